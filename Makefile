@@ -1,0 +1,129 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+#   make          the controller and the module
+#   make ctl      BUILD/wirerate
+#   make module   BUILD/RELEASE/wirerate.ko, for the running kernel or KDIR=
+#   make unit     BUILD/san/: unit tests and the controller, with sanitizers
+#   make model    BUILD/ixgbe-model.so, the lab's 10GbE adapter
+#   make uapi     regenerates the uapi header from the netlink spec
+#   make clean
+#
+# Every output appears by a rename, so builds may overlap each other and guests.
+
+BUILD ?= build
+KDIR ?= /lib/modules/$(shell uname -r)/build
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
+
+PKGS := libmnl libnl-route-3.0 json-c
+
+CFLAGS ?= -O2 -g
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE \
+	-Wall -Wextra -Wno-unused-parameter -Werror
+CTL_CFLAGS = $(BASE_CFLAGS) -Ictl -Iinclude -Iinclude/uapi -pthread \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PKGS)))
+CTL_LIBS = $(shell pkg-config --libs $(PKGS)) -pthread -lm
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all \
+	-fno-omit-frame-pointer
+
+files = $(sort $(shell find $(1) $(2) 2>/dev/null))
+# A folder's time stamp moves when a file leaves it, which must relink too.
+folders = $(addsuffix /.,$(call files,$(1),-type d))
+
+.PHONY: all ctl module unit model uapi cflags clean
+
+all: ctl module
+
+# ---- The controller and its unit tests ----
+
+CTL_SRCS := $(call files,ctl,-name '*.c' ! -name '*.bpf.c')
+CTL_OBJS := $(CTL_SRCS:%.c=$(BUILD)/obj/%.o)
+SAN_OBJS := $(CTL_SRCS:%.c=$(BUILD)/san/obj/%.o)
+UNIT_SRCS := $(wildcard selftests/unit/*.c)
+UNIT_OBJS := $(UNIT_SRCS:%.c=$(BUILD)/san/obj/%.o)
+UNITS := $(UNIT_SRCS:selftests/%.c=$(BUILD)/san/%)
+
+define compile
+@mkdir -p $(@D)
+@echo '  CC      $@'
+@$(CC) $(CTL_CFLAGS) $(CPPFLAGS) $(CFLAGS) $(1) -MMD -MP -MT $@ \
+	-MF $@.$$$$.dep -c -o $@.$$$$ $< && \
+	mv $@.$$$$.dep $(@:.o=.d) && mv $@.$$$$ $@
+endef
+
+define link
+@mkdir -p $(@D)
+@echo '  LD      $@'
+@$(CC) $(CFLAGS) $(LDFLAGS) -o $@.$$$$ $(filter %.o %.c,$^) $(1) && \
+	mv $@.$$$$ $@
+endef
+
+ctl: $(BUILD)/wirerate
+unit: $(BUILD)/san/wirerate $(UNITS)
+
+$(BUILD)/obj/%.o: %.c Makefile
+	$(call compile)
+
+$(BUILD)/san/obj/%.o: %.c Makefile
+	$(call compile,$(SANITIZE))
+
+$(BUILD)/wirerate: $(CTL_OBJS) $(call folders,ctl)
+	$(call link,$(CTL_LIBS))
+
+$(BUILD)/san/wirerate: $(SAN_OBJS) $(call folders,ctl)
+	$(call link,$(SANITIZE) $(CTL_LIBS))
+
+$(UNITS): $(BUILD)/san/unit/%: $(BUILD)/san/obj/selftests/unit/%.o \
+		$(filter-out %/ctl/main.o,$(SAN_OBJS))
+	$(call link,$(SANITIZE) $(CTL_LIBS) -lcmocka)
+
+-include $(wildcard $(patsubst %.o,%.d,$(CTL_OBJS) $(SAN_OBJS) $(UNIT_OBJS)))
+
+# For tools that parse the controller as the compiler does.
+cflags:
+	@echo $(CTL_CFLAGS)
+
+# ---- The module ----
+
+RELEASE := $(shell cut -sd'"' -f2 $(KDIR)/include/generated/utsrelease.h \
+	2>/dev/null)
+MODULE_SRCS := Kbuild $(call files,kmod include,-name '*.[ch]')
+
+ifeq ($(RELEASE),)
+module:
+	$(error no kernel headers in '$(KDIR)'; install them or set KDIR)
+else
+module: $(BUILD)/$(RELEASE)/wirerate.ko
+endif
+
+$(BUILD)/$(RELEASE)/wirerate.ko: $(MODULE_SRCS) $(call folders,kmod include)
+	+@scripts/lib/build-module $(KDIR) $(@D) $(MODULE_SRCS)
+
+# ---- The adapter model ----
+
+# Hidden symbols cannot clash with QEMU's. QEMU's own are bound lazily, so that
+# other programs can load the library too.
+MODEL_FLAGS := -fPIC -fvisibility=hidden -shared -Wl,-z,lazy
+
+model: $(BUILD)/ixgbe-model.so
+
+$(BUILD)/ixgbe-model.so: $(wildcard selftests/lab/ixgbe-model/*.[ch])
+	$(call link,$(BASE_CFLAGS) $(MODEL_FLAGS))
+
+# ---- The uapi header ----
+
+UAPI ?= include/uapi/linux/wirerate.h
+
+# The generator looks upward from the spec for a MAINTAINERS file, and never
+# returns if there is none.
+uapi:
+	@test -d $(TOOLS)/ynl || { echo 'run scripts/setup first' >&2; exit 1; }
+	@tree=$$(mktemp -d) && trap 'rm -r $$tree' EXIT && \
+	mkdir -p $$tree/include $(dir $(UAPI)) && touch $$tree/MAINTAINERS && \
+	cp include/wirerate.yaml $$tree/include && \
+	cp $(TOOLS)/genetlink.yaml $$tree && \
+	/usr/bin/python3 $(TOOLS)/ynl/ynl-gen-c.py --mode uapi --header \
+		--spec $$tree/include/wirerate.yaml -o $$tree/header && \
+	{ cmp -s $$tree/header $(UAPI) || cat $$tree/header >$(UAPI); }
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for the caller
+#
+# Paths and helpers for the scripts that run on the host.
+
+ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
+BUILD=$(cd "$ROOT" && realpath -m "${BUILD:-build}")
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/wirerate
+KERNELS=(6.1 6.12)
+EXIT_USAGE=2
+EXIT_SKIP=4
+
+# Debian leaves modprobe and depmod off an ordinary user's path.
+PATH=$PATH:/usr/sbin:/sbin
+
+say() {
+	echo "${0##*/}: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 1
+}
+
+die_usage() {
+	say "$*; see $0 --help"
+	exit $EXIT_USAGE
+}
+
+# A script's help is the comment that follows its licence line.
+show_help() {
+	sed -n '4,/^[^#]/s/^# \?//p' "$0"
+	exit 0
+}
+
+build() {
+	make -s -C "$ROOT" -j"$(nproc)" BUILD="$BUILD" "$@" >&2
+}

@@ -1,0 +1,113 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2154 # the settings are those of scripts/lab
+#
+# Turns the options of scripts/lab into QEMU's command line, the array "qemu".
+# A comma within an option's value is written twice.
+
+QEMU=qemu-system-x86_64
+
+nic_driver() {
+	case $nic in
+	8259?) echo ixgbe ;;
+	*) echo "${nic/-/_}" ;;
+	esac
+}
+
+qemu_machine() {
+	local cmdline=(
+		console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0
+		printk.devkmsg=on log_buf_len=1M
+		# Calibration and self-checks are slow or wrong when emulated.
+		mitigations=off tsc=reliable no_timer_check lpj=4000000
+		cryptomgr.notests
+	)
+
+	if [[ $icount ]]; then
+		qemu+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
+	else
+		qemu+=(-accel "tcg,thread=multi")
+	fi
+	qemu+=(
+		-nodefaults -no-user-config -no-reboot -display none
+		-machine "q35,sata=off,smbus=off,i8042=off,smm=off"
+		-cpu "qemu64,+rdtscp,+popcnt" -smp "$cpus" -m "$memory"
+		-kernel "$kernel_dir/vmlinux" -initrd "$run/initrd"
+		-append "${cmdline[*]} $append"
+		-chardev "file,id=console,path=${out//,/,,}/console.log"
+		-serial chardev:console
+	)
+}
+
+qemu_files() {
+	local common=security_model=none,multidevs=remap
+
+	qemu+=(
+		-virtfs "local,mount_tag=host,path=/,readonly=on,$common"
+		-virtfs "local,mount_tag=out,path=${out//,/,,},$common"
+	)
+}
+
+# qemu_channel NUMBER BACKEND: the guest sees it as /dev/vport*pNUMBER.
+qemu_channel() {
+	qemu+=(-chardev "$2,id=channel$1"
+		-device "virtserialport,nr=$1,chardev=channel$1")
+}
+
+qemu_channels() {
+	local pipes=${run//,/,,}
+
+	qemu+=(-device "virtio-serial-pci,max_ports=4")
+	if [[ $terminal ]]; then
+		qemu+=(-chardev "stdio,id=terminal,signal=off"
+			-device "virtconsole,chardev=terminal")
+	else
+		qemu_channel 1 "file,path=$pipes/stdout"
+		qemu_channel 2 "file,path=$pipes/stderr"
+	fi
+	if [[ $host_access ]]; then
+		qemu_channel 3 "pipe,path=$pipes/calls"
+		qemu+=(-chardev "pipe,id=qmp,path=$pipes/qmp"
+			-mon "chardev=qmp,mode=control")
+	fi
+}
+
+# Hubs join ports to each other and to nothing else: no frame can leave QEMU.
+qemu_port() {
+	local device=${nic/virtio-net/virtio-net-pci} hub=0 dump
+
+	if [[ $wire == sink ]]; then
+		# A hub holds frames back unless it has a second port.
+		hub=$1
+		qemu+=(-netdev "hubport,id=sink$1,hubid=$hub")
+	fi
+	device+=,id=nic$1,netdev=wire$1,mac=02:00:00:00:98:0$1,romfile=
+	qemu+=(-netdev "hubport,id=wire$1,hubid=$hub" -device "$device")
+	if [[ $capture ]]; then
+		dump=filter-dump,id=whole$1,netdev=wire$1,queue=rx
+		qemu+=(-object "$dump,file=${out//,/,,}/eth$1.pcap")
+	fi
+}
+
+qemu_model_port() {
+	local device=ixgbe-model,id=nic$1,bus=slot,addr=0.$1,multifunction=on
+
+	device+=,chip=$nic,wire=$wire${model:+,$model}
+	[[ -z $capture ]] || device+=,pcap=${out//,/,,}/eth$1.pcap
+	qemu+=(-device "$device")
+}
+
+qemu_command() {
+	qemu=("$QEMU")
+	qemu_machine
+	qemu_files
+	qemu_channels
+	if [[ $nic == 8259? ]]; then
+		qemu=(env "LD_PRELOAD=$BUILD/ixgbe-model.so" "${qemu[@]}"
+			-device "pcie-root-port,id=slot,chassis=1,addr=10.0")
+		qemu_model_port 0
+		qemu_model_port 1
+	else
+		qemu_port 0
+		qemu_port 1
+	fi
+}
