@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * QEMU installs no headers. This is the little that the model needs of the
+ * binary interface of release 7.2.
+ */
+#ifndef QEMU_H
+#define QEMU_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct type_description {
+	const char *name, *parent;
+	void *unused_a[7];
+	void (*class_init)(void *class, void *data);
+	void *unused_b[2];
+	const char *const *interfaces;
+};
+
+struct pci_class {
+	void *unused[21];
+	const char *bus_name; /* "PCI", which shows that the offsets are right */
+	void (*realize)(void *device, void **error);
+	void (*unrealize)(void *device);
+	uint32_t (*config_read)(void *device, uint32_t addr, int len);
+	void (*config_write)(void *device, uint32_t addr, uint32_t value,
+			     int len);
+};
+
+struct region_ops {
+	uint64_t (*read)(void *ctx, uint64_t offset, unsigned int len);
+	void (*write)(void *ctx, uint64_t offset, uint64_t value,
+		      unsigned int len);
+	void *unused[2];
+	int byte_order;
+	struct {
+		unsigned int min, max;
+		void *unused[2];
+	} accepted, implemented;
+};
+
+/* Room for an object whose layout does not matter here. */
+struct opaque {
+	_Alignas(16) char bytes[1024];
+};
+
+typedef void property_fn(void *device, void *visitor, const char *name,
+			 void *ctx, void **error);
+
+enum {
+	VIRTUAL_CLOCK = 1,
+	LITTLE_ENDIAN_DEVICE = 2,
+	NO_ATTRIBUTES = 1
+};
+
+void *type_register_static(const struct type_description *type)
+	__attribute__((weak));
+void *object_class_property_add(void *class, const char *name, const char *type,
+				property_fn *get, property_fn *set,
+				void *release, void *ctx);
+bool visit_type_str(void *visitor, const char *name, char **value,
+		    void **error);
+void memory_region_init_io(struct opaque *object, void *owner,
+			   const struct region_ops *ops, void *ctx,
+			   const char *name, uint64_t size);
+void pci_register_bar(void *device, int bar, uint8_t flags,
+		      struct opaque *region);
+void pci_default_write_config(void *device, uint32_t addr, uint32_t value,
+			      int len);
+void *pci_device_iommu_address_space(void *device);
+uint32_t address_space_rw(void *space, uint64_t addr, uint32_t attributes,
+			  void *buf, uint64_t len, bool write);
+int64_t qemu_clock_get_ns(int clock);
+void timer_init_full(struct opaque *object, void *group, int clock, int scale,
+		     int flags, void (*fn)(void *ctx), void *ctx);
+void timer_mod_ns(struct opaque *timer, int64_t when);
+void qemu_register_reset(void (*fn)(void *ctx), void *ctx);
+
+#endif
