@@ -4,7 +4,7 @@
 # Turns the options of scripts/lab into QEMU's command line, the array "qemu".
 # A comma within an option's value is written twice.
 
-QEMU=qemu-system-x86_64
+QEMU="qemu-system-x86_64"
 
 nic_driver() {
 	case $nic in
@@ -18,8 +18,10 @@ qemu_machine() {
 		console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0
 		printk.devkmsg=on log_buf_len=1M
 		# Calibration and self-checks are slow or wrong when emulated.
-		mitigations=off tsc=reliable no_timer_check lpj=4000000
-		cryptomgr.notests
+		mitigations=off tsc=reliable no_timer_check cryptomgr.notests
+		# This cuts udelay() to a hundredth. Emulated devices need no
+		# time to settle, and a spinning CPU is very slow to emulate.
+		lpj=40000
 	)
 
 	if [[ $icount ]]; then
@@ -81,6 +83,8 @@ qemu_port() {
 		qemu+=(-netdev "hubport,id=sink$1,hubid=$hub")
 	fi
 	device+=,id=nic$1,netdev=wire$1,mac=02:00:00:00:98:0$1,romfile=
+	# The driver would notice the end of a negotiation two seconds late.
+	[[ $nic != e1000 ]] || device+=,autonegotiation=off
 	qemu+=(-netdev "hubport,id=wire$1,hubid=$hub" -device "$device")
 	if [[ $capture ]]; then
 		dump=filter-dump,id=whole$1,netdev=wire$1,queue=rx
@@ -89,7 +93,7 @@ qemu_port() {
 }
 
 qemu_model_port() {
-	local device=ixgbe-model,id=nic$1,bus=slot,addr=0.$1,multifunction=on
+	local device=ixgbe-model,id=nic$1,bus=bridge,addr=0.$1,multifunction=on
 
 	device+=,chip=$nic,wire=$wire${model:+,$model}
 	[[ -z $capture ]] || device+=,pcap=${out//,/,,}/eth$1.pcap
@@ -103,7 +107,7 @@ qemu_command() {
 	qemu_channels
 	if [[ $nic == 8259? ]]; then
 		qemu=(env "LD_PRELOAD=$BUILD/ixgbe-model.so" "${qemu[@]}"
-			-device "pcie-root-port,id=slot,chassis=1,addr=10.0")
+			-device "pcie-root-port,id=bridge,chassis=1,addr=10.0")
 		qemu_model_port 0
 		qemu_model_port 1
 	else

@@ -1,0 +1,87 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The lab itself. Frames come from pktgen, so the module plays no part.
+. "$(dirname "$0")/lib.sh"
+
+# pktgen_send PORT COUNT: 100-byte frames to eth1, a millisecond apart.
+pktgen_send() {
+	local setting
+
+	[[ -d /proc/net/pktgen ]] || modprobe pktgen
+	echo rem_device_all >/proc/net/pktgen/kpktgend_0
+	echo "add_device $1" >/proc/net/pktgen/kpktgend_0
+	for setting in "count $2" "pkt_size 100" "delay 1000000" \
+		"dst 198.18.0.2" "dst_mac 02:00:00:00:98:01"; do
+		echo "$setting" >"/proc/net/pktgen/$1"
+	done
+	echo start >/proc/net/pktgen/pgctrl
+}
+
+# has PORT FILE VALUE
+has() {
+	[[ $(<"/sys/class/net/$1/$2") == "$3" ]]
+}
+
+# The frames of a port's capture, as "count length captured-length".
+captured() {
+	on_host tshark -r "$TMP/$1.pcap" -T fields -e frame.len \
+		-e frame.cap_len | uniq -c | xargs
+}
+
+test_guest_is_ready() {
+	expect_match "^$LAB_KERNEL\." "$(uname -r)"
+	expect_equal "$PWD" "$ROOT"
+	has eth0 carrier 1
+	has eth1 carrier 1
+	test -d /sys/module/wirerate -a -f "$WIRERATE_MODULE"
+	type wirerate
+}
+
+test_cable_carries_frames() {
+	local before
+
+	before=$(</sys/class/net/eth1/statistics/rx_packets)
+	pktgen_send eth0 10
+	wait_for has eth1 statistics/rx_packets $((before + 10))
+}
+
+test_capture_holds_one_run_of_one_port() {
+	capture_start eth0
+	capture_start eth1
+	pktgen_send eth0 5
+	capture_stop eth0
+	capture_stop eth1
+	pktgen_send eth0 2
+	expect_equal "$(captured eth0)" "5 100 100"
+	expect_equal "$(captured eth1)" ""
+
+	capture_start eth0 64
+	pktgen_send eth0 3
+	capture_stop eth0
+	expect_equal "$(captured eth0)" "3 100 64"
+}
+
+test_cable_can_be_pulled() {
+	set_cable eth0 off
+	wait_for has eth0 carrier 0
+	set_cable eth0 on
+	wait_for has eth0 carrier 1
+}
+
+test_host_runs_commands() {
+	expect_exit 7 on_host sh -c 'printf %s "$@"; echo c >&2; exit 7' - \
+		"a 'a'" $'\nb'
+	expect_equal "$OUT/$ERR" $'a \'a\'\nb/c'
+	expect_match running "$(monitor info status)"
+}
+
+test_host_files_are_safe() {
+	touch "$ROOT/written-in-a-guest"
+	expect_exit 1 on_host test -e written-in-a-guest
+}
+
+test_kernel_warning_is_noticed() {
+	echo '<4>planted warning' >/dev/kmsg
+	expect_match 'planted warning' "$(kernel_complaints)"
+}
