@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "cli/error.h"
+
+static __thread char message[2048];
+
+void error_set(const char *fmt, ...)
+{
+	char text[sizeof(message)];
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(text, sizeof(text), fmt, ap);
+	va_end(ap);
+	memcpy(message, text, strlen(text) + 1);
+}
+
+const char *error_message(void)
+{
+	return message;
+}
+
+int error_prefix(int err, const char *fmt, ...)
+{
+	char prefix[512];
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(prefix, sizeof(prefix), fmt, ap);
+	va_end(ap);
+	error_set("%s: %s", prefix, message);
+	return err;
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types, clocks and memory for the whole controller. */
+#ifndef WR_UTIL_H
+#define WR_UTIL_H
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include <wirerate/types.h>
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+#define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
+#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define __printf(f, a) __attribute__((format(printf, f, a)))
+
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec ts;
+
+	clock_gettime(clock, &ts);
+	return ts.tv_sec * NSEC_PER_SEC + ts.tv_nsec;
+}
+
+static inline u64 now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* A ratio with nothing below the line is unknown. */
+static inline double ratio(double above, double below)
+{
+	return below > 0 ? above / below : NAN;
+}
+
+/*
+ * For allocations of a small, bounded size. Anything whose size the user or
+ * a peer chooses is allocated with a check and an error instead.
+ */
+static inline void *must(void *allocated)
+{
+	if (!allocated) {
+		fputs("wirerate: out of memory\n", stderr);
+		_Exit(1);
+	}
+	return allocated;
+}
+
+#endif
