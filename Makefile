@@ -11,6 +11,8 @@
 # Every output appears by a rename, so builds may overlap each other and guests.
 
 BUILD ?= build
+# Dependency files name their objects, so a folder must have one spelling.
+override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 

@@ -328,6 +328,7 @@ run_suite() {
 
 	work=$(mktemp -d "${LAB_OUT:-${TMPDIR:-/tmp}}/cases.XXXXXX") || exit
 	[[ ${LAB_OUT:-} ]] || trap 'rm -rf "$work"' EXIT
+	cd "$ROOT" || exit
 	exec {tap}>&1
 	! in_guest || /run/lab/busybox dmesg -c >/dev/null
 	ktap_set_plan ${#cases[@]}
