@@ -55,7 +55,8 @@ bool port_source(const struct port *port, const u8 *ip, unsigned int len,
  * them. A counter that it does not offer is null. The keys are tx_frames,
  * tx_bytes, rx_frames, rx_bytes, rx_missed, rx_no_buffer, rx_errors,
  * rx_dropped, tx_errors, tx_dropped, rx_pause and tx_pause. Every one is null
- * once the port has gone.
+ * once the port has gone. Intel adapters count the FCS among the bytes and
+ * software devices do not. Pause frames are XON and XOFF together.
  */
 json_object *port_counters(const struct port *port);
 /* What each counter gained; null where it is unknown or went backwards. */

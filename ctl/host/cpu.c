@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "host/port.h"
+#include "host/sysfs.h"
+
+/*
+ * Isolated CPUs are missing from an inherited mask, yet they suit a worker
+ * best. The kernel cuts a full mask down to what is online and in our cpuset.
+ */
+void cpus_allowed(cpu_set_t *cpus)
+{
+	memset(cpus, 0xff, sizeof(*cpus));
+	sched_setaffinity(0, sizeof(*cpus), cpus);
+	if (sched_getaffinity(0, sizeof(*cpus), cpus)) {
+		CPU_ZERO(cpus);
+		CPU_SET(sched_getcpu(), cpus);
+	}
+}
+
+int cpu_node(int cpu)
+{
+	int node = -1;
+
+	sysfs_numbered("node", &node, 1, "/sys/devices/system/cpu/cpu%d", cpu);
+	return node;
+}

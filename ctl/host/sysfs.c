@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <dirent.h>
+#include <limits.h>
+#include <stdarg.h>
+
+#include "host/sysfs.h"
+
+static __printf(3, 0) bool read_line(char *line, size_t size, const char *fmt,
+				     va_list ap)
+{
+	char path[PATH_MAX];
+	FILE *file;
+	bool whole;
+
+	vsnprintf(path, sizeof(path), fmt, ap);
+	file = fopen(path, "re");
+	if (!file)
+		return false;
+	whole = fgets(line, (int)size, file) &&
+		(strchr(line, '\n') || feof(file));
+	fclose(file);
+	if (whole)
+		line[strcspn(line, "\n")] = '\0';
+	return whole;
+}
+
+static int to_number(const char *text)
+{
+	char *end;
+	long value = strtol(text, &end, 10);
+
+	return isdigit((u8)*text) && !*end && value <= INT_MAX ? (int)value :
+								 -1;
+}
+
+bool sysfs_line(char *line, size_t size, const char *fmt, ...)
+{
+	va_list ap;
+	bool found;
+
+	va_start(ap, fmt);
+	found = read_line(line, size, fmt, ap);
+	va_end(ap);
+	return found;
+}
+
+int sysfs_number(const char *fmt, ...)
+{
+	char line[32];
+	va_list ap;
+	bool found;
+
+	va_start(ap, fmt);
+	found = read_line(line, sizeof(line), fmt, ap);
+	va_end(ap);
+	return found ? to_number(line) : -1;
+}
+
+unsigned int sysfs_numbered(const char *prefix, int *numbers, unsigned int max,
+			    const char *fmt, ...)
+{
+	size_t skip = strlen(prefix);
+	struct dirent **entries;
+	unsigned int count = 0;
+	char path[PATH_MAX];
+	va_list ap;
+	int n;
+
+	va_start(ap, fmt);
+	vsnprintf(path, sizeof(path), fmt, ap);
+	va_end(ap);
+	n = scandir(path, &entries, NULL, versionsort);
+	if (n < 0)
+		return 0;
+	for (int i = 0; i < n; i++) {
+		const char *name = entries[i]->d_name;
+
+		if (!strncmp(name, prefix, skip) &&
+		    to_number(name + skip) >= 0 && count++ < max)
+			numbers[count - 1] = to_number(name + skip);
+		free(entries[i]);
+	}
+	free(entries);
+	return count;
+}
