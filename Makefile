@@ -20,7 +20,7 @@ PKGS := libmnl libnl-route-3.0 json-c
 
 CFLAGS ?= -O2 -g
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE \
-	-Wall -Wextra -Wno-unused-parameter -Werror
+	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror
 CTL_CFLAGS = $(BASE_CFLAGS) -Ictl -Iinclude -Iinclude/uapi -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PKGS)))
 CTL_LIBS = $(shell pkg-config --libs $(PKGS)) -pthread -lm

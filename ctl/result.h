@@ -25,8 +25,8 @@ bool res_is(json_object *o, const char *path, const char *text);
 size_t res_len(json_object *o, const char *path);
 json_object *res_at(json_object *o, const char *path, size_t index);
 
-#define res_for_each(item, o, path)                                     \
-	for (size_t item##_i = 0; item##_i < res_len(o, path) &&        \
+#define res_for_each(item, o, path)                                        \
+	for (size_t item##_i = 0; item##_i < res_len(o, path) &&           \
 				  ((item) = res_at(o, path, item##_i), 1); \
 	     item##_i++)
 

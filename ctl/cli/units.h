@@ -23,7 +23,12 @@ int parse_time(const char *text, u64 *ns);
 int parse_percent(const char *text, double *percent);
 
 struct rate {
-	enum { RATE_MAX, RATE_PERCENT, RATE_PPS, RATE_BPS } unit;
+	enum {
+		RATE_MAX,
+		RATE_PERCENT,
+		RATE_PPS,
+		RATE_BPS
+	} unit;
 	double value;
 };
 

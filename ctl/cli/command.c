@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/command.h"
+#include "render/output.h"
+
+#define NAME_MAX_LEN 32
+
+struct guess {
+	const char *word, *best;
+	size_t len, distance;
+};
+
+/* Keeps @name if few edits make it, and fewer than for any name before. */
+static void guess_try(struct guess *g, const char *name)
+{
+	size_t row[NAME_MAX_LEN + 1], len = strlen(name);
+
+	if (g->len > NAME_MAX_LEN)
+		return;
+	for (size_t j = 0; j <= g->len; j++)
+		row[j] = j;
+	for (size_t i = 1; i <= len; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= g->len; j++) {
+			size_t swap =
+				diagonal + (name[i - 1] != g->word[j - 1]);
+
+			diagonal = row[j];
+			row[j] = MIN(swap, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	if (g->len > 2 && !strncasecmp(name, g->word, g->len))
+		row[g->len] = 1;
+	if (row[g->len] <= 2 && row[g->len] < len &&
+	    (!g->best || row[g->len] < g->distance)) {
+		g->best = name;
+		g->distance = row[g->len];
+	}
+}
+
+const struct command *command_find(const char *name)
+{
+	for (const struct command *const *c = commands; name && *c; c++)
+		if (!strcmp((*c)->name, name))
+			return *c;
+	return NULL;
+}
+
+int command_unknown(const char *name)
+{
+	struct guess guess = { .word = name, .len = strlen(name) };
+
+	for (const struct command *const *c = commands; *c; c++)
+		guess_try(&guess, (*c)->name);
+	if (guess.best)
+		return refuse("unknown command '%s'; did you mean '%s'?", name,
+			      guess.best);
+	return refuse("unknown command '%s'; 'wirerate --help' lists them",
+		      name);
+}
+
+const struct opt_group *command_group(const struct command *command,
+				      unsigned int i)
+{
+	unsigned int own = 0;
+
+	while (own < ARRAY_SIZE(command->groups) && command->groups[own].opts)
+		own++;
+	if (i < own)
+		return &command->groups[i];
+	if (i == own)
+		return command->is_run ? &output_run_group : &output_group;
+	return NULL;
+}
+
+/* A name of one character is the option's letter. */
+static int setting_find(struct setting *s, const struct command *command,
+			const char *name, size_t len, const char *quoted)
+{
+	struct guess guess = { .word = name, .len = len };
+
+	for (unsigned int i = 0; (s->group = command_group(command, i)); i++) {
+		for (s->opt = s->group->opts; s->opt->name; s->opt++) {
+			if (len == 1 ? *name == s->opt->letter :
+				       !strncmp(s->opt->name, name, len) &&
+					       !s->opt->name[len])
+				return 0;
+			guess_try(&guess, s->opt->name);
+		}
+	}
+	if (guess.best)
+		return refuse("unknown option '%s'; did you mean '--%s'?",
+			      quoted, guess.best);
+	return refuse("unknown option '%s'; 'wirerate %s --help' lists them",
+		      quoted, command->name);
+}
+
+bool call_has(const struct call *call, const char *option)
+{
+	for (unsigned int i = 0; i < call->nr_settings; i++)
+		if (!strcmp(call->setting[i].opt->name, option))
+			return true;
+	return false;
+}
+
+/* Takes --name, --name=VALUE, --name VALUE, -x, -xVALUE or -x VALUE. */
+static int call_take_option(struct call *call, char ***argv)
+{
+	struct setting *s = &call->setting[call->nr_settings];
+	const char *word = **argv, *name = word + 1, *rest;
+	size_t len = 1;
+	int err;
+
+	if (*name == '-')
+		len = strcspn(++name, "=");
+	err = setting_find(s, call->command, name, len, word);
+	if (err)
+		return err;
+	if (!s->opt->repeats && call_has(call, s->opt->name))
+		return refuse("--%s is given twice", s->opt->name);
+
+	rest = name + len;
+	if (*rest && !s->opt->value)
+		return refuse("'%s': --%s takes no value", word, s->opt->name);
+	if (s->opt->value) {
+		s->text = *rest ? rest + (*rest == '=') : *++*argv;
+		if (!s->text)
+			return refuse("%s needs a value: --%s %s", word,
+				      s->opt->name, s->opt->value);
+	}
+	call->nr_settings++;
+	return 0;
+}
+
+static int setting_apply(const struct setting *s, void *args)
+{
+	bool shared = s->group == &output_group ||
+		      s->group == &output_run_group;
+	char *base = shared ? (char *)&output : (char *)args + s->group->offset;
+	int err = s->opt->parse(s->opt, s->text, base + s->opt->offset);
+
+	return err ? error_prefix(err, "--%s", s->opt->name) : 0;
+}
+
+static int call_check_operands(const struct call *call)
+{
+	const struct command *c = call->command;
+
+	if (call->nr_operands < c->min_operands)
+		return refuse("usage: wirerate %s %s; --help has examples",
+			      c->name, c->operands);
+	if (call->nr_operands > c->max_operands)
+		return refuse(
+			"'%s' is one too many: %s takes %u operand%s at most",
+			call->operand[c->max_operands], c->name,
+			c->max_operands, c->max_operands == 1 ? "" : "s");
+	return 0;
+}
+
+/* @argv holds what follows the command's name. */
+int call_parse(struct call *call, int argc, char **argv)
+{
+	const struct command *c = call->command;
+	bool options = true;
+	int err = 0;
+
+	if (argc > SETTINGS_MAX)
+		return refuse("more than %d arguments", SETTINGS_MAX);
+	for (; !err && *argv; argv++) {
+		if (options && !strcmp(*argv, "--"))
+			options = false;
+		else if (options && (*argv)[0] == '-' && (*argv)[1])
+			err = call_take_option(call, &argv);
+		else
+			call->operand[call->nr_operands++] = *argv;
+	}
+
+	call->args = must(calloc(1, c->size + 1));
+	if (c->defaults)
+		memcpy(call->args, c->defaults, c->size);
+	for (unsigned int i = 0; !err && i < call->nr_settings; i++)
+		err = setting_apply(&call->setting[i], call->args);
+	return err ?: call_check_operands(call);
+}

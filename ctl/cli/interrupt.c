@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "cli/interrupt.h"
+#include "cli/units.h"
+
+static sig_atomic_t raised;
+static int event = -1;
+
+void interrupt_raise(void)
+{
+	int saved = errno;
+
+	__atomic_store_n(&raised, 1, __ATOMIC_RELAXED);
+	eventfd_write(event, 1);
+	errno = saved;
+}
+
+static void on_signal(int signal)
+{
+	interrupt_raise();
+}
+
+int interrupt_init(void)
+{
+	struct sigaction action = { .sa_handler = on_signal }, hangup;
+
+	event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (event < 0)
+		return fail("cannot make an eventfd: %m");
+	sigaction(SIGINT, &action, NULL);
+	sigaction(SIGTERM, &action, NULL);
+	/* Under nohup the user has asked for the run to go on. */
+	sigaction(SIGHUP, NULL, &hangup);
+	if (hangup.sa_handler != SIG_IGN)
+		sigaction(SIGHUP, &action, NULL);
+	return 0;
+}
+
+bool interrupted(void)
+{
+	return __atomic_load_n(&raised, __ATOMIC_RELAXED);
+}
+
+int interrupt_fd(void)
+{
+	return event;
+}
+
+bool wait_until(u64 deadline, int fd)
+{
+	static __thread bool reported;
+	struct pollfd fds[] = {
+		{ .fd = fd, .events = POLLIN },
+		{ .fd = reported ? -1 : event, .events = POLLIN },
+	};
+	u64 now = now_ns(), left = deadline > now ? deadline - now : 0;
+	struct timespec timeout = {
+		.tv_sec = (time_t)(left / NSEC_PER_SEC),
+		.tv_nsec = (long)(left % NSEC_PER_SEC),
+	};
+
+	ppoll(fds, ARRAY_SIZE(fds), deadline == FOREVER ? NULL : &timeout,
+	      NULL);
+	reported |= fds[1].revents != 0;
+	return fds[0].revents;
+}

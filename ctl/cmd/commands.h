@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef WR_COMMANDS_H
+#define WR_COMMANDS_H
+
+#include "cli/command.h"
+
+#endif

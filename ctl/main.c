@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+#include <sys/utsname.h>
+
+#include <wirerate/version.h>
+
+#include "cli/command.h"
+#include "cli/interrupt.h"
+#include "render/output.h"
+
+static bool has_word(char **argv, const char *word)
+{
+	for (; *argv && strcmp(*argv, "--") != 0; argv++)
+		if (!strcmp(*argv, word))
+			return true;
+	return false;
+}
+
+/* Answers a request for help or the version; false if there is none. */
+static bool inform(char **argv)
+{
+	bool help_first = !strcmp(argv[0], "help");
+	const struct command *command = command_find(argv[help_first]);
+
+	if (help_first || has_word(argv, "--help") || has_word(argv, "-h")) {
+		if (command)
+			help_command(stdout, command);
+		else
+			help_overview(stdout);
+		return true;
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
+		puts("wirerate " WIRERATE_VERSION);
+		return true;
+	}
+	return false;
+}
+
+static void describe_host(json_object *result)
+{
+	json_object *host = res_object(result, "host");
+	time_t now = time(NULL);
+	struct utsname names;
+	char date[32];
+
+	uname(&names);
+	res_set_str(host, "name", names.nodename);
+	res_set_str(host, "kernel", names.release);
+	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
+	res_set_str(result, "date", date);
+}
+
+static int dispatch(struct call *call, int argc, char **argv,
+		    json_object *result)
+{
+	int err;
+
+	if (!call->command)
+		return command_unknown(argv[0]);
+	err = call_parse(call, argc - 1, argv + 1) ?: output_check();
+	if (!err && call->command->is_run) {
+		describe_host(result);
+		err = interrupt_init();
+	}
+	return err ?: call->command->run(call, result);
+}
+
+int main(int argc, char **argv)
+{
+	static struct call call;
+	json_object *result;
+	int status;
+
+	/* A closed pipe or a full quota is an error to report. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (argc < 2) {
+		help_overview(stderr);
+		return -ERR_REFUSED;
+	}
+	if (inform(argv + 1))
+		return fflush(stdout) ? -ERR_FAILED : 0;
+
+	/* Even a command line that does not parse gets its answer in JSON. */
+	output.json = has_word(argv + 1, "--json");
+	output.json_stream = has_word(argv + 1, "--json-stream");
+	call.command = command_find(argv[1]);
+
+	result = res_new();
+	res_set_u64(result, "schema", RESULT_SCHEMA);
+	res_set_str(result, "command", argv[1]);
+	res_set_bool(result, "ok", false);
+	res_set_str(result, "version", WIRERATE_VERSION);
+	status = dispatch(&call, argc - 1, argv + 1, result);
+	status = output_result(call.command, result, status);
+	json_object_put(result);
+	return status;
+}

@@ -1,0 +1,150 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdarg.h>
+
+#include "render/text.h"
+
+#define ROW_INDENT 14
+
+static void put_clean(FILE *out, const char *text, size_t len)
+{
+	const u8 *p = (const u8 *)text;
+
+	for (size_t i = 0; i < len; i++) {
+		/* Terminals obey U+0080 to U+009F as they do escape. */
+		bool c1 = p[i] == 0xc2 && i + 1 < len && p[i + 1] < 0xa0;
+
+		fputc(c1 || p[i] < ' ' || p[i] == 0x7f ? '?' : p[i], out);
+		i += c1;
+	}
+}
+
+static __printf(1, 0) char *format(const char *fmt, va_list ap)
+{
+	char *text;
+
+	return must(vasprintf(&text, fmt, ap) < 0 ? NULL : text);
+}
+
+int text_printf(FILE *out, const char *fmt, ...)
+{
+	size_t len, body;
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	text = format(fmt, ap);
+	va_end(ap);
+	len = strlen(text);
+	for (body = len; body && text[body - 1] == '\n'; body--)
+		;
+	put_clean(out, text, body);
+	fputs(text + body, out);
+	free(text);
+	return (int)len;
+}
+
+void text_wrap(FILE *out, int column, int indent, const char *text)
+{
+	for (bool first = true; *text; first = false) {
+		size_t len = strcspn(text, " ");
+
+		if (!first && column + 1 + len > TEXT_WIDTH)
+			column = fprintf(out, "\n%*s", indent, "") - 1;
+		else if (!first)
+			column += fprintf(out, " ");
+		put_clean(out, text, len);
+		column += (int)len;
+		text += len + (text[len] == ' ');
+	}
+	fputc('\n', out);
+}
+
+void text_row(FILE *out, const char *label, const char *fmt, ...)
+{
+	int column = text_printf(out, "  %-*s ", ROW_INDENT - 3, label);
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	text = format(fmt, ap);
+	va_end(ap);
+	text_wrap(out, column, ROW_INDENT, text);
+	free(text);
+}
+
+const char *text_of(json_object *o, const char *path)
+{
+	return res_str(o, path) ?: "unknown";
+}
+
+static __printf(2, 3) struct fmt known(double value, const char *fmt, ...)
+{
+	struct fmt f = { "unknown" };
+	va_list ap;
+
+	va_start(ap, fmt);
+	if (isfinite(value))
+		vsnprintf(f.s, sizeof(f.s), fmt, ap);
+	va_end(ap);
+	return f;
+}
+
+struct fmt fmt_count(double n)
+{
+	struct fmt digits = known(n, "%.0f", n), f = { "" };
+	size_t len = strlen(digits.s), at = 0;
+
+	if (!(n >= 0 && n < 1e30))
+		return digits;
+	for (size_t i = 0; i < len; i++) {
+		if (i && (len - i) % 3 == 0)
+			f.s[at++] = ',';
+		f.s[at++] = digits.s[i];
+	}
+	return f;
+}
+
+struct fmt fmt_si(double value, const char *unit)
+{
+	static const char *const prefix[] = { "", "k", "M", "G", "T" };
+	size_t i = 0;
+	int decimals;
+
+	for (; value >= 999.95 && i < ARRAY_SIZE(prefix) - 1; i++)
+		value /= 1000;
+	decimals = value >= 99.995 ? 1 : 2;
+	if (value < 9.9995 && (i || (value > 0 && value < 0.1)))
+		decimals = 3;
+	return known(value, "%.*f %s%s", decimals, value, prefix[i], unit);
+}
+
+struct fmt fmt_bytes(double bytes)
+{
+	static const char *const unit[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	size_t i = 0;
+
+	/* A small size that is not a whole number of KiB stays exact. */
+	if (bytes < 100000 && fmod(bytes, 1024) != 0)
+		return known(bytes, "%.0f B", bytes);
+	for (; bytes >= 1024 && i < ARRAY_SIZE(unit) - 1; i++)
+		bytes /= 1024;
+	return known(bytes, "%.4g %s", bytes, unit[i]);
+}
+
+struct fmt fmt_ns(double ns)
+{
+	static const char *const unit[] = { "ns", "us", "ms", "s" };
+	size_t i = 0;
+
+	for (; ns >= 999.5 && i < ARRAY_SIZE(unit) - 1; i++)
+		ns /= 1000;
+	return known(ns, ns >= 999.5 ? "%.0f %s" : "%.3g %s", ns, unit[i]);
+}
+
+struct fmt fmt_percent(double percent)
+{
+	/* A loss of one frame in millions must not read as none. */
+	if (percent > 0 && percent < 0.1)
+		return known(percent, "%.2g%%", percent);
+	return known(percent, "%.1f%%", percent);
+}

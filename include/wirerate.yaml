@@ -1,0 +1,405 @@
+# SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
+name: wirerate
+protocol: genetlink
+doc: >-
+  Sends frames from the kernel and counts those that arrive. A run belongs to
+  the socket that made it: run-new, frames-add, sender-add and receiver-add
+  configure it, run-start starts it, and it lasts until run-del or until that
+  socket closes. Lengths leave out the FCS. Times are CLOCK_MONOTONIC.
+
+definitions:
+  - { type: const, name: max-runs, value: 256 }
+  - { type: const, name: max-streams, value: 1024 }
+  - { type: const, name: max-receivers, value: 64 }
+  - { type: const, name: max-fields, value: 32 }
+  - { type: const, name: max-checksums, value: 2 }
+  - { type: const, name: max-frame-len, value: 16380 }
+  - { type: const, name: max-frames, value: 16777216 }
+  - { type: const, name: max-frame-bytes, value: 1073741824 }
+  - { type: const, name: max-burst, value: 1000000 }
+  - { type: const, name: max-slots, value: 16384 }
+  - { type: const, name: max-pool-bytes, value: 67108864 }
+  - { type: const, name: max-tracks, value: 8192 }
+  - type: enum
+    name: engine
+    entries:
+      - auto
+      - pool
+      - copy
+      - qdisc
+      - inject
+      - offload
+      - xdp
+  - type: enum
+    name: timing
+    entries:
+      - constant
+      - poisson
+      - recorded
+  - type: enum
+    name: state
+    entries:
+      - configured
+      - sending
+      - listening
+      - ended
+  - type: enum
+    name: end
+    entries:
+      - none
+      - count
+      - time
+      - stopped
+      - owner-exit
+      - other-port
+      - link-down
+      - carrier-lost
+      - stalled
+      - device-removed
+      - device-moved
+      - queue-removed
+      - mtu-lowered
+      - offload-disabled
+      - cpu-offline
+      - suspend
+
+attribute-sets:
+  - name: run
+    attributes:
+      - { name: pad, type: pad }
+      - { name: id, type: u32 }
+      - name: time-ns
+        type: u64
+        doc: How long the senders may send. Without it there is no limit.
+      - name: frames
+        type: u32
+        doc: How many templates frames-add will bring.
+      - name: bytes
+        type: u32
+        doc: The sum of their lengths.
+      - { name: frame, type: nest, nested-attributes: frame, multi-attr: true }
+      - { name: state, type: u32, enum: state }
+      - name: end
+        type: u32
+        enum: end
+        doc: Why the run was told to end, if it was.
+      - name: pid
+        type: u32
+        doc: The owner's process, if the caller's PID namespace sees it.
+      - { name: elapsed-ns, type: u64 }
+  - name: frame
+    attributes:
+      - name: data
+        type: binary
+        doc: >-
+          From 60 bytes. Whatever a field or the stamp will write is zero, and
+          the checksums are right for that.
+      - name: gap-ns
+        type: u64
+        doc: With recorded timing, the time from this frame to the next.
+  - name: sender
+    attributes:
+      - { name: pad, type: pad }
+      - { name: run, type: u32 }
+      - { name: ifindex, type: u32 }
+      - { name: engine, type: u32, enum: engine }
+      - name: first-frame
+        type: u32
+        doc: The first of the run's templates that this sender uses.
+      - name: frames
+        type: u32
+        doc: How many it uses, in turn and over again.
+      - name: count
+        type: u64
+        doc: Frames to send, over all the workers.
+      - name: millipps
+        type: u64
+        doc: Frames in 1000 seconds. With no rate the sender is unpaced.
+      - name: bps
+        type: u64
+        doc: Bits a second, with FCS, preamble and gap.
+      - name: final-rate
+        type: u64
+        doc: In the rate's unit. A straight ramp reaches it at time-ns.
+      - { name: timing, type: u32, enum: timing }
+      - name: burst
+        type: u32
+        doc: Frames that each worker sends back to back.
+      - { name: seed, type: u64 }
+      - name: flow-length
+        type: u32
+        doc: Frames for which the fields keep their values.
+      - name: slots
+        type: u32
+        doc: Buffers for each worker. More than the ring holds is best.
+      - name: transport-offset
+        type: u32
+        doc: Where the UDP or TCP header is; for the offload engine.
+      - { name: stamp, type: nest, nested-attributes: stamp }
+      - name: checksum
+        type: nest
+        nested-attributes: checksum
+        multi-attr: true
+        doc: The stamp feeds the first one.
+      - { name: field, type: nest, nested-attributes: field, multi-attr: true }
+      - name: worker
+        type: nest
+        nested-attributes: worker
+        multi-attr: true
+  - name: stamp
+    attributes:
+      - name: stream
+        type: u32
+        doc: The first worker's 24-bit stream id. The others count up.
+      - name: stream-offset
+        type: u32
+        doc: Where the low 16 bits of the id go.
+      - { name: seq-offset, type: u32 }
+      - { name: time-offset, type: u32 }
+      - { name: first-seq, type: u32 }
+      - name: pktgen
+        type: flag
+        doc: The time is 8 bytes of wall clock, and there is no stream id.
+  - name: checksum
+    attributes:
+      - name: offset
+        type: u32
+        doc: Of a 16-bit Internet checksum. Every offset is even.
+      - name: nonzero
+        type: flag
+        doc: Send 0 as 0xffff.
+  - name: field
+    attributes:
+      - { name: offset, type: u32 }
+      - name: width
+        type: u32
+        doc: 2, 4, 6 or 8 bytes, big-endian.
+      - { name: first, type: u64 }
+      - { name: step, type: u64 }
+      - name: steps
+        type: u64
+        doc: The last value is first + step * steps.
+      - { name: random, type: flag }
+      - name: checksums
+        type: u32
+        doc: Bit N is set if the field feeds checksum N.
+      - { name: pad, type: pad }
+  - name: worker
+    attributes:
+      - { name: cpu, type: u32 }
+      - { name: queue, type: u32 }
+  - name: stream
+    attributes:
+      - { name: pad, type: pad }
+      - { name: run, type: u32 }
+      - name: sender
+        type: u32
+        doc: Senders count from 0, in the order added.
+      - { name: ifname, type: string }
+      - { name: engine, type: u32, enum: engine }
+      - { name: cpu, type: u32 }
+      - { name: queue, type: u32 }
+      - { name: end, type: u32, enum: end }
+      - name: frames
+        type: u64
+        doc: Accepted by the driver.
+      - { name: bytes, type: u64 }
+      - name: dropped
+        type: u64
+        doc: Offers that the driver dropped. The frame is offered again.
+      - name: busy
+        type: u64
+        doc: Offers that the driver handed back.
+      - name: held
+        type: u64
+        doc: Frames that the driver had not released at the end.
+      - { name: first-ns, type: u64 }
+      - name: last-ns
+        type: u64
+        doc: When the driver released the last frame.
+      - name: blocked-ns
+        type: u64
+        doc: Spent with a frame due and no room for it.
+      - name: idle-ns
+        type: u64
+        doc: The time for which this CPU's thread had nothing to send.
+      - name: slipped-ns
+        type: u64
+        doc: Schedule given up, because catching up is bounded.
+      - { name: pool-bytes, type: u64 }
+  - name: receiver
+    attributes:
+      - { name: pad, type: pad }
+      - { name: run, type: u32 }
+      - { name: ifindex, type: u32 }
+      - name: tracks
+        type: u32
+        doc: Room for this many (stream, CPU, queue) combinations.
+      - name: first-mac
+        type: u64
+        doc: Frames with no stamp count if they are sent to this range.
+      - { name: last-mac, type: u64 }
+      - { name: index, type: u32 }
+      - { name: ifname, type: string }
+      - name: tap
+        type: flag
+        doc: The port's handler is taken, so frames are seen, not consumed.
+      - { name: end, type: u32, enum: end }
+      - name: other
+        type: u64
+        doc: Foreign frames, passed on.
+      - name: untracked
+        type: u64
+        doc: Frames of ours that found no room in the tracks.
+  - name: track
+    attributes:
+      - { name: pad, type: pad }
+      - { name: run, type: u32 }
+      - { name: histogram, type: flag }
+      - { name: receiver, type: u32 }
+      - { name: stream, type: u32 }
+      - { name: queue, type: u32 }
+      - name: frames
+        type: u64
+        doc: Duplicates included.
+      - { name: bytes, type: u64 }
+      - { name: duplicates, type: u64 }
+      - { name: reordered, type: u64 }
+      - name: late
+        type: u64
+        doc: Reordered too far to be told from a duplicate.
+      - name: lowest
+        type: u64
+        doc: A sequence number, extended past 32 bits.
+      - { name: highest, type: u64 }
+      - { name: first-ns, type: u64 }
+      - { name: last-ns, type: u64 }
+      - { name: latency-min, type: u64 }
+      - { name: latency-max, type: u64 }
+      - { name: latency-sum, type: u64 }
+      - { name: first-bucket, type: u32 }
+      - name: bucket
+        type: u64
+        multi-attr: true
+        doc: Counts, from first-bucket up. See wirerate/hist.h.
+
+operations:
+  list:
+    - name: run-new
+      doc: Makes a run that belongs to this socket.
+      attribute-set: run
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ time-ns, frames, bytes ]
+        reply:
+          attributes:
+            [ id ]
+    - name: frames-add
+      doc: Appends templates. For the owner, before the start.
+      attribute-set: run
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ id, frame ]
+    - name: sender-add
+      doc: Adds traffic on a port. For the owner, before the start.
+      attribute-set: sender
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ run, ifindex, engine, first-frame, frames, count, millipps, bps,
+              final-rate, timing, burst, seed, flow-length, slots,
+              transport-offset, stamp, checksum, field, worker ]
+        reply:
+          attributes:
+            [ engine ]
+    - name: receiver-add
+      doc: Starts counting on a port. For the owner, before the start.
+      attribute-set: receiver
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ run, ifindex, tracks, first-mac, last-mac ]
+    - name: run-start
+      doc: Starts every worker at once. For the owner.
+      attribute-set: run
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ id ]
+    - name: run-stop
+      doc: >-
+        Stops the senders or, if none is sending, the receivers. The counts
+        remain. For any administrator of the namespace.
+      attribute-set: run
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ id ]
+    - name: run-del
+      doc: Ends a run at once and forgets it. For the owner.
+      attribute-set: run
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ id ]
+    - name: run-get
+      doc: Lists the runs of this namespace, or one.
+      attribute-set: run
+      dump:
+        request:
+          attributes:
+            [ id ]
+        reply:
+          attributes:
+            [ id, time-ns, state, end, pid, elapsed-ns ]
+    - name: stream-get
+      doc: Lists each worker of each sender, with its counts.
+      attribute-set: stream
+      dump:
+        request:
+          attributes:
+            [ run ]
+        reply:
+          attributes:
+            [ run, sender, ifname, engine, cpu, queue, end, frames, bytes,
+              dropped, busy, held, first-ns, last-ns, blocked-ns, idle-ns,
+              slipped-ns, pool-bytes ]
+    - name: receiver-get
+      doc: Lists the receivers.
+      attribute-set: receiver
+      dump:
+        request:
+          attributes:
+            [ run ]
+        reply:
+          attributes:
+            [ run, index, ifname, tap, end, other, untracked ]
+    - name: track-get
+      doc: Lists what arrived, by stream, CPU and queue.
+      attribute-set: track
+      dump:
+        request:
+          attributes:
+            [ run, histogram ]
+        reply:
+          attributes:
+            [ run, receiver, stream, queue, frames, bytes, duplicates,
+              reordered, late, lowest, highest, first-ns, last-ns,
+              latency-min, latency-max, latency-sum, first-bucket, bucket ]
+    - name: run-ntf
+      doc: A run has changed its state.
+      notify: run-get
+      mcgrp: events
+
+mcast-groups:
+  list:
+    - name: events

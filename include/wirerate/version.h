@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef WIRERATE_VERSION_H
+#define WIRERATE_VERSION_H
+
+#define WIRERATE_VERSION "1.0.0"
+
+#endif
