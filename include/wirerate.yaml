@@ -132,9 +132,6 @@ attribute-sets:
       - name: slots
         type: u32
         doc: Buffers for each worker. More than the ring holds is best.
-      - name: transport-offset
-        type: u32
-        doc: Where the UDP or TCP header is; for the offload engine.
       - { name: stamp, type: nest, nested-attributes: stamp }
       - name: checksum
         type: nest
@@ -312,11 +309,8 @@ operations:
         request:
           attributes:
             [ run, ifindex, engine, first-frame, frames, count, millipps, bps,
-              final-rate, timing, burst, seed, flow-length, slots,
-              transport-offset, stamp, checksum, field, worker ]
-        reply:
-          attributes:
-            [ engine ]
+              final-rate, timing, burst, seed, flow-length, slots, stamp,
+              checksum, field, worker ]
     - name: receiver-add
       doc: Starts counting on a port. For the owner, before the start.
       attribute-set: receiver

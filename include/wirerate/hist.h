@@ -9,7 +9,7 @@
 #include "types.h"
 
 #define WR_HIST_STEP_BITS 5
-#define WR_HIST_STEPS (1 << WR_HIST_STEP_BITS)
+#define WR_HIST_STEPS 32
 /* Reaches 2^35 ns, or 34 s. Anything longer shares the last bucket. */
 #define WR_HIST_BUCKETS 992
 

@@ -14,7 +14,7 @@
 #include <linux/math64.h>
 #define wr_muldiv mul_u64_u64_div_u64
 #else
-#define wr_muldiv(a, b, c) ((u64)((unsigned __int128)(a) * (b) / (c)))
+#define wr_muldiv(a, b, c) ((u64)((__uint128_t)(a) * (b) / (c)))
 #endif
 
 #define WR_MIN_LEN 60

@@ -7,10 +7,12 @@
  *
  * It opens the payload of a UDP datagram. A TCP-shaped frame of 64 bytes has
  * room for only 6, so there bytes 0-1 are the window, 2-3 the urgent pointer
- * and 10-13 the acknowledgement number, and bytes 4-9 open the payload.
+ * and 10-13 the acknowledgment number, and bytes 4-9 open the payload.
  */
 #ifndef WIRERATE_STAMP_H
 #define WIRERATE_STAMP_H
+
+#include <asm/byteorder.h>
 
 #include "types.h"
 
@@ -25,7 +27,7 @@
 #define WR_PKTGEN_LEN 16
 
 /* Stream ids have 24 bits. These stand in for frames that carry none. */
-#define WR_STREAM_IDS (1U << 24)
+#define WR_STREAM_IDS 0x1000000U
 #define WR_STREAM_PKTGEN WR_STREAM_IDS
 #define WR_STREAM_UNSTAMPED (WR_STREAM_IDS + 1)
 
@@ -49,8 +51,11 @@ static inline u32 wr_be32(const u8 *p)
 	u32 v;
 
 	__builtin_memcpy(&v, p, sizeof(v));
-	return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? v :
-							__builtin_bswap32(v);
+#ifdef __BIG_ENDIAN_BITFIELD
+	return v;
+#else
+	return __builtin_bswap32(v);
+#endif
 }
 
 static inline bool wr_stamp_from_udp(const u8 *p, const u8 *end,

@@ -1,0 +1,375 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns requests into configuration. The policies have checked each attribute
+ * by itself; here they are checked against each other. A refused request
+ * changes nothing.
+ */
+#include <linux/if_vlan.h>
+#include <linux/overflow.h>
+
+#include "netlink.h"
+#include "rx.h"
+#include "sender.h"
+
+#define WR_DEFAULT_SLOTS 1024
+#define WR_DEFAULT_TRACKS 1024
+
+#define wr_for_each_attr(attr, type, info, rem)                    \
+	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem) \
+		if (nla_type(attr) == (type))
+
+#define wr_refuse(extack, attr, why)                    \
+	({                                              \
+		NL_SET_ERR_MSG_ATTR(extack, attr, why); \
+		-EINVAL;                                \
+	})
+
+/* Splits a nest, and requires the attributes from 1 to @required. */
+static int wr_nest_parse(struct nlattr **tb, int max, int required,
+			 const struct nlattr *nest,
+			 struct netlink_ext_ack *extack)
+{
+	int err = nla_parse_nested(tb, max, nest, NULL, extack);
+
+	for (int type = 1; !err && type <= required; type++)
+		if (NL_REQ_ATTR_CHECK(extack, nest, tb, type))
+			err = -EINVAL;
+	return err;
+}
+
+static int wr_deck_append(struct wr_deck *deck, const struct nlattr *nest,
+			  struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[WIRERATE_A_FRAME_MAX + 1];
+	struct wr_frame *frame;
+	u32 len;
+
+	if (wr_nest_parse(tb, WIRERATE_A_FRAME_MAX, WIRERATE_A_FRAME_DATA, nest,
+			  extack))
+		return -EINVAL;
+	len = nla_len(tb[WIRERATE_A_FRAME_DATA]);
+	if (deck->nr_frames == deck->max_frames ||
+	    len > deck->max_bytes - deck->nr_bytes)
+		return wr_refuse(extack, nest, "more than run-new announced");
+
+	frame = &deck->frames[deck->nr_frames++];
+	frame->offset = deck->nr_bytes;
+	frame->len = len;
+	frame->gap_ns = wr_u64(tb[WIRERATE_A_FRAME_GAP_NS], 0);
+	memcpy(deck->bytes + frame->offset, nla_data(tb[WIRERATE_A_FRAME_DATA]),
+	       len);
+	deck->nr_bytes += len;
+	return 0;
+}
+
+int wr_config_frames(struct wr_run *run, struct genl_info *info)
+{
+	const struct nlattr *attr;
+	struct wr_deck deck;
+	int rem, err;
+
+	mutex_lock(&wr_lock);
+	deck = run->deck;
+	err = wr_run_check_open(run, info->extack);
+	wr_for_each_attr(attr, WIRERATE_A_RUN_FRAME, info, rem)
+		err = err ?: wr_deck_append(&deck, attr, info->extack);
+	if (!err)
+		run->deck = deck;
+	mutex_unlock(&wr_lock);
+	return err;
+}
+
+static int wr_config_templates(struct wr_sender *sender, struct genl_info *info)
+{
+	u32 first = wr_u32(info->attrs[WIRERATE_A_SENDER_FIRST_FRAME], 0);
+	struct wr_layout *l = &sender->config.layout;
+	struct wr_port *port = &sender->port;
+	struct wr_deck deck;
+	u32 n;
+
+	/* Frames that are in the deck never change, so a snapshot will do. */
+	mutex_lock(&wr_lock);
+	deck = port->run->deck;
+	mutex_unlock(&wr_lock);
+
+	n = wr_u32(info->attrs[WIRERATE_A_SENDER_FRAMES],
+		   deck.nr_frames - first);
+	if (first >= deck.nr_frames || n > deck.nr_frames - first)
+		return wr_refuse(info->extack,
+				 info->attrs[WIRERATE_A_SENDER_FRAMES],
+				 "the run has no such frames");
+	l->bytes = deck.bytes;
+	l->first = deck.frames + first;
+	l->end = l->first + n;
+	l->min_len = U32_MAX;
+	for (const struct wr_frame *f = l->first; f < l->end; f++) {
+		const struct ethhdr *eth = (void *)(deck.bytes + f->offset);
+		/* As for any packet socket, one tag is allowed on top. */
+		u32 tag = eth_type_vlan(eth->h_proto) ? VLAN_HLEN : 0;
+
+		l->min_len = min(l->min_len, f->len);
+		l->max_len = max(l->max_len, f->len);
+		port->min_mtu = max(port->min_mtu, f->len - ETH_HLEN - tag);
+		cond_resched();
+	}
+	return 0;
+}
+
+/* A patch may not touch the type, which decides how a driver reads the rest. */
+static int wr_check_patch(const struct wr_layout *l, const struct nlattr *attr,
+			  u32 width, struct netlink_ext_ack *extack)
+{
+	u32 offset = nla_get_u32(attr);
+
+	if ((offset | width) & 1)
+		return wr_refuse(extack, attr, "offsets and widths are even");
+	if (offset + width > l->min_len)
+		return wr_refuse(extack, attr, "outside the shortest frame");
+	if (offset < ETH_HLEN && offset + width > 2 * ETH_ALEN)
+		return wr_refuse(extack, attr, "over the Ethernet type");
+	return 0;
+}
+
+static int wr_config_stamp(struct wr_sender *sender, const struct nlattr *nest,
+			   struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[WIRERATE_A_STAMP_MAX + 1];
+	struct wr_layout *l = &sender->config.layout;
+
+	if (wr_nest_parse(tb, WIRERATE_A_STAMP_MAX, 0, nest, extack) ||
+	    NL_REQ_ATTR_CHECK(extack, nest, tb, WIRERATE_A_STAMP_SEQ_OFFSET) ||
+	    NL_REQ_ATTR_CHECK(extack, nest, tb, WIRERATE_A_STAMP_TIME_OFFSET))
+		return -EINVAL;
+	l->stamped = true;
+	l->pktgen = tb[WIRERATE_A_STAMP_PKTGEN];
+	l->stream = wr_u32(tb[WIRERATE_A_STAMP_STREAM], 0);
+	l->first_seq = wr_u32(tb[WIRERATE_A_STAMP_FIRST_SEQ], 0);
+	l->stream_offset = wr_u32(tb[WIRERATE_A_STAMP_STREAM_OFFSET], 0);
+	l->seq_offset = nla_get_u32(tb[WIRERATE_A_STAMP_SEQ_OFFSET]);
+	/* This is the fraction; pktgen's seconds come just before. */
+	l->time_offset = nla_get_u32(tb[WIRERATE_A_STAMP_TIME_OFFSET]) +
+			 (l->pktgen ? 4 : 0);
+
+	if (!l->pktgen &&
+	    (NL_REQ_ATTR_CHECK(extack, nest, tb,
+			       WIRERATE_A_STAMP_STREAM_OFFSET) ||
+	     wr_check_patch(l, tb[WIRERATE_A_STAMP_STREAM_OFFSET], 2, extack)))
+		return -EINVAL;
+	return wr_check_patch(l, tb[WIRERATE_A_STAMP_SEQ_OFFSET], 4, extack) ?:
+		       wr_check_patch(l, tb[WIRERATE_A_STAMP_TIME_OFFSET],
+				      l->pktgen ? 8 : 4, extack);
+}
+
+static int wr_config_checksum(struct wr_sender *sender,
+			      const struct nlattr *nest,
+			      struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[WIRERATE_A_CHECKSUM_MAX + 1];
+	struct wr_layout *l = &sender->config.layout;
+	struct wr_checksum *checksum;
+
+	if (l->nr_checksums == WIRERATE_MAX_CHECKSUMS)
+		return wr_refuse(extack, nest, "too many checksums");
+	if (wr_nest_parse(tb, WIRERATE_A_CHECKSUM_MAX,
+			  WIRERATE_A_CHECKSUM_OFFSET, nest, extack))
+		return -EINVAL;
+	checksum = &l->checksum[l->nr_checksums++];
+	checksum->offset = nla_get_u32(tb[WIRERATE_A_CHECKSUM_OFFSET]);
+	checksum->zero = tb[WIRERATE_A_CHECKSUM_NONZERO] ? CSUM_MANGLED_0 : 0;
+	return wr_check_patch(l, tb[WIRERATE_A_CHECKSUM_OFFSET], 2, extack);
+}
+
+static int wr_config_field(struct wr_sender *sender, const struct nlattr *nest,
+			   struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[WIRERATE_A_FIELD_MAX + 1];
+	struct wr_layout *l = &sender->config.layout;
+	struct wr_field *f = &l->field[l->nr_fields];
+	u32 offset, width, shift;
+	u64 steps, mask;
+
+	if (l->nr_fields == WIRERATE_MAX_FIELDS)
+		return wr_refuse(extack, nest, "too many fields");
+	if (wr_nest_parse(tb, WIRERATE_A_FIELD_MAX, WIRERATE_A_FIELD_WIDTH,
+			  nest, extack))
+		return -EINVAL;
+	offset = nla_get_u32(tb[WIRERATE_A_FIELD_OFFSET]);
+	width = nla_get_u32(tb[WIRERATE_A_FIELD_WIDTH]);
+	if (wr_check_patch(l, tb[WIRERATE_A_FIELD_OFFSET], width, extack))
+		return -EINVAL;
+
+	f->first = wr_u64(tb[WIRERATE_A_FIELD_FIRST], 0);
+	f->step = wr_u64(tb[WIRERATE_A_FIELD_STEP], 1);
+	steps = wr_u64(tb[WIRERATE_A_FIELD_STEPS], 0);
+	mask = U64_MAX >> (64 - 8 * width);
+	if (check_mul_overflow(f->step, steps, &f->last) ||
+	    check_add_overflow(f->first, f->last, &f->last) || f->last > mask)
+		return wr_refuse(extack, nest, "the values overflow the field");
+	f->values = steps + 1;
+	f->random = tb[WIRERATE_A_FIELD_RANDOM];
+	f->checksums = wr_u32(tb[WIRERATE_A_FIELD_CHECKSUMS], 0);
+
+	f->window = min(offset, round_down(l->min_len, 2) - 8);
+	shift = 8 * (f->window + 8 - offset - width);
+	f->first <<= shift;
+	f->step <<= shift;
+	f->last <<= shift;
+	f->keep = cpu_to_be64(~(mask << shift));
+	l->nr_fields++;
+	return 0;
+}
+
+static int wr_config_worker(struct wr_sender *sender, const struct nlattr *nest,
+			    struct netlink_ext_ack *extack)
+{
+	struct nlattr *tb[WIRERATE_A_WORKER_MAX + 1];
+	u32 cpu;
+
+	if (wr_nest_parse(tb, WIRERATE_A_WORKER_MAX, WIRERATE_A_WORKER_CPU,
+			  nest, extack))
+		return -EINVAL;
+	cpu = nla_get_u32(tb[WIRERATE_A_WORKER_CPU]);
+	/* The thread is ours, but the caller's cpuset is to bind it. */
+	if (cpu >= nr_cpu_ids || !cpu_online(cpu) ||
+	    !cpumask_test_cpu(cpu, current->cpus_ptr))
+		return wr_refuse(extack, tb[WIRERATE_A_WORKER_CPU],
+				 "not a CPU on which the caller may run");
+	return wr_sender_place(sender, cpu,
+			       wr_u32(tb[WIRERATE_A_WORKER_QUEUE], 0));
+}
+
+static int wr_config_timing(struct wr_sender *sender, struct genl_info *info)
+{
+	const struct nlattr *millipps = info->attrs[WIRERATE_A_SENDER_MILLIPPS];
+	const struct nlattr *ramp = info->attrs[WIRERATE_A_SENDER_FINAL_RATE];
+	const struct nlattr *kind = info->attrs[WIRERATE_A_SENDER_TIMING];
+	const struct nlattr *bps = info->attrs[WIRERATE_A_SENDER_BPS];
+	struct wr_timing *t = &sender->config.timing;
+	struct wr_schedule *s = &t->schedule;
+	u64 rate, final, scale = WR_FRAME_COST;
+
+	t->kind = wr_u32(kind, WIRERATE_TIMING_CONSTANT);
+	t->burst = wr_u32(info->attrs[WIRERATE_A_SENDER_BURST], 1);
+	t->frame_cost = WR_FRAME_COST;
+	rate = wr_u64(bps ?: millipps, 0);
+	final = wr_u64(ramp, rate);
+	s->ramp_ns = sender->port.run->time_ns;
+
+	if (bps && millipps)
+		return wr_refuse(info->extack, bps, "two rates");
+	if (ramp &&
+	    (!rate || s->ramp_ns == U64_MAX || (bps && final > WR_MAX_BPS)))
+		return wr_refuse(info->extack, ramp,
+				 "a ramp needs a time and two valid rates");
+	if (t->kind == WIRERATE_TIMING_POISSON && !rate)
+		return wr_refuse(info->extack, kind, "this needs a rate");
+	if (t->kind == WIRERATE_TIMING_RECORDED) {
+		if (rate || t->burst > 1 || sender->nr_streams > 1)
+			return wr_refuse(
+				info->extack, kind,
+				"this takes one worker, and no rate or burst");
+		/* A nanosecond of gap costs one credit. */
+		s->rate = WR_PERIOD_NS;
+		s->final_rate = WR_PERIOD_NS;
+		return 0;
+	}
+	if (bps) {
+		scale = WR_BIT_COST * (WR_PERIOD_NS / NSEC_PER_SEC);
+		t->byte_cost = 8 * WR_BIT_COST;
+		t->frame_cost = (WR_FCS_LEN + WR_GAP_LEN) * t->byte_cost;
+	}
+	s->rate = rate * scale;
+	s->final_rate = final * scale;
+	return 0;
+}
+
+static int wr_config_parts(struct wr_sender *sender, struct genl_info *info)
+{
+	struct wr_sender_config *config = &sender->config;
+	struct netlink_ext_ack *extack = info->extack;
+	struct nlattr **tb = info->attrs;
+	const struct nlattr *attr;
+	int rem, err = 0;
+
+	config->engine = wr_u32(tb[WIRERATE_A_SENDER_ENGINE], 0);
+	config->count = wr_u64(tb[WIRERATE_A_SENDER_COUNT], U64_MAX);
+	config->slots = wr_u32(tb[WIRERATE_A_SENDER_SLOTS], WR_DEFAULT_SLOTS);
+	config->layout.seed = wr_u64(tb[WIRERATE_A_SENDER_SEED], 0);
+	config->layout.flow_length =
+		wr_u32(tb[WIRERATE_A_SENDER_FLOW_LENGTH], 1);
+
+	attr = tb[WIRERATE_A_SENDER_STAMP];
+	if (attr)
+		err = wr_config_stamp(sender, attr, extack);
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_CHECKSUM, info, rem)
+		err = err ?: wr_config_checksum(sender, attr, extack);
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_FIELD, info, rem)
+		err = err ?: wr_config_field(sender, attr, extack);
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info, rem)
+		err = err ?: wr_config_worker(sender, attr, extack);
+
+	if (!err && (u16)config->layout.stream + sender->nr_streams > BIT(16))
+		return wr_refuse(extack, tb[WIRERATE_A_SENDER_STAMP],
+				 "the stream ids must share their top 8 bits");
+	return err;
+}
+
+int wr_config_sender(struct wr_run *run, struct genl_info *info)
+{
+	const struct nlattr *attr;
+	struct wr_sender *sender;
+	u32 workers = 0;
+	int rem, err;
+
+	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_IFINDEX) ||
+	    GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_WORKER))
+		return -EINVAL;
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info, rem)
+		if (++workers > WIRERATE_MAX_STREAMS)
+			return wr_refuse(info->extack, attr,
+					 "too many workers");
+
+	sender = wr_sender_alloc(workers);
+	if (!sender)
+		return -ENOMEM;
+	err = wr_port_get(&sender->port, run,
+			  info->attrs[WIRERATE_A_SENDER_IFINDEX], info->extack);
+	err = err ?: wr_config_templates(sender, info);
+	err = err ?: wr_config_parts(sender, info);
+	err = err ?: wr_config_timing(sender, info);
+	err = err ?: wr_sender_add(sender, info->extack);
+	if (err) {
+		wr_sender_free(sender);
+		return err;
+	}
+	return 0;
+}
+
+int wr_config_receiver(struct wr_run *run, struct genl_info *info)
+{
+	struct nlattr **tb = info->attrs;
+	struct wr_rx *rx;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_RECEIVER_IFINDEX))
+		return -EINVAL;
+	rx = wr_rx_alloc(wr_u32(tb[WIRERATE_A_RECEIVER_TRACKS],
+				WR_DEFAULT_TRACKS),
+			 info->extack);
+	if (!rx)
+		return -ENOMEM;
+	rx->first_mac = wr_u64(tb[WIRERATE_A_RECEIVER_FIRST_MAC], U64_MAX);
+	rx->last_mac = wr_u64(tb[WIRERATE_A_RECEIVER_LAST_MAC], rx->first_mac);
+
+	if (rx->first_mac > rx->last_mac)
+		err = wr_refuse(info->extack, tb[WIRERATE_A_RECEIVER_LAST_MAC],
+				"this needs a first-mac that is no higher");
+	else
+		err = wr_port_get(&rx->port, run,
+				  tb[WIRERATE_A_RECEIVER_IFINDEX],
+				  info->extack);
+	err = err ?: wr_rx_add(rx, info->extack);
+	if (err)
+		wr_rx_free(rx);
+	return err;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A run's hold on a device, and what the device must remain for the run. */
+#ifndef WR_PORT_H
+#define WR_PORT_H
+
+#include <linux/netdevice.h>
+#include <uapi/linux/wirerate.h>
+
+struct wr_run;
+
+struct wr_port {
+	struct list_head node; /* in run->ports */
+	struct wr_run *run;
+	struct net_device *dev; /* NULL once let go; the rest outlives it */
+	netdevice_tracker tracker;
+	char name[IFNAMSIZ];
+	enum wirerate_end end; /* the fault of this port that ended the run */
+	bool sends;
+
+	unsigned int min_mtu, min_queues;
+	netdev_features_t features;
+	int carrier_losses; /* a flap between two looks is still a loss */
+};
+
+/* Returns what has become of the device, or 0 if it is fit for use. */
+static inline enum wirerate_end wr_port_check(const struct wr_port *port)
+{
+	const struct net_device *dev = port->dev;
+
+	if (unlikely(!netif_running(dev)))
+		return WIRERATE_END_LINK_DOWN;
+	/* These three can reset the adapter, so they outrank the carrier. */
+	if (unlikely(READ_ONCE(dev->real_num_tx_queues) < port->min_queues))
+		return WIRERATE_END_QUEUE_REMOVED;
+	if (unlikely(READ_ONCE(dev->mtu) < port->min_mtu))
+		return WIRERATE_END_MTU_LOWERED;
+	if (unlikely(port->features & ~READ_ONCE(dev->features)))
+		return WIRERATE_END_OFFLOAD_DISABLED;
+	if (unlikely(!netif_carrier_ok(dev) ||
+		     atomic_read(&dev->carrier_down_count) !=
+			     port->carrier_losses))
+		return WIRERATE_END_CARRIER_LOST;
+	return WIRERATE_END_NONE;
+}
+
+int wr_port_get(struct wr_port *port, struct wr_run *run,
+		const struct nlattr *ifindex, struct netlink_ext_ack *extack);
+void wr_port_put(struct wr_port *port);
+int wr_port_validate(const struct wr_port *port,
+		     struct netlink_ext_ack *extack);
+int wr_port_claim(struct wr_port *port, struct netlink_ext_ack *extack);
+void wr_port_fail(struct wr_port *port, enum wirerate_end why);
+
+#endif

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/rtnetlink.h>
+#include <linux/vmalloc.h>
+
+#include "netlink.h"
+#include "run.h"
+#include "rx.h"
+#include "sender.h"
+#include "worker.h"
+
+DEFINE_MUTEX(wr_lock);
+LIST_HEAD(wr_runs);
+
+/* No request may take more than half of what the machine has left. */
+int wr_check_memory(size_t size, struct netlink_ext_ack *extack)
+{
+	if (size / PAGE_SIZE <= si_mem_available() / 2)
+		return 0;
+	NL_SET_ERR_MSG(extack, "this would take over half of the free memory");
+	return -ENOMEM;
+}
+
+void *wr_alloc_large(size_t size, struct netlink_ext_ack *extack)
+{
+	if (wr_check_memory(size, extack))
+		return NULL;
+	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+}
+
+static void wr_run_free(struct kref *ref)
+{
+	struct wr_run *run = container_of(ref, struct wr_run, ref);
+	struct wr_sender *sender, *next_sender;
+	struct wr_rx *rx, *next_rx;
+
+	wr_workers_free(run);
+	list_for_each_entry_safe(sender, next_sender, &run->senders, node)
+		wr_sender_free(sender);
+	list_for_each_entry_safe(rx, next_rx, &run->receivers, node)
+		wr_rx_free(rx);
+	kvfree(run->deck.frames);
+	put_pid(run->pid);
+	kfree(run);
+	/* Each caller is a handler or a notifier, which unloading waits for. */
+	module_put(THIS_MODULE);
+}
+
+void wr_run_put(struct wr_run *run)
+{
+	kref_put(&run->ref, wr_run_free);
+}
+
+static int wr_run_publish(struct wr_run *run, struct netlink_ext_ack *extack)
+{
+	static u32 last_id;
+	unsigned int runs = 0;
+	struct wr_run *other;
+	int err = 0;
+
+	mutex_lock(&wr_lock);
+	list_for_each_entry(other, &wr_runs, node)
+		runs++;
+	if (runs < WIRERATE_MAX_RUNS && last_id < U32_MAX) {
+		run->id = ++last_id;
+		kref_get(&run->ref);
+		list_add_tail(&run->node, &wr_runs);
+	} else {
+		NL_SET_ERR_MSG(extack, "too many runs");
+		err = -ENOSPC;
+	}
+	mutex_unlock(&wr_lock);
+	return err;
+}
+
+/* Returns the run with a reference for the caller. */
+struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
+			  u32 bytes, struct netlink_ext_ack *extack)
+{
+	struct wr_run *run = kzalloc(sizeof(*run), GFP_KERNEL_ACCOUNT);
+	struct wr_deck *deck;
+	int err = -ENOMEM;
+
+	if (!run)
+		return ERR_PTR(err);
+	__module_get(THIS_MODULE);
+	kref_init(&run->ref);
+	run->net = net;
+	run->portid = portid;
+	run->pid = get_pid(task_tgid(current));
+	run->time_ns = time_ns;
+	INIT_LIST_HEAD(&run->ports);
+	INIT_LIST_HEAD(&run->senders);
+	INIT_LIST_HEAD(&run->receivers);
+	INIT_LIST_HEAD(&run->workers);
+	init_waitqueue_head(&run->wakeup);
+
+	deck = &run->deck;
+	deck->frames =
+		wr_alloc_large(frames * sizeof(*deck->frames) + bytes, extack);
+	if (!deck->frames)
+		goto err_put;
+	deck->bytes = (u8 *)(deck->frames + frames);
+	deck->max_frames = frames;
+	deck->max_bytes = bytes;
+
+	err = wr_run_publish(run, extack);
+	if (err)
+		goto err_put;
+	return run;
+
+err_put:
+	wr_run_put(run);
+	return ERR_PTR(err);
+}
+
+struct wr_run *wr_run_get(const struct net *net, u32 id)
+{
+	struct wr_run *run, *found = NULL;
+
+	mutex_lock(&wr_lock);
+	list_for_each_entry(run, &wr_runs, node) {
+		if (run->id == id && net_eq(run->net, net)) {
+			kref_get(&run->ref);
+			found = run;
+		}
+	}
+	mutex_unlock(&wr_lock);
+	return found;
+}
+
+int wr_run_check_open(const struct wr_run *run, struct netlink_ext_ack *extack)
+{
+	lockdep_assert_held(&wr_lock);
+
+	if (run->state == WIRERATE_STATE_CONFIGURED && !READ_ONCE(run->end))
+		return 0;
+	NL_SET_ERR_MSG(extack, "the run has already started or ended");
+	return -EALREADY;
+}
+
+int wr_run_start(struct wr_run *run, struct netlink_ext_ack *extack)
+{
+	int err;
+
+	cpus_read_lock();
+	mutex_lock(&wr_lock);
+	err = wr_run_check_open(run, extack) ?: wr_workers_start(run, extack);
+	if (!err) {
+		run->state = run->nr_streams ? WIRERATE_STATE_SENDING :
+					       WIRERATE_STATE_LISTENING;
+		wr_report_event(run);
+	}
+	mutex_unlock(&wr_lock);
+	cpus_read_unlock();
+	return err;
+}
+
+void wr_run_end(struct wr_run *run, enum wirerate_end why)
+{
+	cmpxchg(&run->end, WIRERATE_END_NONE, why);
+	wake_up_all(&run->wakeup);
+	wr_runs_settle_later();
+}
+
+void wr_run_halt(struct wr_run *run)
+{
+	lockdep_assert_held(&wr_lock);
+
+	wr_workers_join(run);
+}
+
+/*
+ * An adapter drops its carrier while its queues or its MTU change, and that is
+ * all that a worker sees. Now, under RTNL, the change is complete.
+ */
+static void wr_run_find_causes(struct wr_run *run)
+{
+	struct wr_port *port;
+
+	list_for_each_entry(port, &run->ports, node) {
+		if (!port->dev)
+			continue;
+		strscpy(port->name, port->dev->name, sizeof(port->name));
+		if (port->end ? port->end == WIRERATE_END_CARRIER_LOST :
+				run->end == WIRERATE_END_OTHER_PORT)
+			port->end = wr_port_check(port) ?: port->end;
+		if (port->end && !port->sends)
+			run->closing = true;
+	}
+}
+
+/* Receivers outlast the senders, because frames are still on their way. */
+void wr_run_settle(struct wr_run *run)
+{
+	enum wirerate_state was = run->state;
+	struct wr_sender *sender;
+	struct wr_rx *rx;
+
+	ASSERT_RTNL();
+	lockdep_assert_held(&wr_lock);
+
+	if (was == WIRERATE_STATE_ENDED || atomic_read(&run->working) ||
+	    (was != WIRERATE_STATE_SENDING && !READ_ONCE(run->end)))
+		return;
+
+	wr_run_halt(run);
+	wr_run_find_causes(run);
+	list_for_each_entry(sender, &run->senders, node)
+		wr_sender_release(sender);
+	run->state = WIRERATE_STATE_LISTENING;
+
+	if (run->closing || !run->nr_receivers) {
+		list_for_each_entry(rx, &run->receivers, node)
+			wr_rx_detach(rx);
+		run->state = WIRERATE_STATE_ENDED;
+		run->end_ns = ktime_get_ns();
+	}
+	if (run->state != was)
+		wr_report_event(run);
+}
+
+void wr_run_stop(struct wr_run *run)
+{
+	mutex_lock(&wr_lock);
+	if (run->state != WIRERATE_STATE_SENDING)
+		run->closing = true;
+	if (run->state != WIRERATE_STATE_ENDED)
+		wr_run_end(run, WIRERATE_END_STOPPED);
+	mutex_unlock(&wr_lock);
+}
+
+/* The caller holds a reference of its own. */
+void wr_run_delete(struct wr_run *run)
+{
+	bool listed;
+
+	/* The traffic stops now, however long RTNL takes to come. */
+	wr_run_end(run, WIRERATE_END_OWNER_EXIT);
+
+	rtnl_lock();
+	mutex_lock(&wr_lock);
+	run->closing = true;
+	wr_run_halt(run);
+	wr_run_settle(run);
+	listed = !list_empty(&run->node);
+	list_del_init(&run->node);
+	mutex_unlock(&wr_lock);
+	rtnl_unlock();
+
+	if (listed)
+		wr_run_put(run);
+}
+
+static void wr_runs_settle(struct work_struct *work)
+{
+	struct wr_run *run;
+
+	rtnl_lock();
+	mutex_lock(&wr_lock);
+	list_for_each_entry(run, &wr_runs, node)
+		wr_run_settle(run);
+	mutex_unlock(&wr_lock);
+	rtnl_unlock();
+}
+
+static DECLARE_WORK(wr_settle_work, wr_runs_settle);
+
+void wr_runs_settle_later(void)
+{
+	schedule_work(&wr_settle_work);
+}
+
+void wr_runs_uninit(void)
+{
+	cancel_work_sync(&wr_settle_work);
+}

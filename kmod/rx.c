@@ -1,0 +1,227 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+#include <linux/rtnetlink.h>
+#include <linux/tcp.h>
+#include <linux/udp.h>
+
+#include "run.h"
+#include "rx.h"
+#include "sender.h"
+
+static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
+					 u32 queue)
+{
+	struct wr_rx_slot *slot = NULL;
+
+	if (READ_ONCE(rx->nr_tracks) == rx->max_tracks)
+		return NULL;
+	spin_lock(&rx->lock);
+	if (rx->nr_tracks < rx->max_tracks) {
+		slot = &rx->slots[rx->nr_tracks];
+		slot->track.stream = stream;
+		slot->track.queue = queue;
+		slot->track.timed = wr_stream_is_local(stream);
+		/* Pairs with the acquire in the dump. */
+		smp_store_release(&rx->nr_tracks, rx->nr_tracks + 1);
+	}
+	spin_unlock(&rx->lock);
+	return slot;
+}
+
+static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
+{
+	u32 hash = (stream + 17 * queue) % WR_RX_CHAINS;
+	struct wr_rx_slot **link = &this_cpu_ptr(rx->cpu)->chain[hash];
+
+	while (*link && ((*link)->track.stream != stream ||
+			 (*link)->track.queue != queue))
+		link = &(*link)->next;
+	if (unlikely(!*link))
+		*link = wr_rx_new_slot(rx, stream, queue);
+	return *link ? &(*link)->track : NULL;
+}
+
+static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
+			    const struct wr_stamp *stamp, u32 len)
+{
+	u32 queue = skb_rx_queue_recorded(skb) ? skb_get_rx_queue(skb) : 0;
+	struct wr_track *track = wr_rx_track(rx, stamp->stream, queue);
+
+	len += ETH_HLEN + (skb_vlan_tag_present(skb) ? VLAN_HLEN : 0);
+	if (likely(track))
+		wr_track_add(track, stamp, len, ktime_get_ns());
+	else
+		this_cpu_inc(rx->cpu->untracked);
+}
+
+/* GRO has joined several frames: one set of headers, then each payload. */
+static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
+			     u8 *head, u32 head_len)
+{
+	u32 size = skb_shinfo(skb)->gso_size;
+	struct wr_stamp stamp;
+
+	for (u32 at = head_len; at < skb->len; at += size) {
+		u32 payload = min(size, skb->len - at);
+		u32 n = min_t(u32, payload, WR_STAMP_LEN);
+
+		if (!skb_copy_bits(skb, at, head + head_len, n) &&
+		    wr_stamp_find(head, head + head_len + n,
+				  ntohs(skb->protocol), &stamp))
+			wr_rx_add_frame(rx, skb, &stamp, head_len + payload);
+		else
+			this_cpu_inc(rx->cpu->other);
+	}
+}
+
+static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	const struct wr_stamp none = { .stream = WR_STREAM_UNSTAMPED };
+	u32 size = skb_shinfo(skb)->gso_size, len = skb->len, head_len;
+
+	if (size && skb_transport_header_was_set(skb)) {
+		head_len = skb_transport_offset(skb) +
+			   (skb_is_gso_tcp(skb) ? tcp_hdrlen(skb) :
+						  sizeof(struct udphdr));
+		for (; len > (u64)head_len + size; len -= size)
+			wr_rx_add_frame(rx, skb, &none, head_len + size);
+	}
+	wr_rx_add_frame(rx, skb, &none, len);
+}
+
+/* Returns whether the frame is ours, and of no use to this host. */
+static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	u32 len = min_t(u32, skb->len, WR_STAMP_REACH), head_len;
+	/* The second term is room for wr_rx_add_joined(). */
+	u8 copy[WR_STAMP_REACH + WR_STAMP_LEN] __uninitialized;
+	const u8 *p = skb_header_pointer(skb, 0, len, copy);
+	struct wr_stamp stamp;
+	u64 mac;
+
+	if (p && wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
+		if (likely(!skb_is_gso(skb))) {
+			wr_rx_add_frame(rx, skb, &stamp, skb->len);
+			return true;
+		}
+		head_len = stamp.payload - p;
+		memmove(copy, p, head_len);
+		wr_rx_add_joined(rx, skb, copy, head_len);
+		return true;
+	}
+
+	mac = ether_addr_to_u64(eth_hdr(skb)->h_dest);
+	if (mac < rx->first_mac || mac > rx->last_mac) {
+		this_cpu_add(rx->cpu->other, skb_shinfo(skb)->gso_segs ?: 1);
+		return false;
+	}
+	wr_rx_add_unstamped(rx, skb);
+	/* With no stamp, only the address shows that the host can do without. */
+	return skb->pkt_type == PACKET_OTHERHOST;
+}
+
+static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
+{
+	struct sk_buff *skb = *pskb;
+
+	if (skb->pkt_type == PACKET_LOOPBACK ||
+	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
+		return RX_HANDLER_PASS;
+	consume_skb(skb);
+	return RX_HANDLER_CONSUMED;
+}
+
+static int wr_rx_tap(struct sk_buff *skb, struct net_device *dev,
+		     struct packet_type *tap, struct net_device *orig_dev)
+{
+	if (skb->pkt_type != PACKET_LOOPBACK)
+		wr_rx_count(container_of(tap, struct wr_rx, tap), skb);
+	consume_skb(skb);
+	return NET_RX_SUCCESS;
+}
+
+struct wr_rx *wr_rx_alloc(u32 tracks, struct netlink_ext_ack *extack)
+{
+	struct wr_rx *rx = kzalloc(sizeof(*rx), GFP_KERNEL_ACCOUNT);
+
+	if (!rx)
+		return NULL;
+	spin_lock_init(&rx->lock);
+	rx->max_tracks = tracks;
+	rx->slots = wr_alloc_large(tracks * sizeof(*rx->slots), extack);
+	rx->cpu = alloc_percpu_gfp(struct wr_rx_cpu, GFP_KERNEL_ACCOUNT);
+	if (rx->slots && rx->cpu)
+		return rx;
+	wr_rx_free(rx);
+	return NULL;
+}
+
+/*
+ * A device has one handler, which a bridge or bond may have taken, and a VLAN
+ * device takes its frames before the handler is called. A tap sees them all.
+ */
+static void wr_rx_attach(struct wr_rx *rx)
+{
+	struct net_device *dev = rx->port.dev;
+
+	if (!netdev_has_any_upper_dev(dev) &&
+	    !netdev_rx_handler_register(dev, wr_rx_handle, rx))
+		return;
+	rx->tap.type = htons(ETH_P_ALL);
+	rx->tap.dev = dev;
+	rx->tap.func = wr_rx_tap;
+	rx->tap.ignore_outgoing = true;
+	dev_add_pack(&rx->tap);
+}
+
+int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
+{
+	struct wr_run *run = rx->port.run;
+	int err = -E2BIG;
+
+	rtnl_lock();
+	mutex_lock(&wr_lock);
+	if (run->nr_receivers == WIRERATE_MAX_RECEIVERS)
+		NL_SET_ERR_MSG(extack, "too many receivers in the run");
+	else
+		err = wr_port_claim(&rx->port, extack);
+	if (!err) {
+		list_add_tail(&rx->node, &run->receivers);
+		run->nr_receivers++;
+		wr_rx_attach(rx);
+	}
+	mutex_unlock(&wr_lock);
+	rtnl_unlock();
+	return err;
+}
+
+/* Both calls wait for frames in the hook, so the counts are then final. */
+void wr_rx_detach(struct wr_rx *rx)
+{
+	if (rx->tap.func)
+		dev_remove_pack(&rx->tap);
+	else
+		netdev_rx_handler_unregister(rx->port.dev);
+	wr_port_put(&rx->port);
+}
+
+void wr_rx_free(struct wr_rx *rx)
+{
+	wr_port_put(&rx->port);
+	free_percpu(rx->cpu);
+	kvfree(rx->slots);
+	kfree(rx);
+}
+
+void wr_rx_totals(const struct wr_rx *rx, u64 *other, u64 *untracked)
+{
+	int cpu;
+
+	*other = 0;
+	*untracked = 0;
+	for_each_possible_cpu(cpu) {
+		*other += READ_ONCE(per_cpu_ptr(rx->cpu, cpu)->other);
+		*untracked += READ_ONCE(per_cpu_ptr(rx->cpu, cpu)->untracked);
+	}
+}

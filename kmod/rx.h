@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Counts our frames as they arrive on a port, and lets all others by. */
+#ifndef WR_RX_H
+#define WR_RX_H
+
+#include <wirerate/track.h>
+
+#include "port.h"
+
+#define WR_RX_CHAINS 64
+
+/* Once handed out, a slot is written by one CPU alone. */
+struct wr_rx_slot {
+	struct wr_rx_slot *next;
+	struct wr_track track;
+} ____cacheline_aligned_in_smp;
+
+struct wr_rx_cpu {
+	u64 other, untracked;
+	struct wr_rx_slot *chain[WR_RX_CHAINS];
+};
+
+struct wr_rx {
+	struct list_head node; /* in run->receivers */
+	struct wr_port port;
+	struct packet_type tap; /* in use if it has a function */
+	u64 first_mac, last_mac;
+
+	struct wr_rx_cpu __percpu *cpu;
+	/* Allocated ahead, so that nothing that arrives can cost memory. */
+	struct wr_rx_slot *slots;
+	u32 max_tracks;
+	spinlock_t lock; /* for adding to @nr_tracks */
+	u32 nr_tracks;
+};
+
+struct wr_rx *wr_rx_alloc(u32 tracks, struct netlink_ext_ack *extack);
+int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
+void wr_rx_detach(struct wr_rx *rx);
+void wr_rx_free(struct wr_rx *rx);
+void wr_rx_totals(const struct wr_rx *rx, u64 *other, u64 *untracked);
+
+#endif

@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kthread.h>
+#include <linux/sched/task.h>
+
+#include "engine/engine.h"
+#include "worker.h"
+
+/* Time for every thread to wake, so that they start together. */
+#define WR_LEAD_NS (2 * NSEC_PER_MSEC)
+/* A shorter wait costs more to sleep through than to spin. */
+#define WR_SPIN_NS (15 * NSEC_PER_USEC)
+/* Longer than a driver normally goes between two completion interrupts. */
+#define WR_POLL_NS (250 * NSEC_PER_USEC)
+#define WR_STALL_NS (3 * NSEC_PER_SEC)
+#define WR_DRAIN_NS NSEC_PER_SEC
+
+/* The step functions return when they next have work; 0 after doing some. */
+#define WR_FINISHED U64_MAX
+
+/* Looks less often the longer the driver takes, at a small cost in delay. */
+static u64 wr_back_off(u64 now, u64 since)
+{
+	return now + min_t(u64, (now - since) / 8, 10 * NSEC_PER_MSEC);
+}
+
+static u64 wr_stream_drain(struct wr_stream *s, u64 now)
+{
+	u32 held = s->engine->held(s);
+
+	if (!s->draining_since)
+		s->draining_since = now;
+	if (held && now - s->draining_since < WR_DRAIN_NS &&
+	    !kthread_should_stop())
+		return wr_back_off(now, s->draining_since);
+
+	WRITE_ONCE(s->stats.held, held);
+	if (s->stats.frames)
+		WRITE_ONCE(s->stats.last_ns, ktime_get_ns());
+	return WR_FINISHED;
+}
+
+static u64 wr_stream_finish(struct wr_stream *s, enum wirerate_end why, u64 now)
+{
+	/* Time may run out on a queue that stopped well before. */
+	if (s->blocked_since)
+		WRITE_ONCE(s->stats.blocked_ns,
+			   s->stats.blocked_ns + now - s->blocked_since);
+	WRITE_ONCE(s->end, why);
+	return wr_stream_drain(s, now);
+}
+
+static u64 wr_stream_blocked(struct wr_stream *s, u64 now)
+{
+	struct wr_port *port = &s->sender->port;
+	enum wirerate_end fault = wr_port_check(port);
+
+	if (!s->blocked_since)
+		s->blocked_since = now;
+	if (!fault && now - s->blocked_since > WR_STALL_NS)
+		fault = WIRERATE_END_STALLED;
+	if (fault)
+		wr_port_fail(port, fault);
+	if (now - s->blocked_since < WR_POLL_NS)
+		return now;
+	return wr_back_off(now, s->blocked_since);
+}
+
+static void wr_stream_count(struct wr_stream *s, u32 sent, u64 now)
+{
+	struct wr_stream_stats *stats = &s->stats;
+
+	if (s->blocked_since) {
+		WRITE_ONCE(stats->blocked_ns,
+			   stats->blocked_ns + now - s->blocked_since);
+		s->blocked_since = 0;
+	}
+	if (!stats->frames)
+		WRITE_ONCE(stats->first_ns, now);
+	WRITE_ONCE(stats->last_ns, now);
+	WRITE_ONCE(stats->frames, stats->frames + sent);
+	WRITE_ONCE(stats->bytes, s->cursor.bytes);
+	s->left -= sent;
+}
+
+static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
+			  u64 now)
+{
+	u32 due, sent;
+
+	if (s->draining_since)
+		return wr_stream_drain(s, now);
+	if (!s->left)
+		return wr_stream_finish(s, WIRERATE_END_COUNT, now);
+	if (READ_ONCE(run->end))
+		return wr_stream_finish(s, WIRERATE_END_NONE, now);
+	if (now < run->start_ns)
+		return run->start_ns;
+
+	due = wr_pace_plan(&s->pace, &s->cursor, now - run->start_ns,
+			   min_t(u64, s->left, s->engine->batch));
+	if (!due && s->pace.wake_ns == U64_MAX)
+		return wr_stream_finish(s, WIRERATE_END_TIME, now);
+	if (!due)
+		return run->start_ns + s->pace.wake_ns;
+
+	wr_cursor_set_time(&s->cursor, now);
+	sent = s->engine->xmit(s, due);
+	if (!sent)
+		return wr_stream_blocked(s, now);
+	wr_pace_commit(&s->pace, sent);
+	wr_stream_count(s, sent, now);
+	return 0;
+}
+
+/* Sleeps, unless the run was told to end since the caller saw @end. */
+static void wr_worker_sleep(struct wr_worker *w, u64 until,
+			    enum wirerate_end end)
+{
+	ktime_t expires = ns_to_ktime(until);
+
+	set_current_state(TASK_IDLE);
+	if (READ_ONCE(w->run->end) == end && !kthread_should_stop())
+		schedule_hrtimeout_range(&expires, 0, HRTIMER_MODE_ABS);
+	__set_current_state(TASK_RUNNING);
+}
+
+/* Returns when the next stream has work; 0 if any sent. */
+static u64 wr_worker_round(struct wr_worker *w, u64 *now, bool *timed_out)
+{
+	struct wr_stream *s, *next;
+	u64 wake = WR_FINISHED;
+
+	list_for_each_entry_safe(s, next, &w->streams, node) {
+		u64 when = wr_stream_step(s, w->run, *now);
+
+		if (!when) {
+			*now = ktime_get_ns();
+		} else if (when == WR_FINISHED) {
+			*timed_out |= s->end == WIRERATE_END_TIME;
+			list_del(&s->node);
+		}
+		wake = min(wake, when);
+	}
+	return wake;
+}
+
+static int wr_worker_thread(void *data)
+{
+	DECLARE_WAITQUEUE(waiter, current);
+	struct wr_worker *w = data;
+	struct wr_run *run = w->run;
+	u64 now = ktime_get_ns();
+	bool timed_out = false;
+
+	add_wait_queue(&run->wakeup, &waiter);
+	while (!list_empty(&w->streams)) {
+		enum wirerate_end end = READ_ONCE(run->end);
+		u64 wake = wr_worker_round(w, &now, &timed_out);
+		u64 idle_from = max(now, run->start_ns);
+
+		if (!wake && !need_resched())
+			continue;
+		if (wake > now + WR_SPIN_NS && wake != WR_FINISHED)
+			wr_worker_sleep(w, wake, end);
+		else
+			cpu_relax();
+		cond_resched();
+		now = ktime_get_ns();
+		if (wake && now > idle_from)
+			WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
+	}
+	/* The last frame of a slow run leaves well before its time is up. */
+	if (timed_out)
+		wr_worker_sleep(w, run->start_ns + run->time_ns,
+				WIRERATE_END_NONE);
+	remove_wait_queue(&run->wakeup, &waiter);
+
+	if (atomic_dec_and_test(&run->working))
+		wr_runs_settle_later();
+	return 0;
+}
+
+static struct wr_worker *wr_worker_find(const struct wr_run *run, u32 cpu)
+{
+	struct wr_worker *w;
+
+	list_for_each_entry(w, &run->workers, node)
+		if (w->cpu == cpu)
+			return w;
+	return NULL;
+}
+
+bool wr_workers_use_cpu(const struct wr_run *run, u32 cpu)
+{
+	const struct wr_worker *w = wr_worker_find(run, cpu);
+
+	return w && w->task;
+}
+
+static struct wr_worker *wr_worker_create(struct wr_run *run, u32 cpu)
+{
+	struct task_struct *task;
+	struct wr_worker *w;
+
+	w = kzalloc_node(sizeof(*w), GFP_KERNEL_ACCOUNT, cpu_to_node(cpu));
+	if (!w)
+		return ERR_PTR(-ENOMEM);
+	task = kthread_create_on_cpu(wr_worker_thread, w, cpu, "wirerate/%u");
+	if (IS_ERR(task)) {
+		kfree(w);
+		return ERR_CAST(task);
+	}
+	/* The thread exits by itself, and kthread_stop() may come later. */
+	w->task = get_task_struct(task);
+	w->run = run;
+	w->cpu = cpu;
+	INIT_LIST_HEAD(&w->streams);
+	list_add_tail(&w->node, &run->workers);
+	return w;
+}
+
+static int wr_stream_assign(struct wr_stream *s, struct wr_run *run,
+			    struct netlink_ext_ack *extack)
+{
+	struct wr_worker *w;
+
+	if (!cpu_online(s->cpu)) {
+		NL_SET_ERR_MSG(extack, "a worker's CPU has gone offline");
+		return -ENXIO;
+	}
+	w = wr_worker_find(run, s->cpu) ?: wr_worker_create(run, s->cpu);
+	if (IS_ERR(w))
+		return PTR_ERR(w);
+	list_add_tail(&s->node, &w->streams);
+	return 0;
+}
+
+/* Starts every thread or none. The caller keeps CPUs from going offline. */
+int wr_workers_start(struct wr_run *run, struct netlink_ext_ack *extack)
+{
+	struct wr_sender *sender;
+	struct wr_worker *w;
+	struct wr_stream *s;
+	int err = 0;
+
+	list_for_each_entry(sender, &run->senders, node)
+		for (u32 i = 0; i < sender->nr_streams && !err; i++)
+			err = wr_stream_assign(sender->stream[i], run, extack);
+	if (err) {
+		wr_workers_join(run);
+		wr_workers_free(run);
+		return err;
+	}
+
+	list_for_each_entry(w, &run->workers, node) {
+		list_for_each_entry(s, &w->streams, node)
+			s->worker = w;
+		atomic_inc(&run->working);
+	}
+	run->start_ns = ktime_get_ns() + (run->nr_streams ? WR_LEAD_NS : 0);
+	list_for_each_entry(w, &run->workers, node)
+		wake_up_process(w->task);
+	return 0;
+}
+
+/* A worker that is asked to stop gives up draining. */
+void wr_workers_join(struct wr_run *run)
+{
+	struct wr_worker *w;
+
+	list_for_each_entry(w, &run->workers, node) {
+		if (!w->task)
+			continue;
+		kthread_stop(w->task);
+		put_task_struct(w->task);
+		w->task = NULL;
+	}
+	/* A thread that was stopped before it first ran has not said so. */
+	atomic_set(&run->working, 0);
+}
+
+void wr_workers_free(struct wr_run *run)
+{
+	struct wr_worker *w, *next;
+
+	list_for_each_entry_safe(w, next, &run->workers, node)
+		kfree(w);
+	INIT_LIST_HEAD(&run->workers);
+}
