@@ -35,6 +35,14 @@ static inline u64 now_ns(void)
 	return clock_ns(CLOCK_MONOTONIC);
 }
 
+static inline struct timespec to_timespec(u64 ns)
+{
+	return (struct timespec){
+		.tv_sec = (time_t)(ns / NSEC_PER_SEC),
+		.tv_nsec = (long)(ns % NSEC_PER_SEC),
+	};
+}
+
 /* A ratio with nothing below the line is unknown. */
 static inline double ratio(double above, double below)
 {

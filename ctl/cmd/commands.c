@@ -3,5 +3,6 @@
 #include "cmd/commands.h"
 
 const struct command *const commands[] = {
+	&cmd_serve,
 	NULL,
 };

@@ -4,4 +4,6 @@
 
 #include "cli/command.h"
 
+extern const struct command cmd_serve;
+
 #endif

@@ -1,0 +1,7 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Everything that a client can ask of the far end. */
+#include "peer/session.h"
+
+const struct handler *const session_handlers[] = {
+	NULL,
+};
