@@ -14,15 +14,27 @@
 #define WR_DEFAULT_SLOTS 1024
 #define WR_DEFAULT_TRACKS 1024
 
-#define wr_for_each_attr(attr, type, info, rem)                    \
-	nlmsg_for_each_attr(attr, (info)->nlhdr, GENL_HDRLEN, rem) \
-		if (nla_type(attr) == (type))
+#define wr_for_each_attr(attr, type, info)                \
+	for (attr = wr_next_attr(info, NULL, type); attr; \
+	     attr = wr_next_attr(info, attr, type))
 
 #define wr_refuse(extack, attr, why)                    \
 	({                                              \
 		NL_SET_ERR_MSG_ATTR(extack, attr, why); \
 		-EINVAL;                                \
 	})
+
+/* The request's next attribute of @type, after @after or from the start. */
+static const struct nlattr *wr_next_attr(const struct genl_info *info,
+					 const struct nlattr *after, int type)
+{
+	const void *start = nlmsg_attrdata(info->nlhdr, GENL_HDRLEN);
+	const void *end = start + nlmsg_attrlen(info->nlhdr, GENL_HDRLEN);
+
+	if (after)
+		start = (const void *)after + NLA_ALIGN(after->nla_len);
+	return nla_find(start, end - start, type);
+}
 
 /* Splits a nest, and requires the attributes from 1 to @required. */
 static int wr_nest_parse(struct nlattr **tb, int max, int required,
@@ -66,12 +78,12 @@ int wr_config_frames(struct wr_run *run, struct genl_info *info)
 {
 	const struct nlattr *attr;
 	struct wr_deck deck;
-	int rem, err;
+	int err;
 
 	mutex_lock(&wr_lock);
 	deck = run->deck;
 	err = wr_run_check_open(run, info->extack);
-	wr_for_each_attr(attr, WIRERATE_A_RUN_FRAME, info, rem)
+	wr_for_each_attr(attr, WIRERATE_A_RUN_FRAME, info)
 		err = err ?: wr_deck_append(&deck, attr, info->extack);
 	if (!err)
 		run->deck = deck;
@@ -289,7 +301,7 @@ static int wr_config_parts(struct wr_sender *sender, struct genl_info *info)
 	struct netlink_ext_ack *extack = info->extack;
 	struct nlattr **tb = info->attrs;
 	const struct nlattr *attr;
-	int rem, err = 0;
+	int err = 0;
 
 	config->engine = wr_u32(tb[WIRERATE_A_SENDER_ENGINE], 0);
 	config->count = wr_u64(tb[WIRERATE_A_SENDER_COUNT], U64_MAX);
@@ -301,11 +313,11 @@ static int wr_config_parts(struct wr_sender *sender, struct genl_info *info)
 	attr = tb[WIRERATE_A_SENDER_STAMP];
 	if (attr)
 		err = wr_config_stamp(sender, attr, extack);
-	wr_for_each_attr(attr, WIRERATE_A_SENDER_CHECKSUM, info, rem)
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_CHECKSUM, info)
 		err = err ?: wr_config_checksum(sender, attr, extack);
-	wr_for_each_attr(attr, WIRERATE_A_SENDER_FIELD, info, rem)
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_FIELD, info)
 		err = err ?: wr_config_field(sender, attr, extack);
-	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info, rem)
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info)
 		err = err ?: wr_config_worker(sender, attr, extack);
 
 	if (!err && (u16)config->layout.stream + sender->nr_streams > BIT(16))
@@ -319,12 +331,12 @@ int wr_config_sender(struct wr_run *run, struct genl_info *info)
 	const struct nlattr *attr;
 	struct wr_sender *sender;
 	u32 workers = 0;
-	int rem, err;
+	int err;
 
 	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_IFINDEX) ||
 	    GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_WORKER))
 		return -EINVAL;
-	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info, rem)
+	wr_for_each_attr(attr, WIRERATE_A_SENDER_WORKER, info)
 		if (++workers > WIRERATE_MAX_STREAMS)
 			return wr_refuse(info->extack, attr,
 					 "too many workers");

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/timekeeping.h>
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
 

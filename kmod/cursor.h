@@ -8,6 +8,9 @@
 #ifndef WR_CURSOR_H
 #define WR_CURSOR_H
 
+#include <linux/kernel.h>
+#include <linux/ktime.h>
+#include <linux/string.h>
 #include <net/checksum.h>
 #include <uapi/linux/wirerate.h>
 

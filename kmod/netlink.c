@@ -124,10 +124,10 @@ static const struct nla_policy wr_track_get_policy[] = {
 };
 
 /* Every attribute set names its run in the same place. */
-static_assert((int)WIRERATE_A_RUN_ID == WIRERATE_A_SENDER_RUN &&
-	      (int)WIRERATE_A_RUN_ID == WIRERATE_A_STREAM_RUN &&
-	      (int)WIRERATE_A_RUN_ID == WIRERATE_A_RECEIVER_RUN &&
-	      (int)WIRERATE_A_RUN_ID == WIRERATE_A_TRACK_RUN);
+static_assert(!(WIRERATE_A_SENDER_RUN - WIRERATE_A_RUN_ID));
+static_assert(!(WIRERATE_A_STREAM_RUN - WIRERATE_A_RUN_ID));
+static_assert(!(WIRERATE_A_RECEIVER_RUN - WIRERATE_A_RUN_ID));
+static_assert(!(WIRERATE_A_TRACK_RUN - WIRERATE_A_RUN_ID));
 
 static int wr_run_new_doit(struct sk_buff *skb, struct genl_info *info)
 {

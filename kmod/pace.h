@@ -11,8 +11,8 @@
 #define WR_BATCH 64
 
 /* Costs are fine-grained, so that a random gap keeps its precision. */
-#define WR_FRAME_COST (1ULL << 16)
-#define WR_BIT_COST (1ULL << 10)
+#define WR_FRAME_COST BIT_ULL(16)
+#define WR_BIT_COST BIT_ULL(10)
 
 /* These bounds keep the arithmetic within 64 bits. */
 #define WR_MAX_TIME_NS (4000ULL * 86400 * NSEC_PER_SEC)

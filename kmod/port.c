@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_arp.h>
 #include <linux/rtnetlink.h>
+#include <net/netlink.h>
 
 #include "port.h"
 #include "run.h"

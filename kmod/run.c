@@ -11,7 +11,7 @@
 #include "sender.h"
 #include "worker.h"
 
-DEFINE_MUTEX(wr_lock);
+DEFINE_MUTEX(wr_lock); /* see run.h */
 LIST_HEAD(wr_runs);
 
 /* No request may take more than half of what the machine has left. */
