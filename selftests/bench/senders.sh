@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2016,SC2034 # for awk, jq and the parts
+#
+# Measurements of raw frames on eth0. A cost is in instructions a frame, and
+# counts only if the adapter says that it sent those frames. Sizes include the
+# FCS.
+
+FRAMES=200000
+PEER_MAC=02:00:00:00:98:01
+# 1024 source ports. pktgen leaves out the upper end.
+FLOWS='--src-port 1024-2047'
+PKTGEN_FLOWS='"udp_src_min 1024" "udp_src_max 2048"'
+
+nic_frames() {
+	ethtool -S eth0 | /run/lab/busybox awk '
+		$1 == "tx_packets:" || $1 == "tx_pkts_nic:" { n = $2 }
+		END { print n }'
+}
+
+# Up to $OVERSHOOT frames more are allowed.
+# sends COUNT COMMAND...
+sends() {
+	local before sent
+
+	before=$(nic_frames)
+	"${@:2}" || return
+	# The e1000 driver reads the adapter's counters every two seconds.
+	sleep 2.1
+	sent=$(($(nic_frames) - before))
+	((sent >= $1 && sent <= $1 + ${OVERSHOOT:-0})) && return
+	echo "'${*:2}' sent $sent frames, not $1" >&2
+	return 1
+}
+
+# wirerate_cost OPTION...
+wirerate_cost() {
+	sends $FRAMES report '1e9 / .ports[0].tx.pps' \
+		send eth0 --dst-mac $PEER_MAC --count $FRAMES "$@"
+}
+
+# The share of the line on the slowest port.
+# line_percent PORT... OPTION...
+line_percent() {
+	report '[.ports[].tx | select(.frames == .nic_frames).line_percent] as $p
+		| select(($p | length) == (.ports | length)) | $p | min' \
+		send "$@" --dst-mac $PEER_MAC --rate 100% --count 100000
+}
+
+pktgen_set() {
+	local setting
+
+	for setting; do
+		echo "$setting" >/proc/net/pktgen/eth0 || return
+	done
+}
+
+pktgen_run() {
+	pktgen_set "count $1" && echo start >/proc/net/pktgen/pgctrl
+}
+
+# pktgen_cost SIZE SETTING...
+pktgen_cost() {
+	[[ -d /proc/net/pktgen ]] || modprobe pktgen
+	echo rem_device_all >/proc/net/pktgen/kpktgend_0
+	echo add_device eth0 >/proc/net/pktgen/kpktgend_0
+	pktgen_set "pkt_size $(($1 - 4))" "dst 198.19.0.1" \
+		"src_min 198.18.0.1" "dst_mac $PEER_MAC" "${@:2}" &&
+		pktgen_run 10240 && sleep 2.1 &&
+		sends $FRAMES pktgen_run $FRAMES &&
+		[[ $(</proc/net/pktgen/eth0) =~ ([0-9]+)pps ]] &&
+		calculate "1e9 / ${BASH_REMATCH[1]}"
+}
+
+# pktgen's best tuning for frames with a sequence number and a checksum.
+# pktgen_unique SIZE [SETTING...]
+pktgen_unique() {
+	local tuning=("clone_skb 0" "flag NO_TIMESTAMP" "flag UDPCSUM")
+
+	[[ $LAB_KERNEL == 6.1 ]] || tuning+=('flag !SHARED')
+	(($1 < 1518)) || tuning+=("frags 1")
+	pktgen_cost "$@" "${tuning[@]}"
+}
+
+# pktgen finishes the burst in which it reaches its count.
+pktgen_identical() {
+	OVERSHOOT=1023 pktgen_cost "$1" "clone_skb 1000000" "burst 1024"
+}
+
+# trafgen_run COUNT: prints the microseconds that it took.
+trafgen_run() {
+	local start=${EPOCHREALTIME/./}
+
+	trafgen --dev eth0 --cpus 1 --num "$1" --no-sock-mem --notouch-irq \
+		--no-cpu-stats "{ eth(da=$PEER_MAC),
+			ipv4(sa=198.18.0.1, da=198.19.0.1),
+			udp(sp=dinc(1024, 2047), dp=9), fill(0, 18) }" \
+		&>/run/trafgen.log || { cat /run/trafgen.log >&2 && return 1; }
+	echo $((${EPOCHREALTIME/./} - start))
+}
+
+# 64 bytes, 1024 source ports, no sequence number. trafgen's own time includes
+# its start, which the difference between two runs leaves out.
+trafgen_cost() {
+	local short long
+
+	trafgen_run 1024 >/dev/null && short=$(trafgen_run 1024) && sleep 2.1 &&
+		long=$(sends $((FRAMES + 1024)) trafgen_run $((FRAMES + 1024))) &&
+		calculate "($long - $short) * 1000 / $FRAMES"
+}
+
+# Changing a ring or the MTU resets the port.
+# reconfigure COMMAND...
+reconfigure() {
+	"$@" || exit
+	sleep 5
+}
