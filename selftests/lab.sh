@@ -3,25 +3,7 @@
 #
 # The lab itself. Frames come from pktgen, so the module plays no part.
 . "$(dirname "$0")/lib.sh"
-
-# pktgen_send PORT COUNT: 100-byte frames to eth1, a millisecond apart.
-pktgen_send() {
-	local setting
-
-	[[ -d /proc/net/pktgen ]] || modprobe pktgen
-	echo rem_device_all >/proc/net/pktgen/kpktgend_0
-	echo "add_device $1" >/proc/net/pktgen/kpktgend_0
-	for setting in "count $2" "pkt_size 100" "delay 1000000" \
-		"dst 198.18.0.2" "dst_mac 02:00:00:00:98:01"; do
-		echo "$setting" >"/proc/net/pktgen/$1"
-	done
-	echo start >/proc/net/pktgen/pgctrl
-}
-
-# has PORT FILE VALUE
-has() {
-	[[ $(<"/sys/class/net/$1/$2") == "$3" ]]
-}
+. "$SELFTESTS/common/traffic.sh"
 
 # The frames of a port's capture, as "count length captured-length".
 captured() {

@@ -1,0 +1,225 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034 # the variables are for the suites
+#
+# Helpers for the suites that send and receive frames; see docs/lab.md.
+
+MAC0=02:00:00:00:98:00
+MAC1=02:00:00:00:98:01
+
+# ---- Runs ----
+
+# send PORT... OPTION...: a run to eth1's address, which must succeed.
+send() {
+	expect_exit 0 wirerate send "$@" --dst-mac $MAC1 --json
+}
+
+# expect_port FILTER: must hold for every port of the last result.
+expect_port() {
+	expect_json ".ports[] | $1"
+}
+
+# expect_refusal REGEX COMMAND...
+expect_refusal() {
+	expect_exit 2 "${@:2}"
+	expect_match "$1"
+}
+
+# Starts wirerate in the background, as $PID, where SIGINT can reach it.
+start() {
+	: >"$TMP/started.err"
+	env --default-signal=INT wirerate "$@" >"$TMP/started.out" \
+		2>"$TMP/started.err" &
+	PID=$!
+}
+
+is_gone() {
+	! kill -0 "$1" 2>/dev/null
+}
+
+replay() {
+	local status=0
+
+	wait "$PID" || status=$?
+	echo "$(<"$TMP/started.out")"
+	echo "$(<"$TMP/started.err")" >&2
+	return $status
+}
+
+# finish STATUS: waits for what was started, and makes it the last command.
+finish() {
+	wait_for is_gone "$PID"
+	expect_exit "$1" replay
+}
+
+is_sending() {
+	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
+	[[ $(wirerate status --json) =~ \"frames\":\ *[1-9] ]]
+}
+
+# start_sending PORT... OPTION...: a run that outlasts any case.
+start_sending() {
+	start send "$@" --dst-mac $MAC1 --time 10m --json
+	wait_for is_sending
+}
+
+is_listening() {
+	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
+	[[ $(<"$TMP/started.err") == *listening* ]]
+}
+
+start_receiving() {
+	start recv "$@" --time forever --json
+	wait_for is_listening
+}
+
+# stop_receiving [STATUS]
+stop_receiving() {
+	# Frames may still be in a ring.
+	sleep 0.2
+	kill -INT "$PID"
+	finish "${1:-0}"
+}
+
+# Prints the module's threads. Programs would be too slow to start.
+threads() {
+	local file name
+
+	for file in /proc/[0-9]*/comm; do
+		read -r name 2>/dev/null <"$file" || continue
+		[[ $name != wirerate/* ]] || echo "$name"
+	done
+}
+
+# No thread, and nothing that holds the module.
+is_idle() {
+	[[ -z $(threads) && $(</sys/module/wirerate/refcnt) == 0 ]]
+}
+
+# ---- Witnesses ----
+
+# Ends the port's capture and applies the filter to common/summarize's result.
+# The last command's result is $result there.
+# expect_capture PORT FILTER
+expect_capture() {
+	local summary
+
+	capture_stop "$1"
+	summary=$(on_host "$SELFTESTS/common/summarize" "$TMP/$1.pcap")
+	echo "captured on $1: $summary"
+	expect_json ". as \$result | $summary | $2"
+}
+
+# expect_sound PORT COUNT [FILTER]: all stamped, in order, with good checksums.
+expect_sound() {
+	expect_capture "$1" "([.frames, .valid, .stamped] | unique) == [$2] and
+		.duplicates == 0 and .reordered == 0 and (${3:-true})"
+}
+
+# Ends the port's capture and prints tshark's fields, a line a frame.
+# fields PORT FIELD...
+fields() {
+	local names=("${@:2}")
+
+	capture_stop "$1"
+	on_host tshark -n -r "$TMP/$1.pcap" -Y udp -T fields -E separator=/s \
+		"${names[@]/#/-e}"
+}
+
+# nic_counter PORT NAME
+nic_counter() {
+	[[ $(ethtool -S "$1") =~ \ $2:\ ([0-9]+) ]] || fail "no counter '$2'"
+	echo "${BASH_REMATCH[1]}"
+}
+
+# counter PORT NAME: the link's statistic.
+counter() {
+	echo "$(<"/sys/class/net/$1/statistics/$2")"
+}
+
+# ---- Links ----
+
+is_up() {
+	has "$1" operstate up || has "$1" operstate unknown
+}
+
+remove_link() {
+	[[ ! -e /sys/class/net/$1 ]] || ip link del "$1"
+}
+
+# Makes a link that is up, sends nothing by itself, and goes with the case.
+# add_link NAME IP-ARGUMENT...
+add_link() {
+	echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
+	ip link add "$1" up "${@:2}"
+	defer remove_link "$1"
+}
+
+# add_veth NAME: the ends are NAME0 and NAME1.
+add_veth() {
+	add_link "${1}0" type veth peer name "${1}1"
+	ip link set "${1}1" up
+	wait_for is_up "${1}0"
+}
+
+# add_bridge NAME PORT...
+add_bridge() {
+	local port
+
+	add_link "$1" type bridge mcast_snooping 0
+	for port in "${@:2}"; do
+		ip link set "$port" master "$1"
+	done
+}
+
+# add_bond NAME PORT
+add_bond() {
+	add_link "$1" type bond mode active-backup
+	ip link set "$2" down
+	ip link set "$2" master "$1"
+	wait_for is_up "$1"
+	wait_for is_up "$2"
+}
+
+# Brings a port back up when the case ends.
+restore_later() {
+	defer wait_for is_up eth0
+	defer wait_for is_up eth1
+	defer ip link set "$1" up mtu 1500
+}
+
+# set_mtu BYTES PORT...
+set_mtu() {
+	local port
+
+	for port in "${@:2}"; do
+		restore_later "$port"
+		ip link set "$port" mtu "$1"
+	done
+	wait_for has eth0 carrier 1
+	wait_for has eth1 carrier 1
+}
+
+# set_wire MBPS: the speed of the 10GbE model's wire; 0 is no limit.
+set_wire() {
+	setpci -s 01:00 "f0.l=$(printf %x "$1")"
+	defer setpci -s 01:00 "f0.l=$(printf %x 10000)"
+}
+
+# pktgen_send PORT COUNT: 100-byte frames to eth1, a millisecond apart.
+pktgen_send() {
+	local setting
+
+	[[ -d /proc/net/pktgen ]] || modprobe pktgen
+	echo rem_device_all >/proc/net/pktgen/kpktgend_0
+	echo "add_device $1" >/proc/net/pktgen/kpktgend_0
+	for setting in "count $2" "pkt_size 100" "delay 1000000" \
+		"dst 198.18.0.2" "dst_mac 02:00:00:00:98:01"; do
+		echo "$setting" >"/proc/net/pktgen/$1"
+	done
+	echo start >/proc/net/pktgen/pgctrl
+}
+
+# has PORT FILE VALUE
+has() {
+	[[ $(<"/sys/class/net/$1/$2") == "$3" ]]
+}

@@ -1,0 +1,58 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Placing workers on the queues of the 10GbE model, with 16 CPUs.
+. "$(dirname "$0")/lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+
+# Prints the frames that the driver has completed on each of eth0's queues.
+queue_counts() {
+	ethtool -S eth0 | sed -n 's/.*tx_queue_[0-9]*_packets: //p' | head -n 16
+}
+
+test_every_queue_takes_its_share() {
+	capture_start eth0
+	send eth0 --cpus 0-15 --count 16001
+	expect_port '.tx.nic_frames == 16001 and
+		[.workers[].cpu] == [range(16)] and
+		([.workers[].queue] | sort) == [range(16)]'
+	expect_sound eth0 16001 '.streams == 16'
+	expect_equal "$(queue_counts | sort | uniq -c | xargs)" "15 1000 1 1001"
+}
+
+test_cpus_and_queues_pair_in_order() {
+	local before after
+
+	mapfile -t before < <(queue_counts)
+	send eth0 --cpus 3,3,1 --queues 9,2,5 --count 300
+	expect_port '[.workers[] | [.cpu, .queue, .frames]] ==
+		[[3, 9, 100], [3, 2, 100], [1, 5, 100]]'
+	mapfile -t after < <(queue_counts)
+	expect_equal "$((after[9] - before[9])) $((after[2] - before[2]))" \
+		"100 100"
+	expect_refusal 16 wirerate send eth0 --dst-mac "$MAC1" --queues 16
+}
+
+test_slow_rate_takes_one_cpu() {
+	send eth0 --rate 1pps --count 1
+	expect_port '(.workers | length) == 1'
+}
+
+test_default_keeps_to_the_allowed_cpus() {
+	expect_exit 0 taskset -c 4-6 wirerate send eth0 --dst-mac "$MAC1" \
+		--count 1000 --json
+	expect_port '.workers | length > 1 and all(.cpu >= 4 and .cpu <= 6) and
+		(map(.queue) | unique | length) == length'
+}
+
+# RSS deals one stream's flows out to many queues, whose CPUs race.
+test_spread_stream_is_not_blamed_on_the_path() {
+	local used
+
+	expect_exit 0 wirerate send eth0 --to eth1 --cpus 0 --count 400 \
+		--src 198.18.0.1-198.18.0.200 --json
+	expect_port '.rx | [.frames, .lost, .reordered, .duplicates] ==
+		[400, 0, 0, 0]'
+	used=$(ethtool -S eth1 | grep -Ec 'rx_queue_[0-9]+_packets: [1-9]')
+	expect_between "$used" 8 16
+}
