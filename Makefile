@@ -16,7 +16,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 
-PKGS := libmnl libnl-route-3.0 json-c
+PKGS := libmnl libnl-route-3.0 json-c libpcap
 
 CFLAGS ?= -O2 -g
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE \

@@ -220,6 +220,9 @@ static int wr_config_field(struct wr_sender *sender, const struct nlattr *nest,
 	f->values = steps + 1;
 	f->random = tb[WIRERATE_A_FIELD_RANDOM];
 	f->checksums = wr_u32(tb[WIRERATE_A_FIELD_CHECKSUMS], 0);
+	if (f->checksums >> l->nr_checksums)
+		return wr_refuse(extack, tb[WIRERATE_A_FIELD_CHECKSUMS],
+				 "the sender has no such checksum");
 
 	f->window = min(offset, round_down(l->min_len, 2) - 8);
 	shift = 8 * (f->window + 8 - offset - width);

@@ -109,6 +109,28 @@ int opt_per_port(const struct opt *opt, const char *text, void *to)
 	return opt_text(opt, text, &values->text[values->n++]);
 }
 
+int parse_items(const char *text, int (*take)(const char *item, void *to),
+		void *to)
+{
+	for (const char *p = text;; p++) {
+		size_t len;
+		char *item;
+		int err;
+
+		p += strspn(p, " ");
+		len = strcspn(p, ",");
+		item = must(strndup(p, len));
+		p += len;
+		while (len && item[len - 1] == ' ')
+			item[--len] = '\0';
+		err = len ? take(item, to) :
+			    refuse("'%s' has an empty item", text);
+		free(item);
+		if (err || !*p)
+			return err;
+	}
+}
+
 int per_port_check(const struct per_port *values, const char *option,
 		   unsigned int ports)
 {

@@ -53,6 +53,10 @@ opt_parse_fn opt_list; /* struct list */
 opt_parse_fn opt_choice; /* int, an index into choices */
 opt_parse_fn opt_per_port; /* struct per_port */
 
+/* Calls @take for each item of a list with commas, less the spaces around it. */
+int parse_items(const char *text, int (*take)(const char *item, void *to),
+		void *to);
+
 /* Refuses a number of values that is neither one nor one for each port. */
 int per_port_check(const struct per_port *values, const char *option,
 		   unsigned int ports);

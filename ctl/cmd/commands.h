@@ -4,6 +4,9 @@
 
 #include "cli/command.h"
 
+#define DEFAULT_TIME_NS (10 * NSEC_PER_SEC)
+
+extern const struct command cmd_send, cmd_recv, cmd_status, cmd_stop;
 extern const struct command cmd_serve;
 
 #endif

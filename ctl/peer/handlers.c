@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Everything that a client can ask of the far end. */
 #include "peer/session.h"
+#include "raw/site.h"
 
 const struct handler *const session_handlers[] = {
+	site_handlers,
 	NULL,
 };

@@ -34,6 +34,16 @@ static int parse_host(const char *text, const char *end, struct target *target)
 	return 0;
 }
 
+int target_local(const char *dev, struct target *target)
+{
+	*target = (struct target){};
+	if (!*dev || strlen(dev) >= IFNAMSIZ)
+		return refuse("there is no port '%s'; 'ip link' lists them",
+			      dev);
+	memcpy(target->dev, dev, strlen(dev));
+	return 0;
+}
+
 int target_parse(const char *text, struct target *target)
 {
 	const char *colon = strrchr(text, ':');

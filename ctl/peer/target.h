@@ -21,4 +21,7 @@ struct target {
  */
 int target_parse(const char *text, struct target *target);
 
+/* A port of this host. */
+int target_local(const char *dev, struct target *target);
+
 #endif

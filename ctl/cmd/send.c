@@ -1,0 +1,155 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/commands.h"
+#include "raw/job.h"
+#include "raw/outcome.h"
+#include "raw/traffic.h"
+#include "render/raw.h"
+
+#define OPT_TYPE struct send_args
+
+struct send_args {
+	struct traffic traffic; /* only to check the values as they are read */
+	struct per_port to;
+	u64 time_ns, wait_ns;
+	double max_loss, link_bps;
+	const char *rsh;
+	bool duplex, force;
+};
+
+static const struct send_args defaults = {
+	.wait_ns = 2 * NSEC_PER_SEC,
+	.max_loss = NAN,
+	.link_bps = NAN,
+};
+
+static const struct opt run_opts[] = {
+	OPT("time", "TIME", time, time_ns, "how long: 500ms, 2m, forever (10s)",
+	    .letter = 't', .max = FOREVER),
+	OPT("to", "PORT", per_port, to,
+	    "the other end of the cable, eth1 or [user@]host:eth1; supplies the addresses and counts there",
+	    .repeats = true),
+	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
+	OPT("max-loss", "PERCENT", percent, max_loss,
+	    "fail if more is lost, such as 0.1%"),
+	OPT("wait", "TIME", time, wait_ns,
+	    "how long missing frames get to arrive (2s)"),
+	OPT("link", "RATE", bps, link_bps,
+	    "the path's true speed, where a hop is slower than the port says"),
+	OPT("rsh", "CMD", text, rsh,
+	    "reach a far host with this instead of ssh"),
+	OPT("force", NULL, flag, force,
+	    "send even on a port with the default route or your ssh connection"),
+	{}
+};
+
+/* The traffic options of port @i, from the call's settings. */
+static int make_spec(const struct call *call, unsigned int i, json_object *spec)
+{
+	int err = 0;
+
+	for (unsigned int k = 0; k < call->nr_settings; k++) {
+		const struct setting *s = &call->setting[k];
+		struct per_port values = {};
+
+		if (s->group->opts != traffic_pace_opts &&
+		    s->group->opts != traffic_content_opts)
+			continue;
+		for (unsigned int j = 0; !err && j < call->nr_settings; j++)
+			if (call->setting[j].opt == s->opt)
+				err = opt_per_port(
+					s->opt, call->setting[j].text ?: "yes",
+					&values);
+		err = err   ?:
+			      per_port_check(&values, s->opt->name,
+					     call->nr_operands);
+		if (err)
+			return err;
+		/* A file's name need not be UTF-8, and must stay as it is. */
+		res_set(spec, s->opt->name,
+			must(json_object_new_string(per_port_get(&values, i))));
+	}
+	return 0;
+}
+
+static int make_path(const struct call *call, unsigned int i, struct path *path)
+{
+	const struct send_args *args = call->args;
+	const char *to = per_port_get(&args->to, i);
+	int err = target_local(call->operand[i], &path->from);
+	struct traffic traffic;
+	json_object *spec;
+
+	path->specs = must(json_object_new_array());
+	spec = res_object(path->specs, NULL);
+	if (!err && to)
+		err = target_parse(to, &path->to);
+	err = err ?: make_spec(call, i, spec);
+	err = err ?: traffic_from_spec(&traffic, spec);
+	if (!err && !to && !traffic.pcap && !res_get(spec, "dst") &&
+	    !res_get(spec, "dst-mac") &&
+	    traffic.engine != WIRERATE_ENGINE_INJECT)
+		return refuse(
+			"send needs a destination: give --to, --dst or --dst-mac");
+	return err;
+}
+
+/* A run whose every stream has a count needs no time limit. */
+static u64 default_time(const struct job *job)
+{
+	json_object *spec;
+
+	for (unsigned int i = 0; i < job->nr_paths; i++)
+		res_for_each(spec, job->path[i].specs, "")
+			if (!res_get(spec, "count") && !res_get(spec, "loops"))
+				return DEFAULT_TIME_NS;
+	return FOREVER;
+}
+
+static int send_run(const struct call *call, json_object *result)
+{
+	const struct send_args *args = call->args;
+	struct hosts hosts = { .rsh = args->rsh };
+	struct job job = {
+		.wait_ns = args->wait_ns,
+		.link_bps = args->link_bps,
+		.duplex = args->duplex,
+		.force = args->force,
+	};
+	int err = per_port_check(&args->to, "to", call->nr_operands);
+
+	if (!args->to.n && (args->duplex || !isnan(args->max_loss)))
+		return refuse("--%s needs --to",
+			      args->duplex ? "duplex" : "max-loss");
+	for (; !err && job.nr_paths < call->nr_operands; job.nr_paths++)
+		err = make_path(call, job.nr_paths, &job.path[job.nr_paths]);
+	job.time_ns = args->time_ns ?: default_time(&job);
+
+	err = err ?: job_run(&job, &hosts, result);
+	err = err ?: outcome_of_marks(result, args->max_loss);
+	hosts_close(&hosts);
+	job_free(&job);
+	return err;
+}
+
+const struct command cmd_send = {
+	.name = "send",
+	.operands = "DEV...",
+	.summary = "Send raw frames from the module, on all the ports at once",
+	.examples =
+		"wirerate send eth0 eth1 --dst-mac 02:00:00:00:00:02 --size 256 --rate 100%\n"
+		"wirerate send eth0 --to eth1 --duplex\n"
+		"wirerate send eth2 --to root@far:eth2 --size imix --rate 5G --max-loss 0%\n"
+		"wirerate send eth0 --dst 192.0.2.7 --src-port 1024-2047 --count 1M\n",
+	.min_operands = 1,
+	.max_operands = PER_PORT_MAX,
+	.groups = {
+		{ "The run", run_opts },
+		{ "Pace and placement", traffic_pace_opts },
+		{ "Contents", traffic_content_opts },
+	},
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.is_run = true,
+	.run = send_run,
+	.print = render_raw,
+};

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <wirerate/rate.h>
+
+#include "raw/arrivals.h"
+
+#define LAP 0x1p32
+
+struct counts {
+	u64 frames, bytes, duplicates, reordered, late;
+	u64 first_ns, last_ns;
+};
+
+struct arrival {
+	u32 stream;
+	struct counts counts;
+	s64 lowest, highest;
+	struct wr_hist *latency; /* NULL without samples */
+};
+
+void arrivals_add(struct arrivals *a, const struct wr_track *t)
+{
+	struct arrival *to;
+
+	/* A track is listed a moment before its first frame is counted. */
+	if (!t->seq.frames)
+		return;
+	a->track = must(reallocarray(a->track, a->n + 1, sizeof(*a->track)));
+	to = &a->track[a->n++];
+	*to = (struct arrival){
+		.stream = t->stream,
+		.counts = { t->seq.frames,
+			    t->bytes + WR_FCS_LEN * t->seq.frames,
+			    t->seq.duplicates, t->seq.reordered, t->seq.late,
+			    t->first_ns, t->last_ns },
+		.lowest = (s64)t->seq.lowest,
+		.highest = (s64)t->seq.highest,
+	};
+	if (t->latency.count) {
+		to->latency = must(malloc(sizeof(*to->latency)));
+		*to->latency = t->latency;
+	}
+}
+
+void arrivals_free(struct arrivals *a)
+{
+	for (size_t i = 0; i < a->n; i++)
+		free(a->track[i].latency);
+	free(a->track);
+	*a = (struct arrivals){};
+}
+
+static int by_stream_and_time(const void *a, const void *b)
+{
+	const struct arrival *x = a, *y = b;
+
+	if (x->stream != y->stream)
+		return x->stream < y->stream ? -1 : 1;
+	return (x->counts.first_ns > y->counts.first_ns) -
+	       (x->counts.first_ns < y->counts.first_ns);
+}
+
+static void counts_add(struct counts *to, const struct counts *from)
+{
+	to->first_ns = to->frames ? MIN(to->first_ns, from->first_ns) :
+				    from->first_ns;
+	to->last_ns = MAX(to->last_ns, from->last_ns);
+	to->frames += from->frames;
+	to->bytes += from->bytes;
+	to->duplicates += from->duplicates;
+	to->reordered += from->reordered;
+	to->late += from->late;
+}
+
+/*
+ * Each track counts the laps of the 32-bit number from its own first frame. So
+ * a later one is moved to the lap that the stream had reached at that time.
+ */
+static void stream_add(struct arrival *stream, const struct arrival *track)
+{
+	const struct counts *c = &stream->counts;
+	double part = ratio((double)(track->counts.first_ns - c->first_ns),
+			    (double)(c->last_ns - c->first_ns));
+	double reached =
+		(double)stream->lowest +
+		fmin(part, 1) * (double)(stream->highest - stream->lowest);
+	s64 shift = (s64)(round((reached - (double)track->lowest) / LAP) * LAP);
+
+	stream->lowest = MIN(stream->lowest, track->lowest + shift);
+	stream->highest = MAX(stream->highest, track->highest + shift);
+	counts_add(&stream->counts, &track->counts);
+}
+
+/* A duplicate from beyond the window passes for a frame, and can hide loss. */
+static double stream_lost(const struct arrival *s)
+{
+	s64 unique = (s64)(s->counts.frames - s->counts.duplicates);
+	s64 lost = s->highest - s->lowest + 1 - unique;
+
+	return s->stream == WR_STREAM_UNSTAMPED || lost < 0 ? NAN :
+							      (double)lost;
+}
+
+static void put_counts(json_object *o, const struct counts *c, double lost,
+		       bool stamped)
+{
+	res_set_u64(o, "frames", c->frames);
+	res_set_u64(o, "bytes", c->bytes);
+	res_set_num(o, "lost", lost);
+	res_set_num(o, "reordered", stamped ? (double)c->reordered : NAN);
+	res_set_num(o, "duplicates", stamped ? (double)c->duplicates : NAN);
+	res_set_num(o, "late", stamped ? (double)c->late : NAN);
+}
+
+static void put_stream(json_object *list, const struct arrival *s)
+{
+	json_object *o = res_object(list, NULL);
+	const char *stamp = s->stream == WR_STREAM_PKTGEN ? "pktgen" :
+							    "wirerate";
+	bool stamped = s->stream != WR_STREAM_UNSTAMPED;
+
+	res_set_num(o, "id",
+		    s->stream < WR_STREAM_IDS ? (double)s->stream : NAN);
+	res_set_str(o, "stamp", stamped ? stamp : NULL);
+	put_counts(o, &s->counts, stream_lost(s), stamped);
+}
+
+/* The time runs from the first frame to the last, so it spans one frame less. */
+static void put_rates(json_object *rx, const struct counts *c)
+{
+	double seconds = (double)(c->last_ns - c->first_ns) / NSEC_PER_SEC;
+	double frames = (double)c->frames, pps = ratio(frames - 1, seconds);
+
+	res_set_num(rx, "seconds", c->frames ? seconds : NAN);
+	res_set_num(rx, "pps", pps);
+	res_set_num(rx, "wire_bps",
+		    pps * 8 * (ratio((double)c->bytes, frames) + WR_GAP_LEN));
+}
+
+void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
+{
+	json_object *streams = must(json_object_new_array());
+	struct wr_hist latency = {};
+	struct counts total = {};
+	bool stamped = first != WR_STREAM_UNSTAMPED;
+	double lost = 0;
+
+	if (a->n)
+		qsort(a->track, a->n, sizeof(*a->track), by_stream_and_time);
+	for (size_t i = 0, end; i < a->n; i = end) {
+		struct arrival stream = a->track[i];
+
+		for (end = i + 1;
+		     end < a->n && a->track[end].stream == stream.stream; end++)
+			stream_add(&stream, &a->track[end]);
+		if (stream.stream - first >= ids)
+			continue;
+		for (size_t k = i; k < end; k++)
+			if (a->track[k].latency)
+				wr_hist_merge(&latency, a->track[k].latency);
+		put_stream(streams, &stream);
+		counts_add(&total, &stream.counts);
+		lost += stream_lost(&stream);
+		stamped &= stream.stream != WR_STREAM_UNSTAMPED;
+	}
+	put_counts(rx, &total, total.frames ? lost : NAN, stamped);
+	put_rates(rx, &total);
+	if (res_set_latency(rx, "latency_ns", &latency))
+		res_set_str(rx, "latency_clock", "software");
+	res_set(rx, "streams", streams);
+}

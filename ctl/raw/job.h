@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A raw run across this host and any far ones: what to do, and how it went. */
+#ifndef WR_JOB_H
+#define WR_JOB_H
+
+#include "cli/opt.h"
+#include "peer/peer.h"
+#include "peer/target.h"
+
+#define HOSTS_MAX (PER_PORT_MAX + 1)
+
+/* Connections last from one job to the next. The first host is this one. */
+struct hosts {
+	const char *rsh;
+	unsigned int n;
+	struct host {
+		char name[TARGET_HOST_MAX];
+		struct peer *peer;
+		bool used; /* by the job in hand */
+		json_object *poll; /* its latest answer to raw-poll */
+	} host[HOSTS_MAX];
+};
+
+/* Traffic from one port, to another if it is known. */
+struct path {
+	struct target from; /* with no device, only receive */
+	struct target to; /* with no device, only send */
+	json_object *specs; /* an array, with a spec for each stream */
+};
+
+struct job {
+	unsigned int nr_paths;
+	struct path path[PER_PORT_MAX];
+	u64 time_ns; /* FOREVER for no limit */
+	u64 wait_ns; /* for stragglers, since the last arrival */
+	u64 start_at_ns; /* on the wall clock, or 0 */
+	double link_bps; /* NAN to believe the ports */
+	bool duplex, force, quiet;
+};
+
+/*
+ * Fills @result with "ports", as far as the run got. Fails if it could not be
+ * done or ended early; a missed rate and loss are left for outcome_of_marks().
+ */
+int job_run(const struct job *job, struct hosts *hosts, json_object *result);
+void job_free(struct job *job);
+
+int host_find(struct hosts *hosts, const char *name, struct host **host);
+/* Takes over @request. The caller puts @reply, if it asks for one. */
+int host_call(struct host *host, const char *op, json_object *request,
+	      json_object **reply);
+void hosts_close(struct hosts *hosts);
+
+#endif

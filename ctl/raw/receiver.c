@@ -1,0 +1,115 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <wirerate/rate.h>
+
+#include "raw/receiver.h"
+#include "raw/traffic.h"
+
+/* For strangers' streams, and for interrupts that move to another CPU. */
+#define SPARE_TRACKS 64
+
+/*
+ * The adapter's filters drop other addresses and VLANs with no counter moving.
+ * A socket's membership lifts them, and ends with the process.
+ */
+static int accept_all(struct receiver *r)
+{
+	struct packet_mreq request = { .mr_ifindex = r->port.ifindex,
+				       .mr_type = PACKET_MR_PROMISC };
+
+	r->socket = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (r->socket < 0 ||
+	    setsockopt(r->socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
+		       sizeof(request)))
+		return fail("cannot make %s promiscuous: %m", r->port.name);
+	return 0;
+}
+
+int receiver_add(struct receiver *r, struct module *module)
+{
+	u64 streams = MIN(res_u64(r->plan, "streams"), WIRERATE_MAX_TRACKS);
+	struct module_receiver config = {
+		.ifindex = r->port.ifindex,
+		.tracks = MIN(2 * streams * r->port.rx_queues + SPARE_TRACKS,
+			      WIRERATE_MAX_TRACKS),
+		.first_mac = res_u64(r->plan, "first_mac"),
+		.last_mac = res_u64(r->plan, "last_mac"),
+	};
+
+	if (!module_receiver_add(module, &config))
+		return accept_all(r);
+	if (errno == EBUSY)
+		return fail(
+			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
+			r->port.name);
+	return error_prefix(ERR_FAILED, "%s", r->port.name);
+}
+
+static u8 *put_tag(u8 *p, json_object *lesson, const char *key, u32 type)
+{
+	if (!res_get(lesson, key))
+		return p;
+	be_put(p, 4, type << 16 | (res_u64(lesson, key) & 0xfff));
+	return p + 4;
+}
+
+int receiver_teach(const struct receiver *r)
+{
+	struct sockaddr_ll to = { .sll_family = AF_PACKET,
+				  .sll_ifindex = r->port.ifindex };
+	json_object *lesson;
+
+	res_for_each(lesson, r->plan, "learn") {
+		u8 frame[WR_MIN_LEN] = {}, *p = frame + ETH_HLEN - 2;
+
+		be_put(frame, ETH_ALEN, res_u64(lesson, "dst"));
+		be_put(frame + ETH_ALEN, ETH_ALEN, res_u64(lesson, "src"));
+		p = put_tag(p, lesson, "svlan", ETH_P_8021AD);
+		p = put_tag(p, lesson, "vlan", ETH_P_8021Q);
+		be_put(p, 2, ETH_P_802_EX1);
+		/* If it is dropped, the switch floods, and the run still counts. */
+		if (sendto(r->socket, frame, sizeof(frame), MSG_DONTWAIT,
+			   (struct sockaddr *)&to, sizeof(to)) < 0 &&
+		    errno != ENOBUFS && errno != EAGAIN)
+			return fail("cannot send from %s: %m", r->port.name);
+	}
+	return 0;
+}
+
+void receiver_report(struct receiver *r, json_object *o)
+{
+	json_object *groups = res_array(o, "groups"), *group, *all = res_new();
+	u64 other = r->state.other - MIN(r->other_before, r->state.other);
+
+	/* Another run's frames are foreign to this one. */
+	arrivals_report(&r->arrivals, 0, UINT32_MAX, all);
+	other += res_u64(all, "frames");
+	json_object_put(all);
+	res_for_each(group, r->plan, "groups") {
+		json_object *rx = res_object(groups, NULL);
+
+		res_set_str(rx, "dev", r->state.ifname);
+		arrivals_report(&r->arrivals, res_u64(group, "first"),
+				res_u64(group, "ids"), rx);
+		if (!res_true(group, "part"))
+			other -= res_u64(rx, "frames");
+	}
+	res_set_str(o, "dev", r->state.ifname);
+	res_set_str(o, "hook", r->state.tap ? "packet" : "rx_handler");
+	res_set_str(o, "end", module_end_name(r->state.end));
+	res_set_u64(o, "other", other);
+	res_set_u64(o, "untracked", r->state.untracked);
+	arrivals_free(&r->arrivals);
+}
+
+void receiver_free(struct receiver *r)
+{
+	if (r->socket >= 0)
+		close(r->socket);
+	arrivals_free(&r->arrivals);
+	json_object_put(r->plan);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A receiver on a port of this host. */
+#ifndef WR_RECEIVER_H
+#define WR_RECEIVER_H
+
+#include "host/port.h"
+#include "nl/module.h"
+#include "raw/arrivals.h"
+
+struct receiver {
+	struct port port;
+	/*
+	 * { streams, first_mac, last_mac, groups[] { first, ids },
+	 *   learn[] { src, dst, vlan, svlan } }, with addresses as numbers.
+	 */
+	json_object *plan;
+	int socket; /* keeps the port promiscuous, for as long as it is open */
+
+	struct receiver_state state;
+	struct arrivals arrivals;
+	u64 other_before;
+};
+
+int receiver_add(struct receiver *r, struct module *module);
+/* Sends a frame from each address, so that a switch knows where it is. */
+int receiver_teach(const struct receiver *r);
+/* Reports the state and arrivals: { dev, hook, end, other, groups[] }. */
+void receiver_report(struct receiver *r, json_object *o);
+void receiver_free(struct receiver *r);
+
+#endif

@@ -1,0 +1,213 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <wirerate/rate.h>
+
+#include "raw/sender.h"
+
+/* Slots beyond the ring, so that the pool is never what runs out. */
+#define SPARE_SLOTS 128
+
+/*
+ * What one CPU is trusted to send, to choose a number of workers. They are set
+ * low: a spare worker costs little, and a missing one the line rate.
+ */
+static const double cpu_pps[] = {
+	[WIRERATE_ENGINE_AUTO] = 3e6,	[WIRERATE_ENGINE_POOL] = 3e6,
+	[WIRERATE_ENGINE_COPY] = 1e6,	[WIRERATE_ENGINE_QDISC] = 5e5,
+	[WIRERATE_ENGINE_INJECT] = 1e6, [WIRERATE_ENGINE_OFFLOAD] = 3e7,
+	[WIRERATE_ENGINE_XDP] = 5e6,
+};
+
+static void set_single(struct range *range, const u8 *value, unsigned int len)
+{
+	range->len = len;
+	memcpy(range->first, value, len);
+	memcpy(range->last, value, len);
+}
+
+static int find_addresses(struct traffic *t, const struct port *port,
+			  struct module *module)
+{
+	const struct range *dst = &t->range[VARY_DST];
+	u8 found[16];
+	int err;
+
+	if (t->pcap)
+		return 0;
+	if (!t->range[VARY_SRC_MAC].len)
+		set_single(&t->range[VARY_SRC_MAC], port->mac, 6);
+	if (t->range[VARY_DST_MAC].len)
+		return 0;
+	if (t->engine == WIRERATE_ENGINE_INJECT) {
+		set_single(&t->range[VARY_DST_MAC], port->mac, 6);
+		return 0;
+	}
+	if (!dst->len)
+		return refuse(
+			"%s needs a destination: give --to, --dst or --dst-mac",
+			port->name);
+
+	/* Asking the network takes privilege, and is no use without the module. */
+	err = module_open(module, true) ?:
+		      port_next_hop(port, dst->first, dst->len, found);
+	if (err)
+		return err;
+	set_single(&t->range[VARY_DST_MAC], found, 6);
+	if (!t->range[VARY_SRC].len &&
+	    port_source(port, dst->first, dst->len, found))
+		set_single(&t->range[VARY_SRC], found, dst->len);
+	return 0;
+}
+
+/* In the module's unit for a rate of this kind; 0 for none. */
+static double in_units(const struct rate *rate, double link_bps)
+{
+	if (rate->unit == RATE_PERCENT)
+		return fmax(round(rate->value * link_bps / 100), 1);
+	return round(rate->value * (rate->unit == RATE_PPS ? 1000 : 1));
+}
+
+static int set_pace(struct module_sender *config, const struct traffic *t,
+		    const char *dev, double link_bps)
+{
+	u64 *rate = t->rate.unit == RATE_PPS ? &config->millipps : &config->bps;
+
+	if (isnan(link_bps) &&
+	    (t->rate.unit == RATE_PERCENT || t->ramp.unit == RATE_PERCENT))
+		return refuse(
+			"%s does not know its speed, so a rate of %g%% means nothing; give frames or bits a second, or --link",
+			dev,
+			t->rate.unit == RATE_PERCENT ? t->rate.value :
+						       t->ramp.value);
+	if (t->rate.unit != RATE_MAX)
+		*rate = (u64)in_units(&t->rate, link_bps);
+	if (t->ramp.unit != RATE_MAX)
+		config->final_rate = (u64)in_units(&t->ramp, link_bps);
+	config->count = t->count ?: t->loops * config->deck.nr_frames;
+	config->timing = t->timing;
+	config->burst = t->burst;
+	return 0;
+}
+
+static double mean_size(const struct deck *deck)
+{
+	return ratio((double)deck->nr_bytes, (double)deck->nr_frames) +
+	       WR_FCS_LEN;
+}
+
+/* Frames a second at @rate, which is in the sender's unit; NAN if unpaced. */
+static double frame_rate(const struct module_sender *c, double rate)
+{
+	if (c->millipps)
+		return rate / 1000;
+	return c->bps ? rate / (8 * (mean_size(&c->deck) + WR_GAP_LEN)) : NAN;
+}
+
+static int place(struct sender *s, const struct traffic *t,
+		 json_object *request, struct cpu_claims *claims,
+		 double link_bps)
+{
+	struct module_sender *c = &s->config;
+	double line = link_bps / (8 * (mean_size(&c->deck) + WR_GAP_LEN));
+	u64 peak = MAX(c->millipps + c->bps, c->final_rate);
+	bool recorded = t->timing == WIRERATE_TIMING_RECORDED;
+	struct demand demand = {
+		.port = &s->port,
+		.cpus = &t->cpus,
+		.queues = &t->queues,
+		.ports = MAX(res_u64(request, "ports"), 1),
+		.index = res_u64(request, "index"),
+		.cpus_needed = (peak ? frame_rate(c, (double)peak) : line) /
+			       cpu_pps[t->engine],
+		.unpaced = !peak,
+		.single = isnan(line) && !peak,
+	};
+	int err;
+
+	/* Several workers would break up the order or the gaps. */
+	demand.single |= t->pcap || t->burst > 1 || c->layout.pktgen ||
+			 t->engine == WIRERATE_ENGINE_INJECT;
+	err = place_workers(&demand, claims, c);
+	if (!err && recorded && c->nr_workers > 1)
+		return refuse("--timing recorded takes one CPU and one queue");
+	return err;
+}
+
+static void describe(const struct module_sender *c, const struct traffic *t,
+		     json_object *reply)
+{
+	double rate = (double)(c->millipps + c->bps);
+	json_object *asked = res_object(reply, "asked");
+
+	if (c->final_rate)
+		rate = (rate + (double)c->final_rate) / 2;
+	res_set_u64(reply, "workers", c->nr_workers);
+	res_set_num(reply, "size_bytes", mean_size(&c->deck));
+	res_set_num(asked, "pps", frame_rate(c, rate));
+	res_set_num(asked, "wire_bps", c->bps ? rate : NAN);
+	res_set_num(asked, "frames", c->count ? (double)c->count : NAN);
+	res_set_str(asked, "timing",
+		    c->final_rate ? "ramp" : traffic_timings[t->timing]);
+}
+
+int sender_plan(struct sender *s, json_object *request,
+		struct cpu_claims *claims, struct module *module,
+		json_object *reply)
+{
+	double link_bps = res_num(request, "link_bps");
+	struct module_sender *c = &s->config;
+	const struct port *port = &s->port;
+	struct traffic t;
+	int err;
+
+	if (!(link_bps >= 1 && link_bps <= 1e12))
+		link_bps = port->link_bps;
+	err = traffic_from_spec(&t, res_get(request, "spec"));
+	err = err ?: find_addresses(&t, port, module);
+	if (err)
+		return err;
+
+	c->ifindex = port->ifindex;
+	c->stream = res_u64(request, "stream") % WR_STREAM_IDS;
+	c->engine = t.engine;
+	c->seed = t.seed;
+	c->flow_length = t.flow_length;
+	if (port->tx_ring)
+		c->slots = MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS);
+	err = t.pcap ? frames_replay(&t, port->name, port->mtu, c) :
+		       frames_build(&t, port->name, port->mtu, c);
+	err = err ?: set_pace(c, &t, port->name, link_bps);
+	err = err ?: place(s, &t, request, claims, link_bps);
+	if (!err)
+		describe(c, &t, reply);
+	return err;
+}
+
+int sender_add(struct sender *s, struct module *module)
+{
+	const char *engine = module_engines[s->config.engine];
+	const struct port *port = &s->port;
+	int err = module_sender_add(module, &s->config);
+
+	deck_free(&s->config.deck);
+	if (!err)
+		return 0;
+	switch (errno) {
+	case EBUSY:
+		return fail(
+			"%s is in use by another run; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
+			port->name);
+	case EPROTONOSUPPORT:
+		return refuse(
+			"--engine offload: %s cannot segment these frames; UDP needs tx-udp-segmentation in 'ethtool -k', which the 82598 and e1000 lack, and --proto tcp needs TSO",
+			port->name);
+	case EOPNOTSUPP:
+	case EMSGSIZE:
+		return refuse(
+			"--engine %s on %s (driver %s): %s; try --engine auto",
+			engine, port->name,
+			*port->driver ? port->driver : "unknown",
+			error_message());
+	default:
+		return error_prefix(err, "%s", port->name);
+	}
+}

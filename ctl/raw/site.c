@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "nl/qdisc.h"
+#include "raw/receiver.h"
+#include "raw/sender.h"
+#include "raw/site.h"
+
+#define SITE_PORTS_MAX (2 * PER_PORT_MAX)
+
+struct site_port {
+	struct port port;
+	/* At the mark: */
+	json_object *counters;
+	double queued;
+};
+
+static struct {
+	struct module module;
+	struct cpu_claims claims;
+	unsigned int nr_ports, nr_senders, nr_receivers, nr_workers;
+	struct site_port port[SITE_PORTS_MAX];
+	struct sender *sender[WIRERATE_MAX_STREAMS];
+	struct receiver receiver[WIRERATE_MAX_RECEIVERS];
+} site;
+
+int site_events_fd(void)
+{
+	return module_events_fd(&site.module);
+}
+
+static void site_reset(void)
+{
+	module_close(&site.module);
+	for (unsigned int i = 0; i < site.nr_ports; i++)
+		json_object_put(site.port[i].counters);
+	for (unsigned int i = 0; i < site.nr_senders; i++) {
+		deck_free(&site.sender[i]->config.deck);
+		free(site.sender[i]);
+	}
+	for (unsigned int i = 0; i < site.nr_receivers; i++)
+		receiver_free(&site.receiver[i]);
+	memset(&site, 0, sizeof(site));
+}
+
+static int on_reset(const struct session *s, json_object *in, json_object *out)
+{
+	site_reset();
+	return 0;
+}
+
+/* Replies with the number by which later requests name the port. */
+static int on_port(const struct session *s, json_object *in, json_object *out)
+{
+	struct port port;
+	unsigned int i = 0;
+	int err = session_port(in, &port);
+
+	if (err)
+		return err;
+	while (i < site.nr_ports && site.port[i].port.ifindex != port.ifindex)
+		i++;
+	if (i == SITE_PORTS_MAX)
+		return refuse("more than %d ports", SITE_PORTS_MAX);
+	site.port[i].port = port;
+	site.nr_ports = MAX(site.nr_ports, i + 1);
+
+	res_set_u64(out, "port", i);
+	res_set_str(out, "dev", port.name);
+	res_set_str(out, "driver", *port.driver ? port.driver : NULL);
+	res_set_u64(out, "mac", be_get(port.mac, sizeof(port.mac)));
+	res_set_u64(out, "mtu", port.mtu);
+	res_set_u64(out, "tx_queues", port.tx_queues);
+	res_set_num(out, "link_bps", port.link_bps);
+	return 0;
+}
+
+static int named_port(json_object *in, struct port *port)
+{
+	u64 i = res_u64(in, "port");
+
+	if (i >= site.nr_ports || site.module.run)
+		return refuse("the requests for this run came out of order");
+	*port = site.port[i].port;
+	return 0;
+}
+
+static int on_sender(const struct session *s, json_object *in, json_object *out)
+{
+	struct sender *sender;
+	int err;
+
+	if (site.nr_senders == WIRERATE_MAX_STREAMS)
+		return refuse("more than %d streams", WIRERATE_MAX_STREAMS);
+	sender = must(calloc(1, sizeof(*sender)));
+	site.sender[site.nr_senders++] = sender;
+	err = named_port(in, &sender->port) ?:
+		      sender_plan(sender, in, &site.claims, &site.module, out);
+	site.nr_workers += sender->config.nr_workers;
+	if (!err && site.nr_workers > WIRERATE_MAX_STREAMS)
+		return refuse("more than %d workers in all",
+			      WIRERATE_MAX_STREAMS);
+	res_set_u64(out, "sender", site.nr_senders - 1);
+	return err;
+}
+
+static int on_receiver(const struct session *s, json_object *in,
+		       json_object *out)
+{
+	struct receiver *r = &site.receiver[site.nr_receivers];
+
+	if (site.nr_receivers == WIRERATE_MAX_RECEIVERS)
+		return refuse("more than %d receivers", WIRERATE_MAX_RECEIVERS);
+	res_set_u64(out, "receiver", site.nr_receivers++);
+	r->socket = -1;
+	r->plan = json_object_get(in);
+	return named_port(in, &r->port);
+}
+
+static int on_arm(const struct session *s, json_object *in, json_object *out)
+{
+	size_t frames = 0, bytes = 0;
+	int err;
+
+	for (unsigned int i = 0; i < site.nr_senders; i++) {
+		frames += site.sender[i]->config.deck.nr_frames;
+		bytes += site.sender[i]->config.deck.nr_bytes;
+	}
+	err = module_open(&site.module, true);
+	err = err   ?:
+		      module_run_new(&site.module, res_u64(in, "time_ns"),
+				     frames, bytes);
+	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
+		err = sender_add(site.sender[i], &site.module);
+	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
+		err = receiver_add(&site.receiver[i], &site.module);
+	res_set_u64(out, "run", site.module.run);
+	return err;
+}
+
+static int armed(void)
+{
+	return site.module.run ? 0 : fail("there is no run");
+}
+
+static int on_teach(const struct session *s, json_object *in, json_object *out)
+{
+	int err = armed();
+
+	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
+		err = receiver_teach(&site.receiver[i]);
+	return err;
+}
+
+static void take_receiver(const struct receiver_state *state, void *arg)
+{
+	if (state->index < site.nr_receivers)
+		site.receiver[state->index].state = *state;
+}
+
+static int on_mark(const struct session *s, json_object *in, json_object *out)
+{
+	int err = armed() ?:
+			    module_receivers(&site.module, site.module.run,
+					     take_receiver, NULL);
+
+	for (unsigned int i = 0; i < site.nr_receivers; i++)
+		site.receiver[i].other_before = site.receiver[i].state.other;
+	for (unsigned int i = 0; i < site.nr_ports; i++) {
+		json_object_put(site.port[i].counters);
+		site.port[i].queued = qdisc_frames(site.port[i].port.ifindex);
+		site.port[i].counters = port_counters(&site.port[i].port);
+	}
+	return err;
+}
+
+static int on_start(const struct session *s, json_object *in, json_object *out)
+{
+	int err = armed() ?:
+			    module_run_do(&site.module, WIRERATE_CMD_RUN_START,
+					  site.module.run);
+
+	res_set_u64(out, "unix_ns", clock_ns(CLOCK_REALTIME));
+	/* The run ended before it began, and a poll will tell why. */
+	return err && errno == EALREADY ? 0 : err;
+}
+
+static int on_stop(const struct session *s, json_object *in, json_object *out)
+{
+	return armed() ?:
+			 module_run_do(&site.module, WIRERATE_CMD_RUN_STOP,
+				       site.module.run);
+}
+
+static void take_run(const struct run_state *state, void *out)
+{
+	res_set_str(out, "state",
+		    module_states[MIN(state->state, WIRERATE_STATE_ENDED)]);
+	res_set_str(out, "end", module_end_name(state->end));
+	res_set_u64(out, "elapsed_ns", state->elapsed_ns);
+}
+
+static void take_stream(const struct stream_state *s, void *senders)
+{
+	json_object *o;
+
+	while (res_len(senders, "") <= s->sender)
+		res_array(senders, NULL);
+	o = res_object(res_at(senders, "", s->sender), NULL);
+	res_set_str(o, "dev", s->ifname);
+	res_set_str(o, "engine",
+		    module_engines[MIN(s->engine, WIRERATE_ENGINE_XDP + 1)]);
+	res_set_str(o, "end", module_end_name(s->end));
+	res_set_u64(o, "cpu", s->cpu);
+	res_set_u64(o, "queue", s->queue);
+	res_set_u64(o, "frames", s->frames);
+	res_set_u64(o, "bytes", s->bytes);
+	res_set_u64(o, "dropped", s->dropped);
+	res_set_u64(o, "busy", s->busy);
+	res_set_u64(o, "held", s->held);
+	res_set_u64(o, "first_ns", s->first_ns);
+	res_set_u64(o, "last_ns", s->last_ns);
+	res_set_u64(o, "blocked_ns", s->blocked_ns);
+	res_set_u64(o, "idle_ns", s->idle_ns);
+	res_set_u64(o, "slipped_ns", s->slipped_ns);
+	res_set_u64(o, "pool_bytes", s->pool_bytes);
+}
+
+static void take_track(u32 receiver, const struct wr_track *track, void *arg)
+{
+	if (receiver < site.nr_receivers)
+		arrivals_add(&site.receiver[receiver].arrivals, track);
+}
+
+static json_object *nic_report(struct site_port *p)
+{
+	json_object *nic = port_counters_since(&p->port, p->counters);
+	double queued = qdisc_frames(p->port.ifindex) - p->queued;
+
+	res_set_num(nic, "host_frames", queued < 0 ? queued + 0x1p32 : queued);
+	res_set_num(nic, "mtu",
+		    port_refresh(&p->port) ? NAN : (double)p->port.mtu);
+	return nic;
+}
+
+/* The state is read first, so that the counts of an ended run are final. */
+static int on_poll(const struct session *s, json_object *in, json_object *out)
+{
+	json_object *receivers = res_array(out, "receivers");
+	json_object *nics = res_array(out, "nics");
+	struct module *m = &site.module;
+	bool final = res_true(in, "final");
+	int err = armed();
+
+	module_events_clear(m);
+	err = err ?: module_runs(m, m->run, take_run, out);
+	err = err   ?:
+		      module_streams(m, m->run, take_stream,
+				     res_array(out, "senders"));
+	if (!err && site.nr_receivers)
+		err = module_receivers(m, m->run, take_receiver, NULL) ?:
+			      module_tracks(m, m->run, final, take_track, NULL);
+	for (unsigned int i = 0; i < site.nr_receivers; i++)
+		receiver_report(&site.receiver[i], res_object(receivers, NULL));
+	for (unsigned int i = 0; final && i < site.nr_ports; i++)
+		res_set(nics, NULL, nic_report(&site.port[i]));
+	return err;
+}
+
+const struct handler site_handlers[] = { { "raw-port", on_port, true },
+					 { "raw-sender", on_sender, true },
+					 { "raw-receiver", on_receiver, true },
+					 { "raw-arm", on_arm, true },
+					 { "raw-teach", on_teach, true },
+					 { "raw-mark", on_mark, true },
+					 { "raw-start", on_start, true },
+					 { "raw-stop", on_stop, true },
+					 { "raw-poll", on_poll, true },
+					 { "raw-reset", on_reset, true,
+					   site_reset },
+					 {} };

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Turns the counts that the sites report into the figures of a result. */
+#include <wirerate/rate.h>
+#include <wirerate/stamp.h>
+
+#include "raw/plan.h"
+
+/* Sums over some of a direction's workers. */
+struct tally {
+	u64 frames, bytes, dropped, busy, held;
+	u64 first_ns, last_ns, slipped_ns;
+	double slot_seconds; /* until the last frame's slot ends */
+	const char *end;
+};
+
+static json_object *workers_of(const struct direction *d, unsigned int i)
+{
+	return res_at(d->from.host->poll, "senders",
+		      res_u64(d->stream[i].sender, "sender"));
+}
+
+static double wire_bits(const struct tally *t)
+{
+	return 8 * ((double)t->bytes + WR_GAP_LEN * (double)t->frames);
+}
+
+/* An early end outranks running out of time, and that reaching the count. */
+static int end_rank(const char *end)
+{
+	if (!end)
+		return 0;
+	return !strcmp(end, "count") ? 1 : !strcmp(end, "time") ? 2 : 3;
+}
+
+static void tally_add(struct tally *to, const struct tally *from)
+{
+	if (from->frames && (!to->frames || from->first_ns < to->first_ns))
+		to->first_ns = from->first_ns;
+	to->last_ns = MAX(to->last_ns, from->last_ns);
+	to->slipped_ns = MAX(to->slipped_ns, from->slipped_ns);
+	to->slot_seconds = fmax(to->slot_seconds, from->slot_seconds);
+	to->frames += from->frames;
+	to->bytes += from->bytes;
+	to->dropped += from->dropped;
+	to->busy += from->busy;
+	to->held += from->held;
+	if (end_rank(from->end) > end_rank(to->end))
+		to->end = from->end;
+}
+
+static struct tally tally_worker(json_object *w)
+{
+	u64 frames = res_u64(w, "frames");
+
+	return (struct tally){
+		.frames = frames,
+		.bytes = res_u64(w, "bytes") + WR_FCS_LEN * frames,
+		.dropped = res_u64(w, "dropped"),
+		.busy = res_u64(w, "busy"),
+		.held = res_u64(w, "held"),
+		.first_ns = res_u64(w, "first_ns"),
+		.last_ns = res_u64(w, "last_ns"),
+		.slipped_ns = res_u64(w, "slipped_ns"),
+		.end = res_str(w, "end"),
+	};
+}
+
+static struct tally tally_stream(const struct plan *p,
+				 const struct direction *d, unsigned int i)
+{
+	json_object *asked = res_get(d->stream[i].sender, "asked"), *w;
+	struct tally t = {};
+
+	res_for_each(w, workers_of(d, i), "") {
+		struct tally one = tally_worker(w);
+
+		tally_add(&t, &one);
+	}
+	if (res_is(asked, "timing", "constant"))
+		t.slot_seconds =
+			res_get(asked, "wire_bps") ?
+				wire_bits(&t) / res_num(asked, "wire_bps") :
+				(double)t.frames / res_num(asked, "pps");
+	else if (end_rank(t.end) == end_rank("time"))
+		t.slot_seconds = (double)p->job->time_ns / NSEC_PER_SEC;
+	return t;
+}
+
+static double tally_seconds(const struct tally *t)
+{
+	if (!t->frames)
+		return NAN;
+	return fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
+		    t->slot_seconds);
+}
+
+static json_object *put_tx(json_object *o, const struct tally *t,
+			   double link_bps)
+{
+	double seconds = tally_seconds(t), bps = ratio(wire_bits(t), seconds);
+	json_object *tx = res_object(o, "tx");
+
+	res_set_u64(tx, "frames", t->frames);
+	res_set_u64(tx, "bytes", t->bytes);
+	res_set_num(tx, "seconds", seconds);
+	res_set_num(tx, "pps", ratio((double)t->frames, seconds));
+	res_set_num(tx, "wire_bps", bps);
+	res_set_num(tx, "line_percent", 100 * ratio(bps, link_bps));
+	res_set_num(tx, "size_bytes",
+		    ratio((double)t->bytes, (double)t->frames));
+	res_set_u64(tx, "dropped", t->dropped);
+	res_set_u64(tx, "busy", t->busy);
+	res_set_u64(tx, "held", t->held);
+	res_set_num(tx, "slipped_seconds",
+		    (double)t->slipped_ns / NSEC_PER_SEC);
+	return tx;
+}
+
+static void put_workers(json_object *list, const struct direction *d,
+			unsigned int i)
+{
+	const struct planned_stream *s = &d->stream[i];
+	json_object *w;
+
+	res_for_each(w, workers_of(d, i), "") {
+		double span = res_num(w, "last_ns") - res_num(w, "first_ns");
+		json_object *o = res_object(list, NULL);
+
+		res_set_u64(o, "cpu", res_u64(w, "cpu"));
+		res_set_u64(o, "queue", res_u64(w, "queue"));
+		res_set_u64(o, "frames", res_u64(w, "frames"));
+		res_set_num(o, "stream",
+			    s->first < WR_STREAM_IDS ?
+				    (double)(s->first + w_i) :
+				    NAN);
+		/* The thread also waits before this stream's first frame. */
+		res_set_num(o, "idle_percent",
+			    100 * ratio(fmin(res_num(w, "idle_ns"), span),
+					span));
+		res_set_num(o, "blocked_percent",
+			    100 * ratio(fmin(res_num(w, "blocked_ns"), span),
+					span));
+		res_set_u64(o, "pool_bytes", res_u64(w, "pool_bytes"));
+	}
+}
+
+/* More arrivals than were sent means duplicates that could not be told. */
+static void put_loss(json_object *rx, u64 sent, bool known)
+{
+	u64 unique = res_u64(rx, "frames") - res_u64(rx, "duplicates");
+	double lost = known && unique <= sent ? (double)(sent - unique) : NAN;
+
+	res_set_num(rx, "lost", lost);
+	res_set_num(rx, "lost_percent", 100 * ratio(lost, (double)sent));
+}
+
+/* The sender's counts show the loss of a stream's head and tail, or all of it. */
+static void put_stream_losses(json_object *rx, json_object *workers, bool known)
+{
+	json_object *streams = res_get(rx, "streams"), *w, *s;
+
+	res_for_each(w, workers, "") {
+		json_object *found = NULL;
+
+		if (!res_get(w, "stream") || !streams)
+			continue;
+		res_for_each(s, streams, "")
+			if (res_num(s, "id") == res_num(w, "stream"))
+				found = s;
+		if (!found) {
+			found = res_object(streams, NULL);
+			res_set_u64(found, "id", res_u64(w, "stream"));
+			res_set_u64(found, "frames", 0);
+		}
+		put_loss(found, res_u64(w, "frames"), known);
+	}
+}
+
+static json_object *receiver_of(const struct direction *d)
+{
+	return res_at(d->to.host->poll, "receivers", d->receiver);
+}
+
+static json_object *nic_of(const struct end *end)
+{
+	return res_at(end->host->poll, "nics", res_u64(end->port, "port"));
+}
+
+/* Counts from the middle of a lost peer's run would pass for loss. */
+static bool is_counted(const struct direction *d)
+{
+	return !res_u64(receiver_of(d), "untracked") &&
+	       !(d->to.host->peer && peer_lost(d->to.host->peer)) &&
+	       !(d->from.host && d->from.host->peer &&
+		 peer_lost(d->from.host->peer));
+}
+
+static json_object *put_rx(json_object *o, const struct direction *d,
+			   unsigned int group)
+{
+	json_object *rx = res_at(receiver_of(d), "groups", group), *copy = NULL;
+
+	if (json_object_is_type(rx, json_type_object))
+		json_object_deep_copy(rx, &copy, NULL);
+	return res_set(o, "rx", copy ?: res_new());
+}
+
+static void put_receiver(json_object *o, const struct direction *d, u64 sent)
+{
+	static const char *const keys[] = { "other", "untracked", "hook",
+					    "end" };
+	json_object *rx = put_rx(o, d, d->group);
+
+	if (d->to.host->peer)
+		res_set_str(rx, "host", d->to.host->name);
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		res_set(rx, keys[i],
+			json_object_get(res_get(receiver_of(d), keys[i])));
+	res_set(rx, "nic", json_object_get(nic_of(&d->to)));
+	if (d->from.host) {
+		put_loss(rx, sent, is_counted(d));
+		put_stream_losses(rx, res_get(o, "workers"), is_counted(d));
+	} else {
+		put_loss(rx,
+			 res_u64(rx, "frames") - res_u64(rx, "duplicates") +
+				 res_u64(rx, "lost"),
+			 is_counted(d) && res_get(rx, "lost"));
+	}
+}
+
+static u64 put_sender(json_object *o, const struct plan *p,
+		      const struct direction *d, double link_bps)
+{
+	json_object *first = res_at(workers_of(d, 0), "", 0), *streams,
+		    *workers, *tx;
+	json_object *nic = nic_of(&d->from);
+	struct tally total = {};
+
+	streams = must(json_object_new_array());
+	workers = must(json_object_new_array());
+	for (unsigned int i = 0; i < d->nr_streams; i++) {
+		struct tally t = tally_stream(p, d, i);
+		json_object *s = res_object(streams, NULL);
+
+		res_set_str(s, "name", res_str(d->stream[i].spec, "name"));
+		res_set(s, "options", json_object_get(d->stream[i].spec));
+		res_set(s, "asked",
+			json_object_get(res_get(d->stream[i].sender, "asked")));
+		res_set_str(s, "end", t.end);
+		put_tx(s, &t, link_bps);
+		if (d->to.host && d->nr_streams > 1)
+			put_loss(put_rx(s, d, d->group + 1 + i), t.frames,
+				 is_counted(d));
+		put_workers(workers, d, i);
+		tally_add(&total, &t);
+	}
+	if (res_str(first, "dev"))
+		res_set_str(o, "dev", res_str(first, "dev"));
+	res_set_str(o, "engine", res_str(first, "engine"));
+	res_set_str(o, "end", total.end);
+	tx = put_tx(o, &total, link_bps);
+	res_set_num(tx, "nic_frames",
+		    res_is(o, "engine", "inject") ? NAN :
+						    res_num(nic, "tx_frames"));
+	res_set(tx, "nic", json_object_get(nic));
+	res_set(o, "workers", workers);
+	res_set(o, "streams", streams);
+	return total.frames;
+}
+
+void plan_summarize(const struct plan *p, json_object *result)
+{
+	json_object *ports = res_array(result, "ports");
+
+	for (const struct direction *d = p->direction; d < p->direction + p->n;
+	     d++) {
+		const struct end *near = d->from.host ? &d->from : &d->to;
+		double link_bps = p->job->link_bps;
+		json_object *o = res_object(ports, NULL);
+		u64 sent = 0;
+
+		if (isnan(link_bps))
+			link_bps = res_num(near->port, "link_bps");
+		res_set_str(o, "dev", res_str(near->port, "dev"));
+		if (near->host->peer)
+			res_set_str(o, "host", near->host->name);
+		res_set_str(o, "driver", res_str(near->port, "driver"));
+		res_set_num(o, "link_bps", link_bps);
+		res_set_num(o, "mtu", res_num(near->port, "mtu"));
+		res_set_num(o, "tx_queues", res_num(near->port, "tx_queues"));
+		if (d->from.host)
+			sent = put_sender(o, p, d, link_bps);
+		if (d->to.host)
+			put_receiver(o, d, sent);
+		else
+			res_set(o, "rx", NULL);
+	}
+}
