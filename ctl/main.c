@@ -6,6 +6,7 @@
 
 #include "cli/command.h"
 #include "cli/interrupt.h"
+#include "host/undo.h"
 #include "render/output.h"
 
 static bool has_word(char **argv, const char *word)
@@ -57,6 +58,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 
 	if (!call->command)
 		return command_unknown(argv[0]);
+	undo_abandoned();
 	err = call_parse(call, argc - 1, argv + 1) ?: output_check();
 	if (!err && call->command->is_run) {
 		describe_host(result);

@@ -21,6 +21,7 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define __printf(f, a) __attribute__((format(printf, f, a)))
+#define __cacheline __attribute__((aligned(64)))
 
 static inline u64 clock_ns(clockid_t clock)
 {

@@ -49,7 +49,7 @@ static bool serves_queue(int irq, unsigned int queue)
 }
 
 /* A list of several CPUs is not a number, and so reads as unknown. */
-static int irq_cpu(int irq)
+int irq_cpu(int irq)
 {
 	int cpu = sysfs_number("/proc/irq/%d/effective_affinity_list", irq);
 

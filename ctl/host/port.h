@@ -68,6 +68,8 @@ void cpus_allowed(cpu_set_t *cpus);
 int cpu_node(int cpu);
 /* The port's interrupts; returns how many were stored. */
 unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max);
+/* The one CPU on which an interrupt fires, or -1. */
+int irq_cpu(int irq);
 /* The one CPU on which the interrupt of transmit queue @queue fires, or -1. */
 int port_queue_cpu(const struct port *port, unsigned int queue);
 

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <dirent.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <unistd.h>
 
 #include "host/sysfs.h"
 
@@ -55,6 +57,23 @@ int sysfs_number(const char *fmt, ...)
 	found = read_line(line, sizeof(line), fmt, ap);
 	va_end(ap);
 	return found ? to_number(line) : -1;
+}
+
+int sysfs_write(const char *text, const char *fmt, ...)
+{
+	char path[PATH_MAX];
+	va_list ap;
+	int fd, err;
+
+	va_start(ap, fmt);
+	vsnprintf(path, sizeof(path), fmt, ap);
+	va_end(ap);
+	fd = open(path, O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		return -errno;
+	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
+	close(fd);
+	return err;
 }
 
 unsigned int sysfs_numbered(const char *prefix, int *numbers, unsigned int max,

@@ -11,6 +11,8 @@
 __printf(3, 4) bool sysfs_line(char *line, size_t size, const char *fmt, ...);
 /* -1 unless the file holds one number that is not negative. */
 __printf(1, 2) int sysfs_number(const char *fmt, ...);
+/* Returns 0 or a negated errno. */
+__printf(2, 3) int sysfs_write(const char *text, const char *fmt, ...);
 /*
  * Counts a folder's entries named @prefix and a number, and stores the lowest
  * @max of those numbers in order.

@@ -16,6 +16,7 @@
 
 #define NUD_ANSWERED \
 	(NUD_PERMANENT | NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE)
+#define CREATE (NLM_F_CREATE | NLM_F_ACK)
 
 struct walk {
 	route_link_fn fn;
@@ -136,7 +137,8 @@ int link_list(struct link **links, size_t *count)
 	return 0;
 }
 
-bool link_has_address(int ifindex, const struct ip *ip)
+/* Finds @ip, or with @any stores there a usable address of its length. */
+static bool find_address(int ifindex, struct ip *ip, bool any)
 {
 	struct nl_cache *cache = NULL;
 	struct nl_object *o = NULL;
@@ -145,16 +147,34 @@ bool link_has_address(int ifindex, const struct ip *ip)
 	if (!sock_open(&sk) && !rtnl_addr_alloc_cache(sk, &cache))
 		o = nl_cache_get_first(cache);
 	for (; o; o = nl_cache_get_next(o)) {
-		struct nl_addr *a = rtnl_addr_get_local((struct rtnl_addr *)o);
+		struct rtnl_addr *entry = (struct rtnl_addr *)o;
+		struct nl_addr *a = rtnl_addr_get_local(entry);
 
-		if (rtnl_addr_get_ifindex((struct rtnl_addr *)o) == ifindex &&
-		    a && nl_addr_get_len(a) == ip->len &&
-		    !memcmp(nl_addr_get_binary_addr(a), ip->bytes, ip->len))
+		if (rtnl_addr_get_ifindex(entry) != ifindex || !a ||
+		    nl_addr_get_len(a) != ip->len ||
+		    (any && rtnl_addr_get_scope(entry) >= RT_SCOPE_LINK))
+			continue;
+		if (any)
+			memcpy(ip->bytes, nl_addr_get_binary_addr(a), ip->len);
+		if (!memcmp(nl_addr_get_binary_addr(a), ip->bytes, ip->len))
 			break;
 	}
 	nl_cache_free(cache);
 	nl_socket_free(sk);
 	return o;
+}
+
+bool link_has_address(int ifindex, const struct ip *ip)
+{
+	struct ip wanted = *ip;
+
+	return find_address(ifindex, &wanted, false);
+}
+
+bool link_address(int ifindex, unsigned int len, struct ip *ip)
+{
+	*ip = (struct ip){ .len = len };
+	return find_address(ifindex, ip, true);
 }
 
 static struct nl_msg *request(int type, int flags, void *header, size_t len)
@@ -346,17 +366,82 @@ int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6])
 	return to_errno(err);
 }
 
-int neighbour_ask(int ifindex, const struct ip *ip)
+static int neighbour_new(int ifindex, const struct ip *ip, const u8 *mac)
 {
 	struct ndmsg ndm = {
 		.ndm_family = family_of(ip),
 		.ndm_ifindex = ifindex,
-		.ndm_flags = NTF_USE,
+		.ndm_state = mac ? NUD_PERMANENT : 0,
+		.ndm_flags = mac ? 0 : NTF_USE,
 	};
+	struct nl_msg *msg = request(RTM_NEWNEIGH, CREATE, &ndm, sizeof(ndm));
+
+	nla_put(msg, NDA_DST, (int)ip->len, ip->bytes);
+	if (mac)
+		nla_put(msg, NDA_LLADDR, 6, mac);
+	return exchange(msg, NULL, NULL);
+}
+
+int neighbour_ask(int ifindex, const struct ip *ip)
+{
+	return neighbour_new(ifindex, ip, NULL);
+}
+
+int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6])
+{
+	return neighbour_new(ifindex, ip, mac);
+}
+
+int macvlan_add(int parent, const char *name, const u8 mac[6], int netns)
+{
+	struct ifinfomsg ifi = {};
+	struct nlattr *info, *data;
 	struct nl_msg *msg;
 
-	msg = request(RTM_NEWNEIGH, NLM_F_CREATE | NLM_F_ACK, &ndm,
-		      sizeof(ndm));
-	nla_put(msg, NDA_DST, (int)ip->len, ip->bytes);
+	msg = request(RTM_NEWLINK, CREATE, &ifi, sizeof(ifi));
+	nla_put_string(msg, IFLA_IFNAME, name);
+	nla_put(msg, IFLA_ADDRESS, 6, mac);
+	nla_put_u32(msg, IFLA_LINK, parent);
+	nla_put_u32(msg, IFLA_NET_NS_FD, netns);
+	info = nla_nest_start(msg, IFLA_LINKINFO);
+	nla_put_string(msg, IFLA_INFO_KIND, "macvlan");
+	data = nla_nest_start(msg, IFLA_INFO_DATA);
+	/* Never straight to another macvlan: always out through the parent. */
+	nla_put_u32(msg, IFLA_MACVLAN_MODE, MACVLAN_MODE_PRIVATE);
+	nla_nest_end(msg, data);
+	nla_nest_end(msg, info);
 	return exchange(msg, NULL, NULL);
+}
+
+int link_raise(int ifindex, const struct ip *ip)
+{
+	struct ifinfomsg ifi = {
+		.ifi_index = ifindex,
+		.ifi_flags = IFF_UP,
+		.ifi_change = IFF_UP,
+	};
+	struct ifaddrmsg ifa = {
+		.ifa_family = family_of(ip),
+		.ifa_prefixlen = (ip->len - 1) * 8,
+		.ifa_flags = IFA_F_NODAD,
+		.ifa_index = ifindex,
+	};
+	struct nl_msg *msg;
+	int err;
+
+	msg = request(RTM_SETLINK, NLM_F_ACK, &ifi, sizeof(ifi));
+	err = exchange(msg, NULL, NULL);
+	if (err)
+		return err;
+	msg = request(RTM_NEWADDR, CREATE, &ifa, sizeof(ifa));
+	nla_put(msg, IFA_LOCAL, (int)ip->len, ip->bytes);
+	return exchange(msg, NULL, NULL);
+}
+
+int link_delete(int ifindex)
+{
+	struct ifinfomsg ifi = { .ifi_index = ifindex };
+
+	return exchange(request(RTM_DELLINK, NLM_F_ACK, &ifi, sizeof(ifi)),
+			NULL, NULL);
 }

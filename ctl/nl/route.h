@@ -38,6 +38,15 @@ int link_get(const char *name, int ifindex, struct link *link);
 int link_list(struct link **links, size_t *count);
 bool link_has_address(int ifindex, const struct ip *ip);
 
+/* Its first address of @len bytes that is not merely link-local. */
+bool link_address(int ifindex, unsigned int len, struct ip *ip);
+
+/* Makes a macvlan on @parent, called @name in the namespace open at @netns. */
+int macvlan_add(int parent, const char *name, const u8 mac[6], int netns);
+/* Brings the link up with the address @ip, in a prefix of all but a byte. */
+int link_raise(int ifindex, const struct ip *ip);
+int link_delete(int ifindex);
+
 struct route {
 	bool broadcast;
 	struct ip gateway, source;
@@ -58,5 +67,6 @@ int route_links_to(const struct ip *to, const struct ip *from, route_link_fn fn,
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);
 /* Has the kernel start ARP or neighbour discovery. */
 int neighbour_ask(int ifindex, const struct ip *ip);
+int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6]);
 
 #endif

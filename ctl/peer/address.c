@@ -100,11 +100,11 @@ int connect_finish(int fd, u64 deadline)
 
 	while (poll(&watch, 1, NAP_MS) <= 0) {
 		if (interrupted())
-			return EINTR;
+			return -EINTR;
 		if (now_ns() >= deadline)
-			return ETIMEDOUT;
+			return -ETIMEDOUT;
 	}
-	return getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &len) ? errno : err;
+	return getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &len) ? -errno : -err;
 }
 
 /* Returns the socket or a negated errno. */
@@ -118,13 +118,13 @@ static int dial(union address a, unsigned int port)
 	a.v4.sin_port = htons(port);
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 	if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
-		err = errno;
+		err = -errno;
 	else
 		err = connect_finish(fd, now_ns() + DIAL_TIMEOUT_NS);
 	if (!err)
 		return fd;
 	close(fd);
-	return -err;
+	return err;
 }
 
 int address_dial(const char *host, unsigned int port, int family)

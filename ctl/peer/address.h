@@ -36,7 +36,7 @@ bool address_parse(const char *text, union address *a);
  * error, with errno set. @family may be AF_UNSPEC.
  */
 int address_dial(const char *host, unsigned int port, int family);
-/* Waits for a non-blocking connect(). Returns 0 or an errno. */
+/* Waits for a non-blocking connect(). Returns 0 or a negated errno. */
 int connect_finish(int fd, u64 deadline);
 
 #endif

@@ -4,12 +4,24 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <json-c/json_visit.h>
+
 #include "cli/interrupt.h"
 #include "peer/message.h"
 
 /* After an interruption, enough to fetch the last figures. */
 #define GRACE_NS (3 * NSEC_PER_SEC)
 #define NAP_MAX_MS 1000
+
+/* The parser lets NaN in, which would then make our own output invalid. */
+static int check_number(json_object *o, int flags, json_object *parent,
+			const char *key, size_t *index, void *arg)
+{
+	if (json_object_is_type(o, json_type_double) &&
+	    !isfinite(json_object_get_double(o)))
+		return JSON_C_VISIT_RETURN_ERROR;
+	return JSON_C_VISIT_RETURN_CONTINUE;
+}
 
 int message_decode(const void *body, size_t len, json_object **message)
 {
@@ -23,7 +35,8 @@ int message_decode(const void *body, size_t len, json_object **message)
 			   json_tokener_parse_ex(parser, body, (int)len);
 	whole = json_tokener_get_parse_end(parser) == len;
 	json_tokener_free(parser);
-	if (whole && json_object_is_type(*message, json_type_object))
+	if (whole && json_object_is_type(*message, json_type_object) &&
+	    !json_c_visit(*message, 0, check_number, NULL))
 		return 0;
 	json_object_put(*message);
 	*message = NULL;

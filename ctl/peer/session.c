@@ -17,7 +17,7 @@ int session_port(json_object *request, struct port *port)
 	return err ?: port_ready(port, CARRIER_WAIT_NS);
 }
 
-static int hello(json_object *request, json_object *reply)
+static int greet(json_object *request, json_object *reply)
 {
 	res_set_u64(reply, "protocol", PEER_PROTOCOL);
 	if (!res_is(request, "op", "hello"))
@@ -63,7 +63,7 @@ static int answer(const struct session *session, json_object *request,
 	int err, lost;
 
 	err = greeted ? dispatch(session, request, reply) :
-			hello(request, reply);
+			greet(request, reply);
 	res_set_bool(reply, "ok", !err);
 	if (err) {
 		res_set_str(reply, "error", error_message());

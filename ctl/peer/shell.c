@@ -16,7 +16,8 @@
 #define EXIT_WAIT_NS (3 * NSEC_PER_SEC)
 #define EXIT_POLL_US 2000
 
-static int spawn(struct shell *shell, const char *program, char **argv, int fd)
+static int spawn(struct shell *shell, const char *program, char *const *argv,
+		 int fd)
 {
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, before;
 	posix_spawn_file_actions_t files;
@@ -46,7 +47,7 @@ static int spawn(struct shell *shell, const char *program, char **argv, int fd)
 
 static int run(struct shell *shell, const char *host, const char *rsh, int fd)
 {
-	char *serve[] = { "wirerate", "serve", "--stdio", NULL };
+	static char *const serve[] = { "wirerate", "serve", "--stdio", NULL };
 	char *argv[WORDS_MAX + 1 + ARRAY_SIZE(serve)];
 	wordexp_t words = {};
 	size_t n;

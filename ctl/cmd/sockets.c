@@ -1,0 +1,42 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cmd/commands.h"
+#include "render/tcp.h"
+#include "tcp/observe.h"
+
+struct sockets_args {
+	u64 port, time_ns;
+};
+
+#define OPT_TYPE struct sockets_args
+
+static const struct opt opts[] = {
+	OPT("port", "N", count, port,
+	    "only connections with this port at either end", .min = 1,
+	    .max = 65535),
+	OPT("time", "TIME", time, time_ns, "how long to watch (2s)",
+	    .letter = 't', .min = NSEC_PER_MSEC, .max = FOREVER),
+	{}
+};
+
+static const struct sockets_args defaults = { .time_ns = 2 * NSEC_PER_SEC };
+
+static int sockets_run(const struct call *call, json_object *result)
+{
+	const struct sockets_args *args = call->args;
+
+	return tcp_observe(args->port, args->time_ns, result);
+}
+
+const struct command cmd_sockets = {
+	.name = "sockets",
+	.operands = "",
+	.summary = "show what limits any process's TCP connections",
+	.examples = "wirerate sockets\n"
+		    "wirerate sockets --port 445 --time 10s\n",
+	.groups = { { "Watching", opts } },
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.is_run = true,
+	.run = sockets_run,
+	.print = render_sockets,
+};

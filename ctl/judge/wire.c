@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "judge/wire.h"
+
+#define FRAME_MIN 64
+#define PREAMBLE_AND_GAP 20
+#define HEADER_AND_FCS 18
+#define VLAN_TAG 4
+#define IPV4_HEADER 20
+#define IPV6_HEADER 40
+#define TCP_HEADER 20
+#define TIMESTAMP_OPTION 12
+
+double wire_bytes(double frame_bytes)
+{
+	return (frame_bytes < FRAME_MIN ? FRAME_MIN : frame_bytes) +
+	       PREAMBLE_AND_GAP;
+}
+
+unsigned int wire_tcp_headers(const struct wire_tcp *tcp)
+{
+	return (tcp->ipv6 ? IPV6_HEADER : IPV4_HEADER) + TCP_HEADER +
+	       (tcp->timestamps ? TIMESTAMP_OPTION : 0);
+}
+
+/* A segment and its share of the ACKs. */
+static double segment_cost(const struct wire_tcp *tcp, double payload)
+{
+	double empty = HEADER_AND_FCS + VLAN_TAG * tcp->vlan_tags +
+		       wire_tcp_headers(tcp);
+
+	return wire_bytes(empty + payload) +
+	       tcp->acks_per_segment * wire_bytes(empty);
+}
+
+double wire_tcp_goodput_bps(const struct wire_tcp *tcp)
+{
+	double payload = tcp->message_bytes ?: tcp->mss;
+	double full = floor(ratio(payload, tcp->mss));
+	double cost = full * segment_cost(tcp, tcp->mss);
+	double rest = payload - full * tcp->mss;
+
+	if (rest > 0)
+		cost += segment_cost(tcp, rest);
+	return tcp->link_bps * ratio(payload, cost);
+}

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What each side of each pattern does when its socket is ready. */
+#include <unistd.h>
+
+#include "tcp/engine.h"
+
+/* Small writes go out in runs, but short ones, so that flows take turns. */
+#define TURN_BYTES (64 << 10)
+#define TURN_WRITES 64
+
+static bool is_over(const struct worker *w)
+{
+	return peek(w->end->phase) == PHASE_OVER;
+}
+
+/* Sends what is owed. When @endless, the debt stays until the test is over. */
+static int pay(struct worker *w, struct flow *f, bool endless)
+{
+	u64 until = f->counts.sent + TURN_BYTES;
+
+	for (int i = 0; f->owed && i < TURN_WRITES && f->counts.sent < until;
+	     i++) {
+		int done = flow_send(w, f);
+
+		if (done <= 0)
+			return done;
+		if (!endless || is_over(w))
+			poke(f->owed, f->owed - 1);
+	}
+	return 0;
+}
+
+static int source_start(struct worker *w, struct flow *f)
+{
+	poke(f->owed, 1);
+	return 0;
+}
+
+static int stream_step(struct worker *w, struct flow *f, u32 events)
+{
+	int n = flow_receive(w, f, events);
+
+	if (n < 0)
+		return n;
+	return events & EPOLLOUT ? pay(w, f, true) : 0;
+}
+
+static int ask_start(struct worker *w, struct flow *f)
+{
+	u64 burst = w->end->test.burst, now = now_ns();
+
+	for (u64 i = 0; i < burst; i++)
+		f->asked_ns[i] = now;
+	poke(f->unanswered, burst);
+	poke(f->owed, burst);
+	return 0;
+}
+
+/* Times the oldest request, and hands its place in the ring to the next. */
+static void complete(struct worker *w, struct flow *f, u64 now)
+{
+	if (peek(w->end->phase) == PHASE_WINDOW)
+		wr_hist_add(&w->latency, now - f->asked_ns[f->oldest]);
+	poke(f->counts.transactions, f->counts.transactions + 1);
+	f->asked_ns[f->oldest] = now;
+	if (++f->oldest == w->end->test.burst)
+		f->oldest = 0;
+}
+
+static int ask_step(struct worker *w, struct flow *f, u32 events)
+{
+	int answers = flow_receive(w, f, events);
+	u64 now = answers > 0 ? now_ns() : 0;
+
+	if (answers < 0)
+		return answers;
+	if ((u64)answers > f->unanswered)
+		return fail("the other end answered more than was asked");
+	while (answers--) {
+		complete(w, f, now);
+		if (is_over(w))
+			poke(f->unanswered, f->unanswered - 1);
+		else
+			poke(f->owed, f->owed + 1);
+	}
+	return pay(w, f, false);
+}
+
+static int answer_step(struct worker *w, struct flow *f, u32 events)
+{
+	int requests = flow_receive(w, f, events);
+
+	if (requests < 0)
+		return requests;
+	poke(f->counts.transactions, f->counts.transactions + requests);
+	poke(f->owed, f->owed + requests);
+	return pay(w, f, false);
+}
+
+static void hang_up(struct worker *w, struct flow *f)
+{
+	meter_note_socket(w->end, f);
+	close(f->fd);
+	f->fd = -1;
+	f->watched = 0;
+	f->sent_part = 0;
+	f->received_part = 0;
+	poke(f->owed, 0);
+}
+
+static int call_start(struct worker *w, struct flow *f)
+{
+	const struct end *end = w->end;
+	int fd;
+
+	ask_start(w, f);
+	fd = end_dial(end, site_socket_inside(end->site, &end->test));
+	f->fd = MAX(fd, -1);
+	return MIN(fd, 0);
+}
+
+/* The far end closes first, so that TIME_WAIT never uses up our ports. */
+static int call_step(struct worker *w, struct flow *f, u32 events)
+{
+	int answers = flow_receive(w, f, events);
+
+	if (answers == FLOW_CLOSED && !f->unanswered) {
+		hang_up(w, f);
+		return is_over(w) ? 0 : call_start(w, f);
+	}
+	if (answers < 0)
+		return answers;
+	if (answers && f->unanswered) {
+		complete(w, f, now_ns());
+		poke(f->unanswered, 0);
+	}
+	return pay(w, f, false);
+}
+
+static int rest(struct worker *w, struct flow *f)
+{
+	f->next_idle = w->idle;
+	w->idle = f;
+	return 0;
+}
+
+static int pick_up(struct worker *w)
+{
+	while (w->backlog && w->idle) {
+		struct flow *f = w->idle;
+
+		f->fd = end_take_connection(w->end);
+		w->backlog = f->fd >= 0;
+		if (!w->backlog)
+			return errno == EAGAIN ? 0 : fail("cannot accept: %m");
+		w->idle = f->next_idle;
+		if (worker_watch(w, f))
+			return ERR_FAILED;
+	}
+	return 0;
+}
+
+/* One broken connection is for the caller to report. */
+static int take_call_step(struct worker *w, struct flow *f, u32 events)
+{
+	u64 sent = f ? f->counts.sent : 0;
+
+	if (!f) {
+		w->backlog = true;
+	} else if (answer_step(w, f, events) ||
+		   (f->counts.sent != sent && !f->owed)) {
+		hang_up(w, f);
+		rest(w, f);
+	}
+	return pick_up(w);
+}
+
+const struct role *role_of(const struct tcp_test *test, enum side side)
+{
+	static const struct role source = { source_start, stream_step, true };
+	static const struct role sink = { NULL, stream_step, true };
+	static const struct role both = { source_start, stream_step };
+	static const struct role ask = { ask_start, ask_step, true };
+	static const struct role answer = { NULL, answer_step, true };
+	static const struct role call = { call_start, call_step };
+	static const struct role take_call = { rest, take_call_step };
+	static const struct role *const roles[][2] = {
+		[PATTERN_STREAM] = { &source, &sink },
+		[PATTERN_REVERSE] = { &sink, &source },
+		[PATTERN_DUPLEX] = { &both, &both },
+		[PATTERN_RR] = { &ask, &answer },
+		[PATTERN_CRR] = { &call, &take_call },
+	};
+
+	return roles[test->pattern][side];
+}

@@ -1,0 +1,249 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/in.h>
+#include <sys/ioctl.h>
+
+#include <linux/sock_diag.h>
+#include <linux/tcp.h>
+
+#include "tcp/sockstat.h"
+
+#define PERIOD_MIN_NS (10 * NSEC_PER_MSEC)
+#define PERIOD_PER_SOCKET_NS (250 * NSEC_PER_USEC)
+
+/* The kernel's struct, with what kernels have added since our oldest header. */
+union info {
+	struct tcp_info known;
+	struct {
+		u8 older[offsetof(struct tcp_info, tcpi_snd_wnd) + sizeof(u32)];
+		u32 rcv_wnd, rehash;
+		u16 total_rto;
+	} newer;
+};
+
+/* What a span's figure is: the gain, or the last, mean or least sample. */
+enum rule {
+	GAIN,
+	LAST,
+	MEAN,
+	LEAST,
+	FLAG
+};
+
+/* Figures that are worked out rather than copied. */
+enum {
+	OBSERVED,
+	APP_LIMITED,
+	BUFFER_FULL,
+	UNREAD,
+	TIMESTAMPS,
+	SACK,
+	ECN,
+	WINDOW_SCALE
+};
+
+#define AT(member)                              \
+	.offset = offsetof(union info, member), \
+	.size = sizeof(((union info *)0)->member)
+#define INFO(name) AT(known.tcpi_##name)
+#define MEMINFO(name) \
+	.offset = SK_MEMINFO_##name * sizeof(u32), .size = 4, .meminfo = true
+
+static const struct figure {
+	const char *key;
+	enum rule rule;
+	bool meminfo;
+	size_t offset, size;
+	double scale; /* into the key's unit; 0 for none */
+} figures[] = {
+	[OBSERVED] = { "observed_ns", GAIN },
+	[APP_LIMITED] = { "app_limited_percent", MEAN },
+	[BUFFER_FULL] = { "sndbuf_full_percent", MEAN },
+	[UNREAD] = { "unread_bytes", MEAN },
+	[TIMESTAMPS] = { "timestamps", FLAG },
+	[SACK] = { "sack", FLAG },
+	[ECN] = { "ecn", FLAG },
+	[WINDOW_SCALE] = { "window_scale", LAST },
+	{ "mss_bytes", LAST, INFO(snd_mss) },
+	{ "path_mtu_bytes", LAST, INFO(pmtu) },
+	{ "rtt_ns", MEAN, INFO(rtt), .scale = 1000 },
+	{ "rtt_min_ns", LEAST, INFO(min_rtt), .scale = 1000 },
+	{ "rtt_variation_ns", MEAN, INFO(rttvar), .scale = 1000 },
+	{ "cwnd_segments", MEAN, INFO(snd_cwnd) },
+	{ "ssthresh_segments", LAST, INFO(snd_ssthresh) },
+	{ "in_flight_segments", MEAN, INFO(unacked) },
+	{ "peer_window_bytes", MEAN, INFO(snd_wnd) },
+	{ "receive_window_bytes", MEAN, AT(newer.rcv_wnd) },
+	{ "rcv_ssthresh_bytes", LAST, INFO(rcv_ssthresh) },
+	{ "rcv_space_bytes", LAST, INFO(rcv_space) },
+	{ "delivery_rate_bps", MEAN, INFO(delivery_rate), .scale = 8 },
+	{ "unsent_bytes", MEAN, INFO(notsent_bytes) },
+	{ "busy_ns", GAIN, INFO(busy_time), .scale = 1000 },
+	{ "rwnd_limited_ns", GAIN, INFO(rwnd_limited), .scale = 1000 },
+	{ "sndbuf_limited_ns", GAIN, INFO(sndbuf_limited), .scale = 1000 },
+	{ "transmitted_bytes", GAIN, INFO(bytes_sent) },
+	{ "resent_bytes", GAIN, INFO(bytes_retrans) },
+	{ "acked_bytes", GAIN, INFO(bytes_acked) },
+	{ "arrived_bytes", GAIN, INFO(bytes_received) },
+	{ "retransmits", GAIN, INFO(total_retrans) },
+	{ "timeouts", GAIN, AT(newer.total_rto) },
+	{ "segments_out", GAIN, INFO(segs_out) },
+	{ "segments_in", GAIN, INFO(segs_in) },
+	{ "data_segments_out", GAIN, INFO(data_segs_out) },
+	{ "data_segments_in", GAIN, INFO(data_segs_in) },
+	{ "out_of_order_segments", GAIN, INFO(rcv_ooopack) },
+	{ "sndbuf_bytes", LAST, MEMINFO(SNDBUF) },
+	{ "sndbuf_used_bytes", MEAN, MEMINFO(WMEM_QUEUED) },
+	{ "rcvbuf_bytes", LAST, MEMINFO(RCVBUF) },
+	{ "rcvbuf_used_bytes", MEAN, MEMINFO(RMEM_ALLOC) },
+	{ "drops", GAIN, MEMINFO(DROPS) },
+};
+
+_Static_assert(ARRAY_SIZE(figures) == SOCK_FIGURES, "one value a figure");
+
+static double extract(const struct figure *f, const struct sock_raw *raw)
+{
+	size_t len = f->meminfo ? raw->meminfo_len : raw->info_len;
+	const u8 *data = f->meminfo ? raw->meminfo : raw->info;
+	union {
+		u16 u16;
+		u32 u32;
+		u64 u64;
+	} v;
+
+	if (!f->size || f->offset + f->size > len)
+		return NAN;
+	memcpy(&v, data + f->offset, f->size);
+	if (f->size != sizeof(u32))
+		return f->size == sizeof(u16) ? v.u16 : (double)v.u64;
+	/* So the kernel marks a threshold or an RTT that it has yet to learn. */
+	return f->rule != GAIN && v.u32 >= INT32_MAX ? NAN : (double)v.u32;
+}
+
+static void derive(const struct sock_raw *raw, double *value)
+{
+	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
+	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
+	struct tcp_info info = {};
+
+	value[OBSERVED] = (double)raw->at_ns;
+	value[UNREAD] = raw->unread_bytes;
+	/* Writers are woken only once a third is free, so this is "full". */
+	if (!isnan(queued + sndbuf))
+		value[BUFFER_FULL] = 3 * queued >= 2 * sndbuf ? 100 : 0;
+	if (raw->info_len < offsetof(struct tcp_info, tcpi_rto))
+		return;
+	memcpy(&info, raw->info, MIN(raw->info_len, sizeof(info)));
+	value[TIMESTAMPS] = !!(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
+	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
+	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);
+	value[WINDOW_SCALE] = info.tcpi_rcv_wscale;
+	if (raw->info_len > offsetof(struct tcp_info, tcpi_delivery_rate))
+		value[APP_LIMITED] = 100 * info.tcpi_delivery_rate_app_limited;
+}
+
+void sock_decode(const struct sock_raw *raw, struct sock_sample *sample)
+{
+	for (size_t i = 0; i < SOCK_FIGURES; i++)
+		sample->value[i] = extract(&figures[i], raw);
+	derive(raw, sample->value);
+}
+
+static size_t fetch(int fd, int level, int name, void *data, socklen_t len)
+{
+	return getsockopt(fd, level, name, data, &len) ? 0 : len;
+}
+
+void sock_read(int fd, struct sock_sample *sample)
+{
+	u32 meminfo[SK_MEMINFO_VARS];
+	union info info;
+	int unread;
+	struct sock_raw raw = {
+		.info = &info,
+		.meminfo = meminfo,
+		.at_ns = now_ns(),
+	};
+
+	raw.info_len = fetch(fd, IPPROTO_TCP, TCP_INFO, &info, sizeof(info));
+	raw.meminfo_len =
+		fetch(fd, SOL_SOCKET, SO_MEMINFO, meminfo, sizeof(meminfo));
+	raw.unread_bytes = ioctl(fd, FIONREAD, &unread) ? NAN : (double)unread;
+	sock_decode(&raw, sample);
+}
+
+static void accumulate(struct sock_tally *tally, size_t i, double sum,
+		       double count)
+{
+	if (isnan(sum) || !count)
+		return;
+	if (figures[i].rule == LEAST && tally->count[i])
+		sum = MIN(sum - tally->sum[i], 0);
+	tally->sum[i] += sum;
+	tally->count[i] += count;
+}
+
+void tally_add(struct sock_tally *tally, const struct sock_sample *before,
+	       const struct sock_sample *now)
+{
+	tally->samples++;
+	for (size_t i = 0; i < SOCK_FIGURES; i++) {
+		const struct figure *f = &figures[i];
+		double value = now->value[i];
+
+		if (isnan(value) || (i == OBSERVED && !before))
+			continue;
+		if (f->rule == GAIN && before)
+			value -= before->value[i];
+		if (value < 0)
+			value = f->size < 8 ? value + exp2(8.0 * f->size) : 0;
+		if (f->rule == LAST || f->rule == FLAG) {
+			tally->sum[i] = 0;
+			tally->count[i] = 0;
+		}
+		accumulate(tally, i, value * (f->scale ?: 1), 1);
+	}
+}
+
+void tally_merge(struct sock_tally *to, const struct sock_tally *from)
+{
+	to->samples += from->samples;
+	for (size_t i = 0; i < SOCK_FIGURES; i++)
+		accumulate(to, i, from->sum[i], from->count[i]);
+}
+
+/* The timers advance in jiffies, and so may overshoot a short span. */
+static void set_share(json_object *o, const char *key, const char *timer)
+{
+	double share = ratio(res_num(o, timer), res_num(o, "observed_ns"));
+
+	res_set_num(o, key, share > 1 ? 100 : round(1e4 * share) / 100);
+}
+
+void tally_report(json_object *o, const struct sock_tally *tally)
+{
+	res_set_u64(o, "samples", tally->samples);
+	for (size_t i = 0; i < SOCK_FIGURES; i++) {
+		const struct figure *f = &figures[i];
+		double mean = ratio(tally->sum[i], tally->count[i]);
+
+		if (!tally->count[i])
+			res_set(o, f->key, NULL);
+		else if (f->rule == FLAG)
+			res_set_bool(o, f->key, mean >= 0.5);
+		else if (f->rule == GAIN || f->rule == LEAST)
+			res_set_num(o, f->key, tally->sum[i]);
+		else
+			res_set_num(o, f->key, round(100 * mean) / 100);
+	}
+	res_set_num(o, "acks_out",
+		    res_num(o, "segments_out") -
+			    res_num(o, "data_segments_out"));
+	set_share(o, "busy_percent", "busy_ns");
+	set_share(o, "rwnd_limited_percent", "rwnd_limited_ns");
+	set_share(o, "sndbuf_limited_percent", "sndbuf_limited_ns");
+}
+
+u64 sock_period_ns(size_t sockets)
+{
+	return MAX(PERIOD_MIN_NS, sockets * PERIOD_PER_SOCKET_NS);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The kernel's statistics of a TCP socket. Frequent samples are added into a
+ * tally, which describes a span of time for one socket or, merged, for many.
+ */
+#ifndef WR_SOCKSTAT_H
+#define WR_SOCKSTAT_H
+
+#include "result.h"
+
+#define SOCK_FIGURES 41
+
+/* As the kernel gave them; an older one gives less, a newer one more. */
+struct sock_raw {
+	const void *info, *meminfo;
+	size_t info_len, meminfo_len;
+	double unread_bytes;
+	u64 at_ns;
+};
+
+struct sock_sample {
+	double value[SOCK_FIGURES]; /* NAN for what this kernel lacks */
+};
+
+/* All zeros is an empty tally. */
+struct sock_tally {
+	u64 samples;
+	double sum[SOCK_FIGURES], count[SOCK_FIGURES];
+};
+
+void sock_decode(const struct sock_raw *raw, struct sock_sample *sample);
+void sock_read(int fd, struct sock_sample *sample);
+
+/* A NULL @before stands for the socket's birth, at an unknown time. */
+void tally_add(struct sock_tally *tally, const struct sock_sample *before,
+	       const struct sock_sample *now);
+/* Over several sockets, counters add up and the rest are averaged. */
+void tally_merge(struct sock_tally *to, const struct sock_tally *from);
+/* Sets the keys that docs/tcp.md lists under "Socket statistics". */
+void tally_report(json_object *o, const struct sock_tally *tally);
+
+/* How often to sample so many sockets without disturbing them. */
+u64 sock_period_ns(size_t sockets);
+
+#endif

@@ -1,0 +1,171 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "judge/wire.h"
+#include "render/text.h"
+#include "tcp/summary.h"
+
+/* Bursts and the window's edges account for less than this. */
+#define OVER_CEILING_PERCENT 101
+
+static const char *const side_names[] = { "near", "far" };
+
+/* The sender whose data goodput_bps counts. */
+static enum side main_sender(const struct tcp_test *test)
+{
+	return test->pattern == PATTERN_REVERSE ? FAR : NEAR;
+}
+
+/* With no word from the receiver, its ACKs are its count. */
+static bool by_acks(json_object *ends[2], enum side sender)
+{
+	return isnan(res_num(ends[!sender], "seconds"));
+}
+
+/* @parts are the two @ends' figures for one flow, or for all. */
+static void set_rates(json_object *o, const struct tcp_test *test,
+		      json_object *ends[2], json_object *parts[2])
+{
+	double bytes[2] = { NAN, NAN }, bps[2] = { NAN, NAN }, resent = NAN;
+	double transactions = NAN;
+
+	for (int s = NEAR; s <= FAR; s++) {
+		double n = res_num(parts[s], "socket.retransmits");
+		bool acks = by_acks(ends, s);
+
+		if (!test_sends(test, s))
+			continue;
+		bytes[s] = acks ? res_num(parts[s], "socket.acked_bytes") :
+				  res_num(parts[!s], "received_bytes");
+		bps[s] = ratio(8 * bytes[s],
+			       res_num(ends[acks ? s : !s], "seconds"));
+		if (!isnan(n))
+			resent = isnan(resent) ? n : resent + n;
+	}
+	if (test_has_transactions(test))
+		transactions = res_num(parts[NEAR], "transactions");
+	res_set_num(o, "goodput_bps", bps[main_sender(test)]);
+	res_set_num(o, "reverse_goodput_bps", bps[FAR]);
+	res_set_num(o, "bytes", bytes[main_sender(test)]);
+	res_set_num(o, "reverse_bytes", bytes[FAR]);
+	res_set_num(o, "transactions", transactions);
+	res_set_num(o, "transactions_per_second",
+		    ratio(transactions, res_num(ends[NEAR], "seconds")));
+	res_set_num(o, "retransmits", resent);
+}
+
+static void move(json_object *to, json_object *from, const char *key)
+{
+	res_set(to, key, json_object_get(res_get(from, key)));
+	json_object_object_del(from, key);
+}
+
+void tcp_summarize(json_object *o, const struct tcp_test *test,
+		   json_object *ends[2])
+{
+	json_object *flows, *near;
+
+	res_set_num(o, "seconds", res_num(ends[NEAR], "seconds"));
+	set_rates(o, test, ends, ends);
+	res_set_str(o, "counted_by",
+		    by_acks(ends, main_sender(test)) ? "acks" : "receiver");
+	move(o, ends[NEAR], "latency_ns");
+	for (int s = NEAR; s <= FAR; s++)
+		res_set(o, side_names[s], ends[s]);
+
+	flows = res_array(o, "flows");
+	res_for_each(near, ends[NEAR], "flows") {
+		json_object *parts[] = { near,
+					 res_at(ends[FAR], "flows", near_i) };
+		json_object *flow = res_object(flows, NULL);
+
+		set_rates(flow, test, ends, parts);
+		for (int s = NEAR; s <= FAR; s++)
+			res_set(flow, side_names[s], json_object_get(parts[s]));
+	}
+	for (int s = NEAR; s <= FAR; s++)
+		if (ends[s])
+			json_object_object_del(ends[s], "flows");
+}
+
+static double ceiling(json_object *tcp, const struct tcp_test *test,
+		      enum side sender)
+{
+	json_object *own = res_get(res_get(tcp, side_names[sender]), "socket");
+	/* iperf3 tells nothing of its socket, but both share MSS and options. */
+	bool known = res_get(own, "mss_bytes");
+	json_object *socket = known ? own : res_get(tcp, "near.socket");
+	double acks = ratio(res_num(own, "acks_out"),
+			    res_num(own, "data_segments_out"));
+	struct wire_tcp wire = {
+		.link_bps = res_num(tcp, "link_bps"),
+		.mss = res_num(socket, "mss_bytes"),
+		.acks_per_segment = acks > 0 ? acks : 0,
+		.ipv6 = res_num(tcp, "ip_version") == 6,
+		.timestamps = res_true(socket, "timestamps"),
+		.vlan_tags = res_true(tcp, "near.port.vlan") ||
+			     res_true(tcp, "far.port.vlan"),
+	};
+
+	/* Messages that queue behind one another may share a segment. */
+	if (test_has_transactions(test) && test->burst == 1)
+		wire.message_bytes = (double)test->size[sender];
+	return test_sends(test, sender) ? wire_tcp_goodput_bps(&wire) : NAN;
+}
+
+void tcp_set_ceilings(json_object *tcp, const struct tcp_test *test,
+		      double link_bps)
+{
+	double forward, reverse;
+
+	res_set_num(tcp, "link_bps",
+		    link_bps ?:
+			       fmin(res_num(tcp, "near.port.link_bps"),
+				    res_num(tcp, "far.port.link_bps")));
+	forward = ceiling(tcp, test, main_sender(test));
+	reverse = ceiling(tcp, test, FAR);
+	res_set_num(tcp, "ceiling_bps", forward);
+	res_set_num(tcp, "ceiling_percent",
+		    100 * ratio(res_num(tcp, "goodput_bps"), forward));
+	res_set_num(tcp, "reverse_ceiling_bps", reverse);
+	res_set_num(tcp, "reverse_ceiling_percent",
+		    100 * ratio(res_num(tcp, "reverse_goodput_bps"), reverse));
+}
+
+static void warn_of_buffer(json_object *result, const char *side,
+			   const char *option, const char *sysctl)
+{
+	json_object *end = res_get(res_get(result, "tcp"), side);
+	double granted = res_num(res_get(end, option), "granted_bytes");
+	double asked = res_num(res_get(end, option), "asked_bytes");
+
+	if (granted < asked)
+		res_warn(result,
+			 "--%s asked for %s, and the %s end granted %s; raise "
+			 "the sysctl net.core.%s there",
+			 option, fmt_bytes(asked).s, side, fmt_bytes(granted).s,
+			 sysctl);
+}
+
+void tcp_warn(json_object *result)
+{
+	json_object *tcp = res_get(result, "tcp");
+
+	for (int s = NEAR; s <= FAR; s++) {
+		json_object *end = res_get(tcp, side_names[s]);
+
+		warn_of_buffer(result, side_names[s], "sndbuf", "wmem_max");
+		warn_of_buffer(result, side_names[s], "rcvbuf", "rmem_max");
+		if (res_num(end, "zerocopy_copied_percent") > 50)
+			res_warn(
+				result,
+				"despite --zerocopy the %s end's kernel copied "
+				"most data, as it must on some paths",
+				side_names[s]);
+	}
+	if (fmax(res_num(tcp, "ceiling_percent"),
+		 res_num(tcp, "reverse_ceiling_percent")) >
+	    OVER_CEILING_PERCENT)
+		res_warn(result,
+			 "goodput is above the ceiling, so the link's stated "
+			 "speed of %s is not a real limit",
+			 fmt_si(res_num(tcp, "link_bps"), "b/s").s);
+}
