@@ -99,6 +99,7 @@ int diag_dump(diag_fn *fn, void *arg)
 	nl_close(nl);
 	if (err)
 		return fail("cannot list the TCP sockets: %s; try 'modprobe "
-			    "tcp_diag'", strerror(-err));
+			    "tcp_diag'",
+			    strerror(-err));
 	return 0;
 }
