@@ -113,12 +113,14 @@ static int wr_config_templates(struct wr_sender *sender, struct genl_info *info)
 	l->bytes = deck.bytes;
 	l->first = deck.frames + first;
 	l->end = l->first + n;
+	l->nr_frames = n;
 	l->min_len = U32_MAX;
 	for (const struct wr_frame *f = l->first; f < l->end; f++) {
 		const struct ethhdr *eth = (void *)(deck.bytes + f->offset);
 		/* As for any packet socket, one tag is allowed on top. */
 		u32 tag = eth_type_vlan(eth->h_proto) ? VLAN_HLEN : 0;
 
+		l->nr_bytes += f->len;
 		l->min_len = min(l->min_len, f->len);
 		l->max_len = max(l->max_len, f->len);
 		port->min_mtu = max(port->min_mtu, f->len - ETH_HLEN - tag);

@@ -1,105 +1,167 @@
 // SPDX-License-Identifier: GPL-2.0
+/*
+ * A batch is patched a column at a time: one field in every frame, then the
+ * next. Each loop then has all that it needs in registers.
+ */
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
 
 #include "cursor.h"
 
-static u64 wr_field_random(const struct wr_cursor *c, unsigned int i)
-{
-	const struct wr_field *f = &c->layout.field[i];
-	u64 pick = wr_random(c->layout.seed, c->flow * WIRERATE_MAX_FIELDS + i);
-
-	return f->first + f->step * (f->values ? pick % f->values : pick);
-}
-
-void wr_cursor_seek(struct wr_cursor *c, u64 index, u64 bytes)
-{
-	const struct wr_layout *l = &c->layout;
-
-	c->index = index;
-	c->bytes = bytes;
-	c->frame = l->first + index % (l->end - l->first);
-	c->flow = index / l->flow_length;
-	c->flow_left = l->flow_length - index % l->flow_length;
-
-	for (unsigned int i = 0; i < l->nr_fields; i++) {
-		const struct wr_field *f = &l->field[i];
-		u64 steps = f->values ? c->flow % f->values : c->flow;
-
-		c->value[i] = f->random ? wr_field_random(c, i) :
-					  f->first + f->step * steps;
-	}
-}
-
 void wr_cursor_init(struct wr_cursor *c, const struct wr_layout *layout,
 		    u32 worker, u64 index)
 {
 	c->layout = *layout;
+	c->index = index;
+	c->frame = layout->first + index % layout->nr_frames;
 	c->seq_base = layout->first_seq - index;
 	c->stream = cpu_to_be16(layout->stream + worker);
-	wr_cursor_seek(c, index, 0);
 }
 
-void wr_cursor_next_flow(struct wr_cursor *c)
+/* The templates lie end to end, so their offsets add up their lengths. */
+u64 wr_cursor_advance(struct wr_cursor *c, u32 n)
 {
 	const struct wr_layout *l = &c->layout;
+	u64 rounds = (u32)(c->frame - l->first + n) / l->nr_frames;
+	u32 from = c->frame->offset;
 
-	c->flow++;
-	c->flow_left = l->flow_length;
-	for (unsigned int i = 0; i < l->nr_fields; i++) {
-		const struct wr_field *f = &l->field[i];
-
-		if (f->random)
-			c->value[i] = wr_field_random(c, i);
-		else if (c->value[i] == f->last)
-			c->value[i] = f->first;
-		else
-			c->value[i] += f->step;
-	}
+	c->frame = wr_cursor_peek(c, n);
+	c->index += n;
+	return rounds * l->nr_bytes + c->frame->offset - from;
 }
 
 /* Reading the clock costs more than patching, so a batch shares one time. */
 void wr_cursor_set_time(struct wr_cursor *c, u64 now)
 {
 	struct timespec64 wall;
-	__wsum sum;
 
-	if (!c->layout.stamped)
-		return;
-	if (c->layout.pktgen) {
-		ktime_get_real_ts64(&wall);
-		c->seconds = cpu_to_be32(wall.tv_sec);
-		c->time = cpu_to_be32(wall.tv_nsec / NSEC_PER_USEC);
-		sum = (__force __wsum)c->seconds;
-	} else {
+	if (likely(!c->layout.pktgen)) {
 		c->time = cpu_to_be32(now / WR_STAMP_TICK_NS);
-		sum = csum_unfold((__force __sum16)c->stream);
+		return;
 	}
-	c->stamp_sum = csum_add(sum, (__force __wsum)c->time);
+	ktime_get_real_ts64(&wall);
+	c->seconds = cpu_to_be32(wall.tv_sec);
+	c->time = cpu_to_be32(wall.tv_nsec / NSEC_PER_USEC);
 }
 
-/* Finishes the second checksum, and returns what the first must take in. */
-__wsum wr_cursor_put_fields(const struct wr_cursor *c, u8 *data)
+static u64 wr_field_value(const struct wr_layout *l, u32 i, u64 flow)
+{
+	const struct wr_field *f = &l->field[i];
+
+	if (f->random)
+		flow = wr_random(l->seed, flow * WIRERATE_MAX_FIELDS + i);
+	return f->first + f->step * (f->values ? flow % f->values : flow);
+}
+
+static void wr_cursor_put_field(struct wr_cursor *c, u32 i, u32 n)
 {
 	const struct wr_layout *l = &c->layout;
-	__wsum first = 0, second = 0;
+	u32 left = l->flow_length - c->index % l->flow_length;
+	u64 flow = c->index / l->flow_length;
+	u64 value = wr_field_value(l, i, flow);
+	const struct wr_field f = l->field[i];
 
-	for (unsigned int i = 0; i < l->nr_fields; i++) {
-		const struct wr_field *f = &l->field[i];
-		__be64 *window = (__be64 *)(data + f->window);
-		__be64 value = cpu_to_be64(c->value[i]);
+	for (size_t k = 0; k < n; k++) {
+		__be64 *window = (__be64 *)(c->data[k] + f.window);
+		__be64 bytes = cpu_to_be64(value);
 		__wsum sum;
 
-		put_unaligned((get_unaligned(window) & f->keep) | value,
-			      window);
-		sum = csum_add((__force __wsum)value,
-			       (__force __wsum)((__force u64)value >> 32));
-		if (f->checksums & BIT(0))
-			first = csum_add(first, sum);
-		if (f->checksums & BIT(1))
-			second = csum_add(second, sum);
+		put_unaligned((get_unaligned(window) & f.keep) | bytes, window);
+		sum = csum_add((__force __wsum)bytes,
+			       (__force __wsum)((__force u64)bytes >> 32));
+		if (f.checksums & BIT(0))
+			c->sum[0][k] = csum_add(c->sum[0][k], sum);
+		if (f.checksums & BIT(1))
+			c->sum[1][k] = csum_add(c->sum[1][k], sum);
+
+		if (--left)
+			continue;
+		left = l->flow_length;
+		if (f.random)
+			value = wr_field_value(l, i, ++flow);
+		else
+			value = value == f.last ? f.first : value + f.step;
 	}
-	if (l->nr_checksums > 1)
-		wr_cursor_put_checksum(c, data, 1, second);
-	return first;
+}
+
+/* What is the same through the batch. Returns its sum. */
+static __wsum wr_cursor_put_time(struct wr_cursor *c, u32 n)
+{
+	const struct wr_layout *l = &c->layout;
+	size_t time_at = l->time_offset, stream_at = l->stream_offset;
+	__be32 time = c->time, seconds = c->seconds;
+	__be16 stream = c->stream;
+
+	if (unlikely(l->pktgen)) {
+		for (size_t k = 0; k < n; k++) {
+			put_unaligned(seconds,
+				      (__be32 *)(c->data[k] + time_at - 4));
+			put_unaligned(time, (__be32 *)(c->data[k] + time_at));
+		}
+		return csum_add((__force __wsum)seconds, (__force __wsum)time);
+	}
+	for (size_t k = 0; k < n; k++) {
+		u8 *data = c->data[k];
+
+		put_unaligned(stream, (__be16 *)(data + stream_at));
+		put_unaligned(time, (__be32 *)(data + time_at));
+	}
+	return csum_add(csum_unfold((__force __sum16)stream),
+			(__force __wsum)time);
+}
+
+/*
+ * Writes checksum @i, and with @stamped the sequence number that feeds it. The
+ * template's checksum covers all but the bytes that were patched.
+ */
+static __always_inline void wr_cursor_put_sum(struct wr_cursor *c, u32 i, u32 n,
+					      bool stamped, __wsum shared)
+{
+	const struct wr_layout *l = &c->layout;
+	size_t sum_at = l->checksum[i].offset, seq_at = l->seq_offset;
+	const struct wr_frame *frame = c->frame;
+	const u8 *old = l->bytes + sum_at;
+	u32 seq = c->seq_base + c->index;
+
+	for (size_t k = 0; k < n; k++) {
+		__sum16 was = get_unaligned((__sum16 *)(old + frame->offset));
+		__wsum sum = csum_add(shared, ~csum_unfold(was));
+		u8 *data = c->data[k];
+
+		if (stamped) {
+			__be32 number = cpu_to_be32(seq++);
+
+			put_unaligned(number, (__be32 *)(data + seq_at));
+			sum = csum_add(sum, (__force __wsum)number);
+		}
+		put_unaligned(csum_fold(csum_add(sum, c->sum[i][k])) ?:
+				      l->checksum[i].zero,
+			      (__sum16 *)(data + sum_at));
+		if (++frame == l->end)
+			frame = l->first;
+	}
+}
+
+void wr_cursor_patch(struct wr_cursor *c, u32 n)
+{
+	const struct wr_layout *l = &c->layout;
+	__wsum shared;
+	u32 i = 0;
+
+	for (u32 sum = 0; l->nr_fields && sum < l->nr_checksums; sum++)
+		memset(c->sum[sum], 0, n * sizeof(c->sum[sum][0]));
+	for (u32 field = 0; field < l->nr_fields; field++)
+		wr_cursor_put_field(c, field, n);
+
+	if (l->stamped) {
+		shared = wr_cursor_put_time(c, n);
+		if (l->nr_checksums)
+			wr_cursor_put_sum(c, i++, n, true, shared);
+		else
+			for (u32 k = 0; k < n; k++)
+				put_unaligned_be32(c->seq_base + c->index + k,
+						   c->data[k] + l->seq_offset);
+	}
+	for (; l->nr_fields && i < l->nr_checksums; i++)
+		wr_cursor_put_sum(c, i, n, false, 0);
 }

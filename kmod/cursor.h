@@ -16,6 +16,9 @@
 
 #include "compat.h"
 
+/* Frames handed over with bottom halves off, under one doorbell. */
+#define WR_BATCH 256
+
 struct wr_frame {
 	u32 offset, len; /* in the deck's bytes */
 	u64 gap_ns;
@@ -40,7 +43,7 @@ struct wr_checksum {
 struct wr_layout {
 	const struct wr_frame *first, *end;
 	const u8 *bytes;
-	u32 min_len, max_len;
+	u32 nr_frames, nr_bytes, min_len, max_len;
 
 	bool stamped, pktgen;
 	u32 stream, first_seq;
@@ -54,87 +57,47 @@ struct wr_layout {
 };
 
 struct wr_cursor {
-	const struct wr_frame *frame;
 	u64 index;
-	u64 bytes; /* of all the frames stepped over */
+	const struct wr_frame *frame; /* the template of frame @index */
 
 	u32 seq_base; /* the sequence number, less @index */
 	__be16 stream;
 	__be32 time, seconds;
-	__wsum stamp_sum; /* of those three */
 
-	u64 flow;
-	u32 flow_left;
-	u64 value[WIRERATE_MAX_FIELDS];
+	/* The batch in hand: the engine's buffers, and what each checksum gains. */
+	u8 *data[WR_BATCH];
+	__wsum sum[WIRERATE_MAX_CHECKSUMS][WR_BATCH];
 
 	struct wr_layout layout; /* a copy, on the worker's node */
 };
 
 void wr_cursor_init(struct wr_cursor *c, const struct wr_layout *layout,
 		    u32 worker, u64 index);
-void wr_cursor_seek(struct wr_cursor *c, u64 index, u64 bytes);
 void wr_cursor_set_time(struct wr_cursor *c, u64 now);
-void wr_cursor_next_flow(struct wr_cursor *c);
-__wsum wr_cursor_put_fields(const struct wr_cursor *c, u8 *data);
+/*
+ * Turns c->data[] into the next @n frames, without moving. Each buffer holds a
+ * copy of its template, patched before or not.
+ */
+void wr_cursor_patch(struct wr_cursor *c, u32 n);
+/* Steps over @n frames, and returns their bytes. */
+u64 wr_cursor_advance(struct wr_cursor *c, u32 n);
 
-static inline const u8 *wr_cursor_template(const struct wr_cursor *c)
-{
-	return c->layout.bytes + c->frame->offset;
-}
-
-/* The template's checksum covers all but the bytes whose sum is @added. */
-static inline void wr_cursor_put_checksum(const struct wr_cursor *c, u8 *data,
-					  unsigned int i, __wsum added)
-{
-	const struct wr_checksum *checksum = &c->layout.checksum[i];
-	const void *old = wr_cursor_template(c) + checksum->offset;
-	__sum16 sum = get_unaligned((const __sum16 *)old);
-
-	sum = csum_fold(csum_add(added, ~csum_unfold(sum))) ?: checksum->zero;
-	put_unaligned(sum, (__sum16 *)(data + checksum->offset));
-}
-
-/* Turns a copy of the template, patched before or not, into the frame. */
-static __always_inline void wr_cursor_patch(const struct wr_cursor *c, u8 *data)
+/* The template of the frame that is @ahead of the cursor. */
+static inline const struct wr_frame *wr_cursor_peek(const struct wr_cursor *c,
+						    u32 ahead)
 {
 	const struct wr_layout *l = &c->layout;
-	__wsum sum = c->stamp_sum;
 
-	if (l->nr_fields)
-		sum = csum_add(sum, wr_cursor_put_fields(c, data));
-	else if (!l->stamped)
-		return;
-
-	if (l->stamped) {
-		__be32 seq = cpu_to_be32(c->seq_base + c->index);
-
-		if (likely(!l->pktgen))
-			put_unaligned(c->stream,
-				      (__be16 *)(data + l->stream_offset));
-		else
-			put_unaligned(c->seconds,
-				      (__be32 *)(data + l->time_offset - 4));
-		put_unaligned(seq, (__be32 *)(data + l->seq_offset));
-		put_unaligned(c->time, (__be32 *)(data + l->time_offset));
-		sum = csum_add(sum, (__force __wsum)seq);
-	}
-	if (l->nr_checksums)
-		wr_cursor_put_checksum(c, data, 0, sum);
+	return l->first + (u32)(c->frame - l->first + ahead) % l->nr_frames;
 }
 
-static inline void wr_cursor_copy(const struct wr_cursor *c, u8 *data)
+/* Copies that template to @data, and returns its length. */
+static inline u32 wr_cursor_copy(const struct wr_cursor *c, u32 ahead, u8 *data)
 {
-	memcpy(data, wr_cursor_template(c), c->frame->len);
-}
+	const struct wr_frame *frame = wr_cursor_peek(c, ahead);
 
-static __always_inline void wr_cursor_advance(struct wr_cursor *c)
-{
-	c->bytes += c->frame->len;
-	c->index++;
-	if (++c->frame == c->layout.end)
-		c->frame = c->layout.first;
-	if (c->layout.nr_fields && !--c->flow_left)
-		wr_cursor_next_flow(c);
+	memcpy(data, c->layout.bytes + frame->offset, frame->len);
+	return frame->len;
 }
 
 #endif

@@ -7,9 +7,6 @@
 
 #include "cursor.h"
 
-/* Frames handed over with bottom halves off, under one doorbell. */
-#define WR_BATCH 64
-
 /* Costs are fine-grained, so that a random gap keeps its precision. */
 #define WR_FRAME_COST BIT_ULL(16)
 #define WR_BIT_COST BIT_ULL(10)

@@ -128,7 +128,8 @@ static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
 	if (skb->pkt_type == PACKET_LOOPBACK ||
 	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
 		return RX_HANDLER_PASS;
-	consume_skb(skb);
+	/* Bottom halves are off, so the driver can have the skb straight back. */
+	napi_consume_skb(skb, 1);
 	return RX_HANDLER_CONSUMED;
 }
 

@@ -117,6 +117,7 @@ static int wr_sender_build(struct wr_sender *sender,
 			return err;
 		wr_stream_divide(s, i);
 		s->engine = engine;
+		s->window = engine->batch;
 		err = engine->init(s, extack);
 		if (err)
 			return err;

@@ -37,6 +37,7 @@ struct wr_stream {
 	u32 cpu, queue;
 
 	u64 left;
+	u32 window; /* the most frames to offer next */
 	u64 blocked_since, draining_since; /* or 0 */
 	enum wirerate_end end; /* count or time, if it got that far */
 	struct wr_stream_stats stats;

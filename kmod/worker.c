@@ -78,7 +78,8 @@ static void wr_stream_count(struct wr_stream *s, u32 sent, u64 now)
 		WRITE_ONCE(stats->first_ns, now);
 	WRITE_ONCE(stats->last_ns, now);
 	WRITE_ONCE(stats->frames, stats->frames + sent);
-	WRITE_ONCE(stats->bytes, s->cursor.bytes);
+	WRITE_ONCE(stats->bytes,
+		   stats->bytes + wr_cursor_advance(&s->cursor, sent));
 	s->left -= sent;
 }
 
@@ -97,7 +98,7 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 		return run->start_ns;
 
 	due = wr_pace_plan(&s->pace, &s->cursor, now - run->start_ns,
-			   min_t(u64, s->left, s->engine->batch));
+			   min_t(u64, s->left, s->window));
 	if (!due && s->pace.wake_ns == U64_MAX)
 		return wr_stream_finish(s, WIRERATE_END_TIME, now);
 	if (!due)
@@ -107,6 +108,9 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 	sent = s->engine->xmit(s, due);
 	if (!sent)
 		return wr_stream_blocked(s, now);
+	/* A frame that finds no room was prepared in vain, so ask for less. */
+	s->window =
+		min(sent < due ? 2 * sent : 2 * s->window, s->engine->batch);
 	wr_pace_commit(&s->pace, sent);
 	wr_stream_count(s, sent, now);
 	return 0;

@@ -4,7 +4,7 @@
 #include "raw/sender.h"
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
-#define SPARE_SLOTS 128
+#define SPARE_SLOTS 256
 
 /*
  * What one CPU is trusted to send, to choose a number of workers. They are set

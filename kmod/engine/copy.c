@@ -8,6 +8,9 @@
 
 #include "engine.h"
 
+/* Each frame may take a trip through the stack with bottom halves off. */
+#define WR_COPY_BATCH 64
+
 struct wr_copy {
 	/*
 	 * Never sends: skbs are charged to it, so that we learn of their
@@ -15,24 +18,23 @@ struct wr_copy {
 	 */
 	struct socket *account;
 	u32 truesize;
-	/* Allocated ahead, where we may sleep and before we promise more. */
-	u32 stocked;
-	struct sk_buff *stock[WR_BATCH];
+	struct sk_buff *batch[WR_COPY_BATCH];
 };
 
 static int wr_copy_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 {
 	struct wr_copy *copy;
+	struct sk_buff *skb;
 
 	copy = kzalloc_node(sizeof(*copy), WR_GFP, cpu_to_node(s->cpu));
 	if (!copy)
 		return -ENOMEM;
 	s->priv = copy;
-	copy->stock[0] = wr_skb_alloc(s, s->cursor.layout.max_len);
-	if (!copy->stock[0])
+	skb = wr_skb_alloc(s, s->cursor.layout.max_len);
+	if (!skb)
 		return -ENOMEM;
-	copy->stocked = 1;
-	copy->truesize = copy->stock[0]->truesize;
+	copy->truesize = skb->truesize;
+	consume_skb(skb);
 	/* The socket lasts as long as its skbs, and so must its namespace. */
 	return sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0,
 				&copy->account);
@@ -42,8 +44,6 @@ static void wr_copy_uninit(struct wr_stream *s)
 {
 	struct wr_copy *copy = s->priv;
 
-	while (copy->stocked)
-		consume_skb(copy->stock[--copy->stocked]);
 	if (copy->account)
 		sock_release(copy->account);
 	kfree(copy);
@@ -57,96 +57,77 @@ static u32 wr_copy_held(struct wr_stream *s)
 			    copy->truesize);
 }
 
-/* Returns how many of @n frames have an skb, within the stream's limits. */
-static u32 wr_copy_restock(struct wr_stream *s, u32 n)
+/* Builds up to @n frames, as far as the stream's limits and memory allow. */
+static u32 wr_copy_build(struct wr_stream *s, u32 n)
 {
+	struct wr_cursor *c = &s->cursor;
 	struct wr_copy *copy = s->priv;
-	u32 limit = min_t(u32, s->sender->config.slots,
-			  WIRERATE_MAX_POOL_BYTES / copy->truesize);
+	u32 limit, built;
 
+	limit = min(s->sender->config.slots,
+		    WIRERATE_MAX_POOL_BYTES / copy->truesize);
 	n = min(n, limit - min(limit, wr_copy_held(s)));
-	while (copy->stocked < n) {
-		struct sk_buff *skb = wr_skb_alloc(s, s->cursor.layout.max_len);
+	for (built = 0; built < n; built++) {
+		struct sk_buff *skb = wr_skb_alloc(s, c->layout.max_len);
 
 		if (!skb) {
 			wr_stream_refused(s, NET_XMIT_DROP);
 			break;
 		}
-		copy->stock[copy->stocked++] = skb;
+		__skb_put(skb, wr_cursor_copy(c, built, skb->data));
+		skb->protocol = eth_hdr(skb)->h_proto;
+		if (!eth_proto_is_802_3(skb->protocol))
+			skb->protocol = htons(ETH_P_802_2);
+		skb_set_owner_w(skb, copy->account->sk);
+		copy->batch[built] = skb;
+		c->data[built] = skb->data;
 	}
-	return min(n, copy->stocked);
+	wr_cursor_patch(c, built);
+	return built;
 }
 
-static struct sk_buff *wr_copy_take(struct wr_stream *s, bool charged)
+static void wr_copy_discard(struct wr_copy *copy, u32 from, u32 n)
 {
-	const struct wr_cursor *c = &s->cursor;
-	struct wr_copy *copy = s->priv;
-	struct sk_buff *skb = copy->stock[--copy->stocked];
-
-	wr_cursor_copy(c, __skb_put(skb, c->frame->len));
-	wr_cursor_patch(c, skb->data);
-	skb->protocol = eth_hdr(skb)->h_proto;
-	if (!eth_proto_is_802_3(skb->protocol))
-		skb->protocol = htons(ETH_P_802_2);
-	if (charged)
-		skb_set_owner_w(skb, copy->account->sk);
-	return skb;
+	while (from < n)
+		consume_skb(copy->batch[from++]);
 }
 
 static u32 wr_copy_xmit(struct wr_stream *s, u32 n)
 {
-	struct net_device *dev = wr_stream_dev(s);
-	struct netdev_queue *txq = netdev_get_tx_queue(dev, s->queue);
-	u32 sent = 0;
+	struct wr_copy *copy = s->priv;
+	u32 sent, gone;
 
-	if (netif_xmit_frozen_or_stopped(txq))
+	if (netif_xmit_frozen_or_stopped(wr_stream_txq(s)))
 		return 0;
-	n = wr_copy_restock(s, n);
-	if (!wr_txq_lock(s, txq))
-		n = 0;
-	for (; sent < n && !netif_xmit_frozen_or_stopped(txq); sent++) {
-		struct sk_buff *skb = wr_copy_take(s, true);
-		int status = netdev_start_xmit(skb, dev, txq, sent + 1 < n);
-
-		if (!wr_xmit_accepted(status)) {
-			if (wr_stream_refused(s, status))
-				kfree_skb(skb);
-			break;
-		}
-		wr_cursor_advance(&s->cursor);
-	}
-	wr_txq_unlock(txq);
+	n = wr_copy_build(s, n);
+	sent = wr_txq_send(s, copy->batch, n, &gone);
+	wr_copy_discard(copy, gone, n);
 	return sent;
 }
 
-/* @hand consumes the skb whatever it returns. */
+/* @hand consumes the skb, and returns whether it was accepted. */
 static u32 wr_copy_hand_over(struct wr_stream *s, u32 n,
-			     bool (*hand)(struct wr_stream *s))
+			     bool (*hand)(struct sk_buff *skb))
 {
-	u32 sent = 0;
+	struct wr_copy *copy = s->priv;
+	u32 sent = 0, gone = 0;
 
-	n = wr_copy_restock(s, n);
+	n = wr_copy_build(s, n);
 	local_bh_disable();
-	if (wr_port_check(&s->sender->port))
-		n = 0;
-	for (; sent < n; sent++) {
-		if (!hand(s)) {
-			wr_stream_refused(s, NET_XMIT_DROP);
-			break;
-		}
-		wr_cursor_advance(&s->cursor);
-	}
+	if (!wr_port_check(&s->sender->port))
+		while (gone < n && hand(copy->batch[gone++]))
+			sent++;
 	local_bh_enable();
+	if (gone > sent)
+		wr_stream_refused(s, NET_XMIT_DROP);
+	wr_copy_discard(copy, gone, n);
 	return sent;
 }
 
-static bool wr_qdisc_hand(struct wr_stream *s)
+/* The stack picks the queue, and takes the socket's as its hint. */
+static bool wr_qdisc_hand(struct sk_buff *skb)
 {
-	struct sk_buff *skb = wr_copy_take(s, true);
-
-	/* The stack picks the queue, and takes this as its hint. */
-	skb_record_rx_queue(skb, s->queue);
-	sk_tx_queue_set(skb->sk, s->queue);
+	sk_tx_queue_set(skb->sk, skb_get_queue_mapping(skb));
 	return wr_xmit_accepted(dev_queue_xmit(skb));
 }
 
@@ -156,10 +137,9 @@ static u32 wr_qdisc_xmit(struct wr_stream *s, u32 n)
 }
 
 /* The frame has been received, whatever the stack then makes of it. */
-static bool wr_inject_hand(struct wr_stream *s)
+static bool wr_inject_hand(struct sk_buff *skb)
 {
-	struct sk_buff *skb = wr_copy_take(s, false);
-
+	skb_orphan(skb);
 	skb_set_queue_mapping(skb, 0);
 	skb->protocol = eth_type_trans(skb, skb->dev);
 	netif_receive_skb(skb);
@@ -171,11 +151,11 @@ static u32 wr_inject_xmit(struct wr_stream *s, u32 n)
 	return wr_copy_hand_over(s, n, wr_inject_hand);
 }
 
-#define WR_COPY_ENGINE(xmit_fn)                            \
-	{                                                  \
-		.batch = WR_BATCH, .init = wr_copy_init,   \
-		.uninit = wr_copy_uninit, .xmit = xmit_fn, \
-		.held = wr_copy_held,                      \
+#define WR_COPY_ENGINE(xmit_fn)                               \
+	{                                                     \
+		.batch = WR_COPY_BATCH, .init = wr_copy_init, \
+		.uninit = wr_copy_uninit, .xmit = xmit_fn,    \
+		.held = wr_copy_held,                         \
 	}
 
 const struct wr_engine wr_engine_copy = WR_COPY_ENGINE(wr_copy_xmit);

@@ -17,7 +17,7 @@ struct wr_engine {
 	void (*uninit)(struct wr_stream *s);
 	/*
 	 * Offers up to @n frames from the cursor, without waiting for room.
-	 * Returns how many were accepted, and leaves the cursor after those.
+	 * Returns how many were accepted; the caller moves the cursor.
 	 */
 	u32 (*xmit)(struct wr_stream *s, u32 n);
 	/* The accepted frames that the driver has yet to release. */
@@ -35,22 +35,9 @@ static inline struct net_device *wr_stream_dev(const struct wr_stream *s)
 	return s->sender->port.dev;
 }
 
-/*
- * Closing a device waits for sections with bottom halves off, and a driver
- * takes this lock to stop its queues before it rebuilds them. So what is
- * checked here holds until wr_txq_unlock(), which is due in either case.
- */
-static inline bool wr_txq_lock(struct wr_stream *s, struct netdev_queue *txq)
+static inline struct netdev_queue *wr_stream_txq(const struct wr_stream *s)
 {
-	local_bh_disable();
-	HARD_TX_LOCK(txq->dev, txq, smp_processor_id());
-	return !wr_port_check(&s->sender->port);
-}
-
-static inline void wr_txq_unlock(struct netdev_queue *txq)
-{
-	HARD_TX_UNLOCK(txq->dev, txq);
-	local_bh_enable();
+	return netdev_get_tx_queue(wr_stream_dev(s), s->queue);
 }
 
 /* Counts a refusal. Returns whether the skb is still the caller's. */
@@ -70,5 +57,6 @@ static inline bool wr_xmit_accepted(int status)
 }
 
 struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len);
+u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone);
 
 #endif

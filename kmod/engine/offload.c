@@ -14,11 +14,17 @@
 #include "ring.h"
 
 #define WR_MAX_SEGMENTS 64
+#define WR_MAX_SKBS 64
 /* A slot stays an allocation of 16 KiB, which is easy to come by. */
 #define WR_MAX_SKB_LEN 15360
 
 static const char *const wr_offload_drivers[] = { "e1000", "e1000e", "ixgbe",
 						  NULL };
+
+static const u8 *wr_offload_template(const struct wr_stream *s)
+{
+	return s->cursor.layout.bytes + s->cursor.frame->offset;
+}
 
 static bool wr_offload_parse(struct wr_offload *o, const u8 *frame, u32 size)
 {
@@ -58,7 +64,7 @@ static void wr_offload_put_headers(const struct wr_stream *s,
 	struct skb_shared_info *info = skb_shinfo(skb);
 	__sum16 *check = (void *)skb_transport_header(skb) + skb->csum_offset;
 
-	memcpy(skb->data, wr_cursor_template(&s->cursor), o->head);
+	memcpy(skb->data, wr_offload_template(s), o->head);
 	__skb_set_length(skb, o->l4 + len);
 	info->gso_size = segments > 1 ? o->payload : 0;
 	info->gso_segs = segments;
@@ -82,42 +88,31 @@ static void wr_offload_put_headers(const struct wr_stream *s,
 	}
 }
 
-static __always_inline u32 wr_offload_fill(struct wr_stream *s,
-					   struct sk_buff *skb, u32 max)
+static void wr_offload_put_stamps(const struct wr_stream *s,
+				  struct sk_buff *skb, u32 seq, u32 segments)
 {
 	const struct wr_offload *o = &s->offload;
 	const struct wr_cursor *c = &s->cursor;
-	u32 segments = min(max, o->segments), seq = c->seq_base + c->index;
-	u8 *seq_at = skb->data + c->layout.seq_offset;
 	u8 *time_at = skb->data + c->layout.time_offset;
+	u8 *seq_at = skb->data + c->layout.seq_offset;
 	/* A TCP-shaped frame has its time in the shared header. */
 	size_t time_step = c->layout.time_offset < o->head ? 0 : o->payload;
 	size_t step = o->payload;
 	__be32 time = c->time;
 
-	wr_offload_put_headers(s, skb, segments);
-	if (!c->layout.stamped)
-		return segments;
 	for (u32 end = seq + segments; seq != end; seq++) {
 		put_unaligned_be32(seq, seq_at);
 		put_unaligned(time, (__be32 *)time_at);
 		seq_at += step;
 		time_at += time_step;
 	}
-	return segments;
-}
-
-static __always_inline void wr_offload_advance(struct wr_stream *s, u32 frames)
-{
-	s->cursor.index += frames;
-	s->cursor.bytes += frames * s->cursor.frame->len;
 }
 
 static void wr_offload_build(struct wr_stream *s, struct sk_buff *skb)
 {
 	const struct wr_offload *o = &s->offload;
 	const struct wr_cursor *c = &s->cursor;
-	const u8 *template = wr_cursor_template(c);
+	const u8 *template = wr_offload_template(s);
 
 	for (u32 i = 0; i < o->segments; i++) {
 		u8 *frame = skb->data + i * o->payload;
@@ -148,13 +143,13 @@ static int wr_offload_plan(struct wr_stream *s, struct netlink_ext_ack *extack)
 	struct wr_offload *o = &s->offload;
 	u32 longest;
 
-	if (l->nr_fields || l->end - l->first > 1 || l->pktgen) {
+	if (l->nr_fields || l->nr_frames > 1 || l->pktgen) {
 		NL_SET_ERR_MSG(
 			extack,
 			"offloaded frames must share one flow and size, and carry our stamp or none");
 		return -EOPNOTSUPP;
 	}
-	if (!wr_offload_parse(o, wr_cursor_template(&s->cursor), l->max_len) ||
+	if (!wr_offload_parse(o, wr_offload_template(s), l->max_len) ||
 	    (l->stamped &&
 	     (min(l->seq_offset, l->stream_offset) < o->head ||
 	      (l->time_offset < o->head && l->time_offset != o->l4 + 8)))) {
@@ -184,8 +179,8 @@ static int wr_offload_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	if (err)
 		return err;
 	ring = s->priv;
-	for (struct sk_buff **slot = ring->slot; slot < ring->end; slot++)
-		wr_offload_build(s, *slot);
+	for (u32 i = 0; i < ring->size; i++)
+		wr_offload_build(s, ring->slot[i]);
 
 	/* Nothing stands between us and the driver to segment in software. */
 	features = netif_skb_features(ring->slot[0]);
@@ -201,15 +196,30 @@ static int wr_offload_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	return 0;
 }
 
+/* Only the last skb can be short, so the skbs accepted give the frames. */
 static u32 wr_offload_xmit(struct wr_stream *s, u32 n)
 {
-	n = min(n, WR_BATCH * s->offload.segments);
-	return wr_ring_xmit(s, n, wr_offload_fill, wr_offload_advance);
+	u32 seq = s->cursor.seq_base + s->cursor.index;
+	u32 each = s->offload.segments, skbs;
+	struct wr_ring *ring = s->priv;
+
+	skbs = wr_ring_take(s, min_t(u32, DIV_ROUND_UP(n, each), WR_MAX_SKBS));
+	if (!skbs)
+		return 0;
+	for (u32 i = 0; i < skbs; i++) {
+		struct sk_buff *skb = ring->slot[ring->next + i];
+		u32 segments = min(each, n - i * each);
+
+		wr_offload_put_headers(s, skb, segments);
+		if (s->cursor.layout.stamped)
+			wr_offload_put_stamps(s, skb, seq + i * each, segments);
+	}
+	return min(n, wr_ring_send(s, skbs) * each);
 }
 
 const struct wr_engine wr_engine_offload = {
 	.drivers = wr_offload_drivers,
-	.batch = WR_BATCH * WR_MAX_SEGMENTS / 2,
+	.batch = WR_MAX_SKBS * WR_MAX_SEGMENTS,
 	.init = wr_offload_init,
 	.uninit = wr_ring_uninit,
 	.xmit = wr_offload_xmit,

@@ -2,30 +2,6 @@
 #include "ring.h"
 #include "run.h"
 
-/* With this much room at each end, no driver has to reallocate. */
-static u32 wr_skb_size(const struct net_device *dev, u32 len)
-{
-	return LL_RESERVED_SPACE(dev) + len + dev->needed_tailroom;
-}
-
-/* An empty, linear skb with room for @len bytes, on the worker's node. */
-struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len)
-{
-	struct net_device *dev = wr_stream_dev(s);
-	u32 size = wr_skb_size(dev, len);
-	struct sk_buff *skb;
-
-	skb = __alloc_skb(size + NET_SKB_PAD, WR_GFP, 0, cpu_to_node(s->cpu));
-	if (!skb)
-		return NULL;
-	skb_reserve(skb, NET_SKB_PAD + LL_RESERVED_SPACE(dev));
-	skb_reset_mac_header(skb);
-	skb_set_network_header(skb, ETH_HLEN);
-	skb_set_queue_mapping(skb, s->queue);
-	skb->dev = dev;
-	return skb;
-}
-
 /*
  * The slots asked for, within the cap on memory. If a whole number of rounds
  * of the templates fits, each slot can keep its template for good.
@@ -34,7 +10,7 @@ u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt)
 {
 	u32 most = min_t(size_t, WIRERATE_MAX_POOL_BYTES / slot_bytes,
 			 WIRERATE_MAX_SLOTS);
-	u32 templates = s->cursor.layout.end - s->cursor.layout.first;
+	u32 templates = s->cursor.layout.nr_frames;
 	u32 slots = min(s->sender->config.slots, most);
 
 	*prebuilt = templates <= most;
@@ -58,19 +34,20 @@ int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack)
 	if (wr_check_memory(s->pool_bytes, extack))
 		return -ENOMEM;
 
-	ring = kvmalloc_node(struct_size(ring, slot, slots), GFP_KERNEL_ACCOUNT,
-			     cpu_to_node(s->cpu));
+	ring = kvzalloc_node(struct_size(ring, slot, slots + WR_BATCH),
+			     GFP_KERNEL_ACCOUNT, cpu_to_node(s->cpu));
 	if (!ring)
 		return -ENOMEM;
 	ring->prebuilt = prebuilt;
-	ring->next = ring->slot;
 	s->priv = ring;
-	for (ring->end = ring->slot; slots; slots--, ring->end++) {
-		*ring->end = wr_skb_alloc(s, len);
-		if (!*ring->end)
+	for (; ring->size < slots; ring->size++) {
+		ring->slot[ring->size] = wr_skb_alloc(s, len);
+		if (!ring->slot[ring->size])
 			return -ENOMEM;
 		cond_resched();
 	}
+	for (u32 i = 0; i < WR_BATCH; i++)
+		ring->slot[slots + i] = ring->slot[i];
 	return 0;
 }
 
@@ -79,20 +56,57 @@ void wr_ring_uninit(struct wr_stream *s)
 {
 	struct wr_ring *ring = s->priv;
 
-	for (struct sk_buff **slot = ring->slot; slot < ring->end; slot++)
-		consume_skb(*slot);
+	for (u32 i = 0; i < ring->size; i++)
+		consume_skb(ring->slot[i]);
 	kvfree(ring);
 	cond_resched();
+}
+
+/* Pairs with the release in the driver's free: it has finished reading. */
+static bool wr_slot_is_free(const struct sk_buff *skb)
+{
+	return atomic_read_acquire(&skb->users.refs) == 1;
 }
 
 /* Error paths in drivers free out of order, so every slot is tested. */
 u32 wr_ring_held(struct wr_stream *s)
 {
-	struct wr_ring *ring = s->priv;
+	const struct wr_ring *ring = s->priv;
 	u32 held = 0;
 
-	for (struct sk_buff **slot = ring->slot; slot < ring->end; slot++)
-		if (!wr_slot_is_free(*slot))
-			held += skb_shinfo(*slot)->gso_segs ?: 1;
+	for (u32 i = 0; i < ring->size; i++)
+		if (!wr_slot_is_free(ring->slot[i]))
+			held += skb_shinfo(ring->slot[i])->gso_segs ?: 1;
 	return held;
+}
+
+u32 wr_ring_take(struct wr_stream *s, u32 n)
+{
+	const struct wr_ring *ring = s->priv;
+	struct sk_buff *const *slot = ring->slot + ring->next;
+	size_t taken;
+
+	/* Spinning on the lock would hold up the completions that we await. */
+	if (netif_xmit_frozen_or_stopped(wr_stream_txq(s)))
+		return 0;
+	for (taken = 0; taken < n && wr_slot_is_free(slot[taken]); taken++) {
+		struct sk_buff *skb = slot[taken];
+
+		refcount_set(&skb->users, 2);
+		s->cursor.data[taken] = skb->data;
+	}
+	return taken;
+}
+
+u32 wr_ring_send(struct wr_stream *s, u32 n)
+{
+	struct wr_ring *ring = s->priv;
+	struct sk_buff **slot = ring->slot + ring->next;
+	u32 sent, gone;
+
+	sent = wr_txq_send(s, slot, n, &gone);
+	for (u32 i = gone; i < n; i++)
+		refcount_set(&slot[i]->users, 1);
+	ring->next = (ring->next + sent) % ring->size;
+	return sent;
 }

@@ -23,6 +23,8 @@ struct wr_xdp_slot {
 struct wr_xdp {
 	u32 next, size;
 	bool prebuilt;
+	struct xdp_frame *batch[WR_BATCH];
+	/* The first slots are listed again at the end, so no batch wraps. */
 	struct wr_xdp_slot slot[];
 };
 
@@ -30,12 +32,6 @@ struct wr_xdp {
 static bool wr_xdp_is_free(const struct wr_xdp_slot *slot)
 {
 	return atomic_read_acquire(&slot->page->_refcount) == 1;
-}
-
-static void wr_xdp_load(const struct wr_cursor *c, struct xdp_frame *frame)
-{
-	frame->len = c->frame->len;
-	wr_cursor_copy(c, frame->data);
 }
 
 /* The CPU picks the ring, which it shares with its own receive path. */
@@ -56,9 +52,7 @@ static int wr_xdp_offer(struct wr_stream *s, struct xdp_frame **frames, u32 n)
 
 static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 {
-	struct wr_cursor *c = &s->cursor;
 	int node = cpu_to_node(s->cpu);
-	u64 start = c->index;
 	struct wr_xdp *xdp;
 	bool prebuilt;
 	u32 slots;
@@ -67,7 +61,7 @@ static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	/* A zeroed xdp_frame has this type of memory. */
 	BUILD_BUG_ON(MEM_TYPE_PAGE_SHARED);
 
-	if (c->layout.max_len > WR_XDP_MAX_LEN) {
+	if (s->cursor.layout.max_len > WR_XDP_MAX_LEN) {
 		NL_SET_ERR_MSG(extack, "an XDP frame must fit in one page");
 		return -EMSGSIZE;
 	}
@@ -81,8 +75,8 @@ static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	s->pool_bytes = slots * PAGE_SIZE;
 	if (wr_check_memory(s->pool_bytes, extack))
 		return -ENOMEM;
-	xdp = kvzalloc_node(struct_size(xdp, slot, slots), GFP_KERNEL_ACCOUNT,
-			    node);
+	xdp = kvzalloc_node(struct_size(xdp, slot, slots + WR_BATCH),
+			    GFP_KERNEL_ACCOUNT, node);
 	if (!xdp)
 		return -ENOMEM;
 	xdp->prebuilt = prebuilt;
@@ -97,11 +91,12 @@ static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 		slot->frame = page_address(slot->page);
 		slot->frame->data = (void *)slot->frame + WR_XDP_HEADROOM;
 		slot->frame->frame_sz = PAGE_SIZE;
-		wr_xdp_load(c, slot->frame);
-		wr_cursor_advance(c);
+		slot->frame->len = wr_cursor_copy(&s->cursor, xdp->size,
+						  slot->frame->data);
 		cond_resched();
 	}
-	wr_cursor_seek(c, start, 0);
+	for (u32 i = 0; i < WR_BATCH; i++)
+		xdp->slot[slots + i] = xdp->slot[i];
 	return 0;
 }
 
@@ -116,45 +111,31 @@ static void wr_xdp_uninit(struct wr_stream *s)
 
 static u32 wr_xdp_xmit(struct wr_stream *s, u32 n)
 {
-	struct xdp_frame *frames[WR_BATCH] __uninitialized;
 	struct wr_cursor *c = &s->cursor;
 	struct wr_xdp *xdp = s->priv;
-	u32 next = xdp->next, ready;
-	u64 bytes;
+	const struct wr_xdp_slot *slot = xdp->slot + xdp->next;
+	size_t ready;
 	int sent;
 
-	for (ready = 0; ready < n && wr_xdp_is_free(&xdp->slot[next]);
-	     ready++) {
-		const struct wr_xdp_slot *slot = &xdp->slot[next];
-
-		if (unlikely(!xdp->prebuilt))
-			wr_xdp_load(c, slot->frame);
-		wr_cursor_patch(c, slot->frame->data);
-		wr_cursor_advance(c);
-		page_ref_inc(slot->page);
-		frames[ready] = slot->frame;
-		if (++next == xdp->size)
-			next = 0;
+	for (ready = 0; ready < n && wr_xdp_is_free(&slot[ready]); ready++) {
+		page_ref_inc(slot[ready].page);
+		xdp->batch[ready] = slot[ready].frame;
+		c->data[ready] = slot[ready].frame->data;
 	}
 	if (!ready)
 		return 0;
+	for (u32 i = 0; !xdp->prebuilt && i < ready; i++)
+		xdp->batch[i]->len = wr_cursor_copy(c, i, c->data[i]);
+	wr_cursor_patch(c, ready);
 
-	sent = wr_xdp_offer(s, frames, ready);
+	sent = wr_xdp_offer(s, xdp->batch, ready);
 	if (unlikely(sent < 0)) {
 		wr_stream_refused(s, NET_XMIT_DROP);
 		sent = 0;
 	}
+	for (u32 i = sent; i < ready; i++)
+		page_ref_dec(slot[i].page);
 	xdp->next = (xdp->next + sent) % xdp->size;
-	if (likely(sent == ready))
-		return sent;
-
-	/* The ring is full, and the rest are still ours. */
-	bytes = c->bytes;
-	for (u32 i = sent; i < ready; i++) {
-		bytes -= frames[i]->len;
-		page_ref_dec(virt_to_page(frames[i]));
-	}
-	wr_cursor_seek(c, c->index - (ready - sent), bytes);
 	return sent;
 }
 

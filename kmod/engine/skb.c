@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the engines that use skbs have in common. */
+#include "engine.h"
+
+/*
+ * An empty, linear skb for @len bytes, on the worker's node. It has enough room
+ * at each end that no driver needs to reallocate it.
+ */
+struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len)
+{
+	struct net_device *dev = wr_stream_dev(s);
+	u32 headroom = NET_SKB_PAD + LL_RESERVED_SPACE(dev);
+	struct sk_buff *skb;
+
+	skb = __alloc_skb(headroom + len + dev->needed_tailroom, WR_GFP, 0,
+			  cpu_to_node(s->cpu));
+	if (!skb)
+		return NULL;
+	skb_reserve(skb, headroom);
+	skb_reset_mac_header(skb);
+	skb_set_network_header(skb, ETH_HLEN);
+	skb_set_queue_mapping(skb, s->queue);
+	skb->dev = dev;
+	return skb;
+}
+
+/*
+ * Offers @n skbs to the driver, and returns how many it accepted. It has
+ * consumed the first @gone, which is one more if it dropped one.
+ *
+ * A driver rings its doorbell only when told that no more is coming, or when
+ * its queue stops. So the whole batch is ready before the first is sent.
+ */
+u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone)
+{
+	struct sk_buff **skb = skbs, **end = skbs + n;
+	struct netdev_queue *txq = wr_stream_txq(s);
+	struct net_device *dev = txq->dev;
+	int status = NETDEV_TX_OK;
+
+	/*
+	 * Closing a device waits for sections with bottom halves off, and a
+	 * driver takes this lock to stop its queues before it rebuilds them. So
+	 * what is checked here holds until the unlock.
+	 */
+	local_bh_disable();
+	HARD_TX_LOCK(dev, txq, smp_processor_id());
+	if (wr_port_check(&s->sender->port))
+		end = skbs;
+	for (; skb < end && !netif_xmit_frozen_or_stopped(txq); skb++) {
+		status = netdev_start_xmit(*skb, dev, txq, skb + 1 < end);
+		if (!wr_xmit_accepted(status))
+			break;
+	}
+	HARD_TX_UNLOCK(dev, txq);
+	local_bh_enable();
+
+	*gone = skb - skbs;
+	if (!wr_xmit_accepted(status) && !wr_stream_refused(s, status))
+		++*gone;
+	return skb - skbs;
+}
