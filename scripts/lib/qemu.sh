@@ -22,6 +22,9 @@ qemu_machine() {
 		# This cuts udelay() to a hundredth. Emulated devices need no
 		# time to settle, and a spinning CPU is very slow to emulate.
 		lpj=40000
+		# The booting kernel patches code that other CPUs are running,
+		# and QEMU may leave them a stale breakpoint. Init starts them.
+		maxcpus=1 noreplace-smp
 	)
 
 	if [[ $icount ]]; then
