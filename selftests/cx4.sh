@@ -56,21 +56,22 @@ test_duplex_loses_nothing() {
 		. == sort and .[0] > 0 and .[2] < 1e6'
 }
 
-# The smallest ring overflows between two interrupts. A few of the frames that
-# the adapter counts may be those that teach a switch the addresses.
+# The smallest ring and the adapter's buffer overflow between two slow
+# interrupts. A few of the frames that it counts may be for teaching a switch.
 test_flood_is_accounted_for() {
 	local before received
 
 	ethtool -G eth1 rx 64
+	ethtool -C eth1 rx-usecs 1000
 	wait_for has eth1 carrier 1
 	wait_for has eth0 carrier 1
 	defer ethtool -G eth1 rx 512
 	before=$(nic_counter eth1 rx_pkts_nic)
-	expect_exit 0 wirerate send eth0 --to eth1 --count 100000 --json
+	expect_exit 0 wirerate send eth0 --to eth1 -s 1518 -n 20000 --json
 	received=$(json '.ports[0].rx.frames')
 	expect_between $(($(nic_counter eth1 rx_pkts_nic) - before)) \
 		"$received" $((received + 10))
-	expect_port '.rx | .lost > 0 and .frames + .lost == 100000 and
+	expect_port '.rx | .lost > 0 and .frames + .lost == 20000 and
 		.nic.rx_missed == .lost and .nic.rx_frames - .frames <= .other'
 
 	# The adapter's old total of misses is not held against the next run.

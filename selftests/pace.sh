@@ -28,8 +28,9 @@ test_both_ports_fill_the_line() {
 	done
 }
 
+# The run must be long beside the wait for its last completion interrupt.
 test_small_frames_cost_84_bytes() {
-	send eth0 --rate 1488095pps --count 148810
+	send eth0 --rate 1488095pps --count 400000
 	expect_port "$(near .tx.line_percent 100) and
 		$(near .tx.wire_bps '.tx.pps * 84 * 8')"
 }

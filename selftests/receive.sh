@@ -46,8 +46,8 @@ craft_sequence() {
 
 test_both_ends_count_the_same_bytes() {
 	start_receiving eth1
-	send eth0 -n 200 -s 64
-	send eth0 -n 200 -s 1518
+	send eth0 -n 200 -s 64 --cpus 0
+	send eth0 -n 200 -s 1518 --cpus 0
 	stop_receiving
 	expect_rx 400 0 0 0
 	expect_port '.dev == "eth1" and (.rx | .hook == "rx_handler" and
