@@ -48,13 +48,17 @@ static bool serves_queue(int irq, unsigned int queue)
 	return false;
 }
 
-/* A list of several CPUs is not a number, and so reads as unknown. */
+/*
+ * A list of several CPUs is not a number, and so reads as unknown. What was
+ * asked comes first, because a move takes effect only with the next interrupt.
+ */
 int irq_cpu(int irq)
 {
-	int cpu = sysfs_number("/proc/irq/%d/effective_affinity_list", irq);
+	int cpu = sysfs_number("/proc/irq/%d/smp_affinity_list", irq);
 
 	return cpu >= 0 ? cpu :
-			  sysfs_number("/proc/irq/%d/smp_affinity_list", irq);
+			  sysfs_number("/proc/irq/%d/effective_affinity_list",
+				       irq);
 }
 
 int port_queue_cpu(const struct port *port, unsigned int queue)

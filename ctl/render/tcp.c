@@ -22,7 +22,7 @@ void render_tcp_interval(FILE *out, json_object *o)
 	else if (back >= 0 && back != res_num(o, "goodput_bps"))
 		text_printf(out, " + %s", fmt_si(back, "b/s").s);
 	text_printf(
-		out, "  RTT %-7s  resent %-5s  busiest core %s\n",
+		out, "  RTT %-7s  resent %-5s  top CPU %s\n",
 		NS(o, "near.socket.rtt_ns"), COUNT(o, "retransmits"),
 		fmt_percent(fmax(res_num(o, "near.load.busiest.busy_percent"),
 				 res_num(o, "far.load.busiest.busy_percent")))

@@ -75,7 +75,7 @@ int end_accept(struct end *end, u64 count)
 	u64 deadline = now_ns() + CONNECT_TIMEOUT_NS;
 	int err = 0;
 
-	if (end_reconnects(end) || count > end->test.flows - end->nr_connected)
+	if (count > end->test.flows - end->nr_connected)
 		return refuse("that is more connections than the test has");
 	while (!err && count--)
 		err = accept_one(end, deadline);

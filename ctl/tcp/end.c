@@ -95,6 +95,11 @@ static int reset_flows(struct end *end)
 	for (u64 i = 0; !err && i < test->flows; i++) {
 		struct flow *f = &end->flows[i];
 
+		if (end_reconnects(end) && f->fd >= 0) {
+			close(f->fd);
+			f->fd = -1;
+			end->nr_connected = 0;
+		}
 		*f = (struct flow){
 			.fd = f->fd,
 			.asked_ns = asks ? end->rings + i * test->burst : NULL,

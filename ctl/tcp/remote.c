@@ -18,7 +18,7 @@ static int connect_batch(struct tcp_client *c, unsigned int port, u64 count)
 	int err = end_connect(c->end, port, count, true);
 	json_object *request;
 
-	if (err || !count)
+	if (err)
 		return err;
 	request = res_new();
 	res_set_u64(request, "count", count);
@@ -27,7 +27,8 @@ static int connect_batch(struct tcp_client *c, unsigned int port, u64 count)
 
 static int remote_open(struct tcp_client *c)
 {
-	u64 left = c->test.pattern == PATTERN_CRR ? 0 : c->test.flows, port;
+	/* crr makes its own, but one beforehand shows that the path works. */
+	u64 left = c->test.pattern == PATTERN_CRR ? 1 : c->test.flows, port;
 	json_object *reply;
 	int err;
 
@@ -37,13 +38,11 @@ static int remote_open(struct tcp_client *c)
 	json_object_put(reply);
 	if (!err && (!port || port > UINT16_MAX))
 		return fail("the far end named no port for the data");
-	while (!err) {
+	while (!err && left) {
 		u64 count = MIN(left, END_BATCH);
 
 		err = connect_batch(c, port, count);
 		left -= count;
-		if (!left)
-			break;
 	}
 	return err;
 }

@@ -72,6 +72,12 @@ static int report_interval(struct tcp_client *c, u64 elapsed_ns,
 	res_set_num(interval, "elapsed_seconds",
 		    (double)elapsed_ns / NSEC_PER_SEC);
 	tcp_summarize(interval, &c->test, ends);
+	/* A slow answer can make the previous interval the last. */
+	if (!fmax(res_num(interval, "seconds"),
+		  res_num(interval, "far.seconds"))) {
+		json_object_put(interval);
+		return err;
+	}
 	json_object_object_del(interval, "latency_ns");
 	output_interval(json_object_get(interval),
 			c->test.time_ns == FOREVER ?
@@ -117,8 +123,12 @@ static int watch(struct tcp_client *c, json_object *intervals)
 			break;
 		if (interrupted())
 			return time == FOREVER ? 0 : fail("interrupted");
-		err = check_carrier(c) ?: c->remote->check(c);
-		if (!err && more && now_ns() >= opens + due) {
+		more = more && now_ns() >= opens + due;
+		err = check_carrier(c);
+		/* Asking for an interval is a check in itself. */
+		if (!err && !(more && c->remote->interval))
+			err = c->remote->check(c);
+		if (!err && more) {
 			err = report_interval(c, now_ns() - opens, intervals);
 			due = ((now_ns() - opens) / step + 1) * step;
 		}

@@ -1,0 +1,328 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The pure parts of TCP tests and of the control protocol. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <linux/tcp.h>
+
+#include "host/load.h"
+#include "judge/wire.h"
+#include "peer/message.h"
+#include "peer/target.h"
+#include "render/tcp.h"
+#include "tcp/iperf3.h"
+#include "tcp/sockstat.h"
+#include "tcp/summary.h"
+#include "tcp/sweep.h"
+
+/* cmocka has a fail() of its own. */
+#undef fail
+#include <cmocka.h>
+
+static void assert_near(double got, double want, double within)
+{
+	if (!(fabs(got - want) <= within))
+		fail_msg("got %.6f, not %.6f", got, want);
+}
+
+static void ceilings_match_the_table_for_gbe(void **state)
+{
+	static const struct {
+		double mtu, mbps[3];
+		bool timestamps;
+	} rows[] = {
+		{ 250, { 729.17, 636.36, 564.52 }, false },
+		{ 250, { 687.50, 594.59, 523.81 }, true },
+		{ 1500, { 949.28, 924.05, 900.12 }, false },
+		{ 1500, { 941.48, 914.72, 889.43 }, true },
+		{ 9000, { 991.37, 986.78, 982.24 }, false },
+		{ 9000, { 990.04, 985.14, 980.28 }, true },
+	};
+	struct wire_tcp tcp = { .link_bps = 1000 };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		for (int halves = 0; halves < 3; halves++) {
+			tcp.timestamps = rows[i].timestamps;
+			tcp.mss = rows[i].mtu - wire_tcp_headers(&tcp);
+			tcp.acks_per_segment = halves / 2.0;
+			assert_near(wire_tcp_goodput_bps(&tcp),
+				    rows[i].mbps[halves], 0.005);
+		}
+	}
+	tcp = (struct wire_tcp){ 1000, 1448, 32768, .timestamps = true };
+	assert_near(wire_tcp_goodput_bps(&tcp), 940.6, 0.05);
+	tcp = (struct wire_tcp){ 1000, 1460, 1 };
+	assert_near(wire_tcp_goodput_bps(&tcp), 1000.0 / 84, 1e-9);
+	tcp.mss = NAN;
+	assert_true(isnan(wire_tcp_goodput_bps(&tcp)));
+}
+
+static json_object *tally_of(const struct tcp_info *info, size_t n, size_t len)
+{
+	struct sock_sample before, now;
+	struct sock_tally tally = {};
+	json_object *o = res_new();
+
+	for (size_t i = 0; i < n; i++) {
+		struct sock_raw raw = { &info[i], .info_len = len,
+					.at_ns = i * NSEC_PER_SEC };
+
+		sock_decode(&raw, &now);
+		if (i)
+			tally_add(&tally, &before, &now);
+		before = now;
+	}
+	tally_report(o, &tally);
+	return o;
+}
+
+static void samples_add_up_across_a_wrap(void **state)
+{
+	const struct tcp_info info[] = {
+		{ .tcpi_segs_out = UINT32_MAX - 4, .tcpi_min_rtt = ~0U },
+		{ .tcpi_segs_out = 5,
+		  .tcpi_rtt = 10,
+		  .tcpi_min_rtt = 9,
+		  .tcpi_delivery_rate_app_limited = 1 },
+		{ .tcpi_segs_out = 7,
+		  .tcpi_rtt = 30,
+		  .tcpi_min_rtt = 8,
+		  .tcpi_rwnd_limited = 500000 },
+	};
+	json_object *o = tally_of(info, 3, sizeof(*info));
+
+	assert_near(res_num(o, "segments_out"), 12, 0);
+	assert_near(res_num(o, "rtt_ns"), 20000, 0);
+	assert_near(res_num(o, "rtt_min_ns"), 8000, 0);
+	assert_near(res_num(o, "app_limited_percent"), 50, 0);
+	assert_near(res_num(o, "rwnd_limited_percent"), 25, 0);
+	json_object_put(o);
+}
+
+static void what_an_old_kernel_lacks_is_null(void **state)
+{
+	const struct tcp_info info[2] = { {}, { .tcpi_total_retrans = 3 } };
+	json_object *o;
+
+	o = tally_of(info, 2, offsetof(struct tcp_info, tcpi_pacing_rate));
+	assert_near(res_num(o, "retransmits"), 3, 0);
+	assert_null(res_get(o, "busy_percent"));
+	assert_null(res_get(o, "app_limited_percent"));
+	assert_null(res_get(o, "sndbuf_full_percent"));
+	assert_null(res_get(o, "acks_out"));
+	json_object_put(o);
+}
+
+static void read_stat(struct load *load, int ticks)
+{
+	static const int irqs[] = { 1, 3 };
+	FILE *stat = tmpfile();
+
+	fprintf(stat, "cpu  1 1 1 1 1 1 1 1\n");
+	for (int cpu = 0; cpu < 16; cpu++)
+		fprintf(stat, "cpu%d %d 0 0 %d 0 0 %d 0\n", cpu,
+			cpu == 9 ? ticks / 4 : 0, cpu == 9 ? 1 : ticks,
+			cpu == 9 ? ticks / 4 * 3 : 0);
+	fprintf(stat, "intr %d %d 2 %d 4 %d\n", 3 * ticks, ticks, ticks, ticks);
+	rewind(stat);
+	load_parse(load, stat, irqs, ARRAY_SIZE(irqs));
+	fclose(stat);
+}
+
+static void one_full_core_among_16_is_shown(void **state)
+{
+	static struct load from, to;
+	json_object *o = res_new();
+
+	read_stat(&from, 100);
+	read_stat(&to, 300);
+	load_report(o, &from, &to, 2, true);
+	assert_int_equal(res_len(o, "cores"), 16);
+	assert_near(res_num(o, "busiest.cpu"), 9, 0);
+	assert_near(res_num(o, "busiest.busy_percent"), 100, 0);
+	assert_near(res_num(o, "busiest.softirq_percent"), 75, 0);
+	assert_near(res_num(o, "mean_percent"), 6.25, 0);
+	assert_near(res_num(o, "busy_seconds"), 2, 0);
+	assert_near(res_num(o, "interrupts_per_second"), 300, 0);
+	assert_near(to.port_interrupts, 6, 0);
+	load_report(o, &to, &to, 0, true);
+	assert_null(res_get(o, "busiest"));
+	json_object_put(o);
+}
+
+static void duplex_ceiling_follows_the_acks(void **state)
+{
+	struct tcp_test test = { .pattern = PATTERN_DUPLEX };
+	json_object *tcp = res_new(), *ends[2];
+
+	ends[NEAR] = json_tokener_parse(
+		"{'seconds':2,'received_bytes':0,'port':{'link_bps':1e10},"
+		"'socket':{'mss_bytes':1448,'timestamps':true,'acks_out':5,"
+		"'data_segments_out':10}}");
+	ends[FAR] = json_tokener_parse(
+		"{'seconds':1,'received_bytes':1e8,'port':{'link_bps':1e9}}");
+	tcp_summarize(tcp, &test, ends);
+	tcp_set_ceilings(tcp, &test, 0);
+	assert_near(res_num(tcp, "goodput_bps"), 8e8, 0);
+	assert_near(res_num(tcp, "ceiling_bps"), 914.72e6, 0.005e6);
+	assert_near(res_num(tcp, "reverse_ceiling_bps"), 941.48e6, 0.005e6);
+	assert_null(res_get(tcp, "retransmits"));
+	json_object_put(tcp);
+}
+
+static void dips_are_flagged_and_left_out_of_the_fit(void **state)
+{
+	json_object *sweep = res_new(), *point;
+
+	res_array(sweep, "points");
+	for (int size = 4096; size <= 131072; size *= 2) {
+		double seconds = 105e-6 + 8 * size / 644e6;
+
+		point = res_object(res_get(sweep, "points"), NULL);
+		res_set_num(point, "value", size);
+		res_set_num(point, "goodput_bps",
+			    (size == 32768 ? 4 : 8) * size / seconds);
+	}
+	sweep_fit(sweep);
+	res_for_each(point, sweep, "points")
+		assert_int_equal(res_true(point, "dip"), point_i == 3);
+	assert_near(res_num(sweep, "fit.latency_ns"), 105e3, 1);
+	assert_near(res_num(sweep, "fit.bandwidth_bps"), 644e6, 1);
+	json_object_put(sweep);
+}
+
+static void only_whole_objects_are_messages(void **state)
+{
+	static const char *const bad[] = {
+		"",
+		"{",
+		"[]",
+		"null",
+		"{}{}",
+		"{\"a\":NaN}",
+		"{\"a\":1e999}",
+		"{\"a\":\"\xff\"}",
+		"{\"a\":[[[[[[[[[[[[[]]]]]]]]]]]]]}",
+	};
+	json_object *o;
+
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++) {
+		assert_int_equal(message_decode(bad[i], strlen(bad[i]), &o),
+				 ERR_FAILED);
+		assert_null(o);
+	}
+	assert_int_equal(message_decode("{\"a\":1}junk", 7, &o), 0);
+	assert_int_equal(res_u64(o, "a"), 1);
+	json_object_put(o);
+}
+
+static void a_test_survives_the_journey(void **state)
+{
+	static const struct tcp_test sent = {
+		PATTERN_RR,
+		9,
+		2,
+		{ 3, 4 },
+		FOREVER,
+		5,
+		.mss = 88,
+		.zerocopy = true,
+		.congestion = "bbr",
+		.cpus[FAR] = { 2, { 7, 0 } },
+	};
+	json_object *o = test_encode(&sent);
+	struct tcp_test got;
+
+	assert_int_equal(test_decode(o, &got), 0);
+	assert_memory_equal(&got, &sent, sizeof(got));
+	res_set_num(o, "burst", 1.5);
+	assert_int_equal(test_decode(o, &got), ERR_REFUSED);
+	json_object_put(o);
+}
+
+static void iperf3_results_are_checked(void **state)
+{
+	static const char *const texts[] = {
+		"{\"streams\":[{\"bytes\":8,\"start_time\":0,\"end_time\":2}]}",
+		"{\"streams\":[{\"bytes\":-1}]}",
+		"{\"streams\":[]}",
+		"{}",
+	};
+	struct tcp_test test = TCP_TEST_DEFAULTS;
+	json_object *o;
+
+	assert_int_equal(iperf3_decode(*texts, strlen(*texts), &test, &o), 0);
+	assert_near(res_num(o, "received_bytes") / res_num(o, "seconds"), 4, 0);
+	json_object_put(o);
+	for (size_t i = 1; i < ARRAY_SIZE(texts); i++)
+		assert_int_equal(iperf3_decode(texts[i], strlen(texts[i]),
+					       &test, &o),
+				 ERR_FAILED);
+}
+
+static void targets_are_split_or_refused(void **state)
+{
+	static const char *const good[][3] = {
+		{ "eth1", "", "eth1" },
+		{ "a.b-c@far.example:eth1.5", "a.b-c@far.example", "eth1.5" },
+		{ "[fe80::1%eth0]:e", "fe80::1%eth0", "e" },
+	};
+	static const char *const bad[] = {
+		"",	    ":e",	"far:",	   "-far:e",
+		"-l@far:e", "a@-far:e", "[-x]:e",  "a b:e",
+		"a;b:e",    "::1:e",	"[::1]",   "[]:e",
+		"[:e",	    "@far:e",	"a@b@c:e", "far:sixteen_letters_",
+	};
+	struct target t;
+
+	for (size_t i = 0; i < ARRAY_SIZE(good); i++) {
+		assert_int_equal(target_parse(good[i][0], &t), 0);
+		assert_string_equal(t.host, good[i][1]);
+		assert_string_equal(t.dev, good[i][2]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		if (target_parse(bad[i], &t) != ERR_REFUSED)
+			fail_msg("took '%s'", bad[i]);
+}
+
+static void a_far_ends_text_cannot_drive_the_terminal(void **state)
+{
+	json_object *o = json_tokener_parse(
+		"{'sweep':{'parameter':'\\u001b','points':[7,null]},"
+		"'sockets':[{'local':'\\u001b','goodput_bps':1},3],"
+		"'tcp':{'remote':'\\u001b','flows':[1,[]],'far':{'cpus':['x'],"
+		"'congestion':'\\u001b[2J','port':{'dev':'\\u001b'},'load':5}}}");
+	size_t len;
+	char *text;
+	FILE *out;
+
+	out = open_memstream(&text, &len);
+	render_tcp(out, o);
+	render_sockets(out, o);
+	fclose(out);
+	assert_non_null(strstr(text, "?[2J"));
+	assert_null(strchr(text, '\033'));
+	free(text);
+	json_object_put(o);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(ceilings_match_the_table_for_gbe),
+		cmocka_unit_test(samples_add_up_across_a_wrap),
+		cmocka_unit_test(what_an_old_kernel_lacks_is_null),
+		cmocka_unit_test(one_full_core_among_16_is_shown),
+		cmocka_unit_test(duplex_ceiling_follows_the_acks),
+		cmocka_unit_test(dips_are_flagged_and_left_out_of_the_fit),
+		cmocka_unit_test(only_whole_objects_are_messages),
+		cmocka_unit_test(a_test_survives_the_journey),
+		cmocka_unit_test(iperf3_results_are_checked),
+		cmocka_unit_test(targets_are_split_or_refused),
+		cmocka_unit_test(a_far_ends_text_cannot_drive_the_terminal),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
