@@ -18,6 +18,11 @@ TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 
 PKGS := libmnl libnl-route-3.0 json-c libpcap
 
+# Without these two the controller still builds, and refuses to use XDP.
+CLANG ?= clang
+XDP := $(shell pkg-config --exists libbpf && command -v $(CLANG))
+PKGS += $(if $(XDP),libbpf)
+
 CFLAGS ?= -O2 -g
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE \
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror
@@ -67,6 +72,23 @@ $(BUILD)/obj/%.o: %.c Makefile
 
 $(BUILD)/san/obj/%.o: %.c Makefile
 	$(call compile,$(SANITIZE))
+
+ifeq ($(XDP),)
+$(info note: clang or libbpf is missing, so XDP is left out)
+else
+XDP_OBJS := $(filter %/xdp/xdp.o,$(CTL_OBJS) $(SAN_OBJS))
+$(XDP_OBJS) cflags: CTL_CFLAGS += -DXDP_OBJECT='"$(BUILD)/receive.bpf.o"'
+$(XDP_OBJS): $(BUILD)/receive.bpf.o
+endif
+
+$(BUILD)/receive.bpf.o: ctl/xdp/receive.bpf.c ctl/xdp/table.h \
+		$(wildcard include/wirerate/*.h)
+	@mkdir -p $(@D)
+	@echo '  BPF     $@'
+	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -ffreestanding $(BASE_CFLAGS) \
+		-Ictl -Iinclude -fdebug-prefix-map=$(CURDIR)=. \
+		-idirafter /usr/include/$(shell $(CC) -print-multiarch) \
+		-c -o $@.$$$$ $< && mv $@.$$$$ $@
 
 $(BUILD)/wirerate: $(CTL_OBJS) $(call folders,ctl)
 	$(call link,$(CTL_LIBS))

@@ -72,6 +72,15 @@ json_object *res_new(void)
 	return must(json_object_new_object());
 }
 
+json_object *res_copy(json_object *o)
+{
+	json_object *copy = NULL;
+
+	if (o && json_object_deep_copy(o, &copy, NULL))
+		must(NULL);
+	return copy;
+}
+
 json_object *res_set(json_object *o, const char *key, json_object *value)
 {
 	if (key ? json_object_object_add(o, key, value) :

@@ -32,6 +32,8 @@ json_object *res_at(json_object *o, const char *path, size_t index);
 
 /* Writers set one key of an object, or with a NULL key append to an array. */
 json_object *res_new(void);
+/* A deep copy; NULL for NULL. */
+json_object *res_copy(json_object *o);
 /* Takes over @value, which is null when NULL, and returns it. */
 json_object *res_set(json_object *o, const char *key, json_object *value);
 json_object *res_object(json_object *o, const char *key);

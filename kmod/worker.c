@@ -83,6 +83,13 @@ static void wr_stream_count(struct wr_stream *s, u32 sent, u64 now)
 	s->left -= sent;
 }
 
+/* Streams that share a thread take short turns, or one would starve another. */
+static u32 wr_stream_turn(const struct wr_stream *s)
+{
+	return s->engine->batch /
+	       (list_is_singular(&s->worker->streams) ? 1 : 4);
+}
+
 static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 			  u64 now)
 {
@@ -110,7 +117,7 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 		return wr_stream_blocked(s, now);
 	/* A frame that finds no room was prepared in vain, so ask for less. */
 	s->window =
-		min(sent < due ? 2 * sent : 2 * s->window, s->engine->batch);
+		min(sent < due ? 2 * sent : 2 * s->window, wr_stream_turn(s));
 	wr_pace_commit(&s->pace, sent);
 	wr_stream_count(s, sent, now);
 	return 0;

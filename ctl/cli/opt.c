@@ -100,6 +100,29 @@ int opt_choice(const struct opt *opt, const char *text, void *to)
 	return ERR_REFUSED;
 }
 
+struct picks {
+	const struct opt *opt;
+	unsigned int mask;
+};
+
+static int take_pick(const char *item, void *to)
+{
+	struct picks *picks = to;
+	int which = 0, err = opt_choice(picks->opt, item, &which);
+
+	picks->mask |= 1U << which;
+	return err;
+}
+
+int opt_choices(const struct opt *opt, const char *text, void *to)
+{
+	struct picks picks = { opt };
+	int err = parse_items(text, take_pick, &picks);
+
+	*(unsigned int *)to = picks.mask;
+	return err;
+}
+
 int opt_per_port(const struct opt *opt, const char *text, void *to)
 {
 	struct per_port *values = to;

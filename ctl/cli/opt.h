@@ -51,6 +51,7 @@ opt_parse_fn opt_rate; /* struct rate */
 opt_parse_fn opt_bps; /* double */
 opt_parse_fn opt_list; /* struct list */
 opt_parse_fn opt_choice; /* int, an index into choices */
+opt_parse_fn opt_choices; /* unsigned int, a bit for each choice listed */
 opt_parse_fn opt_per_port; /* struct per_port */
 
 /* Calls @take for each item of a list with commas, less the spaces around it. */

@@ -10,6 +10,7 @@ struct recv_args {
 	u64 time_ns;
 	double max_loss, link_bps;
 	struct per_port dst_mac;
+	bool xdp_recv, force;
 };
 
 static const struct recv_args defaults = {
@@ -26,6 +27,10 @@ static const struct opt opts[] = {
 	OPT("dst-mac", "MAC", per_port, dst_mac,
 	    "also count frames with no stamp that are sent to this address or range",
 	    .repeats = true),
+	OPT("xdp-recv", NULL, flag, xdp_recv,
+	    "count in XDP, which is faster but resets the port"),
+	OPT("force", NULL, flag, force,
+	    "reset even a port with the default route or your ssh connection"),
 	OPT("link", "RATE", bps, link_bps,
 	    "the path's true speed, where a hop is slower than the port says"),
 	{}
@@ -34,8 +39,12 @@ static const struct opt opts[] = {
 static int recv_run(const struct call *call, json_object *result)
 {
 	const struct recv_args *args = call->args;
-	struct job job = { .time_ns = args->time_ns,
-			   .link_bps = args->link_bps };
+	struct job job = {
+		.time_ns = args->time_ns,
+		.link_bps = args->link_bps,
+		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.force = args->force,
+	};
 	int err = per_port_check(&args->dst_mac, "dst-mac", call->nr_operands);
 	struct hosts hosts = {};
 
@@ -49,6 +58,7 @@ static int recv_run(const struct call *call, json_object *result)
 	}
 	err = err ?: job_run(&job, &hosts, result);
 	err = err ?: outcome_of_marks(result, args->max_loss);
+	hosts_close(&hosts);
 	job_free(&job);
 	return err;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/verdict.h"
 #include "raw/job.h"
 #include "raw/outcome.h"
 #include "raw/traffic.h"
@@ -13,7 +14,7 @@ struct send_args {
 	u64 time_ns, wait_ns;
 	double max_loss, link_bps;
 	const char *rsh;
-	bool duplex, force;
+	bool duplex, force, xdp_recv;
 };
 
 static const struct send_args defaults = {
@@ -31,6 +32,8 @@ static const struct opt run_opts[] = {
 	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
 	OPT("max-loss", "PERCENT", percent, max_loss,
 	    "fail if more is lost, such as 0.1%"),
+	OPT("xdp-recv", NULL, flag, xdp_recv,
+	    "count in XDP, which is faster but resets the receiving port"),
 	OPT("wait", "TIME", time, wait_ns,
 	    "how long missing frames get to arrive (2s)"),
 	OPT("link", "RATE", bps, link_bps,
@@ -112,19 +115,23 @@ static int send_run(const struct call *call, json_object *result)
 	struct job job = {
 		.wait_ns = args->wait_ns,
 		.link_bps = args->link_bps,
+		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 		.duplex = args->duplex,
 		.force = args->force,
 	};
 	int err = per_port_check(&args->to, "to", call->nr_operands);
 
-	if (!args->to.n && (args->duplex || !isnan(args->max_loss)))
-		return refuse("--%s needs --to",
-			      args->duplex ? "duplex" : "max-loss");
+	if (!args->to.n &&
+	    (args->duplex || args->xdp_recv || !isnan(args->max_loss)))
+		return refuse("--%s needs --to", args->duplex	? "duplex" :
+						 args->xdp_recv ? "xdp-recv" :
+								  "max-loss");
 	for (; !err && job.nr_paths < call->nr_operands; job.nr_paths++)
 		err = make_path(call, job.nr_paths, &job.path[job.nr_paths]);
 	job.time_ns = args->time_ns ?: default_time(&job);
 
 	err = err ?: job_run(&job, &hosts, result);
+	judge_raw(result);
 	err = err ?: outcome_of_marks(result, args->max_loss);
 	hosts_close(&hosts);
 	job_free(&job);

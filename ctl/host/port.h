@@ -64,6 +64,8 @@ json_object *port_counters_since(const struct port *port, json_object *before);
 
 /* The CPUs that this process may use, after widening its own affinity. */
 void cpus_allowed(cpu_set_t *cpus);
+/* Its affinity before that: where to put workers unless told otherwise. */
+void cpus_given(cpu_set_t *cpus);
 /* The NUMA node of @cpu, or -1. */
 int cpu_node(int cpu);
 /* The port's interrupts; returns how many were stored. */

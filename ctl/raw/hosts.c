@@ -4,7 +4,7 @@
 #include "raw/site.h"
 
 /* Time to build large pools, or for a link to return after a reset. */
-#define CALL_TIMEOUT_NS (60 * NSEC_PER_SEC)
+#define SLOW_TIMEOUT_NS (60 * NSEC_PER_SEC)
 
 int host_find(struct hosts *hosts, const char *name, struct host **host)
 {
@@ -29,6 +29,7 @@ int host_find(struct hosts *hosts, const char *name, struct host **host)
 int host_call(struct host *host, const char *op, json_object *request,
 	      json_object **reply)
 {
+	bool slow = !strcmp(op, "raw-attach") || !strcmp(op, "raw-arm");
 	static const struct session here = { .trusted = true };
 	const struct handler *handler = site_handlers;
 	json_object *out;
@@ -36,8 +37,7 @@ int host_call(struct host *host, const char *op, json_object *request,
 
 	if (host->peer)
 		return peer_call(host->peer, op, request,
-				 strcmp(op, "raw-arm") ? PEER_TIMEOUT_NS :
-							 CALL_TIMEOUT_NS,
+				 slow ? SLOW_TIMEOUT_NS : PEER_TIMEOUT_NS,
 				 reply);
 	while (strcmp(handler->op, op) != 0)
 		handler++;
@@ -53,6 +53,8 @@ int host_call(struct host *host, const char *op, json_object *request,
 
 void hosts_close(struct hosts *hosts)
 {
+	if (hosts->n)
+		host_call(hosts->host, "raw-close", NULL, NULL);
 	for (unsigned int i = 0; i < hosts->n; i++)
 		peer_close(hosts->host[i].peer);
 	hosts->n = 0;

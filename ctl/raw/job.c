@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a planned job through its stages, on all its hosts together. */
 #include "cli/interrupt.h"
+#include "cli/start.h"
 #include "raw/outcome.h"
 #include "raw/plan.h"
 #include "raw/progress.h"
@@ -108,24 +109,20 @@ static void launch(struct driver *r, json_object *result)
 
 	if (job->time_ns != FOREVER)
 		res_set_u64(request, "time_ns", job->time_ns);
-	call_all(r, "raw-arm", request);
-	while (!r->err && !interrupted() &&
-	       clock_ns(CLOCK_REALTIME) + LEARN_NS < job->start_at_ns)
-		wait_until(now_ns() + MIN(job->start_at_ns - LEARN_NS -
-						  clock_ns(CLOCK_REALTIME),
-					  NSEC_PER_SEC),
-			   -1);
+	call_all(r, "raw-attach", NULL);
+	if (!r->err)
+		call_all(r, "raw-arm", json_object_get(request));
+	json_object_put(request);
+	if (!r->err)
+		start_wait(5 * LEARN_NS);
 	if (!r->err && has_receiver(&r->plan) && !only_listens(r)) {
 		call_all(r, "raw-teach", NULL);
-		wait_until(now_ns() + LEARN_NS, -1);
+		wait_until(now_ns() + (job->learn_ns ?: LEARN_NS), -1);
 	}
 	if (!r->err)
 		call_all(r, "raw-mark", NULL);
-	if (job->start_at_ns > clock_ns(CLOCK_REALTIME) && !r->err &&
-	    !interrupted())
-		wait_until(now_ns() + job->start_at_ns -
-				   clock_ns(CLOCK_REALTIME),
-			   -1);
+	if (!r->err)
+		start_wait(0);
 	if (!r->err && interrupted()) {
 		r->err = ERR_FAILED;
 		snprintf(r->message, sizeof(r->message),
@@ -254,6 +251,10 @@ static int conclude(struct driver *r, json_object *result)
 			end = res_str(port, "rx.end") ?:
 				      r->stopped      ? "stopped" :
 							"time";
+		/* Nothing else could end it, so this is not early. */
+		if (only_listens(r) && r->plan.job->time_ns == FOREVER &&
+		    !strcmp(end, "stopped"))
+			end = "time";
 		if (r->err && (!end || !strcmp(end, "stopped")))
 			end = "peer-lost";
 		else if (end && !strcmp(end, "stopped") && interrupted())

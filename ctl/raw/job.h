@@ -28,13 +28,20 @@ struct path {
 	json_object *specs; /* an array, with a spec for each stream */
 };
 
+enum xdp_recv {
+	XDP_RECV_OFF,
+	XDP_RECV_TRY,
+	XDP_RECV_ON
+};
+
 struct job {
 	unsigned int nr_paths;
 	struct path path[PER_PORT_MAX];
 	u64 time_ns; /* FOREVER for no limit */
 	u64 wait_ns; /* for stragglers, since the last arrival */
-	u64 start_at_ns; /* on the wall clock, or 0 */
+	u64 learn_ns; /* from the learning frames to the start; 0 for briefly */
 	double link_bps; /* NAN to believe the ports */
+	enum xdp_recv xdp_recv;
 	bool duplex, force, quiet;
 };
 

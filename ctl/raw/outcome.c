@@ -140,14 +140,22 @@ static int check_loss(json_object *port, double max_loss)
 		fmt_count(res_num(port, "rx.lost")).s, max_loss);
 }
 
+int outcome_of_arrivals(json_object *result)
+{
+	json_object *port;
+
+	res_for_each(port, result, "ports")
+		if (res_get(port, "rx") && !res_u64(port, "rx.frames"))
+			return nothing_arrived(port);
+	return 0;
+}
+
 int outcome_of_marks(json_object *result, double max_loss)
 {
+	int err = outcome_of_arrivals(result);
 	json_object *port, *stream;
-	int err = 0;
 
 	res_for_each(port, result, "ports") {
-		if (res_get(port, "rx") && !res_u64(port, "rx.frames"))
-			err = err ?: nothing_arrived(port);
 		res_for_each(stream, port, "streams")
 			err = err ?: check_rate(port, stream);
 		err = err ?: check_loss(port, max_loss);
@@ -193,6 +201,8 @@ static void warn_receiver(json_object *result, json_object *rx)
 			result,
 			"%s is under a bond, bridge or VLAN, so it is read through a packet hook: that is slower, and the host also handles every frame",
 			dev);
+	if (res_str(rx, "hook_note"))
+		res_warn(result, "%s", res_str(rx, "hook_note"));
 	if (res_u64(rx, "untracked"))
 		res_warn(
 			result,

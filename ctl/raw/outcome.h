@@ -10,6 +10,7 @@
 void outcome_warn(json_object *result);
 /* Fails if a port ended early, or the adapter belies the count. */
 int outcome_of_ends(json_object *result);
+int outcome_of_arrivals(json_object *result);
 /* Fails for no arrivals, a missed rate, or loss over @max_loss, unless NAN. */
 int outcome_of_marks(json_object *result, double max_loss);
 

@@ -123,6 +123,7 @@ int place_workers(const struct demand *d, struct cpu_claims *claims,
 	err = check_lists(d, &allowed);
 	if (err)
 		return err;
+	cpus_given(&allowed);
 	deal_cpus(d, &cpus);
 	n = MAX(cpus.n, queues->n) ?: default_workers(d, &allowed);
 	share = d->unpaced ? 1 : fmax(fmin(d->cpus_needed / n, 1), 1e-6);

@@ -31,7 +31,8 @@ static int end_open(struct plan *p, struct end *end, const struct target *at)
 	res_set_str(request, "dev", at->dev);
 	/* Only listening disturbs no port. */
 	res_set_bool(request, "force",
-		     p->job->force || !*p->job->path->from.dev);
+		     p->job->force ||
+			     (!*p->job->path->from.dev && !p->job->xdp_recv));
 	return host_call(end->host, "raw-port", request, &end->port);
 }
 
@@ -39,14 +40,6 @@ static bool same_end(const struct end *a, const struct end *b)
 {
 	return a->host && a->host == b->host &&
 	       res_u64(a->port, "port") == res_u64(b->port, "port");
-}
-
-static json_object *spec_copy(json_object *spec)
-{
-	json_object *copy = NULL;
-
-	json_object_deep_copy(spec, &copy, NULL);
-	return must(copy);
 }
 
 static void spec_move(json_object *to, const char *to_key, json_object *from,
@@ -65,7 +58,7 @@ static json_object *spec_reverse(json_object *spec, bool far)
 		{ "src", "dst" },
 		{ "src-mac", "dst-mac" },
 	};
-	json_object *back = spec_copy(spec);
+	json_object *back = res_copy(spec);
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		spec_move(back, pairs[i][0], spec, pairs[i][1]);
@@ -107,7 +100,7 @@ static int direction_add(struct plan *p, const struct path *path, bool back)
 				"the far host cannot send our --pcap back; leave out --duplex");
 		d->stream[d->nr_streams++].spec =
 			back ? spec_reverse(spec, *path->to.host) :
-			       spec_copy(spec);
+			       res_copy(spec);
 	}
 	return 0;
 }
@@ -224,7 +217,14 @@ static int receiver_join(struct direction *d, json_object *request,
 				res_str(d->to.port, "dev"));
 		*seen |= kind;
 		ids += d->stream[i].ids;
+		if (d->from.host)
+			res_set_bool(request, "tagged",
+				     res_true(request, "tagged") ||
+					     res_get(d->stream[i].spec,
+						     "vlan"));
 	}
+	if (d->from.host != d->to.host)
+		res_set_bool(request, "same_clock", false);
 	d->group = res_len(groups, "");
 	add_group(groups, d->stream[0].first, d->from.host ? ids : UINT32_MAX,
 		  false);
@@ -255,6 +255,10 @@ static int receiver_plan(struct plan *p, struct direction *first)
 			return 0;
 	request = res_new();
 	res_set_u64(request, "port", res_u64(first->to.port, "port"));
+	res_set_bool(request, "same_clock", true);
+	if (p->job->xdp_recv)
+		res_set_str(request, "xdp",
+			    p->job->xdp_recv == XDP_RECV_ON ? "on" : "try");
 	res_array(request, "groups");
 	res_array(request, "learn");
 	for (d = first; !err && d < end; d++)

@@ -6,8 +6,10 @@
 
 #include <wirerate/rate.h>
 
+#include "nl/ethtool.h"
 #include "raw/receiver.h"
 #include "raw/traffic.h"
+#include "xdp/xdp.h"
 
 /* For strangers' streams, and for interrupts that move to another CPU. */
 #define SPARE_TRACKS 64
@@ -29,6 +31,42 @@ static int accept_all(struct receiver *r)
 	return 0;
 }
 
+static bool strips_tags(const struct port *port)
+{
+	struct ethtool_value flags = { .cmd = ETHTOOL_GFLAGS };
+
+	return !ethtool_call(port->name, &flags) &&
+	       flags.data & ETH_FLAG_RXVLAN;
+}
+
+/* XDP never learns of a tag that the adapter took off, so bytes would be short. */
+int receiver_attach(struct receiver *r)
+{
+	const char *dev = r->port.name;
+	int err;
+
+	if (!res_str(r->plan, "xdp"))
+		return 0;
+	if (res_true(r->plan, "tagged") && strips_tags(&r->port))
+		err = refuse(
+			"%s hides VLAN tags from XDP, until 'ethtool -K %s rxvlan off'",
+			dev, dev);
+	else
+		err = xdp_attach(&r->port, true);
+	r->xdp = !err;
+	if (err && res_is(r->plan, "xdp", "on"))
+		return error_prefix(err, "--xdp-recv");
+	if (err)
+		snprintf(r->xdp_note, sizeof(r->xdp_note),
+			 "counting without XDP: %s", error_message());
+	else if (!res_get(r->plan, "tagged") && strips_tags(&r->port))
+		snprintf(
+			r->xdp_note, sizeof(r->xdp_note),
+			"%s hides VLAN tags from XDP, so the bytes leave out any",
+			dev);
+	return 0;
+}
+
 int receiver_add(struct receiver *r, struct module *module)
 {
 	u64 streams = MIN(res_u64(r->plan, "streams"), WIRERATE_MAX_TRACKS);
@@ -40,8 +78,11 @@ int receiver_add(struct receiver *r, struct module *module)
 		.last_mac = res_u64(r->plan, "last_mac"),
 	};
 
-	if (!module_receiver_add(module, &config))
+	if (!module_receiver_add(module, &config)) {
+		if (r->xdp)
+			xdp_count(&r->port, res_true(r->plan, "same_clock"));
 		return accept_all(r);
+	}
 	if (errno == EBUSY)
 		return fail(
 			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
@@ -80,11 +121,18 @@ int receiver_teach(const struct receiver *r)
 	return 0;
 }
 
+static void take_track(const struct wr_track *track, void *arrivals)
+{
+	arrivals_add(arrivals, track);
+}
+
 void receiver_report(struct receiver *r, json_object *o)
 {
 	json_object *groups = res_array(o, "groups"), *group, *all = res_new();
 	u64 other = r->state.other - MIN(r->other_before, r->state.other);
 
+	if (r->xdp)
+		xdp_tracks(&r->port, take_track, &r->arrivals);
 	/* Another run's frames are foreign to this one. */
 	arrivals_report(&r->arrivals, 0, UINT32_MAX, all);
 	other += res_u64(all, "frames");
@@ -99,7 +147,11 @@ void receiver_report(struct receiver *r, json_object *o)
 			other -= res_u64(rx, "frames");
 	}
 	res_set_str(o, "dev", r->state.ifname);
-	res_set_str(o, "hook", r->state.tap ? "packet" : "rx_handler");
+	res_set_str(o, "hook",
+		    r->xdp	 ? "xdp" :
+		    r->state.tap ? "packet" :
+				   "rx_handler");
+	res_set_str(o, "hook_note", *r->xdp_note ? r->xdp_note : NULL);
 	res_set_str(o, "end", module_end_name(r->state.end));
 	res_set_u64(o, "other", other);
 	res_set_u64(o, "untracked", r->state.untracked);

@@ -10,17 +10,22 @@
 struct receiver {
 	struct port port;
 	/*
-	 * { streams, first_mac, last_mac, groups[] { first, ids },
-	 *   learn[] { src, dst, vlan, svlan } }, with addresses as numbers.
+	 * { streams, first_mac, last_mac, xdp, tagged, same_clock,
+	 *   groups[] { first, ids, part }, learn[] { src, dst, vlan, svlan } },
+	 * with addresses as numbers.
 	 */
 	json_object *plan;
 	int socket; /* keeps the port promiscuous, for as long as it is open */
+
+	bool xdp;
+	char xdp_note[256]; /* why not, or what it cannot see */
 
 	struct receiver_state state;
 	struct arrivals arrivals;
 	u64 other_before;
 };
 
+int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, so that a switch knows where it is. */
 int receiver_teach(const struct receiver *r);

@@ -2,6 +2,7 @@
 #include <wirerate/rate.h>
 
 #include "raw/sender.h"
+#include "xdp/xdp.h"
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
 #define SPARE_SLOTS 256
@@ -180,6 +181,22 @@ int sender_plan(struct sender *s, json_object *request,
 	if (!err)
 		describe(c, &t, reply);
 	return err;
+}
+
+/* Checked first, since attaching would reset a port that the module refuses. */
+int sender_attach(const struct sender *s)
+{
+	int err;
+
+	if (s->config.engine != WIRERATE_ENGINE_XDP)
+		return 0;
+	if (strcmp(s->port.driver, "ixgbe") != 0)
+		return refuse(
+			"--engine xdp needs the ixgbe driver, and %s has %s; try --engine auto",
+			s->port.name,
+			*s->port.driver ? s->port.driver : "another");
+	err = xdp_attach(&s->port, false);
+	return err ? error_prefix(err, "--engine xdp") : 0;
 }
 
 int sender_add(struct sender *s, struct module *module)

@@ -17,6 +17,7 @@ struct sender {
 int sender_plan(struct sender *sender, json_object *request,
 		struct cpu_claims *claims, struct module *module,
 		json_object *reply);
+int sender_attach(const struct sender *sender);
 /* Hands the plan to the module, and explains a refusal. */
 int sender_add(struct sender *sender, struct module *module);
 

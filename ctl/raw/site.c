@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "host/load.h"
 #include "nl/qdisc.h"
 #include "raw/receiver.h"
 #include "raw/sender.h"
 #include "raw/site.h"
+#include "xdp/xdp.h"
 
 #define SITE_PORTS_MAX (2 * PER_PORT_MAX)
 
@@ -16,6 +18,8 @@ struct site_port {
 static struct {
 	struct module module;
 	struct cpu_claims claims;
+	struct load load; /* at the mark */
+	u64 marked_ns;
 	unsigned int nr_ports, nr_senders, nr_receivers, nr_workers;
 	struct site_port port[SITE_PORTS_MAX];
 	struct sender *sender[WIRERATE_MAX_STREAMS];
@@ -29,6 +33,7 @@ int site_events_fd(void)
 
 static void site_reset(void)
 {
+	xdp_idle_all();
 	module_close(&site.module);
 	for (unsigned int i = 0; i < site.nr_ports; i++)
 		json_object_put(site.port[i].counters);
@@ -115,6 +120,29 @@ static int on_receiver(const struct session *s, json_object *in,
 	return named_port(in, &r->port);
 }
 
+static void site_close(void)
+{
+	site_reset();
+	xdp_detach_all();
+}
+
+static int on_close(const struct session *s, json_object *in, json_object *out)
+{
+	site_close();
+	return 0;
+}
+
+static int on_attach(const struct session *s, json_object *in, json_object *out)
+{
+	int err = module_open(&site.module, true);
+
+	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
+		err = sender_attach(site.sender[i]);
+	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
+		err = receiver_attach(&site.receiver[i]);
+	return err;
+}
+
 static int on_arm(const struct session *s, json_object *in, json_object *out)
 {
 	size_t frames = 0, bytes = 0;
@@ -125,6 +153,9 @@ static int on_arm(const struct session *s, json_object *in, json_object *out)
 		bytes += site.sender[i]->config.deck.nr_bytes;
 	}
 	err = module_open(&site.module, true);
+	/* A reset at either end of a cable takes the link down at both. */
+	for (unsigned int i = 0; !err && i < site.nr_ports; i++)
+		err = port_ready(&site.port[i].port, LINK_WAIT_NS);
 	err = err   ?:
 		      module_run_new(&site.module, res_u64(in, "time_ns"),
 				     frames, bytes);
@@ -162,6 +193,8 @@ static int on_mark(const struct session *s, json_object *in, json_object *out)
 			    module_receivers(&site.module, site.module.run,
 					     take_receiver, NULL);
 
+	load_read(&site.load, NULL, 0);
+	site.marked_ns = now_ns();
 	for (unsigned int i = 0; i < site.nr_receivers; i++)
 		site.receiver[i].other_before = site.receiver[i].state.other;
 	for (unsigned int i = 0; i < site.nr_ports; i++) {
@@ -241,6 +274,20 @@ static json_object *nic_report(struct site_port *p)
 	return nic;
 }
 
+static double busiest_core_seconds(void)
+{
+	double seconds = (double)(now_ns() - site.marked_ns) / NSEC_PER_SEC;
+	struct load *now = must(malloc(sizeof(*now)));
+	json_object *report = res_new();
+
+	load_read(now, NULL, 0);
+	load_report(report, &site.load, now, seconds, false);
+	seconds *= res_num(report, "busiest.busy_percent") / 100;
+	json_object_put(report);
+	free(now);
+	return seconds;
+}
+
 /* The state is read first, so that the counts of an ended run are final. */
 static int on_poll(const struct session *s, json_object *in, json_object *out)
 {
@@ -262,18 +309,23 @@ static int on_poll(const struct session *s, json_object *in, json_object *out)
 		receiver_report(&site.receiver[i], res_object(receivers, NULL));
 	for (unsigned int i = 0; final && i < site.nr_ports; i++)
 		res_set(nics, NULL, nic_report(&site.port[i]));
+	if (final && site.nr_receivers)
+		res_set_num(out, "busiest_core_seconds",
+			    busiest_core_seconds());
 	return err;
 }
 
 const struct handler site_handlers[] = { { "raw-port", on_port, true },
 					 { "raw-sender", on_sender, true },
 					 { "raw-receiver", on_receiver, true },
+					 { "raw-attach", on_attach, true },
 					 { "raw-arm", on_arm, true },
 					 { "raw-teach", on_teach, true },
 					 { "raw-mark", on_mark, true },
 					 { "raw-start", on_start, true },
 					 { "raw-stop", on_stop, true },
 					 { "raw-poll", on_poll, true },
-					 { "raw-reset", on_reset, true,
-					   site_reset },
+					 { "raw-reset", on_reset, true },
+					 { "raw-close", on_close, true,
+					   site_close },
 					 {} };

@@ -5,12 +5,14 @@
  *
  *   raw-port      readies and guards a port, and describes it
  *   raw-sender    plans a sender, and raw-receiver a receiver
+ *   raw-attach    attaches the XDP programs that the plans need
  *   raw-arm       hands the plans to the module; the receivers now count
  *   raw-teach     sends the learning frames
  *   raw-mark      notes the counters that the run starts from
  *   raw-start, raw-stop
  *   raw-poll      reports the counts so far, or with "final" everything
  *   raw-reset     forgets the run, so that another can be planned
+ *   raw-close     also detaches the programs
  */
 #ifndef WR_SITE_H
 #define WR_SITE_H

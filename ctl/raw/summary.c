@@ -198,17 +198,15 @@ static bool is_counted(const struct direction *d)
 static json_object *put_rx(json_object *o, const struct direction *d,
 			   unsigned int group)
 {
-	json_object *rx = res_at(receiver_of(d), "groups", group), *copy = NULL;
+	json_object *rx = res_at(receiver_of(d), "groups", group);
 
-	if (json_object_is_type(rx, json_type_object))
-		json_object_deep_copy(rx, &copy, NULL);
-	return res_set(o, "rx", copy ?: res_new());
+	return res_set(o, "rx", res_str(rx, "dev") ? res_copy(rx) : res_new());
 }
 
 static void put_receiver(json_object *o, const struct direction *d, u64 sent)
 {
 	static const char *const keys[] = { "other", "untracked", "hook",
-					    "end" };
+					    "hook_note", "end" };
 	json_object *rx = put_rx(o, d, d->group);
 
 	if (d->to.host->peer)
@@ -216,7 +214,10 @@ static void put_receiver(json_object *o, const struct direction *d, u64 sent)
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
 		res_set(rx, keys[i],
 			json_object_get(res_get(receiver_of(d), keys[i])));
+	res_set_str(rx, "driver", res_str(d->to.port, "driver"));
 	res_set(rx, "nic", json_object_get(nic_of(&d->to)));
+	res_set_num(rx, "busiest_core_seconds",
+		    res_num(d->to.host->poll, "busiest_core_seconds"));
 	if (d->from.host) {
 		put_loss(rx, sent, is_counted(d));
 		put_stream_losses(rx, res_get(o, "workers"), is_counted(d));

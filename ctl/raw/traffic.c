@@ -6,7 +6,7 @@
 
 const char *const traffic_timings[] = { "constant", "poisson", "recorded",
 					NULL };
-static const char *const protocols[] = { "udp", "tcp", NULL };
+const char *const traffic_protocols[] = { "udp", "tcp", NULL };
 static const char *const stamps[] = { "wirerate", "pktgen", NULL };
 
 static const char *const vary_names[] = {
@@ -60,21 +60,6 @@ static int opt_labels(const struct opt *opt, const char *text, void *to)
 {
 	((struct labels *)to)->n = 0;
 	return parse_items(text, take_label, to);
-}
-
-static int take_random(const char *item, void *to)
-{
-	const struct opt names = { .choices = vary_names };
-	int which, err = opt_choice(&names, item, &which);
-
-	if (!err)
-		*(unsigned int *)to |= 1U << which;
-	return err;
-}
-
-static int opt_random(const struct opt *opt, const char *text, void *to)
-{
-	return parse_items(text, take_random, to);
 }
 
 static int opt_payload(const struct opt *opt, const char *text, void *to)
@@ -140,7 +125,7 @@ const struct opt traffic_content_opts[] = {
 	OPT("ipv6", NULL, flag, ipv6, "IPv6, with default addresses"),
 	OPT("proto", "NAME", choice, proto,
 	    "udp (the default), or tcp for TCP-shaped frames",
-	    .choices = protocols),
+	    .choices = traffic_protocols),
 	OPT("vlan", "ID", range, range[VARY_VLAN], "an 802.1Q tag; or a range",
 	    .max = 4095),
 	OPT("vlan-priority", "N", count, vlan_priority, "its priority",
@@ -156,8 +141,9 @@ const struct opt traffic_content_opts[] = {
 	OPT("ttl", "N", range, range[VARY_TTL], "likewise (64)", .max = 255),
 	OPT("payload", "HEX", payload, payload,
 	    "a pattern to repeat after the stamp (00)"),
-	OPT("random", "FIELDS", random, random,
-	    "draw these from their ranges instead of counting up: src,dst-port,size"),
+	OPT("random", "FIELDS", choices, random,
+	    "draw these from their ranges instead of counting up: src,dst-port,size",
+	    .choices = vary_names),
 	OPT("seed", "N", count, seed, "for all that is random (0)",
 	    .max = UINT64_MAX),
 	OPT("flow-length", "N", count, flow_length,

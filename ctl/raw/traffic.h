@@ -79,7 +79,7 @@ struct traffic {
 };
 
 extern const struct opt traffic_pace_opts[], traffic_content_opts[];
-extern const char *const traffic_timings[];
+extern const char *const traffic_timings[], *const traffic_protocols[];
 
 /* @traffic points into @spec. Keys that are not options are left alone. */
 int traffic_from_spec(struct traffic *traffic, json_object *spec);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/interrupt.h"
+#include "cli/start.h"
 #include "render/output.h"
 #include "render/text.h"
 
@@ -19,6 +20,8 @@ struct output output = { .interval_ns = NSEC_PER_SEC };
 static const struct opt plain_opts[] = { JSON_OPT, {} };
 
 static const struct opt run_opts[] = {
+	OPT("start-at", "TIME", start, start_at_ns,
+	    "begin at this time on the wall clock, to start with other hosts"),
 	OPT("interval", "TIME", time, interval_ns,
 	    "time between progress reports (1s)", .min = NSEC_PER_MSEC),
 	JSON_OPT,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/raw.h"
 #include "render/text.h"
+#include "render/verdict.h"
 
 static struct fmt count_of(json_object *o, const char *path)
 {
@@ -138,6 +139,7 @@ void render_raw(FILE *out, json_object *result)
 		if (res_get(port, "rx"))
 			print_rx(out, res_get(port, "rx"));
 	}
+	render_verdict(out, res_get(result, "verdict"));
 }
 
 void render_raw_interval(FILE *out, json_object *interval)

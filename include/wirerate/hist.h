@@ -36,18 +36,24 @@ static inline u32 wr_log2(u64 v)
 #endif
 }
 
-static inline void wr_hist_add(struct wr_hist *h, u64 ns)
+static inline void wr_hist_add_many(struct wr_hist *h, u64 ns, u64 times)
 {
 	u64 shift = wr_log2(ns | WR_HIST_STEPS) - WR_HIST_STEP_BITS;
 	u64 index = shift * WR_HIST_STEPS + (ns >> shift);
 
-	h->bucket[index < WR_HIST_BUCKETS ? index : WR_HIST_BUCKETS - 1]++;
+	h->bucket[index < WR_HIST_BUCKETS ? index : WR_HIST_BUCKETS - 1] +=
+		times;
 	if (ns < h->min || !h->count)
 		h->min = ns;
 	if (ns > h->max)
 		h->max = ns;
-	h->sum += ns;
-	h->count++;
+	h->sum += ns * times;
+	h->count += times;
+}
+
+static inline void wr_hist_add(struct wr_hist *h, u64 ns)
+{
+	wr_hist_add_many(h, ns, 1);
 }
 
 static inline void wr_hist_merge(struct wr_hist *to, const struct wr_hist *from)

@@ -41,21 +41,27 @@ struct wr_stamp {
 	const u8 *payload; /* of the UDP datagram or TCP segment */
 };
 
+#ifdef __bpf__
+/* Told that a load is unaligned, the compiler would do it byte by byte. */
+#define wr_load(v, p) ((v) = *(const typeof(v) *)(p))
+#else
+#define wr_load(v, p) __builtin_memcpy(&(v), p, sizeof(v))
+#endif
+
 static inline u32 wr_be16(const u8 *p)
 {
-	return p[0] << 8 | p[1];
+	__be16 v;
+
+	wr_load(v, p);
+	return __be16_to_cpu(v);
 }
 
 static inline u32 wr_be32(const u8 *p)
 {
-	u32 v;
+	__be32 v;
 
-	__builtin_memcpy(&v, p, sizeof(v));
-#ifdef __BIG_ENDIAN_BITFIELD
-	return v;
-#else
-	return __builtin_bswap32(v);
-#endif
+	wr_load(v, p);
+	return __be32_to_cpu(v);
 }
 
 static inline bool wr_stamp_from_udp(const u8 *p, const u8 *end,

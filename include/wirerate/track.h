@@ -11,24 +11,43 @@ struct wr_track {
 	u32 stream, queue;
 	u64 bytes; /* without the FCS */
 	u64 first_ns, last_ns;
+	u32 sent; /* the latest stamp's time, for a receiver that samples */
 	bool timed; /* the sender reads the same clock */
 	struct wr_seq seq;
 	struct wr_hist latency;
 };
 
-static inline void wr_track_add(struct wr_track *t,
-				const struct wr_stamp *stamp, u32 len, u64 now)
+/* Returns false for a duplicate, which is not timed. */
+static inline bool wr_track_count(struct wr_track *t,
+				  const struct wr_stamp *stamp, u32 len)
+{
+	t->bytes += len;
+	if (stamp->stream != WR_STREAM_UNSTAMPED)
+		return wr_seq_add(&t->seq, stamp->seq);
+	t->seq.frames++;
+	return true;
+}
+
+/* Notes the arrival of a frame that stands for @frames. */
+static inline void wr_track_time(struct wr_track *t,
+				 const struct wr_stamp *stamp, u64 now,
+				 u32 frames)
 {
 	u32 ticks = (u32)(now / WR_STAMP_TICK_NS) - stamp->time;
 
-	if (!t->seq.frames)
+	if (t->seq.frames == 1)
 		t->first_ns = now;
 	t->last_ns = now;
-	t->bytes += len;
-	if (stamp->stream == WR_STREAM_UNSTAMPED)
-		t->seq.frames++;
-	else if (wr_seq_add(&t->seq, stamp->seq) && t->timed)
-		wr_hist_add(&t->latency, (u64)ticks * WR_STAMP_TICK_NS);
+	if (t->timed)
+		wr_hist_add_many(&t->latency, (u64)ticks * WR_STAMP_TICK_NS,
+				 frames);
+}
+
+static inline void wr_track_add(struct wr_track *t,
+				const struct wr_stamp *stamp, u32 len, u64 now)
+{
+	if (wr_track_count(t, stamp, len))
+		wr_track_time(t, stamp, now, 1);
 }
 
 #endif

@@ -1,0 +1,308 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What limited a run of raw frames. The first rule that fits decides. */
+#include "judge/verdict.h"
+#include "render/text.h"
+
+#define AT_LINE_PERCENT 99
+#define ABOVE_LINE_PERCENT 101
+/* A thread that waits less than this had no time to spare. */
+#define BUSY_IDLE_PERCENT 5
+/* One that waits more than this, on a full queue, was held up. */
+#define HELD_IDLE_PERCENT 10
+#define HELD_BLOCKED_PERCENT 10
+
+static double least_of_workers(json_object *port, const char *key)
+{
+	double found = NAN;
+	json_object *w;
+
+	res_for_each(w, port, "workers")
+		found = fmin(found, res_num(w, key));
+	return found;
+}
+
+static json_object *open_verdict(json_object *port, enum limit limit)
+{
+	json_object *v = verdict_set(port, limit);
+	struct fmt pps = fmt_si(res_num(port, "tx.pps"), "pps");
+
+	if (res_get(port, "tx.line_percent"))
+		verdict_evidence(
+			v, "%s sent %s, %s of its %s line",
+			text_of(port, "dev"), pps.s,
+			fmt_percent(res_num(port, "tx.line_percent")).s,
+			fmt_si(res_num(port, "link_bps"), "b/s").s);
+	else
+		verdict_evidence(v, "%s sent %s", text_of(port, "dev"), pps.s);
+	return v;
+}
+
+static bool ended_early(json_object *port)
+{
+	json_object *v;
+
+	if (res_u64(port, "tx.frames") &&
+	    (res_is(port, "end", "count") || res_is(port, "end", "time") ||
+	     res_is(port, "end", "interrupted") ||
+	     res_is(port, "end", "stopped")))
+		return false;
+	v = verdict_set(port, LIMIT_UNDETERMINED);
+	verdict_evidence(v, "%s sent %s frames and ended by %s",
+			 text_of(port, "dev"),
+			 fmt_count(res_num(port, "tx.frames")).s,
+			 text_of(port, "end"));
+	return true;
+}
+
+static double host_drops(json_object *rx)
+{
+	json_object *nic = res_get(rx, "nic");
+	double dropped = fmax(res_num(nic, "rx_dropped"), 0);
+
+	/* Some drivers count each frame that XDP has finished with. */
+	if (res_is(rx, "hook", "xdp") && dropped >= res_num(rx, "frames"))
+		dropped -= res_num(rx, "frames");
+	return fmax(res_num(nic, "rx_missed"), 0) +
+	       fmax(res_num(nic, "rx_no_buffer"), 0) + dropped;
+}
+
+static void advise_receiver(json_object *v, json_object *port)
+{
+	const char *dev = text_of(port, "rx.dev");
+
+	if (res_is(port, "rx.driver", "ixgbe") &&
+	    !res_is(port, "rx.hook", "xdp"))
+		verdict_advice(
+			v,
+			"count in XDP, which costs far less a frame: add --xdp-recv");
+	verdict_advice(
+		v,
+		"spread the frames over the receive queues: add --src-port 1024-2047");
+	verdict_advice(v, "see the rings and interrupts: wirerate inspect %s",
+		       dev);
+}
+
+/* The adapter misses frames when the CPU is slow, but also when the bus is. */
+static void dropped_by_host(json_object *port, json_object *rx)
+{
+	double busy = res_num(rx, "busiest_core_seconds") /
+		      res_num(port, "tx.seconds");
+	bool idle = busy < 0.5 && res_num(port, "tx.seconds") > 0.1;
+	json_object *v;
+
+	v = open_verdict(port, idle ? LIMIT_UNDETERMINED : LIMIT_RECEIVER_CPU);
+	verdict_evidence(
+		v,
+		"%s lost %s frames (%s) inside the receiving host: missed %s, no buffer %s, dropped %s",
+		text_of(rx, "dev"), fmt_count(res_num(rx, "lost")).s,
+		fmt_percent(res_num(rx, "lost_percent")).s,
+		fmt_count(res_num(rx, "nic.rx_missed")).s,
+		fmt_count(res_num(rx, "nic.rx_no_buffer")).s,
+		fmt_count(res_num(rx, "nic.rx_dropped")).s);
+	if (idle) {
+		verdict_evidence(
+			v, "yet no core there was busy for over %s of the run",
+			fmt_percent(100 * busy).s);
+		verdict_suspect(v, LIMIT_BUS);
+		verdict_suspect(v, LIMIT_RECEIVER_CPU);
+	}
+	advise_receiver(v, port);
+}
+
+static bool lost_frames(json_object *port)
+{
+	json_object *rx = res_get(port, "rx"), *v;
+	double lost = res_num(rx, "lost");
+
+	if (!(lost > 0))
+		return false;
+	if (host_drops(rx) >= lost / 2 && res_u64(rx, "frames")) {
+		dropped_by_host(port, rx);
+		return true;
+	}
+	v = open_verdict(port, LIMIT_LOSS);
+	verdict_evidence(
+		v,
+		"%s frames (%s) never reached %s, whose host dropped %s and saw %s errors",
+		fmt_count(lost).s, fmt_percent(res_num(rx, "lost_percent")).s,
+		text_of(rx, "dev"),
+		fmt_count(res_get(rx, "nic.rx_dropped") ? host_drops(rx) : NAN)
+			.s,
+		fmt_count(res_num(rx, "nic.rx_errors")).s);
+	if (res_u64(rx, "nic.rx_errors"))
+		verdict_advice(
+			v,
+			"errors point to the cable or a connector; try another");
+	verdict_advice(
+		v,
+		"try a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
+	return true;
+}
+
+static bool filled_the_line(json_object *port)
+{
+	double percent = res_num(port, "tx.line_percent");
+	json_object *v;
+
+	if (!(percent >= AT_LINE_PERCENT && percent <= ABOVE_LINE_PERCENT))
+		return false;
+	v = open_verdict(port, LIMIT_LINK);
+	if (res_num(port, "rx.lost") == 0)
+		verdict_evidence(v, "every frame arrived on %s",
+				 text_of(port, "rx.dev"));
+	return true;
+}
+
+static bool met_the_request(json_object *port)
+{
+	json_object *stream;
+
+	res_for_each(stream, port, "streams") {
+		double asked = res_num(stream, "asked.pps");
+		bool even = res_is(stream, "asked.timing", "constant");
+
+		if (even ? !(res_num(stream, "tx.pps") >= 0.99 * asked) :
+			   res_num(stream, "tx.slipped_seconds") != 0)
+			return false;
+	}
+	if (!res_len(port, "streams"))
+		return false;
+	stream = open_verdict(port, LIMIT_REQUESTED_RATE);
+	verdict_evidence(stream, "that is what was asked for");
+	verdict_advice(stream, "to find the limit, give --rate max");
+	return true;
+}
+
+static bool paused(json_object *port)
+{
+	double frames = res_num(port, "tx.nic.rx_pause");
+	json_object *v;
+
+	if (!(frames > 0))
+		return false;
+	v = open_verdict(port, LIMIT_PAUSE);
+	verdict_evidence(v, "it received %s pause frames during the run",
+			 fmt_count(frames).s);
+	verdict_advice(
+		v,
+		"the switch or the receiver is asking it to wait; to see loss instead: ethtool -A %s rx off tx off",
+		text_of(port, "dev"));
+	return true;
+}
+
+/* A short run is mostly its start and its end. */
+static bool too_short(json_object *port)
+{
+	json_object *v;
+
+	if (res_u64(port, "tx.frames") >= 2000 &&
+	    res_num(port, "tx.seconds") >= 0.005)
+		return false;
+	v = open_verdict(port, LIMIT_UNDETERMINED);
+	verdict_evidence(v, "the run was too short to show a limit");
+	verdict_advice(v, "run for a second or more");
+	return true;
+}
+
+static void advise_sender(json_object *v, json_object *port)
+{
+	bool ixgbe = res_is(port, "driver", "ixgbe");
+
+	if (res_num(port, "tx_queues") > (double)res_len(port, "workers"))
+		verdict_advice(
+			v,
+			"use more of the port's %.0f queues, each with its own CPU: --cpus LIST",
+			res_num(port, "tx_queues"));
+	if (ixgbe && !res_is(port, "engine", "offload"))
+		verdict_advice(
+			v,
+			"this port has faster paths: %s--engine offload for one flow (on the 82598, with --proto tcp)",
+			res_is(port, "engine", "xdp") ? "" :
+							"--engine xdp, or ");
+	verdict_advice(v,
+		       "larger frames cost about the same each: raise --size");
+}
+
+static bool out_of_cpu(json_object *port)
+{
+	double idle = least_of_workers(port, "idle_percent");
+	double blocked = least_of_workers(port, "blocked_percent");
+	json_object *v;
+
+	if (!(idle < BUSY_IDLE_PERCENT && blocked < 2 * HELD_BLOCKED_PERCENT))
+		return false;
+	v = open_verdict(port, LIMIT_SENDER_CPU);
+	verdict_evidence(
+		v,
+		"its thread was idle for %s of the run, and met a full queue for %s",
+		fmt_percent(idle).s, fmt_percent(blocked).s);
+	if (res_get(port, "rx") && !res_get(port, "rx.host")) {
+		verdict_evidence(
+			v,
+			"this host also receives the frames, perhaps on the same CPU");
+		if (res_is(port, "rx.driver", "ixgbe") &&
+		    !res_is(port, "rx.hook", "xdp"))
+			verdict_advice(
+				v,
+				"count in XDP, which costs far less a frame: add --xdp-recv");
+	}
+	advise_sender(v, port);
+	return true;
+}
+
+static bool unexplained(json_object *port)
+{
+	double blocked = least_of_workers(port, "blocked_percent");
+	double idle = least_of_workers(port, "idle_percent");
+	json_object *v = open_verdict(port, LIMIT_UNDETERMINED);
+	bool direct = !res_is(port, "engine", "qdisc");
+
+	verdict_evidence(
+		v,
+		"its thread was idle for %s of the run, and met a full queue for %s",
+		fmt_percent(idle).s, fmt_percent(blocked).s);
+	if (direct && idle >= HELD_IDLE_PERCENT &&
+	    blocked >= HELD_BLOCKED_PERCENT &&
+	    res_num(port, "tx.line_percent") < AT_LINE_PERCENT) {
+		verdict_evidence(
+			v,
+			"so the hardware held it up, and one run cannot tell the bus from the adapter");
+		verdict_suspect(v, LIMIT_BUS);
+		verdict_suspect(v, LIMIT_ADAPTER);
+	}
+	verdict_advice(v, "wirerate validate %s --to %s", text_of(port, "dev"),
+		       res_str(port, "rx.dev") ?: "PORT");
+	return true;
+}
+
+static bool (*const rules[])(json_object *port) = {
+	ended_early, lost_frames, filled_the_line, met_the_request,
+	paused,	     too_short,	  out_of_cpu,	   unexplained,
+};
+
+/* The whole is judged by its slowest port that something held back. */
+static double concern(json_object *port)
+{
+	enum limit limit = verdict_limit(res_get(port, "verdict"));
+
+	if (limit == LIMIT_LINK || limit == LIMIT_REQUESTED_RATE)
+		return limit == LIMIT_REQUESTED_RATE;
+	return 2 + (limit != LIMIT_UNDETERMINED) +
+	       1 / (2 + fmax(res_num(port, "tx.line_percent"), 0));
+}
+
+void judge_raw(json_object *result)
+{
+	json_object *port, *worst = NULL;
+
+	res_for_each(port, result, "ports") {
+		if (!res_get(port, "tx"))
+			continue;
+		for (size_t i = 0; !rules[i](port); i++)
+			;
+		if (!worst || concern(port) > concern(worst))
+			worst = port;
+	}
+	if (worst)
+		verdict_copy(result, res_get(worst, "verdict"));
+}

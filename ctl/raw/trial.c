@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/interrupt.h"
+#include "judge/verdict.h"
+#include "raw/outcome.h"
+#include "raw/trial.h"
+
+static int describe_end(struct bench *b, const struct target *end,
+			json_object **port)
+{
+	json_object *request;
+	struct host *host;
+	int err = host_find(&b->hosts, end->host, &host);
+
+	if (err)
+		return err;
+	request = res_new();
+	res_set_str(request, "dev", end->dev);
+	res_set_bool(request, "force", b->job.force);
+	return host_call(host, "raw-port", request, port);
+}
+
+int bench_open(struct bench *b, const char *dev, const char *to,
+	       json_object **near, json_object **far)
+{
+	struct path *path = b->job.path;
+	int err;
+
+	b->job.nr_paths = 1;
+	b->job.quiet = true;
+	path->specs = must(json_object_new_array());
+	res_object(path->specs, NULL);
+	if (!to)
+		return refuse(
+			"give --to, the port at the other end of the cable");
+	err = target_local(dev, &path->from) ?: target_parse(to, &path->to);
+	err = err ?: describe_end(b, &path->from, near);
+	err = err ?: describe_end(b, &path->to, far);
+	if (!err && isnan(b->job.link_bps))
+		b->job.link_bps = fmin(res_num(*near, "link_bps"),
+				       res_num(*far, "link_bps"));
+	return err;
+}
+
+static void make_spec(const struct bench *b, const struct trial *t,
+		      json_object *spec)
+{
+	res_set_fmt(spec, "size", "%u", t->size);
+	if (!isnan(t->pps))
+		res_set_fmt(spec, "rate", "%.3fpps", t->pps);
+	else if (!isnan(b->job.link_bps))
+		res_set_str(spec, "rate", "100%");
+	if (t->count)
+		res_set_fmt(spec, "count", "%llu", t->count);
+	if (t->queues) {
+		res_set_fmt(spec, "queues", "0-%u", t->queues - 1);
+		json_object_object_del(spec, "cpus");
+	}
+	/* Many flows let the receiver use all its queues. */
+	if (!res_is(spec, "engine", "offload"))
+		res_set_str(spec, "src-port", "1024-2047");
+}
+
+/* Every trial would repeat them. */
+static void merge_warnings(json_object *result, json_object *trial)
+{
+	json_object *warning, *had;
+
+	res_for_each(warning, trial, "warnings") {
+		bool known = false;
+
+		res_for_each(had, result, "warnings")
+			known |= json_object_equal(had, warning);
+		if (!known)
+			res_warn(result, "%s", res_str(warning, ""));
+	}
+}
+
+int bench_trial(struct bench *b, const struct trial *t, json_object **port)
+{
+	json_object *result = res_new(), *shared = b->job.path->specs;
+	int err;
+
+	b->job.path->specs = res_copy(shared);
+	make_spec(b, t, res_at(b->job.path->specs, "", 0));
+	b->job.time_ns = t->time_ns ?: FOREVER;
+	b->job.duplex = t->duplex;
+	err = job_run(&b->job, &b->hosts, result);
+	json_object_put(b->job.path->specs);
+	b->job.path->specs = shared;
+
+	merge_warnings(b->result, result);
+	/* Once a trial has passed frames, one that passes none is a finding. */
+	if (!err && !res_len(b->trials, ""))
+		err = outcome_of_arrivals(result);
+	if (err) {
+		json_object_put(result);
+		return res_len(b->trials, "") ? ERR_FAILED : err;
+	}
+	judge_raw(result);
+	*port = res_at(res_set(b->trials, NULL, result), "ports", 0);
+	if (!interrupted())
+		wait_until(now_ns() + b->rest_ns, -1);
+	return 0;
+}
+
+int bench_probe(struct bench *b, json_object *port, u64 time_ns)
+{
+	struct trial t = { .pps = NAN, .time_ns = time_ns };
+	double size = res_num(port, "tx.size_bytes"),
+	       other = hardware_probe_size(port);
+	json_object *scratch;
+	bool decided;
+	int err = 0;
+
+	for (int step = 0; !err && step < 2 && held_by_hardware(port); step++) {
+		scratch = res_new();
+		decided = verdict_limit(
+				  judge_hardware(scratch, b->trials, size)) !=
+			  LIMIT_UNDETERMINED;
+		json_object_put(scratch);
+		if (decided)
+			break;
+		t.duplex = step;
+		if (t.duplex || !isnan(other)) {
+			t.size = (u32)(t.duplex ? size : other);
+			err = bench_trial(b, &t, &scratch);
+		}
+	}
+	return err;
+}
+
+void bench_close(struct bench *b)
+{
+	hosts_close(&b->hosts);
+	job_free(&b->job);
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef WR_RENDER_VERDICT_H
+#define WR_RENDER_VERDICT_H
+
+#include "result.h"
+
+/* Prints nothing for NULL. */
+void render_verdict(FILE *out, json_object *verdict);
+
+#endif

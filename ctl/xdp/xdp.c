@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/opt.h"
+#include "xdp/table.h"
+#include "xdp/xdp.h"
+
+struct attachment {
+	struct port port;
+	int link;
+	struct xdp_queue *queues; /* one for each of the port's */
+};
+
+static struct attachment attached[2 * PER_PORT_MAX];
+static unsigned int nr_attached;
+
+static size_t table_size(const struct attachment *a)
+{
+	return a->port.rx_queues * sizeof(*a->queues);
+}
+
+#ifdef XDP_OBJECT
+#include <linux/if_link.h>
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+asm(".pushsection .rodata\n.balign 8\nxdp_object:\n.incbin \"" XDP_OBJECT
+    "\"\nxdp_object_end:\n.popsection");
+__attribute__((visibility("hidden"))) extern const char xdp_object[],
+	xdp_object_end[];
+
+static bool has_program(const struct port *port)
+{
+	u32 id = 0;
+
+	return !bpf_xdp_query_id(port->ifindex, XDP_FLAGS_DRV_MODE, &id) && id;
+}
+
+static int refusal(const struct port *port, int err)
+{
+	if (err == EBUSY || err == EEXIST)
+		return refuse("%s has another XDP program, which is left alone",
+			      port->name);
+	if (err == EOPNOTSUPP)
+		return refuse("the driver of %s has no XDP", port->name);
+	return refuse(
+		"the driver of %s refuses XDP (%s), as most do with LRO, SR-IOV or a jumbo MTU; its MTU is %u",
+		port->name, strerror(err), port->mtu);
+}
+
+/* The link and the mapping keep the program and the table alive. */
+static int load(struct attachment *a)
+{
+	LIBBPF_OPTS(bpf_link_create_opts, native, .flags = XDP_FLAGS_DRV_MODE);
+	struct bpf_object *object;
+	struct bpf_map *map;
+	int err = 0;
+
+	libbpf_set_print(NULL);
+	object = bpf_object__open_mem(xdp_object, xdp_object_end - xdp_object,
+				      NULL);
+	map = object ? bpf_object__find_map_by_name(object, "queues") : NULL;
+	a->queues = MAP_FAILED;
+	if (map && !bpf_map__set_max_entries(map, a->port.rx_queues) &&
+	    !bpf_object__load(object))
+		a->queues = mmap(NULL, table_size(a), PROT_READ | PROT_WRITE,
+				 MAP_SHARED, bpf_map__fd(map), 0);
+	if (a->queues == MAP_FAILED) {
+		err = fail("cannot load the XDP program: %m");
+	} else {
+		a->link = bpf_link_create(
+			bpf_program__fd(bpf_object__next_program(object, NULL)),
+			a->port.ifindex, BPF_XDP, &native);
+		if (a->link < 0) {
+			err = refusal(&a->port, -a->link);
+			munmap(a->queues, table_size(a));
+		}
+	}
+	bpf_object__close(object);
+	return err;
+}
+#else
+static bool has_program(const struct port *port)
+{
+	return false;
+}
+
+static int load(struct attachment *a)
+{
+	return refuse(
+		"this wirerate was built without XDP, which needs clang and libbpf");
+}
+#endif
+
+static struct attachment *find(const struct port *port)
+{
+	for (unsigned int i = 0; i < nr_attached; i++)
+		if (attached[i].port.ifindex == port->ifindex)
+			return &attached[i];
+	return NULL;
+}
+
+int xdp_attach(const struct port *port, bool to_count)
+{
+	int err;
+
+	if (find(port) || (!to_count && has_program(port)))
+		return 0;
+	if (nr_attached == ARRAY_SIZE(attached))
+		return refuse("XDP on more than %u ports", nr_attached);
+	attached[nr_attached].port = *port;
+	err = load(&attached[nr_attached]);
+	nr_attached += !err;
+	return err;
+}
+
+void xdp_count(const struct port *port, bool timed)
+{
+	struct attachment *a = find(port);
+
+	for (unsigned int i = 0; a && i < a->port.rx_queues; i++) {
+		memset(&a->queues[i], 0, sizeof(a->queues[i]));
+		a->queues[i].timed = timed;
+		__atomic_store_n(&a->queues[i].counting, true,
+				 __ATOMIC_RELEASE);
+	}
+}
+
+void xdp_tracks(const struct port *port,
+		void (*fn)(const struct wr_track *, void *), void *arg)
+{
+	const struct attachment *a = find(port);
+
+	for (unsigned int i = 0; a && i < a->port.rx_queues; i++)
+		for (unsigned int k = 0; k < XDP_TRACKS; k++)
+			fn(&a->queues[i].track[k], arg);
+}
+
+void xdp_idle_all(void)
+{
+	for (struct attachment *a = attached; a < attached + nr_attached; a++)
+		for (unsigned int i = 0; i < a->port.rx_queues; i++)
+			__atomic_store_n(&a->queues[i].counting, false,
+					 __ATOMIC_RELAXED);
+}
+
+void xdp_detach_all(void)
+{
+	char message[1024];
+
+	snprintf(message, sizeof(message), "%s", error_message());
+	for (struct attachment *a = attached; a < attached + nr_attached; a++) {
+		munmap(a->queues, table_size(a));
+		/* A port that has lost its link would keep us waiting. */
+		if (port_refresh(&a->port))
+			a->port.carrier = false;
+		close(a->link);
+		if (a->port.carrier)
+			port_ready(&a->port, LINK_WAIT_NS);
+	}
+	nr_attached = 0;
+	error_set("%s", message);
+}
