@@ -86,6 +86,7 @@ $(BUILD)/receive.bpf.o: ctl/xdp/receive.bpf.c ctl/xdp/table.h \
 	@mkdir -p $(@D)
 	@echo '  BPF     $@'
 	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -ffreestanding $(BASE_CFLAGS) \
+		-D__HAVE_BUILTIN_BSWAP16__ -D__HAVE_BUILTIN_BSWAP32__ \
 		-Ictl -Iinclude -fdebug-prefix-map=$(CURDIR)=. \
 		-idirafter /usr/include/$(shell $(CC) -print-multiarch) \
 		-c -o $@.$$$$ $< && mv $@.$$$$ $@

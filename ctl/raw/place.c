@@ -11,7 +11,7 @@ static int check_lists(const struct demand *d, const cpu_set_t *allowed)
 	for (unsigned int i = 0; i < cpus->n; i++)
 		if (!CPU_ISSET(cpus->item[i], allowed))
 			return refuse(
-				"--cpus: CPU %u is offline or not ours to use; 'grep Cpus_allowed_list /proc/self/status' shows the %d that are",
+				"--cpus: CPU %u is offline or outside this process's cpuset, which has %d online; lscpu lists them",
 				cpus->item[i], CPU_COUNT(allowed));
 	for (unsigned int i = 0; i < queues->n; i++)
 		if (queues->item[i] >= d->port->tx_queues)
