@@ -39,10 +39,12 @@ test_rr_has_both_sizes_and_percentiles() {
 		(.latency_ns | .min > 0 and .min <= .p50 and .p50 <= .p99 and
 			.p99 <= .p999 and .p999 <= .max) and
 		.near.load.ns_per_transaction > 0'
+	tcp --pattern rr
+	expect_json '.tcp | .settings.size_bytes == 1 and .near.cpus == .far.cpus'
 }
 
 # Little's law: requests in flight = rate * latency.
-test_burst_keeps_requests_in_flight() {
+test_latency_in_a_burst_is_each_requests_own() {
 	serve
 	TIME=1 tcp --pattern rr --burst 8 --size 32KiB
 	expect_json '.tcp | .transactions_per_second * .latency_ns.mean / 1e9 |

@@ -102,11 +102,6 @@ int peer_call(struct peer *peer, const char *op, json_object *request,
 	return err;
 }
 
-int peer_ping(struct peer *peer)
-{
-	return peer_call(peer, "ping", NULL, PEER_TIMEOUT_NS, NULL);
-}
-
 static int greet(struct peer *peer, u64 timeout_ns)
 {
 	json_object *hello = res_new(), *reply;
@@ -190,9 +185,4 @@ void peer_close(struct peer *peer)
 bool peer_lost(const struct peer *peer)
 {
 	return peer->lost;
-}
-
-int peer_fd(const struct peer *peer)
-{
-	return peer->fd;
 }

@@ -32,10 +32,6 @@ void peer_close(struct peer *peer);
  */
 int peer_call(struct peer *peer, const char *op, json_object *request,
 	      u64 timeout_ns, json_object **reply);
-/* Fails unless the far end still answers. */
-int peer_ping(struct peer *peer);
 bool peer_lost(const struct peer *peer);
-/* Between calls, readable only when the far end has gone. */
-int peer_fd(const struct peer *peer);
 
 #endif

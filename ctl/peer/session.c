@@ -33,8 +33,6 @@ static int dispatch(const struct session *session, json_object *request,
 {
 	const char *op = res_str(request, "op") ?: "";
 
-	if (!strcmp(op, "ping"))
-		return 0;
 	for (size_t i = 0; session_handlers[i]; i++) {
 		for (const struct handler *h = session_handlers[i]; h->op;
 		     h++) {

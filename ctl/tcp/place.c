@@ -25,15 +25,14 @@ static int penalty(const struct site *site, const struct list *taken, int cpu)
 	return sum;
 }
 
-/* Among equals the two ends start from opposite sides, in case they share. */
 static void rank(const struct site *site, const cpu_set_t *allowed,
-		 const struct list *taken, struct list *cpus)
+		 const struct list *taken, bool upward, struct list *cpus)
 {
 	struct list all = {};
 	u8 score[LIST_MAX];
 
 	for (int i = 0; i < LIST_MAX; i++) {
-		int cpu = site->side == NEAR ? i : LIST_MAX - 1 - i;
+		int cpu = upward ? i : LIST_MAX - 1 - i;
 
 		if (CPU_ISSET(cpu, allowed)) {
 			score[all.n] = penalty(site, taken, cpu);
@@ -71,8 +70,11 @@ int site_place(const struct site *site, const struct tcp_test *test,
 				      "are online and allowed; see 'lscpu'",
 				      cpus_option[site->side], cpus->item[i],
 				      CPU_COUNT(&allowed));
-	if (!cpus->n)
-		rank(site, &allowed, taken, cpus);
+	/* The ends may be on one host without knowing, so they start apart. */
+	if (!cpus->n && test->share_cpu)
+		rank(site, &allowed, &(struct list){}, true, cpus);
+	else if (!cpus->n)
+		rank(site, &allowed, taken, site->side == NEAR, cpus);
 	cpus->n = MIN(MIN(cpus->n, test->flows), TCP_THREADS_MAX);
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "tcp/summary.h"
 
 #define STREAM_SIZE (128 << 10)
+#define SMALL_MESSAGE 1024
 #define CHECK_NS NSEC_PER_SEC
 /* A result keeps this many intervals, with flows only if they are this few. */
 #define INTERVALS_KEPT 600
@@ -263,14 +264,29 @@ int tcp_run(struct tcp_client *c, const struct tcp_test *test,
 	return err;
 }
 
+/*
+ * With one small message in flight only one end works at a time, and where no
+ * cable parts them a second CPU would only add the cost of waking it. Sweeps do
+ * not ask, since their points must be placed alike.
+ */
+static bool takes_turns(const struct tcp_path *path,
+			const struct tcp_test *test)
+{
+	return !path->to && test->pattern == PATTERN_RR && test->flows == 1 &&
+	       test->burst == 1 &&
+	       MAX(test->size[NEAR], test->size[FAR]) <= SMALL_MESSAGE;
+}
+
 int tcp_measure(const struct tcp_path *path, const struct tcp_test *test,
 		json_object *result)
 {
 	struct tcp_client *client = NULL;
+	struct tcp_test placed = *test;
 	int err;
 
+	placed.share_cpu = takes_turns(path, test);
 	err = tcp_check(path, test) ?: tcp_open(path, &client);
-	err = err ?: tcp_run(client, test, TCP_INTERVALS, result);
+	err = err ?: tcp_run(client, &placed, TCP_INTERVALS, result);
 	tcp_close(client);
 	return err;
 }

@@ -33,6 +33,7 @@ static const struct {
 	{ "nodelay", AT(nodelay) },
 	{ "sendfile", AT(sendfile) },
 	{ "zerocopy", AT(zerocopy) },
+	{ "share_cpu", AT(share_cpu) },
 };
 
 json_object *list_encode(const struct list *list)

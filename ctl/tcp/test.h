@@ -40,6 +40,7 @@ struct tcp_test {
 	u64 sndbuf, rcvbuf, mss; /* 0 leaves it to the kernel */
 	u64 data_port; /* 0 for any */
 	bool nodelay, sendfile, zerocopy;
+	bool share_cpu; /* ends that are on one host should choose the same */
 	char congestion[TCP_NAME_SIZE];
 	struct list cpus[2]; /* empty to have them chosen */
 };

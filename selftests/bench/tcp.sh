@@ -19,9 +19,9 @@ our_cost() {
 	tcp "1e9 / ($1)" --time 0.15 --cpus 0 --peer-cpus $FAR_CPU "${@:2}"
 }
 
-# netperf_cost TEST
+# netperf_cost TEST OPTION...
 netperf_cost() {
-	netperf -P0 -v0 -l -4000 -H $FAR -T 0,$FAR_CPU -t "$1" | jq -e '1e9 / .'
+	netperf -P0 -v0 -l -4000 -H $FAR -t "$@" | jq -e '1e9 / .'
 }
 
 # iperf3_cost SIZE: instructions a KiB.
@@ -67,9 +67,14 @@ done
 
 heading "TCP, $CPUS CPU, a transaction" netperf
 versus "rr, 1 byte" '>=0.95' \
-	'our_cost .transactions_per_second --pattern rr' 'netperf_cost TCP_RR'
+	'our_cost .transactions_per_second --pattern rr' \
+	"netperf_cost TCP_RR -T 0,$FAR_CPU"
+versus "rr, as each places it" '>=0.95' \
+	"tcp '1e9 / .transactions_per_second' --pattern rr --time 0.15" \
+	'netperf_cost TCP_RR'
 versus "crr, 1 byte" - \
-	'our_cost .transactions_per_second --pattern crr' 'netperf_cost TCP_CRR'
+	'our_cost .transactions_per_second --pattern crr' \
+	"netperf_cost TCP_CRR -T 0,$FAR_CPU"
 
 heading "TCP, $CPUS CPU, a KiB" iperf3
 for size in 131072 1448; do
