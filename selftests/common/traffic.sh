@@ -106,6 +106,7 @@ expect_capture() {
 	capture_stop "$1"
 	summary=$(on_host "$SELFTESTS/common/summarize" "$TMP/$1.pcap")
 	echo "captured on $1: $summary"
+	[[ -s $TMP/stdout ]] || echo null >"$TMP/stdout"
 	expect_json ". as \$result | $summary | $2"
 }
 
