@@ -96,5 +96,6 @@ int main(int argc, char **argv)
 	status = dispatch(&call, argc - 1, argv + 1, result);
 	status = output_result(call.command, result, status);
 	json_object_put(result);
+	call_free(&call);
 	return status;
 }

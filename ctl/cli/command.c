@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/command.h"
+#include "cli/lines.h"
 #include "render/output.h"
 
 #define NAME_MAX_LEN 32
@@ -73,9 +74,8 @@ const struct opt_group *command_group(const struct command *command,
 	return NULL;
 }
 
-/* A name of one character is the option's letter. */
-static int setting_find(struct setting *s, const struct command *command,
-			const char *name, size_t len, const char *quoted)
+int setting_find(struct setting *s, const struct command *command,
+		 const char *name, size_t len, const char *quoted)
 {
 	struct guess guess = { .word = name, .len = len };
 
@@ -103,10 +103,46 @@ bool call_has(const struct call *call, const char *option)
 	return false;
 }
 
+/* A section's value is only tried here; it is applied with its stream. */
+static int setting_apply(const struct setting *s, const struct call *call)
+{
+	bool shared = s->group == &output_group ||
+		      s->group == &output_run_group;
+	char *scratch = s->stream ? must(calloc(1, call->command->size)) : NULL;
+	char *base = shared ?
+			     (char *)&output :
+			     (scratch ?: (char *)call->args) + s->group->offset;
+	int err = s->opt->parse(s->opt, s->text, base + s->opt->offset);
+
+	free(scratch);
+	return err ? error_prefix(err, "%s%s", s->line ? "" : "--",
+				  s->opt->name) :
+		     0;
+}
+
+int call_add(struct call *call, const struct setting *s)
+{
+	for (unsigned int i = 0; i < call->nr_settings; i++) {
+		const struct setting *had = &call->setting[i];
+
+		if (had->opt != s->opt)
+			continue;
+		if (s->line && !had->line)
+			return 0;
+		if (had->stream == s->stream && !s->opt->repeats)
+			return refuse("%s%s is given twice",
+				      s->line ? "" : "--", s->opt->name);
+	}
+	if (call->nr_settings == SETTINGS_MAX)
+		return refuse("more than %d settings", SETTINGS_MAX);
+	call->setting[call->nr_settings++] = *s;
+	return setting_apply(s, call);
+}
+
 /* Takes --name, --name=VALUE, --name VALUE, -x, -xVALUE or -x VALUE. */
 static int call_take_option(struct call *call, char ***argv)
 {
-	struct setting *s = &call->setting[call->nr_settings];
+	struct setting setting = {}, *s = &setting;
 	const char *word = **argv, *name = word + 1, *rest;
 	size_t len = 1;
 	int err;
@@ -116,8 +152,6 @@ static int call_take_option(struct call *call, char ***argv)
 	err = setting_find(s, call->command, name, len, word);
 	if (err)
 		return err;
-	if (!s->opt->repeats && call_has(call, s->opt->name))
-		return refuse("--%s is given twice", s->opt->name);
 
 	rest = name + len;
 	if (*rest && !s->opt->value)
@@ -128,18 +162,19 @@ static int call_take_option(struct call *call, char ***argv)
 			return refuse("%s needs a value: --%s %s", word,
 				      s->opt->name, s->opt->value);
 	}
-	call->nr_settings++;
-	return 0;
+	return call_add(call, s);
 }
 
-static int setting_apply(const struct setting *s, void *args)
+static int call_take_profile(struct call *call, const char *path)
 {
-	bool shared = s->group == &output_group ||
-		      s->group == &output_run_group;
-	char *base = shared ? (char *)&output : (char *)args + s->group->offset;
-	int err = s->opt->parse(s->opt, s->text, base + s->opt->offset);
+	FILE *file;
+	int err = lines_open(path, &file);
 
-	return err ? error_prefix(err, "--%s", s->opt->name) : 0;
+	if (err)
+		return error_prefix(err, "--profile");
+	err = profile_read(call, file);
+	fclose(file);
+	return err ? error_prefix(err, "%s", path) : 0;
 }
 
 static int call_check_operands(const struct call *call)
@@ -166,6 +201,9 @@ int call_parse(struct call *call, int argc, char **argv)
 
 	if (argc > SETTINGS_MAX)
 		return refuse("more than %d arguments", SETTINGS_MAX);
+	call->args = must(calloc(1, c->size + 1));
+	if (c->defaults)
+		memcpy(call->args, c->defaults, c->size);
 	for (; !err && *argv; argv++) {
 		if (options && !strcmp(*argv, "--"))
 			options = false;
@@ -175,10 +213,13 @@ int call_parse(struct call *call, int argc, char **argv)
 			call->operand[call->nr_operands++] = *argv;
 	}
 
-	call->args = must(calloc(1, c->size + 1));
-	if (c->defaults)
-		memcpy(call->args, c->defaults, c->size);
-	for (unsigned int i = 0; !err && i < call->nr_settings; i++)
-		err = setting_apply(&call->setting[i], call->args);
+	if (!err && output.profile)
+		err = call_take_profile(call, output.profile);
 	return err ?: call_check_operands(call);
+}
+
+void call_free(struct call *call)
+{
+	json_object_put(call->texts);
+	free(call->args);
 }

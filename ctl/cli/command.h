@@ -11,6 +11,7 @@ struct opt_group {
 	const char *title;
 	const struct opt *opts;
 	size_t offset;
+	bool per_stream; /* they may stand in a profile's sections */
 };
 
 struct call;
@@ -27,6 +28,7 @@ struct command {
 	size_t size;
 	/* It takes time: it has progress and files, and a signal only asks. */
 	bool is_run;
+	bool has_streams; /* its profile may have sections */
 
 	/* Fills @result as far as it gets, also when it then fails. */
 	int (*run)(const struct call *call, json_object *result);
@@ -34,18 +36,30 @@ struct command {
 	void (*print)(FILE *out, json_object *result);
 };
 
+/* A section of a profile. */
+struct stream {
+	const char *name;
+	const char *dev; /* NULL for every port */
+};
+
 struct setting {
 	const struct opt_group *group;
 	const struct opt *opt;
-	const char *text;
+	const char *text; /* NULL for a bare flag */
+	const struct stream *stream; /* NULL for the whole run */
+	unsigned int line; /* in the profile; 0 on the command line */
 };
+
+#define STREAMS_MAX 256
 
 #define SETTINGS_MAX 4096
 
 struct call {
 	const struct command *command;
 	void *args; /* the defaults, with the settings applied */
-	unsigned int nr_operands, nr_settings;
+	json_object *texts; /* holds what was read from the profile */
+	unsigned int nr_operands, nr_settings, nr_streams;
+	struct stream stream[STREAMS_MAX];
 	const char *operand[SETTINGS_MAX];
 	struct setting setting[SETTINGS_MAX];
 };
@@ -62,6 +76,15 @@ const struct opt_group *command_group(const struct command *command,
 
 int call_parse(struct call *call, int argc, char **argv);
 bool call_has(const struct call *call, const char *option);
+void call_free(struct call *call);
+
+/* Finds the option @name of @len bytes; a name of one is its letter. */
+int setting_find(struct setting *s, const struct command *command,
+		 const char *name, size_t len, const char *quoted);
+/* Checks and adds a setting, unless the command line has overridden it. */
+int call_add(struct call *call, const struct setting *s);
+/* profile.c: adds the settings of a file, after those of the command line. */
+int profile_read(struct call *call, FILE *file);
 
 void help_overview(FILE *out);
 void help_command(FILE *out, const struct command *command);

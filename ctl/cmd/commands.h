@@ -7,7 +7,7 @@
 #define DEFAULT_TIME_NS (10 * NSEC_PER_SEC)
 
 extern const struct command cmd_send, cmd_recv, cmd_status, cmd_stop;
-extern const struct command cmd_validate;
+extern const struct command cmd_validate, cmd_import_pktgen;
 extern const struct command cmd_tcp, cmd_serve, cmd_sockets;
 
 #endif

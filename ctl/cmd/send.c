@@ -45,23 +45,23 @@ static const struct opt run_opts[] = {
 	{}
 };
 
-/* The traffic options of port @i, from the call's settings. */
-static int make_spec(const struct call *call, unsigned int i, json_object *spec)
+/* Adds to @spec the settings of one section, or of none, for port @i. */
+static int add_settings(const struct call *call, const struct stream *stream,
+			unsigned int i, json_object *spec)
 {
-	int err = 0;
+	const struct setting *s, *same,
+		*end = call->setting + call->nr_settings;
 
-	for (unsigned int k = 0; k < call->nr_settings; k++) {
-		const struct setting *s = &call->setting[k];
+	for (s = call->setting; s < end; s++) {
 		struct per_port values = {};
+		int err = 0;
 
-		if (s->group->opts != traffic_pace_opts &&
-		    s->group->opts != traffic_content_opts)
+		if (!s->group->per_stream || s->stream != stream)
 			continue;
-		for (unsigned int j = 0; !err && j < call->nr_settings; j++)
-			if (call->setting[j].opt == s->opt)
-				err = opt_per_port(
-					s->opt, call->setting[j].text ?: "yes",
-					&values);
+		for (same = call->setting; !err && same < end; same++)
+			if (same->opt == s->opt && same->stream == stream)
+				err = opt_per_port(s->opt, same->text ?: "yes",
+						   &values);
 		err = err   ?:
 			      per_port_check(&values, s->opt->name,
 					     call->nr_operands);
@@ -74,25 +74,42 @@ static int make_spec(const struct call *call, unsigned int i, json_object *spec)
 	return 0;
 }
 
+static int add_spec(const struct call *call, const struct stream *stream,
+		    unsigned int i, struct path *path)
+{
+	json_object *spec = res_object(path->specs, NULL);
+	int err = add_settings(call, NULL, i, spec);
+	struct traffic t;
+
+	if (!err && stream) {
+		res_set_str(spec, "name", stream->name);
+		err = add_settings(call, stream, i, spec);
+	}
+	err = err ?: traffic_from_spec(&t, spec);
+	if (!err && !*path->to.dev && !t.pcap && !res_get(spec, "dst") &&
+	    !res_get(spec, "dst-mac") && t.engine != WIRERATE_ENGINE_INJECT)
+		err = refuse(
+			"send needs a destination: give --to, --dst or --dst-mac");
+	return err && stream ? error_prefix(err, "stream '%s'", stream->name) :
+			       err;
+}
+
 static int make_path(const struct call *call, unsigned int i, struct path *path)
 {
 	const struct send_args *args = call->args;
-	const char *to = per_port_get(&args->to, i);
-	int err = target_local(call->operand[i], &path->from);
-	struct traffic traffic;
-	json_object *spec;
+	const char *to = per_port_get(&args->to, i), *dev = call->operand[i];
+	int err = target_local(dev, &path->from);
 
 	path->specs = must(json_object_new_array());
-	spec = res_object(path->specs, NULL);
 	if (!err && to)
 		err = target_parse(to, &path->to);
-	err = err ?: make_spec(call, i, spec);
-	err = err ?: traffic_from_spec(&traffic, spec);
-	if (!err && !to && !traffic.pcap && !res_get(spec, "dst") &&
-	    !res_get(spec, "dst-mac") &&
-	    traffic.engine != WIRERATE_ENGINE_INJECT)
-		return refuse(
-			"send needs a destination: give --to, --dst or --dst-mac");
+	if (!err && !call->nr_streams)
+		return add_spec(call, NULL, i, path);
+	for (unsigned int k = 0; !err && k < call->nr_streams; k++)
+		if (!strcmp(call->stream[k].dev ?: dev, dev))
+			err = add_spec(call, &call->stream[k], i, path);
+	if (!err && !res_len(path->specs, ""))
+		return refuse("no stream of the profile is for %s", dev);
 	return err;
 }
 
@@ -151,12 +168,13 @@ const struct command cmd_send = {
 	.max_operands = PER_PORT_MAX,
 	.groups = {
 		{ "The run", run_opts },
-		{ "Pace and placement", traffic_pace_opts },
-		{ "Contents", traffic_content_opts },
+		{ "Pace and placement", traffic_pace_opts, .per_stream = true },
+		{ "Contents", traffic_content_opts, .per_stream = true },
 	},
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,
+	.has_streams = true,
 	.run = send_run,
 	.print = render_raw,
 };

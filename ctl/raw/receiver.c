@@ -143,6 +143,8 @@ void receiver_report(struct receiver *r, json_object *o)
 		res_set_str(rx, "dev", r->state.ifname);
 		arrivals_report(&r->arrivals, res_u64(group, "first"),
 				res_u64(group, "ids"), rx);
+		if (r->xdp && res_get(rx, "latency_ns"))
+			res_set_str(rx, "latency_clock", "software, sampled");
 		if (!res_true(group, "part"))
 			other -= res_u64(rx, "frames");
 	}

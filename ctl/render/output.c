@@ -20,6 +20,8 @@ struct output output = { .interval_ns = NSEC_PER_SEC };
 static const struct opt plain_opts[] = { JSON_OPT, {} };
 
 static const struct opt run_opts[] = {
+	OPT("profile", "FILE", text, profile,
+	    "read options from this file, as 'name = value'; flags override it"),
 	OPT("start-at", "TIME", start, start_at_ns,
 	    "begin at this time on the wall clock, to start with other hosts"),
 	OPT("interval", "TIME", time, interval_ns,
@@ -32,7 +34,7 @@ static const struct opt run_opts[] = {
 };
 
 const struct opt_group output_group = { "Output", plain_opts, 0 };
-const struct opt_group output_run_group = { "Output", run_opts, 0 };
+const struct opt_group output_run_group = { "Every run", run_opts, 0 };
 
 /* The lines of progress on the terminal, which the next output replaces. */
 static unsigned int live_lines;

@@ -107,10 +107,11 @@ static void print_rx(FILE *out, json_object *rx)
 	if (!latency)
 		return;
 	text_row(out, "latency",
-		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed)",
+		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed%s)",
 		 ns_of(latency, "min").s, ns_of(latency, "p50").s,
 		 ns_of(latency, "p99").s, ns_of(latency, "p999").s,
-		 ns_of(latency, "max").s);
+		 ns_of(latency, "max").s,
+		 res_is(rx, "hook", "xdp") ? ", sampled" : "");
 }
 
 static void print_stream(FILE *out, json_object *stream)

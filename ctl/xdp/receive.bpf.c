@@ -11,7 +11,7 @@
 #include "xdp/table.h"
 
 /* A prime, so that it keeps step with no round of sizes or flows. */
-#define XDP_SAMPLE 17
+#define XDP_SAMPLE 31
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -54,9 +54,12 @@ int wirerate(struct xdp_md *ctx)
 	 */
 	batched = stamp.time == track->sent && stamp.time;
 	track->sent = stamp.time;
-	if (!batched || stamp.seq % XDP_SAMPLE == 0)
-		wr_track_time(track, &stamp, bpf_ktime_get_ns(),
-			      batched ? XDP_SAMPLE : 1);
+	if (batched && ++track->untimed < XDP_SAMPLE)
+		return XDP_DROP;
+	if (batched)
+		track->untimed = 0;
+	wr_track_time(track, &stamp, bpf_ktime_get_ns(),
+		      batched ? XDP_SAMPLE : 1);
 	return XDP_DROP;
 }
 

@@ -11,7 +11,8 @@ struct wr_track {
 	u32 stream, queue;
 	u64 bytes; /* without the FCS */
 	u64 first_ns, last_ns;
-	u32 sent; /* the latest stamp's time, for a receiver that samples */
+	/* For a receiver that samples: the latest stamp's time, and frames passed over. */
+	u32 sent, untimed;
 	bool timed; /* the sender reads the same clock */
 	struct wr_seq seq;
 	struct wr_hist latency;
