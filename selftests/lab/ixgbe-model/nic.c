@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The control side of a port: options, PCI configuration, registers, interrupts
- * and time.
+ * The control side of a port: PCI configuration, registers, interrupts and time.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,7 @@ enum {
 	 * Not on real hardware: these let the guest change the wire with
 	 * setpci.
 	 */
-	CFG_MBPS = 0xf0,
+	CFG_KNOBS = 0xf4 - 4 * KNOBS,
 	CFG_SINK = 0xf4,
 	CFG_UNPLUGGED = 0xf5,
 
@@ -131,10 +130,10 @@ static void settle_port(struct nic *n, int64_t now)
 		 * Frames go out in batches, so that a fast wire does not cost
 		 * an alarm each.
 		 */
-		int64_t batch = n->wire_free > now + n->tick_ns ?
-					n->wire_free :
-					now + n->tick_ns;
+		int64_t batch = limits_start(n);
 
+		if (batch < now + n->tick_ns)
+			batch = now + n->tick_ns;
 		if (batch < next)
 			next = batch;
 	}
@@ -157,8 +156,6 @@ static int64_t catch_up(struct nic *n)
 	int64_t now = n->host->now(n->ctx);
 
 	tx_advance(n, now);
-	if (n->peer)
-		tx_advance(n->peer, now);
 	return now;
 }
 
@@ -196,7 +193,17 @@ static void mac_reset(struct nic *n)
 static bool clears_on_read(uint32_t offset)
 {
 	return (offset >= STATS_FIRST && offset <= STATS_LAST) ||
-	       offset == QPRDC;
+	       offset == QPRDC || offset == LXONRXC || offset == LXOFFRXC ||
+	       offset == LXONRXCNT || offset == LXOFFRXCNT;
+}
+
+static uint32_t link_speed_bits(const struct nic *n)
+{
+	if (n->knob[KNOB_LINK] >= 10000)
+		return LINKS_10G;
+	if (!n->is_82599)
+		return 0;
+	return n->knob[KNOB_LINK] >= 1000 ? LINKS_1G_82599 : LINKS_100M_82599;
 }
 
 static uint32_t reg_read(struct nic *n, uint32_t offset)
@@ -207,7 +214,7 @@ static uint32_t reg_read(struct nic *n, uint32_t offset)
 	case STATUS:
 		return (n->index & 1) << 2;
 	case LINKS:
-		return link_up(n) ? LINKS_UP | LINKS_10G : 0;
+		return link_up(n) ? LINKS_UP | link_speed_bits(n) : 0;
 	case EEC:
 		return EEC_DEFAULT;
 	case FWSM:
@@ -400,7 +407,8 @@ static void config_reset(struct nic *n)
 	config_define(n, CFG_PCIE + 0x10, 4, link << 16, 0xff);
 	config_define(n, CFG_PCIE + 0x28, 2, 0, 0x1f); /* completion timeout */
 
-	config_define(n, CFG_MBPS, 4, n->mbps, ~0u);
+	for (unsigned int k = 0; k < KNOBS; k++)
+		config_define(n, CFG_KNOBS + 4 * k, 4, n->knob[k], ~0u);
 	config_define(n, CFG_SINK, 1, n->sink, 1);
 	config_define(n, CFG_UNPLUGGED, 1, n->unplugged, 1);
 }
@@ -417,16 +425,17 @@ uint32_t nic_config_read(struct nic *n, uint32_t addr, int len)
 void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 {
 	int64_t now = catch_up(n);
+	uint32_t speed = n->knob[KNOB_LINK];
 	bool was_up = link_up(n);
 
 	for (; len && addr < sizeof(n->config); len--, addr++, value >>= 8)
 		n->config[addr] ^= (n->config[addr] ^ value) &
 				   n->config_writable[addr];
 
-	n->mbps = nic_config_read(n, CFG_MBPS, 4);
+	memcpy(n->knob, n->config + CFG_KNOBS, sizeof(n->knob));
 	n->sink = n->config[CFG_SINK];
 	n->unplugged = n->config[CFG_UNPLUGGED];
-	if (link_up(n) != was_up) {
+	if (link_up(n) != was_up || n->knob[KNOB_LINK] != speed) {
 		n->other_cause |= EICR_LSC;
 		if (n->peer)
 			n->peer->other_cause |= EICR_LSC;
@@ -434,7 +443,7 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 	settle(n, now);
 }
 
-/* ---- Life cycle and options ---- */
+/* ---- Life cycle ---- */
 
 struct nic *nic_new(const struct nic_host *host, void *ctx)
 {
@@ -450,7 +459,10 @@ struct nic *nic_new(const struct nic_host *host, void *ctx)
 		n->peer = previous;
 		previous->peer = n;
 	}
-	n->mbps = 10000;
+	n->knob[KNOB_MBPS] = 10000;
+	n->knob[KNOB_LINK] = 10000;
+	n->knob[KNOB_BUS_FRAME_BYTES] = 64;
+	n->random = n->index;
 	n->tick_ns = 10000;
 	n->pcie_width = 8;
 	n->snaplen = MAX_SNAPLEN;
@@ -470,69 +482,4 @@ void nic_power_on(struct nic *n)
 	n->msix_pending = 0;
 	config_reset(n);
 	mac_reset(n);
-}
-
-const char *const nic_option_names[] = {
-	"chip",	      "wire", "mbps",	 "tick-ns", "pcie-gen",
-	"pcie-width", "pcap", "snaplen", NULL,
-};
-
-static const char *parse_number(const char *text, unsigned int min,
-				unsigned int max, unsigned int *out)
-{
-	char *end;
-	unsigned long value = strtoul(text, &end, 10);
-
-	if (end == text || *end || value < min || value > max)
-		return "not a number in range";
-	*out = value;
-	return NULL;
-}
-
-static const char *parse_choice(const char *text, const char *no,
-				const char *yes, bool *out)
-{
-	if (strcmp(text, no) && strcmp(text, yes))
-		return "unknown choice";
-	*out = !strcmp(text, yes);
-	return NULL;
-}
-
-static const char *open_pcap(struct nic *n, const char *path)
-{
-	/* Nanosecond stamps, version 2.4, Ethernet */
-	static const uint32_t header[] = { 0xa1b23c4d, 4 << 16 | 2, 0,
-					   0,	       MAX_SNAPLEN, 1 };
-
-	if (n->pcap && fclose(n->pcap))
-		return "cannot finish the previous file";
-	n->pcap = NULL;
-	if (!strcmp(path, "none"))
-		return NULL;
-	n->pcap = fopen(path, "wb");
-	if (!n->pcap)
-		return "cannot create the file";
-	fwrite(header, sizeof(header), 1, n->pcap);
-	return NULL;
-}
-
-const char *nic_set_option(struct nic *n, const char *name, const char *value)
-{
-	if (!strcmp(name, "chip"))
-		return parse_choice(value, "82598", "82599", &n->is_82599);
-	if (!strcmp(name, "wire"))
-		return parse_choice(value, "cable", "sink", &n->sink);
-	if (!strcmp(name, "mbps"))
-		return parse_number(value, 0, 1000000, &n->mbps);
-	if (!strcmp(name, "tick-ns"))
-		return parse_number(value, 1, 1000000000, &n->tick_ns);
-	if (!strcmp(name, "pcie-gen"))
-		return parse_number(value, 1, 2, &n->pcie_gen);
-	if (!strcmp(name, "pcie-width"))
-		return parse_number(value, 1, 8, &n->pcie_width);
-	if (!strcmp(name, "pcap"))
-		return open_pcap(n, value);
-	if (!strcmp(name, "snaplen"))
-		return parse_number(value, 1, MAX_SNAPLEN, &n->snaplen);
-	return "unknown option";
 }

@@ -28,6 +28,24 @@ struct tx_context {
 
 struct rx_frame;
 
+/* Options that the guest can change, each a word of configuration space. */
+enum knob {
+	KNOB_LINK,
+	KNOB_BUS_MBPS,
+	KNOB_BUS_FRAME_BYTES,
+	KNOB_MAX_PPS,
+	KNOB_PAUSE_PERCENT,
+	KNOB_LOSS_PPM,
+	KNOB_MBPS,
+	KNOBS
+};
+
+/* What the two ports of a card share. The first of them holds it. */
+struct bus {
+	int64_t free_ps;
+	const struct nic *last;
+};
+
 struct nic {
 	const struct nic_host *host;
 	void *ctx;
@@ -36,7 +54,8 @@ struct nic {
 
 	/* Options */
 	bool is_82599, sink, unplugged;
-	unsigned int mbps, tick_ns, pcie_gen, pcie_width;
+	uint32_t knob[KNOBS];
+	unsigned int tick_ns, pcie_gen, pcie_width;
 	unsigned int snaplen;
 	FILE *pcap;
 
@@ -62,6 +81,9 @@ struct nic {
 	int64_t wire_free; /* when the next frame may start */
 	/* Its fraction of a nanosecond, in units of 1/mbps */
 	unsigned int wire_carry;
+	int64_t mac_free_ps;
+	struct bus bus;
+	uint64_t random;
 
 	/* Received frames that have no descriptor yet */
 	struct rx_frame *fifo_head, *fifo_tail;
@@ -86,6 +108,16 @@ static inline bool link_up(const struct nic *n)
 bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,
 	      bool to_guest);
 void port_queue_event(struct nic *n, unsigned int queue, bool tx);
+
+/* limits.c */
+/* When the port's next frame may start. */
+int64_t limits_start(struct nic *n);
+/* The port of this card whose frame is due first, or NULL if none is by @now. */
+struct nic *limits_next_sender(struct nic *n, int64_t now);
+/* Moves wire_free to the start of a frame, and makes later ones pay for it. */
+void limits_charge(struct nic *n, size_t len);
+bool limits_lose(struct nic *n);
+unsigned int limits_wire_mbps(const struct nic *n);
 
 /* rings.c */
 void tx_advance(struct nic *n, int64_t now);

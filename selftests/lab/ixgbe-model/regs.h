@@ -25,6 +25,10 @@
 #define LINKS 0x042a4
 #define LINKS_UP BIT(30)
 #define LINKS_10G (BIT(29) | BIT(28))
+#define LINKS_1G_82599 BIT(29)
+#define LINKS_100M_82599 BIT(28)
+#define MFLCN 0x04294
+#define MFLCN_RFCE BIT(3)
 #define EEC 0x10010
 #define EEC_DEFAULT \
 	(BIT(8) | BIT(9) | BIT(10) | 2 << 11) /* present, loaded, 256 words */
@@ -81,6 +85,7 @@
 #define FCTRL_MPE BIT(8)
 #define FCTRL_UPE BIT(9)
 #define FCTRL_BAM BIT(10)
+#define FCTRL_RFCE BIT(15)
 #define VLNCTRL 0x05088
 #define VLNCTRL_VFE BIT(30)
 #define VLNCTRL_VME BIT(31)
@@ -120,6 +125,10 @@
 #define BPTC 0x040f4
 #define STATS_LAST 0x040fc
 #define QPRDC 0x01430
+#define LXONRXC 0x0cf60
+#define LXOFFRXC 0x0cf68
+#define LXONRXCNT 0x041a4
+#define LXOFFRXCNT 0x041a8
 
 /* Advanced transmit descriptor: the command word, then the options word */
 #define TXD_LENGTH 0xffffu

@@ -279,10 +279,13 @@ static void rx_arrive(struct nic *n, const uint8_t *frame, size_t len)
  */
 static void wire_send(struct nic *n, uint8_t *frame, size_t len)
 {
+	unsigned int mbps = limits_wire_mbps(n);
+
 	if (len < MIN_FRAME) {
 		memset(frame + len, 0, MIN_FRAME - len);
 		len = MIN_FRAME;
 	}
+	limits_charge(n, len);
 	REG(n, GPTC)++;
 	REG(n, TPT)++;
 	if (frame[0] & 1)
@@ -298,15 +301,24 @@ static void wire_send(struct nic *n, uint8_t *frame, size_t len)
 		fwrite(record, sizeof(record), 1, n->pcap);
 		fwrite(frame, kept, 1, n->pcap);
 	}
-	if (n->mbps) {
+	if (mbps) {
 		uint64_t scaled = (len + FCS_BYTES + GAP_BYTES) * 8 * 1000 +
 				  n->wire_carry;
 
-		n->wire_free += scaled / n->mbps;
-		n->wire_carry = scaled % n->mbps;
+		n->wire_free += scaled / mbps;
+		n->wire_carry = scaled % mbps;
 	}
-	if (!n->sink && n->peer)
+	if (!n->sink && n->peer && !limits_lose(n))
 		rx_arrive(n->peer, frame, len);
+}
+
+/* An idle wire saves up no credit. */
+static void wire_idle(struct nic *n, int64_t now)
+{
+	if (n->wire_free < now && !(n->tx_waiting && link_up(n))) {
+		n->wire_free = now;
+		n->wire_carry = 0;
+	}
 }
 
 /* ---- Transmit ---- */
@@ -469,9 +481,11 @@ static bool tx_packet(struct nic *n, unsigned int queue)
  * rotation. This runs before each tail write takes effect, so catching up
  * never sends a frame earlier than the guest queued it.
  */
-void tx_advance(struct nic *n, int64_t now)
+void tx_advance(struct nic *card, int64_t now)
 {
-	while (n->tx_waiting && n->wire_free <= now && link_up(n)) {
+	struct nic *n;
+
+	while ((n = limits_next_sender(card, now))) {
 		uint64_t later = n->tx_waiting >> n->tx_turn << n->tx_turn;
 		unsigned int queue =
 			__builtin_ctzll(later ? later : n->tx_waiting);
@@ -480,9 +494,7 @@ void tx_advance(struct nic *n, int64_t now)
 			n->tx_waiting &= ~(1ull << queue);
 		n->tx_turn = (queue + 1) % QUEUES;
 	}
-	/* An idle wire saves up no credit. */
-	if (n->wire_free < now) {
-		n->wire_free = now;
-		n->wire_carry = 0;
-	}
+	wire_idle(card, now);
+	if (card->peer)
+		wire_idle(card->peer, now);
 }

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The options of a port. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "port.h"
+
+const char *const nic_option_names[] = {
+	[KNOB_LINK] = "link",
+	[KNOB_BUS_MBPS] = "bus-mbps",
+	[KNOB_BUS_FRAME_BYTES] = "bus-frame-bytes",
+	[KNOB_MAX_PPS] = "max-pps",
+	[KNOB_PAUSE_PERCENT] = "pause-percent",
+	[KNOB_LOSS_PPM] = "loss-ppm",
+	[KNOB_MBPS] = "mbps",
+	"chip",
+	"wire",
+	"tick-ns",
+	"pcie-gen",
+	"pcie-width",
+	"pcap",
+	"snaplen",
+	NULL,
+};
+
+static const unsigned int knob_max[KNOBS] = {
+	[KNOB_LINK] = 10000,
+	[KNOB_BUS_MBPS] = 1000000,
+	[KNOB_BUS_FRAME_BYTES] = 65535,
+	[KNOB_MAX_PPS] = 1000000000,
+	[KNOB_PAUSE_PERCENT] = 99,
+	[KNOB_LOSS_PPM] = 1000000,
+	[KNOB_MBPS] = 1000000,
+};
+
+static const char *parse_number(const char *text, unsigned int min,
+				unsigned int max, unsigned int *out)
+{
+	char *end;
+	unsigned long value = strtoul(text, &end, 10);
+
+	if (end == text || *end || value < min || value > max)
+		return "not a number in range";
+	*out = value;
+	return NULL;
+}
+
+static const char *parse_choice(const char *text, const char *no,
+				const char *yes, bool *out)
+{
+	if (strcmp(text, no) && strcmp(text, yes))
+		return "unknown choice";
+	*out = !strcmp(text, yes);
+	return NULL;
+}
+
+static const char *open_pcap(struct nic *n, const char *path)
+{
+	/* Nanosecond stamps, version 2.4, Ethernet */
+	static const uint32_t header[] = { 0xa1b23c4d, 4 << 16 | 2, 0,
+					   0,	       MAX_SNAPLEN, 1 };
+
+	if (n->pcap && fclose(n->pcap))
+		return "cannot finish the previous file";
+	n->pcap = NULL;
+	if (!strcmp(path, "none"))
+		return NULL;
+	n->pcap = fopen(path, "wb");
+	if (!n->pcap)
+		return "cannot create the file";
+	fwrite(header, sizeof(header), 1, n->pcap);
+	return NULL;
+}
+
+const char *nic_set_option(struct nic *n, const char *name, const char *value)
+{
+	if (!strcmp(name, "chip"))
+		return parse_choice(value, "82598", "82599", &n->is_82599);
+	if (!strcmp(name, "wire"))
+		return parse_choice(value, "cable", "sink", &n->sink);
+	if (!strcmp(name, "link") && strcmp(value, "100") &&
+	    strcmp(value, "1000") && strcmp(value, "10000"))
+		return "not 100, 1000 or 10000";
+	for (unsigned int k = 0; k < KNOBS; k++)
+		if (!strcmp(name, nic_option_names[k]))
+			return parse_number(value, 0, knob_max[k], &n->knob[k]);
+	if (!strcmp(name, "tick-ns"))
+		return parse_number(value, 1, 1000000000, &n->tick_ns);
+	if (!strcmp(name, "pcie-gen"))
+		return parse_number(value, 1, 2, &n->pcie_gen);
+	if (!strcmp(name, "pcie-width"))
+		return parse_number(value, 1, 8, &n->pcie_width);
+	if (!strcmp(name, "pcap"))
+		return open_pcap(n, value);
+	if (!strcmp(name, "snaplen"))
+		return parse_number(value, 1, MAX_SNAPLEN, &n->snaplen);
+	return "unknown option";
+}
