@@ -19,15 +19,22 @@ our_cost() {
 	tcp "1e9 / ($1)" --time 0.15 --cpus 0 --peer-cpus $FAR_CPU "${@:2}"
 }
 
-# netperf_cost TEST OPTION...
-netperf_cost() {
-	netperf -P0 -v0 -l -4000 -H $FAR -t "$@" | jq -e '1e9 / .'
+# peer FILTER COMMAND...: in a pipe, jq's start would slow the peer down.
+peer() {
+	local result
+
+	result=$("${@:2}") && jq -e "$1" <<<"$result"
 }
 
-# iperf3_cost SIZE: instructions a KiB.
+# netperf_cost TEST COUNT OPTION...
+netperf_cost() {
+	peer '1e9 / .' netperf -P0 -v0 -H $FAR -t "$1" -l "-$2" "${@:3}"
+}
+
+# iperf3_cost SIZE BYTES: instructions a KiB.
 iperf3_cost() {
-	iperf3 -J -t1 -c $FAR -A 0,$FAR_CPU -l "$1" |
-		jq -e '8192e9 / .end.sum_received.bits_per_second'
+	peer '8192e9 / .end.sum_received.bits_per_second' \
+		iperf3 -J -c $FAR -A 0,$FAR_CPU -l "$1" -n "$2"
 }
 
 shaped() {
@@ -68,18 +75,20 @@ done
 heading "TCP, $CPUS CPU, a transaction" netperf
 versus "rr, 1 byte" '>=0.95' \
 	'our_cost .transactions_per_second --pattern rr' \
-	"netperf_cost TCP_RR -T 0,$FAR_CPU"
+	"netperf_cost TCP_RR 5000 -T 0,$FAR_CPU"
 versus "rr, as each places it" '>=0.95' \
 	"tcp '1e9 / .transactions_per_second' --pattern rr --time 0.15" \
-	'netperf_cost TCP_RR'
+	'netperf_cost TCP_RR 5000'
 versus "crr, 1 byte" - \
 	'our_cost .transactions_per_second --pattern crr' \
-	"netperf_cost TCP_CRR -T 0,$FAR_CPU"
+	"netperf_cost TCP_CRR 1000 -T 0,$FAR_CPU"
 
 heading "TCP, $CPUS CPU, a KiB" iperf3
-for size in 131072 1448; do
+for row in 131072:200M 1448:20M; do
+	size=${row%:*}
 	versus "stream, $size B writes" '>=0.95' \
-		"our_cost '.goodput_bps / 8192' --size $size" "iperf3_cost $size"
+		"our_cost '.goodput_bps / 8192' --size $size" \
+		"iperf3_cost $size ${row#*:}"
 done
 ((CPUS == 1)) || exit 0
 
