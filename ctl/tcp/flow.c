@@ -6,6 +6,12 @@
 
 #include <linux/errqueue.h>
 
+/*
+ * A reader that empties the queue in one call is woken for each small write,
+ * and its ACKs then keep the sender from joining them.
+ */
+#define SHORT_READ 4096
+
 static int check_errno(const struct worker *w, const struct flow *f)
 {
 	if (errno == EAGAIN || errno == EINTR)
@@ -84,7 +90,8 @@ int flow_receive(struct worker *w, struct flow *f, u32 events)
 		return 0;
 	if (events & EPOLLERR && end->test.zerocopy)
 		reap_zerocopy(w, f);
-	n = recv(f->fd, w->buffer, RECEIVE_BUFFER, 0);
+	n = recv(f->fd, w->buffer,
+		 size <= SHORT_READ ? SHORT_READ : RECEIVE_BUFFER, 0);
 	if (n < 0)
 		return check_errno(w, f);
 	if (!n) {
