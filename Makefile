@@ -16,7 +16,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 
-PKGS := libmnl libnl-route-3.0 json-c libpcap inih
+PKGS := libmnl libnl-route-3.0 json-c libpcap libpci inih
 
 # Without these two the controller still builds, and refuses to use XDP.
 CLANG ?= clang

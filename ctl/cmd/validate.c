@@ -170,6 +170,7 @@ static int prepare(struct rfc2544 *r, const struct call *call,
 	r->max_queues = MIN(res_u64(near, "tx_queues"), (u64)CPU_COUNT(&cpus));
 	json_object_put(near);
 	json_object_put(far);
+	err = err ?: bench_inspect(b);
 	if (err)
 		return err;
 

@@ -54,6 +54,9 @@ bool held_by_hardware(json_object *port);
 /* A second size that would tell the two apart for @port, or NAN. */
 double hardware_probe_size(json_object *port);
 
+/* findings.c: sets the "findings" of a port that inspect_port() described. */
+void judge_port(json_object *port);
+
 /* validate.c: sets the verdict of each size, and of the whole. */
 void judge_validate(json_object *result);
 

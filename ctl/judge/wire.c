@@ -16,6 +16,11 @@ double wire_bytes(double frame_bytes)
 	       PREAMBLE_AND_GAP;
 }
 
+double wire_pps(double link_bps, double frame_bytes)
+{
+	return link_bps / (8 * wire_bytes(frame_bytes));
+}
+
 unsigned int wire_tcp_headers(const struct wire_tcp *tcp)
 {
 	return (tcp->ipv6 ? IPV6_HEADER : IPV4_HEADER) + TCP_HEADER +

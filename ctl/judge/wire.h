@@ -7,6 +7,7 @@
 
 /* The bytes of wire that a frame takes, given its size with FCS and tags. */
 double wire_bytes(double frame_bytes);
+double wire_pps(double link_bps, double frame_bytes);
 
 /* One direction of TCP traffic. */
 struct wire_tcp {

@@ -32,7 +32,7 @@ static json_object *add_row(struct rfc2544 *r, const char *test, double size)
 
 static double line_pps(const struct rfc2544 *r, double size)
 {
-	return r->bench.job.link_bps / (8 * wire_bytes(size));
+	return wire_pps(r->bench.job.link_bps, size);
 }
 
 static void put_rate(const struct rfc2544 *r, json_object *row, double pps)

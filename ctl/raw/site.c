@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "host/inspect.h"
 #include "host/load.h"
 #include "nl/qdisc.h"
 #include "raw/receiver.h"
@@ -76,6 +77,17 @@ static int on_port(const struct session *s, json_object *in, json_object *out)
 	res_set_u64(out, "tx_queues", port.tx_queues);
 	res_set_num(out, "link_bps", port.link_bps);
 	return 0;
+}
+
+static int on_inspect(const struct session *s, json_object *in,
+		      json_object *out)
+{
+	struct port port;
+	int err = port_find(res_str(in, "dev") ?: "", &port);
+
+	if (!err)
+		inspect_port(&port, res_object(out, "port"));
+	return err;
 }
 
 static int named_port(json_object *in, struct port *port)
@@ -316,6 +328,7 @@ static int on_poll(const struct session *s, json_object *in, json_object *out)
 }
 
 const struct handler site_handlers[] = { { "raw-port", on_port, true },
+					 { "raw-inspect", on_inspect, true },
 					 { "raw-sender", on_sender, true },
 					 { "raw-receiver", on_receiver, true },
 					 { "raw-attach", on_attach, true },

@@ -4,6 +4,7 @@
  * whether it is this process or "wirerate serve --stdio" on another host:
  *
  *   raw-port      readies and guards a port, and describes it
+ *   raw-inspect   describes a port as inspect does, and changes nothing
  *   raw-sender    plans a sender, and raw-receiver a receiver
  *   raw-attach    attaches the XDP programs that the plans need
  *   raw-arm       hands the plans to the module; the receivers now count

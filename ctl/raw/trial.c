@@ -4,8 +4,8 @@
 #include "raw/outcome.h"
 #include "raw/trial.h"
 
-static int describe_end(struct bench *b, const struct target *end,
-			json_object **port)
+static int ask_end(struct bench *b, const struct target *end, const char *op,
+		   json_object **reply)
 {
 	json_object *request;
 	struct host *host;
@@ -16,7 +16,7 @@ static int describe_end(struct bench *b, const struct target *end,
 	request = res_new();
 	res_set_str(request, "dev", end->dev);
 	res_set_bool(request, "force", b->job.force);
-	return host_call(host, "raw-port", request, port);
+	return host_call(host, op, request, reply);
 }
 
 int bench_open(struct bench *b, const char *dev, const char *to,
@@ -33,11 +33,30 @@ int bench_open(struct bench *b, const char *dev, const char *to,
 		return refuse(
 			"give --to, the port at the other end of the cable");
 	err = target_local(dev, &path->from) ?: target_parse(to, &path->to);
-	err = err ?: describe_end(b, &path->from, near);
-	err = err ?: describe_end(b, &path->to, far);
+	err = err ?: ask_end(b, &path->from, "raw-port", near);
+	err = err ?: ask_end(b, &path->to, "raw-port", far);
 	if (!err && isnan(b->job.link_bps))
 		b->job.link_bps = fmin(res_num(*near, "link_bps"),
 				       res_num(*far, "link_bps"));
+	return err;
+}
+
+int bench_inspect(struct bench *b)
+{
+	const struct target *ends[] = { &b->job.path->from, &b->job.path->to };
+	json_object *ports;
+	int err = 0;
+
+	ports = res_array(res_object(b->result, "inspection"), "ports");
+	for (size_t i = 0; !err && i < ARRAY_SIZE(ends); i++) {
+		json_object *reply = NULL, *port;
+
+		err = ask_end(b, ends[i], "raw-inspect", &reply);
+		port = res_get(reply, "port");
+		if (!err && res_str(port, "dev"))
+			judge_port(res_set(ports, NULL, json_object_get(port)));
+		json_object_put(reply);
+	}
 	return err;
 }
 

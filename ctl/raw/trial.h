@@ -25,6 +25,8 @@ struct trial {
 /* Opens the ends, and describes each: { dev, driver, mtu, link_bps, ... }. */
 int bench_open(struct bench *bench, const char *dev, const char *to,
 	       json_object **near, json_object **far);
+/* Sets the "inspection" of bench->result: ports[], near and far, with findings. */
+int bench_inspect(struct bench *bench);
 /*
  * Appends to bench->trials, and points @port at its first port. Fails if the
  * trial ended early, which is then left out, or if nothing arrived.

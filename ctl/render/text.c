@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <stdarg.h>
 
 #include "render/text.h"
@@ -147,4 +148,28 @@ struct fmt fmt_percent(double percent)
 	if (percent > 0 && percent < 0.1)
 		return known(percent, "%.2g%%", percent);
 	return known(percent, "%.1f%%", percent);
+}
+
+struct fmt word_of(json_object *o, const char *path)
+{
+	static const char quote[] = "'\\''";
+	const char *name = text_of(o, path);
+	bool plain = true;
+	struct fmt f;
+	size_t at = 0;
+
+	for (const char *p = name; *p; p++)
+		plain &= isalnum((u8)*p) || strchr("_-.:@", *p);
+	if (!plain)
+		f.s[at++] = '\'';
+	for (; *name; name++) {
+		if (at + sizeof(quote) >= sizeof(f.s))
+			return (struct fmt){ "NAME" };
+		if (*name == '\'')
+			at += snprintf(f.s + at, sizeof(quote), "%s", quote);
+		else
+			f.s[at++] = *name;
+	}
+	snprintf(f.s + at, sizeof(f.s) - at, "%s", plain ? "" : "'");
+	return f;
 }

@@ -22,6 +22,9 @@ struct fmt {
 	char s[48];
 };
 
+/* A name in a result, quoted for a shell if it needs to be. */
+struct fmt word_of(json_object *o, const char *path);
+
 struct fmt fmt_count(double n); /* 1,488,095 */
 struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */
 struct fmt fmt_bytes(double bytes); /* 32 KiB */

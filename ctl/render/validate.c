@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "render/inspect.h"
 #include "render/text.h"
 #include "render/validate.h"
 #include "render/verdict.h"
@@ -113,6 +114,7 @@ void render_validate(FILE *out, json_object *result)
 	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
 		print_table(out, result, &tables[i]);
 	fputc('\n', out);
+	render_findings(out, res_get(result, "inspection"));
 	render_verdict(out, res_get(result, "verdict"));
 }
 

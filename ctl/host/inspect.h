@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Everything about a port that bears on its speed. It changes nothing. */
+#ifndef WR_INSPECT_H
+#define WR_INSPECT_H
+
+#include "host/port.h"
+
+/* What needs root is null without it, and is listed in "unread". */
+void inspect_port(const struct port *port, json_object *o);
+/* pci.c: sets "adapter" and "bus", which are null for a port that has none. */
+void inspect_pci(const struct port *port, json_object *o);
+
+#endif

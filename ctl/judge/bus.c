@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * PCIe follows Neugebauer et al., "Understanding PCIe performance for end host
+ * networking" (SIGCOMM 2018), for an 82599-like adapter with 64-bit addresses.
+ */
+#include "judge/bus.h"
+
+#define FCS 4
+#define DESCRIPTOR 16.0
+#define REQUEST 24.0 /* the header of a write or a read request */
+#define COMPLETION 20.0
+#define SMALLEST_COMPLETION 64
+#define REGISTER 4
+#define FETCH_BATCH 40
+#define WRITE_BACK_BATCH 8
+#define INTERRUPT_BATCH 32
+
+const char *const bus_flow_names[] = { "send", "receive", "both" };
+
+/* The bytes that one frame puts on each direction of a PCIe link. */
+struct cost {
+	double to_adapter, to_host;
+};
+
+/* Symbol times between two acknowledgements. */
+static double ack_interval(const struct bus *b)
+{
+	double delay = b->gts < 5 ? 19 : b->gts < 8 ? 70 : 115;
+	double tenths = b->lanes <= 4 ? 14 : b->lanes <= 8 ? 25 : 30;
+
+	if (b->payload >= 512)
+		tenths = b->lanes <= 8 ? 10 : 20;
+	return floor((b->payload + 28) * tenths / (10 * b->lanes)) + delay;
+}
+
+double bus_capacity_bps(const struct bus *b)
+{
+	double coding = b->gts < 8 ? 8.0 / 10 : 128.0 / 130;
+
+	if (b->parallel)
+		return b->bits * b->mhz * 1e6;
+	/* Less acknowledgements, flow control and clock compensation. */
+	return b->lanes * b->gts * 1e9 * coding *
+	       (1 - 16 / ack_interval(b) - 4.0 / 1538);
+}
+
+static void add_read(struct cost *c, const struct bus *b, double completion,
+		     double bytes, double frames)
+{
+	c->to_host += REQUEST * ceil(bytes / b->read_request) / frames;
+	c->to_adapter +=
+		(bytes + COMPLETION * ceil(bytes / completion)) / frames;
+}
+
+static void add_write(struct cost *c, const struct bus *b, double bytes,
+		      double frames)
+{
+	c->to_host += (bytes + REQUEST * ceil(bytes / b->payload)) / frames;
+}
+
+/* The driver writes a ring's tail and reads its head; the adapter interrupts. */
+static void add_driver(struct cost *c, const struct bus *b, double per_doorbell,
+		       double per_read)
+{
+	c->to_adapter += (REQUEST + REGISTER) / per_doorbell;
+	c->to_adapter += REQUEST / per_read;
+	c->to_host += (COMPLETION + REGISTER) / per_read;
+	add_write(c, b, REGISTER, INTERRUPT_BATCH);
+}
+
+static double express_bytes(const struct bus *b, enum bus_flow flow, double len,
+			    bool best)
+{
+	double completion = best ? MIN(b->payload, b->read_request) :
+				   SMALLEST_COMPLETION;
+	struct cost c = {};
+
+	if (flow != BUS_RECEIVE) {
+		add_read(&c, b, completion, len, 1);
+		add_read(&c, b, completion, DESCRIPTOR * FETCH_BATCH,
+			 FETCH_BATCH);
+		add_write(&c, b, DESCRIPTOR * WRITE_BACK_BATCH,
+			  WRITE_BACK_BATCH);
+		add_driver(&c, b, 1, 1);
+	}
+	if (flow != BUS_SEND) {
+		add_write(&c, b, len, 1);
+		add_read(&c, b, completion, DESCRIPTOR, 1);
+		add_write(&c, b, DESCRIPTOR, 1);
+		add_driver(&c, b, INTERRUPT_BATCH, WRITE_BACK_BATCH);
+	}
+	return isnan(c.to_host) ? NAN : fmax(c.to_adapter, c.to_host);
+}
+
+/*
+ * A frame is its bursts of data and two of a descriptor. Each burst spends
+ * clocks on arbitration, its address and waiting. The figures are assumptions.
+ */
+static double parallel_bytes(const struct bus *b, enum bus_flow flow,
+			     double len, bool best)
+{
+	double burst = best ? 4096 : 512, clocks = best ? 4 : 16;
+	double idle = (ceil(len / burst) + 2) * clocks * b->bits / 8;
+
+	return (len + 2 * DESCRIPTOR + idle) * (flow == BUS_BOTH ? 2 : 1);
+}
+
+double bus_pps(const struct bus *b, enum bus_flow flow, double size, bool best)
+{
+	return bus_capacity_bps(b) / 8 /
+	       (b->parallel ? parallel_bytes : express_bytes)(b, flow,
+							      size - FCS, best);
+}
+
+void bus_put(json_object *o, const struct bus *b)
+{
+	res_set_str(o, "kind", b->parallel ? "pci" : "pcie");
+	if (b->parallel) {
+		res_set_num(o, "width_bits", b->bits);
+		res_set_num(o, "clock_mhz", b->mhz);
+		return;
+	}
+	res_set_num(o, "speed_gts", b->gts);
+	res_set_num(o, "width", b->lanes);
+	res_set_num(o, "payload_bytes", b->payload);
+	res_set_num(o, "read_request_bytes", b->read_request);
+}
+
+struct bus bus_get(json_object *o)
+{
+	return (struct bus){
+		.parallel = res_is(o, "kind", "pci"),
+		.bits = res_num(o, "width_bits"),
+		.mhz = res_num(o, "clock_mhz"),
+		.gts = res_num(o, "speed_gts"),
+		.lanes = res_num(o, "width"),
+		.payload = res_num(o, "payload_bytes"),
+		.read_request = res_num(o, "read_request_bytes"),
+	};
+}

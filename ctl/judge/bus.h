@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a bus can carry, by a model. Pure arithmetic; NAN in gives NAN out. How
+ * a chipset splits transfers cannot be read from it, so each figure is a range.
+ */
+#ifndef WR_BUS_H
+#define WR_BUS_H
+
+#include "result.h"
+
+struct bus {
+	bool parallel; /* PCI or PCI-X */
+	double bits, mhz;
+	double gts, lanes, payload, read_request; /* PCIe */
+};
+
+enum bus_flow {
+	BUS_SEND,
+	BUS_RECEIVE,
+	BUS_BOTH,
+	BUS_FLOWS
+};
+
+extern const char *const bus_flow_names[BUS_FLOWS];
+
+/* PCIe has this each way; the two ways of a parallel bus share it. */
+double bus_capacity_bps(const struct bus *bus);
+/* Frames a second, each way, for a whole card. @size includes the FCS. */
+double bus_pps(const struct bus *bus, enum bus_flow flow, double size,
+	       bool best);
+
+/* Sets the keys of @o that describe @bus. */
+void bus_put(json_object *o, const struct bus *bus);
+/* The bus that those keys describe. */
+struct bus bus_get(json_object *o);
+
+#endif

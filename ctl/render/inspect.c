@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "render/inspect.h"
+#include "render/limits.h"
+
+#define COUNT(o, path) fmt_count(res_num(o, path)).s
+
+static const char *on_off(json_object *o, const char *path)
+{
+	return !res_get(o, path) ? "unknown" : res_true(o, path) ? "on" : "off";
+}
+
+static void print_bus(FILE *out, json_object *bus)
+{
+	json_object *bridge = res_get(bus, "narrowest_bridge"), *error;
+
+	if (res_is(bus, "kind", "pci")) {
+		text_row(out, "bus", "%s, PCI, able to do %s bits at %s MHz",
+			 text_of(bus, "address"), COUNT(bus, "width_bits"),
+			 fmt_count(floor(res_num(bus, "clock_mhz"))).s);
+	} else {
+		text_row(out, "bus", "%s, %s, shared by %s port(s)",
+			 text_of(bus, "address"), fmt_bus(bus).s,
+			 COUNT(bus, "ports"));
+		text_row(out, "", "max payload %s (of %s), max read request %s",
+			 COUNT(bus, "payload_bytes"),
+			 COUNT(bus, "max_payload_bytes"),
+			 COUNT(bus, "read_request_bytes"));
+	}
+	if (bridge)
+		text_row(out, "", "narrowest bridge above: %s, %s",
+			 text_of(bridge, "address"), fmt_bus(bridge).s);
+	res_for_each(error, bus, "errors")
+		text_row(out, error_i ? "" : "bus errors", "%s",
+			 text_of(error, ""));
+}
+
+static void print_irqs(FILE *out, json_object *port)
+{
+	json_object *irq;
+	size_t len;
+	char *text;
+	FILE *list;
+
+	list = must(open_memstream(&text, &len));
+	res_for_each(irq, port, "irqs")
+		fprintf(list, " %.0f:%s", res_num(irq, "irq"),
+			res_get(irq, "cpu") ? COUNT(irq, "cpu") : "any");
+	fclose(list);
+	if (len)
+		text_row(out, "IRQ:CPU", "%s", text + 1);
+	free(text);
+}
+
+static void print_settings(FILE *out, json_object *p)
+{
+	json_object *o = res_get(p, "offloads");
+
+	text_row(out, "queues", "%s to send, %s to receive; NUMA node %s",
+		 COUNT(p, "tx_queues"), COUNT(p, "rx_queues"),
+		 COUNT(p, "numa_node"));
+	if (res_get(p, "rings"))
+		text_row(out, "rings", "tx %s (of %s), rx %s (of %s)",
+			 COUNT(p, "rings.tx"), COUNT(p, "rings.tx_max"),
+			 COUNT(p, "rings.rx"), COUNT(p, "rings.rx_max"));
+	text_row(out, "offloads",
+		 "rx %s, tx %s, sg %s, tso %s, gso %s, gro %s, lro %s",
+		 on_off(o, "rx"), on_off(o, "tx"), on_off(o, "sg"),
+		 on_off(o, "tso"), on_off(o, "gso"), on_off(o, "gro"),
+		 on_off(o, "lro"));
+	if (res_get(p, "pause"))
+		text_row(out, "pause", "rx %s, tx %s; %s received, %s sent",
+			 on_off(p, "pause.rx"), on_off(p, "pause.tx"),
+			 COUNT(p, "counters.rx_pause"),
+			 COUNT(p, "counters.tx_pause"));
+	if (res_get(p, "moderation"))
+		text_row(out, "moderation",
+			 "rx-usecs %s, tx-usecs %s, adaptive %s",
+			 COUNT(p, "moderation.rx_usecs"),
+			 COUNT(p, "moderation.tx_usecs"),
+			 on_off(p, "moderation.adaptive"));
+	print_irqs(out, p);
+}
+
+static void print_findings(FILE *out, json_object *port)
+{
+	json_object *finding;
+
+	res_for_each(finding, port, "findings") {
+		text_row(out, "finding", "%s", text_of(finding, "message"));
+		/* Not wrapped, so that it can be pasted. */
+		text_printf(out, "    try       %s\n",
+			    text_of(finding, "advice"));
+	}
+}
+
+static void print_port(FILE *out, json_object *p)
+{
+	json_object *item;
+
+	text_printf(out, "%s on %s\n", text_of(p, "dev"),
+		    text_of(p, "host.name"));
+	if (res_get(p, "adapter"))
+		text_row(out, "adapter", "%s [%s]", text_of(p, "adapter.name"),
+			 text_of(p, "adapter.id"));
+	text_row(out, "driver", "%s, firmware %s", text_of(p, "driver"),
+		 text_of(p, "firmware"));
+	text_row(out, "host", "Linux %s, %s CPU(s)", text_of(p, "host.kernel"),
+		 COUNT(p, "host.cpus"));
+	text_row(out, "link", "%s, speed %s, duplex %s, MTU %s",
+		 res_true(p, "carrier") ? "up" : "down",
+		 fmt_si(res_num(p, "link_bps"), "b/s").s, text_of(p, "duplex"),
+		 COUNT(p, "mtu"));
+	if (res_get(p, "bus"))
+		print_bus(out, res_get(p, "bus"));
+	print_settings(out, p);
+	res_for_each(item, p, "unread")
+		text_row(out, "not read", "%s", text_of(item, ""));
+	print_findings(out, p);
+}
+
+void render_inspect(FILE *out, json_object *inspection)
+{
+	json_object *port;
+
+	res_for_each(port, inspection, "ports") {
+		if (port_i)
+			fputc('\n', out);
+		print_port(out, port);
+	}
+}
+
+void render_findings(FILE *out, json_object *inspection)
+{
+	json_object *port;
+
+	res_for_each(port, inspection, "ports") {
+		if (!res_len(port, "findings"))
+			continue;
+		text_printf(out, "%s on %s\n", text_of(port, "dev"),
+			    text_of(port, "host.name"));
+		print_findings(out, port);
+	}
+}

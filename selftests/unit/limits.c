@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ceilings against tables that were worked out apart from this code. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "cmd/commands.h"
+#include "judge/bus.h"
+
+#define limits(...) run_limits((char *[]){ __VA_ARGS__, NULL })
+
+static json_object *run_limits(char **argv)
+{
+	static struct call call;
+	json_object *result = res_new();
+	int argc = 0;
+
+	while (argv[argc])
+		argc++;
+	call = (struct call){ .command = &cmd_limits };
+	assert_int_equal(call_parse(&call, argc, argv), 0);
+	assert_int_equal(cmd_limits.run(&call, result), 0);
+	call_free(&call);
+	return result;
+}
+
+static void expect_near(double got, double want, double margin)
+{
+	if (!(fabs(got - want) <= margin))
+		fail_msg("%.6f is not within %g of %g", got, margin, want);
+}
+
+static void wire_table(void **state)
+{
+	static const struct {
+		char *mtu, *option;
+		double pps, one_way, both, every_ack;
+	} rows[] = {
+		{ "250", "--no-timestamps", 434028, 729.17, 636.36, 564.52 },
+		{ "250", NULL, 434028, 687.50, 594.59, 523.81 },
+		{ "1500", "--no-timestamps", 81274, 949.28, 924.05, 900.12 },
+		{ "1500", NULL, 81274, 941.48, 914.72, 889.43 },
+		{ "9000", "--no-timestamps", 13830, 991.37, 986.78, 982.24 },
+		{ "9000", NULL, 13830, 990.04, 985.14, 980.28 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *r = limits("--link", "1G", "--mtu", rows[i].mtu,
+					rows[i].option);
+
+		expect_near(res_num(r, "wire.pps"), 1488095, 0.5);
+		expect_near(res_num(r, "tcp.pps"), rows[i].pps, 0.5);
+		expect_near(res_num(r, "tcp.goodput_bps") / 1e6,
+			    rows[i].one_way, 0.005);
+		expect_near(res_num(r, "tcp.both_ways_bps") / 1e6, rows[i].both,
+			    0.005);
+		expect_near(res_num(r, "tcp.both_ways_every_ack_bps") / 1e6,
+			    rows[i].every_ack, 0.005);
+		json_object_put(r);
+	}
+}
+
+static void tags_and_ipv6_take_their_bytes(void **state)
+{
+	json_object *r = limits("--link", "10G", "--vlan", "--ipv6");
+
+	expect_near(res_num(r, "wire.pps"), 14880952, 0.5);
+	expect_near(res_num(r, "tcp.goodput_bps"), 1e10 * 1428 / 1542, 1);
+	json_object_put(r);
+}
+
+/* Each figure must round to the table's, which is well within 2%. */
+static void bus_table(void **state)
+{
+	static const struct {
+		char *link, *mps, *mrrs, *end;
+		double gbps[2][BUS_FLOWS], mpps[BUS_FLOWS];
+	} rows[] = {
+		{ "2.5x8",
+		  "128",
+		  "128",
+		  "high",
+		  { { 9.63, 9.40, 7.97 }, { 10.34, 10.07, 8.66 } },
+		  { 10.1, 10.0, 6.8 } },
+		{ "2.5x8",
+		  "128",
+		  "512",
+		  "high",
+		  { { 9.63, 9.40, 8.85 }, { 10.34, 10.07, 9.64 } },
+		  { 10.1, 10.0, 6.9 } },
+		{ "2.5x8",
+		  "128",
+		  "128",
+		  "low",
+		  { { 8.50, 9.40, 7.97 }, { 9.12, 10.07, 8.66 } },
+		  { 9.9, 10.0, 6.8 } },
+		{ "2.5x8",
+		  "128",
+		  "512",
+		  "low",
+		  { { 8.50, 9.40, 8.34 }, { 9.12, 10.07, 9.09 } },
+		  { 9.9, 10.0, 6.9 } },
+		{ "2.5x8",
+		  "256",
+		  "512",
+		  "high",
+		  { { 11.53, 11.38, 10.66 }, { 12.38, 12.20, 11.65 } },
+		  { 11.3, 11.2, 7.7 } },
+		{ "gen1x4",
+		  "128",
+		  "128",
+		  "high",
+		  { { 4.94, 4.82, 4.09 }, { 5.30, 5.16, 4.44 } },
+		  { 5.2, 5.1, 3.5 } },
+	};
+
+	for (size_t n = 0; n < 2 * ARRAY_SIZE(rows); n++) {
+		size_t i = n / 2, jumbo = n % 2;
+		json_object *r = limits("--pcie", rows[i].link, "--mps",
+					rows[i].mps, "--mrrs", rows[i].mrrs,
+					"--mtu", jumbo ? "9000" : "1500");
+
+		for (int f = 0; f < BUS_FLOWS; f++) {
+			json_object *way =
+				res_get(res_get(r, "bus"), bus_flow_names[f]);
+
+			expect_near(res_num(res_get(way, "goodput_bps"),
+					    rows[i].end) /
+					    1e9,
+				    rows[i].gbps[jumbo][f], 0.005);
+			expect_near(res_num(res_get(way, "pps"), rows[i].end) /
+					    1e6,
+				    rows[i].mpps[f], 0.05);
+		}
+		json_object_put(r);
+	}
+}
+
+static void parallel_buses(void **state)
+{
+	static const struct {
+		char *bus;
+		double gbps;
+		bool fills_two_ports;
+	} rows[] = {
+		{ "32/33", 1.07, false },
+		{ "64/66", 4.27, false },
+		{ "64/100", 6.40, true },
+		{ "64/133", 8.53, true },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *r = limits("--pci", rows[i].bus, "--ports", "2");
+
+		expect_near(res_num(r, "bus.capacity_bps") / 1e9, rows[i].gbps,
+			    0.005);
+		assert_int_equal(res_num(r, "bus.both.goodput_bps.low") >
+					 res_num(r, "tcp.goodput_bps"),
+				 rows[i].fills_two_ports);
+		json_object_put(r);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(wire_table),
+		cmocka_unit_test(tags_and_ipv6_take_their_bytes),
+		cmocka_unit_test(bus_table),
+		cmocka_unit_test(parallel_buses),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
