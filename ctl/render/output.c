@@ -5,6 +5,7 @@
 
 #include "cli/interrupt.h"
 #include "cli/start.h"
+#include "render/html.h"
 #include "render/output.h"
 #include "render/text.h"
 
@@ -30,6 +31,8 @@ static const struct opt run_opts[] = {
 	OPT("json-stream", NULL, flag, json_stream,
 	    "print a line of JSON for each interval, then one for the result"),
 	OPT("save", "FILE", text, save, "also write the result there, as JSON"),
+	OPT("html", "FILE", text, html,
+	    "also write it there as a page, with plots"),
 	{}
 };
 
@@ -43,7 +46,13 @@ int output_check(void)
 {
 	if (output.json && output.json_stream)
 		return refuse("give --json or --json-stream, not both");
-	return output.save ? file_check(output.save) : 0;
+	if (output.save && output.html && !strcmp(output.save, output.html))
+		return refuse(
+			"--save and --html both name '%s'; give each its own file",
+			output.save);
+	return (output.save ? file_check(output.save) : 0) ?:
+		       output.html ? file_check(output.html) :
+				     0;
 }
 
 static void put_json(FILE *out, json_object *o, int style)
@@ -168,6 +177,7 @@ int output_result(const struct command *command, json_object *result, int err)
 {
 	live_clear();
 	set_outcome(result, err);
+	err = save(output.html, render_html, result, err);
 	err = save(output.save, render_json, result, err);
 
 	if (output.json_stream)

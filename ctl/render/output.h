@@ -8,7 +8,7 @@
 
 struct output {
 	bool json, json_stream;
-	const char *profile, *save;
+	const char *profile, *save, *html;
 	u64 interval_ns;
 	u64 start_at_ns; /* on the wall clock, or 0 */
 };

@@ -217,6 +217,7 @@ static int measure(struct tcp_client *c, unsigned int flags,
 
 	if (err)
 		return err;
+	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
 	tcp = res_object(result, "tcp");
 	res_set_num(tcp, "setup_seconds",
 		    (double)(now_ns() - began) / NSEC_PER_SEC);

@@ -5,10 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-
 #include "cmd/commands.h"
 #include "judge/bus.h"
+
+/* cmocka has a fail() of its own. */
+#undef fail
+#include <cmocka.h>
 
 #define limits(...) run_limits((char *[]){ __VA_ARGS__, NULL })
 

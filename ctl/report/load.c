@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
+#include "cli/command.h"
+#include "cli/lines.h"
+#include "report/report.h"
+
+#define CHUNK 65536
+
+static bool is_blank(const char *text, size_t len)
+{
+	while (len && isspace((u8)text[len - 1]))
+		len--;
+	return !len;
+}
+
+static int parse(FILE *file, json_tokener *parser, size_t *room,
+		 json_object **saved)
+{
+	enum json_tokener_error state = json_tokener_continue;
+	static char chunk[CHUNK];
+	bool empty = true;
+	size_t len, used;
+
+	while ((len = fread(chunk, 1, sizeof(chunk), file))) {
+		if (len > *room)
+			return refuse("a report reads at most %d MiB in all",
+				      SAVED_BYTES_MAX >> 20);
+		*room -= len;
+		used = 0;
+		empty &= is_blank(chunk, len);
+		if (state == json_tokener_continue) {
+			*saved = json_tokener_parse_ex(parser, chunk, (int)len);
+			state = json_tokener_get_error(parser);
+			used = json_tokener_get_parse_end(parser);
+		}
+		if (state == json_tokener_error_depth)
+			return refuse(
+				"it nests deeper than %d levels, which no result does",
+				SAVED_DEPTH_MAX);
+		if (state != json_tokener_success &&
+		    state != json_tokener_continue)
+			return refuse(
+				"it is not JSON (%s); --save writes a result",
+				json_tokener_error_desc(state));
+		if (!is_blank(chunk + used, len - used))
+			return refuse(
+				"more follows its first JSON document; of --json-stream, keep the last line");
+	}
+	if (ferror(file))
+		return refuse("cannot read it: %m");
+	if (empty)
+		return refuse("it is empty; --save writes a result");
+	if (state == json_tokener_continue)
+		return refuse("it is truncated; copy or save it again");
+	return 0;
+}
+
+static int check(json_object *saved)
+{
+	const char *command = res_str(saved, "command");
+
+	if (res_num(saved, "schema") > RESULT_SCHEMA)
+		return refuse(
+			"it has schema %g, from a newer wirerate; this one reads schema %d, so upgrade it",
+			res_num(saved, "schema"), RESULT_SCHEMA);
+	if (res_num(saved, "schema") != RESULT_SCHEMA || !command)
+		return refuse(
+			"it is not a result of wirerate; --save writes one");
+	if (!command_find(command))
+		return refuse(
+			"it is a result of '%.40s', which this wirerate lacks; a newer one may read it",
+			command);
+	return 0;
+}
+
+int report_load(const char *path, size_t *room, json_object *results)
+{
+	json_object *saved = NULL;
+	json_tokener *parser;
+	FILE *file;
+	int err;
+
+	err = lines_open(path, &file);
+	if (err)
+		return err;
+	parser = must(json_tokener_new_ex(SAVED_DEPTH_MAX));
+	json_tokener_set_flags(parser,
+			       JSON_TOKENER_STRICT |
+				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	err = parse(file, parser, room, &saved) ?: check(saved);
+	json_tokener_free(parser);
+	if (file != stdin)
+		fclose(file);
+	if (err) {
+		json_object_put(saved);
+		return error_prefix(err, "'%s'", path);
+	}
+	res_set_str(res_set(results, NULL, saved), "file", path);
+	return 0;
+}
