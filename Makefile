@@ -123,6 +123,41 @@ endif
 $(BUILD)/$(RELEASE)/wirerate.ko: $(MODULE_SRCS) $(call folders,kmod include)
 	+@scripts/lib/build-module $(KDIR) $(@D) $(MODULE_SRCS)
 
+# ---- Aids for the tests ----
+
+.PHONY: test-aids fuzz
+LIBRARY_OBJS := $(filter-out %/ctl/main.o,$(CTL_OBJS))
+
+test-aids: $(BUILD)/abuse $(BUILD)/$(RELEASE)/wrtest.ko
+
+$(BUILD)/abuse: $(BUILD)/obj/selftests/tools/abuse.o $(LIBRARY_OBJS)
+	$(call link,-Xlinker --wrap=nl_talk $(CTL_LIBS))
+
+$(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
+	@mkdir -p $(@D)/driver && cp -u $^ $(@D)/driver
+	+@flock $(@D)/driver $(MAKE) --no-print-directory -C $(KDIR) \
+		M=$(abspath $(@D))/driver modules
+	@cp $(@D)/driver/wrtest.ko $@.$$$$ && mv $@.$$$$ $@
+
+# Only what reads or renders outside input is instrumented.
+FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/result.c ctl/cli/% \
+	ctl/pktgen/% ctl/render/% ctl/report/% ctl/cmd/limits.c \
+	$(addprefix ctl/,peer/message.c peer/target.c raw/traffic.c raw/sizes.c \
+	raw/frame.c tcp/test.c tcp/iperf3.c tcp/sweep.c),$(CTL_SRCS))
+FUZZ_OBJS := $(FUZZ_SRCS:%.c=$(BUILD)/fuzz/%.o)
+
+fuzz: $(BUILD)/fuzz/fuzz
+
+$(FUZZ_OBJS) $(BUILD)/fuzz/fuzz: private CC := $(CLANG)
+$(BUILD)/fuzz/%.o: %.c Makefile
+	$(call compile,-O1 $(SANITIZE) -fsanitize=fuzzer-no-link)
+
+$(BUILD)/fuzz/fuzz: $(FUZZ_OBJS) \
+		$(filter-out $(FUZZ_SRCS:%.c=$(BUILD)/obj/%.o),$(LIBRARY_OBJS))
+	$(call link,$(SANITIZE) -fsanitize=fuzzer $(CTL_LIBS))
+
+-include $(wildcard $(FUZZ_OBJS:.o=.d) $(BUILD)/obj/selftests/tools/*.d)
+
 # ---- The adapter model ----
 
 # Hidden symbols cannot clash with QEMU's. QEMU's own are bound lazily, so that

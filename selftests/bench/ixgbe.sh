@@ -14,6 +14,16 @@ versus "64 B, stamped" - "wirerate_cost" "pktgen_unique 64"
 versus "1518 B, stamped" - "wirerate_cost -s 1518" "pktgen_unique 1518"
 versus "64 B, identical" - "wirerate_cost --identical" "pktgen_identical 64"
 
+# Each may cost this much more than a plain stamped frame: 1 / 1.25, 1 / 1.4.
+heading "ixgbe, against a plain frame" plain
+versus "tagged" '>=0.8' "wirerate_cost --vlan 5" wirerate_cost
+versus "IPv6" '>=0.8' "wirerate_cost --ipv6" wirerate_cost
+versus "IMIX" '>=0.8' "wirerate_cost --size imix" wirerate_cost
+versus "capture of 1000 frames" '>=0.8' replay_cost wirerate_cost
+versus "four varying fields" '>=0.7143' "wirerate_cost $FOUR_FIELDS" wirerate_cost
+versus "four random fields" '>=0.7143' \
+	"wirerate_cost $FOUR_FIELDS --random src,dst,src-port,dst-port" wirerate_cost
+
 heading "ixgbe, against trafgen" trafgen
 versus "64 B, 1024 flows" - "wirerate_cost $FLOWS" trafgen_cost
 

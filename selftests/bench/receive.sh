@@ -14,9 +14,15 @@ receive_cost() {
 	sending=$(wirerate_cost "$@") || return
 	setpci -s 01:00.0 f4.b=0
 	report ".ports[0] | (.tx.seconds * 1e9 - .tx.frames * $sending)
-		/ .rx.frames" send eth0 --to eth1 --count $FRAMES "$@"
+		/ .rx.frames" send eth0 --to eth1 --count $FRAMES "$@" \
+		${RECEIVER:+"$RECEIVER"}
+}
+
+xdp_receive_cost() {
+	RECEIVER=--xdp-recv receive_cost
 }
 
 # The target is 10% above the 1620 of a handler that only counts and frees.
 heading "ixgbe, receiving" ''
 figure "64 B, stamped" '<=1782' receive_cost
+figure "64 B, stamped, in XDP" '<=400' xdp_receive_cost

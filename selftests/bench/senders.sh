@@ -9,6 +9,7 @@ FRAMES=200000
 PEER_MAC=02:00:00:00:98:01
 # 1024 source ports. pktgen leaves out the upper end.
 FLOWS='--src-port 1024-2047'
+FOUR_FIELDS="$FLOWS --dst-port 1-100 --src 198.18.0.0/24 --dst 198.19.0.0/24"
 PKTGEN_FLOWS='"udp_src_min 1024" "udp_src_max 2048"'
 
 nic_frames() {
@@ -36,6 +37,11 @@ sends() {
 wirerate_cost() {
 	sends $FRAMES report '1e9 / .ports[0].tx.pps' \
 		send eth0 --dst-mac $PEER_MAC --count $FRAMES "$@"
+}
+
+replay_cost() {
+	/usr/bin/python3 selftests/common/mkpcap.py /run/bench.pcap 1000 60,590,1514 &&
+		wirerate_cost --pcap /run/bench.pcap
 }
 
 # The share of the line on the slowest port.

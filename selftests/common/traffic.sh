@@ -224,3 +224,23 @@ pktgen_send() {
 has() {
 	[[ $(<"/sys/class/net/$1/$2") == "$3" ]]
 }
+
+# ---- Capture files ----
+
+# make_pcap NAME COUNT SIZES [GAPS_US [LINK_TYPE [SNAP]]]: writes $TMP/NAME.
+make_pcap() {
+	on_host /usr/bin/python3 "$SELFTESTS/common/mkpcap.py" "$TMP/$1" "${@:2}"
+}
+
+# Ends the port's capture and prints the shell pipeline's view of tshark's fields.
+# digest PORT PIPELINE FIELD...
+digest() {
+	capture_stop "$1"
+	digest_file "$TMP/$1.pcap" "${@:2}"
+}
+
+digest_file() {
+	local names=("${@:3}")
+
+	on_host sh -c "tshark -n -r '$1' -T fields ${names[*]/#/-e} | $2"
+}

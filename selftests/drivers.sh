@@ -1,0 +1,129 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Drivers that stall, keep, drop, refuse or edit frames, and bad requests.
+# shellcheck disable=SC2016 # jq expands its own variables
+. "$(dirname "$0")/lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+. "$SELFTESTS/common/faults.sh"
+
+# each_engine FUNCTION: calls it with a port of the test driver and an engine.
+each_engine() {
+	load_test_driver
+	"$1" wt0 pool
+	[[ ${TEST_DEEP:-} || -z ${2:-} ]] || return 0
+	"$1" wt1 copy
+}
+
+offer() {
+	run wirerate send "$1" --engine "$2" --dst-mac "$MAC1" --json "${@:3}"
+}
+
+flaky() {
+	driver flaky
+	offer "$@" -n 3001 --size 64-70
+	expect_json '.ok and (.ports[0].tx | .dropped > 0 and .busy > 0 and
+		[.frames, .nic_frames, .bytes] == [3001, 3001, 3001 * 67 - 6])'
+	expect_equal "$(counter "$1" tx_errors)" 0
+}
+
+test_refused_frames_are_offered_again_unchanged() {
+	each_engine flaky
+}
+
+never_takes() {
+	driver "$MODE"
+	offer "$@" -n 100
+	expect_json "(.ok | not) and (.ports[0] | .end == \"stalled\" and
+		(.tx | [.frames, .held, .dropped > 0, .busy > 0]) == $EXPECTED)"
+	driver pass
+	expect_nothing_left
+}
+
+test_driver_drops_everything() {
+	MODE=drop EXPECTED='[0, 0, true, false]' each_engine never_takes short
+}
+
+test_driver_is_always_busy() {
+	MODE=busy EXPECTED='[0, 0, false, true]' each_engine never_takes short
+}
+
+test_queue_stalls_for_good() {
+	MODE=stall EXPECTED='[1, 1, false, false]' each_engine never_takes short
+}
+
+# The last frames are freed after the module has gone.
+keeps() {
+	driver keep
+	offer "$@" -n 100
+	expect_json '.ports[0].tx.held == 8 and any(.warnings[]; test("held 8"))'
+	rmmod wirerate
+	driver pass
+	insmod "$WIRERATE_MODULE"
+}
+
+test_driver_keeps_the_last_frames() {
+	each_engine keeps
+}
+
+# Stopped, it has a second to drain; the fault must not wait for that.
+test_link_down_while_draining() {
+	load_test_driver
+	driver keep
+	DEV=wt0 begin
+	kill -INT "$PID"
+	strike ip link set wt0 down
+	expect_ended link-down interrupted
+}
+
+test_shared_skbs_go_only_to_reviewed_drivers() {
+	load_test_driver
+	for ENGINE in pool offload xdp; do
+		expect_refusal "$ENGINE" wirerate send wt1 --dst-mac "$MAC1" --engine $ENGINE
+	done
+	send wt1 -n 300 --engine qdisc
+	expect_equal "$(counter wt1 tx_packets) $(counter wt1 tx_errors)" '300 0'
+}
+
+test_ordinary_users_change_nothing() {
+	local user=(setpriv --reuid=65534 --regid=65534 --clear-groups)
+
+	start_sending eth0 --rate 10pps
+	expect_exit 1 "${user[@]}" wirerate stop 1
+	expect_match 'not permitted'
+	expect_exit 1 "${user[@]}" unshare -Urn sh -c \
+		"ip link add d up type veth peer name e && ip link set e up &&
+		wirerate send d --dst-mac $MAC1"
+	expect_match 'not permitted'
+	expect_exit 1 setpriv --bounding-set=-net_raw wirerate send eth1 --dst-mac "$MAC0"
+	is_sending
+}
+
+test_mutated_requests() {
+	local runs=150
+
+	[[ -z ${TEST_DEEP:-} ]] || runs=1500
+	# A spoiled frame may be one that the receiving stack complains of.
+	allow_kernel_log 'hw csum|bad partial csum|Detected Tx Unit'
+	expect_exit 0 abuse mutate $runs "${SEED:-1}"
+	expect_match '^[1-9][0-9]+ started, [1-9][0-9]+ refused'
+	expect_nothing_left
+	expect_fresh_run eth0
+}
+
+if [[ $LAB_KERNEL == debug ]]; then
+	test_each_allocation_fails_in_turn() {
+		[[ -e /sys/kernel/debug/failslab ]] || mount -t debugfs none /sys/kernel/debug
+		echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait
+		echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc,_usercopy}/verbose
+		allow_kernel_log 'allocation failed|vmalloc error'
+		expect_exit 0 abuse starve
+		note "$OUT"
+		expect_match ' [1-9][0-9][0-9]+ refused'
+		expect_nothing_left
+	}
+fi
+
+test_memory_is_sound() {
+	expect_sound_memory
+}
