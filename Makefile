@@ -6,6 +6,8 @@
 #   make unit     BUILD/san/: unit tests and the controller, with sanitizers
 #   make model    BUILD/ixgbe-model.so, the lab's 10GbE adapter
 #   make uapi     regenerates the uapi header from the netlink spec
+#   make install  and uninstall, with DESTDIR= and PREFIX=
+#   make dist     a source tarball; make deb, the Debian packages
 #   make clean
 #
 # Every output appears by a rename, so builds may overlap each other and guests.
@@ -184,6 +186,8 @@ uapi:
 	/usr/bin/python3 $(TOOLS)/ynl/ynl-gen-c.py --mode uapi --header \
 		--spec $$tree/include/wirerate.yaml -o $$tree/header && \
 	{ cmp -s $$tree/header $(UAPI) || cat $$tree/header >$(UAPI); }
+
+include dist/install.mk
 
 clean:
 	rm -rf $(BUILD)

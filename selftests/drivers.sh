@@ -23,7 +23,7 @@ flaky() {
 	driver flaky
 	offer "$@" -n 3001 --size 64-70
 	expect_json '.ok and (.ports[0].tx | .dropped > 0 and .busy > 0 and
-		[.frames, .nic_frames, .bytes] == [3001, 3001, 3001 * 67 - 6])'
+		[.frames, .nic_frames, .bytes] == [3001, 3001, 3001 * 67 - 5])'
 	expect_equal "$(counter "$1" tx_errors)" 0
 }
 
@@ -92,8 +92,8 @@ test_ordinary_users_change_nothing() {
 	expect_exit 1 "${user[@]}" wirerate stop 1
 	expect_match 'not permitted'
 	expect_exit 1 "${user[@]}" unshare -Urn sh -c \
-		"ip link add d up type veth peer name e && ip link set e up &&
-		wirerate send d --dst-mac $MAC1"
+		"ip link add name d0 up type veth peer name d1 && ip link set d1 up &&
+		wirerate send d0 --dst-mac $MAC1"
 	expect_match 'not permitted'
 	expect_exit 1 setpriv --bounding-set=-net_raw wirerate send eth1 --dst-mac "$MAC0"
 	is_sending
@@ -103,8 +103,8 @@ test_mutated_requests() {
 	local runs=150
 
 	[[ -z ${TEST_DEEP:-} ]] || runs=1500
-	# A spoiled frame may be one that the receiving stack complains of.
-	allow_kernel_log 'hw csum|bad partial csum|Detected Tx Unit'
+	# The netlink core logs some of the malformed requests that it refuses.
+	allow_kernel_log 'netlink: .*abuse'
 	expect_exit 0 abuse mutate $runs "${SEED:-1}"
 	expect_match '^[1-9][0-9]+ started, [1-9][0-9]+ refused'
 	expect_nothing_left
