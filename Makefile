@@ -127,10 +127,15 @@ $(BUILD)/$(RELEASE)/wirerate.ko: $(MODULE_SRCS) $(call folders,kmod include)
 
 # ---- Aids for the tests ----
 
-.PHONY: test-aids fuzz
+.PHONY: test-aids bench-aids fuzz
 LIBRARY_OBJS := $(filter-out %/ctl/main.o,$(CTL_OBJS))
 
 test-aids: $(BUILD)/abuse $(BUILD)/$(RELEASE)/wrtest.ko
+
+bench-aids: $(BUILD)/socket_peers
+
+$(BUILD)/socket_peers: $(BUILD)/obj/selftests/bench/socket_peers.o
+	$(call link,)
 
 $(BUILD)/abuse: $(BUILD)/obj/selftests/tools/abuse.o $(LIBRARY_OBJS)
 	$(call link,-Xlinker --wrap=nl_talk $(CTL_LIBS))

@@ -20,8 +20,8 @@ It floods. Never use it on a production network. Without *--force* it refuses
 a port that carries a default route or your ssh connection, or that lies under
 or over one that does.
 
-*--to* names the other end of the cable: _eth1_ on this host, or
-[_user_@]_host_:_eth1_ over ssh, where *wirerate* must also be installed.
+*--to* names the other end of the cable: _eth1_ on this host, or over
+ssh [_user_@]_host_:_eth1_, where *wirerate* must also be installed.
 
 # UNITS
 

@@ -39,7 +39,7 @@ test_three_senders_start_together() {
 	start=$((EPOCHSECONDS + 40))
 	clush -w '192.0.2.[1-3]' -S --outdir "$TMP/results" -o "-F none -i /run/key \
 		-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null" \
-		wirerate send eth2 --dst-mac "$MAC1" --count 1000 --start-at $start --json
+		wirerate send eth2 --dst-mac "$MAC1" --count 1000 --start-at $start --json '2>/dev/null'
 	stop_receiving
 	expect_port '.rx | .frames == 3000 and .lost == 0 and (.streams | length) == 3'
 	expect_exit 0 wirerate report --merge "$TMP"/results/* --json

@@ -7,6 +7,7 @@
 #include "peer/target.h"
 #include "pktgen/pktgen.h"
 #include "raw/traffic.h"
+#include "render/html.h"
 #include "render/output.h"
 #include "tcp/iperf3.h"
 
@@ -25,14 +26,17 @@ static void build_frames(const struct call *call)
 	struct wr_stamp stamp;
 	struct traffic t;
 
-	for (const struct setting *s = call->setting; s < call->setting + call->nr_settings; s++)
+	for (const struct setting *s = call->setting;
+	     s < call->setting + call->nr_settings; s++)
 		res_set_str(spec, s->opt->name, s->text ?: "yes");
 	sender.layout = (struct layout){};
-	if (!traffic_from_spec(&t, spec) && !t.pcap && !frames_build(&t, "x", 1500, &sender)) {
+	if (!traffic_from_spec(&t, spec) && !t.pcap &&
+	    !frames_build(&t, "x", 1500, &sender)) {
 		const u8 *frame = sender.deck.bytes;
 
-		if (!t.identical && !wr_stamp_find(frame + 14, frame + sender.deck.frames->len,
-						   wr_be16(frame + 12), &stamp))
+		if (!t.identical &&
+		    !wr_stamp_find(frame + 14, frame + sender.deck.frames->len,
+				   wr_be16(frame + 12), &stamp))
 			abort();
 	}
 	deck_free(&sender.deck);
@@ -104,7 +108,8 @@ static void fuzz_peer(char *text, size_t len)
 
 static void fuzz_iperf3(char *text, size_t len)
 {
-	const struct tcp_test test = { .pattern = len % 2, .flows = 1 + len / 2 % 2 };
+	const struct tcp_test test = { .pattern = len % 2,
+				       .flows = 1 + len / 2 % 2 };
 	json_object *figures = NULL;
 
 	iperf3_decode(text, len, &test, &figures);
@@ -119,6 +124,7 @@ static void fuzz_result(char *text, size_t len)
 		for (const struct command *const *c = commands; *c; c++)
 			if ((*c)->print)
 				(*c)->print(nowhere, result);
+		render_html(nowhere, result);
 	}
 	json_object_put(result);
 }
@@ -130,7 +136,8 @@ static void fuzz_stamp(char *text, size_t len)
 	static struct wr_track track = { .timed = true };
 	struct wr_stamp stamp;
 
-	if (len > 2 && wr_stamp_find(frame + 2, frame + len, wr_be16(frame), &stamp)) {
+	if (len > 2 &&
+	    wr_stamp_find(frame + 2, frame + len, wr_be16(frame), &stamp)) {
 		if (stamp.payload - frame - 2 > WR_STAMP_REACH)
 			abort();
 		wr_track_add(&track, &stamp, len, track.last_ns + 1);
@@ -153,7 +160,8 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
 	static size_t i;
 	char *text;
 
-	while (!nowhere && strcmp(targets[i].name, getenv("FUZZ_TARGET") ?: "") != 0)
+	while (!nowhere &&
+	       strcmp(targets[i].name, getenv("FUZZ_TARGET") ?: "") != 0)
 		if (++i == ARRAY_SIZE(targets))
 			abort();
 	nowhere = nowhere ?: must(fopen("/dev/null", "w"));
