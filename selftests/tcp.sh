@@ -110,6 +110,17 @@ test_capped_buffer_shows_what_was_granted() {
 	expect_json '.warnings[0] | test("granted.*wmem_max")'
 }
 
+test_start_at_and_a_profile() {
+	local at=$((EPOCHSECONDS + 3))
+
+	serve
+	printf '%s\n' 'dev = 127.0.0.1' "port = $PORT" 'pattern = rr' \
+		'time = 0.1' >"$TMP/profile"
+	expect_exit 0 wirerate tcp --profile "$TMP/profile" --start-at $at --json
+	expect_json ".start_unix_ns / 1e9 >= $at and .tcp.transactions > 0 and
+		.tcp.settings.time_ns == 1e8 and (.verdict.evidence | length) > 0"
+}
+
 test_warmup_is_left_out() {
 	serve
 	TIME=0.3 tcp --pattern rr --warmup 1

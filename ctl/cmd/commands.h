@@ -9,6 +9,6 @@
 extern const struct command cmd_send, cmd_recv, cmd_status, cmd_stop;
 extern const struct command cmd_validate, cmd_import_pktgen;
 extern const struct command cmd_inspect, cmd_limits, cmd_report;
-extern const struct command cmd_tcp, cmd_serve, cmd_sockets;
+extern const struct command cmd_tcp, cmd_serve, cmd_sockets, cmd_compare;
 
 #endif

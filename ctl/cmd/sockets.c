@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/start.h"
 #include "cmd/commands.h"
+#include "judge/tcp.h"
 #include "render/tcp.h"
 #include "tcp/observe.h"
 
 struct sockets_args {
 	u64 port, time_ns;
+	double link_bps;
 };
 
 #define OPT_TYPE struct sockets_args
@@ -15,6 +18,8 @@ static const struct opt opts[] = {
 	    .max = 65535),
 	OPT("time", "TIME", time, time_ns, "how long to watch (2s)",
 	    .letter = 't', .min = NSEC_PER_MSEC, .max = FOREVER),
+	OPT("link", "RATE", bps, link_bps,
+	    "the path's speed, to tell whether a connection fills it"),
 	{}
 };
 
@@ -23,8 +28,13 @@ static const struct sockets_args defaults = { .time_ns = 2 * NSEC_PER_SEC };
 static int sockets_run(const struct call *call, json_object *result)
 {
 	const struct sockets_args *args = call->args;
+	int err;
 
-	return tcp_observe(args->port, args->time_ns, result);
+	start_wait(0);
+	err = tcp_observe(args->port, args->time_ns, result);
+	res_set_num(result, "link_bps", args->link_bps ?: NAN);
+	judge_sockets(result);
+	return err;
 }
 
 const struct command cmd_sockets = {

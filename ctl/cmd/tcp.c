@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/tcp.h"
 #include "render/tcp.h"
 #include "tcp/sweep.h"
 
@@ -144,11 +145,14 @@ static int tcp_command(const struct call *call, json_object *result)
 	if (err)
 		return err;
 	args->path.name = call->operand[0];
-	if (!args->sweep.axis)
-		return tcp_measure(&args->path, &args->test, result);
-	if (!call_has(call, "time"))
+	if (args->sweep.axis && !call_has(call, "time"))
 		args->test.time_ns = SWEEP_POINT_NS;
-	return tcp_sweep(&args->path, &args->test, &args->sweep, result);
+	if (args->sweep.axis)
+		err = tcp_sweep(&args->path, &args->test, &args->sweep, result);
+	else
+		err = tcp_measure(&args->path, &args->test, result);
+	judge_tcp(result);
+	return err;
 }
 
 static const struct tcp_args defaults = { .test = TCP_TEST_DEFAULTS };

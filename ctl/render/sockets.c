@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/tcp.h"
+#include "render/verdict.h"
 
 #define SOCKETS_LISTED 20
 
@@ -30,6 +31,7 @@ static void print_socket(FILE *out, json_object *s)
 			      res_num(s, "send_bps") > 0,
 		      res_num(s, "receive_bps") > 0 ||
 			      res_num(s, "socket.unread_bytes") > 0);
+	render_verdict(out, res_get(s, "verdict"));
 	fputc('\n', out);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "render/tcp.h"
+#include "render/verdict.h"
 
 #define FLOWS_LISTED 16
 #define CPUS_LISTED 8
@@ -233,4 +234,6 @@ void render_tcp(FILE *out, json_object *result)
 	print_end(out, tcp, "near", "Near end");
 	print_end(out, tcp, "far", "Far end");
 	print_flows(out, tcp);
+	fputc('\n', out);
+	render_verdict(out, res_get(result, "verdict"));
 }

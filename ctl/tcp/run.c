@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Leads both ends through one test. */
 #include "cli/interrupt.h"
+#include "cli/start.h"
 #include "render/output.h"
 #include "render/tcp.h"
 #include "tcp/client.h"
@@ -35,7 +36,7 @@ int tcp_check(const struct tcp_path *path, const struct tcp_test *test)
 	return path->iperf3 ? iperf3_check(test) : 0;
 }
 
-static int start(struct tcp_client *c)
+static int prepare(struct tcp_client *c)
 {
 	const struct remote *remote = c->remote;
 	struct list cpus, none = {};
@@ -53,10 +54,22 @@ static int start(struct tcp_client *c)
 	err = err ?: end_prepare(c->end, &c->test, &cpus);
 	if (!err && remote->prepare)
 		err = remote->prepare(c, &cpus);
-	err = err ?: remote->go(c);
-	if (!err)
-		end_go(c->end);
 	return err;
+}
+
+static int go(struct tcp_client *c, json_object *result)
+{
+	int err;
+
+	start_wait(0);
+	if (interrupted())
+		return fail("interrupted");
+	err = c->remote->go(c);
+	if (err)
+		return err;
+	end_go(c->end);
+	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
+	return 0;
 }
 
 static int report_interval(struct tcp_client *c, u64 elapsed_ns,
@@ -213,14 +226,15 @@ static int measure(struct tcp_client *c, unsigned int flags,
 {
 	json_object *ends[2] = {}, *tcp, *intervals;
 	u64 began = now_ns();
-	int err = start(c);
+	int err = prepare(c);
+	u64 setup_ns = now_ns() - began;
 
+	err = err ?: go(c, result);
 	if (err)
 		return err;
 	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
 	tcp = res_object(result, "tcp");
-	res_set_num(tcp, "setup_seconds",
-		    (double)(now_ns() - began) / NSEC_PER_SEC);
+	res_set_num(tcp, "setup_seconds", (double)setup_ns / NSEC_PER_SEC);
 	intervals = must(json_object_new_array());
 	err = watch(c, flags & TCP_INTERVALS ? intervals : NULL);
 	err = finish(c, err, flags & TCP_KEEP, ends);

@@ -174,6 +174,9 @@ static void keep_point(json_object *result, json_object *run, u64 value)
 {
 	json_object *tcp = res_get(run, "tcp"), *point = res_new(), *warning;
 
+	if (!res_get(result, "start_unix_ns"))
+		res_set_u64(result, "start_unix_ns",
+			    res_u64(run, "start_unix_ns"));
 	if (!res_len(result, "warnings"))
 		res_for_each(warning, run, "warnings")
 			res_warn(result, "%s", res_str(warning, ""));

@@ -1,0 +1,164 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "judge/tcp.h"
+
+static __printf(1, 2) json_object *parse(const char *fmt, ...)
+{
+	char text[2048];
+	json_object *o;
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(text, sizeof(text), fmt, ap);
+	va_end(ap);
+	o = json_tokener_parse(text);
+	assert_non_null(o);
+	return o;
+}
+
+/* Frees @result. Some part of its verdict must hold @words. */
+static void expect(json_object *result, const char *limit, const char *words)
+{
+	const char *text =
+		json_object_to_json_string(res_get(result, "verdict"));
+
+	assert_string_equal(res_str(result, "verdict.limit"), limit);
+	if (!strstr(text, words))
+		fail_msg("no '%s' in %s", words, text);
+	json_object_put(result);
+}
+
+/* As measured through a 100 Mbit shaper with 20 ms of delay. */
+static void timers_alone_do_not_decide(void **state)
+{
+	static const struct row {
+		const char *limit;
+		double mbps;
+		int rwnd, sndbuf, app, full, unread, resent;
+	} rows[] = {
+		{ "link", 95.6, 0, 0, 0, 100 },
+		{ "link", 95.6, 100, 0, 0, 100 },
+		{ "receive-window", 8.1, 100, 0, 0, 100 },
+		{ "receiver-application", 13, 100, 0, 0, 100, 20000 },
+		{ "send-buffer", 37.9, 0, 79, 100, 100 },
+		{ "send-buffer", 13.1, 0, 0, 100, 99 },
+		{ "sender-application", 13, 0, 0, 100, 0 },
+		{ "loss", 4.9, 0, 0, 0, 100, 0, 18 },
+		{ "undetermined", 50, 0, 0, 0, 100 },
+	};
+
+	for (const struct row *r = rows; r < rows + ARRAY_SIZE(rows); r++) {
+		json_object *o = parse(
+			"{'tcp':{'pattern':'stream','goodput_bps':%fe6,"
+			"'ceiling_bps':94.148e6,'near':{'socket':{"
+			"'rwnd_limited_percent':%d,'sndbuf_limited_percent':%d,"
+			"'app_limited_percent':%d,'sndbuf_full_percent':%d,"
+			"'retransmits':%d,'data_segments_out':1307,"
+			"'mss_bytes':1448,'rtt_ns':20e6}},'far':{'socket':{"
+			"'unread_bytes':%d,'rcvbuf_bytes':32768}}}}",
+			r->mbps, r->rwnd, r->sndbuf, r->app, r->full, r->resent,
+			r->unread);
+
+		judge_tcp(o);
+		expect(o, r->limit, "goodput was");
+	}
+}
+
+static json_object *dual_gbe(int mbps)
+{
+	json_object *o = parse(
+		"{'tcp':{'pattern':'rr','goodput_bps':%de6,'ceiling_bps':940.6e6,"
+		"'reverse_goodput_bps':%de6,'reverse_ceiling_bps':940.6e6,"
+		"'near':{'cpus':[0],'load':{'mean_percent':65.55,'cores':["
+		"{'cpu':0,'busy_percent':100,'softirq_percent':45},"
+		"{'cpu':1,'busy_percent':31.1,'softirq_percent':0}]}}}}",
+		mbps, mbps);
+
+	judge_tcp(o);
+	return o;
+}
+
+static void gigabit_both_ways(void **state)
+{
+	expect(dual_gbe(930), "link", "98.9%");
+	expect(dual_gbe(794), "sender-cpu",
+	       "both the program and the interrupts");
+}
+
+static json_object *cx4(int flows, double mbps, double ceiling, int busy)
+{
+	json_object *o = parse(
+		"{'tcp':{'pattern':'stream','settings':{'flows':%d},"
+		"'goodput_bps':%fe6,'ceiling_bps':%fe6,'ceiling_percent':%f,"
+		"'near':{'socket':{'rwnd_limited_percent':0,'retransmits':0}},"
+		"'far':{'cpus':[3],'load':{'mean_percent':6.5,'cores':["
+		"{'cpu':3,'busy_percent':%d}]}}}}",
+		flows, mbps, ceiling, 100 * mbps / ceiling, busy);
+
+	judge_tcp(o);
+	return o;
+}
+
+static void cx4_without_a_raw_test(void **state)
+{
+	expect(cx4(1, 2662, 9414.8, 100), "receiver-cpu", "CPU 3");
+	expect(cx4(1, 7025, 9900.4, 100), "receiver-cpu", "6.5%");
+	expect(cx4(8, 8100, 9414.8, 60), "undetermined", "wirerate compare");
+	expect(cx4(8, 8800, 9900.4, 60), "undetermined",
+	       "\"suspects\": [ \"bus\" ]");
+}
+
+static json_object *compared(json_object *run, const char *raw, int percent)
+{
+	json_object *o =
+		parse("{'raw':{'ports':[{'tx':{'line_percent':%d}}],'verdict':"
+		      "{'limit':'%s','evidence':['measured'],'advice':[]}}}",
+		      percent, raw);
+
+	res_set(res_array(o, "tcp_runs"), NULL, run);
+	judge_compare(o);
+	return o;
+}
+
+static void raw_frames_settle_it(void **state)
+{
+	expect(compared(cx4(8, 8100, 9414.8, 60), "bus", 87), "bus",
+	       "same point");
+	expect(compared(cx4(1, 2662, 9414.8, 100), "bus", 87), "receiver-cpu",
+	       "87");
+	expect(compared(cx4(8, 8100, 9414.8, 60), "sender-cpu", 87),
+	       "undetermined", "nothing against the adapter");
+	expect(compared(cx4(8, 9400, 9414.8, 60), "sender-cpu", 50), "link",
+	       "nothing against the adapter");
+}
+
+static void too_little_is_undetermined(void **state)
+{
+	json_object *o = parse("{'tcp':{}}");
+
+	judge_tcp(o);
+	expect(o, "undetermined", "no data");
+	o = parse(
+		"{'sockets':[{'goodput_bps':1e6,'send_bps':0,'receive_bps':1e6}]}");
+	judge_sockets(o);
+	expect(o, "undetermined", "at the sender");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(timers_alone_do_not_decide),
+		cmocka_unit_test(gigabit_both_ways),
+		cmocka_unit_test(cx4_without_a_raw_test),
+		cmocka_unit_test(raw_frames_settle_it),
+		cmocka_unit_test(too_little_is_undetermined),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
