@@ -1,0 +1,57 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "compare" on the model at 100 Mb/s, which an emulated CPU can fill.
+. "$(dirname "$0")/lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+
+# plant REGISTER VALUE: on both ports, until the case ends.
+plant() {
+	setpci -s 01: "$1.l=$(printf %x "$2")"
+	defer setpci -s 01: "$1.l=0"
+}
+
+compare() {
+	expect_exit 0 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json
+	note "$(json '[.raw, .raw_both_ways, .tcp_runs[], .] | map(.verdict.limit)')"
+}
+
+# expect_limit LIMIT REGISTER FIRST SECOND
+expect_limit() {
+	local value values=("$3")
+
+	[[ ${TEST_DEEP:-} != 1 ]] || values+=("$4")
+	for value in "${values[@]}"; do
+		plant "$2" "$value"
+		compare
+		expect_equal "$(json .verdict.limit)" "$1"
+	done
+}
+
+test_healthy_link() {
+	compare
+	expect_json '.verdict.limit == "link" and (.tcp_runs | length) == 4 and
+		(.raw.ports[0].tx.pps / (100e6 / 8 / 1538) - 1 | fabs) < 0.01 and
+		(.tcp.goodput_bps / 94.148e6 - 1 | fabs) < 0.03 and
+		(.rfc6349 | .path_mtu_bytes == 1500 and .efficiency_percent > 99 and
+			(.transfer_time_ratio - 1 | fabs) < 0.03 and
+			.buffer_delay_percent > 0)'
+}
+
+test_bus() {
+	expect_limit bus dc 40 70
+}
+
+test_interrupt_keeps_what_finished() {
+	start compare eth0 --to eth1 --time 0.3 --json
+	wait_for grep -q 'one flow, one way' "$TMP/started.err"
+	kill -INT "$PID"
+	finish 1
+	expect_json '.error.message == "interrupted" and .raw.ports[0].rx.frames > 0
+		and (.tcp_runs | length) < 4 and .verdict.limit == "link"'
+}
+
+test_refusals() {
+	expect_refusal 'give --to' wirerate compare eth0
+	expect_refusal eth9 wirerate compare eth0 --to eth9
+}
