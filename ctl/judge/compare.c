@@ -57,7 +57,7 @@ static void judge_raw_runs(json_object *result)
 		verdict_advice(
 			v,
 			"check the slot's width and speed: wirerate inspect %s",
-			text_of(port, "dev"));
+			word_of(port, "dev").s);
 	}
 }
 

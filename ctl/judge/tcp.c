@@ -33,6 +33,12 @@ static double sent(const struct way *w, const char *key)
 	return res_num(res_get(w->sender, "socket"), key);
 }
 
+/* For a command to paste. A public server does not name its port. */
+static struct fmt dev_of(json_object *o, const char *path)
+{
+	return res_str(o, path) ? word_of(o, path) : (struct fmt){ "DEV" };
+}
+
 static json_object *open_verdict(const struct way *w, enum limit limit)
 {
 	json_object *v = verdict_set(w->judged, limit);
@@ -260,7 +266,7 @@ static bool paused(const struct way *w)
 	verdict_advice(
 		v,
 		"the switch or the receiver is asking it to wait; to see loss instead: ethtool -A %s rx off tx off",
-		res_str(w->sender, "port.dev") ?: "DEV");
+		dev_of(w->sender, "port.dev").s);
 	return true;
 }
 
@@ -310,7 +316,7 @@ static bool waited_for_answers(const struct way *w)
 	verdict_advice(
 		v,
 		"on a short path, see the interrupt moderation: wirerate inspect %s",
-		res_str(w->tcp, "near.port.dev") ?: "DEV");
+		dev_of(w->tcp, "near.port.dev").s);
 	return true;
 }
 
@@ -335,7 +341,7 @@ static bool unexplained(const struct way *w)
 	verdict_advice(
 		v,
 		"raw frames tell the bus or a slower hop from the stack: wirerate compare %s --to PORT",
-		res_str(w->tcp, "near.port.dev") ?: "DEV");
+		dev_of(w->tcp, "near.port.dev").s);
 	return true;
 }
 
