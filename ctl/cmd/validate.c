@@ -250,9 +250,9 @@ static int check_marks(const struct validate_args *args, json_object *result)
 
 	res_for_each(row, result, "throughput") {
 		/* The time for the last frame to leave takes a little off any trial. */
-		double percent = res_get(row, "failed_trial") ?
-					 res_num(row, "line_percent") :
-					 100;
+		double percent = res_is(row, "verdict.limit", "link") ?
+					 100 :
+					 res_num(row, "line_percent");
 
 		if (percent < args->min_throughput)
 			return fail(

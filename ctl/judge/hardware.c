@@ -10,6 +10,8 @@
 /* Two rates this close are the same ceiling, and this far apart are not. */
 #define SAME_RATIO 0.98
 #define LOWER_RATIO 0.95
+/* Sizes any closer would cost a bus about the same. */
+#define SIZE_STEP 1.15
 
 bool held_by_hardware(json_object *port)
 {
@@ -19,6 +21,12 @@ bool held_by_hardware(json_object *port)
 static double size_of(json_object *port)
 {
 	return res_num(port, "tx.size_bytes");
+}
+
+/* 1 for equal values, and less the further apart they are. */
+static double likeness(double a, double b)
+{
+	return a < b ? a / b : b / a;
 }
 
 /* A larger frame tells only while the wire could still carry it that often. */
@@ -31,25 +39,30 @@ double hardware_probe_size(json_object *port)
 	if (size >= 128)
 		return floor(size / 2);
 	room = floor(fmin(room, 2 * size));
-	return room >= 1.15 * size ? room : NAN;
+	return room > SIZE_STEP * size ? room : NAN;
 }
 
-/* The first port of a trial that the hardware held up, of these ports and size. */
+/*
+ * The first port of a trial with this many ports that the hardware held up: at
+ * @size or, given @pps, at the clearly different size whose rate is nearest.
+ * Other sizes may meet another limit, and one that agrees shows they do not.
+ */
 static json_object *find_held(json_object *trials, size_t ports, double size,
-			      bool same_size)
+			      double pps)
 {
 	json_object *trial, *found = NULL;
 
 	res_for_each(trial, trials, "") {
 		json_object *port = res_at(trial, "ports", 0);
 
-		if (res_len(trial, "ports") != ports ||
-		    !held_by_hardware(port) ||
-		    (size_of(port) == size) != same_size)
+		if (res_len(trial, "ports") != ports || !held_by_hardware(port))
 			continue;
-		/* The nearest size is the likeliest to meet the same limit. */
-		if (!found || fabs(log(size_of(port) / size)) <
-				      fabs(log(size_of(found) / size)))
+		if (!pps && size_of(port) == size)
+			return port;
+		if (!pps || !(likeness(size_of(port), size) * SIZE_STEP <= 1))
+			continue;
+		if (!found || likeness(res_num(port, "tx.pps"), pps) >
+				      likeness(res_num(found, "tx.pps"), pps))
 			found = port;
 	}
 	return found;
@@ -76,14 +89,13 @@ static enum limit decide(double by_size, double by_port)
 
 json_object *judge_hardware(json_object *o, json_object *trials, double size)
 {
-	json_object *alone = find_held(trials, 1, size, true), *v;
-	json_object *other = find_held(trials, 1, size, false);
-	json_object *both = find_held(trials, 2, size, true);
+	json_object *alone = find_held(trials, 1, size, 0), *other, *v;
+	json_object *both = find_held(trials, 2, size, 0);
 	double pps = res_num(alone, "tx.pps");
-	double by_size = res_num(other, "tx.pps") / pps;
 	enum limit limit;
 
-	limit = decide(by_size > 1 ? 1 / by_size : by_size,
+	other = find_held(trials, 1, size, pps);
+	limit = decide(likeness(res_num(other, "tx.pps"), pps),
 		       res_num(both, "tx.pps") / pps);
 	v = verdict_set(o, limit);
 	describe(v, alone, "one way");
@@ -108,6 +120,6 @@ json_object *judge_hardware(json_object *o, json_object *trials, double size)
 	}
 	verdict_advice(v,
 		       "check the slot's width and speed: wirerate inspect %s",
-		       text_of(alone, "dev"));
+		       word_of(alone, "dev").s);
 	return v;
 }

@@ -10,6 +10,13 @@
 /* One that waits more than this, on a full queue, was held up. */
 #define HELD_IDLE_PERCENT 10
 #define HELD_BLOCKED_PERCENT 10
+/* Both, when receiving may take the thread's CPU while it seems to wait. */
+#define SHARED_IDLE_PERCENT 15
+
+static bool receives_here(json_object *port)
+{
+	return res_get(port, "rx") && !res_get(port, "rx.host");
+}
 
 static double least_of_workers(json_object *port, const char *key)
 {
@@ -68,8 +75,6 @@ static double host_drops(json_object *rx)
 
 static void advise_receiver(json_object *v, json_object *port)
 {
-	const char *dev = text_of(port, "rx.dev");
-
 	if (res_is(port, "rx.driver", "ixgbe") &&
 	    !res_is(port, "rx.hook", "xdp"))
 		verdict_advice(
@@ -79,7 +84,7 @@ static void advise_receiver(json_object *v, json_object *port)
 		v,
 		"spread the frames over the receive queues: add --src-port 1024-2047");
 	verdict_advice(v, "see the rings and interrupts: wirerate inspect %s",
-		       dev);
+		       word_of(port, "rx.dev").s);
 }
 
 /* The adapter misses frames when the CPU is slow, but also when the bus is. */
@@ -135,7 +140,7 @@ static bool lost_frames(json_object *port)
 			"errors point to the cable or a connector; try another");
 	verdict_advice(
 		v,
-		"try a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
+		"a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
 	return true;
 }
 
@@ -186,17 +191,19 @@ static bool paused(json_object *port)
 	verdict_advice(
 		v,
 		"the switch or the receiver is asking it to wait; to see loss instead: ethtool -A %s rx off tx off",
-		text_of(port, "dev"));
+		word_of(port, "dev").s);
 	return true;
 }
 
 /* A short run is mostly its start and its end. */
 static bool too_short(json_object *port)
 {
+	double seconds = res_num(port, "tx.seconds");
+	double frames = res_num(port, "tx.frames");
 	json_object *v;
 
-	if (res_u64(port, "tx.frames") >= 2000 &&
-	    res_num(port, "tx.seconds") >= 0.005)
+	if ((frames >= 2000 && seconds >= 0.005) ||
+	    (frames >= 200 && seconds >= 0.02))
 		return false;
 	v = open_verdict(port, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "the run was too short to show a limit");
@@ -229,14 +236,16 @@ static bool out_of_cpu(json_object *port)
 	double blocked = least_of_workers(port, "blocked_percent");
 	json_object *v;
 
-	if (!(idle < BUSY_IDLE_PERCENT && blocked < 2 * HELD_BLOCKED_PERCENT))
+	if (!(idle < (receives_here(port) ? SHARED_IDLE_PERCENT :
+					    BUSY_IDLE_PERCENT) &&
+	      blocked < 2 * HELD_BLOCKED_PERCENT))
 		return false;
 	v = open_verdict(port, LIMIT_SENDER_CPU);
 	verdict_evidence(
 		v,
 		"its thread was idle for %s of the run, and met a full queue for %s",
 		fmt_percent(idle).s, fmt_percent(blocked).s);
-	if (res_get(port, "rx") && !res_get(port, "rx.host")) {
+	if (receives_here(port)) {
 		verdict_evidence(
 			v,
 			"this host also receives the frames, perhaps on the same CPU");
@@ -270,8 +279,9 @@ static bool unexplained(json_object *port)
 		verdict_suspect(v, LIMIT_BUS);
 		verdict_suspect(v, LIMIT_ADAPTER);
 	}
-	verdict_advice(v, "wirerate validate %s --to %s", text_of(port, "dev"),
-		       res_str(port, "rx.dev") ?: "PORT");
+	verdict_advice(
+		v, "wirerate validate %s --to %s", word_of(port, "dev").s,
+		receives_here(port) ? word_of(port, "rx.dev").s : "PORT");
 	return true;
 }
 

@@ -11,6 +11,56 @@ static json_object *port_of(json_object *result, json_object *row,
 	return res_at(res_at(result, "trials", res_u64(row, key)), "ports", 0);
 }
 
+/* The advice for one run is to search for a rate, which has now been done. */
+static void advise(json_object *v, json_object *row, json_object *port)
+{
+	enum limit limit = verdict_limit(v);
+
+	if (limit == LIMIT_LOSS) {
+		res_array(v, "advice");
+		if (res_num(row, "pps") > 0)
+			verdict_advice(
+				v,
+				"if a hop is slower than the port, name its speed with --link");
+		else
+			verdict_advice(
+				v,
+				"every rate lost frames, which is a fault: try another cable or port, or allow some with --max-loss");
+	} else if (limit == LIMIT_UNDETERMINED && port &&
+		   !held_by_hardware(port)) {
+		res_array(v, "advice");
+		verdict_advice(
+			v,
+			"try longer trials with --time, or a receiver on another host");
+	}
+}
+
+/*
+ * A ring is emptied once an interrupt, so rare interrupts are also a ceiling in
+ * frames a second, and that one is the host's.
+ */
+static json_object *check_ring(json_object *result, json_object *row,
+			       json_object *port)
+{
+	json_object *near = res_at(result, "inspection.ports", 0), *v;
+	double usecs = fmax(res_num(near, "moderation.rx_usecs"),
+			    res_num(near, "moderation.tx_usecs"));
+	double ring =
+		res_num(near, "rings.tx") * (double)res_len(port, "workers");
+
+	if (!(res_num(port, "tx.pps") * usecs / 1e6 > ring / 2))
+		return res_get(row, "verdict");
+	v = verdict_set(row, LIMIT_UNDETERMINED);
+	verdict_evidence(
+		v,
+		"%s stops at %s, about what its ring of %g holds between interrupts %g us apart",
+		text_of(port, "dev"), fmt_si(res_num(port, "tx.pps"), "pps").s,
+		res_num(near, "rings.tx"), usecs);
+	verdict_advice(v, "ethtool -G %s tx %g", word_of(port, "dev").s,
+		       res_num(near, "rings.tx_max"));
+	return v;
+}
+
 /* The figure is set by whatever failed the slowest trial that did not pass. */
 static void judge_size(json_object *result, json_object *row)
 {
@@ -21,11 +71,17 @@ static void judge_size(json_object *result, json_object *row)
 	/* Just above a sender's limit, a trial shows less of it than at full rate. */
 	if (!(res_num(port, "rx.lost") > 0) && !(res_num(first, "rx.lost") > 0))
 		port = first;
+	/* When every rate fails, the fastest has the most frames to show it. */
+	if (!res_get(row, "passed_trial") && res_num(first, "rx.lost") > 0)
+		port = first;
 	if (held_by_hardware(port))
 		v = judge_hardware(row, res_get(result, "trials"),
 				   res_num(row, "size"));
 	else
 		v = verdict_copy(row, res_get(port, "verdict"));
+	advise(v, row, port);
+	if (verdict_limit(v) == LIMIT_ADAPTER)
+		v = check_ring(result, row, port);
 	if (verdict_limit(v) == LIMIT_SENDER_CPU ||
 	    verdict_limit(v) == LIMIT_RECEIVER_CPU)
 		verdict_evidence(

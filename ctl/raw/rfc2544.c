@@ -9,7 +9,7 @@
 /* A trial that sent less than this share of its rate did not offer it. */
 #define OFFERED 0.998
 /* The driver reports the last frame late, which weighs on a short trial. */
-#define RELEASE_SECONDS 250e-6
+#define RELEASE_SECONDS 400e-6
 /* With fewer frames, a lossy path would pass by luck. */
 #define TRIAL_FRAMES_MIN 1000
 
@@ -18,6 +18,7 @@ struct search {
 	struct trial trial;
 	double good, bad; /* frames a second that passed, and that did not */
 	double next; /* the rate to try, if the last trial suggests one */
+	bool lossy;
 };
 
 static json_object *add_row(struct rfc2544 *r, const char *test, double size)
@@ -64,27 +65,35 @@ static bool clean(const struct rfc2544 *r, json_object *port)
 	return res_num(port, "rx.lost_percent") <= r->max_loss;
 }
 
-/* One trial, which moves a bound. What got through is the best next guess. */
+/*
+ * One trial, which moves a bound. What got through is the best next guess.
+ * The line rate may be more than the sender can do, so there the rate that was
+ * measured counts. Every other trial asks for less than that measurement.
+ */
 static int search_step(struct rfc2544 *r, struct search *s, double pps)
 {
 	size_t index = res_len(r->bench.trials, "");
+	struct trial trial = s->trial;
 	json_object *port;
 	double sent;
 	int err;
 
-	s->trial.pps = pps;
-	err = bench_trial(&r->bench, &s->trial, &port);
+	trial.pps = pps;
+	if (s->lossy && !isnan(pps))
+		trial.time_ns =
+			MAX(trial.time_ns, (u64)(TRIAL_FRAMES_MIN * 1e9 / pps));
+	err = bench_trial(&r->bench, &trial, &port);
 	if (err)
 		return err;
 	sent = res_num(port, "tx.pps");
 	s->next = NAN;
 	if (offered(port) && clean(r, port)) {
-		s->good = fmax(sent, s->good);
+		s->good = isnan(pps) ? sent : pps;
 		res_set_u64(s->row, "passed_trial", index);
 		return 0;
 	}
-	s->bad =
-		fmin(s->bad, clean(r, port) ? fmin(sent / OFFERED, pps) : sent);
+	s->lossy |= !clean(r, port);
+	s->bad = isnan(pps) ? sent : pps;
 	if (!s->good)
 		s->next = sent * (1 - res_num(port, "rx.lost_percent") / 100) *
 			  (1 - RESOLUTION / 4);

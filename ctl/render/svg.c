@@ -8,6 +8,7 @@
 #define TOP 12
 #define BOTTOM (HEIGHT - 42)
 #define Y_STEPS 4
+#define X_STEPS 5
 #define X_LABEL_GAP 40
 #define MARKED_POINTS_MAX 40
 /* No measurement is this large, and the axes' arithmetic stays finite. */
@@ -70,6 +71,12 @@ static double x_scale(const struct plot *plot, double x)
 	return plot->log_x ? log2(fmax(x, 1)) : x;
 }
 
+/* Otherwise the x axis is marked where the points are. */
+static bool is_evenly_marked(const struct plot *plot)
+{
+	return !plot->log_x && !plot->bars;
+}
+
 static struct axes fit_axes(const struct plot *plot)
 {
 	struct axes a = { plot, NAN, NAN, fmax(plot->y_least, 1e-3) };
@@ -85,6 +92,11 @@ static struct axes fit_axes(const struct plot *plot)
 	}
 	step = round_up(a.y_max / Y_STEPS);
 	a.y_max = Y_STEPS * step;
+	if (is_evenly_marked(plot)) {
+		a.x_min = isnan(a.x_min) ? NAN : 0;
+		a.x_max = X_STEPS *
+			  round_up(fmax(a.x_max, 1e-3) / X_STEPS / 1.01);
+	}
 	margin = plot->bars || a.x_min == a.x_max ? 0.5 : 0;
 	a.x_min -= margin;
 	a.x_max += margin;
@@ -110,10 +122,10 @@ static void draw_text(FILE *out, double x, double y, const char *anchor,
 	fputs("</text>\n", out);
 }
 
-/* The x axis is marked where the longest series has points, as room allows. */
 static void draw_axes(FILE *out, const struct axes *a)
 {
 	const struct series *s = a->plot->series;
+	bool even = is_evenly_marked(a->plot);
 	double last = -INFINITY;
 	char label[32];
 
@@ -128,12 +140,13 @@ static void draw_axes(FILE *out, const struct axes *a)
 	for (size_t i = 1; i < a->plot->n; i++)
 		if (a->plot->series[i].n > s->n)
 			s = &a->plot->series[i];
-	for (size_t i = 0; i < s->n; i++) {
-		if (fabs(x_at(a, s->x[i]) - last) < X_LABEL_GAP)
+	for (size_t i = 0; i < (even ? X_STEPS + 1 : s->n); i++) {
+		double x = even ? a->x_max * (double)i / X_STEPS : s->x[i];
+
+		if (fabs(x_at(a, x) - last) < X_LABEL_GAP)
 			continue;
-		last = x_at(a, s->x[i]);
-		snprintf(label, sizeof(label), s->x[i] < 100 ? "%.3g" : "%.0f",
-			 s->x[i]);
+		last = x_at(a, x);
+		snprintf(label, sizeof(label), x < 100 ? "%.3g" : "%.0f", x);
 		draw_text(out, last, BOTTOM + 18, "middle", label);
 	}
 	draw_text(out, (LEFT + RIGHT) / 2.0, HEIGHT - 5, "middle",
