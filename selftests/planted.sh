@@ -26,13 +26,13 @@ at_speed() {
 }
 
 flood() {
-	expect_exit 0 wirerate send eth0 --to eth1 --time 30ms --json "$@"
+	expect_exit 0 wirerate send eth0 --to eth1 --time 50ms --json "$@"
 }
 
 # validate STATUS OPTION...
 validate() {
-	expect_exit "$1" wirerate validate eth0 --to eth1 --time 50ms --json \
-		--no-xdp-recv "${@:2}"
+	expect_exit "$1" wirerate validate eth0 --to eth1 --json --no-xdp-recv \
+		--time "${TIME:-50ms}" "${@:2}"
 }
 
 expect_limit() {
@@ -53,7 +53,7 @@ test_healthy_link() {
 	mbps=$(strength 1000 100)
 	plant link "$mbps" 10000
 	at_speed "$mbps"
-	flood --size 512 --time 50ms
+	flood --size 512
 	expect_limit link
 	validate 0 --size 512,1518 --min-throughput 100% --max-latency 5ms \
 		--html "$TMP/page.html"
@@ -94,7 +94,7 @@ test_bus_limit() {
 
 	mbps=$(strength 100 250)
 	plant bus-mbps "$mbps"
-	validate 0 --size 64,1518 --tests both-ways --time 100ms
+	TIME=100ms validate 0 --size 64,1518 --tests both-ways
 	expect_throughput 64 "$mbps * 1e6 / 8 / 124" bus
 	expect_throughput 1518 "$mbps * 1e6 / 8 / 1578" bus
 	expect_limit bus
@@ -121,7 +121,7 @@ test_loss() {
 	plant loss-ppm "$(strength 50000 10000)"
 	flood --rate 100kpps
 	expect_limit loss
-	validate 0 --size 1518 --tests latency --link 1G --time 20ms
+	TIME=20ms validate 0 --size 1518 --tests latency --link 1G
 	expect_limit loss
 	expect_json '.throughput[0].pps == 0'
 	validate 0 --size 1518 --tests latency --link 1G --max-loss 10%
@@ -134,7 +134,7 @@ test_sender_cpu() {
 	engine=$(strength copy pool)
 	flood --engine "$engine"
 	expect_limit sender-cpu
-	validate 0 --size 64,128 --tests latency --engine "$engine" --time 20ms
+	TIME=20ms validate 0 --size 64,128 --tests latency --engine "$engine"
 	expect_json '.throughput[].verdict.limit == "sender-cpu"'
 	expect_match 'a limit of the test host'
 }
@@ -178,7 +178,7 @@ test_receiver_cpu() {
 	at_speed 10000
 	flood --size 1518
 	expect_limit receiver-cpu
-	validate 0 --size 1518 --tests latency --time 20ms
+	TIME=20ms validate 0 --size 1518 --tests latency
 	expect_limit receiver-cpu
 	expect_match 'a limit of the test host'
 }

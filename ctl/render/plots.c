@@ -168,7 +168,8 @@ void render_plots(FILE *out, json_object *result)
 			add_line(plot, result, line);
 		if (c->more)
 			c->more(plot, result);
-		plot->n -= !plot->series[plot->n - 1].n;
+		if (plot->n && !plot->series[plot->n - 1].n)
+			plot->n--;
 		plot_draw(out, plot);
 		free(plot);
 	}

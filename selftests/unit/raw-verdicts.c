@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rules for raw runs and inspected ports, on results written by hand. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "judge/verdict.h"
+
+static __printf(1, 2) json_object *parse(const char *fmt, ...)
+{
+	char text[2048];
+	json_object *o;
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(text, sizeof(text), fmt, ap);
+	va_end(ap);
+	o = json_tokener_parse(text);
+	assert_non_null(o);
+	return o;
+}
+
+/* A judged run of a second on 10GbE. Keys in @more replace the port's. */
+static json_object *run(double size, double pps, double idle, const char *more)
+{
+	json_object *r = parse(
+		"{'ports':[{'dev':'eth0','end':'time','link_bps':1e10,"
+		"'tx':{'frames':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
+		"'line_percent':%f},"
+		"'workers':[{'idle_percent':%f,'blocked_percent':%f}]%s}]}",
+		pps, pps, size, pps * (size + 20) * 8 / 1e8, idle, idle, more);
+
+	judge_raw(r);
+	return r;
+}
+
+static void one_run(void **state)
+{
+	static const struct {
+		const char *limit;
+		double pps, idle;
+		const char *more;
+	} rows[] = {
+		{ "link", 14880952, 0, "" },
+		{ "sender-cpu", 14e6, 0, "" },
+		{ "sender-cpu", 1e6, 12, ",'rx':{'lost':0}" },
+		{ "undetermined", 1e6, 12, ",'rx':{'lost':0,'host':'far'}" },
+		{ "undetermined", 1e6, 80, "" },
+		{ "undetermined", 100, 0, "" },
+		{ "undetermined", 14880952, 0, ",'end':'link-down'" },
+		{ "requested-rate", 1e6, 0,
+		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},'tx':{'pps':1e6}}]" },
+		{ "sender-cpu", 1e6, 0,
+		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},'tx':{'pps':1e6}}]" },
+		{ "pause", 1e6, 80, ",'tx':{'frames':9,'nic':{'rx_pause':4}}" },
+		{ "loss", 14880952, 0, ",'rx':{'frames':9,'lost':1}" },
+		{ "receiver-cpu", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':1,'nic':{'rx_missed':9}}" },
+		{ "undetermined", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':0.1,'nic':{'rx_missed':9}}" },
+		/* These drops are the frames that XDP counted. */
+		{ "loss", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':9,'hook':'xdp','nic':{'rx_dropped':9}}" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *r =
+			run(64, rows[i].pps, rows[i].idle, rows[i].more);
+
+		if (!res_is(r, "verdict.limit", rows[i].limit))
+			fail_msg("row %zu is %s", i,
+				 res_str(r, "verdict.limit"));
+		assert_true(res_len(r, "verdict.evidence"));
+		json_object_put(r);
+	}
+}
+
+/* A validation at 256 bytes and 1 Mpps, with the rates held at other sizes. */
+static void bus_or_adapter(void **state)
+{
+	static const struct {
+		const char *limit;
+		double other[2][2], usecs;
+	} rows[] = {
+		{ "adapter", { { 128, 1.005e6 } } },
+		{ "bus", { { 128, 1.6e6 } } },
+		{ "undetermined", { { 128, 1.035e6 } } },
+		{ "undetermined" },
+		/* Too near in size to tell. */
+		{ "undetermined", { { 258, 0.995e6 } } },
+		/* The bus takes over only above this size. */
+		{ "adapter", { { 320, 0.9e6 }, { 64, 1e6 } } },
+		/* A ring of 512 for each interrupt is the host's ceiling. */
+		{ "undetermined", { { 128, 1e6 } }, 500 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *r = parse(
+			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}],"
+			"'inspection':{'ports':[{'rings':{'tx':512},'moderation':{'rx_usecs':%f}}]}}",
+			rows[i].usecs);
+		json_object *trials = res_array(r, "trials");
+
+		res_set(trials, NULL, run(256, 1e6, 80, ""));
+		for (size_t n = 0; n < 2 && rows[i].other[n][0]; n++)
+			res_set(trials, NULL,
+				run(rows[i].other[n][0], rows[i].other[n][1],
+				    80, ""));
+		judge_validate(r);
+		if (!res_is(r, "verdict.limit", rows[i].limit))
+			fail_msg("row %zu is %s", i,
+				 res_str(r, "verdict.limit"));
+		json_object_put(r);
+	}
+}
+
+#define PCIE ",'bus':{'kind':'pcie','address':'0:1.0','speed_gts':2.5,'width':8"
+
+static void findings(void **state)
+{
+	static const struct {
+		const char *id, *advice, *more;
+	} rows[] = {
+		{ NULL, NULL, PCIE ",'ports':1,'max_width':8}" },
+		{ "port-down", "ip link set 'a;'\\''b' up",
+		  ",'up':false,'dev':\"a;'b\"" },
+		{ "no-carrier", "cable", ",'carrier':false" },
+		{ "half-duplex", "ethtool -s eth0", ",'duplex':'half'" },
+		{ "narrow-slot", "x16", PCIE ",'max_width':16}" },
+		{ "slow-slot", "faster", PCIE ",'max_speed_gts':5}" },
+		{ "narrow-bridge", "lspci",
+		  PCIE ",'narrowest_bridge':{'speed_gts':2.5,'width':4}}" },
+		{ "bus-ceiling", "validate eth0", PCIE ",'ports':2}" },
+		{ "small-payload", "pcie_bus_perf",
+		  PCIE ",'payload_bytes':128,'max_payload_bytes':256}" },
+		{ "bus-errors", "setpci -s 0:1.0",
+		  PCIE ",'errors':['fatal']}" },
+		{ "offload-off", "ethtool -K eth0 tso on",
+		  PCIE "},'offloads':{'tso':false,'gro':true}" },
+		{ "irqs-on-one-cpu", "echo 1 > /proc/irq/8/",
+		  ",'host':{'cpus':2},'rx_queues':2,'irqs':[{'irq':7,'cpu':0},{'irq':8,'cpu':0}]" },
+		{ "irq-on-far-node", "node1/cpulist > /proc/irq/7/",
+		  ",'numa_node':1,'irqs':[{'irq':7,'numa_node':0}]" },
+		{ "slow-moderation", "ethtool -C eth0",
+		  ",'moderation':{'rx_usecs':125}" },
+		{ "missed-frames", "ethtool -G eth0 rx 4096",
+		  ",'counters':{'rx_missed':1},'rings':{'rx':64,'rx_max':4096}" },
+		{ "paused", "ethtool -A eth0",
+		  ",'counters':{'rx_pause':1},'pause':{'rx':true}" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *port = parse(
+			"{'dev':'eth0','up':true,'carrier':true,'mtu':1500,'link_bps':1e10%s}",
+			rows[i].more);
+		json_object *finding;
+
+		judge_port(port);
+		assert_int_equal(res_len(port, "findings"), !!rows[i].id);
+		res_for_each(finding, port, "findings") {
+			assert_string_equal(res_str(finding, "id"), rows[i].id);
+			assert_non_null(strstr(res_str(finding, "advice"),
+					       rows[i].advice));
+		}
+		json_object_put(port);
+	}
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(one_run),
+		cmocka_unit_test(bus_or_adapter),
+		cmocka_unit_test(findings),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
