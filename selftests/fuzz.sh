@@ -12,7 +12,8 @@ fuzz() {
 	mkdir -p "$TMP/corpus"
 	for seed in "${@:2}"; do
 		# shellcheck disable=SC2059
-		printf "$seed" >"$TMP/corpus/$((n++))"
+		printf "$seed" >"$TMP/corpus/$n"
+		n=$((n + 1))
 	done
 	FUZZ_TARGET=$1 "${BUILD:-build}/fuzz/fuzz" -seed=1 "$length" -timeout=20 \
 		-artifact_prefix="$TMP/" "$TMP/corpus" 2>"$TMP/fuzz.log" ||

@@ -27,8 +27,12 @@ static bool read_line(struct lines *l)
 			return false;
 		l->text[len++] = (char)c;
 	}
-	if (c == '\r' && (c = getc(l->file)) != '\n')
-		ungetc(c, l->file);
+	if (c == '\r') {
+		int next = getc(l->file);
+
+		if (next != '\n')
+			ungetc(next, l->file);
+	}
 	l->text[len] = '\0';
 	l->bytes += len + 1;
 	if (ferror(l->file))

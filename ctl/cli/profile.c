@@ -103,7 +103,7 @@ static int add_operand(struct profile *p, const char *dev, size_t len)
 			return 0;
 	if (p->has_operands)
 		return p->stream ?
-			       refuse("stream '%s' is for %.*s, which the command line does not name",
+			       refuse("stream '%s' is for %.*s, not a port given",
 				      p->stream->name, (int)len, dev) :
 			       0;
 	if (call->nr_operands == PER_PORT_MAX)

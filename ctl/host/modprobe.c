@@ -24,9 +24,10 @@ int modprobe_explain(const char *said)
 /* The module has no alias, so that only a privileged user can load it. */
 int modprobe(void)
 {
-	char *argv[] = { "/sbin/modprobe", "wirerate", NULL };
-	char *envp[] = { "LC_ALL=C", "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
-			 NULL };
+	static char *const argv[] = { "/sbin/modprobe", "wirerate", NULL };
+	static char *const envp[] = { "LC_ALL=C",
+				      "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
+				      NULL };
 	posix_spawn_file_actions_t actions;
 	int out[2], status = 1;
 	char said[512] = "";

@@ -27,10 +27,11 @@ struct dump {
 	size_t size;
 	void (*deliver)(const struct dump *dump, const struct nlmsghdr *reply);
 	union {
-		void (*run)(const struct run_state *, void *);
-		void (*stream)(const struct stream_state *, void *);
-		void (*receiver)(const struct receiver_state *, void *);
-		void (*track)(u32, const struct wr_track *, void *);
+		void (*run)(const struct run_state *state, void *arg);
+		void (*stream)(const struct stream_state *state, void *arg);
+		void (*receiver)(const struct receiver_state *state, void *arg);
+		void (*track)(u32 receiver, const struct wr_track *track,
+			      void *arg);
 	};
 	void *arg;
 };

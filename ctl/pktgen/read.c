@@ -207,14 +207,13 @@ static void take_script_line(struct reader *r, char *line)
 
 	if (!n || (n > 1 && !strcmp(words[1], "()")))
 		return;
-	if (!strcmp(words[0], "pgset"))
+	if (!strcmp(words[0], "pgset") ||
+	    (!strcmp(words[0], "echo") && n > 2 && aim(r, words[n - 1])))
 		take_words(r, r->device, r->thread, words + 1, n - 1);
 	else if (!strcmp(words[0], "pg_set") && n > 2)
 		take_words(r, words[1], -1, words + 2, n - 2);
 	else if (!strcmp(words[0], "pg_thread") && n > 2)
 		take_words(r, r->device, thread_of(words[1]), words + 2, n - 2);
-	else if (!strcmp(words[0], "echo") && n > 2 && aim(r, words[n - 1]))
-		take_words(r, r->device, r->thread, words + 1, n - 1);
 	else if (strstr(words[n - 1], "PGDEV="))
 		aim(r, words[n - 1]);
 	else if (!is_shell(words[0]))

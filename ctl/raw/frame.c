@@ -35,13 +35,13 @@ static void put(struct headers *h, u32 width, u64 value)
 }
 
 /* A field with a single value goes into the template and costs nothing. */
-static void put_field(struct headers *h, struct field field, enum vary which)
+static void put_field(struct headers *h, struct field f, enum vary which)
 {
-	field.offset = h->len;
-	field.random = h->traffic->random >> which & 1;
-	if (field.steps)
-		h->layout->field[h->layout->nr_fields++] = field;
-	put(h, field.width, field.steps ? 0 : field.first);
+	f.offset = h->len;
+	f.random = h->traffic->random >> which & 1;
+	if (f.steps)
+		h->layout->field[h->layout->nr_fields++] = f;
+	put(h, f.width, f.steps ? 0 : f.first);
 }
 
 /* The word @base, with the numbers of @range in it at bit @shift. */

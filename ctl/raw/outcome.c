@@ -17,7 +17,7 @@ static const struct {
 	{ "offload-disabled", "an offload in use was turned off" },
 	{ "stalled", "the queue stalled: the driver took no frame for 3 s" },
 	{ "carrier-lost",
-	  "the carrier was lost, or the adapter was reset; frames from just before may not have left" },
+	  "the carrier was lost, or the adapter reset; the last frames may not have left" },
 	{ "cpu-offline", "a worker's CPU went offline" },
 	{ "suspend", "the machine was suspended" },
 	{ "interrupted", "interrupted" },

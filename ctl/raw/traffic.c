@@ -107,7 +107,7 @@ const struct opt traffic_pace_opts[] = {
 
 const struct opt traffic_content_opts[] = {
 	OPT("size", "BYTES", sizes, sizes,
-	    "the whole frame with FCS: 64, mtu, 64-1518, imix or 64:7,594:4,1518:1; by default the smallest that fits",
+	    "with FCS: 64, mtu, 64-1518, imix, 64:7,594:4,1518:1 (the least that fits)",
 	    .letter = 's'),
 	OPT("dst-mac", "MAC", mac, range[VARY_DST_MAC],
 	    "an address or a range A-B; once for all ports or once for each",
@@ -213,6 +213,11 @@ static int check_pairs(const struct traffic *t, json_object *spec)
 	return 0;
 }
 
+static bool in_frames(const struct rate *rate)
+{
+	return rate->unit == RATE_PPS;
+}
+
 static int check_pace(const struct traffic *t, json_object *spec)
 {
 	bool paced = t->rate.unit != RATE_MAX;
@@ -225,7 +230,7 @@ static int check_pace(const struct traffic *t, json_object *spec)
 		return refuse("--timing poisson needs a mean --rate");
 	if (res_get(spec, "ramp") &&
 	    (!paced || t->ramp.unit == RATE_MAX ||
-	     (t->rate.unit == RATE_PPS) != (t->ramp.unit == RATE_PPS)))
+	     in_frames(&t->rate) != in_frames(&t->ramp)))
 		return refuse(
 			"--ramp '%s' needs a --rate to start from, both in frames or both in bits or percent",
 			res_str(spec, "ramp"));

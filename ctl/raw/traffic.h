@@ -49,6 +49,7 @@ enum {
 	PROTO_UDP,
 	PROTO_TCP
 };
+
 enum {
 	STAMP_WIRERATE,
 	STAMP_PKTGEN

@@ -26,8 +26,10 @@ static size_t table_size(const struct attachment *a)
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
-asm(".pushsection .rodata\n.balign 8\nxdp_object:\n.incbin \"" XDP_OBJECT
-    "\"\nxdp_object_end:\n.popsection");
+#define INCLUDE_OBJECT ".incbin \"" XDP_OBJECT "\"\n"
+
+asm(".pushsection .rodata\n.balign 8\nxdp_object:\n" INCLUDE_OBJECT);
+asm("xdp_object_end:\n.popsection");
 __attribute__((visibility("hidden"))) extern const char xdp_object[],
 	xdp_object_end[];
 

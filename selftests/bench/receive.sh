@@ -6,15 +6,14 @@
 . "$(dirname "$0")/senders.sh"
 
 # The time of a run over the cable, less what its frames cost into a sink.
-# receive_cost OPTION...
 receive_cost() {
 	local sending
 
 	setpci -s 01:00.0 f4.b=1
-	sending=$(wirerate_cost "$@") || return
+	sending=$(wirerate_cost --size 64) || return
 	setpci -s 01:00.0 f4.b=0
 	report ".ports[0] | (.tx.seconds * 1e9 - .tx.frames * $sending)
-		/ .rx.frames" send eth0 --to eth1 --count $FRAMES "$@" \
+		/ .rx.frames" send eth0 --to eth1 --count $FRAMES \
 		${RECEIVER:+"$RECEIVER"}
 }
 

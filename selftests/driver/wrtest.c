@@ -14,9 +14,17 @@
 #define SEQ_OFFSET 48
 #define KEPT 8
 
-enum mode { PASS, STALL, KEEP, DROP, BUSY, FLAKY };
+enum mode {
+	PASS,
+	STALL,
+	KEEP,
+	DROP,
+	BUSY,
+	FLAKY
+};
 
-static const char *const mode_names[] = { "pass", "stall", "keep", "drop", "busy", "flaky" };
+static const char *const mode_names[] = { "pass", "stall", "keep",
+					  "drop", "busy",  "flaky" };
 
 struct wrtest {
 	struct sk_buff *kept[KEPT];
@@ -152,8 +160,9 @@ static int __init wrtest_init(void)
 	parent = platform_device_register_simple("e1000e", 0, NULL, 0);
 	err = PTR_ERR_OR_ZERO(parent);
 	for (int i = 0; !err && i < ARRAY_SIZE(devs); i++) {
-		struct net_device *dev = alloc_netdev(sizeof(struct wrtest), "wt%d",
-						      NET_NAME_ENUM, ether_setup);
+		struct net_device *dev = alloc_netdev(sizeof(struct wrtest),
+						      "wt%d", NET_NAME_ENUM,
+						      ether_setup);
 
 		if (!dev) {
 			err = -ENOMEM;

@@ -37,7 +37,8 @@ static u64 draw(u64 below)
 
 static void mutate(struct nlmsghdr *request)
 {
-	static const u32 edges[] = { 0, 1, 2, 8, 12, 54, 56, 58, 60, 0xffff, 1U << 31, ~0U };
+	static const u32 edges[] = { 0,	 1,  2,	 8,	 12,	   54,
+				     56, 58, 60, 0xffff, 1U << 31, ~0U };
 	size_t words = (request->nlmsg_len - NLMSG_HDRLEN - GENL_HDRLEN) / 4;
 	u32 *word = mnl_nlmsg_get_payload_offset(request, GENL_HDRLEN);
 
@@ -60,7 +61,8 @@ static long fail_nth(unsigned int n)
 	char text[16] = "";
 
 	fd = fd ?: open("/proc/thread-self/fail-nth", O_RDWR);
-	if (pread(fd, text, sizeof(text) - 1, 0) < 0 || dprintf(fd, "%u", n) < 0)
+	if (pread(fd, text, sizeof(text) - 1, 0) < 0 ||
+	    dprintf(fd, "%u", n) < 0)
 		exit(fprintf(stderr, "no fault injection: %m\n") != 0);
 	return strtol(text, NULL, 10);
 }
@@ -79,7 +81,8 @@ int __wrap_nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 			header->cmd <= WIRERATE_CMD_RUN_START;
 	int err;
 
-	if (building && mutating && (header->cmd == WIRERATE_CMD_SENDER_ADD || !draw(4)))
+	if (building && mutating &&
+	    (header->cmd == WIRERATE_CMD_SENDER_ADD || !draw(4)))
 		mutate(request);
 	if (!building || !starving || requests++ != victim)
 		return __real_nl_talk(nl, fn, arg);
@@ -99,8 +102,11 @@ static void plan(struct module_sender *s, const char *text)
 	json_object *spec = json_tokener_parse(text);
 	struct traffic t;
 
-	*s = (struct module_sender){ .ifindex = (int)if_nametoindex("eth0"), .count = 40,
-				     .slots = 4, .nr_workers = 2, .worker[1].cpu = 1 };
+	*s = (struct module_sender){ .ifindex = (int)if_nametoindex("eth0"),
+				     .count = 40,
+				     .slots = 4,
+				     .nr_workers = 2,
+				     .worker[1].cpu = 1 };
 	res_set_str(spec, "dst-mac", "02:00:00:00:98:01");
 	if (traffic_from_spec(&t, spec) || frames_build(&t, "eth0", 1500, s))
 		exit(fprintf(stderr, "%s\n", error_message()) != 0);
@@ -112,8 +118,10 @@ static void plan(struct module_sender *s, const char *text)
 /* Closing the socket ends the run, so a mutated time or count does no harm. */
 static int run(const char *spec)
 {
-	struct module_receiver rx = { .ifindex = (int)if_nametoindex("eth1"), .tracks = 2 };
-	u64 deadline = now_ns() + (mutating ? 50 * NSEC_PER_MSEC : 20 * NSEC_PER_SEC);
+	struct module_receiver rx = { .ifindex = (int)if_nametoindex("eth1"),
+				      .tracks = 2 };
+	u64 deadline =
+		now_ns() + (mutating ? 50 * NSEC_PER_MSEC : 20 * NSEC_PER_SEC);
 	static struct module_sender s;
 	bool sending = false;
 	int err;
@@ -121,14 +129,17 @@ static int run(const char *spec)
 	plan(&s, spec);
 	requests = 0;
 	err = module_open(&module, true);
-	err = err ?: module_run_new(&module, NSEC_PER_SEC, s.deck.nr_frames, s.deck.nr_bytes);
+	err = err   ?:
+		      module_run_new(&module, NSEC_PER_SEC, s.deck.nr_frames,
+				     s.deck.nr_bytes);
 	err = err ?: module_sender_add(&module, &s);
 	err = err ?: module_receiver_add(&module, &rx);
 	err = err ?: module_run_do(&module, WIRERATE_CMD_RUN_START, module.run);
 	do {
 		module_events_clear(&module);
-	} while (!err && !module_runs(&module, module.run, take_state, &sending) && sending &&
-		 wait_until(deadline, module_events_fd(&module)));
+	} while (!err &&
+		 !module_runs(&module, module.run, take_state, &sending) &&
+		 sending && wait_until(deadline, module_events_fd(&module)));
 	module_close(&module);
 	deck_free(&s.deck);
 	refused += !!err;
@@ -154,12 +165,14 @@ int main(int argc, char **argv)
 	u64 runs = argc > 2 ? strtoull(argv[2], NULL, 10) : 0;
 
 	if (argc < 2 || access("/run/lab", F_OK))
-		return fputs("abuse: needs a mode, and a guest\n", stderr) != EOF;
+		return fputs("abuse: needs a mode, and a guest\n", stderr) !=
+		       EOF;
 	mutating = !strcmp(argv[1], "mutate");
 	seed = argc > 3 ? strtoull(argv[3], NULL, 10) : 0;
 	for (u64 i = 0; i < runs; i++)
 		run(specs[i % ARRAY_SIZE(specs)]);
-	for (size_t i = 0; !strcmp(argv[1], "starve") && i < ARRAY_SIZE(specs); i++)
+	for (size_t i = 0; !strcmp(argv[1], "starve") && i < ARRAY_SIZE(specs);
+	     i++)
 		starve(specs[i]);
 	printf("%llu started, %llu refused\n", started, refused);
 	return 0;

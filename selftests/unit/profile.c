@@ -30,8 +30,11 @@ static const char *meaning(const char *flag, const char *text)
 	} else {
 		for (unsigned int i = 0; i < call.nr_operands; i++)
 			fprintf(out, "%s ", call.operand[i]);
-		for (struct setting *s = call.setting; s < call.setting + call.nr_settings; s++)
-			fprintf(out, "%s/%s=%s ", s->stream ? s->stream->name : "", s->opt->name, s->text ?: "");
+		for (struct setting *s = call.setting;
+		     s < call.setting + call.nr_settings; s++)
+			fprintf(out, "%s/%s=%s ",
+				s->stream ? s->stream->name : "", s->opt->name,
+				s->text ?: "");
 	}
 	fclose(out);
 	fclose(in);
@@ -53,14 +56,16 @@ static void untidy_files_mean_the_same(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		assert_string_equal(meaning(NULL, files[i]),
-				    "a b /force= x y/dst-mac=02:00:00:00:00:01 x y/pcap=a ");
+		assert_string_equal(
+			meaning(NULL, files[i]),
+			"a b /force= x y/dst-mac=02:00:00:00:00:01 x y/pcap=a ");
 	assert_string_equal(meaning(NULL, "pcap = \"a #1\"\n"), "/pcap=a #1 ");
 }
 
 static void flags_override_the_file(void **state)
 {
-	assert_string_equal(meaning("-n5", "count = 1\n[a]\ncount = 2\nttl = 3\n"),
+	assert_string_equal(meaning("-n5",
+				    "count = 1\n[a]\ncount = 2\nttl = 3\n"),
 			    "/count=5 a/ttl=3 ");
 }
 
@@ -68,7 +73,8 @@ static void errors_give_the_line(void **state)
 {
 	static const char *const rows[][2] = {
 		{ "\n\nrate = 1Q\n", "line 3: rate: '1Q'" },
-		{ "sise = 64\n", "line 1: unknown option 'sise'; did you mean '--size'" },
+		{ "sise = 64\n",
+		  "line 1: unknown option 'sise'; did you mean '--size'" },
 		{ "[a]\ntime = 1\n", "line 2: time is for the whole run" },
 		{ "[a]\n[A]\n", "line 2: there is already" },
 		{ "[a\n", "line 1: '[a'" },
@@ -82,7 +88,8 @@ static void errors_give_the_line(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++)
-		assert_memory_equal(meaning(NULL, rows[i][0]), rows[i][1], strlen(rows[i][1]));
+		assert_memory_equal(meaning(NULL, rows[i][0]), rows[i][1],
+				    strlen(rows[i][1]));
 }
 
 static void expect_import(const char *text, int err, const char *wanted)
@@ -101,18 +108,21 @@ static void expect_import(const char *text, int err, const char *wanted)
 
 static void pktgen_scripts_are_read(void **state)
 {
-	const char *script = "#!/bin/bash\nfunction pgset() {\n local result\n echo $1 > $PGDEV\n}\n"
-			     "PGDEV=/proc/net/pktgen/kpktgend_3\npgset \"add_device eth7@3\"\n"
-			     "PGDEV=/proc/net/pktgen/eth7@3\npgset \"pkt_size 1500\" # big\n"
-			     "pgset 'count 0'\npgset \"delay $(touch x)\"\n"
-			     "echo \"frags 2\" > /proc/net/pktgen/eth7@3\n";
+	const char *script =
+		"#!/bin/bash\nfunction pgset() {\n local result\n echo $1 > $PGDEV\n}\n"
+		"PGDEV=/proc/net/pktgen/kpktgend_3\npgset \"add_device eth7@3\"\n"
+		"PGDEV=/proc/net/pktgen/eth7@3\npgset \"pkt_size 1500\" # big\n"
+		"pgset 'count 0'\npgset \"delay $(touch x)\"\n"
+		"echo \"frags 2\" > /proc/net/pktgen/eth7@3\n";
 
 	expect_import(script, 0, "time = forever\ndev = eth7\n");
 	expect_import(script, 0, "size = 1504\ncpus = 3\n");
 	expect_import(script, 0, "line 11: delay: its value is not literal");
 	expect_import(script, 0, "line 12: frags");
-	expect_import("pg_set a \"ratep 100\"\npg_set a burst 32\n", 0, "rate = 3200pps\nburst = 32\n");
-	expect_import("pg_set a count 1\npg_set $B count 2\n", 0, "[pktgen-1]\nttl");
+	expect_import("pg_set a \"ratep 100\"\npg_set a burst 32\n", 0,
+		      "rate = 3200pps\nburst = 32\n");
+	expect_import("pg_set a count 1\npg_set $B count 2\n", 0,
+		      "[pktgen-1]\nttl");
 	expect_import("pkt_size 1000\r\nrate 8M\r\n", 0, "rate = 1000pps");
 	expect_import("count 1\nflag IPSEC\nspi 7\n", 0, "line 3: spi");
 }
@@ -120,7 +130,8 @@ static void pktgen_scripts_are_read(void **state)
 static void what_pktgen_misreads_is_refused(void **state)
 {
 	expect_import("count 1e6\n", ERR_REFUSED, "line 1: count: '1e6'");
-	expect_import("\ndst 198.18.0.300\n", ERR_REFUSED, "line 2: dst_min: '198.18.0.300'");
+	expect_import("\ndst 198.18.0.300\n", ERR_REFUSED,
+		      "line 2: dst_min: '198.18.0.300'");
 	expect_import("udp_dst_min 70000\n", ERR_REFUSED, "'70000'");
 	expect_import("rate 1G\n", ERR_REFUSED, "'1G'");
 	expect_import("hello world\n", ERR_REFUSED, "no pktgen settings");
@@ -128,8 +139,13 @@ static void what_pktgen_misreads_is_refused(void **state)
 
 static void start_times(void **state)
 {
-	static const char *const bad[] = { "", "soon", "1899999999", "12:00:00Z", "2030-02-30T00:00:00Z",
-					   "1900000001x", "9900000000" };
+	static const char *const bad[] = { "",
+					   "soon",
+					   "1899999999",
+					   "12:00:00Z",
+					   "2030-02-30T00:00:00Z",
+					   "1900000001x",
+					   "9900000000" };
 	const u64 now = 1900000000 * NSEC_PER_SEC; /* 2030-03-17T17:46:40Z */
 	u64 ns;
 
