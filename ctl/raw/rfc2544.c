@@ -113,7 +113,7 @@ static int search_rate(struct rfc2544 *r, struct search *s)
 		double pps = i < 2 && s->next > 0 ? s->next :
 						    (s->good + s->bad) / 2;
 
-		if (!s->good &&
+		if (!s->good && s->lossy &&
 		    pps < fmin(lowest, line_pps(r, s->trial.size) / 100))
 			break;
 		err = search_step(r, s, pps);
