@@ -55,3 +55,18 @@ test_refusals() {
 	expect_refusal 'give --to' wirerate compare eth0
 	expect_refusal eth9 wirerate compare eth0 --to eth9
 }
+
+# Each command of docs/recipes.md, shortened, must succeed and give a verdict.
+test_recipes() {
+	local words commands
+
+	mapfile -t commands < <(sed -n 's/^    wirerate //p' docs/recipes.md | sort -u)
+	expect_equal ${#commands[@]} 8
+	cd "$TMP"
+	for words in "${commands[@]}"; do
+		read -ra words <<<"$words"
+		expect_exit 0 wirerate "${words[@]}" --time 0.05
+		expect_match 'Limit: [a-z]'
+	done
+	[[ -s adapter.html && -s reused.json && -s fresh.json ]]
+}

@@ -90,7 +90,7 @@ test_sender_cpu() {
 crowded_receiver() {
 	local hog
 
-	path 1G 1ms
+	path 4G 1ms
 	nice -n "$1" taskset -c 1 bash -c 'while :; do :; done' &
 	hog=$!
 	WARMUP=0.05 TIME=0.2 expect_limit receiver-cpu --cpus 0 --peer-cpus 1
@@ -98,7 +98,7 @@ crowded_receiver() {
 }
 
 test_receiver_cpu() {
-	at_strengths crowded_receiver -15 -10
+	at_strengths crowded_receiver -20 -15
 }
 
 # watch_programs WRITE-PAUSE READ-PAUSE: seconds between blocks of 8 KiB.

@@ -137,9 +137,6 @@ test_sshd() {
 	add_bare_cable
 	expect_refusal 'far0 carries your ssh connection' \
 		wirerate tcp near0 --to "root@$FAR:far0" --rsh "$RSH"
-	expect_exit 0 wirerate send bare0 --to "$FAR:bare1" --rsh "$RSH" \
-		--count 100 --json
-	expect_json '.ports[0].rx.frames == 100'
 	expect_exit 1 wirerate tcp bare0 --to "$FAR:bare1" --rsh "$RSH -p 23"
 	expect_match "cannot start 'wirerate serve --stdio'.*Connection refused"
 
@@ -151,3 +148,58 @@ test_sshd() {
 	expect_json '.error.message == "interrupted" and
 		(.tcp | .far.received_bytes > 0 and .remote == "198.18.0.2")'
 }
+
+far_is_quiet() {
+	local before
+
+	before=$(counter bare0 rx_packets)
+	sleep 0.5
+	[[ $(counter bare0 rx_packets) == "$before" ]]
+}
+
+far_is_sending() {
+	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
+	! far_is_quiet
+}
+
+test_raw_frames_both_ways_over_ssh() {
+	local send=(send bare0 --to "$FAR:bare1" --duplex --rate 500pps --json)
+
+	make_sshd
+	add_bare_cable
+	send+=(--rsh "$RSH")
+	expect_exit 0 wirerate "${send[@]}" --count 100
+	expect_json ".ports | map(.dev) == [\"bare0\", \"bare1\"] and
+		.[0].rx.host == \"$FAR\" and .[1].host == \"$FAR\" and
+		all(.tx.frames == 100 and .rx.frames == 100 and .rx.lost == 0 and
+			.rx.latency_ns == null)"
+	expect_refusal 'far0 carries your ssh connection' \
+		wirerate send bare0 --to "$FAR:far0" --duplex --rsh "$RSH"
+
+	# The lease is 4 s; the rest allows for a slow guest.
+	start "${send[@]}" --time 10m
+	wait_for 60 far_is_sending
+	kill -STOP "$PID"
+	wait_for 8 far_is_quiet
+	kill -CONT "$PID"
+	finish 1
+}
+
+test_far_frames_stop_when_ssh_is_cut_off() {
+	make_sshd
+	add_bare_cable
+	start send bare0 --to "$FAR:bare1" --duplex --rate 500pps --rsh "$RSH" \
+		--time 10m --json
+	wait_for 60 far_is_sending
+	tc qdisc add dev near0 root netem loss 100%
+	defer tc qdisc del dev near0 root
+	wait_for 8 far_is_quiet
+	wait_for 40 is_gone "$PID"
+	finish 1
+	expect_json '.ports[0] | .tx.frames > 0 and .rx.lost == null'
+}
+
+[[ ${TEST_DEEP:-} ]] || unset -f test_ipv6_crr_and_the_hosts_tuning \
+	test_signal_puts_everything_back test_next_start_undoes_a_kill \
+	test_cable_pulled test_rsh_uses_the_ports_addresses test_sshd \
+	test_far_frames_stop_when_ssh_is_cut_off

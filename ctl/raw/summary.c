@@ -200,7 +200,11 @@ static json_object *put_rx(json_object *o, const struct direction *d,
 {
 	json_object *rx = res_at(receiver_of(d), "groups", group);
 
-	return res_set(o, "rx", res_str(rx, "dev") ? res_copy(rx) : res_new());
+	rx = res_set(o, "rx", res_str(rx, "dev") ? res_copy(rx) : res_new());
+	/* Two hosts share no clock. */
+	if (d->from.host && d->from.host != d->to.host)
+		res_set(rx, "latency_ns", NULL);
+	return rx;
 }
 
 static void put_receiver(json_object *o, const struct direction *d, u64 sent)
