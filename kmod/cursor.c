@@ -44,41 +44,47 @@ void wr_cursor_set_time(struct wr_cursor *c, u64 now)
 	c->time = cpu_to_be32(wall.tv_nsec / NSEC_PER_USEC);
 }
 
-static u64 wr_field_value(const struct wr_layout *l, u32 i, u64 flow)
+static __always_inline u64 wr_field_draw(const struct wr_field *f, u64 seed,
+					 u64 flow)
 {
-	const struct wr_field *f = &l->field[i];
+	u64 pick = wr_random(seed, flow);
 
-	if (f->random)
-		flow = wr_random(l->seed, flow * WIRERATE_MAX_FIELDS + i);
-	return f->first + f->step * (f->values ? flow % f->values : flow);
+	return f->first +
+	       f->step * (f->values ? mul_u64_u64_shr(pick, f->values, 64) :
+				      pick);
 }
 
-static void wr_cursor_put_field(struct wr_cursor *c, u32 i, u32 n)
+static __always_inline void wr_cursor_put_field(struct wr_cursor *c, u32 i,
+						u32 n, bool random)
 {
 	const struct wr_layout *l = &c->layout;
 	u32 left = l->flow_length - c->index % l->flow_length;
-	u64 flow = c->index / l->flow_length;
-	u64 value = wr_field_value(l, i, flow);
+	u64 flow = c->index / l->flow_length, seed = wr_random(l->seed, i);
 	const struct wr_field f = l->field[i];
+	/* The sums that a field does not feed go to a spare row. */
+	u64 *first = c->sum[f.checksums & BIT(0) ? 0 : WIRERATE_MAX_CHECKSUMS];
+	u64 *second = c->sum[f.checksums & BIT(1) ? 1 : WIRERATE_MAX_CHECKSUMS];
+	u64 value;
+
+	if (random)
+		value = wr_field_draw(&f, seed, flow);
+	else
+		value = f.first + f.step * (f.values ? flow % f.values : flow);
 
 	for (size_t k = 0; k < n; k++) {
 		__be64 *window = (__be64 *)(c->data[k] + f.window);
 		__be64 bytes = cpu_to_be64(value);
-		__wsum sum;
+		u64 sum = (__force u32)bytes + ((__force u64)bytes >> 32);
 
 		put_unaligned((get_unaligned(window) & f.keep) | bytes, window);
-		sum = csum_add((__force __wsum)bytes,
-			       (__force __wsum)((__force u64)bytes >> 32));
-		if (f.checksums & BIT(0))
-			c->sum[0][k] = csum_add(c->sum[0][k], sum);
-		if (f.checksums & BIT(1))
-			c->sum[1][k] = csum_add(c->sum[1][k], sum);
+		first[k] += sum;
+		second[k] += sum;
 
-		if (--left)
+		if (unlikely(--left))
 			continue;
 		left = l->flow_length;
-		if (f.random)
-			value = wr_field_value(l, i, ++flow);
+		if (random)
+			value = wr_field_draw(&f, seed, ++flow);
 		else
 			value = value == f.last ? f.first : value + f.step;
 	}
@@ -125,18 +131,20 @@ static __always_inline void wr_cursor_put_sum(struct wr_cursor *c, u32 i, u32 n,
 
 	for (size_t k = 0; k < n; k++) {
 		__sum16 was = get_unaligned((__sum16 *)(old + frame->offset));
-		__wsum sum = csum_add(shared, ~csum_unfold(was));
+		u64 sum =
+			c->sum[i][k] + (__force u32)shared + (__force u16)~was;
 		u8 *data = c->data[k];
 
 		if (stamped) {
 			__be32 number = cpu_to_be32(seq++);
 
 			put_unaligned(number, (__be32 *)(data + seq_at));
-			sum = csum_add(sum, (__force __wsum)number);
+			sum += (__force u32)number;
 		}
-		put_unaligned(csum_fold(csum_add(sum, c->sum[i][k])) ?:
-				      l->checksum[i].zero,
-			      (__sum16 *)(data + sum_at));
+		put_unaligned(
+			csum_fold(csum_add((__force __wsum)sum, (__force __wsum)(sum >> 32))) ?:
+				l->checksum[i].zero,
+			(__sum16 *)(data + sum_at));
 		if (++frame == l->end)
 			frame = l->first;
 	}
@@ -150,8 +158,12 @@ void wr_cursor_patch(struct wr_cursor *c, u32 n)
 
 	for (u32 sum = 0; l->nr_fields && sum < l->nr_checksums; sum++)
 		memset(c->sum[sum], 0, n * sizeof(c->sum[sum][0]));
-	for (u32 field = 0; field < l->nr_fields; field++)
-		wr_cursor_put_field(c, field, n);
+	for (u32 field = 0; field < l->nr_fields; field++) {
+		if (l->field[field].random)
+			wr_cursor_put_field(c, field, n, true);
+		else
+			wr_cursor_put_field(c, field, n, false);
+	}
 
 	if (l->stamped) {
 		shared = wr_cursor_put_time(c, n);

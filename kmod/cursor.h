@@ -66,7 +66,7 @@ struct wr_cursor {
 
 	/* The batch in hand: the engine's buffers, and what each checksum gains. */
 	u8 *data[WR_BATCH];
-	__wsum sum[WIRERATE_MAX_CHECKSUMS][WR_BATCH];
+	u64 sum[WIRERATE_MAX_CHECKSUMS + 1][WR_BATCH];
 
 	struct wr_layout layout; /* a copy, on the worker's node */
 };

@@ -169,7 +169,7 @@ static int wr_worker_thread(void *data)
 		u64 wake = wr_worker_round(w, &now, &timed_out);
 		u64 idle_from = max(now, run->start_ns);
 
-		if (!wake && !need_resched())
+		if (!wake && !cond_resched())
 			continue;
 		if (wake > now + WR_SPIN_NS && wake != WR_FINISHED)
 			wr_worker_sleep(w, wake, end);

@@ -178,3 +178,11 @@ test_stream_and_saved_file() {
 	expect_equal "$(json 'select(.event == null)')" \
 		"$(json . "$TMP/saved.json")"
 }
+
+# QEMU's e1000 adds an empty frame to each skb that it segments.
+test_offload_is_held_to_the_adapters_count() {
+	expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" --engine offload \
+		--proto tcp -n 640 --json
+	expect_port '.tx.frames == 640 and .tx.nic_frames != 640'
+	expect_match 'does not segment as asked'
+}
