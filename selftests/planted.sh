@@ -147,6 +147,20 @@ test_interrupt_keeps_finished_trials() {
 	finish 1
 	expect_json '(.ok | not) and (.trials | length > 0) and
 		.throughput[0].verdict.limit == "link" and (.loss | length < 6)'
+}
+
+test_far_end_is_inspected_and_jumbo_is_tried() {
+	printf '#!/bin/sh\nshift\nexec "$@"\n' >"$TMP/rsh"
+	chmod +x "$TMP/rsh"
+	set_mtu 3000 eth0 eth1
+	expect_exit 0 wirerate validate eth0 --to far:eth1 --rsh "$TMP/rsh" \
+		--link 100M --time 30ms --tests latency --json
+	expect_json '[.throughput[].size] ==
+		[64, 128, 256, 512, 1024, 1280, 1518, 3018] and
+		.trials[0].ports[0].rx.hook == "xdp" and
+		(.inspection.ports[1] | .dev == "eth1" and
+		.bus.address == "0000:01:00.1" and .findings[0].id == "narrow-slot")'
+	expect_limit link
 	expect_no_match xdp "$(ip link show eth1)"
 }
 

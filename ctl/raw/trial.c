@@ -43,7 +43,7 @@ int bench_open(struct bench *b, const char *dev, const char *to,
 
 int bench_inspect(struct bench *b)
 {
-	const struct target *ends[] = { &b->job.path->from, &b->job.path->to };
+	const struct target ends[] = { b->job.path->from, b->job.path->to };
 	json_object *ports;
 	int err = 0;
 
@@ -51,7 +51,7 @@ int bench_inspect(struct bench *b)
 	for (size_t i = 0; !err && i < ARRAY_SIZE(ends); i++) {
 		json_object *reply = NULL, *port;
 
-		err = ask_end(b, ends[i], "raw-inspect", &reply);
+		err = ask_end(b, &ends[i], "raw-inspect", &reply);
 		port = res_get(reply, "port");
 		if (!err && res_str(port, "dev"))
 			judge_port(res_set(ports, NULL, json_object_get(port)));

@@ -232,7 +232,6 @@ static int measure(struct tcp_client *c, unsigned int flags,
 	err = err ?: go(c, result);
 	if (err)
 		return err;
-	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
 	tcp = res_object(result, "tcp");
 	res_set_num(tcp, "setup_seconds", (double)setup_ns / NSEC_PER_SEC);
 	intervals = must(json_object_new_array());
