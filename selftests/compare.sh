@@ -13,7 +13,6 @@ plant() {
 
 compare() {
 	expect_exit 0 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json
-	note "$(json '[.raw, .raw_both_ways, .tcp_runs[], .] | map(.verdict.limit)')"
 }
 
 # expect_limit LIMIT REGISTER FIRST SECOND
@@ -40,6 +39,15 @@ test_healthy_link() {
 
 test_bus() {
 	expect_limit bus dc 40 70
+}
+
+test_bus_that_carries_only_one_way() {
+	expect_limit bus dc 130 160
+	expect_json '.raw.verdict.limit == "link"'
+}
+
+test_adapter() {
+	expect_limit adapter e4 3000 5000
 }
 
 test_interrupt_keeps_what_finished() {
@@ -70,3 +78,5 @@ test_recipes() {
 	done
 	[[ -s adapter.html && -s reused.json && -s fresh.json ]]
 }
+
+[[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter

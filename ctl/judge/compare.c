@@ -20,8 +20,7 @@ static bool is_below_the_stack(enum limit limit)
 	       limit == LIMIT_PAUSE;
 }
 
-/* The share of the line that arrived, in the slowest direction. */
-static double raw_percent(json_object *raw)
+double arrived_percent(json_object *raw)
 {
 	double least = NAN;
 	json_object *port;
@@ -53,7 +52,7 @@ static void judge_raw_runs(json_object *result)
 		verdict_evidence(
 			v,
 			"raw frames fill the link one way, but both ways stop at %s, with the queue full and CPU to spare",
-			fmt_percent(raw_percent(both)).s);
+			fmt_percent(arrived_percent(both)).s);
 		verdict_advice(
 			v,
 			"check the slot's width and speed: wirerate inspect %s",
@@ -73,19 +72,19 @@ static void add_raw_evidence(json_object *v, json_object *raw)
 		verdict_evidence(
 			v,
 			"raw frames ran out of CPU at %s of the line, which says nothing against the adapter",
-			fmt_percent(raw_percent(raw)).s);
+			fmt_percent(arrived_percent(raw)).s);
 	else
 		verdict_evidence(
 			v,
 			"raw frames reached %s of the line; their limit is %s",
-			fmt_percent(raw_percent(raw)).s, limit_name(limit));
+			fmt_percent(arrived_percent(raw)).s, limit_name(limit));
 }
 
 /* Revises the verdict that @run got by itself, in the light of @raw. */
 static void judge_run(json_object *run, json_object *raw)
 {
 	double tcp = res_num(run, "tcp.ceiling_percent"),
-	       frames = raw_percent(raw);
+	       frames = arrived_percent(raw);
 	double lost = res_num(res_at(raw, "ports", 0), "rx.lost_percent");
 	bool level = tcp >= SAME_LIMIT * frames && SAME_LIMIT * tcp <= frames;
 	json_object *v = res_get(run, "verdict");

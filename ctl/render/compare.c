@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "judge/tcp.h"
 #include "render/compare.h"
 #include "render/inspect.h"
 #include "render/tcp.h"
@@ -41,18 +42,13 @@ static void print_way(FILE *out, json_object *result, bool both)
 {
 	json_object *raw = res_get(result, both ? "raw_both_ways" : "raw"),
 		    *item;
-	double bps = NAN;
+	double link = res_num(result, "link_bps");
 
 	if (!raw)
 		return;
 	fputs(both ? "Both ways, the slower\n" : "One way\n", out);
-	res_for_each(item, raw, "ports")
-		bps = fmin(
-			bps,
-			res_num(item, "tx.wire_bps") *
-				(1 - fmax(res_num(item, "rx.lost_percent"), 0) /
-					     100));
-	print_row(out, "raw frames", res_num(result, "link_bps"), bps, raw);
+	print_row(out, "raw frames", link, link * arrived_percent(raw) / 100,
+		  raw);
 	res_for_each(item, result, "tcp_runs")
 		if (res_is(item, "tcp.pattern", "duplex") == both)
 			print_tcp(out, item);

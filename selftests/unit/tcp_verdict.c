@@ -138,6 +138,16 @@ static void raw_frames_settle_it(void **state)
 	       "nothing against the adapter");
 }
 
+static void pause_frames_explain_a_stream(void **state)
+{
+	json_object *o = parse(
+		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
+		"'far':{'port':{'dev':'a;b','counters':{'rx_pause':70}}}}}");
+
+	judge_tcp(o);
+	expect(o, "pause", "ethtool -A 'a;b'");
+}
+
 static void too_little_is_undetermined(void **state)
 {
 	json_object *o = parse("{'tcp':{}}");
@@ -157,6 +167,7 @@ int main(void)
 		cmocka_unit_test(gigabit_both_ways),
 		cmocka_unit_test(cx4_without_a_raw_test),
 		cmocka_unit_test(raw_frames_settle_it),
+		cmocka_unit_test(pause_frames_explain_a_stream),
 		cmocka_unit_test(too_little_is_undetermined),
 	};
 
