@@ -161,7 +161,7 @@ test_far_end_is_inspected_and_jumbo_is_tried() {
 		(.inspection.ports[1] | .dev == "eth1" and
 		.bus.address == "0000:01:00.1" and .findings[0].id == "narrow-slot")'
 	expect_limit link
-	expect_no_match xdp "$(ip link show eth1)"
+	expect_no_match 'xdp|promiscuity [1-9]' "$(ip -d link show eth1)"
 }
 
 test_inspect_names_the_narrow_slot() {
@@ -195,4 +195,5 @@ test_receiver_cpu() {
 	TIME=20ms validate 0 --size 1518 --tests latency
 	expect_limit receiver-cpu
 	expect_match 'a limit of the test host'
+	expect_no_match 'add --' "$(json .verdict.advice)"
 }

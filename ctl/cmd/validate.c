@@ -171,6 +171,7 @@ static int prepare(struct rfc2544 *r, const struct call *call,
 	json_object_put(near);
 	json_object_put(far);
 	err = err ?: bench_inspect(b);
+	err = err ?: bench_listen(b);
 	if (err)
 		return err;
 

@@ -11,11 +11,25 @@ static json_object *port_of(json_object *result, json_object *row,
 	return res_at(res_at(result, "trials", res_u64(row, key)), "ports", 0);
 }
 
+/* validate spreads the flows and counts in XDP unasked, and has no such options. */
+static void drop_advice_for_send(json_object *v)
+{
+	json_object *advice = res_get(v, "advice");
+
+	for (size_t i = res_len(advice, ""); i--;) {
+		const char *text = text_of(res_at(advice, "", i), "");
+
+		if (strstr(text, "--xdp-recv") || strstr(text, "--src-port"))
+			json_object_array_del_idx(advice, i, 1);
+	}
+}
+
 /* The advice for one run is to search for a rate, which has now been done. */
 static void advise(json_object *v, json_object *row, json_object *port)
 {
 	enum limit limit = verdict_limit(v);
 
+	drop_advice_for_send(v);
 	if (limit == LIMIT_LOSS) {
 		res_array(v, "advice");
 		if (res_num(row, "pps") > 0)

@@ -18,16 +18,15 @@
  * The adapter's filters drop other addresses and VLANs with no counter moving.
  * A socket's membership lifts them, and ends with the process.
  */
-static int accept_all(struct receiver *r)
+int receiver_accept_all(const struct port *port, int *fd)
 {
-	struct packet_mreq request = { .mr_ifindex = r->port.ifindex,
+	struct packet_mreq request = { .mr_ifindex = port->ifindex,
 				       .mr_type = PACKET_MR_PROMISC };
 
-	r->socket = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	if (r->socket < 0 ||
-	    setsockopt(r->socket, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
-		       sizeof(request)))
-		return fail("cannot make %s promiscuous: %m", r->port.name);
+	*fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (*fd < 0 || setsockopt(*fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP,
+				  &request, sizeof(request)))
+		return fail("cannot make %s promiscuous: %m", port->name);
 	return 0;
 }
 
@@ -81,7 +80,7 @@ int receiver_add(struct receiver *r, struct module *module)
 	if (!module_receiver_add(module, &config)) {
 		if (r->xdp)
 			xdp_count(&r->port, res_true(r->plan, "same_clock"));
-		return accept_all(r);
+		return receiver_accept_all(&r->port, &r->socket);
 	}
 	if (errno == EBUSY)
 		return fail(

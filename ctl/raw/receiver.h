@@ -32,5 +32,7 @@ int receiver_teach(const struct receiver *r);
 /* Reports the state and arrivals: { dev, hook, end, other, groups[] }. */
 void receiver_report(struct receiver *r, json_object *o);
 void receiver_free(struct receiver *r);
+/* Makes @port promiscuous until @fd is closed, which is set even on failure. */
+int receiver_accept_all(const struct port *port, int *fd);
 
 #endif

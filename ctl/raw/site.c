@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
 #include "host/inspect.h"
 #include "host/load.h"
 #include "nl/qdisc.h"
@@ -26,6 +28,10 @@ static struct {
 	struct sender *sender[WIRERATE_MAX_STREAMS];
 	struct receiver receiver[WIRERATE_MAX_RECEIVERS];
 } site;
+
+/* They outlast a reset. */
+static int listeners[SITE_PORTS_MAX];
+static unsigned int nr_listeners;
 
 int site_events_fd(void)
 {
@@ -90,6 +96,18 @@ static int on_inspect(const struct session *s, json_object *in,
 	return err;
 }
 
+static int on_listen(const struct session *s, json_object *in, json_object *out)
+{
+	struct port port;
+	int err;
+
+	if (nr_listeners == SITE_PORTS_MAX)
+		return refuse("more than %d ports", SITE_PORTS_MAX);
+	err = module_open(&site.module, true);
+	err = err ?: session_port(in, &port);
+	return err ?: receiver_accept_all(&port, &listeners[nr_listeners++]);
+}
+
 static int named_port(json_object *in, struct port *port)
 {
 	u64 i = res_u64(in, "port");
@@ -136,6 +154,8 @@ static void site_close(void)
 {
 	site_reset();
 	xdp_detach_all();
+	while (nr_listeners)
+		close(listeners[--nr_listeners]);
 }
 
 static int on_close(const struct session *s, json_object *in, json_object *out)
@@ -329,6 +349,7 @@ static int on_poll(const struct session *s, json_object *in, json_object *out)
 
 const struct handler site_handlers[] = { { "raw-port", on_port, true },
 					 { "raw-inspect", on_inspect, true },
+					 { "raw-listen", on_listen, true },
 					 { "raw-sender", on_sender, true },
 					 { "raw-receiver", on_receiver, true },
 					 { "raw-attach", on_attach, true },

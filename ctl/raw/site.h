@@ -5,6 +5,7 @@
  *
  *   raw-port      readies and guards a port, and describes it
  *   raw-inspect   describes a port as inspect does, and changes nothing
+ *   raw-listen    keeps a port promiscuous from run to run, until raw-close
  *   raw-sender    plans a sender, and raw-receiver a receiver
  *   raw-attach    attaches the XDP programs that the plans need
  *   raw-arm       hands the plans to the module; the receivers now count

@@ -4,6 +4,9 @@
 #include "raw/outcome.h"
 #include "raw/trial.h"
 
+/* What RFC 2544 allows between learning and a trial. */
+#define SETTLE_NS (2 * NSEC_PER_SEC)
+
 static int ask_end(struct bench *b, const struct target *end, const char *op,
 		   json_object **reply)
 {
@@ -57,6 +60,16 @@ int bench_inspect(struct bench *b)
 			judge_port(res_set(ports, NULL, json_object_get(port)));
 		json_object_put(reply);
 	}
+	return err;
+}
+
+int bench_listen(struct bench *b)
+{
+	int err = ask_end(b, &b->job.path->from, "raw-listen", NULL);
+
+	err = err ?: ask_end(b, &b->job.path->to, "raw-listen", NULL);
+	if (!err && !interrupted())
+		wait_until(now_ns() + SETTLE_NS, -1);
 	return err;
 }
 

@@ -28,6 +28,11 @@ int bench_open(struct bench *bench, const char *dev, const char *to,
 /* Sets the "inspection" of bench->result: ports[], near and far, with findings. */
 int bench_inspect(struct bench *bench);
 /*
+ * Sets both ends' filters once for all the trials, and lets them settle. A port
+ * may drop frames just after its filter changes, which would count as loss.
+ */
+int bench_listen(struct bench *bench);
+/*
  * Appends to bench->trials, and points @port at its first port. Fails if the
  * trial ended early, which is then left out, or if nothing arrived.
  */
