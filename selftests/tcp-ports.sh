@@ -157,9 +157,10 @@ far_is_quiet() {
 	[[ $(counter bare0 rx_packets) == "$before" ]]
 }
 
+# Learning frames come first, so wait for the run itself.
 far_is_sending() {
 	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
-	! far_is_quiet
+	[[ $(<"$TMP/started.err") == *pps* ]] && ! far_is_quiet
 }
 
 test_raw_frames_both_ways_over_ssh() {
