@@ -11,7 +11,6 @@ COMPLETION := $(PREFIX)/share/bash-completion/completions/wirerate
 UNITDIR ?= $(PREFIX)/lib/systemd/system
 MODULE := /lib/modules/$(RELEASE)/updates/wirerate.ko
 DKMSDIR := /usr/src/wirerate-$(VERSION)
-DOCS := README.md $(wildcard docs/*)
 
 .PHONY: manual install install-ctl install-module install-dkms uninstall dist deb
 

@@ -64,6 +64,25 @@ test_refusals() {
 	expect_refusal eth9 wirerate compare eth0 --to eth9
 }
 
+test_readme_commands() {
+	local words commands shorter
+
+	mapfile -t commands < <(sed -n 's/^    wirerate //p' README.md)
+	expect_between ${#commands[@]} 5 20
+	cd "$TMP"
+	for words in "${commands[@]}"; do
+		read -ra words <<<"$words"
+		case ${words[0]} in
+		inspect | limits) shorter=() ;;
+		validate) shorter=(--time 0.05 --size 1518) ;;
+		*) shorter=(--time 0.05) ;;
+		esac
+		expect_exit 0 wirerate "${words[@]}" "${shorter[@]}"
+		expect_match 'b/s|pps'
+	done
+	[[ -s adapter.html ]]
+}
+
 # Each command of docs/recipes.md, shortened, must succeed and give a verdict.
 test_recipes() {
 	local words commands
