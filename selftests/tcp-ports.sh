@@ -174,6 +174,8 @@ test_raw_frames_both_ways_over_ssh() {
 		.[0].rx.host == \"$FAR\" and .[1].host == \"$FAR\" and
 		all(.tx.frames == 100 and .rx.frames == 100 and .rx.lost == 0 and
 			.rx.latency_ns == null)"
+	[[ ${TEST_DEEP:-} ]] || return 0
+
 	expect_refusal 'far0 carries your ssh connection' \
 		wirerate send bare0 --to "$FAR:far0" --duplex --rsh "$RSH"
 
