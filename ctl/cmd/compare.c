@@ -114,6 +114,7 @@ static int run_raw(const struct compare_args *args, json_object *result)
 		err = refuse("%s does not know its speed; give it with --link",
 			     args->path.name);
 	err = err ?: bench_inspect(&b);
+	err = err ?: bench_listen(&b);
 	if (!err) {
 		res_set_str(result, "dev", args->path.name);
 		res_set_str(result, "to", args->path.to);

@@ -4,6 +4,7 @@
  * between. Static functions are called with the end's lock held.
  */
 #include <sys/eventfd.h>
+#include <sys/ioctl.h>
 
 #include "host/load.h"
 #include "tcp/engine.h"
@@ -22,6 +23,7 @@ struct gauge {
 	struct sock_sample last;
 	struct sock_tally tally[SPANS];
 	struct counts now, from[SPANS];
+	u64 early; /* the count of bytes received, once the backlog is read */
 };
 
 struct meter {
@@ -58,10 +60,11 @@ static void read_progress(const struct end *end)
 	m->now_ns = now_ns();
 	for (u64 i = 0; i < end->test.flows; i++) {
 		const struct counts *live = &end->flows[i].counts;
+		u64 received = peek(live->received);
 
 		m->gauge[i].now = (struct counts){
 			.sent = peek(live->sent),
-			.received = peek(live->received),
+			.received = MAX(received, m->gauge[i].early),
 			.transactions = peek(live->transactions),
 		};
 	}
@@ -191,10 +194,27 @@ int meter_start(struct end *end)
 	return m->running ? 0 : ERR_FAILED;
 }
 
+/*
+ * The other end may have started first. What it has already delivered took
+ * time from before the window, and counting it would beat the link.
+ */
+static void discount_backlog(const struct end *end)
+{
+	for (u64 i = 0; i < end->nr_connected; i++) {
+		int queued = 0;
+
+		ioctl(end->flows[i].fd, FIONREAD, &queued);
+		end->meter->gauge[i].early =
+			peek(end->flows[i].counts.received) + queued;
+	}
+}
+
 void meter_go(struct end *end)
 {
 	if (end->phase != PHASE_READY)
 		return;
+	if (!test_has_transactions(&end->test))
+		discount_backlog(end);
 	end->meter->go_ns = now_ns();
 	if (end->test.warmup_ns)
 		poke(end->phase, PHASE_WARMUP);
