@@ -148,9 +148,8 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 
 # Only what reads or renders outside input is instrumented.
 FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/result.c ctl/cli/% \
-	ctl/pktgen/% ctl/render/% ctl/report/% ctl/cmd/limits.c \
-	$(addprefix ctl/,peer/message.c peer/target.c raw/traffic.c raw/sizes.c \
-	raw/frame.c tcp/test.c tcp/iperf3.c tcp/sweep.c),$(CTL_SRCS))
+	ctl/pktgen/% ctl/render/% ctl/report/% ctl/traffic/% ctl/cmd/limits.c \
+	$(addprefix ctl/,peer/message.c peer/target.c tcp/test.c tcp/iperf3.c tcp/sweep.c),$(CTL_SRCS))
 FUZZ_OBJS := $(FUZZ_SRCS:%.c=$(BUILD)/fuzz/%.o)
 
 fuzz: $(BUILD)/fuzz/fuzz

@@ -2,7 +2,7 @@
 #include "cli/interrupt.h"
 #include "cmd/commands.h"
 #include "judge/tcp.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 #include "raw/trial.h"
 #include "render/compare.h"
 #include "render/output.h"

@@ -3,7 +3,7 @@
 #include "judge/verdict.h"
 #include "raw/job.h"
 #include "raw/outcome.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 #include "render/raw.h"
 
 #define OPT_TYPE struct send_args

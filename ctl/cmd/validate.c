@@ -3,7 +3,7 @@
 #include "host/port.h"
 #include "judge/verdict.h"
 #include "raw/rfc2544.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 #include "render/output.h"
 #include "render/text.h"
 #include "render/validate.h"

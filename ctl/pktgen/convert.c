@@ -8,7 +8,7 @@
 #include <wirerate/rate.h>
 
 #include "pktgen/pktgen.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 #define PKTGEN_TTL 32
 #define NO_TAG 0xffff

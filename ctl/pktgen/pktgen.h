@@ -13,7 +13,7 @@
  */
 int pktgen_read(FILE *file, json_object *devices, json_object *result);
 
-/* convert.c: fills @spec, as raw/traffic.h has it, and uses up @dev. */
+/* convert.c: fills @spec, as traffic/traffic.h has it, and uses up @dev. */
 int pktgen_convert(json_object *dev, json_object *spec, json_object *result);
 /* Adds to the "skipped" of @result. */
 void pktgen_skip(json_object *result, u64 line, const char *setting,

@@ -4,7 +4,7 @@
 #define WR_PLACE_H
 
 #include "host/port.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 /* How much of each CPU the run's senders have taken so far. */
 struct cpu_claims {

@@ -2,7 +2,7 @@
 #include <sys/random.h>
 
 #include "raw/plan.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 /* A lone receiver has room for this many streams on each of its queues. */
 #define LISTEN_STREAMS 32

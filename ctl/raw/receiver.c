@@ -8,7 +8,7 @@
 
 #include "nl/ethtool.h"
 #include "raw/receiver.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 #include "xdp/xdp.h"
 
 /* For strangers' streams, and for interrupts that move to another CPU. */

@@ -6,7 +6,7 @@
 #include "peer/message.h"
 #include "peer/target.h"
 #include "pktgen/pktgen.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 #include "render/html.h"
 #include "render/output.h"
 #include "tcp/iperf3.h"

@@ -15,7 +15,7 @@
 
 #include "cli/interrupt.h"
 #include "nl/netlink.h"
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 static const char *const specs[] = {
 	"{}",

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The rules for raw runs and inspected ports, on results written by hand. */
+/* The rules for raw runs and inspected ports, on made-up results. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -8,20 +8,7 @@
 #include <cmocka.h>
 
 #include "judge/verdict.h"
-
-static __printf(1, 2) json_object *parse(const char *fmt, ...)
-{
-	char text[2048];
-	json_object *o;
-	va_list ap;
-
-	va_start(ap, fmt);
-	vsnprintf(text, sizeof(text), fmt, ap);
-	va_end(ap);
-	o = json_tokener_parse(text);
-	assert_non_null(o);
-	return o;
-}
+#include "parse.h"
 
 /* A judged run of a second on 10GbE. Keys in @more replace the port's. */
 static json_object *run(double size, double pps, double idle, const char *more)

@@ -9,7 +9,7 @@
 
 #include <wirerate/rate.h>
 
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 /* The module's checksums, as the bits of a field's mask. */
 enum {

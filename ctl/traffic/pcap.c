@@ -5,7 +5,7 @@
 
 #include <wirerate/rate.h>
 
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 #define GAP_MAX_NS (86400 * NSEC_PER_SEC)
 

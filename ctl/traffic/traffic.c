@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that describe traffic, and which of them go together. */
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 #define OPT_TYPE struct traffic
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 /* Doubles @memory until it holds @needed items. NULL leaves it as it was. */
 static void *grow(void *memory, size_t *room, size_t needed, size_t item)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Frame sizes: one, a range, or a weighted mix. */
-#include "raw/traffic.h"
+#include "traffic/traffic.h"
 
 struct turn {
 	double when;

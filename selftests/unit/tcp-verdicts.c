@@ -7,20 +7,7 @@
 #include <cmocka.h>
 
 #include "judge/tcp.h"
-
-static __printf(1, 2) json_object *parse(const char *fmt, ...)
-{
-	char text[2048];
-	json_object *o;
-	va_list ap;
-
-	va_start(ap, fmt);
-	vsnprintf(text, sizeof(text), fmt, ap);
-	va_end(ap);
-	o = json_tokener_parse(text);
-	assert_non_null(o);
-	return o;
-}
+#include "parse.h"
 
 /* Frees @result. Some part of its verdict must hold @words. */
 static void expect(json_object *result, const char *limit, const char *words)
