@@ -175,6 +175,9 @@ monitor() {
 set_cable() {
 	local unplugged=0
 
+	# What ixgbe says when its link goes with frames in the ring.
+	allow_kernel_log 'Tx work after link loss|Reset adapter'
+
 	if [[ $LAB_NIC == 8259? ]]; then
 		[[ $2 == on ]] || unplugged=1
 		setpci -s "01:00.${1#eth}" f5.b=$unplugged
