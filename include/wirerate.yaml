@@ -234,7 +234,7 @@ attribute-sets:
         doc: Room for this many (stream, CPU, queue) combinations.
       - name: first-mac
         type: u64
-        doc: Frames with no stamp count if they are sent to this range.
+        doc: Frames sent to this range are counted, and any stamp ignored.
       - { name: last-mac, type: u64 }
       - { name: index, type: u32 }
       - { name: ifname, type: string }

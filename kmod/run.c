@@ -174,7 +174,8 @@ void wr_run_halt(struct wr_run *run)
 
 /*
  * An adapter drops its carrier while its queues or its MTU change, and that is
- * all that a worker sees. Now, under RTNL, the change is complete.
+ * all that a worker sees. Now, under RTNL, the change is complete. A loss of
+ * carrier may also have gone unseen, since its event can be a second late.
  */
 static void wr_run_find_causes(struct wr_run *run)
 {
@@ -184,9 +185,11 @@ static void wr_run_find_causes(struct wr_run *run)
 		if (!port->dev)
 			continue;
 		strscpy(port->name, port->dev->name, sizeof(port->name));
-		if (port->end ? port->end == WIRERATE_END_CARRIER_LOST :
-				run->end == WIRERATE_END_OTHER_PORT)
+		if (!port->end || port->end == WIRERATE_END_CARRIER_LOST)
 			port->end = wr_port_check(port) ?: port->end;
+		if (port->end)
+			cmpxchg(&run->end, WIRERATE_END_NONE,
+				WIRERATE_END_OTHER_PORT);
 		if (port->end && !port->sends)
 			run->closing = true;
 	}

@@ -100,25 +100,26 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	struct wr_stamp stamp;
 	u64 mac;
 
-	if (p && wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
-		if (likely(!skb_is_gso(skb))) {
-			wr_rx_add_frame(rx, skb, &stamp, skb->len);
-			return true;
+	/* The address comes first: a replayed capture may hold old stamps. */
+	if (unlikely(rx->first_mac != U64_MAX)) {
+		mac = ether_addr_to_u64(eth_hdr(skb)->h_dest);
+		if (mac >= rx->first_mac && mac <= rx->last_mac) {
+			wr_rx_add_unstamped(rx, skb);
+			return skb->pkt_type == PACKET_OTHERHOST;
 		}
-		head_len = stamp.payload - p;
-		memmove(copy, p, head_len);
-		wr_rx_add_joined(rx, skb, copy, head_len);
-		return true;
 	}
-
-	mac = ether_addr_to_u64(eth_hdr(skb)->h_dest);
-	if (mac < rx->first_mac || mac > rx->last_mac) {
+	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
 		this_cpu_add(rx->cpu->other, skb_shinfo(skb)->gso_segs ?: 1);
 		return false;
 	}
-	wr_rx_add_unstamped(rx, skb);
-	/* With no stamp, only the address shows that the host can do without. */
-	return skb->pkt_type == PACKET_OTHERHOST;
+	if (likely(!skb_is_gso(skb))) {
+		wr_rx_add_frame(rx, skb, &stamp, skb->len);
+		return true;
+	}
+	head_len = stamp.payload - p;
+	memmove(copy, p, head_len);
+	wr_rx_add_joined(rx, skb, copy, head_len);
+	return true;
 }
 
 static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)

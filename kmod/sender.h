@@ -25,7 +25,8 @@ struct wr_stream_stats {
 
 /* How the offload engine cuts the template; offsets and lengths in bytes. */
 struct wr_offload {
-	u32 l3, l4, head, payload, segments;
+	u32 l3, l4, head, payload;
+	u32 segments, skbs; /* the most in an skb, and in a batch */
 	bool ipv4, tcp;
 };
 

@@ -155,6 +155,25 @@ static u64 wr_worker_round(struct wr_worker *w, u64 *now, bool *timed_out)
 	return wake;
 }
 
+/* The last frame of a slow run leaves well before its time is up. */
+static void wr_worker_see_out(struct wr_worker *w)
+{
+	u64 end_ns = w->run->start_ns + w->run->time_ns;
+	struct wr_sender *sender;
+
+	wr_worker_sleep(w, end_ns, WIRERATE_END_NONE);
+	if (!READ_ONCE(w->run->end) || ktime_get_ns() >= end_ns)
+		return;
+	list_for_each_entry(sender, &w->run->senders, node) {
+		for (u32 i = 0; i < sender->nr_streams; i++) {
+			struct wr_stream *s = sender->stream[i];
+
+			if (s->worker == w && s->end == WIRERATE_END_TIME)
+				WRITE_ONCE(s->end, WIRERATE_END_NONE);
+		}
+	}
+}
+
 static int wr_worker_thread(void *data)
 {
 	DECLARE_WAITQUEUE(waiter, current);
@@ -180,10 +199,8 @@ static int wr_worker_thread(void *data)
 		if (wake && now > idle_from)
 			WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
 	}
-	/* The last frame of a slow run leaves well before its time is up. */
 	if (timed_out)
-		wr_worker_sleep(w, run->start_ns + run->time_ns,
-				WIRERATE_END_NONE);
+		wr_worker_see_out(w);
 	remove_wait_queue(&run->wakeup, &waiter);
 
 	if (atomic_dec_and_test(&run->working))

@@ -73,6 +73,14 @@ test_captures_are_replayed_byte_for_byte() {
 	expect_port '.rx | [.frames, .lost, .reordered, .latency_ns] == [9, 0, null, null]'
 }
 
+test_replayed_stamps_are_only_counted() {
+	capture_start eth0
+	send eth0 -n 20
+	capture_stop eth0
+	expect_exit 0 wirerate send eth0 --to eth1 --pcap "$TMP/eth0.pcap" --loops 3 --json
+	expect_port '.rx | [.frames, .lost, .duplicates] == [60, 0, null]'
+}
+
 test_bad_captures_are_refused_by_frame() {
 	make_pcap long 3 60,60,1515
 	make_pcap cut 2 60,200 1 1 96

@@ -52,6 +52,17 @@ test_queue_stalls_for_good() {
 	MODE=stall EXPECTED='[1, 1, false, false]' each_engine never_takes short
 }
 
+test_late_start_misses_the_rate() {
+	load_test_driver
+	driver busy
+	start send wt0 --dst-mac "$MAC1" --rate 100pps --time 3 --json
+	wait_for eval '[[ $(threads) ]]'
+	sleep 0.5
+	driver pass
+	finish 1
+	expect_match 'missed the rate'
+}
+
 # The last frames are freed after the module has gone.
 keeps() {
 	driver keep

@@ -179,6 +179,13 @@ test_stream_and_saved_file() {
 		"$(json . "$TMP/saved.json")"
 }
 
+# Such an skb needs more descriptors than the driver keeps in reserve.
+test_short_segments_do_not_hang_the_queue() {
+	run wirerate send eth0 --dst-mac "$MAC1" --engine offload --proto tcp \
+		--size 65 -n 100k --json
+	expect_port '.end == "count"'
+}
+
 # QEMU's e1000 adds an empty frame to each skb that it segments.
 test_offload_is_held_to_the_adapters_count() {
 	expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" --engine offload \

@@ -25,7 +25,7 @@ static const struct opt opts[] = {
 	OPT("max-loss", "PERCENT", percent, max_loss,
 	    "fail if more is lost, such as 0.1%"),
 	OPT("dst-mac", "MAC", per_port, dst_mac,
-	    "also count frames with no stamp that are sent to this address or range",
+	    "count frames to this address or range without looking for a stamp",
 	    .repeats = true),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count in XDP, which is faster but resets the port"),

@@ -20,7 +20,13 @@ struct driver {
 	char message[512];
 	u64 started_ns;
 	bool stopped;
+	bool stuck; /* a host that still answers cannot be polled or stopped */
 };
+
+static bool is_lost(const struct host *h)
+{
+	return h->peer && peer_lost(h->peer);
+}
 
 static void call_all(struct driver *r, const char *op, json_object *request)
 {
@@ -39,6 +45,7 @@ static void call_all(struct driver *r, const char *op, json_object *request)
 			snprintf(r->message, sizeof(r->message), "%s",
 				 error_message());
 		}
+		r->stuck |= err && !is_lost(h) && !strcmp(op, "raw-poll");
 		if (!err && !strcmp(op, "raw-poll")) {
 			json_object_put(h->poll);
 			h->poll = json_object_get(reply);
@@ -46,11 +53,6 @@ static void call_all(struct driver *r, const char *op, json_object *request)
 		json_object_put(reply);
 	}
 	json_object_put(request);
-}
-
-static bool is_lost(const struct host *h)
-{
-	return h->peer && peer_lost(h->peer);
 }
 
 /* Whether any host that still answers has @value under @key; NULL is any. */
@@ -98,7 +100,8 @@ static void stop_senders(struct driver *r)
 
 	for (struct host *h = hosts->host; h < hosts->host + hosts->n; h++)
 		if (h->used && res_is(h->poll, "state", "sending"))
-			host_call(h, "raw-stop", NULL, NULL);
+			r->stuck |= host_call(h, "raw-stop", NULL, NULL) &&
+				    !is_lost(h);
 	r->stopped = true;
 }
 
@@ -141,6 +144,9 @@ static bool is_going(const struct driver *r)
 {
 	u64 time_ns = r->plan.job->time_ns;
 
+	/* Then only closing the run ends it. */
+	if (r->stuck)
+		return false;
 	if (!only_listens(r))
 		return any_host(r, "state", "sending");
 	return !r->stopped && now_ns() - r->started_ns < time_ns;
@@ -222,6 +228,9 @@ static void linger(struct driver *r)
 		if (frames != before)
 			quiet_since = now_ns();
 	}
+	for (unsigned int i = 0; missing && i < r->plan.n; i++)
+		r->plan.deaf |= !res_is(r->plan.direction[i].to.host->poll,
+					"state", "listening");
 }
 
 static void finish(struct driver *r)
@@ -255,6 +264,11 @@ static int conclude(struct driver *r, json_object *result)
 		if (only_listens(r) && r->plan.job->time_ns == FOREVER &&
 		    !strcmp(end, "stopped"))
 			end = "time";
+		if (r->plan.deaf &&
+		    (res_is(port, "end", "count") ||
+		     res_is(port, "end", "time")) &&
+		    !res_str(port, "rx.end"))
+			end = "stopped";
 		if (r->err && (!end || !strcmp(end, "stopped")))
 			end = "peer-lost";
 		else if (end && !strcmp(end, "stopped") && interrupted())

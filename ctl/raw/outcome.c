@@ -103,10 +103,13 @@ static int check_rate(json_object *port, json_object *stream)
 				res_num(stream, "tx.slipped_seconds") :
 				seconds * (1 - got / asked);
 
+	/* The seconds begin at the first frame, however late that was. */
+	if (res_is(stream, "end", "time"))
+		behind = fmax(behind, res_num(stream, "tx.slipped_seconds"));
 	if (!(behind > seconds / 100 && behind > RELEASE_SECONDS))
 		return 0;
-	if (isnan(asked))
-		return fail("%s: fell %s behind the recorded timing",
+	if (!(got < 0.99 * asked))
+		return fail("%s: missed the rate: fell %s behind its schedule",
 			    text_of(port, "dev"),
 			    fmt_ns(behind * NSEC_PER_SEC).s);
 	unit = *unit == 'w' ? "b/s" : "pps";

@@ -32,6 +32,7 @@ struct direction {
 struct plan {
 	const struct job *job;
 	struct hosts *hosts;
+	bool deaf; /* a receiver was ended while frames may have been on their way */
 	u32 next_id;
 	unsigned int n;
 	struct direction direction[2 * PER_PORT_MAX];

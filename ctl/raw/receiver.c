@@ -46,7 +46,9 @@ int receiver_attach(struct receiver *r)
 
 	if (!res_str(r->plan, "xdp"))
 		return 0;
-	if (res_true(r->plan, "tagged") && strips_tags(&r->port))
+	if (res_u64(r->plan, "last_mac"))
+		err = refuse("XDP counts only frames with a stamp");
+	else if (res_true(r->plan, "tagged") && strips_tags(&r->port))
 		err = refuse(
 			"%s hides VLAN tags from XDP, until 'ethtool -K %s rxvlan off'",
 			dev, dev);

@@ -187,9 +187,9 @@ static json_object *nic_of(const struct end *end)
 }
 
 /* Counts from the middle of a lost peer's run would pass for loss. */
-static bool is_counted(const struct direction *d)
+static bool is_counted(const struct plan *p, const struct direction *d)
 {
-	return !res_u64(receiver_of(d), "untracked") &&
+	return !p->deaf && !res_u64(receiver_of(d), "untracked") &&
 	       !(d->to.host->peer && peer_lost(d->to.host->peer)) &&
 	       !(d->from.host && d->from.host->peer &&
 		 peer_lost(d->from.host->peer));
@@ -207,7 +207,8 @@ static json_object *put_rx(json_object *o, const struct direction *d,
 	return rx;
 }
 
-static void put_receiver(json_object *o, const struct direction *d, u64 sent)
+static void put_receiver(json_object *o, const struct plan *p,
+			 const struct direction *d, u64 sent)
 {
 	static const char *const keys[] = { "other", "untracked", "hook",
 					    "hook_note", "end" };
@@ -223,13 +224,13 @@ static void put_receiver(json_object *o, const struct direction *d, u64 sent)
 	res_set_num(rx, "busiest_core_seconds",
 		    res_num(d->to.host->poll, "busiest_core_seconds"));
 	if (d->from.host) {
-		put_loss(rx, sent, is_counted(d));
-		put_stream_losses(rx, res_get(o, "workers"), is_counted(d));
+		put_loss(rx, sent, is_counted(p, d));
+		put_stream_losses(rx, res_get(o, "workers"), is_counted(p, d));
 	} else {
 		put_loss(rx,
 			 res_u64(rx, "frames") - res_u64(rx, "duplicates") +
 				 res_u64(rx, "lost"),
-			 is_counted(d) && res_get(rx, "lost"));
+			 is_counted(p, d) && res_get(rx, "lost"));
 	}
 }
 
@@ -255,7 +256,7 @@ static u64 put_sender(json_object *o, const struct plan *p,
 		put_tx(s, &t, link_bps);
 		if (d->to.host && d->nr_streams > 1)
 			put_loss(put_rx(s, d, d->group + 1 + i), t.frames,
-				 is_counted(d));
+				 is_counted(p, d));
 		put_workers(workers, d, i);
 		tally_add(&total, &t);
 	}
@@ -296,7 +297,7 @@ void plan_summarize(const struct plan *p, json_object *result)
 		if (d->from.host)
 			sent = put_sender(o, p, d, link_bps);
 		if (d->to.host)
-			put_receiver(o, d, sent);
+			put_receiver(o, p, d, sent);
 		else
 			res_set(o, "rx", NULL);
 	}

@@ -50,7 +50,7 @@ static inline bool wr_stream_refused(struct wr_stream *s, int status)
 	return kept;
 }
 
-/* NET_XMIT_CN means that the frame was queued and another may be dropped. */
+/* After NET_XMIT_CN this frame may still leave, so it must not be sent again. */
 static inline bool wr_xmit_accepted(int status)
 {
 	return likely(status == NETDEV_TX_OK) || status == NET_XMIT_CN;

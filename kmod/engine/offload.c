@@ -158,6 +158,13 @@ static int wr_offload_plan(struct wr_stream *s, struct netlink_ext_ack *extack)
 			"only UDP or TCP over IP, under one VLAN tag at most, can be offloaded");
 		return -EOPNOTSUPP;
 	}
+	/*
+	 * With short segments, e1000 may find its ring too full for an skb and
+	 * hand it back, never ringing the doorbell for those before it.
+	 */
+	o->skbs = strcmp(dev_driver_string(dev->dev.parent), "ixgbe") ?
+			  1 :
+			  WR_MAX_SKBS;
 	longest = min_t(u32, READ_ONCE(dev->gso_max_size), WR_MAX_SKB_LEN);
 	o->segments = (longest - min(longest, o->head)) / o->payload;
 	o->segments =
@@ -203,7 +210,8 @@ static u32 wr_offload_xmit(struct wr_stream *s, u32 n)
 	u32 each = s->offload.segments, skbs;
 	struct wr_ring *ring = s->priv;
 
-	skbs = wr_ring_take(s, min_t(u32, DIV_ROUND_UP(n, each), WR_MAX_SKBS));
+	skbs = wr_ring_take(s,
+			    min_t(u32, DIV_ROUND_UP(n, each), s->offload.skbs));
 	if (!skbs)
 		return 0;
 	for (u32 i = 0; i < skbs; i++) {
