@@ -19,6 +19,7 @@ CONFIGS=(
 )
 
 # Each value of each field, under its run's number. Our outer tag is 802.1ad.
+# shellcheck disable=SC2016 # awk expands it
 SETS='awk -F "\t" "{
 	for (i = 1; i <= NF; i++)
 		for (k = split(\$i, v, \",\"); k; k--)

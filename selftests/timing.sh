@@ -60,10 +60,12 @@ vmalloc_kib() {
 load_cost() {
 	local kib began
 
+	# The guest's clock leaps while it waits for the host's files.
+	cp "$1" /run/capture
 	kib=$(vmalloc_kib)
 	began=${EPOCHREALTIME/./}
 
-	start send eth0 --pcap "$1" --rate 1pps --time 1h --json
+	start send eth0 --pcap /run/capture --rate 1pps --time 1h --json
 	until [[ $(threads) ]]; do sleep 0.01; done
 	echo "$((${EPOCHREALTIME/./} - began)) $(($(vmalloc_kib) - kib))"
 	kill -INT "$PID"

@@ -82,7 +82,7 @@ static int opt_payload(const struct opt *opt, const char *text, void *to)
 
 const struct opt traffic_pace_opts[] = {
 	OPT("rate", "RATE", rate, rate,
-	    "for each port: max (the default; unpaced), 50%, 100kpps, or bits of wire a second, such as 300M",
+	    "for each port: max (unpaced; the default), 50%, 100kpps, or wire bits: 300M",
 	    .letter = 'r'),
 	OPT("count", "N", count, count,
 	    "exactly this many frames for each port; then there is no time limit unless --time gives one",
@@ -99,7 +99,7 @@ const struct opt traffic_pace_opts[] = {
 	    "auto, pool, copy, qdisc, inject, xdp or offload; auto takes pool on reviewed drivers, else copy",
 	    .choices = module_engines),
 	OPT("cpus", "LIST", list, cpus,
-	    "CPUs for the workers, such as 0,2-3; by default as few as the rate needs, near the port's interrupts"),
+	    "CPUs for the workers, such as 0,2-3; by default as few as the rate needs"),
 	OPT("queues", "LIST", list, queues,
 	    "one worker for each queue, paired in order with --cpus"),
 	{}

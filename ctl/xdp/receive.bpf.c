@@ -41,7 +41,7 @@ int wirerate(struct xdp_md *ctx)
 	track = &q->track[stamp.stream % XDP_TRACKS];
 	if (!track->seq.frames) {
 		track->stream = stamp.stream;
-		track->timed = q->timed && stamp.stream < WR_STREAM_IDS;
+		track->timed = q->timed;
 	} else if (track->stream != stamp.stream) {
 		return XDP_PASS;
 	}

@@ -39,7 +39,7 @@ static inline void wr_track_time(struct wr_track *t,
 	if (t->seq.frames == 1)
 		t->first_ns = now;
 	t->last_ns = now;
-	if (t->timed)
+	if (t->timed && stamp->stream < WR_STREAM_IDS)
 		wr_hist_add_many(&t->latency, (u64)ticks * WR_STAMP_TICK_NS,
 				 frames);
 }
@@ -49,6 +49,8 @@ static inline void wr_track_add(struct wr_track *t,
 {
 	if (wr_track_count(t, stamp, len))
 		wr_track_time(t, stamp, now, 1);
+	else
+		t->last_ns = now;
 }
 
 #endif

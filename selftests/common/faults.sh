@@ -36,6 +36,7 @@ is_armed() {
 }
 
 # begin OPTION...
+# shellcheck disable=SC2120
 begin() {
 	local state=() ready=is_sending
 

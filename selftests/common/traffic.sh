@@ -73,6 +73,7 @@ start_receiving() {
 }
 
 # stop_receiving [STATUS]
+# shellcheck disable=SC2120
 stop_receiving() {
 	# Frames may still be in a ring.
 	sleep 0.2

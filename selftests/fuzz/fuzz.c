@@ -32,7 +32,11 @@ static void build_frames(const struct call *call)
 	sender.layout = (struct layout){};
 	if (!traffic_from_spec(&t, spec) && !t.pcap &&
 	    !frames_build(&t, "x", 1500, &sender)) {
-		const u8 *frame = sender.deck.bytes;
+		const struct field *f = sender.layout.field;
+		u8 *frame = sender.deck.bytes;
+
+		for (unsigned int i = 0; i < sender.layout.nr_fields; i++)
+			be_put(frame + f[i].offset, f[i].width, f[i].first);
 
 		if (!t.identical &&
 		    !wr_stamp_find(frame + 14, frame + sender.deck.frames->len,

@@ -35,7 +35,8 @@ static void paths_are_read(void **state)
 	assert_true(res_true(o, "ok"));
 	assert_true(res_is(o, "end", "time"));
 	assert_false(res_is(o, "end", "count"));
-	res_for_each(item, o, "list") digits = digits * 10 + res_u64(item, "");
+	res_for_each(item, o, "list")
+		digits = digits * 10 + res_u64(item, "");
 	assert_int_equal(digits, 103);
 	assert_null(res_at(o, "list", 3));
 	json_object_put(o);
