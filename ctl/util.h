@@ -8,9 +8,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <time.h>
 
-#include <wirerate/types.h>
+#include <wirerate/rate.h>
 
 #define NSEC_PER_USEC 1000ULL
 #define NSEC_PER_MSEC 1000000ULL
@@ -42,6 +43,17 @@ static inline struct timespec to_timespec(u64 ns)
 		.tv_sec = (time_t)(ns / NSEC_PER_SEC),
 		.tv_nsec = (long)(ns % NSEC_PER_SEC),
 	};
+}
+
+/* For names that should differ from run to run; not for secrets. */
+static inline void fill_random(void *bytes, size_t len)
+{
+	u64 seed = clock_ns(CLOCK_REALTIME);
+
+	if (getrandom(bytes, len, GRND_NONBLOCK) == (ssize_t)len)
+		return;
+	for (size_t i = 0; i < len; i++)
+		((u8 *)bytes)[i] = wr_random(seed, i);
 }
 
 /* A ratio with nothing below the line is unknown. */

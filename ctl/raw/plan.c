@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/random.h>
 
 #include "raw/plan.h"
 #include "traffic/traffic.h"
@@ -9,11 +8,10 @@
 
 static u64 random_u64(void)
 {
-	u64 value = now_ns();
+	u64 value;
 
-	/* Without entropy, the clock still tells runs apart. */
-	return getrandom(&value, sizeof(value), GRND_NONBLOCK) < 0 ? now_ns() :
-								     value;
+	fill_random(&value, sizeof(value));
+	return value;
 }
 
 static int end_open(struct plan *p, struct end *end, const struct target *at)

@@ -146,7 +146,7 @@ static int knock(struct tcp_client *c, unsigned int port)
 	if (fd < 0)
 		return fd;
 	c->control = fd;
-	getentropy(cookie, COOKIE_SIZE - 1);
+	fill_random(cookie, COOKIE_SIZE - 1);
 	for (int i = 0; i < COOKIE_SIZE - 1; i++)
 		cookie[i] = (char)('a' + (u8)cookie[i] % 26);
 	err = stream_write(fd, cookie, COOKIE_SIZE, deadline());

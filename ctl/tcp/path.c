@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reaches the far end, and gives both ends their addresses. */
-#include <sys/random.h>
 #include <unistd.h>
 
 #include "host/undo.h"
@@ -75,7 +74,7 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 		s->ip.bytes[s->ip.len - 1] = 1 + side;
 		s->mac[0] = 0x02;
 		s->mac[5] = side;
-		getentropy(s->mac + 1, 4);
+		fill_random(s->mac + 1, 4);
 	}
 }
 
