@@ -49,6 +49,24 @@ static u64 wr_stream_finish(struct wr_stream *s, enum wirerate_end why, u64 now)
 	return wr_stream_drain(s, now);
 }
 
+/* A stream that loses a shared queue to another has not met a stall. */
+static bool wr_queue_moves(const struct wr_stream *s, u64 now)
+{
+	const struct wr_sender *sender;
+
+	list_for_each_entry(sender, &s->worker->run->senders, node) {
+		for (u32 i = 0; i < sender->nr_streams; i++) {
+			const struct wr_stream *other = sender->stream[i];
+
+			if (sender->port.dev == wr_stream_dev(s) &&
+			    other->queue == s->queue &&
+			    READ_ONCE(other->stats.last_ns) + WR_STALL_NS > now)
+				return true;
+		}
+	}
+	return false;
+}
+
 static u64 wr_stream_blocked(struct wr_stream *s, u64 now)
 {
 	struct wr_port *port = &s->sender->port;
@@ -56,7 +74,8 @@ static u64 wr_stream_blocked(struct wr_stream *s, u64 now)
 
 	if (!s->blocked_since)
 		s->blocked_since = now;
-	if (!fault && now - s->blocked_since > WR_STALL_NS)
+	if (!fault && now - s->blocked_since > WR_STALL_NS &&
+	    !wr_queue_moves(s, now))
 		fault = WIRERATE_END_STALLED;
 	if (fault)
 		wr_port_fail(port, fault);
