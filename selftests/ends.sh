@@ -28,6 +28,25 @@ test_interrupt_prints_the_partial_result() {
 	expect_match 'eth0.*pps' "$OUT"
 }
 
+test_interrupt_after_the_last_frame() {
+	start send eth0 --dst-mac "$MAC1" --rate 0.001pps --time 100 --json
+	wait_for is_sending
+	kill -INT "$PID"
+	expect_end interrupted
+}
+
+# Frames that are still on their way must not be called lost.
+test_stop_while_waiting_for_stragglers() {
+	add_veth a
+	tc qdisc add dev a0 root netem delay 100s
+	start send a0 --to a1 --engine qdisc -n 5 --wait 1m --json
+	wait_for eval '[[ $(wirerate status) == *listening* ]]'
+	[[ $(wirerate status) =~ run\ ([0-9]+) ]]
+	wirerate stop "${BASH_REMATCH[1]}"
+	expect_end stopped
+	expect_port '.rx.lost == null'
+}
+
 test_killed_owner_takes_its_run_along() {
 	local before
 
@@ -165,23 +184,4 @@ test_driver_unbound_under_a_flood() {
 	expect_port '.dev == "eth0"'
 	rmmod wirerate
 	insmod "$WIRERATE_MODULE"
-}
-
-test_interrupt_after_the_last_frame() {
-	start send eth0 --dst-mac "$MAC1" --rate 0.001pps --time 100 --json
-	wait_for is_sending
-	kill -INT "$PID"
-	expect_end interrupted
-}
-
-# Frames that are still on their way must not be called lost.
-test_stop_while_waiting_for_stragglers() {
-	add_veth a
-	tc qdisc add dev a0 root netem delay 100s
-	start send a0 --to a1 --engine qdisc -n 5 --wait 1m --json
-	wait_for eval '[[ $(wirerate status) == *listening* ]]'
-	[[ $(wirerate status) =~ run\ ([0-9]+) ]]
-	wirerate stop "${BASH_REMATCH[1]}"
-	expect_end stopped
-	expect_port '.rx.lost == null'
 }

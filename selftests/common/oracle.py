@@ -18,10 +18,11 @@ FIELDS = ("frame.len eth.dst eth.src ieee8021ad.id ieee8021ad.priority vlan.id"
 # Ports that no dissector claims.
 PORTS = (61000, 61900)
 
-# A value is (first, last). Sizes are (first, last, weight).
+# A value is (first, last). Sizes are (first, last, weight). Each case fits the
+# receiver's ring or its FIFO, so that a slow guest loses nothing.
 FIXED = [
     {"size": [(64, 64, 7), (594, 594, 4), (1518, 1518, 1)], "count": 1200},
-    {"size": [(64, 1518, 1)], "count": 1455},
+    {"size": [(1120, 1518, 1)], "count": 399},
     {"ipv6": True},
     {"vlan": (5, 5), "vlan-priority": 6, "size": [(64, 64, 1)]},
     {"svlan": (4090, 4095), "svlan-priority": 3, "vlan": (0, 2)},
