@@ -70,6 +70,8 @@ test_move_and_destroy_the_namespace() {
 }
 
 test_cpu_offline() {
+	# A CPU may go down with the adapter's softirq still pending.
+	allow_kernel_log 'NOHZ tick-stop error'
 	defer eval 'echo 1 >/sys/devices/system/cpu/cpu1/online'
 	allow_kernel_log 'no longer affine|IRQ ?[0-9]+: '
 	begin --cpus 1
