@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <wirerate/rate.h>
+
 #include "judge/wire.h"
 
 #define FRAME_MIN 64
-#define PREAMBLE_AND_GAP 20
 #define HEADER_AND_FCS 18
 #define VLAN_TAG 4
 #define IPV4_HEADER 20
@@ -12,8 +13,7 @@
 
 double wire_bytes(double frame_bytes)
 {
-	return (frame_bytes < FRAME_MIN ? FRAME_MIN : frame_bytes) +
-	       PREAMBLE_AND_GAP;
+	return (frame_bytes < FRAME_MIN ? FRAME_MIN : frame_bytes) + WR_GAP_LEN;
 }
 
 double wire_pps(double link_bps, double frame_bytes)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <wirerate/rate.h>
 
+#include "judge/wire.h"
 #include "raw/sender.h"
 #include "xdp/xdp.h"
 
@@ -100,7 +101,7 @@ static double frame_rate(const struct module_sender *c, double rate)
 {
 	if (c->millipps)
 		return rate / 1000;
-	return c->bps ? rate / (8 * (mean_size(&c->deck) + WR_GAP_LEN)) : NAN;
+	return c->bps ? wire_pps(rate, mean_size(&c->deck)) : NAN;
 }
 
 static int place(struct sender *s, const struct traffic *t,
@@ -108,7 +109,7 @@ static int place(struct sender *s, const struct traffic *t,
 		 double link_bps)
 {
 	struct module_sender *c = &s->config;
-	double line = link_bps / (8 * (mean_size(&c->deck) + WR_GAP_LEN));
+	double line = wire_pps(link_bps, mean_size(&c->deck));
 	u64 peak = MAX(c->millipps + c->bps, c->final_rate);
 	bool recorded = t->timing == WIRERATE_TIMING_RECORDED;
 	struct demand demand = {
@@ -142,7 +143,6 @@ static void describe(const struct module_sender *c, const struct traffic *t,
 	if (c->final_rate)
 		rate = (rate + (double)c->final_rate) / 2;
 	res_set_u64(reply, "workers", c->nr_workers);
-	res_set_num(reply, "size_bytes", mean_size(&c->deck));
 	res_set_num(asked, "pps", frame_rate(c, rate));
 	res_set_num(asked, "wire_bps", c->bps ? rate : NAN);
 	res_set_num(asked, "frames", c->count ? (double)c->count : NAN);
