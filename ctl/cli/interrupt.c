@@ -58,10 +58,7 @@ bool wait_until(u64 deadline, int fd)
 		{ .fd = reported ? -1 : event, .events = POLLIN },
 	};
 	u64 now = now_ns(), left = deadline > now ? deadline - now : 0;
-	struct timespec timeout = {
-		.tv_sec = (time_t)(left / NSEC_PER_SEC),
-		.tv_nsec = (long)(left % NSEC_PER_SEC),
-	};
+	struct timespec timeout = to_timespec(left);
 
 	ppoll(fds, ARRAY_SIZE(fds), deadline == FOREVER ? NULL : &timeout,
 	      NULL);

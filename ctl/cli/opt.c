@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/format.h"
 #include "cli/opt.h"
-#include "render/text.h"
 
 /* A flag has a value only in a profile. */
 int opt_flag(const struct opt *opt, const char *text, void *to)
@@ -33,14 +33,6 @@ int opt_count(const struct opt *opt, const char *text, void *to)
 int opt_bytes(const struct opt *opt, const char *text, void *to)
 {
 	return parse_bytes(text, opt->min, opt->max, to);
-}
-
-int opt_maybe(const struct opt *opt, const char *text, void *to)
-{
-	struct maybe *maybe = to;
-
-	maybe->given = true;
-	return parse_count(text, opt->min, opt->max, &maybe->value);
 }
 
 int opt_time(const struct opt *opt, const char *text, void *to)

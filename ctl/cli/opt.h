@@ -25,12 +25,6 @@ struct opt {
 			__VA_ARGS__                                        \
 	}
 
-/* A number and whether it was given, where 0 is a value like any other. */
-struct maybe {
-	bool given;
-	u64 value;
-};
-
 #define PER_PORT_MAX 64
 
 /* An option that is given once for all the ports, or once for each. */
@@ -44,7 +38,6 @@ typedef int opt_parse_fn(const struct opt *opt, const char *text, void *to);
 opt_parse_fn opt_flag; /* bool */
 opt_parse_fn opt_text; /* const char * */
 opt_parse_fn opt_count, opt_bytes; /* u64, from min to max */
-opt_parse_fn opt_maybe; /* struct maybe, from min to max */
 opt_parse_fn opt_time; /* u64 ns, from min; FOREVER if max is that */
 opt_parse_fn opt_percent; /* double */
 opt_parse_fn opt_rate; /* struct rate */

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "cli/format.h"
 #include "cli/interrupt.h"
 #include "cli/start.h"
 #include "render/output.h"
-#include "render/text.h"
 
 #define AHEAD_MAX_NS (366 * 86400ULL * NSEC_PER_SEC)
 

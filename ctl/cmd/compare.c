@@ -9,7 +9,6 @@
 #include "tcp/tcp.h"
 
 #define OPT_TYPE struct compare_args
-#define HEADER_AND_FCS 18
 #define STRAGGLERS_NS (200 * NSEC_PER_MSEC)
 
 struct compare_args {

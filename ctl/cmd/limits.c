@@ -5,8 +5,6 @@
 #include "render/limits.h"
 
 #define OPT_TYPE struct limits_args
-#define HEADER_AND_FCS 18
-#define VLAN_TAG 4
 
 struct limits_args {
 	double link_bps;

@@ -81,7 +81,7 @@ static void status_print(FILE *out, json_object *result)
 		fputc('\n', out);
 		res_for_each(port, run, "ports")
 			text_row(out, text_of(port, "dev"), "%s frames sent",
-				 fmt_count(res_num(port, "frames")).s);
+				 COUNT(port, "frames"));
 		res_for_each(port, run, "receivers")
 			text_row(out, text_of(port, "dev"), "receiving");
 	}

@@ -10,7 +10,6 @@
 
 #define OPT_TYPE struct validate_args
 #define STANDARD_SIZES "64,128,256,512,1024,1280,1518"
-#define HEADER_AND_FCS 18
 
 struct validate_args {
 	struct sizes sizes;
@@ -268,7 +267,7 @@ static int check_marks(const struct validate_args *args, json_object *result)
 			return fail(
 				"at %.0f bytes the latency's 99th percentile is %s, and --max-latency allows %s",
 				res_num(row, "size"),
-				fmt_ns(res_num(row, "latency_ns.p99")).s,
+				NS(row, "latency_ns.p99"),
 				fmt_ns((double)args->max_latency_ns).s);
 	return 0;
 }

@@ -4,9 +4,6 @@
 #include "host/port.h"
 #include "host/sysfs.h"
 
-/* The most vectors that MSI-X has. */
-#define IRQS_MAX 2048
-
 /* What drivers put before and after a queue's number in an interrupt's name. */
 static const struct {
 	const char *before, *after;

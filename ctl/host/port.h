@@ -9,6 +9,9 @@
 #include "cli/units.h"
 #include "result.h"
 
+/* The most vectors that MSI-X has. */
+#define IRQS_MAX 2048
+
 struct port {
 	char name[IFNAMSIZ];
 	char driver[32]; /* empty when unknown */

@@ -10,7 +10,6 @@
 #define UNDO_DIR "/run/wirerate"
 #define UNDO_FILE UNDO_DIR "/irq-%d"
 #define AFFINITY "/proc/irq/%d/smp_affinity_list"
-#define IRQS_MAX 2048
 #define VALUE_MAX 4096
 
 struct entry {

@@ -5,7 +5,6 @@
  */
 #include "judge/bus.h"
 
-#define FCS 4
 #define DESCRIPTOR 16.0
 #define REQUEST 24.0 /* the header of a write or a read request */
 #define COMPLETION 20.0
@@ -109,7 +108,7 @@ double bus_pps(const struct bus *b, enum bus_flow flow, double size, bool best)
 {
 	return bus_capacity_bps(b) / 8 /
 	       (b->parallel ? parallel_bytes : express_bytes)(b, flow,
-							      size - FCS, best);
+							      size - WR_FCS_LEN, best);
 }
 
 void bus_put(json_object *o, const struct bus *b)
@@ -137,4 +136,17 @@ struct bus bus_get(json_object *o)
 		.payload = res_num(o, "payload_bytes"),
 		.read_request = res_num(o, "read_request_bytes"),
 	};
+}
+
+struct fmt fmt_bus(json_object *bus)
+{
+	struct bus b = bus_get(bus);
+	struct fmt f = { "unknown" };
+
+	if (b.parallel && b.bits > 0 && b.mhz > 0)
+		snprintf(f.s, sizeof(f.s), "PCI %g bits at %g MHz", b.bits,
+			 floor(b.mhz));
+	else if (b.gts > 0 && b.lanes > 0)
+		snprintf(f.s, sizeof(f.s), "PCIe %g GT/s x%g", b.gts, b.lanes);
+	return f;
 }

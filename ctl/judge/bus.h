@@ -6,7 +6,7 @@
 #ifndef WR_BUS_H
 #define WR_BUS_H
 
-#include "result.h"
+#include "cli/format.h"
 
 struct bus {
 	bool parallel; /* PCI or PCI-X */
@@ -33,5 +33,7 @@ double bus_pps(const struct bus *bus, enum bus_flow flow, double size,
 void bus_put(json_object *o, const struct bus *bus);
 /* The bus that those keys describe. */
 struct bus bus_get(json_object *o);
+/* "PCIe 2.5 GT/s x8" or "PCI 64 bits at 66 MHz", from the keys of bus_put(). */
+struct fmt fmt_bus(json_object *bus);
 
 #endif

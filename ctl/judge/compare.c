@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Sets TCP beside raw frames: what stops both lies below the stack. */
+#include "cli/format.h"
 #include "judge/tcp.h"
-#include "render/tcp.h"
 
 /* TCP that gets this share of what raw frames got has met the same limit. */
 #define SAME_LIMIT 0.85

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an inspected port's settings may cost. Each rule adds a finding or none. */
+#include "cli/format.h"
 #include "judge/bus.h"
 #include "judge/verdict.h"
 #include "judge/wire.h"
-#include "render/limits.h"
 
-#define HEADER_AND_FCS 18
 /* Intel's drivers take smaller values for modes rather than microseconds. */
 #define SLOW_MODERATION_USECS 50
 

@@ -3,9 +3,9 @@
  * Tells the bus from the adapter. A bus charges by the byte and is shared by a
  * card's ports; an adapter's ceiling is in frames, and each port has its own.
  */
+#include "cli/format.h"
 #include "judge/verdict.h"
 #include "judge/wire.h"
-#include "render/text.h"
 
 /* Two rates this close are the same ceiling, and this far apart are not. */
 #define SAME_RATIO 0.98
@@ -75,8 +75,8 @@ static void describe(json_object *v, json_object *port, const char *how)
 			v,
 			"%s, frames of %.0f bytes stop at %s (%s of the line), with the queue full and CPU to spare",
 			how, size_of(port),
-			fmt_si(res_num(port, "tx.pps"), "pps").s,
-			fmt_percent(res_num(port, "tx.line_percent")).s);
+			PPS(port, "tx.pps"),
+			PERCENT(port, "tx.line_percent"));
 }
 
 static enum limit decide(double by_size, double by_port)

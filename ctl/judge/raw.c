@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What limited a run of raw frames. The first rule that fits decides. */
+#include "cli/format.h"
 #include "judge/verdict.h"
-#include "render/text.h"
 
 #define AT_LINE_PERCENT 99
 #define ABOVE_LINE_PERCENT 101
@@ -37,8 +37,8 @@ static json_object *open_verdict(json_object *port, enum limit limit)
 		verdict_evidence(
 			v, "%s sent %s, %s of its %s line",
 			text_of(port, "dev"), pps.s,
-			fmt_percent(res_num(port, "tx.line_percent")).s,
-			fmt_si(res_num(port, "link_bps"), "b/s").s);
+			PERCENT(port, "tx.line_percent"),
+			BPS(port, "link_bps"));
 	else
 		verdict_evidence(v, "%s sent %s", text_of(port, "dev"), pps.s);
 	return v;
@@ -56,7 +56,7 @@ static bool ended_early(json_object *port)
 	v = verdict_set(port, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "%s sent %s frames and ended by %s",
 			 text_of(port, "dev"),
-			 fmt_count(res_num(port, "tx.frames")).s,
+			 COUNT(port, "tx.frames"),
 			 text_of(port, "end"));
 	return true;
 }
@@ -99,11 +99,11 @@ static void dropped_by_host(json_object *port, json_object *rx)
 	verdict_evidence(
 		v,
 		"%s lost %s frames (%s) inside the receiving host: missed %s, no buffer %s, dropped %s",
-		text_of(rx, "dev"), fmt_count(res_num(rx, "lost")).s,
-		fmt_percent(res_num(rx, "lost_percent")).s,
-		fmt_count(res_num(rx, "nic.rx_missed")).s,
-		fmt_count(res_num(rx, "nic.rx_no_buffer")).s,
-		fmt_count(res_num(rx, "nic.rx_dropped")).s);
+		text_of(rx, "dev"), COUNT(rx, "lost"),
+		PERCENT(rx, "lost_percent"),
+		COUNT(rx, "nic.rx_missed"),
+		COUNT(rx, "nic.rx_no_buffer"),
+		COUNT(rx, "nic.rx_dropped"));
 	if (idle) {
 		verdict_evidence(
 			v, "yet no core there was busy for over %s of the run",
@@ -129,11 +129,11 @@ static bool lost_frames(json_object *port)
 	verdict_evidence(
 		v,
 		"%s frames (%s) never reached %s, whose host dropped %s and saw %s errors",
-		fmt_count(lost).s, fmt_percent(res_num(rx, "lost_percent")).s,
+		fmt_count(lost).s, PERCENT(rx, "lost_percent"),
 		text_of(rx, "dev"),
 		fmt_count(res_get(rx, "nic.rx_dropped") ? host_drops(rx) : NAN)
 			.s,
-		fmt_count(res_num(rx, "nic.rx_errors")).s);
+		COUNT(rx, "nic.rx_errors"));
 	if (res_u64(rx, "nic.rx_errors"))
 		verdict_advice(
 			v,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
+#include "cli/format.h"
 #include "judge/verdict.h"
-#include "render/text.h"
 
 static json_object *port_of(json_object *result, json_object *row,
 			    const char *key)
@@ -68,7 +68,7 @@ static json_object *check_ring(json_object *result, json_object *row,
 	verdict_evidence(
 		v,
 		"%s stops at %s, about what its ring of %g holds between interrupts %g us apart",
-		text_of(port, "dev"), fmt_si(res_num(port, "tx.pps"), "pps").s,
+		text_of(port, "dev"), PPS(port, "tx.pps"),
 		res_num(near, "rings.tx"), usecs);
 	verdict_advice(v, "ethtool -G %s tx %g", word_of(port, "dev").s,
 		       res_num(near, "rings.tx_max"));
@@ -142,5 +142,5 @@ void judge_validate(json_object *result)
 			v,
 			"the above is for %.0f bytes, where the throughput is %s",
 			res_num(worst, "size"),
-			fmt_si(res_num(worst, "pps"), "pps").s);
+			PPS(worst, "pps"));
 }

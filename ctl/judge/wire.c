@@ -3,9 +3,6 @@
 
 #include "judge/wire.h"
 
-#define FRAME_MIN 64
-#define HEADER_AND_FCS 18
-#define VLAN_TAG 4
 #define IPV4_HEADER 20
 #define IPV6_HEADER 40
 #define TCP_HEADER 20
@@ -19,6 +16,11 @@ double wire_bytes(double frame_bytes)
 double wire_pps(double link_bps, double frame_bytes)
 {
 	return link_bps / (8 * wire_bytes(frame_bytes));
+}
+
+double wire_bits(double frames, double bytes)
+{
+	return 8 * (bytes + WR_GAP_LEN * frames);
 }
 
 unsigned int wire_tcp_headers(const struct wire_tcp *tcp)

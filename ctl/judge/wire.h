@@ -5,9 +5,16 @@
 
 #include "util.h"
 
+#define FRAME_MIN 64
+/* What a frame has beyond the MTU, and what each tag adds. */
+#define HEADER_AND_FCS 18
+#define VLAN_TAG 4
+
 /* The bytes of wire that a frame takes, given its size with FCS and tags. */
 double wire_bytes(double frame_bytes);
 double wire_pps(double link_bps, double frame_bytes);
+/* The bits of wire that @frames took, whose sizes with FCS add up to @bytes. */
+double wire_bits(double frames, double bytes);
 
 /* One direction of TCP traffic. */
 struct wire_tcp {

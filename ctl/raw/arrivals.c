@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <wirerate/rate.h>
 
+#include "judge/wire.h"
 #include "raw/arrivals.h"
 
 #define LAP 0x1p32
@@ -133,7 +134,7 @@ static void put_rates(json_object *rx, const struct counts *c)
 	res_set_num(rx, "seconds", c->frames ? seconds : NAN);
 	res_set_num(rx, "pps", pps);
 	res_set_num(rx, "wire_bps",
-		    pps * 8 * (ratio((double)c->bytes, frames) + WR_GAP_LEN));
+		    pps * ratio(wire_bits(frames, (double)c->bytes), frames));
 }
 
 void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/format.h"
 #include "raw/outcome.h"
-#include "render/text.h"
 
 /* A driver may take this long to report the last frame, at any rate. */
 #define RELEASE_SECONDS 0.002
@@ -43,7 +43,7 @@ static int early_end(json_object *port, const char *dev, size_t ending)
 			  res_num(port, "tx.size_bytes"));
 	if (!strcmp(end, "stalled") && res_u64(port, "tx.dropped"))
 		error_set("%s, and dropped %s offers", error_message(),
-			  fmt_count(res_num(port, "tx.dropped")).s);
+			  COUNT(port, "tx.dropped"));
 	return ERR_FAILED;
 }
 
@@ -125,7 +125,7 @@ static int nothing_arrived(json_object *port)
 	if (res_u64(port, "rx.other"))
 		return fail(
 			"nothing of ours arrived on %s, only %s other frames; check the cable and the switch's VLANs, and for frames with no stamp give --dst-mac",
-			dev, fmt_count(res_num(port, "rx.other")).s);
+			dev, COUNT(port, "rx.other"));
 	return fail(
 		"nothing arrived on %s; check that the cable or switch joins these ports, that the switch passes this VLAN and address, and that every MTU on the way holds the frames",
 		dev);
@@ -140,7 +140,7 @@ static int check_loss(json_object *port, double max_loss)
 	return fail(
 		"%s: the loss is %s (%s frames), and --max-loss allows %g%%",
 		text_of(port, "rx.dev"), fmt_percent(percent).s,
-		fmt_count(res_num(port, "rx.lost")).s, max_loss);
+		COUNT(port, "rx.lost"), max_loss);
 }
 
 int outcome_of_arrivals(json_object *result)
@@ -176,12 +176,12 @@ static void warn_sender(json_object *result, json_object *port)
 		res_warn(
 			result,
 			"%s sent above 100%% of %s, so the link's stated speed is not a real limit",
-			dev, fmt_si(res_num(port, "link_bps"), "b/s").s);
+			dev, BPS(port, "link_bps"));
 	if (res_u64(port, "tx.held"))
 		res_warn(
 			result,
 			"%s: the driver still held %s of the frames at the end; they may not have left",
-			dev, fmt_count(res_num(port, "tx.held")).s);
+			dev, COUNT(port, "tx.held"));
 	else if (nic < ours)
 		res_warn(
 			result,
@@ -210,12 +210,12 @@ static void warn_receiver(json_object *result, json_object *rx)
 		res_warn(
 			result,
 			"%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
-			dev, fmt_count(res_num(rx, "untracked")).s);
+			dev, COUNT(rx, "untracked"));
 	if (res_u64(rx, "late"))
 		res_warn(
 			result,
 			"%s: %s frames came too late to be told from duplicates, and count as reordered",
-			dev, fmt_count(res_num(rx, "late")).s);
+			dev, COUNT(rx, "late"));
 }
 
 void outcome_warn(json_object *result)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <wirerate/rate.h>
-
+#include "judge/wire.h"
 #include "raw/progress.h"
 #include "render/output.h"
 #include "render/raw.h"
@@ -11,7 +10,7 @@ static void put_gain(json_object *o, const char *side, json_object *before,
 	json_object *was = res_get(before, side), *is = res_get(now, side);
 	double frames = res_num(is, "frames") - (double)res_u64(was, "frames");
 	double bytes = res_num(is, "bytes") - (double)res_u64(was, "bytes");
-	double bps = ratio(8 * (bytes + WR_GAP_LEN * frames), seconds);
+	double bps = ratio(wire_bits(frames, bytes), seconds);
 
 	if (!is)
 		return;

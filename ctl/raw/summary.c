@@ -3,6 +3,7 @@
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
 
+#include "judge/wire.h"
 #include "raw/plan.h"
 
 /* Sums over some of a direction's workers. */
@@ -19,9 +20,9 @@ static json_object *workers_of(const struct direction *d, unsigned int i)
 		      res_u64(d->stream[i].sender, "sender"));
 }
 
-static double wire_bits(const struct tally *t)
+static double tally_bits(const struct tally *t)
 {
-	return 8 * ((double)t->bytes + WR_GAP_LEN * (double)t->frames);
+	return wire_bits((double)t->frames, (double)t->bytes);
 }
 
 /* An early end outranks running out of time, and that reaching the count. */
@@ -79,7 +80,7 @@ static struct tally tally_stream(const struct plan *p,
 	if (res_is(asked, "timing", "constant"))
 		t.slot_seconds =
 			res_get(asked, "wire_bps") ?
-				wire_bits(&t) / res_num(asked, "wire_bps") :
+				tally_bits(&t) / res_num(asked, "wire_bps") :
 				(double)t.frames / res_num(asked, "pps");
 	else if (end_rank(t.end) == end_rank("time"))
 		t.slot_seconds = (double)p->job->time_ns / NSEC_PER_SEC;
@@ -97,7 +98,7 @@ static double tally_seconds(const struct tally *t)
 static json_object *put_tx(json_object *o, const struct tally *t,
 			   double link_bps)
 {
-	double seconds = tally_seconds(t), bps = ratio(wire_bits(t), seconds);
+	double seconds = tally_seconds(t), bps = ratio(tally_bits(t), seconds);
 	json_object *tx = res_object(o, "tx");
 
 	res_set_u64(tx, "frames", t->frames);

@@ -2,7 +2,7 @@
 #include "judge/tcp.h"
 #include "render/compare.h"
 #include "render/inspect.h"
-#include "render/tcp.h"
+#include "render/text.h"
 #include "render/verdict.h"
 
 #define ROW "  %-16s %11s %11s %7s  %s\n"

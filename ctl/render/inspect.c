@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "judge/bus.h"
 #include "render/inspect.h"
-#include "render/limits.h"
-
-#define COUNT(o, path) fmt_count(res_num(o, path)).s
+#include "render/text.h"
 
 static const char *on_off(json_object *o, const char *path)
 {
@@ -108,7 +107,7 @@ static void print_port(FILE *out, json_object *p)
 		 COUNT(p, "host.cpus"));
 	text_row(out, "link", "%s, speed %s, duplex %s, MTU %s",
 		 res_true(p, "carrier") ? "up" : "down",
-		 fmt_si(res_num(p, "link_bps"), "b/s").s, text_of(p, "duplex"),
+		 BPS(p, "link_bps"), text_of(p, "duplex"),
 		 COUNT(p, "mtu"));
 	if (res_get(p, "bus"))
 		print_bus(out, res_get(p, "bus"));

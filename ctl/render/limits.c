@@ -1,19 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/bus.h"
 #include "render/limits.h"
-
-struct fmt fmt_bus(json_object *bus)
-{
-	struct bus b = bus_get(bus);
-	struct fmt f = { "unknown" };
-
-	if (b.parallel && b.bits > 0 && b.mhz > 0)
-		snprintf(f.s, sizeof(f.s), "PCI %g bits at %g MHz", b.bits,
-			 floor(b.mhz));
-	else if (b.gts > 0 && b.lanes > 0)
-		snprintf(f.s, sizeof(f.s), "PCIe %g GT/s x%g", b.gts, b.lanes);
-	return f;
-}
+#include "render/text.h"
 
 static void print_range(FILE *out, const char *label, json_object *range,
 			const char *unit, double wire)
@@ -34,11 +22,11 @@ static void print_bus(FILE *out, json_object *result, json_object *bus)
 	static const char *const labels[] = { "send", "receive", "both ways" };
 
 	fprintf(out, "\nThe bus, modelled: %s, %s %s\n", fmt_bus(bus).s,
-		fmt_si(res_num(bus, "capacity_bps"), "b/s").s,
+		BPS(bus, "capacity_bps"),
 		res_is(bus, "kind", "pci") ? "in all" : "each way");
 	fprintf(out, "Frames of %s bytes, for each of %s port(s)\n",
-		fmt_count(res_num(result, "wire.size_bytes")).s,
-		fmt_count(res_num(bus, "ports")).s);
+		COUNT(result, "wire.size_bytes"),
+		COUNT(bus, "ports"));
 	for (int i = 0; i < BUS_FLOWS; i++)
 		print_range(out, labels[i],
 			    res_get(res_get(bus, bus_flow_names[i]), "pps"),
@@ -58,16 +46,16 @@ void render_limits(FILE *out, json_object *result)
 	if (!tcp)
 		return;
 	fprintf(out, "The wire, at %s\n",
-		fmt_si(res_num(result, "wire.link_bps"), "b/s").s);
+		BPS(result, "wire.link_bps"));
 	text_row(out, "raw", "%s frames/s of %s bytes",
-		 fmt_count(res_num(result, "wire.pps")).s,
-		 fmt_count(res_num(result, "wire.size_bytes")).s);
+		 COUNT(result, "wire.pps"),
+		 COUNT(result, "wire.size_bytes"));
 	text_row(out, "TCP", "MTU %s, IPv%s, %s%s: %s frames/s",
-		 fmt_count(res_num(tcp, "mtu")).s,
-		 fmt_count(res_num(tcp, "ip_version")).s,
+		 COUNT(tcp, "mtu"),
+		 COUNT(tcp, "ip_version"),
 		 res_true(tcp, "timestamps") ? "timestamps" : "no timestamps",
 		 res_true(tcp, "vlan") ? ", tagged" : "",
-		 fmt_count(res_num(tcp, "pps")).s);
+		 COUNT(tcp, "pps"));
 	text_row(out, "one way", "%.2f Mb/s",
 		 res_num(tcp, "goodput_bps") / 1e6);
 	text_row(out, "both ways",

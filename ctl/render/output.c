@@ -62,7 +62,7 @@ static void put_json(FILE *out, json_object *o, int style)
 		(char *)must((void *)json_object_to_json_string_ext(o, style)));
 }
 
-void render_json(FILE *out, json_object *result)
+static void render_json(FILE *out, json_object *result)
 {
 	put_json(out, result,
 		 JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);

@@ -31,6 +31,4 @@ __printf(1, 2) void output_note(const char *fmt, ...);
 /* Completes @result with the outcome @err, delivers it, and returns status. */
 int output_result(const struct command *command, json_object *result, int err);
 
-void render_json(FILE *out, json_object *result);
-
 #endif

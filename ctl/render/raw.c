@@ -3,16 +3,6 @@
 #include "render/text.h"
 #include "render/verdict.h"
 
-static struct fmt count_of(json_object *o, const char *path)
-{
-	return fmt_count(res_num(o, path));
-}
-
-static struct fmt ns_of(json_object *o, const char *path)
-{
-	return fmt_ns(res_num(o, path));
-}
-
 static void print_name(FILE *out, json_object *end)
 {
 	const char *host = res_str(end, "host");
@@ -30,7 +20,7 @@ static void print_heading(FILE *out, json_object *port)
 	}
 	text_printf(out, " (%s, %s", text_of(port, "driver"),
 		    res_get(port, "link_bps") ?
-			    fmt_si(res_num(port, "link_bps"), "b/s").s :
+			    BPS(port, "link_bps") :
 			    "speed unknown");
 	if (res_str(port, "engine"))
 		text_printf(out, ", %s engine", res_str(port, "engine"));
@@ -42,9 +32,9 @@ static void print_rate(FILE *out, const char *label, json_object *side)
 	bool line = res_get(side, "line_percent");
 
 	text_row(out, label, "%s, %s on the wire%s%s%s",
-		 fmt_si(res_num(side, "pps"), "pps").s,
-		 fmt_si(res_num(side, "wire_bps"), "b/s").s, line ? ", " : "",
-		 line ? fmt_percent(res_num(side, "line_percent")).s : "",
+		 PPS(side, "pps"),
+		 BPS(side, "wire_bps"), line ? ", " : "",
+		 line ? PERCENT(side, "line_percent") : "",
 		 line ? " of the line" : "");
 }
 
@@ -58,8 +48,8 @@ static void print_workers(FILE *out, json_object *port)
 		if (len < sizeof(text))
 			len += snprintf(text + len, sizeof(text) - len,
 					"%sCPU %s queue %s", len ? ", " : "",
-					count_of(w, "cpu").s,
-					count_of(w, "queue").s);
+					COUNT(w, "cpu"),
+					COUNT(w, "queue"));
 	text_row(out, "workers", "%s%s", text, len < sizeof(text) ? "" : "...");
 }
 
@@ -68,16 +58,16 @@ static void print_tx(FILE *out, json_object *port)
 	json_object *tx = res_get(port, "tx");
 
 	text_row(out, "sent", "%s frames of %s bytes in %s",
-		 count_of(tx, "frames").s, count_of(tx, "size_bytes").s,
+		 COUNT(tx, "frames"), COUNT(tx, "size_bytes"),
 		 fmt_ns(res_num(tx, "seconds") * NSEC_PER_SEC).s);
 	print_rate(out, "rate", tx);
 	if (!res_is(port, "engine", "inject"))
 		text_row(out, "NIC count", "%s frames",
-			 count_of(tx, "nic_frames").s);
+			 COUNT(tx, "nic_frames"));
 	if (res_u64(tx, "dropped") || res_u64(tx, "busy"))
 		text_row(out, "retried",
 			 "%s offers dropped by the driver, %s found it busy",
-			 count_of(tx, "dropped").s, count_of(tx, "busy").s);
+			 COUNT(tx, "dropped"), COUNT(tx, "busy"));
 	print_workers(out, port);
 }
 
@@ -87,30 +77,30 @@ static void print_rx(FILE *out, json_object *rx)
 		    *latency = res_get(rx, "latency_ns");
 
 	text_row(out, "received", "%s frames at %s, and %s foreign ones",
-		 count_of(rx, "frames").s, fmt_si(res_num(rx, "pps"), "pps").s,
-		 count_of(rx, "other").s);
+		 COUNT(rx, "frames"), PPS(rx, "pps"),
+		 COUNT(rx, "other"));
 	text_row(out, "lost", "%s (%s); reordered %s, duplicates %s",
-		 count_of(rx, "lost").s,
-		 fmt_percent(res_num(rx, "lost_percent")).s,
-		 count_of(rx, "reordered").s, count_of(rx, "duplicates").s);
+		 COUNT(rx, "lost"),
+		 PERCENT(rx, "lost_percent"),
+		 COUNT(rx, "reordered"), COUNT(rx, "duplicates"));
 	if (res_num(rx, "lost") != 0)
 		text_row(
 			out, "its NIC",
 			"received %s, missed %s, no buffer %s, errors %s, dropped %s; pause frames sent %s, received %s",
-			count_of(nic, "rx_frames").s,
-			count_of(nic, "rx_missed").s,
-			count_of(nic, "rx_no_buffer").s,
-			count_of(nic, "rx_errors").s,
-			count_of(nic, "rx_dropped").s,
-			count_of(nic, "tx_pause").s,
-			count_of(nic, "rx_pause").s);
+			COUNT(nic, "rx_frames"),
+			COUNT(nic, "rx_missed"),
+			COUNT(nic, "rx_no_buffer"),
+			COUNT(nic, "rx_errors"),
+			COUNT(nic, "rx_dropped"),
+			COUNT(nic, "tx_pause"),
+			COUNT(nic, "rx_pause"));
 	if (!latency)
 		return;
 	text_row(out, "latency",
 		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed%s)",
-		 ns_of(latency, "min").s, ns_of(latency, "p50").s,
-		 ns_of(latency, "p99").s, ns_of(latency, "p999").s,
-		 ns_of(latency, "max").s,
+		 NS(latency, "min"), NS(latency, "p50"),
+		 NS(latency, "p99"), NS(latency, "p999"),
+		 NS(latency, "max"),
 		 res_is(rx, "hook", "xdp") ? ", sampled" : "");
 }
 
@@ -119,11 +109,11 @@ static void print_stream(FILE *out, json_object *stream)
 	bool received = res_get(stream, "rx");
 
 	text_row(out, "stream", "%s: %s frames, %s, %s%s%s",
-		 text_of(stream, "name"), count_of(stream, "tx.frames").s,
-		 fmt_si(res_num(stream, "tx.pps"), "pps").s,
-		 fmt_si(res_num(stream, "tx.wire_bps"), "b/s").s,
+		 text_of(stream, "name"), COUNT(stream, "tx.frames"),
+		 PPS(stream, "tx.pps"),
+		 BPS(stream, "tx.wire_bps"),
 		 received ? ", lost " : "",
-		 received ? count_of(stream, "rx.lost").s : "");
+		 received ? COUNT(stream, "rx.lost") : "");
 }
 
 void render_raw(FILE *out, json_object *result)
@@ -155,14 +145,14 @@ void render_raw_interval(FILE *out, json_object *interval)
 		text_printf(out, "%6.1f s %-8s %s %11s %11s",
 			    res_num(interval, "end_seconds"),
 			    text_of(port, "dev"), tx ? "tx" : "rx",
-			    fmt_si(res_num(side, "pps"), "pps").s,
-			    fmt_si(res_num(side, "wire_bps"), "b/s").s);
+			    PPS(side, "pps"),
+			    BPS(side, "wire_bps"));
 		if (res_get(side, "line_percent"))
 			fprintf(out, " %7s",
-				fmt_percent(res_num(side, "line_percent")).s);
+				PERCENT(side, "line_percent"));
 		if (tx && rx)
 			fprintf(out, "  rx %11s",
-				fmt_si(res_num(rx, "pps"), "pps").s);
+				PPS(rx, "pps"));
 		fputc('\n', out);
 	}
 }

@@ -50,28 +50,28 @@ static void print_merged(FILE *out, json_object *m)
 		    text_of(m, "command"));
 	res_for_each(host, m, "hosts")
 		text_row(out, text_of(host, "name"), "%s, started at +%s (%s)",
-			 fmt_si(res_num(host, "bps"), "b/s").s,
-			 fmt_ns(res_num(host, "start_offset_ns")).s,
+			 BPS(host, "bps"),
+			 NS(host, "start_offset_ns"),
 			 text_of(host, "file"));
 	fputs("Together\n", out);
 	if (tx)
 		text_row(out, "sent", "%s frames, %s, %s on the wire",
-			 fmt_count(res_num(tx, "frames")).s,
-			 fmt_si(res_num(tx, "pps"), "pps").s,
-			 fmt_si(res_num(tx, "wire_bps"), "b/s").s);
+			 COUNT(tx, "frames"),
+			 PPS(tx, "pps"),
+			 BPS(tx, "wire_bps"));
 	if (rx)
 		text_row(out, "received",
 			 "%s frames, %s, %s on the wire; lost %s",
-			 fmt_count(res_num(rx, "frames")).s,
-			 fmt_si(res_num(rx, "pps"), "pps").s,
-			 fmt_si(res_num(rx, "wire_bps"), "b/s").s,
-			 fmt_count(res_num(rx, "lost")).s);
+			 COUNT(rx, "frames"),
+			 PPS(rx, "pps"),
+			 BPS(rx, "wire_bps"),
+			 COUNT(rx, "lost"));
 	if (res_get(m, "tcp"))
 		text_row(out, "goodput", "%s; %s retransmits",
-			 fmt_si(res_num(m, "tcp.goodput_bps"), "b/s").s,
-			 fmt_count(res_num(m, "tcp.retransmits")).s);
+			 BPS(m, "tcp.goodput_bps"),
+			 COUNT(m, "tcp.retransmits"));
 	text_row(out, "start skew", "%s, by the hosts' own clocks",
-		 fmt_ns(res_num(m, "start_skew_ns")).s);
+		 NS(m, "start_skew_ns"));
 	if (res_get(m, "fairness"))
 		text_row(out, "fairness", "%.3f (Jain's index; 1 is even)",
 			 res_num(m, "fairness"));

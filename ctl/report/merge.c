@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/text.h"
+#include "cli/format.h"
 #include "report/report.h"
 
 /* Runs that start further apart than this share of one did not run together. */

@@ -222,8 +222,8 @@ static int settle_sizes(const struct headers *h, struct sizes *sizes,
 			const char *dev, u32 mtu)
 {
 	const struct range *range = h->traffic->range;
-	u32 tag = range[VARY_VLAN].len || range[VARY_SVLAN].len ? 4 : 0;
-	u32 longest = MIN(mtu + ETH_HLEN + tag + WR_FCS_LEN, FRAME_MAX);
+	u32 tag = range[VARY_VLAN].len || range[VARY_SVLAN].len ? VLAN_TAG : 0;
+	u32 longest = MIN(mtu + HEADER_AND_FCS + tag, FRAME_MAX);
 	u32 shortest = MAX(h->len + WR_FCS_LEN, FRAME_MIN);
 
 	if (!sizes->n) {

@@ -30,7 +30,7 @@ static int check_frame(const struct replay *r, const struct pcap_pkthdr *h,
 		return refuse("has only %u bytes, less than a header", h->len);
 	type = wr_be16(data + ETH_HLEN - 2);
 	if (type == ETH_P_8021Q || type == ETH_P_8021AD)
-		longest += 4;
+		longest += VLAN_TAG;
 	longest = MIN(longest, WIRERATE_MAX_FRAME_LEN);
 	if (h->len > longest)
 		return refuse(

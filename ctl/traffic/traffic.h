@@ -8,10 +8,10 @@
 #define WR_TRAFFIC_H
 
 #include "cli/opt.h"
+#include "judge/wire.h"
 #include "nl/module.h"
 #include "result.h"
 
-#define FRAME_MIN 64
 #define FRAME_MAX (WIRERATE_MAX_FRAME_LEN + 4)
 #define SIZES_MAX 64
 /* The longest round of sizes, once the weights are in their lowest terms. */
