@@ -3,7 +3,7 @@
 
 #include "cli/error.h"
 
-static __thread char message[2048];
+static __thread char message[ERROR_MAX];
 
 void error_set(const char *fmt, ...)
 {
@@ -31,4 +31,19 @@ int error_prefix(int err, const char *fmt, ...)
 	va_end(ap);
 	error_set("%s: %s", prefix, message);
 	return err;
+}
+
+void error_keep(struct error *kept, int err)
+{
+	if (!err || kept->err)
+		return;
+	kept->err = err;
+	memcpy(kept->message, message, sizeof(message));
+}
+
+int error_resume(const struct error *kept)
+{
+	if (kept->err)
+		error_set("%s", kept->message);
+	return kept->err;
 }

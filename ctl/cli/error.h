@@ -9,6 +9,8 @@
 
 #include "util.h"
 
+#define ERROR_MAX 2048
+
 enum {
 	ERR_FAILED = -1, /* the run failed, ended early or missed a mark */
 	ERR_REFUSED = -2, /* bad input; nothing was sent or changed */
@@ -23,5 +25,16 @@ const char *error_message(void);
 
 /* Puts "PREFIX: " before the recorded message, and returns @err. */
 __printf(2, 3) int error_prefix(int err, const char *fmt, ...);
+
+/* A failure that is put aside, while later calls may record their own. */
+struct error {
+	int err;
+	char message[ERROR_MAX];
+};
+
+/* Keeps @err with the recorded message, unless @kept has a failure already. */
+void error_keep(struct error *kept, int err);
+/* Records the kept message again, if there is one, and returns its error. */
+int error_resume(const struct error *kept);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/outcome.h"
 #include "raw/job.h"
-#include "raw/outcome.h"
 #include "render/raw.h"
 
 #define OPT_TYPE struct recv_args

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/outcome.h"
 #include "judge/verdict.h"
 #include "raw/job.h"
-#include "raw/outcome.h"
-#include "traffic/traffic.h"
 #include "render/raw.h"
+#include "traffic/traffic.h"
 
 #define OPT_TYPE struct send_args
 
@@ -79,19 +79,12 @@ static int add_spec(const struct call *call, const struct stream *stream,
 {
 	json_object *spec = res_object(path->specs, NULL);
 	int err = add_settings(call, NULL, i, spec);
-	struct traffic t;
 
-	if (!err && stream) {
-		res_set_str(spec, "name", stream->name);
-		err = add_settings(call, stream, i, spec);
-	}
-	err = err ?: traffic_from_spec(&t, spec);
-	if (!err && !*path->to.dev && !t.pcap && !res_get(spec, "dst") &&
-	    !res_get(spec, "dst-mac") && t.engine != WIRERATE_ENGINE_INJECT)
-		err = refuse(
-			"send needs a destination: give --to, --dst or --dst-mac");
-	return err && stream ? error_prefix(err, "stream '%s'", stream->name) :
-			       err;
+	if (err || !stream)
+		return err;
+	res_set_str(spec, "name", stream->name);
+	err = add_settings(call, stream, i, spec);
+	return err ? error_prefix(err, "stream '%s'", stream->name) : 0;
 }
 
 static int make_path(const struct call *call, unsigned int i, struct path *path)

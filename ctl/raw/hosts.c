@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Reaches a site, in this process or over ssh. */
-#include "raw/job.h"
-#include "raw/site.h"
+#include "raw/hosts.h"
 
 /* Time to build large pools, or for a link to return after a reset. */
 #define SLOW_TIMEOUT_NS (60 * NSEC_PER_SEC)
@@ -26,21 +24,19 @@ int host_find(struct hosts *hosts, const char *name, struct host **host)
 	return err;
 }
 
-int host_call(struct host *host, const char *op, json_object *request,
+int host_call(struct host *host, enum site_op op, json_object *request,
 	      json_object **reply)
 {
-	bool slow = !strcmp(op, "raw-attach") || !strcmp(op, "raw-arm");
+	bool slow = op == SITE_ATTACH || op == SITE_ARM;
 	static const struct session here = { .trusted = true };
-	const struct handler *handler = site_handlers;
+	const struct handler *handler = &site_handlers[op];
 	json_object *out;
 	int err;
 
 	if (host->peer)
-		return peer_call(host->peer, op, request,
+		return peer_call(host->peer, handler->op, request,
 				 slow ? SLOW_TIMEOUT_NS : PEER_TIMEOUT_NS,
 				 reply);
-	while (strcmp(handler->op, op) != 0)
-		handler++;
 	out = res_new();
 	err = handler->handle(&here, request, out);
 	json_object_put(request);
@@ -51,10 +47,15 @@ int host_call(struct host *host, const char *op, json_object *request,
 	return err;
 }
 
+bool host_lost(const struct host *host)
+{
+	return host && host->peer && peer_lost(host->peer);
+}
+
 void hosts_close(struct hosts *hosts)
 {
 	if (hosts->n)
-		host_call(hosts->host, "raw-close", NULL, NULL);
+		host_call(hosts->host, SITE_CLOSE, NULL, NULL);
 	for (unsigned int i = 0; i < hosts->n; i++)
 		peer_close(hosts->host[i].peer);
 	hosts->n = 0;

@@ -2,10 +2,9 @@
 /* Takes a planned job through its stages, on all its hosts together. */
 #include "cli/interrupt.h"
 #include "cli/start.h"
-#include "raw/outcome.h"
+#include "judge/outcome.h"
 #include "raw/plan.h"
 #include "raw/progress.h"
-#include "raw/site.h"
 #include "render/output.h"
 
 /* For a learning frame to reach the switch, and the filters to open. */
@@ -16,53 +15,51 @@
 
 struct driver {
 	struct plan plan;
-	int err; /* the first failure of a host; the others carry on */
-	char message[512];
+	struct error first; /* failure of a host; the others carry on */
 	u64 started_ns;
 	bool stopped;
 	bool stuck; /* a host that still answers cannot be polled or stopped */
 };
 
-static bool is_lost(const struct host *h)
+/* Far hosts first: their answer takes longest to act on. */
+#define for_each_host(h, r)                                          \
+	for (struct host *h = (r)->plan.hosts->host + (r)->plan.hosts->n; \
+	     h-- > (r)->plan.hosts->host;)
+
+/* Takes over @request. */
+static void call_all(struct driver *r, enum site_op op, json_object *request)
 {
-	return h->peer && peer_lost(h->peer);
+	for_each_host(h, r)
+		if (h->used)
+			error_keep(&r->first, host_call(h, op, json_object_get(request), NULL));
+	json_object_put(request);
 }
 
-static void call_all(struct driver *r, const char *op, json_object *request)
+/* A host that fails to answer keeps its last counts. */
+static void poll_all(struct driver *r, bool final)
 {
-	struct hosts *hosts = r->plan.hosts;
-
-	/* Far hosts first: their answer takes longest to act on. */
-	for (struct host *h = hosts->host + hosts->n; h-- > hosts->host;) {
-		json_object *reply = NULL;
+	for_each_host(h, r) {
+		json_object *request, *reply = NULL;
 		int err;
 
 		if (!h->used)
 			continue;
-		err = host_call(h, op, json_object_get(request), &reply);
-		if (err && !r->err) {
-			r->err = err;
-			snprintf(r->message, sizeof(r->message), "%s",
-				 error_message());
-		}
-		r->stuck |= err && !is_lost(h) && !strcmp(op, "raw-poll");
-		if (!err && !strcmp(op, "raw-poll")) {
-			json_object_put(h->poll);
-			h->poll = json_object_get(reply);
-		}
-		json_object_put(reply);
+		request = res_new();
+		res_set_bool(request, "final", final);
+		err = host_call(h, SITE_POLL, request, &reply);
+		error_keep(&r->first, err);
+		r->stuck |= err && !host_lost(h);
+		json_object_put(err ? reply : h->poll);
+		if (!err)
+			h->poll = reply;
 	}
-	json_object_put(request);
 }
 
 /* Whether any host that still answers has @value under @key; NULL is any. */
 static bool any_host(const struct driver *r, const char *key, const char *value)
 {
-	const struct hosts *hosts = r->plan.hosts;
-
-	for (const struct host *h = hosts->host; h < hosts->host + hosts->n;
-	     h++)
-		if (h->used && !is_lost(h) &&
+	for_each_host(h, r)
+		if (h->used && !host_lost(h) &&
 		    (value ? res_is(h->poll, key, value) :
 			     !!res_str(h->poll, key)))
 			return true;
@@ -96,12 +93,10 @@ static bool has_receiver(const struct plan *p)
 /* A second stop would end the receivers, so only senders get the first. */
 static void stop_senders(struct driver *r)
 {
-	struct hosts *hosts = r->plan.hosts;
-
-	for (struct host *h = hosts->host; h < hosts->host + hosts->n; h++)
+	for_each_host(h, r)
 		if (h->used && res_is(h->poll, "state", "sending"))
-			r->stuck |= host_call(h, "raw-stop", NULL, NULL) &&
-				    !is_lost(h);
+			r->stuck |= host_call(h, SITE_STOP, NULL, NULL) &&
+				    !host_lost(h);
 	r->stopped = true;
 }
 
@@ -112,28 +107,25 @@ static void launch(struct driver *r, json_object *result)
 
 	if (job->time_ns != FOREVER)
 		res_set_u64(request, "time_ns", job->time_ns);
-	call_all(r, "raw-attach", NULL);
-	if (!r->err)
-		call_all(r, "raw-arm", json_object_get(request));
+	call_all(r, SITE_ATTACH, NULL);
+	if (!r->first.err)
+		call_all(r, SITE_ARM, json_object_get(request));
 	json_object_put(request);
-	if (!r->err)
+	if (!r->first.err)
 		start_wait(5 * LEARN_NS);
-	if (!r->err && has_receiver(&r->plan) && !only_listens(r)) {
-		call_all(r, "raw-teach", NULL);
+	if (!r->first.err && has_receiver(&r->plan) && !only_listens(r)) {
+		call_all(r, SITE_TEACH, NULL);
 		wait_until(now_ns() + (job->learn_ns ?: LEARN_NS), -1);
 	}
-	if (!r->err)
-		call_all(r, "raw-mark", NULL);
-	if (!r->err)
+	if (!r->first.err)
+		call_all(r, SITE_MARK, NULL);
+	if (!r->first.err)
 		start_wait(0);
-	if (!r->err && interrupted()) {
-		r->err = ERR_FAILED;
-		snprintf(r->message, sizeof(r->message),
-			 "interrupted before the start");
-	}
-	if (r->err)
+	if (interrupted())
+		error_keep(&r->first, fail("interrupted before the start"));
+	if (r->first.err)
 		return;
-	call_all(r, "raw-start", NULL);
+	call_all(r, SITE_START, NULL);
 	r->started_ns = now_ns();
 	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
 	if (only_listens(r))
@@ -159,10 +151,10 @@ static void follow(struct driver *r)
 	const struct job *job = r->plan.job;
 	json_object *before = NULL, *now;
 
-	for (call_all(r, "raw-poll", NULL); is_going(r);
-	     call_all(r, "raw-poll", NULL)) {
+	for (poll_all(r, false); is_going(r);
+	     poll_all(r, false)) {
 		if (!r->stopped &&
-		    (r->err || interrupted() || any_host(r, "end", NULL))) {
+		    (r->first.err || interrupted() || any_host(r, "end", NULL))) {
 			stop_senders(r);
 			continue;
 		}
@@ -211,7 +203,7 @@ static void linger(struct driver *r)
 	u64 limit;
 	bool missing;
 
-	if (r->err || any_host(r, "end", "other-port"))
+	if (r->first.err || any_host(r, "end", "other-port"))
 		patience = MIN(patience, 5 * SETTLE_NS);
 	/* A loop in the network could bring duplicates for ever. */
 	limit = now_ns() + 10 * patience;
@@ -223,7 +215,7 @@ static void linger(struct driver *r)
 		wait_until(now_ns() +
 				   MAX(SETTLE_NS, (now_ns() - quiet_since) / 4),
 			   -1);
-		call_all(r, "raw-poll", NULL);
+		poll_all(r, false);
 		frames = count_arrivals(r, &missing);
 		if (frames != before)
 			quiet_since = now_ns();
@@ -235,17 +227,14 @@ static void linger(struct driver *r)
 
 static void finish(struct driver *r)
 {
-	json_object *request = res_new();
-
 	if (any_host(r, "state", "listening")) {
-		call_all(r, "raw-stop", NULL);
-		for (call_all(r, "raw-poll", NULL);
-		     !r->err && any_host(r, "state", "listening");
-		     call_all(r, "raw-poll", NULL))
+		call_all(r, SITE_STOP, NULL);
+		for (poll_all(r, false);
+		     !r->first.err && any_host(r, "state", "listening");
+		     poll_all(r, false))
 			wait_until(now_ns() + SETTLE_NS, site_events_fd());
 	}
-	res_set_bool(request, "final", true);
-	call_all(r, "raw-poll", request);
+	poll_all(r, true);
 }
 
 static int conclude(struct driver *r, json_object *result)
@@ -269,49 +258,46 @@ static int conclude(struct driver *r, json_object *result)
 		     res_is(port, "end", "time")) &&
 		    !res_str(port, "rx.end"))
 			end = "stopped";
-		if (r->err && (!end || !strcmp(end, "stopped")))
+		if (r->first.err && (!end || !strcmp(end, "stopped")))
 			end = "peer-lost";
 		else if (end && !strcmp(end, "stopped") && interrupted())
 			end = "interrupted";
 		res_set_str(port, "end", end);
 	}
 	outcome_warn(result);
-	return r->err ? fail("%s", r->message) : outcome_of_ends(result);
+	/* Frames have been sent, so it is too late to refuse. */
+	return error_resume(&r->first) ? ERR_FAILED : outcome_of_ends(result);
 }
 
 int job_run(const struct job *job, struct hosts *hosts, json_object *result)
 {
 	struct driver *r = must(calloc(1, sizeof(*r)));
-	char message[1024];
-	int err;
+	struct error outcome = {};
 
 	r->plan.job = job;
 	r->plan.hosts = hosts;
-	err = plan_make(&r->plan);
-	if (!err)
+	error_keep(&r->first, plan_make(&r->plan));
+	if (!r->first.err)
 		launch(r, result);
 	if (r->started_ns) {
 		follow(r);
 		if (has_receiver(&r->plan) && !only_listens(r))
 			linger(r);
 		finish(r);
-		err = conclude(r, result);
-	} else if (r->err) {
-		error_set("%s", r->message);
-		err = r->err;
+		error_keep(&outcome, conclude(r, result));
+	} else {
+		outcome = r->first;
 	}
 
-	snprintf(message, sizeof(message), "%s", error_message());
-	call_all(r, "raw-reset", NULL);
-	error_set("%s", message);
-	for (struct host *h = hosts->host; h < hosts->host + hosts->n; h++) {
+	call_all(r, SITE_RESET, NULL);
+	for_each_host(h, r) {
 		json_object_put(h->poll);
 		h->poll = NULL;
 		h->used = false;
 	}
 	plan_free(&r->plan);
 	free(r);
-	return err;
+	return error_resume(&outcome);
 }
 
 void job_free(struct job *job)

@@ -3,23 +3,7 @@
 #ifndef WR_JOB_H
 #define WR_JOB_H
 
-#include "cli/opt.h"
-#include "peer/peer.h"
-#include "peer/target.h"
-
-#define HOSTS_MAX (PER_PORT_MAX + 1)
-
-/* Connections last from one job to the next. The first host is this one. */
-struct hosts {
-	const char *rsh;
-	unsigned int n;
-	struct host {
-		char name[TARGET_HOST_MAX];
-		struct peer *peer;
-		bool used; /* by the job in hand */
-		json_object *poll; /* its latest answer to raw-poll */
-	} host[HOSTS_MAX];
-};
+#include "raw/hosts.h"
 
 /* Traffic from one port, to another if it is known. */
 struct path {
@@ -51,11 +35,5 @@ struct job {
  */
 int job_run(const struct job *job, struct hosts *hosts, json_object *result);
 void job_free(struct job *job);
-
-int host_find(struct hosts *hosts, const char *name, struct host **host);
-/* Takes over @request. The caller puts @reply, if it asks for one. */
-int host_call(struct host *host, const char *op, json_object *request,
-	      json_object **reply);
-void hosts_close(struct hosts *hosts);
 
 #endif

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-
 #include "raw/plan.h"
-#include "traffic/traffic.h"
 
 /* A lone receiver has room for this many streams on each of its queues. */
 #define LISTEN_STREAMS 32
@@ -14,8 +12,9 @@ static u64 random_u64(void)
 	return value;
 }
 
-static int end_open(struct plan *p, struct end *end, const struct target *at)
+static int end_open(struct plan *p, struct end *end)
 {
+	const struct target *at = end->at;
 	json_object *request;
 	int err;
 
@@ -31,7 +30,7 @@ static int end_open(struct plan *p, struct end *end, const struct target *at)
 	res_set_bool(request, "force",
 		     p->job->force ||
 			     (!*p->job->path->from.dev && !p->job->xdp_recv));
-	return host_call(end->host, "raw-port", request, &end->port);
+	return host_call(end->host, SITE_PORT, request, &end->port);
 }
 
 static bool same_end(const struct end *a, const struct end *b)
@@ -71,15 +70,58 @@ static json_object *spec_reverse(json_object *spec, bool far)
 	return back;
 }
 
+static int in_stream(int err, const struct planned_stream *s)
+{
+	const char *name = res_str(s->spec, "name");
+
+	return err && name ? error_prefix(err, "stream '%s'", name) : err;
+}
+
+static int stream_read_spec(const struct plan *p, const struct direction *d,
+			    struct planned_stream *s)
+{
+	struct traffic *t = must(malloc(sizeof(*t)));
+	int err = traffic_from_spec(t, s->spec);
+
+	s->traffic = t;
+	if (err)
+		return err;
+	if (t->ramp.unit != RATE_MAX && p->job->time_ns == FOREVER)
+		return refuse("--ramp needs a --time to ramp over");
+	if (t->pcap && *d->from.at->host)
+		return refuse(
+			"the far host cannot send our --pcap back; leave out --duplex");
+	return *d->to.at->dev ? 0 : traffic_check_destination(t);
+}
+
 static int direction_add(struct plan *p, const struct path *path, bool back)
 {
 	struct direction *d = &p->direction[p->n++];
 	json_object *spec;
-	int err;
 
+	d->from.at = back ? &path->to : &path->from;
+	d->to.at = back ? &path->from : &path->to;
 	d->learn = must(json_object_new_array());
-	err = end_open(p, &d->from, back ? &path->to : &path->from);
-	err = err ?: end_open(p, &d->to, back ? &path->from : &path->to);
+	if (res_len(path->specs, "") > PATH_STREAMS_MAX)
+		return refuse("more than %d streams on one port",
+			      PATH_STREAMS_MAX);
+	res_for_each(spec, path->specs, "") {
+		struct planned_stream *s = &d->stream[d->nr_streams++];
+		int err;
+
+		s->spec = back ? spec_reverse(spec, *path->to.host) :
+				 res_copy(spec);
+		err = stream_read_spec(p, d, s);
+		if (err)
+			return in_stream(err, s);
+	}
+	return 0;
+}
+
+static int direction_open(struct plan *p, struct direction *d)
+{
+	int err = end_open(p, &d->from) ?: end_open(p, &d->to);
+
 	if (err)
 		return err;
 	for (const struct direction *other = p->direction; other < d; other++)
@@ -89,17 +131,6 @@ static int direction_add(struct plan *p, const struct path *path, bool back)
 				      res_str(d->from.port ?: d->to.port,
 					      "dev"),
 				      d->from.host ? "send" : "receive");
-	if (res_len(path->specs, "") > PATH_STREAMS_MAX)
-		return refuse("more than %d streams on one port",
-			      PATH_STREAMS_MAX);
-	res_for_each(spec, path->specs, "") {
-		if (back && *path->to.host && res_get(spec, "pcap"))
-			return refuse(
-				"the far host cannot send our --pcap back; leave out --duplex");
-		d->stream[d->nr_streams++].spec =
-			back ? spec_reverse(spec, *path->to.host) :
-			       res_copy(spec);
-	}
 	return 0;
 }
 
@@ -146,20 +177,14 @@ static void aim(struct direction *d, json_object *spec, const struct traffic *t,
 static int stream_plan(struct plan *p, struct direction *d,
 		       struct planned_stream *s)
 {
+	const struct traffic *t = s->traffic;
+	bool stamped = !t->identical && !t->pcap;
 	unsigned int ports = 0, index = 0;
 	json_object *request;
-	struct traffic t;
-	bool stamped;
 	int err;
 
-	err = traffic_from_spec(&t, s->spec);
-	if (err)
-		return err;
-	if (t.ramp.unit != RATE_MAX && p->job->time_ns == FOREVER)
-		return refuse("--ramp needs a --time to ramp over");
-	stamped = !t.identical && !t.pcap;
 	if (d->to.host)
-		aim(d, s->spec, &t, stamped);
+		aim(d, s->spec, t, stamped);
 
 	for (const struct direction *o = p->direction; o < p->direction + p->n;
 	     o++) {
@@ -173,12 +198,12 @@ static int stream_plan(struct plan *p, struct direction *d,
 	res_set_u64(request, "ports", ports);
 	res_set_u64(request, "index", index);
 	res_set_num(request, "link_bps", p->job->link_bps);
-	err = host_call(d->from.host, "raw-sender", request, &s->sender);
+	err = host_call(d->from.host, SITE_SENDER, request, &s->sender);
 
 	s->first = p->next_id;
 	s->ids = res_u64(s->sender, "workers");
 	p->next_id += s->ids;
-	if (stamped && t.stamp == STAMP_WIRERATE)
+	if (stamped && t->stamp == STAMP_WIRERATE)
 		return err;
 	if (!err && stamped && d->to.host && s->ids > 1)
 		return refuse(
@@ -265,7 +290,7 @@ static int receiver_plan(struct plan *p, struct direction *first)
 	if (err)
 		json_object_put(request);
 	else
-		err = host_call(first->to.host, "raw-receiver", request,
+		err = host_call(first->to.host, SITE_RECEIVER, request,
 				&reply);
 	for (d = first; d < end; d++)
 		if (same_end(&d->to, &first->to))
@@ -275,17 +300,29 @@ static int receiver_plan(struct plan *p, struct direction *first)
 }
 
 /* A lone receiver's spec may name the address of frames with no stamp. */
-static int listen_plan(struct direction *d)
+static void listen_plan(struct direction *d)
 {
-	const char *text = res_str(d->stream[0].spec, "dst-mac");
-	struct range macs = {};
-	int err = text ? parse_mac_range(text, &macs) : 0;
+	const struct range *macs = &d->stream[0].traffic->range[VARY_DST_MAC];
 
-	d->first_mac = be_get(macs.first, macs.len);
-	d->last_mac = be_get(macs.last, macs.len);
+	d->first_mac = be_get(macs->first, macs->len);
+	d->last_mac = be_get(macs->last, macs->len);
+}
+
+static int direction_plan(struct plan *p, struct direction *d)
+{
+	struct planned_stream *s = d->stream;
+	int err = 0;
+
+	if (!d->from.host) {
+		listen_plan(d);
+		return 0;
+	}
+	for (; !err && s < d->stream + d->nr_streams; s++)
+		err = in_stream(stream_plan(p, d, s), s);
 	return err;
 }
 
+/* All that the user wrote is checked before a port or a host is touched. */
 int plan_make(struct plan *p)
 {
 	const u32 room = 0x10000 - 4 * WIRERATE_MAX_STREAMS;
@@ -300,17 +337,10 @@ int plan_make(struct plan *p)
 		if (!err && job->duplex)
 			err = direction_add(p, &job->path[i], true);
 	}
-	for (struct direction *d = p->direction;
-	     !err && d < p->direction + p->n; d++) {
-		for (unsigned int i = 0; !err && i < d->nr_streams; i++) {
-			const char *name = res_str(d->stream[i].spec, "name");
-
-			err = d->from.host ? stream_plan(p, d, &d->stream[i]) :
-					     listen_plan(d);
-			if (err && name)
-				error_prefix(err, "stream '%s'", name);
-		}
-	}
+	for (unsigned int i = 0; !err && i < p->n; i++)
+		err = direction_open(p, &p->direction[i]);
+	for (unsigned int i = 0; !err && i < p->n; i++)
+		err = direction_plan(p, &p->direction[i]);
 	for (unsigned int i = 0; !err && i < p->n; i++)
 		if (p->direction[i].to.host)
 			err = receiver_plan(p, &p->direction[i]);
@@ -324,6 +354,7 @@ void plan_free(struct plan *p)
 		json_object_put(d->to.port);
 		json_object_put(d->learn);
 		for (unsigned int i = 0; i < d->nr_streams; i++) {
+			free(d->stream[i].traffic);
 			json_object_put(d->stream[i].spec);
 			json_object_put(d->stream[i].sender);
 		}

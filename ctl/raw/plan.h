@@ -4,17 +4,20 @@
 #define WR_PLAN_H
 
 #include "raw/job.h"
+#include "traffic/traffic.h"
 
 #define PATH_STREAMS_MAX 64
 
 struct end {
+	const struct target *at;
 	struct host *host; /* NULL if the direction has no such end */
-	json_object *port; /* the answer to raw-port */
+	json_object *port; /* the answer to SITE_PORT */
 };
 
 struct planned_stream {
 	json_object *spec;
-	json_object *sender; /* the answer to raw-sender */
+	struct traffic *traffic; /* what the spec said, before it was aimed */
+	json_object *sender; /* the answer to SITE_SENDER */
 	u32 first, ids; /* the stream ids that the receiver will see */
 };
 

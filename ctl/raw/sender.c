@@ -43,10 +43,6 @@ static int find_addresses(struct traffic *t, const struct port *port,
 		set_single(&t->range[VARY_DST_MAC], port->mac, 6);
 		return 0;
 	}
-	if (!dst->len)
-		return refuse(
-			"%s needs a destination: give --to, --dst or --dst-mac",
-			port->name);
 
 	/* Asking the network takes privilege, and is no use without the module. */
 	err = module_open(module, true) ?:
@@ -163,6 +159,7 @@ int sender_plan(struct sender *s, json_object *request,
 	if (!(link_bps >= 1 && link_bps <= 1e12))
 		link_bps = port->link_bps;
 	err = traffic_from_spec(&t, res_get(request, "spec"));
+	err = err ?: traffic_check_destination(&t);
 	err = err ?: find_addresses(&t, port, module);
 	if (err)
 		return err;

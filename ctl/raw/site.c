@@ -347,19 +347,19 @@ static int on_poll(const struct session *s, json_object *in, json_object *out)
 	return err;
 }
 
-const struct handler site_handlers[] = { { "raw-port", on_port, true },
-					 { "raw-inspect", on_inspect, true },
-					 { "raw-listen", on_listen, true },
-					 { "raw-sender", on_sender, true },
-					 { "raw-receiver", on_receiver, true },
-					 { "raw-attach", on_attach, true },
-					 { "raw-arm", on_arm, true },
-					 { "raw-teach", on_teach, true },
-					 { "raw-mark", on_mark, true },
-					 { "raw-start", on_start, true },
-					 { "raw-stop", on_stop, true },
-					 { "raw-poll", on_poll, true },
-					 { "raw-reset", on_reset, true },
-					 { "raw-close", on_close, true,
-					   site_close },
-					 {} };
+const struct handler site_handlers[SITE_OPS + 1] = {
+	[SITE_PORT] = { "raw-port", on_port, true },
+	[SITE_INSPECT] = { "raw-inspect", on_inspect, true },
+	[SITE_LISTEN] = { "raw-listen", on_listen, true },
+	[SITE_SENDER] = { "raw-sender", on_sender, true },
+	[SITE_RECEIVER] = { "raw-receiver", on_receiver, true },
+	[SITE_ATTACH] = { "raw-attach", on_attach, true },
+	[SITE_ARM] = { "raw-arm", on_arm, true },
+	[SITE_TEACH] = { "raw-teach", on_teach, true },
+	[SITE_MARK] = { "raw-mark", on_mark, true },
+	[SITE_START] = { "raw-start", on_start, true },
+	[SITE_STOP] = { "raw-stop", on_stop, true },
+	[SITE_POLL] = { "raw-poll", on_poll, true },
+	[SITE_RESET] = { "raw-reset", on_reset, true },
+	[SITE_CLOSE] = { "raw-close", on_close, true, site_close },
+};

@@ -191,9 +191,7 @@ static json_object *nic_of(const struct end *end)
 static bool is_counted(const struct plan *p, const struct direction *d)
 {
 	return !p->deaf && !res_u64(receiver_of(d), "untracked") &&
-	       !(d->to.host->peer && peer_lost(d->to.host->peer)) &&
-	       !(d->from.host && d->from.host->peer &&
-		 peer_lost(d->from.host->peer));
+	       !host_lost(d->to.host) && !host_lost(d->from.host);
 }
 
 static json_object *put_rx(json_object *o, const struct direction *d,

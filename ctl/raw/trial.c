@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/interrupt.h"
+#include "judge/outcome.h"
 #include "judge/verdict.h"
-#include "raw/outcome.h"
 #include "raw/trial.h"
 
 /* What RFC 2544 allows between learning and a trial. */
 #define SETTLE_NS (2 * NSEC_PER_SEC)
 
-static int ask_end(struct bench *b, const struct target *end, const char *op,
+static int ask_end(struct bench *b, const struct target *end, enum site_op op,
 		   json_object **reply)
 {
 	json_object *request;
@@ -36,8 +36,8 @@ int bench_open(struct bench *b, const char *dev, const char *to,
 		return refuse(
 			"give --to, the port at the other end of the cable");
 	err = target_local(dev, &path->from) ?: target_parse(to, &path->to);
-	err = err ?: ask_end(b, &path->from, "raw-port", near);
-	err = err ?: ask_end(b, &path->to, "raw-port", far);
+	err = err ?: ask_end(b, &path->from, SITE_PORT, near);
+	err = err ?: ask_end(b, &path->to, SITE_PORT, far);
 	if (!err && isnan(b->job.link_bps))
 		b->job.link_bps = fmin(res_num(*near, "link_bps"),
 				       res_num(*far, "link_bps"));
@@ -54,7 +54,7 @@ int bench_inspect(struct bench *b)
 	for (size_t i = 0; !err && i < ARRAY_SIZE(ends); i++) {
 		json_object *reply = NULL, *port;
 
-		err = ask_end(b, &ends[i], "raw-inspect", &reply);
+		err = ask_end(b, &ends[i], SITE_INSPECT, &reply);
 		port = res_get(reply, "port");
 		if (!err && res_str(port, "dev"))
 			judge_port(res_set(ports, NULL, json_object_get(port)));
@@ -65,9 +65,9 @@ int bench_inspect(struct bench *b)
 
 int bench_listen(struct bench *b)
 {
-	int err = ask_end(b, &b->job.path->from, "raw-listen", NULL);
+	int err = ask_end(b, &b->job.path->from, SITE_LISTEN, NULL);
 
-	err = err ?: ask_end(b, &b->job.path->to, "raw-listen", NULL);
+	err = err ?: ask_end(b, &b->job.path->to, SITE_LISTEN, NULL);
 	if (!err && !interrupted())
 		wait_until(now_ns() + SETTLE_NS, -1);
 	return err;

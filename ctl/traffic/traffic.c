@@ -289,3 +289,11 @@ int traffic_from_spec(struct traffic *t, json_object *spec)
 	err = err ?: check_pace(t, spec);
 	return err ?: settle_ranges(t, spec);
 }
+
+int traffic_check_destination(const struct traffic *t)
+{
+	if (t->pcap || t->range[VARY_DST].len || t->range[VARY_DST_MAC].len ||
+	    t->engine == WIRERATE_ENGINE_INJECT)
+		return 0;
+	return refuse("send needs a destination: give --to, --dst or --dst-mac");
+}

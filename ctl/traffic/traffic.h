@@ -84,6 +84,8 @@ extern const char *const traffic_timings[], *const traffic_protocols[];
 
 /* @traffic points into @spec. Keys that are not options are left alone. */
 int traffic_from_spec(struct traffic *traffic, json_object *spec);
+/* Refuses frames that have nowhere to go. */
+int traffic_check_destination(const struct traffic *traffic);
 
 /* sizes.c */
 int parse_sizes(const char *text, struct sizes *sizes);

@@ -150,9 +150,10 @@ void xdp_idle_all(void)
 
 void xdp_detach_all(void)
 {
-	char message[1024];
+	struct error earlier = {};
 
-	snprintf(message, sizeof(message), "%s", error_message());
+	/* The caller may be on its way out with a failure. */
+	error_keep(&earlier, ERR_FAILED);
 	for (struct attachment *a = attached; a < attached + nr_attached; a++) {
 		munmap(a->queues, table_size(a));
 		/* A port that has lost its link would keep us waiting. */
@@ -163,5 +164,5 @@ void xdp_detach_all(void)
 			port_ready(&a->port, LINK_WAIT_NS);
 	}
 	nr_attached = 0;
-	error_set("%s", message);
+	error_resume(&earlier);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/format.h"
-#include "raw/outcome.h"
+#include "judge/outcome.h"
 
 /* A driver may take this long to report the last frame, at any rate. */
 #define RELEASE_SECONDS 0.002
