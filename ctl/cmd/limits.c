@@ -1,27 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
-#include "judge/bus.h"
-#include "judge/wire.h"
+#include "judge/limits.h"
 #include "render/limits.h"
 
 #define OPT_TYPE struct limits_args
 
 struct limits_args {
-	double link_bps;
-	u64 mtu, size, ports;
+	struct card card;
 	struct bus pcie, pci;
 	int mps, mrrs; /* indices into transfer_sizes */
-	bool ipv6, vlan, no_timestamps;
 };
 
 static const char *const transfer_sizes[] = { "128",  "256",  "512", "1024",
 					      "2048", "4096", NULL };
 
 static const struct limits_args defaults = {
-	.link_bps = 1e9,
-	.mtu = 1500,
-	.size = 64,
-	.ports = 1,
+	.card = { .link_bps = 1e9, .mtu = 1500, .size = 64, .ports = 1 },
 	.mrrs = 2,
 };
 
@@ -70,14 +64,15 @@ static int opt_pci(const struct opt *opt, const char *text, void *to)
 }
 
 static const struct opt wire_opts[] = {
-	OPT("link", "RATE", bps, link_bps, "the speed of a port (1G)"),
-	OPT("size", "BYTES", bytes, size, "a raw frame, with FCS and tags (64)",
-	    .letter = 's', .min = 64, .max = 65535),
-	OPT("mtu", "BYTES", bytes, mtu, "for TCP (1500)", .min = 88,
+	OPT("link", "RATE", bps, card.link_bps, "the speed of a port (1G)"),
+	OPT("size", "BYTES", bytes, card.size,
+	    "a raw frame, with FCS and tags (64)", .letter = 's', .min = 64,
 	    .max = 65535),
-	OPT("ipv6", NULL, flag, ipv6, "TCP runs over IPv6"),
-	OPT("vlan", NULL, flag, vlan, "its frames have a VLAN tag"),
-	OPT("no-timestamps", NULL, flag, no_timestamps,
+	OPT("mtu", "BYTES", bytes, card.mtu, "for TCP (1500)", .min = 88,
+	    .max = 65535),
+	OPT("ipv6", NULL, flag, card.ipv6, "TCP runs over IPv6"),
+	OPT("vlan", NULL, flag, card.vlan, "its frames have a VLAN tag"),
+	OPT("no-timestamps", NULL, flag, card.no_timestamps,
 	    "its segments have no timestamp option"),
 	{}
 };
@@ -89,89 +84,25 @@ static const struct opt bus_opts[] = {
 	OPT("mrrs", "BYTES", choice, mrrs, "its max read request (512)",
 	    .choices = transfer_sizes),
 	OPT("pci", "BITS/MHZ", pci, pci, "a PCI or PCI-X bus, such as 64/66"),
-	OPT("ports", "N", count, ports, "the ports that share the bus (1)",
+	OPT("ports", "N", count, card.ports, "the ports that share the bus (1)",
 	    .min = 1, .max = PER_PORT_MAX),
 	{}
 };
-
-/* Returns the payload of a segment. */
-static double put_tcp(json_object *o, const struct limits_args *args)
-{
-	struct wire_tcp tcp = {
-		.link_bps = args->link_bps,
-		.ipv6 = args->ipv6,
-		.timestamps = !args->no_timestamps,
-		.vlan_tags = args->vlan,
-	};
-
-	tcp.mss = (double)(args->mtu - wire_tcp_headers(&tcp));
-	res_set_u64(o, "mtu", args->mtu);
-	res_set_num(o, "mss_bytes", tcp.mss);
-	res_set_u64(o, "ip_version", tcp.ipv6 ? 6 : 4);
-	res_set_bool(o, "timestamps", tcp.timestamps);
-	res_set_bool(o, "vlan", args->vlan);
-	res_set_u64(o, "frame_bytes",
-		    args->mtu + HEADER_AND_FCS + (args->vlan ? VLAN_TAG : 0));
-	res_set_num(o, "pps",
-		    wire_pps(args->link_bps, res_num(o, "frame_bytes")));
-	res_set_num(o, "goodput_bps", wire_tcp_goodput_bps(&tcp));
-	tcp.acks_per_segment = 0.5;
-	res_set_num(o, "both_ways_bps", wire_tcp_goodput_bps(&tcp));
-	tcp.acks_per_segment = 1;
-	res_set_num(o, "both_ways_every_ack_bps", wire_tcp_goodput_bps(&tcp));
-	return tcp.mss;
-}
-
-static void put_bus(json_object *result, const struct bus *bus, double ports,
-		    double mss)
-{
-	double frame = res_num(result, "tcp.frame_bytes");
-	double size = res_num(result, "wire.size_bytes");
-	json_object *o = res_object(result, "bus");
-
-	bus_put(o, bus);
-	res_set_bool(o, "modelled", true);
-	res_set_num(o, "capacity_bps", bus_capacity_bps(bus));
-	res_set_num(o, "ports", ports);
-	for (int flow = 0; flow < BUS_FLOWS; flow++) {
-		json_object *way = res_object(o, bus_flow_names[flow]);
-		json_object *tcp = res_object(way, "goodput_bps");
-		json_object *pps = res_object(way, "pps");
-
-		for (int best = 0; best < 2; best++) {
-			const char *key = best ? "high" : "low";
-
-			res_set_num(pps, key,
-				    bus_pps(bus, flow, size, best) / ports);
-			res_set_num(tcp, key,
-				    8 * mss * bus_pps(bus, flow, frame, best) /
-					    ports);
-		}
-	}
-}
 
 static int limits_run(const struct call *call, json_object *result)
 {
 	const struct limits_args *args = call->args;
 	struct bus bus = args->pci.parallel ? args->pci : args->pcie;
 	bool express = call_has(call, "pcie");
-	json_object *wire;
-	double mss;
 
 	if (express && bus.parallel)
 		return refuse("give --pcie or --pci, not both");
 	if (!express && (call_has(call, "mps") || call_has(call, "mrrs")))
 		return refuse("--mps and --mrrs need --pcie, such as 2.5x8");
-	wire = res_object(result, "wire");
-	res_set_num(wire, "link_bps", args->link_bps);
-	res_set_u64(wire, "size_bytes", args->size);
-	res_set_num(wire, "pps", wire_pps(args->link_bps, (double)args->size));
-	mss = put_tcp(res_object(result, "tcp"), args);
-	res_set(result, "bus", NULL);
 	bus.payload = 128 << args->mps;
 	bus.read_request = 128 << args->mrrs;
-	if (express || bus.parallel)
-		put_bus(result, &bus, (double)args->ports, mss);
+	judge_limits(result, &args->card,
+		     express || bus.parallel ? &bus : NULL);
 	return 0;
 }
 

@@ -56,7 +56,7 @@ static int serve_run(const struct call *call, json_object *result)
 const struct command cmd_serve = {
 	.name = "serve",
 	.operands = "",
-	.summary = "be the far end of TCP tests",
+	.summary = "Be the far end of TCP tests",
 	.examples = "wirerate serve\n"
 		    "wirerate serve --bind 192.0.2.2 --once\n",
 	.groups = { { "Serving", opts } },

@@ -40,7 +40,7 @@ static int sockets_run(const struct call *call, json_object *result)
 const struct command cmd_sockets = {
 	.name = "sockets",
 	.operands = "",
-	.summary = "show what limits any process's TCP connections",
+	.summary = "Show what limits any process's TCP connections",
 	.examples = "wirerate sockets\n"
 		    "wirerate sockets --port 445 --time 10s\n",
 	.groups = { { "Watching", opts } },

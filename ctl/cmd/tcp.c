@@ -160,7 +160,7 @@ static const struct tcp_args defaults = { .test = TCP_TEST_DEFAULTS };
 const struct command cmd_tcp = {
 	.name = "tcp",
 	.operands = "HOST | DEV --to PORT",
-	.summary = "measure TCP, with the kernel's socket statistics",
+	.summary = "Measure TCP, with the kernel's socket statistics",
 	.examples = "wirerate tcp far.example -P 8\n"
 		    "wirerate tcp eth0 --to eth1 --pattern duplex\n"
 		    "wirerate tcp eth2 --to root@far:eth2 --pattern rr\n"

@@ -107,8 +107,8 @@ static double parallel_bytes(const struct bus *b, enum bus_flow flow,
 double bus_pps(const struct bus *b, enum bus_flow flow, double size, bool best)
 {
 	return bus_capacity_bps(b) / 8 /
-	       (b->parallel ? parallel_bytes : express_bytes)(b, flow,
-							      size - WR_FCS_LEN, best);
+	       (b->parallel ? parallel_bytes :
+			      express_bytes)(b, flow, size - WR_FCS_LEN, best);
 }
 
 void bus_put(json_object *o, const struct bus *b)

@@ -74,8 +74,7 @@ static void describe(json_object *v, json_object *port, const char *how)
 		verdict_evidence(
 			v,
 			"%s, frames of %.0f bytes stop at %s (%s of the line), with the queue full and CPU to spare",
-			how, size_of(port),
-			PPS(port, "tx.pps"),
+			how, size_of(port), PPS(port, "tx.pps"),
 			PERCENT(port, "tx.line_percent"));
 }
 

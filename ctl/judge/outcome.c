@@ -166,6 +166,33 @@ int outcome_of_marks(json_object *result, double max_loss)
 	return err;
 }
 
+int outcome_of_validation(json_object *result, double min_throughput,
+			  u64 max_latency_ns)
+{
+	json_object *row;
+
+	res_for_each(row, result, "throughput") {
+		/* The time for the last frame to leave takes a little off any trial. */
+		double percent = res_is(row, "verdict.limit", "link") ?
+					 100 :
+					 res_num(row, "line_percent");
+
+		if (percent < min_throughput)
+			return fail(
+				"at %.0f bytes the throughput is %s of the line, and --min-throughput asks for %g%%; the limit is %s",
+				res_num(row, "size"), fmt_percent(percent).s,
+				min_throughput, text_of(row, "verdict.limit"));
+	}
+	res_for_each(row, result, "latency")
+		if (max_latency_ns &&
+		    !(res_num(row, "latency_ns.p99") <= (double)max_latency_ns))
+			return fail(
+				"at %.0f bytes the latency's 99th percentile is %s, and --max-latency allows %s",
+				res_num(row, "size"), NS(row, "latency_ns.p99"),
+				fmt_ns((double)max_latency_ns).s);
+	return 0;
+}
+
 static void warn_sender(json_object *result, json_object *port)
 {
 	double ours = res_num(port, "tx.frames"),

@@ -34,11 +34,10 @@ static json_object *open_verdict(json_object *port, enum limit limit)
 	struct fmt pps = fmt_si(res_num(port, "tx.pps"), "pps");
 
 	if (res_get(port, "tx.line_percent"))
-		verdict_evidence(
-			v, "%s sent %s, %s of its %s line",
-			text_of(port, "dev"), pps.s,
-			PERCENT(port, "tx.line_percent"),
-			BPS(port, "link_bps"));
+		verdict_evidence(v, "%s sent %s, %s of its %s line",
+				 text_of(port, "dev"), pps.s,
+				 PERCENT(port, "tx.line_percent"),
+				 BPS(port, "link_bps"));
 	else
 		verdict_evidence(v, "%s sent %s", text_of(port, "dev"), pps.s);
 	return v;
@@ -55,8 +54,7 @@ static bool ended_early(json_object *port)
 		return false;
 	v = verdict_set(port, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "%s sent %s frames and ended by %s",
-			 text_of(port, "dev"),
-			 COUNT(port, "tx.frames"),
+			 text_of(port, "dev"), COUNT(port, "tx.frames"),
 			 text_of(port, "end"));
 	return true;
 }
@@ -100,10 +98,8 @@ static void dropped_by_host(json_object *port, json_object *rx)
 		v,
 		"%s lost %s frames (%s) inside the receiving host: missed %s, no buffer %s, dropped %s",
 		text_of(rx, "dev"), COUNT(rx, "lost"),
-		PERCENT(rx, "lost_percent"),
-		COUNT(rx, "nic.rx_missed"),
-		COUNT(rx, "nic.rx_no_buffer"),
-		COUNT(rx, "nic.rx_dropped"));
+		PERCENT(rx, "lost_percent"), COUNT(rx, "nic.rx_missed"),
+		COUNT(rx, "nic.rx_no_buffer"), COUNT(rx, "nic.rx_dropped"));
 	if (idle) {
 		verdict_evidence(
 			v, "yet no core there was busy for over %s of the run",

@@ -141,6 +141,5 @@ void judge_validate(json_object *result)
 		verdict_evidence(
 			v,
 			"the above is for %.0f bytes, where the throughput is %s",
-			res_num(worst, "size"),
-			PPS(worst, "pps"));
+			res_num(worst, "size"), PPS(worst, "pps"));
 }

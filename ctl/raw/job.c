@@ -22,7 +22,7 @@ struct driver {
 };
 
 /* Far hosts first: their answer takes longest to act on. */
-#define for_each_host(h, r)                                          \
+#define for_each_host(h, r)                                               \
 	for (struct host *h = (r)->plan.hosts->host + (r)->plan.hosts->n; \
 	     h-- > (r)->plan.hosts->host;)
 
@@ -31,7 +31,9 @@ static void call_all(struct driver *r, enum site_op op, json_object *request)
 {
 	for_each_host(h, r)
 		if (h->used)
-			error_keep(&r->first, host_call(h, op, json_object_get(request), NULL));
+			error_keep(&r->first,
+				   host_call(h, op, json_object_get(request),
+					     NULL));
 	json_object_put(request);
 }
 
@@ -151,10 +153,9 @@ static void follow(struct driver *r)
 	const struct job *job = r->plan.job;
 	json_object *before = NULL, *now;
 
-	for (poll_all(r, false); is_going(r);
-	     poll_all(r, false)) {
-		if (!r->stopped &&
-		    (r->first.err || interrupted() || any_host(r, "end", NULL))) {
+	for (poll_all(r, false); is_going(r); poll_all(r, false)) {
+		if (!r->stopped && (r->first.err || interrupted() ||
+				    any_host(r, "end", NULL))) {
 			stop_senders(r);
 			continue;
 		}

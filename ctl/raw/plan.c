@@ -290,8 +290,7 @@ static int receiver_plan(struct plan *p, struct direction *first)
 	if (err)
 		json_object_put(request);
 	else
-		err = host_call(first->to.host, SITE_RECEIVER, request,
-				&reply);
+		err = host_call(first->to.host, SITE_RECEIVER, request, &reply);
 	for (d = first; d < end; d++)
 		if (same_end(&d->to, &first->to))
 			d->receiver = res_u64(reply, "receiver");

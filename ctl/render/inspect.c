@@ -106,9 +106,8 @@ static void print_port(FILE *out, json_object *p)
 	text_row(out, "host", "Linux %s, %s CPU(s)", text_of(p, "host.kernel"),
 		 COUNT(p, "host.cpus"));
 	text_row(out, "link", "%s, speed %s, duplex %s, MTU %s",
-		 res_true(p, "carrier") ? "up" : "down",
-		 BPS(p, "link_bps"), text_of(p, "duplex"),
-		 COUNT(p, "mtu"));
+		 res_true(p, "carrier") ? "up" : "down", BPS(p, "link_bps"),
+		 text_of(p, "duplex"), COUNT(p, "mtu"));
 	if (res_get(p, "bus"))
 		print_bus(out, res_get(p, "bus"));
 	print_settings(out, p);

@@ -25,8 +25,7 @@ static void print_bus(FILE *out, json_object *result, json_object *bus)
 		BPS(bus, "capacity_bps"),
 		res_is(bus, "kind", "pci") ? "in all" : "each way");
 	fprintf(out, "Frames of %s bytes, for each of %s port(s)\n",
-		COUNT(result, "wire.size_bytes"),
-		COUNT(bus, "ports"));
+		COUNT(result, "wire.size_bytes"), COUNT(bus, "ports"));
 	for (int i = 0; i < BUS_FLOWS; i++)
 		print_range(out, labels[i],
 			    res_get(res_get(bus, bus_flow_names[i]), "pps"),
@@ -45,17 +44,13 @@ void render_limits(FILE *out, json_object *result)
 
 	if (!tcp)
 		return;
-	fprintf(out, "The wire, at %s\n",
-		BPS(result, "wire.link_bps"));
+	fprintf(out, "The wire, at %s\n", BPS(result, "wire.link_bps"));
 	text_row(out, "raw", "%s frames/s of %s bytes",
-		 COUNT(result, "wire.pps"),
-		 COUNT(result, "wire.size_bytes"));
+		 COUNT(result, "wire.pps"), COUNT(result, "wire.size_bytes"));
 	text_row(out, "TCP", "MTU %s, IPv%s, %s%s: %s frames/s",
-		 COUNT(tcp, "mtu"),
-		 COUNT(tcp, "ip_version"),
+		 COUNT(tcp, "mtu"), COUNT(tcp, "ip_version"),
 		 res_true(tcp, "timestamps") ? "timestamps" : "no timestamps",
-		 res_true(tcp, "vlan") ? ", tagged" : "",
-		 COUNT(tcp, "pps"));
+		 res_true(tcp, "vlan") ? ", tagged" : "", COUNT(tcp, "pps"));
 	text_row(out, "one way", "%.2f Mb/s",
 		 res_num(tcp, "goodput_bps") / 1e6);
 	text_row(out, "both ways",

@@ -19,9 +19,8 @@ static void print_heading(FILE *out, json_object *port)
 		print_name(out, res_get(port, "rx"));
 	}
 	text_printf(out, " (%s, %s", text_of(port, "driver"),
-		    res_get(port, "link_bps") ?
-			    BPS(port, "link_bps") :
-			    "speed unknown");
+		    res_get(port, "link_bps") ? BPS(port, "link_bps") :
+						"speed unknown");
 	if (res_str(port, "engine"))
 		text_printf(out, ", %s engine", res_str(port, "engine"));
 	text_printf(out, "), ended by %s\n", text_of(port, "end"));
@@ -31,8 +30,7 @@ static void print_rate(FILE *out, const char *label, json_object *side)
 {
 	bool line = res_get(side, "line_percent");
 
-	text_row(out, label, "%s, %s on the wire%s%s%s",
-		 PPS(side, "pps"),
+	text_row(out, label, "%s, %s on the wire%s%s%s", PPS(side, "pps"),
 		 BPS(side, "wire_bps"), line ? ", " : "",
 		 line ? PERCENT(side, "line_percent") : "",
 		 line ? " of the line" : "");
@@ -48,8 +46,7 @@ static void print_workers(FILE *out, json_object *port)
 		if (len < sizeof(text))
 			len += snprintf(text + len, sizeof(text) - len,
 					"%sCPU %s queue %s", len ? ", " : "",
-					COUNT(w, "cpu"),
-					COUNT(w, "queue"));
+					COUNT(w, "cpu"), COUNT(w, "queue"));
 	text_row(out, "workers", "%s%s", text, len < sizeof(text) ? "" : "...");
 }
 
@@ -77,30 +74,24 @@ static void print_rx(FILE *out, json_object *rx)
 		    *latency = res_get(rx, "latency_ns");
 
 	text_row(out, "received", "%s frames at %s, and %s foreign ones",
-		 COUNT(rx, "frames"), PPS(rx, "pps"),
-		 COUNT(rx, "other"));
+		 COUNT(rx, "frames"), PPS(rx, "pps"), COUNT(rx, "other"));
 	text_row(out, "lost", "%s (%s); reordered %s, duplicates %s",
-		 COUNT(rx, "lost"),
-		 PERCENT(rx, "lost_percent"),
+		 COUNT(rx, "lost"), PERCENT(rx, "lost_percent"),
 		 COUNT(rx, "reordered"), COUNT(rx, "duplicates"));
 	if (res_num(rx, "lost") != 0)
 		text_row(
 			out, "its NIC",
 			"received %s, missed %s, no buffer %s, errors %s, dropped %s; pause frames sent %s, received %s",
-			COUNT(nic, "rx_frames"),
-			COUNT(nic, "rx_missed"),
-			COUNT(nic, "rx_no_buffer"),
-			COUNT(nic, "rx_errors"),
-			COUNT(nic, "rx_dropped"),
-			COUNT(nic, "tx_pause"),
+			COUNT(nic, "rx_frames"), COUNT(nic, "rx_missed"),
+			COUNT(nic, "rx_no_buffer"), COUNT(nic, "rx_errors"),
+			COUNT(nic, "rx_dropped"), COUNT(nic, "tx_pause"),
 			COUNT(nic, "rx_pause"));
 	if (!latency)
 		return;
 	text_row(out, "latency",
 		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed%s)",
-		 NS(latency, "min"), NS(latency, "p50"),
-		 NS(latency, "p99"), NS(latency, "p999"),
-		 NS(latency, "max"),
+		 NS(latency, "min"), NS(latency, "p50"), NS(latency, "p99"),
+		 NS(latency, "p999"), NS(latency, "max"),
 		 res_is(rx, "hook", "xdp") ? ", sampled" : "");
 }
 
@@ -110,8 +101,7 @@ static void print_stream(FILE *out, json_object *stream)
 
 	text_row(out, "stream", "%s: %s frames, %s, %s%s%s",
 		 text_of(stream, "name"), COUNT(stream, "tx.frames"),
-		 PPS(stream, "tx.pps"),
-		 BPS(stream, "tx.wire_bps"),
+		 PPS(stream, "tx.pps"), BPS(stream, "tx.wire_bps"),
 		 received ? ", lost " : "",
 		 received ? COUNT(stream, "rx.lost") : "");
 }
@@ -145,14 +135,11 @@ void render_raw_interval(FILE *out, json_object *interval)
 		text_printf(out, "%6.1f s %-8s %s %11s %11s",
 			    res_num(interval, "end_seconds"),
 			    text_of(port, "dev"), tx ? "tx" : "rx",
-			    PPS(side, "pps"),
-			    BPS(side, "wire_bps"));
+			    PPS(side, "pps"), BPS(side, "wire_bps"));
 		if (res_get(side, "line_percent"))
-			fprintf(out, " %7s",
-				PERCENT(side, "line_percent"));
+			fprintf(out, " %7s", PERCENT(side, "line_percent"));
 		if (tx && rx)
-			fprintf(out, "  rx %11s",
-				PPS(rx, "pps"));
+			fprintf(out, "  rx %11s", PPS(rx, "pps"));
 		fputc('\n', out);
 	}
 }

@@ -50,22 +50,18 @@ static void print_merged(FILE *out, json_object *m)
 		    text_of(m, "command"));
 	res_for_each(host, m, "hosts")
 		text_row(out, text_of(host, "name"), "%s, started at +%s (%s)",
-			 BPS(host, "bps"),
-			 NS(host, "start_offset_ns"),
+			 BPS(host, "bps"), NS(host, "start_offset_ns"),
 			 text_of(host, "file"));
 	fputs("Together\n", out);
 	if (tx)
 		text_row(out, "sent", "%s frames, %s, %s on the wire",
-			 COUNT(tx, "frames"),
-			 PPS(tx, "pps"),
+			 COUNT(tx, "frames"), PPS(tx, "pps"),
 			 BPS(tx, "wire_bps"));
 	if (rx)
 		text_row(out, "received",
 			 "%s frames, %s, %s on the wire; lost %s",
-			 COUNT(rx, "frames"),
-			 PPS(rx, "pps"),
-			 BPS(rx, "wire_bps"),
-			 COUNT(rx, "lost"));
+			 COUNT(rx, "frames"), PPS(rx, "pps"),
+			 BPS(rx, "wire_bps"), COUNT(rx, "lost"));
 	if (res_get(m, "tcp"))
 		text_row(out, "goodput", "%s; %s retransmits",
 			 BPS(m, "tcp.goodput_bps"),

@@ -295,5 +295,6 @@ int traffic_check_destination(const struct traffic *t)
 	if (t->pcap || t->range[VARY_DST].len || t->range[VARY_DST_MAC].len ||
 	    t->engine == WIRERATE_ENGINE_INJECT)
 		return 0;
-	return refuse("send needs a destination: give --to, --dst or --dst-mac");
+	return refuse(
+		"send needs a destination: give --to, --dst or --dst-mac");
 }

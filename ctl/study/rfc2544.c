@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/verdict.h"
 #include "judge/wire.h"
-#include "raw/rfc2544.h"
+#include "study/rfc2544.h"
 
 /* A search ends when its bounds are this close, or after this many trials. */
 #define RESOLUTION 0.005

@@ -2,10 +2,25 @@
 #include "cli/interrupt.h"
 #include "judge/outcome.h"
 #include "judge/verdict.h"
-#include "raw/trial.h"
+#include "study/bench.h"
+#include "traffic/traffic.h"
 
 /* What RFC 2544 allows between learning and a trial. */
 #define SETTLE_NS (2 * NSEC_PER_SEC)
+
+#define OPT_TYPE struct cable
+
+const struct opt cable_opts[] = {
+	OPT("to", "PORT", text, to,
+	    "the other end of the cable: eth1 or [user@]host:eth1"),
+	OPT("link", "RATE", bps, link_bps,
+	    "the path's true speed, where a hop is slower than the port says"),
+	OPT("rsh", "CMD", text, rsh,
+	    "reach a far host with this instead of ssh"),
+	OPT("force", NULL, flag, force,
+	    "use even a port with the default route or your ssh connection"),
+	{}
+};
 
 static int ask_end(struct bench *b, const struct target *end, enum site_op op,
 		   json_object **reply)
@@ -22,29 +37,46 @@ static int ask_end(struct bench *b, const struct target *end, enum site_op op,
 	return host_call(host, op, request, reply);
 }
 
-int bench_open(struct bench *b, const char *dev, const char *to,
-	       json_object **near, json_object **far)
+int bench_open(struct bench *b, const struct cable *cable, json_object *result)
 {
+	json_object *near = NULL, *far = NULL;
 	struct path *path = b->job.path;
 	int err;
 
+	b->result = result;
+	b->hosts.rsh = cable->rsh;
+	b->job.force = cable->force;
 	b->job.nr_paths = 1;
 	b->job.quiet = true;
 	path->specs = must(json_object_new_array());
 	res_object(path->specs, NULL);
-	if (!to)
+	if (!cable->to)
 		return refuse(
 			"give --to, the port at the other end of the cable");
-	err = target_local(dev, &path->from) ?: target_parse(to, &path->to);
-	err = err ?: ask_end(b, &path->from, SITE_PORT, near);
-	err = err ?: ask_end(b, &path->to, SITE_PORT, far);
+	err = target_local(cable->dev, &path->from);
+	err = err ?: target_parse(cable->to, &path->to);
+	err = err ?: ask_end(b, &path->from, SITE_PORT, &near);
+	err = err ?: ask_end(b, &path->to, SITE_PORT, &far);
+	b->mtu = MIN(res_u64(near, "mtu"), res_u64(far, "mtu"));
+	b->tx_queues = res_u64(near, "tx_queues");
+	b->job.link_bps =
+		fmin(res_num(near, "link_bps"), res_num(far, "link_bps"));
+	if (cable->link_bps)
+		b->job.link_bps = cable->link_bps;
+	json_object_put(near);
+	json_object_put(far);
 	if (!err && isnan(b->job.link_bps))
-		b->job.link_bps = fmin(res_num(*near, "link_bps"),
-				       res_num(*far, "link_bps"));
+		return refuse("%s does not know its speed; give it with --link",
+			      cable->dev);
 	return err;
 }
 
-int bench_inspect(struct bench *b)
+u32 bench_longest(const struct bench *b)
+{
+	return MIN(b->mtu + HEADER_AND_FCS, FRAME_MAX);
+}
+
+static int inspect_ends(struct bench *b)
 {
 	const struct target ends[] = { b->job.path->from, b->job.path->to };
 	json_object *ports;
@@ -63,23 +95,33 @@ int bench_inspect(struct bench *b)
 	return err;
 }
 
-int bench_listen(struct bench *b)
+/*
+ * The filters are set once for all the trials, and left to settle. A port may
+ * drop frames just after its filter changes, which would count as loss.
+ */
+int bench_begin(struct bench *b, const struct cable *cable)
 {
-	int err = ask_end(b, &b->job.path->from, SITE_LISTEN, NULL);
+	int err = inspect_ends(b);
 
+	err = err ?: ask_end(b, &b->job.path->from, SITE_LISTEN, NULL);
 	err = err ?: ask_end(b, &b->job.path->to, SITE_LISTEN, NULL);
-	if (!err && !interrupted())
+	if (err)
+		return err;
+	if (!interrupted())
 		wait_until(now_ns() + SETTLE_NS, -1);
-	return err;
+	res_set_str(b->result, "dev", cable->dev);
+	res_set_str(b->result, "to", cable->to);
+	res_set_num(b->result, "link_bps", b->job.link_bps);
+	b->trials = res_array(b->result, "trials");
+	return 0;
 }
 
-static void make_spec(const struct bench *b, const struct trial *t,
-		      json_object *spec)
+static void make_spec(const struct trial *t, json_object *spec)
 {
 	res_set_fmt(spec, "size", "%u", t->size);
 	if (!isnan(t->pps))
 		res_set_fmt(spec, "rate", "%.3fpps", t->pps);
-	else if (!isnan(b->job.link_bps))
+	else
 		res_set_str(spec, "rate", "100%");
 	if (t->count)
 		res_set_fmt(spec, "count", "%llu", t->count);
@@ -113,7 +155,7 @@ int bench_trial(struct bench *b, const struct trial *t, json_object **port)
 	int err;
 
 	b->job.path->specs = res_copy(shared);
-	make_spec(b, t, res_at(b->job.path->specs, "", 0));
+	make_spec(t, res_at(b->job.path->specs, "", 0));
 	b->job.time_ns = t->time_ns ?: FOREVER;
 	b->job.duplex = t->duplex;
 	err = job_run(&b->job, &b->hosts, result);

@@ -3,7 +3,7 @@
 #ifndef WR_RFC2544_H
 #define WR_RFC2544_H
 
-#include "raw/trial.h"
+#include "study/bench.h"
 
 struct rfc2544 {
 	struct bench bench;
