@@ -8,7 +8,7 @@
 
 #define NOT_LOADED "the wirerate module is not loaded"
 
-int modprobe_explain(const char *said)
+static int explain(const char *said)
 {
 	if (strstr(said, "Key was rejected") || strstr(said, "Required key"))
 		return fail(
@@ -51,5 +51,5 @@ int modprobe(void)
 	close(out[0]);
 	while (pid && waitpid(pid, &status, 0) < 0 && errno == EINTR)
 		;
-	return status ? modprobe_explain(said) : 0;
+	return status ? explain(said) : 0;
 }

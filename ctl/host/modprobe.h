@@ -6,7 +6,5 @@
 
 /* Loads the installed module, or says why that cannot be done. */
 int modprobe(void);
-/* Says why from what modprobe printed. */
-int modprobe_explain(const char *said);
 
 #endif

@@ -53,6 +53,21 @@ int module_talk(struct module *m, nl_reply_fn *fn, void *arg)
 	return err ? ERR_FAILED : 0;
 }
 
+static int find_family(struct module *m, bool may_load, u32 *group)
+{
+	int err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family, group);
+
+	if (err == -ENOENT && may_load) {
+		if (modprobe())
+			return ERR_FAILED;
+		err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family, group);
+	}
+	if (err)
+		return fail(
+			"the wirerate module is not loaded; try 'sudo modprobe wirerate', or insmod wirerate.ko");
+	return 0;
+}
+
 int module_open(struct module *m, bool to_run)
 {
 	u32 group;
@@ -63,14 +78,7 @@ int module_open(struct module *m, bool to_run)
 	m->nl = nl_open(NETLINK_GENERIC);
 	if (!m->nl)
 		return fail("cannot open a netlink socket: %m");
-	err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family, &group);
-	if (err == -ENOENT && to_run && !modprobe())
-		err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family,
-				&group);
-	else if (err)
-		error_set(
-			"the wirerate module is not loaded; try 'sudo modprobe wirerate', or insmod wirerate.ko");
-	err = err ? ERR_FAILED : 0;
+	err = find_family(m, to_run, &group);
 	/* No run has the id 0, so this only tries the permission. */
 	if (!err && to_run && module_run_do(m, WIRERATE_CMD_RUN_STOP, 0) &&
 	    errno == EPERM)
