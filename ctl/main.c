@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <signal.h>
-#include <sys/utsname.h>
 
 #include <wirerate/version.h>
 
 #include "cli/command.h"
 #include "cli/interrupt.h"
+#include "host/inspect.h"
 #include "host/undo.h"
 #include "render/output.h"
 
@@ -39,14 +39,10 @@ static bool inform(char **argv)
 
 static void describe_host(json_object *result)
 {
-	json_object *host = res_object(result, "host");
 	time_t now = time(NULL);
-	struct utsname names;
 	char date[32];
 
-	uname(&names);
-	res_set_str(host, "name", names.nodename);
-	res_set_str(host, "kernel", names.release);
+	inspect_host(res_object(result, "host"));
 	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
 	res_set_str(result, "date", date);
 }

@@ -7,12 +7,16 @@
 
 #define IRQS_LISTED 256
 
-static void put_host(json_object *o)
+void inspect_host(json_object *o)
 {
 	struct utsname names;
 
 	uname(&names);
-	res_set_str(o, "name", names.nodename);
+	/* That is the kernel's word for a host that was never named. */
+	res_set_str(o, "name",
+		    *names.nodename && strcmp(names.nodename, "(none)") != 0 ?
+			    names.nodename :
+			    NULL);
 	res_set_str(o, "kernel", names.release);
 	res_set_num(o, "cpus", (double)sysconf(_SC_NPROCESSORS_ONLN));
 }
@@ -122,7 +126,7 @@ static void put_irqs(const struct port *port, json_object *list)
 void inspect_port(const struct port *port, json_object *o)
 {
 	res_set_str(o, "dev", port->name);
-	put_host(res_object(o, "host"));
+	inspect_host(res_object(o, "host"));
 	res_set_str(o, "driver", *port->driver ? port->driver : NULL);
 	put_link(port, o);
 	put_settings(port, o);

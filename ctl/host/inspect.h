@@ -5,6 +5,8 @@
 
 #include "host/port.h"
 
+/* Sets { name, kernel, cpus }. */
+void inspect_host(json_object *o);
 /* What needs root is null without it, and is listed in "unread". */
 void inspect_port(const struct port *port, json_object *o);
 /* pci.c: sets "adapter" and "bus", which are null for a port that has none. */

@@ -85,8 +85,9 @@ static void put_result(FILE *out, json_object *result)
 		"</h1>\n<p class='about'>");
 	if (res_str(result, "file"))
 		element(out, "", res_str(result, "file"), " &#183; ");
+	if (res_str(result, "host.name"))
+		element(out, "", res_str(result, "host.name"), " &#183; ");
 	if (res_get(result, "host")) {
-		element(out, "", text_of(result, "host.name"), " &#183; ");
 		element(out, "Linux ", text_of(result, "host.kernel"),
 			" &#183; ");
 		element(out, "", text_of(result, "date"), " &#183; ");

@@ -92,12 +92,19 @@ static void print_findings(FILE *out, json_object *port)
 	}
 }
 
+static void print_name(FILE *out, json_object *port)
+{
+	const char *host = res_str(port, "host.name");
+
+	text_printf(out, "%s%s%s\n", text_of(port, "dev"), host ? " on " : "",
+		    host ?: "");
+}
+
 static void print_port(FILE *out, json_object *p)
 {
 	json_object *item;
 
-	text_printf(out, "%s on %s\n", text_of(p, "dev"),
-		    text_of(p, "host.name"));
+	print_name(out, p);
 	if (res_get(p, "adapter"))
 		text_row(out, "adapter", "%s [%s]", text_of(p, "adapter.name"),
 			 text_of(p, "adapter.id"));
@@ -134,8 +141,7 @@ void render_findings(FILE *out, json_object *inspection)
 	res_for_each(port, inspection, "ports") {
 		if (!res_len(port, "findings"))
 			continue;
-		text_printf(out, "%s on %s\n", text_of(port, "dev"),
-			    text_of(port, "host.name"));
+		print_name(out, port);
 		print_findings(out, port);
 	}
 }

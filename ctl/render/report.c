@@ -79,9 +79,10 @@ static void print_saved(FILE *out, json_object *saved)
 
 	text_printf(out, "== %s: %s", text_of(saved, "file"),
 		    text_of(saved, "command"));
-	if (res_get(saved, "host"))
-		text_printf(out, " on %s, %s", text_of(saved, "host.name"),
-			    text_of(saved, "date"));
+	if (res_str(saved, "host.name"))
+		text_printf(out, " on %s", res_str(saved, "host.name"));
+	if (res_str(saved, "date"))
+		text_printf(out, ", %s", res_str(saved, "date"));
 	fputc('\n', out);
 	render_by_command(out, saved);
 	res_for_each(warning, saved, "warnings")
