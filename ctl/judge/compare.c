@@ -20,18 +20,21 @@ static bool is_below_the_stack(enum limit limit)
 	       limit == LIMIT_PAUSE;
 }
 
-double arrived_percent(json_object *raw)
+/* The share of the line that arrived, in the slower way. */
+static void set_arrived(json_object *raw)
 {
-	double least = NAN;
+	double least = INFINITY;
 	json_object *port;
 
-	res_for_each(port, raw, "ports")
-		least = fmin(
-			least,
-			res_num(port, "tx.line_percent") *
-				(1 - fmax(res_num(port, "rx.lost_percent"), 0) /
-					     100));
-	return least;
+	res_for_each(port, raw, "ports") {
+		double percent = res_num(port, "tx.line_percent") *
+				 (1 - res_num(port, "rx.lost_percent") / 100);
+
+		if (isnan(percent) || percent < least)
+			least = percent;
+	}
+	if (raw)
+		res_set_num(raw, "arrived_percent", least);
 }
 
 static void judge_raw_runs(json_object *result)
@@ -40,6 +43,8 @@ static void judge_raw_runs(json_object *result)
 	json_object *both = res_get(result, "raw_both_ways");
 	json_object *port = res_at(one, "ports", 0);
 
+	set_arrived(one);
+	set_arrived(both);
 	if (held_by_hardware(port))
 		judge_hardware(one, res_get(result, "trials"),
 			       res_num(port, "tx.size_bytes"));
@@ -52,7 +57,7 @@ static void judge_raw_runs(json_object *result)
 		verdict_evidence(
 			v,
 			"raw frames fill the link one way, but both ways stop at %s, with the queue full and CPU to spare",
-			fmt_percent(arrived_percent(both)).s);
+			PERCENT(both, "arrived_percent"));
 		verdict_advice(
 			v,
 			"check the slot's width and speed: wirerate inspect %s",
@@ -72,19 +77,19 @@ static void add_raw_evidence(json_object *v, json_object *raw)
 		verdict_evidence(
 			v,
 			"raw frames ran out of CPU at %s of the line, which says nothing against the adapter",
-			fmt_percent(arrived_percent(raw)).s);
+			PERCENT(raw, "arrived_percent"));
 	else
 		verdict_evidence(
 			v,
 			"raw frames reached %s of the line; their limit is %s",
-			fmt_percent(arrived_percent(raw)).s, limit_name(limit));
+			PERCENT(raw, "arrived_percent"), limit_name(limit));
 }
 
 /* Revises the verdict that @run got by itself, in the light of @raw. */
 static void judge_run(json_object *run, json_object *raw)
 {
 	double tcp = res_num(run, "tcp.ceiling_percent"),
-	       frames = arrived_percent(raw);
+	       frames = res_num(raw, "arrived_percent");
 	double lost = res_num(res_at(raw, "ports", 0), "rx.lost_percent");
 	bool level = tcp >= SAME_LIMIT * frames && SAME_LIMIT * tcp <= frames;
 	json_object *v = res_get(run, "verdict");

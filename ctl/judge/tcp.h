@@ -11,7 +11,5 @@ void judge_tcp(json_object *result);
 void judge_sockets(json_object *result);
 /* compare.c: sets "rfc6349" and the verdicts of a result of compare. */
 void judge_compare(json_object *result);
-/* The share of the line that arrived, in the slowest way of a @raw result. */
-double arrived_percent(json_object *raw);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "judge/tcp.h"
 #include "render/compare.h"
 #include "render/inspect.h"
 #include "render/text.h"
@@ -47,8 +46,8 @@ static void print_way(FILE *out, json_object *result, bool both)
 	if (!raw)
 		return;
 	fputs(both ? "Both ways, the slower\n" : "One way\n", out);
-	print_row(out, "raw frames", link, link * arrived_percent(raw) / 100,
-		  raw);
+	print_row(out, "raw frames", link,
+		  link * res_num(raw, "arrived_percent") / 100, raw);
 	res_for_each(item, result, "tcp_runs")
 		if (res_is(item, "tcp.pattern", "duplex") == both)
 			print_tcp(out, item);

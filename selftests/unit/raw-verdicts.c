@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "judge/verdict.h"
+#include "judge/tcp.h"
 #include "parse.h"
 
 /* A judged run of a second on 10GbE. Keys in @more replace the port's. */
@@ -104,6 +104,19 @@ static void bus_or_adapter(void **state)
 	}
 }
 
+static void unknown_loss_is_not_none(void **state)
+{
+	json_object *r = parse(
+		"{'raw':{'ports':[{'tx':{'line_percent':80},'rx':{'lost_percent':25}}]},"
+		"'raw_both_ways':{'ports':[{'tx':{'line_percent':80},'rx':{'lost_percent':0}},"
+		"{'tx':{'line_percent':90},'rx':{'lost_percent':null}}]}}");
+
+	judge_compare(r);
+	assert_true(res_num(r, "raw.arrived_percent") == 60);
+	assert_null(res_get(r, "raw_both_ways.arrived_percent"));
+	json_object_put(r);
+}
+
 #define PCIE ",'bus':{'kind':'pcie','address':'0:1.0','speed_gts':2.5,'width':8"
 
 static void findings(void **state)
@@ -161,6 +174,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_run),
 		cmocka_unit_test(bus_or_adapter),
+		cmocka_unit_test(unknown_loss_is_not_none),
 		cmocka_unit_test(findings),
 	};
 
