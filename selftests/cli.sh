@@ -78,6 +78,13 @@ test_bad_usage_is_named() {
 	expect_refusal "'extra'" wirerate status extra
 }
 
+# What would otherwise come to light only after the first trial.
+test_studies_check_before_they_begin() {
+	expect_refusal "--cpus: 'x'" wirerate validate "$PORT" --to absent1 --cpus x
+	expect_refusal '--rsh needs a host' wirerate compare "$PORT" --to absent1 --rsh ssh
+	expect_refusal "'$PORT' is the near port" wirerate compare "$PORT" --to "$PORT"
+}
+
 test_unknown_port_is_named() {
 	expect_refusal "$PORT" wirerate send "$PORT" --dst-mac "$MAC1"
 	expect_refusal "$PORT" wirerate recv "$PORT"

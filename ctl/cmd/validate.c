@@ -26,6 +26,14 @@ static int opt_size_list(const struct opt *opt, const char *text, void *to)
 	return parse_sizes(text, to);
 }
 
+/* Each trial reads the text again. */
+static int opt_cpus(const struct opt *opt, const char *text, void *to)
+{
+	struct list list;
+
+	return parse_list(text, &list) ?: opt_text(opt, text, to);
+}
+
 static const struct opt opts[] = {
 	OPT("size", "LIST", size_list, v.sizes,
 	    "frame sizes; by default " STANDARD_SIZES
@@ -42,7 +50,7 @@ static const struct opt opts[] = {
 	    .choices = module_engines),
 	OPT("proto", "NAME", choice, v.proto, "as for send",
 	    .choices = traffic_protocols),
-	OPT("cpus", "LIST", text, v.cpus, "as for send"),
+	OPT("cpus", "LIST", cpus, v.cpus, "as for send"),
 	OPT("no-xdp-recv", NULL, flag, v.no_xdp,
 	    "do not count in XDP, which resets the receiving port"),
 	{}

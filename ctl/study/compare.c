@@ -129,11 +129,28 @@ static int run_tcp(const struct comparison *c, json_object *result)
 	return err ? ERR_FAILED : 0;
 }
 
+/* Raw frames would put up with these, and TCP refuse them after the floods. */
+static int check_cable(const struct cable *cable)
+{
+	if (!cable->to || strchr(cable->to, ':'))
+		return 0;
+	if (cable->rsh)
+		return refuse("--rsh needs a host, as in --to far:%s",
+			      cable->to);
+	if (!strcmp(cable->dev, cable->to))
+		return refuse(
+			"--to: '%s' is the near port too; name the port at the other end of its cable",
+			cable->to);
+	return 0;
+}
+
 /* Raw frames go first: some ports stop receiving while TCP's are taken down. */
 int study_compare(const struct comparison *c, json_object *result)
 {
-	int err = run_raw(c, result) ?: run_tcp(c, result);
+	int err = check_cable(&c->cable);
 
+	err = err ?: run_raw(c, result);
+	err = err ?: run_tcp(c, result);
 	if (res_get(result, "raw"))
 		res_set_u64(result, "start_unix_ns",
 			    res_u64(result, "raw.start_unix_ns"));
