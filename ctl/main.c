@@ -18,16 +18,18 @@ static bool has_word(char **argv, const char *word)
 }
 
 /* Answers a request for help or the version; false if there is none. */
-static bool inform(char **argv)
+static bool inform(char **argv, bool help)
 {
-	bool help_first = !strcmp(argv[0], "help");
-	const struct command *command = command_find(argv[help_first]);
+	const struct command *command = command_find(argv[0]);
 
-	if (help_first || has_word(argv, "--help") || has_word(argv, "-h")) {
+	if (help || has_word(argv, "--help") || has_word(argv, "-h")) {
 		if (command)
 			help_command(stdout, command);
-		else
+		else if (!argv[0] || *argv[0] == '-' ||
+			 !strcmp(argv[0], "help"))
 			help_overview(stdout);
+		else
+			return false;
 		return true;
 	}
 	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
@@ -68,6 +70,7 @@ int main(int argc, char **argv)
 	static struct call call;
 	json_object *result;
 	int status;
+	bool help;
 
 	/* A closed pipe or a full quota is an error to report. */
 	signal(SIGPIPE, SIG_IGN);
@@ -76,7 +79,10 @@ int main(int argc, char **argv)
 		help_overview(stderr);
 		return -ERR_REFUSED;
 	}
-	if (inform(argv + 1))
+	help = !strcmp(argv[1], "help");
+	argc -= help;
+	argv += help;
+	if (inform(argv + 1, help))
 		return fflush(stdout) ? -ERR_FAILED : 0;
 
 	/* Even a command line that does not parse gets its answer in JSON. */

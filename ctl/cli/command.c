@@ -149,6 +149,10 @@ static int call_take_option(struct call *call, char ***argv)
 
 	if (*name == '-')
 		len = strcspn(++name, "=");
+	else if (name[1] &&
+		 !setting_find(s, call->command, name, strlen(name), word))
+		return refuse("unknown option '%s'; did you mean '-%s'?", word,
+			      word);
 	err = setting_find(s, call->command, name, len, word);
 	if (err)
 		return err;
