@@ -156,11 +156,6 @@ static void on_run_new(const struct nlmsghdr *reply, void *id)
 
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes)
 {
-	if (frames > WIRERATE_MAX_FRAMES || bytes > WIRERATE_MAX_FRAME_BYTES)
-		return refuse(
-			"the ports have %zu frames of %zu bytes between them; a run holds %d of %d",
-			frames, bytes, WIRERATE_MAX_FRAMES,
-			WIRERATE_MAX_FRAME_BYTES);
 	nl_begin_genl(m->nl, m->family, WIRERATE_CMD_RUN_NEW, false);
 	put_some64(m->nl, WIRERATE_A_RUN_TIME_NS,
 		   time_ns == FOREVER ? 0 : time_ns);

@@ -19,6 +19,7 @@ struct deck {
 	u8 *bytes;
 	size_t nr_frames, nr_bytes;
 	size_t max_frames, max_bytes;
+	size_t others_frames, others_bytes; /* in the run's earlier decks */
 };
 
 struct field {

@@ -24,6 +24,7 @@ static struct {
 	struct load load; /* at the mark */
 	u64 marked_ns;
 	unsigned int nr_ports, nr_senders, nr_receivers, nr_workers;
+	size_t nr_frames, nr_bytes; /* of all the senders' decks */
 	struct site_port port[SITE_PORTS_MAX];
 	struct sender *sender[WIRERATE_MAX_STREAMS];
 	struct receiver receiver[WIRERATE_MAX_RECEIVERS];
@@ -121,14 +122,20 @@ static int named_port(json_object *in, struct port *port)
 static int on_sender(const struct session *s, json_object *in, json_object *out)
 {
 	struct sender *sender;
+	struct deck *deck;
 	int err;
 
 	if (site.nr_senders == WIRERATE_MAX_STREAMS)
 		return refuse("more than %d streams", WIRERATE_MAX_STREAMS);
 	sender = must(calloc(1, sizeof(*sender)));
 	site.sender[site.nr_senders++] = sender;
+	deck = &sender->config.deck;
+	deck->others_frames = site.nr_frames;
+	deck->others_bytes = site.nr_bytes;
 	err = named_port(in, &sender->port) ?:
 		      sender_plan(sender, in, &site.claims, &site.module, out);
+	site.nr_frames += deck->nr_frames;
+	site.nr_bytes += deck->nr_bytes;
 	site.nr_workers += sender->config.nr_workers;
 	if (!err && site.nr_workers > WIRERATE_MAX_STREAMS)
 		return refuse("more than %d workers in all",
@@ -177,20 +184,14 @@ static int on_attach(const struct session *s, json_object *in, json_object *out)
 
 static int on_arm(const struct session *s, json_object *in, json_object *out)
 {
-	size_t frames = 0, bytes = 0;
-	int err;
+	int err = module_open(&site.module, true);
 
-	for (unsigned int i = 0; i < site.nr_senders; i++) {
-		frames += site.sender[i]->config.deck.nr_frames;
-		bytes += site.sender[i]->config.deck.nr_bytes;
-	}
-	err = module_open(&site.module, true);
 	/* A reset at either end of a cable takes the link down at both. */
 	for (unsigned int i = 0; !err && i < site.nr_ports; i++)
 		err = port_ready(&site.port[i].port, LINK_WAIT_NS);
 	err = err   ?:
 		      module_run_new(&site.module, res_u64(in, "time_ns"),
-				     frames, bytes);
+				     site.nr_frames, site.nr_bytes);
 	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
 		err = sender_add(site.sender[i], &site.module);
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)

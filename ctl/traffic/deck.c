@@ -14,25 +14,36 @@ static void *grow(void *memory, size_t *room, size_t needed, size_t item)
 	return memory;
 }
 
-/* Returns @len zeroed bytes for a new frame, or NULL with a message. */
-u8 *deck_append(struct deck *deck, u32 len)
+int deck_check(const struct deck *deck, u64 bytes)
 {
-	struct deck_frame *frames = grow(deck->frames, &deck->max_frames,
-					 deck->nr_frames + 1, sizeof(*frames));
-	u8 *bytes =
-		grow(deck->bytes, &deck->max_bytes, deck->nr_bytes + len, 1);
+	if (deck->others_frames + deck->nr_frames < WIRERATE_MAX_FRAMES &&
+	    deck->others_bytes + deck->nr_bytes + bytes <=
+		    WIRERATE_MAX_FRAME_BYTES)
+		return 0;
+	return refuse(
+		"a run holds at most %d GiB and %d frames, over all its ports and streams",
+		WIRERATE_MAX_FRAME_BYTES >> 30, WIRERATE_MAX_FRAMES);
+}
 
+int deck_append(struct deck *deck, u32 len, u8 **frame)
+{
+	struct deck_frame *frames;
+	u8 *bytes;
+
+	if (deck_check(deck, len))
+		return ERR_REFUSED;
+	frames = grow(deck->frames, &deck->max_frames, deck->nr_frames + 1,
+		      sizeof(*frames));
+	bytes = grow(deck->bytes, &deck->max_bytes, deck->nr_bytes + len, 1);
 	deck->frames = frames ?: deck->frames;
 	deck->bytes = bytes ?: deck->bytes;
-	if (!frames || !bytes) {
-		error_set("out of memory after %zu frames", deck->nr_frames);
-		return NULL;
-	}
+	if (!frames || !bytes)
+		return fail("out of memory after %zu frames", deck->nr_frames);
 	frames[deck->nr_frames++] =
 		(struct deck_frame){ .offset = deck->nr_bytes, .len = len };
-	bytes += deck->nr_bytes;
+	*frame = memset(bytes + deck->nr_bytes, 0, len);
 	deck->nr_bytes += len;
-	return memset(bytes, 0, len);
+	return 0;
 }
 
 void deck_free(struct deck *deck)

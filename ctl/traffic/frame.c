@@ -290,12 +290,11 @@ int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 	if (t->random >> VARY_SIZE & 1)
 		shuffle(round, len, t->seed);
 	for (size_t i = 0; i < len && !err; i++) {
-		u8 *frame = deck_append(&sender->deck, round[i] - WR_FCS_LEN);
+		u8 *frame;
 
-		if (frame)
+		err = deck_append(&sender->deck, round[i] - WR_FCS_LEN, &frame);
+		if (!err)
 			fill(&h, frame, round[i] - WR_FCS_LEN);
-		else
-			err = ERR_FAILED;
 	}
 	free(round);
 	return err;

@@ -2,6 +2,7 @@
 /* Loads a capture as the templates of a sender. */
 #include <linux/if_ether.h>
 #include <pcap/pcap.h>
+#include <sys/stat.h>
 
 #include <wirerate/rate.h>
 
@@ -37,11 +38,6 @@ static int check_frame(const struct replay *r, const struct pcap_pkthdr *h,
 			"has %u bytes with its FCS, and the MTU of %u on %s allows %u; raise it, or capture with GRO and TSO off",
 			h->len + WR_FCS_LEN, r->mtu, r->dev,
 			longest + WR_FCS_LEN);
-	if (r->deck->nr_frames == WIRERATE_MAX_FRAMES ||
-	    r->deck->nr_bytes + MAX(h->len, WR_MIN_LEN) >
-		    WIRERATE_MAX_FRAME_BYTES)
-		return refuse("is past the limit of %d frames or 1 GiB",
-			      WIRERATE_MAX_FRAMES);
 	return 0;
 }
 
@@ -80,9 +76,9 @@ static int add_frame(struct replay *r, const struct pcap_pkthdr *h,
 		return err;
 	}
 	/* A capture on the sending host lacks the adapter's padding. */
-	frame = deck_append(r->deck, MAX(h->len, WR_MIN_LEN));
-	if (!frame)
-		return ERR_FAILED;
+	err = deck_append(r->deck, MAX(h->len, WR_MIN_LEN), &frame);
+	if (err)
+		return err;
 	memcpy(frame, data, h->len);
 	memcpy(frame, dst->first, dst->len);
 	memcpy(frame + ETH_ALEN, src->first, src->len);
@@ -95,7 +91,12 @@ static int read_frames(struct replay *r, pcap_t *capture)
 	struct deck *deck = r->deck;
 	struct pcap_pkthdr *header;
 	const u8 *data;
+	struct stat file;
 
+	/* By its size, a file is refused before it has filled the memory. */
+	if (!fstat(fileno(pcap_file(capture)), &file) &&
+	    deck_check(deck, file.st_size))
+		return ERR_REFUSED;
 	if (type != DLT_EN10MB)
 		return refuse(
 			"frame 1 has link type %s, and only Ethernet will do",

@@ -93,7 +93,10 @@ int parse_sizes(const char *text, struct sizes *sizes);
 u32 *sizes_round(const struct sizes *sizes, size_t *len);
 
 /* deck.c */
-u8 *deck_append(struct deck *deck, u32 len);
+/* Refuses another frame, or file of them, of @bytes that the run cannot hold. */
+int deck_check(const struct deck *deck, u64 bytes);
+/* Points @frame at @len new zeros. */
+int deck_append(struct deck *deck, u32 len, u8 **frame);
 void deck_free(struct deck *deck);
 
 /*
