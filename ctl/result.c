@@ -191,6 +191,17 @@ void res_warn(json_object *o, const char *fmt, ...)
 	va_end(ap);
 }
 
+/* json-c gives each object a hash table, and each array room to grow. */
+size_t res_parse_cost(const char *text, size_t len)
+{
+	static const u16 costs[256] = { ['{'] = 800, ['['] = 400, [','] = 100 };
+	size_t cost = len;
+
+	while (len--)
+		cost += costs[(u8)*text++];
+	return cost;
+}
+
 json_object *res_set_latency(json_object *o, const char *key,
 			     const struct wr_hist *hist)
 {

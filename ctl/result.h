@@ -49,6 +49,9 @@ __printf(3, 4) void res_set_fmt(json_object *o, const char *key,
 /* Appends a sentence to the "warnings" of @o. */
 __printf(2, 3) void res_warn(json_object *o, const char *fmt, ...);
 
+/* About the memory that parsing @text takes, which may be 300 times its size. */
+size_t res_parse_cost(const char *text, size_t len);
+
 struct wr_hist;
 
 /* Sets { min, mean, p50, p99, p999, max }, or null for an empty histogram. */

@@ -33,7 +33,7 @@ static int report_run(const struct call *call, json_object *result)
 {
 	json_object *results = must(json_object_new_array());
 	const struct report_args *args = call->args;
-	size_t room = SAVED_BYTES_MAX;
+	struct report_load load = {};
 	int err;
 
 	output.html = args->html;
@@ -43,7 +43,7 @@ static int report_run(const struct call *call, json_object *result)
 			err = refuse(
 				"--html '%s' would replace a result; name another file",
 				args->html);
-		err = err ?: report_load(call->operand[i], &room, results);
+		err = err ?: report_load(call->operand[i], &load, results);
 	}
 	if (!err && args->merge)
 		err = report_merge(result, results);

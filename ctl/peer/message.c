@@ -25,14 +25,16 @@ static int check_number(json_object *o, int flags, json_object *parent,
 
 int message_decode(const void *body, size_t len, json_object **message)
 {
-	json_tokener *parser = must(json_tokener_new_ex(MESSAGE_DEPTH_MAX));
+	json_tokener *parser;
 	bool whole;
 
+	*message = NULL;
+	if (len > MESSAGE_REPLY_MAX || res_parse_cost(body, len) > MESSAGE_MEMORY_MAX)
+		return fail("it sent a message that would take over %d MiB of memory", MESSAGE_MEMORY_MAX >> 20);
+	parser = must(json_tokener_new_ex(MESSAGE_DEPTH_MAX));
 	json_tokener_set_flags(parser, JSON_TOKENER_STRICT |
 					       JSON_TOKENER_VALIDATE_UTF8);
-	*message = len > MESSAGE_REPLY_MAX ?
-			   NULL :
-			   json_tokener_parse_ex(parser, body, (int)len);
+	*message = json_tokener_parse_ex(parser, body, (int)len);
 	whole = json_tokener_get_parse_end(parser) == len;
 	json_tokener_free(parser);
 	if (whole && json_object_is_type(*message, json_type_object) &&

@@ -17,6 +17,7 @@
 
 #define MESSAGE_REQUEST_MAX (64 << 10)
 #define MESSAGE_REPLY_MAX (16 << 20)
+#define MESSAGE_MEMORY_MAX (256 << 20)
 #define MESSAGE_DEPTH_MAX 12
 
 /* Decodes what follows the length. The caller puts @message. */

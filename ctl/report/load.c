@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <sys/stat.h>
 
 #include "cli/command.h"
 #include "cli/lines.h"
@@ -14,19 +15,33 @@ static bool is_blank(const char *text, size_t len)
 	return !len;
 }
 
-static int parse(FILE *file, json_tokener *parser, size_t *room,
+static int check_load(size_t bytes, size_t memory)
+{
+	if (bytes > SAVED_BYTES_MAX)
+		return refuse("a report reads at most %d MiB in all", SAVED_BYTES_MAX >> 20);
+	if (memory > SAVED_MEMORY_MAX)
+		return refuse("a report takes at most %d GiB of memory", SAVED_MEMORY_MAX >> 30);
+	return 0;
+}
+
+static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		 json_object **saved)
 {
 	enum json_tokener_error state = json_tokener_continue;
 	static char chunk[CHUNK];
 	bool empty = true;
 	size_t len, used;
+	struct stat st;
 
+	/* By its size, a file is refused before it has filled the memory. */
+	if (!fstat(fileno(file), &st) && check_load(load->bytes + st.st_size, 0))
+		return ERR_REFUSED;
 	while ((len = fread(chunk, 1, sizeof(chunk), file))) {
-		if (len > *room)
-			return refuse("a report reads at most %d MiB in all",
-				      SAVED_BYTES_MAX >> 20);
-		*room -= len;
+		load->bytes += len;
+		load->memory += res_parse_cost(chunk, len);
+		if (check_load(load->bytes, load->memory))
+			return ERR_REFUSED;
+		errno = 0;
 		used = 0;
 		empty &= is_blank(chunk, len);
 		if (state == json_tokener_continue) {
@@ -43,9 +58,13 @@ static int parse(FILE *file, json_tokener *parser, size_t *room,
 			return refuse(
 				"it is not JSON (%s); --save writes a result",
 				json_tokener_error_desc(state));
-		if (!is_blank(chunk + used, len - used))
-			return refuse(
-				"more follows its first JSON document; of --json-stream, keep the last line");
+		if (is_blank(chunk + used, len - used))
+			continue;
+		/* json-c stops as if all were well when it gets no memory. */
+		if (errno == ENOMEM)
+			return fail("out of memory");
+		return refuse(
+			"more follows its first JSON document; of --json-stream, keep the last line");
 	}
 	if (ferror(file))
 		return refuse("cannot read it: %m");
@@ -74,7 +93,7 @@ static int check(json_object *saved)
 	return 0;
 }
 
-int report_load(const char *path, size_t *room, json_object *results)
+int report_load(const char *path, struct report_load *load, json_object *results)
 {
 	json_object *saved = NULL;
 	json_tokener *parser;
@@ -88,7 +107,7 @@ int report_load(const char *path, size_t *room, json_object *results)
 	json_tokener_set_flags(parser,
 			       JSON_TOKENER_STRICT |
 				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
-	err = parse(file, parser, room, &saved) ?: check(saved);
+	err = parse(file, parser, load, &saved) ?: check(saved);
 	json_tokener_free(parser);
 	if (file != stdin)
 		fclose(file);

@@ -4,11 +4,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "peer/message.h"
+
+/* cmocka has a fail() of its own. */
+#undef fail
 #include <cmocka.h>
 
 #include <wirerate/hist.h>
-
-#include "result.h"
 
 /* Frees @o. To keep it readable, @want has ' for each ". */
 static void expect_json(json_object *o, const char *want)
@@ -117,6 +119,20 @@ static void latency_is_null_without_samples(void **state)
 		       "'p99':20,'p999':30,'max':1000}}");
 }
 
+/* A megabyte of empty objects is valid, and takes 270 to hold. */
+static void a_costly_message_is_not_parsed(void **state)
+{
+	static char text[1100000] = "{\"a\":[";
+	size_t len = strlen(text);
+	json_object *o;
+
+	while (len < sizeof(text) - 8)
+		len += sprintf(text + len, "{},");
+	len += sprintf(text + len, "1]}");
+	assert_int_equal(message_decode(text, len, &o), ERR_FAILED);
+	assert_non_null(strstr(error_message(), "256 MiB"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -126,6 +142,7 @@ int main(void)
 		cmocka_unit_test(strings_are_valid_utf8),
 		cmocka_unit_test(warnings_accumulate),
 		cmocka_unit_test(latency_is_null_without_samples),
+		cmocka_unit_test(a_costly_message_is_not_parsed),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
