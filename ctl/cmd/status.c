@@ -9,8 +9,7 @@ static void take_run(const struct run_state *state, void *runs)
 
 	res_set_u64(run, "id", state->id);
 	res_set_num(run, "pid", state->pid ? (double)state->pid : NAN);
-	res_set_str(run, "state",
-		    module_states[MIN(state->state, WIRERATE_STATE_ENDED)]);
+	res_set_str(run, "state", module_state_name(state->state));
 	res_set_num(run, "seconds", (double)state->elapsed_ns / NSEC_PER_SEC);
 	res_array(run, "ports");
 	res_array(run, "receivers");

@@ -9,8 +9,19 @@
 
 const char *const module_engines[] = { "auto",	 "pool",    "copy", "qdisc",
 				       "inject", "offload", "xdp",  NULL };
-const char *const module_states[] = { "configured", "sending", "listening",
-				      "ended", NULL };
+
+const char *module_engine_name(u32 engine)
+{
+	return module_engines[MIN(engine, ARRAY_SIZE(module_engines) - 1)];
+}
+
+const char *module_state_name(u32 state)
+{
+	static const char *const names[] = { "configured", "sending",
+					     "listening", "ended" };
+
+	return names[MIN(state, WIRERATE_STATE_ENDED)];
+}
 
 const char *module_end_name(u32 end)
 {

@@ -89,7 +89,10 @@ struct module {
 	u32 nr_frames; /* added to it so far */
 };
 
-extern const char *const module_engines[], *const module_states[];
+extern const char *const module_engines[];
+/* NULL for an engine that only a newer module has. */
+const char *module_engine_name(u32 engine);
+const char *module_state_name(u32 state);
 const char *module_end_name(u32 end);
 
 /* With @to_run, checks for privilege, loads the module and follows events. */

@@ -29,8 +29,11 @@ int message_decode(const void *body, size_t len, json_object **message)
 	bool whole;
 
 	*message = NULL;
-	if (len > MESSAGE_REPLY_MAX || res_parse_cost(body, len) > MESSAGE_MEMORY_MAX)
-		return fail("it sent a message that would take over %d MiB of memory", MESSAGE_MEMORY_MAX >> 20);
+	if (len > MESSAGE_REPLY_MAX ||
+	    res_parse_cost(body, len) > MESSAGE_MEMORY_MAX)
+		return fail(
+			"it sent a message that would take over %d MiB of memory",
+			MESSAGE_MEMORY_MAX >> 20);
 	parser = must(json_tokener_new_ex(MESSAGE_DEPTH_MAX));
 	json_tokener_set_flags(parser, JSON_TOKENER_STRICT |
 					       JSON_TOKENER_VALIDATE_UTF8);

@@ -22,13 +22,15 @@ struct driver {
 };
 
 /* Far hosts first: their answer takes longest to act on. */
-#define for_each_host(h, r)                                               \
-	for (struct host *h = (r)->plan.hosts->host + (r)->plan.hosts->n; \
-	     h-- > (r)->plan.hosts->host;)
+#define for_each_host(h, r)                                    \
+	for ((h) = (r)->plan.hosts->host + (r)->plan.hosts->n; \
+	     (h)-- > (r)->plan.hosts->host;)
 
 /* Takes over @request. */
 static void call_all(struct driver *r, enum site_op op, json_object *request)
 {
+	struct host *h;
+
 	for_each_host(h, r)
 		if (h->used)
 			error_keep(&r->first,
@@ -40,6 +42,8 @@ static void call_all(struct driver *r, enum site_op op, json_object *request)
 /* A host that fails to answer keeps its last counts. */
 static void poll_all(struct driver *r, bool final)
 {
+	struct host *h;
+
 	for_each_host(h, r) {
 		json_object *request, *reply = NULL;
 		int err;
@@ -60,6 +64,8 @@ static void poll_all(struct driver *r, bool final)
 /* Whether any host that still answers has @value under @key; NULL is any. */
 static bool any_host(const struct driver *r, const char *key, const char *value)
 {
+	struct host *h;
+
 	for_each_host(h, r)
 		if (h->used && !host_lost(h) &&
 		    (value ? res_is(h->poll, key, value) :
@@ -95,6 +101,8 @@ static bool has_receiver(const struct plan *p)
 /* A second stop would end the receivers, so only senders get the first. */
 static void stop_senders(struct driver *r)
 {
+	struct host *h;
+
 	for_each_host(h, r)
 		if (h->used && res_is(h->poll, "state", "sending"))
 			r->stuck |= host_call(h, SITE_STOP, NULL, NULL) &&
@@ -274,6 +282,7 @@ int job_run(const struct job *job, struct hosts *hosts, json_object *result)
 {
 	struct driver *r = must(calloc(1, sizeof(*r)));
 	struct error outcome = {};
+	struct host *h;
 
 	r->plan.job = job;
 	r->plan.hosts = hosts;

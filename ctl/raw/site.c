@@ -258,8 +258,7 @@ static int on_stop(const struct session *s, json_object *in, json_object *out)
 
 static void take_run(const struct run_state *state, void *out)
 {
-	res_set_str(out, "state",
-		    module_states[MIN(state->state, WIRERATE_STATE_ENDED)]);
+	res_set_str(out, "state", module_state_name(state->state));
 	res_set_str(out, "end", module_end_name(state->end));
 	res_set_u64(out, "elapsed_ns", state->elapsed_ns);
 }
@@ -272,8 +271,7 @@ static void take_stream(const struct stream_state *s, void *senders)
 		res_array(senders, NULL);
 	o = res_object(res_at(senders, "", s->sender), NULL);
 	res_set_str(o, "dev", s->ifname);
-	res_set_str(o, "engine",
-		    module_engines[MIN(s->engine, WIRERATE_ENGINE_XDP + 1)]);
+	res_set_str(o, "engine", module_engine_name(s->engine));
 	res_set_str(o, "end", module_end_name(s->end));
 	res_set_u64(o, "cpu", s->cpu);
 	res_set_u64(o, "queue", s->queue);

@@ -18,9 +18,11 @@ static bool is_blank(const char *text, size_t len)
 static int check_load(size_t bytes, size_t memory)
 {
 	if (bytes > SAVED_BYTES_MAX)
-		return refuse("a report reads at most %d MiB in all", SAVED_BYTES_MAX >> 20);
+		return refuse("a report reads at most %d MiB in all",
+			      SAVED_BYTES_MAX >> 20);
 	if (memory > SAVED_MEMORY_MAX)
-		return refuse("a report takes at most %d GiB of memory", SAVED_MEMORY_MAX >> 30);
+		return refuse("a report takes at most %d GiB of memory",
+			      SAVED_MEMORY_MAX >> 30);
 	return 0;
 }
 
@@ -34,7 +36,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 	struct stat st;
 
 	/* By its size, a file is refused before it has filled the memory. */
-	if (!fstat(fileno(file), &st) && check_load(load->bytes + st.st_size, 0))
+	if (!fstat(fileno(file), &st) &&
+	    check_load(load->bytes + st.st_size, 0))
 		return ERR_REFUSED;
 	while ((len = fread(chunk, 1, sizeof(chunk), file))) {
 		load->bytes += len;
@@ -93,7 +96,8 @@ static int check(json_object *saved)
 	return 0;
 }
 
-int report_load(const char *path, struct report_load *load, json_object *results)
+int report_load(const char *path, struct report_load *load,
+		json_object *results)
 {
 	json_object *saved = NULL;
 	json_tokener *parser;

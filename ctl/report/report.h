@@ -17,7 +17,8 @@ struct report_load {
 };
 
 /* load.c: appends to @results, with its "file". */
-int report_load(const char *path, struct report_load *load, json_object *results);
+int report_load(const char *path, struct report_load *load,
+		json_object *results);
 /* changes.c: sets "changes", the headline figures that both results have. */
 void report_changes(json_object *o, json_object *first, json_object *second);
 /* merge.c: sets "merged", and warns of what makes the sum doubtful. */
