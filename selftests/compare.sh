@@ -4,6 +4,7 @@
 # "compare" on the model at 100 Mb/s, which an emulated CPU can fill.
 . "$(dirname "$0")/lib.sh"
 . "$SELFTESTS/common/traffic.sh"
+. "$SELFTESTS/common/docs.sh"
 
 # plant REGISTER VALUE: on both ports, until the case ends.
 plant() {
@@ -29,7 +30,8 @@ expect_limit() {
 
 test_healthy_link() {
 	compare
-	expect_json '.verdict.limit == "link" and (.tcp_runs | length) == 4 and
+	expect_json '.raw.arrived_percent > 99 and
+		.verdict.limit == "link" and (.tcp_runs | length) == 4 and
 		(.raw.ports[0].tx.pps / (100e6 / 8 / 1538) - 1 | fabs) < 0.01 and
 		(.tcp.goodput_bps / 94.148e6 - 1 | fabs) < 0.03 and
 		(.rfc6349 | .path_mtu_bytes == 1500 and .efficiency_percent > 99 and
@@ -64,20 +66,27 @@ test_refusals() {
 	expect_refusal eth9 wirerate compare eth0 --to eth9
 }
 
-test_readme_commands() {
-	local words commands shorter
+test_host_without_a_name() {
+	echo '(none)' >/proc/sys/kernel/hostname
+	expect_exit 0 wirerate send eth0 --dst-mac "$MAC1" -n 1 --save "$TMP/saved"
+	expect_json '.host.name == null' "$TMP/saved"
+	expect_exit 0 wirerate inspect eth0
+	expect_match $'^eth0\n'
+}
 
-	mapfile -t commands < <(sed -n 's/^    wirerate //p' README.md)
-	expect_between ${#commands[@]} 5 20
+test_readme_commands() {
+	local words shorter
+
+	take_commands
 	cd "$TMP"
-	for words in "${commands[@]}"; do
+	for words in "${COMMANDS[@]}"; do
 		read -ra words <<<"$words"
-		case ${words[0]} in
+		case ${words[1]} in
 		inspect | limits) shorter=() ;;
 		validate) shorter=(--time 0.05 --size 1518) ;;
 		*) shorter=(--time 0.05) ;;
 		esac
-		expect_exit 0 wirerate "${words[@]}" "${shorter[@]}"
+		expect_exit 0 "${words[@]}" "${shorter[@]}"
 		expect_match 'b/s|pps'
 	done
 	[[ -s adapter.html ]]
@@ -85,14 +94,13 @@ test_readme_commands() {
 
 # Each command of docs/recipes.md, shortened, must succeed and give a verdict.
 test_recipes() {
-	local words commands
+	local words
 
-	mapfile -t commands < <(sed -n 's/^    wirerate //p' docs/recipes.md | sort -u)
-	expect_equal ${#commands[@]} 8
+	take_commands
 	cd "$TMP"
-	for words in "${commands[@]}"; do
+	for words in "${COMMANDS[@]}"; do
 		read -ra words <<<"$words"
-		expect_exit 0 wirerate "${words[@]}" --time 0.05
+		expect_exit 0 "${words[@]}" --time 0.05
 		expect_match 'Limit: [a-z]'
 	done
 	[[ -s adapter.html && -s reused.json && -s fresh.json ]]

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# The commands that the README and the recipes show. Each case takes its own
+# from their text, and habits.sh fails if one is left over.
+
+# Prints each line of a code block, but for the section that shows output.
+# commands_in FILE...
+commands_in() {
+	awk '
+		FNR == 1 { output = 0 }
+		/^```/ { fenced = !fenced; next }
+		!fenced && /^#/ { output = /What it prints/ }
+		!output && NF && (fenced || /^(    |\t)/) {
+			sub(/^[ \t]+/, "")
+			if (!seen[$0]++)
+				print
+		}' "$@"
+}
+
+# Prints the case that runs the command; nothing if there is none.
+# runner_of FILE COMMAND
+runner_of() {
+	case $1:$2 in
+	README.md:wirerate\ *) echo compare:readme_commands ;;
+	docs/recipes.md:wirerate\ *) echo compare:recipes ;;
+	*:make\ *) echo habits:uninstall_undoes_install ;;
+	*:scripts/demo) echo habits:demo ;;
+	*:scripts/test) echo habits:ci_runs_the_tests ;;
+	esac
+}
+
+DOCS=(README.md docs/recipes.md)
+
+# Sets COMMANDS to those of the calling case, of which there must be some.
+take_commands() {
+	local suite=${0##*/} file command
+
+	COMMANDS=()
+	for file in "${DOCS[@]}"; do
+		while read -r command; do
+			[[ $(runner_of "$file" "$command") != "${suite%.sh}:${FUNCNAME[1]#test_}" ]] ||
+				COMMANDS+=("$command")
+		done < <(commands_in "$file")
+	done
+	((${#COMMANDS[@]})) || fail "the docs have no command for this case"
+}
