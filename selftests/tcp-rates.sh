@@ -73,6 +73,19 @@ test_cable_between_two_ports() {
 	expect_equal "$(counter lo tx_bytes)" "$looped"
 }
 
+# When a lost segment is resent, the reader gets at once all that it held up.
+# The last test shows that some span did begin in between.
+test_no_span_has_more_than_its_segments_carried() {
+	setpci -s 01:00.0 ec.l=7d0
+	defer setpci -s 01:00.0 ec.l=0
+	expect_exit 0 wirerate tcp eth0 --to eth1 --flows 4 --link 200M \
+		--warmup 0.1 --time 0.4 --interval 0.02 --json
+	expect_json '.tcp | def room: 1448 * .far.socket.data_segments_in;
+		.ceiling_percent > 90 and
+		all(., .intervals[] | ., .flows[]; .bytes <= room) and
+		any(.intervals[]; .far.received_bytes > room)'
+}
+
 test_round_trips_behind_delay() {
 	slow_path
 	tcp --pattern rr --burst 2 --nodelay
@@ -150,4 +163,5 @@ test_ipv6_and_an_unreachable_host() {
 	test_round_trips_behind_delay test_statistics_tell_the_buffers_apart \
 	test_fit_finds_the_latency_and_the_bandwidth \
 	test_retransmits_are_the_kernels test_ipv6_and_an_unreachable_host \
-	test_idle_time_before_a_test_is_not_counted
+	test_idle_time_before_a_test_is_not_counted \
+	test_no_span_has_more_than_its_segments_carried

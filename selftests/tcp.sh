@@ -119,6 +119,8 @@ test_start_at_and_a_profile() {
 	expect_exit 0 wirerate tcp --profile "$TMP/profile" --start-at $at --json
 	expect_json ".start_unix_ns / 1e9 >= $at and .tcp.transactions > 0 and
 		.tcp.settings.time_ns == 1e8 and (.verdict.evidence | length) > 0"
+	# The wait for the start is in no socket's shares of time.
+	expect_json '.tcp | .near, .far | .socket.observed_ns / 1e9 < .seconds + 1'
 }
 
 test_warmup_is_left_out() {
@@ -133,7 +135,8 @@ test_intervals_add_up() {
 	expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" --time 1 --flows 2 \
 		--interval 0.25 --json-stream
 	expect_equal "$(jq -s '.[-1].tcp as $all | .[:-1] | length >= 2 and
-		$all.bytes == (map(.flows[].bytes) | add) and
+		$all.bytes == (map(.flows[].far.received_bytes) | add) and
+		all(.bytes <= .far.received_bytes) and
 		all(.flows[] | .near.socket.cwnd_segments > 0 and
 			.far.socket.rcvbuf_bytes > 0)' "$TMP/stdout")" true
 }

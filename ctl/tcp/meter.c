@@ -4,7 +4,6 @@
  * between. Static functions are called with the end's lock held.
  */
 #include <sys/eventfd.h>
-#include <sys/ioctl.h>
 
 #include "host/load.h"
 #include "tcp/engine.h"
@@ -23,7 +22,6 @@ struct gauge {
 	struct sock_sample last;
 	struct sock_tally tally[SPANS];
 	struct counts now, from[SPANS];
-	u64 early; /* the count of bytes received, once the backlog is read */
 };
 
 struct meter {
@@ -52,22 +50,26 @@ static void read_host(const struct end *end, bool closing)
 	json_object_put(stack);
 }
 
-/* The counts come first and together, so that they belong to one instant. */
-static void read_progress(const struct end *end)
+/*
+ * The counts are read together, so that they belong to one instant. The clock
+ * is read on their outer side, so that a delay in between cannot raise a rate.
+ */
+static void read_progress(const struct end *end, bool opening)
 {
 	struct meter *m = end->meter;
 
 	m->now_ns = now_ns();
 	for (u64 i = 0; i < end->test.flows; i++) {
 		const struct counts *live = &end->flows[i].counts;
-		u64 received = peek(live->received);
 
 		m->gauge[i].now = (struct counts){
 			.sent = peek(live->sent),
-			.received = MAX(received, m->gauge[i].early),
+			.received = peek(live->received),
 			.transactions = peek(live->transactions),
 		};
 	}
+	if (!opening)
+		m->now_ns = now_ns();
 }
 
 static void read_load(const struct end *end)
@@ -100,17 +102,12 @@ static void begin_span(const struct end *end, enum span span)
 	}
 }
 
-/* The slow readings, which are taken just before the window. */
-static void take_baseline(const struct end *end)
-{
-	read_host(end, false);
-	sample_sockets(end, true);
-}
-
+/* The sockets bound the counts, so their samples enclose the window closely. */
 static void open_window(struct end *end)
 {
 	read_load(end);
-	read_progress(end);
+	sample_sockets(end, true);
+	read_progress(end, true);
 	poke(end->phase, PHASE_WINDOW);
 	begin_span(end, WINDOW);
 	begin_span(end, INTERVAL);
@@ -121,11 +118,11 @@ static void close_window(struct end *end)
 	bool was_open = end->phase == PHASE_WINDOW;
 
 	if (was_open)
-		read_progress(end);
+		read_progress(end, false);
 	poke(end->phase, PHASE_OVER);
 	if (was_open) {
-		read_load(end);
 		sample_sockets(end, false);
+		read_load(end);
 	}
 	read_host(end, true);
 	eventfd_write(end->done_fd, 1);
@@ -171,7 +168,7 @@ static void *meter_main(void *arg)
 		pthread_cond_wait(&end->changed, &end->lock);
 	if (end->phase == PHASE_WARMUP &&
 	    sleep_until(end, end->meter->go_ns + end->test.warmup_ns)) {
-		take_baseline(end);
+		read_host(end, false);
 		open_window(end);
 	}
 	if (end->phase == PHASE_WINDOW)
@@ -189,32 +186,16 @@ int meter_start(struct end *end)
 	if (!m)
 		return fail("there is no memory for the flows' statistics");
 	end->meter = m;
-	take_baseline(end);
+	/* With no warm-up, this is too slow to do as the window opens. */
+	read_host(end, false);
 	m->running = !thread_start(&m->thread, -1, meter_main, end);
 	return m->running ? 0 : ERR_FAILED;
-}
-
-/*
- * The other end may have started first. What it has already delivered took
- * time from before the window, and counting it would beat the link.
- */
-static void discount_backlog(const struct end *end)
-{
-	for (u64 i = 0; i < end->nr_connected; i++) {
-		int queued = 0;
-
-		ioctl(end->flows[i].fd, FIONREAD, &queued);
-		end->meter->gauge[i].early =
-			peek(end->flows[i].counts.received) + queued;
-	}
 }
 
 void meter_go(struct end *end)
 {
 	if (end->phase != PHASE_READY)
 		return;
-	if (!test_has_transactions(&end->test))
-		discount_backlog(end);
 	end->meter->go_ns = now_ns();
 	if (end->test.warmup_ns)
 		poke(end->phase, PHASE_WARMUP);
@@ -302,9 +283,9 @@ json_object *meter_interval(struct end *end, bool detail)
 	json_object *o;
 
 	if (end->phase == PHASE_WINDOW) {
-		read_progress(end);
-		read_load(end);
+		read_progress(end, false);
 		sample_sockets(end, false);
+		read_load(end);
 	}
 	o = report_span(end, INTERVAL, detail);
 	begin_span(end, INTERVAL);

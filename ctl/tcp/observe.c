@@ -111,8 +111,8 @@ static void describe(json_object *o, const struct watched *w,
 
 	tally_report(stats, tally);
 	seconds = res_num(stats, "observed_ns") / NSEC_PER_SEC;
-	out = ratio(8 * res_num(stats, "acked_bytes"), seconds);
-	in = ratio(8 * res_num(stats, "arrived_bytes"), seconds);
+	out = ratio(8 * res_num(stats, "fresh_acked_bytes"), seconds);
+	in = ratio(8 * res_num(stats, "fresh_arrived_bytes"), seconds);
 	res_set_str(o, "local", address_text(&w->id.local).s);
 	res_set_str(o, "remote", address_text(&w->id.remote).s);
 	res_set_num(o, "pid", w->pid ? (double)w->pid : NAN);

@@ -29,7 +29,7 @@ enum rule {
 	FLAG
 };
 
-/* Figures that are worked out rather than copied. */
+/* Figures that are worked out rather than copied, or that others depend on. */
 enum {
 	OBSERVED,
 	APP_LIMITED,
@@ -38,7 +38,8 @@ enum {
 	TIMESTAMPS,
 	SACK,
 	ECN,
-	WINDOW_SCALE
+	WINDOW_SCALE,
+	SEGMENTS_IN
 };
 
 #define AT(member)                              \
@@ -63,6 +64,7 @@ static const struct figure {
 	[SACK] = { "sack", FLAG },
 	[ECN] = { "ecn", FLAG },
 	[WINDOW_SCALE] = { "window_scale", LAST },
+	[SEGMENTS_IN] = { "data_segments_in", GAIN, INFO(data_segs_in) },
 	{ "mss_bytes", LAST, INFO(snd_mss) },
 	{ "path_mtu_bytes", LAST, INFO(pmtu) },
 	{ "rtt_ns", MEAN, INFO(rtt), .scale = 1000 },
@@ -89,7 +91,6 @@ static const struct figure {
 	{ "segments_out", GAIN, INFO(segs_out) },
 	{ "segments_in", GAIN, INFO(segs_in) },
 	{ "data_segments_out", GAIN, INFO(data_segs_out) },
-	{ "data_segments_in", GAIN, INFO(data_segs_in) },
 	{ "out_of_order_segments", GAIN, INFO(rcv_ooopack) },
 	{ "sndbuf_bytes", LAST, MEMINFO(SNDBUF) },
 	{ "sndbuf_used_bytes", MEAN, MEMINFO(WMEM_QUEUED) },
@@ -119,8 +120,26 @@ static double extract(const struct figure *f, const struct sock_raw *raw)
 	return f->rule != GAIN && v.u32 >= INT32_MAX ? NAN : (double)v.u32;
 }
 
-static void derive(const struct sock_raw *raw, double *value)
+/*
+ * No count tells what waits beyond a hole, but it takes receive memory, as do
+ * the unread bytes and the overhead of both. Where the adapter joins segments
+ * uncounted, this bound is all we have, so the unread bytes' overhead must go.
+ */
+static double held_bytes(const struct sock_raw *raw,
+			 const struct tcp_info *info)
 {
+	double memory = extract(&(struct figure){ MEMINFO(RMEM_ALLOC) }, raw);
+	bool counted = (u64)info->tcpi_data_segs_in * info->tcpi_rcv_mss >=
+		       info->tcpi_bytes_received;
+
+	if (!info->tcpi_rcv_ooopack)
+		return 0;
+	return fmax(memory - (counted ? 1 : 2) * raw->unread_bytes, 0);
+}
+
+static void derive(const struct sock_raw *raw, struct sock_sample *sample)
+{
+	double *value = sample->value;
 	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
 	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
 	struct tcp_info info = {};
@@ -137,15 +156,19 @@ static void derive(const struct sock_raw *raw, double *value)
 	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
 	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);
 	value[WINDOW_SCALE] = info.tcpi_rcv_wscale;
+	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
+	sample->held_bytes = held_bytes(raw, &info);
+	sample->segment_bytes = info.tcpi_rcv_mss;
 	if (raw->info_len > offsetof(struct tcp_info, tcpi_delivery_rate))
 		value[APP_LIMITED] = 100 * info.tcpi_delivery_rate_app_limited;
 }
 
 void sock_decode(const struct sock_raw *raw, struct sock_sample *sample)
 {
+	*sample = (struct sock_sample){};
 	for (size_t i = 0; i < SOCK_FIGURES; i++)
 		sample->value[i] = extract(&figures[i], raw);
-	derive(raw, sample->value);
+	derive(raw, sample);
 }
 
 static size_t fetch(int fd, int level, int name, void *data, socklen_t len)
@@ -164,10 +187,11 @@ void sock_read(int fd, struct sock_sample *sample)
 		.at_ns = now_ns(),
 	};
 
-	raw.info_len = fetch(fd, IPPROTO_TCP, TCP_INFO, &info, sizeof(info));
+	/* In this order, a hole that fills meanwhile cannot escape notice. */
 	raw.meminfo_len =
 		fetch(fd, SOL_SOCKET, SO_MEMINFO, meminfo, sizeof(meminfo));
 	raw.unread_bytes = ioctl(fd, FIONREAD, &unread) ? NAN : (double)unread;
+	raw.info_len = fetch(fd, IPPROTO_TCP, TCP_INFO, &info, sizeof(info));
 	sock_decode(&raw, sample);
 }
 
@@ -185,6 +209,12 @@ static void accumulate(struct sock_tally *tally, size_t i, double sum,
 void tally_add(struct sock_tally *tally, const struct sock_sample *before,
 	       const struct sock_sample *now)
 {
+	double segments = tally->sum[SEGMENTS_IN];
+
+	if (before && !tally->samples)
+		tally->held_at_start = before->held_bytes;
+	if (before)
+		tally->sacked_gain += now->sacked_bytes - before->sacked_bytes;
 	tally->samples++;
 	for (size_t i = 0; i < SOCK_FIGURES; i++) {
 		const struct figure *f = &figures[i];
@@ -202,11 +232,16 @@ void tally_add(struct sock_tally *tally, const struct sock_sample *before,
 		}
 		accumulate(tally, i, value * (f->scale ?: 1), 1);
 	}
+	tally->carried_bytes +=
+		(tally->sum[SEGMENTS_IN] - segments) * now->segment_bytes;
 }
 
 void tally_merge(struct sock_tally *to, const struct sock_tally *from)
 {
 	to->samples += from->samples;
+	to->sacked_gain += from->sacked_gain;
+	to->held_at_start += from->held_at_start;
+	to->carried_bytes += from->carried_bytes;
 	for (size_t i = 0; i < SOCK_FIGURES; i++)
 		accumulate(to, i, from->sum[i], from->count[i]);
 }
@@ -217,6 +252,23 @@ static void set_share(json_object *o, const char *key, const char *timer)
 	double share = ratio(res_num(o, timer), res_num(o, "observed_ns"));
 
 	res_set_num(o, key, share > 1 ? 100 : round(1e4 * share) / 100);
+}
+
+/*
+ * Bytes that the span's own segments cannot have carried came before it. That
+ * alone would wrong an adapter that joins segments uncounted, so no more is
+ * taken off than can have been waiting.
+ */
+static void set_fresh(json_object *o, const struct sock_tally *tally)
+{
+	double acked = res_num(o, "acked_bytes");
+	double arrived = res_num(o, "arrived_bytes");
+
+	acked -= fmin(fmax(-tally->sacked_gain, 0), acked);
+	arrived -= fmin(fmax(arrived - tally->carried_bytes, 0),
+			tally->held_at_start);
+	res_set_num(o, "fresh_acked_bytes", acked);
+	res_set_num(o, "fresh_arrived_bytes", arrived);
 }
 
 void tally_report(json_object *o, const struct sock_tally *tally)
@@ -238,6 +290,7 @@ void tally_report(json_object *o, const struct sock_tally *tally)
 	res_set_num(o, "acks_out",
 		    res_num(o, "segments_out") -
 			    res_num(o, "data_segments_out"));
+	set_fresh(o, tally);
 	set_share(o, "busy_percent", "busy_ns");
 	set_share(o, "rwnd_limited_percent", "rwnd_limited_ns");
 	set_share(o, "sndbuf_limited_percent", "sndbuf_limited_ns");

@@ -18,14 +18,23 @@ struct sock_raw {
 	u64 at_ns;
 };
 
+/*
+ * The kernel's byte counts pass over data beyond a lost segment until the hole
+ * is filled, and then leap. A span that began in between would be credited
+ * with bytes that crossed before it, and could beat the link.
+ */
 struct sock_sample {
 	double value[SOCK_FIGURES]; /* NAN for what this kernel lacks */
+	double sacked_bytes; /* of ours, beyond a hole at the other end */
+	double held_bytes; /* at most this much lies beyond a hole here */
+	double segment_bytes; /* the size of those that arrive */
 };
 
 /* All zeros is an empty tally. */
 struct sock_tally {
 	u64 samples;
 	double sum[SOCK_FIGURES], count[SOCK_FIGURES];
+	double sacked_gain, held_at_start, carried_bytes;
 };
 
 void sock_decode(const struct sock_raw *raw, struct sock_sample *sample);

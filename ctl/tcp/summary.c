@@ -20,6 +20,27 @@ static bool by_acks(json_object *ends[2], enum side sender)
 	return isnan(res_num(ends[!sender], "seconds"));
 }
 
+/*
+ * What the receiving program read, but no more than arrived meanwhile: the rest
+ * took the link's time before the span. The sockets of crr cannot tell, being
+ * read only as they close.
+ */
+static double received(const struct tcp_test *test, json_object *sender,
+		       json_object *receiver)
+{
+	double arrived = res_num(receiver, "socket.fresh_arrived_bytes");
+	double read = res_num(receiver, "received_bytes");
+	double stale = res_num(sender, "socket.acked_bytes") -
+		       res_num(sender, "socket.fresh_acked_bytes");
+
+	if (test->pattern == PATTERN_CRR || isnan(read))
+		return read;
+	/* With that socket out of view, the sender knows of its holes. */
+	if (isnan(arrived))
+		return read - fmin(fmax(stale, 0), read);
+	return fmin(read, arrived);
+}
+
 /* @parts are the two @ends' figures for one flow, or for all. */
 static void set_rates(json_object *o, const struct tcp_test *test,
 		      json_object *ends[2], json_object *parts[2])
@@ -33,8 +54,8 @@ static void set_rates(json_object *o, const struct tcp_test *test,
 
 		if (!test_sends(test, s))
 			continue;
-		bytes[s] = acks ? res_num(parts[s], "socket.acked_bytes") :
-				  res_num(parts[!s], "received_bytes");
+		bytes[s] = acks ? res_num(parts[s], "socket.fresh_acked_bytes") :
+				  received(test, parts[s], parts[!s]);
 		bps[s] = ratio(8 * bytes[s],
 			       res_num(ends[acks ? s : !s], "seconds"));
 		if (!isnan(n))

@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <linux/sock_diag.h>
 #include <linux/tcp.h>
 
 #include "host/load.h"
@@ -113,6 +114,103 @@ static void what_an_old_kernel_lacks_is_null(void **state)
 	assert_null(res_get(o, "sndbuf_full_percent"));
 	assert_null(res_get(o, "acks_out"));
 	json_object_put(o);
+}
+
+/* Each span moves the kernel's count of bytes by 500 segments' worth. */
+static void what_waited_beyond_a_hole_is_not_fresh(void **state)
+{
+	static const struct {
+		u32 ever_out_of_order, segments[2], memory, unread, fresh;
+	} rows[] = {
+		{ 400, { 1400, 1500 }, 700000, 0, 100000 },
+		{ 400, { 1400, 1500 }, 900000, 300000, 100000 },
+		/* As much waits at the end as at the start. */
+		{ 400, { 1400, 1900 }, 700000, 0, 500000 },
+		/* The adapter joins segments, and counts them as one. */
+		{ 0, { 100, 110 }, 700000, 0, 500000 },
+		{ 9, { 100, 110 }, 0, 0, 500000 },
+		{ 9, { 100, 110 }, 700000, 600000, 500000 },
+		{ 9, { 100, 110 }, 410000, 0, 90000 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct sock_tally tally = {}, all = {};
+		json_object *o = res_new();
+		struct sock_sample s[2];
+
+		for (int at = 0; at < 2; at++) {
+			u32 memory[SK_MEMINFO_VARS] = {
+				[SK_MEMINFO_RMEM_ALLOC] =
+					at ? 0 : rows[i].memory,
+			};
+			struct tcp_info info = {
+				.tcpi_rcv_mss = 1000,
+				.tcpi_rcv_ooopack = rows[i].ever_out_of_order,
+				.tcpi_data_segs_in = rows[i].segments[at],
+				.tcpi_bytes_received = at ? 1500000 : 1000000,
+			};
+			struct sock_raw raw = { &info, memory, sizeof(info),
+						sizeof(memory),
+						rows[i].unread };
+
+			sock_decode(&raw, &s[at]);
+		}
+		tally_add(&tally, &s[0], &s[1]);
+		tally_merge(&all, &tally);
+		tally_report(o, &all);
+		assert_near(res_num(o, "arrived_bytes"), 500000, 0);
+		assert_near(res_num(o, "fresh_arrived_bytes"), rows[i].fresh,
+			    0);
+		json_object_put(o);
+	}
+}
+
+static void what_was_sacked_before_is_not_fresh(void **state)
+{
+	const struct tcp_info info[] = {
+		{ .tcpi_snd_mss = 1000, .tcpi_sacked = 40 },
+		{ .tcpi_snd_mss = 1000, .tcpi_bytes_acked = 50000 },
+		{ .tcpi_snd_mss = 1000,
+		  .tcpi_bytes_acked = 60000,
+		  .tcpi_sacked = 5 },
+	};
+	json_object *o = tally_of(info, 3, sizeof(*info));
+
+	assert_near(res_num(o, "fresh_acked_bytes"), 25000, 0);
+	json_object_put(o);
+	o = tally_of(info + 1, 2, sizeof(*info));
+	assert_near(res_num(o, "fresh_acked_bytes"), 10000, 0);
+	json_object_put(o);
+}
+
+static void goodput_is_no_more_than_arrived(void **state)
+{
+	static const struct {
+		const char *far;
+		double bytes;
+	} rows[] = {
+		{ "{'seconds':1,'received_bytes':95,"
+		  "'socket':{'fresh_arrived_bytes':80}}",
+		  80 },
+		{ "{'seconds':1,'received_bytes':60,"
+		  "'socket':{'fresh_arrived_bytes':80}}",
+		  60 },
+		{ "{'seconds':1,'received_bytes':95}", 65 },
+		{ "{}", 70 },
+	};
+	struct tcp_test test = { .pattern = PATTERN_STREAM };
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *tcp = res_new(), *ends[2];
+
+		ends[NEAR] = json_tokener_parse(
+			"{'seconds':1,'socket':{'acked_bytes':100,"
+			"'fresh_acked_bytes':70}}");
+		ends[FAR] = json_tokener_parse(rows[i].far);
+		tcp_summarize(tcp, &test, ends);
+		assert_near(res_num(tcp, "goodput_bps"), 8 * rows[i].bytes, 0);
+		json_object_put(tcp);
+	}
 }
 
 static void read_stat(struct load *load, int ticks)
@@ -314,6 +412,9 @@ int main(void)
 		cmocka_unit_test(ceilings_match_the_table_for_gbe),
 		cmocka_unit_test(samples_add_up_across_a_wrap),
 		cmocka_unit_test(what_an_old_kernel_lacks_is_null),
+		cmocka_unit_test(what_waited_beyond_a_hole_is_not_fresh),
+		cmocka_unit_test(what_was_sacked_before_is_not_fresh),
+		cmocka_unit_test(goodput_is_no_more_than_arrived),
 		cmocka_unit_test(one_full_core_among_16_is_shown),
 		cmocka_unit_test(duplex_ceiling_follows_the_acks),
 		cmocka_unit_test(dips_are_flagged_and_left_out_of_the_fit),
