@@ -5,6 +5,17 @@
 
 #define LINK(field) .in_link = true, .at = offsetof(struct link_stats, field)
 
+/* igb and igc total what full rings dropped only with the missed frames. */
+static u64 ring_drops(const struct ethtool_counters *driver)
+{
+	u64 both, missed;
+
+	if (!ethtool_counter(driver, "rx_fifo_errors", &both) ||
+	    !ethtool_counter(driver, "rx_missed_errors", &missed))
+		return 0;
+	return both - MIN(missed, both);
+}
+
 /*
  * A counter is the first of the driver's @names that exists, or with @sum all
  * of them, and failing that the link's statistic.
@@ -13,29 +24,34 @@
  * gives those to its software counts and marks the registers "_nic". Of its
  * two counts of missing buffers, the 82598 fills one and later chips the other.
  * Links have a count of missed frames too, but it is zero where none is kept.
+ * i40e marks the counts of the whole port "port.", and ice ".nic".
  */
 static const struct counter {
-	const char *key, *names[2];
+	const char *key, *names[6];
 	bool sum, in_link;
 	size_t at;
+	u64 (*more)(const struct ethtool_counters *driver);
 } counters[] = {
 	{ "tx_frames", { "tx_pkts_nic", "tx_packets" }, LINK(tx_frames) },
 	{ "tx_bytes", { "tx_bytes_nic", "tx_bytes" }, LINK(tx_bytes) },
 	{ "rx_frames", { "rx_pkts_nic", "rx_packets" }, LINK(rx_frames) },
 	{ "rx_bytes", { "rx_bytes_nic", "rx_bytes" }, LINK(rx_bytes) },
-	{ "rx_missed", .names = { "rx_missed_errors" } },
+	{ "rx_missed", .names = { "rx_missed_errors", "rx_dropped.nic" } },
 	{ "rx_no_buffer",
 	  { "rx_no_buffer_count", "rx_no_dma_resources" },
-	  .sum = true },
+	  .sum = true,
+	  .more = ring_drops },
 	{ "rx_errors", LINK(rx_errors) },
 	{ "rx_dropped", LINK(rx_dropped) },
 	{ "tx_errors", LINK(tx_errors) },
 	{ "tx_dropped", LINK(tx_dropped) },
 	{ "rx_pause",
-	  { "rx_flow_control_xoff", "rx_flow_control_xon" },
+	  { "rx_flow_control_xoff", "rx_flow_control_xon", "port.link_xoff_rx",
+	    "port.link_xon_rx", "link_xoff_rx.nic", "link_xon_rx.nic" },
 	  .sum = true },
 	{ "tx_pause",
-	  { "tx_flow_control_xoff", "tx_flow_control_xon" },
+	  { "tx_flow_control_xoff", "tx_flow_control_xon", "port.link_xoff_tx",
+	    "port.link_xon_tx", "link_xoff_tx.nic", "link_xon_tx.nic" },
 	  .sum = true },
 };
 
@@ -54,6 +70,8 @@ static bool read_counter(const struct counter *c,
 			found = true;
 		}
 	}
+	if (c->more)
+		*total += c->more(driver);
 	if (!found && c->in_link)
 		memcpy(total, (const char *)link + c->at, sizeof(*total));
 	return found || c->in_link;
