@@ -315,3 +315,16 @@ test_sockets_sees_another_process() {
 	expect_exit 0 wirerate sockets --port "$PORT" --time 0.2
 	expect_match "iperf3 \($client\).*limited by +window"
 }
+
+# The kernel gives root as the owner of a connection that awaits accept().
+test_sockets_knows_no_user_before_accept() {
+	local fd
+
+	serve
+	kill -STOP "$SERVER"
+	defer kill -CONT "$SERVER"
+	exec {fd}<>"/dev/tcp/127.0.0.1/$PORT"
+	expect_exit 0 wirerate sockets --port "$PORT" --time 0.02 --json
+	exec {fd}>&-
+	expect_json "[.sockets[].uid] | sort == [null, $EUID]"
+}

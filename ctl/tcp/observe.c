@@ -117,7 +117,8 @@ static void describe(json_object *o, const struct watched *w,
 	res_set_str(o, "remote", address_text(&w->id.remote).s);
 	res_set_num(o, "pid", w->pid ? (double)w->pid : NAN);
 	res_set_str(o, "process", w->pid ? w->process : NULL);
-	res_set_u64(o, "uid", w->id.uid);
+	/* Before accept() and after close(), the kernel names root. */
+	res_set_num(o, "uid", w->id.inode ? (double)w->id.uid : NAN);
 	res_set_str(o, "congestion", w->id.congestion);
 	res_set_num(o, "goodput_bps", fmax(out, in));
 	res_set_num(o, "send_bps", out);

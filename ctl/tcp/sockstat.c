@@ -39,7 +39,11 @@ enum {
 	SACK,
 	ECN,
 	WINDOW_SCALE,
-	SEGMENTS_IN
+	IN_FLIGHT,
+	SEGMENTS_IN,
+	RTT,
+	RTT_VARIATION,
+	DELIVERY_RATE
 };
 
 #define AT(member)                              \
@@ -64,20 +68,22 @@ static const struct figure {
 	[SACK] = { "sack", FLAG },
 	[ECN] = { "ecn", FLAG },
 	[WINDOW_SCALE] = { "window_scale", LAST },
+	[IN_FLIGHT] = { "in_flight_segments", MEAN },
 	[SEGMENTS_IN] = { "data_segments_in", GAIN, INFO(data_segs_in) },
+	[RTT] = { "rtt_ns", MEAN, INFO(rtt), .scale = 1000 },
+	[RTT_VARIATION] = { "rtt_variation_ns", MEAN, INFO(rttvar),
+			    .scale = 1000 },
+	[DELIVERY_RATE] = { "delivery_rate_bps", MEAN, INFO(delivery_rate),
+			    .scale = 8 },
 	{ "mss_bytes", LAST, INFO(snd_mss) },
 	{ "path_mtu_bytes", LAST, INFO(pmtu) },
-	{ "rtt_ns", MEAN, INFO(rtt), .scale = 1000 },
 	{ "rtt_min_ns", LEAST, INFO(min_rtt), .scale = 1000 },
-	{ "rtt_variation_ns", MEAN, INFO(rttvar), .scale = 1000 },
 	{ "cwnd_segments", MEAN, INFO(snd_cwnd) },
 	{ "ssthresh_segments", LAST, INFO(snd_ssthresh) },
-	{ "in_flight_segments", MEAN, INFO(unacked) },
 	{ "peer_window_bytes", MEAN, INFO(snd_wnd) },
 	{ "receive_window_bytes", MEAN, AT(newer.rcv_wnd) },
 	{ "rcv_ssthresh_bytes", LAST, INFO(rcv_ssthresh) },
 	{ "rcv_space_bytes", LAST, INFO(rcv_space) },
-	{ "delivery_rate_bps", MEAN, INFO(delivery_rate), .scale = 8 },
 	{ "unsent_bytes", MEAN, INFO(notsent_bytes) },
 	{ "busy_ns", GAIN, INFO(busy_time), .scale = 1000 },
 	{ "rwnd_limited_ns", GAIN, INFO(rwnd_limited), .scale = 1000 },
@@ -156,6 +162,15 @@ static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
 	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);
 	value[WINDOW_SCALE] = info.tcpi_rcv_wscale;
+	value[IN_FLIGHT] = (double)info.tcpi_unacked - info.tcpi_sacked -
+			   info.tcpi_lost + info.tcpi_retrans;
+	/* Until the kernel has measured these, it gives zero or a default. */
+	if (!info.tcpi_rtt) {
+		value[RTT] = NAN;
+		value[RTT_VARIATION] = NAN;
+	}
+	if (!info.tcpi_delivery_rate)
+		value[DELIVERY_RATE] = NAN;
 	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
 	sample->held_bytes = held_bytes(raw, &info);
 	sample->segment_bytes = info.tcpi_rcv_mss;

@@ -20,6 +20,15 @@ static bool by_acks(json_object *ends[2], enum side sender)
 	return isnan(res_num(ends[!sender], "seconds"));
 }
 
+/* The kernel counts a SYN as a byte, and crr has one for every request. */
+static double acknowledged(const struct tcp_test *test, json_object *sender)
+{
+	if (test->pattern == PATTERN_CRR)
+		return res_num(sender, "socket.transmitted_bytes") -
+		       res_num(sender, "socket.resent_bytes");
+	return res_num(sender, "socket.fresh_acked_bytes");
+}
+
 /*
  * What the receiving program read, but no more than arrived meanwhile: the rest
  * took the link's time before the span. The sockets of crr cannot tell, being
@@ -54,7 +63,7 @@ static void set_rates(json_object *o, const struct tcp_test *test,
 
 		if (!test_sends(test, s))
 			continue;
-		bytes[s] = acks ? res_num(parts[s], "socket.fresh_acked_bytes") :
+		bytes[s] = acks ? acknowledged(test, parts[s]) :
 				  received(test, parts[s], parts[!s]);
 		bps[s] = ratio(8 * bytes[s],
 			       res_num(ends[acks ? s : !s], "seconds"));

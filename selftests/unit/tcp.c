@@ -140,8 +140,8 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 
 		for (int at = 0; at < 2; at++) {
 			u32 memory[SK_MEMINFO_VARS] = {
-				[SK_MEMINFO_RMEM_ALLOC] =
-					at ? 0 : rows[i].memory,
+				[SK_MEMINFO_RMEM_ALLOC] = at ? 0 :
+							       rows[i].memory,
 			};
 			struct tcp_info info = {
 				.tcpi_rcv_mss = 1000,
@@ -211,6 +211,43 @@ static void goodput_is_no_more_than_arrived(void **state)
 		assert_near(res_num(tcp, "goodput_bps"), 8 * rows[i].bytes, 0);
 		json_object_put(tcp);
 	}
+}
+
+static void in_flight_is_what_the_kernel_means_by_it(void **state)
+{
+	const struct tcp_info info[2] = { {},
+					  { .tcpi_unacked = 100,
+					    .tcpi_sacked = 60,
+					    .tcpi_lost = 10,
+					    .tcpi_retrans = 3 } };
+	json_object *o = tally_of(info, 2, sizeof(*info));
+
+	assert_near(res_num(o, "in_flight_segments"), 33, 0);
+	json_object_put(o);
+}
+
+static void what_the_kernel_has_yet_to_measure_is_null(void **state)
+{
+	const struct tcp_info info[2] = { {}, { .tcpi_rttvar = 250000 } };
+	json_object *o = tally_of(info, 2, sizeof(*info));
+
+	assert_null(res_get(o, "delivery_rate_bps"));
+	assert_null(res_get(o, "rtt_ns"));
+	assert_null(res_get(o, "rtt_variation_ns"));
+	json_object_put(o);
+}
+
+static void an_acknowledged_syn_is_not_goodput(void **state)
+{
+	struct tcp_test test = { .pattern = PATTERN_CRR };
+	json_object *tcp = res_new(), *ends[2] = {};
+
+	ends[NEAR] = json_tokener_parse(
+		"{'seconds':1,'socket':{'fresh_acked_bytes':20,"
+		"'transmitted_bytes':11,'resent_bytes':1}}");
+	tcp_summarize(tcp, &test, ends);
+	assert_near(res_num(tcp, "bytes"), 10, 0);
+	json_object_put(tcp);
 }
 
 static void read_stat(struct load *load, int ticks)
@@ -415,6 +452,9 @@ int main(void)
 		cmocka_unit_test(what_waited_beyond_a_hole_is_not_fresh),
 		cmocka_unit_test(what_was_sacked_before_is_not_fresh),
 		cmocka_unit_test(goodput_is_no_more_than_arrived),
+		cmocka_unit_test(in_flight_is_what_the_kernel_means_by_it),
+		cmocka_unit_test(what_the_kernel_has_yet_to_measure_is_null),
+		cmocka_unit_test(an_acknowledged_syn_is_not_goodput),
 		cmocka_unit_test(one_full_core_among_16_is_shown),
 		cmocka_unit_test(duplex_ceiling_follows_the_acks),
 		cmocka_unit_test(dips_are_flagged_and_left_out_of_the_fit),
