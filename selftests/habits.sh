@@ -123,7 +123,7 @@ test_every_documented_command_is_run() {
 				fail "no test runs '$command' of $file; see common/docs.sh"
 			grep -q "^${runner%:*}\s" "$SELFTESTS/suites"
 			sed -n "/^test_${runner#*:}()/,/^}/p" "$SELFTESTS/${runner%:*}.sh" |
-				grep take_commands || fail "$runner does not take its commands"
+				grep take_commands >/dev/null || fail "$runner does not take its commands"
 		done < <(commands_in "$file")
 	done
 }
