@@ -24,17 +24,14 @@ struct wr_copy {
 static int wr_copy_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 {
 	struct wr_copy *copy;
-	struct sk_buff *skb;
 
 	copy = kzalloc_node(sizeof(*copy), WR_GFP, cpu_to_node(s->cpu));
 	if (!copy)
 		return -ENOMEM;
 	s->priv = copy;
-	skb = wr_skb_alloc(s, s->cursor.layout.max_len);
-	if (!skb)
+	copy->truesize = wr_skb_truesize(s, s->cursor.layout.max_len);
+	if (!copy->truesize)
 		return -ENOMEM;
-	copy->truesize = skb->truesize;
-	consume_skb(skb);
 	/* The socket lasts as long as its skbs, and so must its namespace. */
 	return sock_create_kern(&init_net, AF_INET, SOCK_DGRAM, 0,
 				&copy->account);

@@ -187,10 +187,10 @@ static int wr_offload_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 		return err;
 	ring = s->priv;
 	for (u32 i = 0; i < ring->size; i++)
-		wr_offload_build(s, ring->slot[i]);
+		wr_offload_build(s, ring->skb[i]);
 
 	/* Nothing stands between us and the driver to segment in software. */
-	features = netif_skb_features(ring->slot[0]);
+	features = netif_skb_features(ring->skb[0]);
 	needed = !o->tcp ? NETIF_F_GSO_UDP_L4 :
 		 o->ipv4 ? NETIF_F_TSO :
 			   NETIF_F_TSO6;
@@ -215,7 +215,7 @@ static u32 wr_offload_xmit(struct wr_stream *s, u32 n)
 	if (!skbs)
 		return 0;
 	for (u32 i = 0; i < skbs; i++) {
-		struct sk_buff *skb = ring->slot[ring->next + i];
+		struct sk_buff *skb = ring->skb[ring->next + i];
 		u32 segments = min(each, n - i * each);
 
 		wr_offload_put_headers(s, skb, segments);

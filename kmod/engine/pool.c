@@ -24,13 +24,13 @@ static int wr_pool_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 
 	if (err)
 		return err;
-	wr_pool_load(&s->cursor, ring->slot, ring->size);
+	wr_pool_load(&s->cursor, ring->skb, ring->size);
 	/*
 	 * A driver that takes a frame for IP or VLAN looks inside it, and ixgbe
 	 * may then program filters or rewrite the priority.
 	 */
 	for (u32 i = 0; i < ring->size; i++)
-		ring->slot[i]->protocol = htons(ETH_P_802_EX1);
+		ring->skb[i]->protocol = htons(ETH_P_802_EX1);
 	return 0;
 }
 
@@ -42,7 +42,7 @@ static u32 wr_pool_xmit(struct wr_stream *s, u32 n)
 	if (!n)
 		return 0;
 	if (!ring->prebuilt)
-		wr_pool_load(&s->cursor, ring->slot + ring->next, n);
+		wr_pool_load(&s->cursor, ring->skb + ring->next, n);
 	wr_cursor_patch(&s->cursor, n);
 	return wr_ring_send(s, n);
 }

@@ -6,7 +6,7 @@
  * The slots asked for, within the cap on memory. If a whole number of rounds
  * of the templates fits, each slot can keep its template for good.
  */
-u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt)
+static u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt)
 {
 	u32 most = min_t(size_t, WIRERATE_MAX_POOL_BYTES / slot_bytes,
 			 WIRERATE_MAX_SLOTS);
@@ -19,18 +19,14 @@ u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt)
 	return min(roundup(slots, templates), rounddown(most, templates));
 }
 
-int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack)
+int wr_ring_fill(struct wr_stream *s, wr_slot_fn *make, u32 len,
+		 size_t slot_bytes, struct netlink_ext_ack *extack)
 {
-	struct sk_buff *skb = wr_skb_alloc(s, len);
 	struct wr_ring *ring;
 	bool prebuilt;
-	u32 slots;
+	u32 slots = wr_ring_size(s, slot_bytes, &prebuilt);
 
-	if (!skb)
-		return -ENOMEM;
-	slots = wr_ring_size(s, skb->truesize, &prebuilt);
-	s->pool_bytes = (u64)slots * skb->truesize;
-	consume_skb(skb);
+	s->pool_bytes = slots * slot_bytes;
 	if (wr_check_memory(s->pool_bytes, extack))
 		return -ENOMEM;
 
@@ -41,7 +37,7 @@ int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack)
 	ring->prebuilt = prebuilt;
 	s->priv = ring;
 	for (; ring->size < slots; ring->size++) {
-		ring->slot[ring->size] = wr_skb_alloc(s, len);
+		ring->slot[ring->size] = make(s, len);
 		if (!ring->slot[ring->size])
 			return -ENOMEM;
 		cond_resched();
@@ -51,13 +47,27 @@ int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack)
 	return 0;
 }
 
+static void *wr_ring_make_skb(const struct wr_stream *s, u32 len)
+{
+	return wr_skb_alloc(s, len);
+}
+
+int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack)
+{
+	u32 truesize = wr_skb_truesize(s, len);
+
+	if (!truesize)
+		return -ENOMEM;
+	return wr_ring_fill(s, wr_ring_make_skb, len, truesize, extack);
+}
+
 /* An skb that is still in flight becomes the driver's to free. */
 void wr_ring_uninit(struct wr_stream *s)
 {
 	struct wr_ring *ring = s->priv;
 
 	for (u32 i = 0; i < ring->size; i++)
-		consume_skb(ring->slot[i]);
+		consume_skb(ring->skb[i]);
 	kvfree(ring);
 	cond_resched();
 }
@@ -75,15 +85,15 @@ u32 wr_ring_held(struct wr_stream *s)
 	u32 held = 0;
 
 	for (u32 i = 0; i < ring->size; i++)
-		if (!wr_slot_is_free(ring->slot[i]))
-			held += skb_shinfo(ring->slot[i])->gso_segs ?: 1;
+		if (!wr_slot_is_free(ring->skb[i]))
+			held += skb_shinfo(ring->skb[i])->gso_segs ?: 1;
 	return held;
 }
 
 u32 wr_ring_take(struct wr_stream *s, u32 n)
 {
 	const struct wr_ring *ring = s->priv;
-	struct sk_buff *const *slot = ring->slot + ring->next;
+	struct sk_buff *const *slot = ring->skb + ring->next;
 	size_t taken;
 
 	/* Spinning on the lock would hold up the completions that we await. */
@@ -101,12 +111,12 @@ u32 wr_ring_take(struct wr_stream *s, u32 n)
 u32 wr_ring_send(struct wr_stream *s, u32 n)
 {
 	struct wr_ring *ring = s->priv;
-	struct sk_buff **slot = ring->slot + ring->next;
+	struct sk_buff **slot = ring->skb + ring->next;
 	u32 sent, gone;
 
 	sent = wr_txq_send(s, slot, n, &gone);
 	for (u32 i = gone; i < n; i++)
 		refcount_set(&slot[i]->users, 1);
-	ring->next = (ring->next + sent) % ring->size;
+	wr_ring_advance(ring, sent);
 	return sent;
 }

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A ring of skbs that are sent again and again. We keep one reference to each
- * and lend the driver a second, so its free only counts back down to ours.
- * Until it has, nothing in the skb may change, not even the length.
+ * A ring of buffers that are sent again and again. We keep one reference to
+ * each and lend the driver a second, so its free only counts back down to ours.
+ * Until it has, nothing in the buffer may change, not even the length.
  */
 #ifndef WR_RING_H
 #define WR_RING_H
@@ -14,10 +14,27 @@ struct wr_ring {
 	/* Whether each slot always meets the same template. */
 	bool prebuilt;
 	/* The first slots are listed again at the end, so no batch wraps. */
-	struct sk_buff *slot[];
+	union {
+		DECLARE_FLEX_ARRAY(void *, slot);
+		DECLARE_FLEX_ARRAY(struct sk_buff *, skb);
+		DECLARE_FLEX_ARRAY(struct xdp_frame *, frame);
+	};
 };
 
-u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt);
+/* Allocates a slot with room for @len bytes of data; NULL if it cannot. */
+typedef void *wr_slot_fn(const struct wr_stream *s, u32 len);
+
+/* Sets s->priv to a ring, which holds the slots made so far even on failure. */
+int wr_ring_fill(struct wr_stream *s, wr_slot_fn *make, u32 len,
+		 size_t slot_bytes, struct netlink_ext_ack *extack);
+
+static inline void wr_ring_advance(struct wr_ring *ring, u32 n)
+{
+	ring->next = (ring->next + n) % ring->size;
+}
+
+/* The rest is for rings of skbs. */
+
 int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack);
 void wr_ring_uninit(struct wr_stream *s);
 u32 wr_ring_held(struct wr_stream *s);

@@ -24,6 +24,16 @@ struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len)
 	return skb;
 }
 
+/* What such an skb takes, by making one; 0 if there is no memory for that. */
+u32 wr_skb_truesize(const struct wr_stream *s, u32 len)
+{
+	struct sk_buff *skb = wr_skb_alloc(s, len);
+	u32 truesize = skb ? skb->truesize : 0;
+
+	consume_skb(skb);
+	return truesize;
+}
+
 /*
  * Offers @n skbs to the driver, and returns how many it accepted. It has
  * consumed the first @gone, which is one more if it dropped one.

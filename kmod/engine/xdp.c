@@ -7,7 +7,6 @@
 #include <net/xdp.h>
 
 #include "ring.h"
-#include "run.h"
 
 #define WR_XDP_HEADROOM 64
 #define WR_XDP_MAX_LEN (PAGE_SIZE - WR_XDP_HEADROOM)
@@ -15,23 +14,47 @@
 /* A driver that hands frames to a peer, as veth does, lets it write to them. */
 static const char *const wr_xdp_drivers[] = { "ixgbe", NULL };
 
+/* At the start of the page. Finding the page from an address costs more. */
 struct wr_xdp_slot {
-	struct xdp_frame *frame;
+	struct xdp_frame frame;
 	struct page *page;
 };
 
-struct wr_xdp {
-	u32 next, size;
-	bool prebuilt;
-	struct xdp_frame *batch[WR_BATCH];
-	/* The first slots are listed again at the end, so no batch wraps. */
-	struct wr_xdp_slot slot[];
-};
+static struct page *wr_xdp_page(struct xdp_frame *frame)
+{
+	return container_of(frame, struct wr_xdp_slot, frame)->page;
+}
 
 /* The acquire pairs with the driver's last put: it has finished reading. */
-static bool wr_xdp_is_free(const struct wr_xdp_slot *slot)
+static bool wr_xdp_is_free(struct xdp_frame *frame)
 {
-	return atomic_read_acquire(&slot->page->_refcount) == 1;
+	return atomic_read_acquire(&wr_xdp_page(frame)->_refcount) == 1;
+}
+
+static void *wr_xdp_make(const struct wr_stream *s, u32 len)
+{
+	struct wr_xdp_slot *slot;
+	struct page *page;
+
+	BUILD_BUG_ON(sizeof(*slot) > WR_XDP_HEADROOM);
+	/* A zeroed xdp_frame has this type of memory. */
+	BUILD_BUG_ON(MEM_TYPE_PAGE_SHARED);
+
+	page = alloc_pages_node(cpu_to_node(s->cpu), WR_GFP | __GFP_ZERO, 0);
+	if (!page)
+		return NULL;
+	slot = page_address(page);
+	slot->page = page;
+	slot->frame.data = (void *)slot + WR_XDP_HEADROOM;
+	slot->frame.frame_sz = PAGE_SIZE;
+	return &slot->frame;
+}
+
+static void wr_xdp_load(const struct wr_cursor *c, struct xdp_frame **frame,
+			u32 n)
+{
+	for (u32 i = 0; i < n; i++)
+		frame[i]->len = wr_cursor_copy(c, i, frame[i]->data);
 }
 
 /* The CPU picks the ring, which it shares with its own receive path. */
@@ -52,16 +75,11 @@ static int wr_xdp_offer(struct wr_stream *s, struct xdp_frame **frames, u32 n)
 
 static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 {
-	int node = cpu_to_node(s->cpu);
-	struct wr_xdp *xdp;
-	bool prebuilt;
-	u32 slots;
+	u32 len = s->cursor.layout.max_len;
+	struct wr_ring *ring;
+	int err;
 
-	BUILD_BUG_ON(sizeof(struct xdp_frame) > WR_XDP_HEADROOM);
-	/* A zeroed xdp_frame has this type of memory. */
-	BUILD_BUG_ON(MEM_TYPE_PAGE_SHARED);
-
-	if (s->cursor.layout.max_len > WR_XDP_MAX_LEN) {
+	if (len > WR_XDP_MAX_LEN) {
 		NL_SET_ERR_MSG(extack, "an XDP frame must fit in one page");
 		return -EMSGSIZE;
 	}
@@ -71,81 +89,59 @@ static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 			       "the device has no XDP rings; attach a program");
 		return -ENXIO;
 	}
-	slots = wr_ring_size(s, PAGE_SIZE, &prebuilt);
-	s->pool_bytes = slots * PAGE_SIZE;
-	if (wr_check_memory(s->pool_bytes, extack))
-		return -ENOMEM;
-	xdp = kvzalloc_node(struct_size(xdp, slot, slots + WR_BATCH),
-			    GFP_KERNEL_ACCOUNT, node);
-	if (!xdp)
-		return -ENOMEM;
-	xdp->prebuilt = prebuilt;
-	s->priv = xdp;
-
-	for (; xdp->size < slots; xdp->size++) {
-		struct wr_xdp_slot *slot = &xdp->slot[xdp->size];
-
-		slot->page = alloc_pages_node(node, WR_GFP | __GFP_ZERO, 0);
-		if (!slot->page)
-			return -ENOMEM;
-		slot->frame = page_address(slot->page);
-		slot->frame->data = (void *)slot->frame + WR_XDP_HEADROOM;
-		slot->frame->frame_sz = PAGE_SIZE;
-		slot->frame->len = wr_cursor_copy(&s->cursor, xdp->size,
-						  slot->frame->data);
-		cond_resched();
-	}
-	for (u32 i = 0; i < WR_BATCH; i++)
-		xdp->slot[slots + i] = xdp->slot[i];
+	err = wr_ring_fill(s, wr_xdp_make, len, PAGE_SIZE, extack);
+	if (err)
+		return err;
+	ring = s->priv;
+	wr_xdp_load(&s->cursor, ring->frame, ring->size);
 	return 0;
 }
 
 static void wr_xdp_uninit(struct wr_stream *s)
 {
-	struct wr_xdp *xdp = s->priv;
+	struct wr_ring *ring = s->priv;
 
-	for (u32 i = 0; i < xdp->size; i++)
-		put_page(xdp->slot[i].page);
-	kvfree(xdp);
+	for (u32 i = 0; i < ring->size; i++)
+		put_page(wr_xdp_page(ring->frame[i]));
+	kvfree(ring);
 }
 
 static u32 wr_xdp_xmit(struct wr_stream *s, u32 n)
 {
+	struct wr_ring *ring = s->priv;
+	struct xdp_frame **frame = ring->frame + ring->next;
 	struct wr_cursor *c = &s->cursor;
-	struct wr_xdp *xdp = s->priv;
-	const struct wr_xdp_slot *slot = xdp->slot + xdp->next;
 	size_t ready;
 	int sent;
 
-	for (ready = 0; ready < n && wr_xdp_is_free(&slot[ready]); ready++) {
-		page_ref_inc(slot[ready].page);
-		xdp->batch[ready] = slot[ready].frame;
-		c->data[ready] = slot[ready].frame->data;
+	for (ready = 0; ready < n && wr_xdp_is_free(frame[ready]); ready++) {
+		page_ref_inc(wr_xdp_page(frame[ready]));
+		c->data[ready] = frame[ready]->data;
 	}
 	if (!ready)
 		return 0;
-	for (u32 i = 0; !xdp->prebuilt && i < ready; i++)
-		xdp->batch[i]->len = wr_cursor_copy(c, i, c->data[i]);
+	if (!ring->prebuilt)
+		wr_xdp_load(c, frame, ready);
 	wr_cursor_patch(c, ready);
 
-	sent = wr_xdp_offer(s, xdp->batch, ready);
+	sent = wr_xdp_offer(s, frame, ready);
 	if (unlikely(sent < 0)) {
 		wr_stream_refused(s, NET_XMIT_DROP);
 		sent = 0;
 	}
 	for (u32 i = sent; i < ready; i++)
-		page_ref_dec(slot[i].page);
-	xdp->next = (xdp->next + sent) % xdp->size;
+		page_ref_dec(wr_xdp_page(frame[i]));
+	wr_ring_advance(ring, sent);
 	return sent;
 }
 
 static u32 wr_xdp_held(struct wr_stream *s)
 {
-	const struct wr_xdp *xdp = s->priv;
+	const struct wr_ring *ring = s->priv;
 	u32 held = 0;
 
-	for (u32 i = 0; i < xdp->size; i++)
-		held += !wr_xdp_is_free(&xdp->slot[i]);
+	for (u32 i = 0; i < ring->size; i++)
+		held += !wr_xdp_is_free(ring->frame[i]);
 	return held;
 }
 
