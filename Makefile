@@ -26,8 +26,9 @@ XDP := $(shell pkg-config --exists libbpf && command -v $(CLANG))
 PKGS += $(if $(XDP),libbpf)
 
 CFLAGS ?= -O2 -g
-BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE \
-	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers -Werror
+# The scripts set WERROR. A newer compiler's warning must not stop an install.
+BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(WERROR) \
+	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
 CTL_CFLAGS = $(BASE_CFLAGS) -Ictl -Iinclude -Iinclude/uapi -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PKGS)))
 CTL_LIBS = $(shell pkg-config --libs $(PKGS)) -pthread -lm

@@ -9,6 +9,7 @@ CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/wirerate
 KERNELS=(6.1 6.12)
 EXIT_USAGE=2
 EXIT_SKIP=4
+export WERROR=-Werror
 
 # Debian leaves modprobe and depmod off an ordinary user's path.
 PATH=$PATH:/usr/sbin:/sbin
