@@ -110,6 +110,24 @@ test_ordinary_users_change_nothing() {
 	is_sending
 }
 
+# Enters a cpuset of CPU 0 alone, and runs the command there.
+confined() (
+	echo $BASHPID >/sys/fs/cgroup/one/cgroup.procs
+	exec "$@"
+)
+
+test_workers_stay_in_the_callers_cpuset() {
+	mount -t cgroup2 none /sys/fs/cgroup
+	defer umount /sys/fs/cgroup
+	echo +cpuset >/sys/fs/cgroup/cgroup.subtree_control
+	mkdir /sys/fs/cgroup/one
+	echo 0 >/sys/fs/cgroup/one/cpuset.cpus
+	expect_refusal cpuset confined wirerate send eth0 --dst-mac "$MAC1" --cpus 1
+	# This asks the module itself for CPUs 0 and 1.
+	expect_exit 0 confined abuse repeat 1
+	expect_match '^0 started, 1 refused'
+}
+
 test_mutated_requests() {
 	local runs=150
 
@@ -123,10 +141,41 @@ test_mutated_requests() {
 }
 
 if [[ $LAB_KERNEL == debug ]]; then
-	test_each_allocation_fails_in_turn() {
-		[[ -e /sys/kernel/debug/failslab ]] || mount -t debugfs none /sys/kernel/debug
+	allow_injection() {
+		mount_debugfs
 		echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait
 		echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc,_usercopy}/verbose
+	}
+
+	# starve_worker PERCENT: fails that share of its allocations, mid-run.
+	starve_worker() {
+		local failslab=/sys/kernel/debug/failslab
+
+		driver busy
+		start send wt1 --dst-mac "$MAC1" --count 2000 --json
+		wait_for eval '[[ $(threads) ]]'
+		echo 1 >"/proc/$(/run/lab/busybox pidof wirerate/0 wirerate/1)/make-it-fail"
+		echo Y >$failslab/task-filter
+		echo -1 >$failslab/times
+		echo "$1" >$failslab/probability
+		defer eval "echo 0 >$failslab/probability"
+		driver pass
+	}
+
+	test_allocations_fail_during_a_run() {
+		allow_injection
+		load_test_driver
+		starve_worker 10
+		finish 0
+		expect_port '.tx | .dropped > 0 and .frames == 2000 and .nic_frames == 2000'
+		expect_equal "$(counter wt1 tx_errors)" 0
+		starve_worker 100
+		finish 1
+		expect_port '.end == "stalled" and .tx.dropped > 0'
+	}
+
+	test_each_allocation_fails_in_turn() {
+		allow_injection
 		allow_kernel_log 'allocation failed|vmalloc error'
 		expect_exit 0 abuse starve
 		note "$OUT"

@@ -152,6 +152,18 @@ if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 	}
 fi
 
+# The driver then frees a frame only when it is given another.
+if [[ $LAB_NIC == virtio-net ]]; then
+	test_driver_has_no_completion_interrupt() {
+		rmmod virtio_net
+		modprobe virtio_net napi_tx=0
+		ip link set eth0 up
+		ip link set eth1 up
+		expect_fresh_run eth0
+		expect_nothing_left
+	}
+fi
+
 test_device_removed_after_a_rename() {
 	local driver
 

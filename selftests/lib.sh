@@ -113,6 +113,7 @@ expect_json() {
 }
 
 # wait_for [SECONDS] COMMAND...: until it succeeds, by default for 20 seconds.
+# The debug kernel gets five times as long.
 wait_for() {
 	local limit=20 start=$SECONDS
 
@@ -120,6 +121,7 @@ wait_for() {
 		limit=$1
 		shift
 	fi
+	[[ ${LAB_KERNEL:-} != debug ]] || ((limit *= 5))
 	until "$@"; do
 		((SECONDS - start <= limit)) ||
 			fail "'$*' still fails after $limit seconds"

@@ -31,6 +31,27 @@ leftovers() {
 		/etc /var/lib/dkms -maxdepth 4 -name '*wirerate*' 2>/dev/null || true
 }
 
+is_served() {
+	[[ $(ss -Hltnp) == *wirerate* ]]
+}
+
+# systemd runs as the first process of a namespace, and starts nothing else.
+service_runs_confined() {
+	local dropin=/run/systemd/system/wirerate.service.d systemd
+
+	mkdir -p $dropin
+	printf '[Unit]\nDefaultDependencies=no\n' >$dropin/alone.conf
+	container=lab unshare --pid --kill-child --mount-proc \
+		/lib/systemd/systemd --unit=wirerate.service &
+	systemd=$!
+	wait_for 120 is_served
+	expect_match 'CapEff:\s+0+\s.*Seccomp:\s+2' "$(<"/proc/$(pidof wirerate)/status")"
+	expect_exit 0 wirerate tcp 127.0.0.1 --duplex --flows 2 --time 1 --json
+	expect_json '.ok'
+	kill -9 $systemd
+	wait_for eval '! is_served'
+}
+
 test_from_a_clone() {
 	on_host git clone -q "file://$ROOT" "$TMP/clone"
 	on_host make -s -j2 -C "$TMP/clone" all manual KDIR="$HEADERS" BUILD=build
@@ -51,6 +72,7 @@ test_from_the_packages() {
 	expect_match installed "$(dkms status wirerate)"
 	expect_equal "$(find /etc/systemd -name 'wirerate*')" ''
 	main_job
+	service_runs_confined
 	dpkg --purge wirerate wirerate-dkms
 	expect_equal "$(leftovers)" ''
 }

@@ -39,6 +39,18 @@ if [[ $LAB_KERNEL != debug ]]; then
 	}
 fi
 
+# Only segmentation offload gets that far in minutes, on the test driver.
+if [[ $LAB_KERNEL == 6.12 ]]; then
+	test_counts_stay_exact_past_32_bits() {
+		local count=$((2 ** 32 + 12345))
+
+		load_test_driver
+		send wt0 --engine offload --proto tcp --stamp none --count $count
+		expect_port "[.tx.frames, .tx.bytes] == [$count, $count * .size]"
+		expect_equal "$(counter wt0 tx_packets)" $count
+	}
+fi
+
 test_unload_races_a_start() {
 	local i
 

@@ -6,7 +6,8 @@
 #
 #   ENGINE  one of send's; "recv" or "xdprecv" makes the device the receiver
 #   DEVICE  nic, veth or dummy
-#   STATE   flood, slow (asleep between frames) or idle (waiting to start)
+#   STATE   flood, slow (asleep between frames), idle (waiting to start) or
+#           draining (stopped, with frames in the ring of the 10GbE model)
 
 IFS=- read -r ENGINE KIND STATE <<<"${MATRIX:-auto-nic-flood}"
 
@@ -50,12 +51,22 @@ begin() {
 	wait_for 60 $ready
 }
 
+# With its interrupts masked the driver completes nothing, so the drain lasts.
+start_draining() {
+	setpci -s 01:00.0 CAP_MSIX+2.w=4000:4000
+	kill -INT "$PID"
+	[[ $(threads) ]] || fail "the run has drained already"
+}
+
 # An administrator's command must not wait on us. Only counted time can show it.
 strike() {
-	local began=${EPOCHREALTIME/./}
+	local began
 
+	[[ $STATE != draining ]] || start_draining
+	began=${EPOCHREALTIME/./}
 	"$@"
 	STRUCK=${EPOCHREALTIME/./}
+	[[ $STATE != draining ]] || setpci -s 01:00.0 CAP_MSIX+2.w=0:4000
 	[[ -z ${LAB_ICOUNT:-} ]] || expect_between $((STRUCK - began)) 0 1000000
 }
 
@@ -63,6 +74,7 @@ strike() {
 expect_ended() {
 	local reasons least=1
 
+	[[ $STATE != draining ]] || set -- interrupted "$@"
 	printf -v reasons '"%s",' "$@"
 	[[ $STATE != idle ]] || least=0
 	wait_for 60 is_gone "$PID"
@@ -112,11 +124,15 @@ driver() {
 	echo "$1" >/sys/module/wrtest/parameters/mode
 }
 
+mount_debugfs() {
+	[[ -e /sys/kernel/debug/kmemleak ]] || mount -t debugfs none /sys/kernel/debug
+}
+
 # Prints what kmemleak finds. It reports an object on the second scan, when old.
 leaks() {
 	local file=/sys/kernel/debug/kmemleak
 
-	[[ -e $file ]] || mount -t debugfs none /sys/kernel/debug
+	mount_debugfs
 	echo scan >$file
 	sleep 6
 	echo scan >$file

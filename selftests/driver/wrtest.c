@@ -43,7 +43,7 @@ static void wrtest_send(struct net_device *dev, struct sk_buff *skb)
 	skb_copy_bits(skb, SEQ_OFFSET, &seq, sizeof(seq));
 	dev->stats.tx_errors += seq && ntohl(seq) != t->next_seq;
 	t->next_seq = ntohl(seq) + 1;
-	dev->stats.tx_packets++;
+	dev->stats.tx_packets += skb_shinfo(skb)->gso_segs ?: 1;
 	if (dev == devs[1]) {
 		WARN_ON_ONCE(skb_shared(skb) || skb_cloned(skb));
 		memset(skb->data, 0xee, skb_headlen(skb));
@@ -170,8 +170,11 @@ static int __init wrtest_init(void)
 		}
 		dev->netdev_ops = &wrtest_ops;
 		eth_hw_addr_random(dev);
-		if (!i)
+		if (!i) {
 			SET_NETDEV_DEV(dev, &parent->dev);
+			dev->features = NETIF_F_SG | NETIF_F_HW_CSUM |
+					NETIF_F_TSO;
+		}
 		err = register_netdev(dev);
 		if (err)
 			free_netdev(dev);
