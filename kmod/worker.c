@@ -27,15 +27,15 @@ static u64 wr_stream_drain(struct wr_stream *s, u64 now)
 {
 	u32 held = s->engine->held(s);
 
+	/* A driver may sit on frames that have left. That is no sending time. */
+	if (s->stats.frames && (!s->draining_since || held < s->stats.held))
+		WRITE_ONCE(s->stats.last_ns, ktime_get_ns());
+	WRITE_ONCE(s->stats.held, held);
 	if (!s->draining_since)
 		s->draining_since = now;
 	if (held && now - s->draining_since < WR_DRAIN_NS &&
 	    !kthread_should_stop())
 		return wr_back_off(now, s->draining_since);
-
-	WRITE_ONCE(s->stats.held, held);
-	if (s->stats.frames)
-		WRITE_ONCE(s->stats.last_ns, ktime_get_ns());
 	return WR_FINISHED;
 }
 

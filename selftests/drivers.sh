@@ -68,6 +68,8 @@ keeps() {
 	driver keep
 	offer "$@" -n 100
 	expect_json '.ports[0].tx.held == 8 and any(.warnings[]; test("held 8"))'
+	# The second spent waiting for them is not in the rate.
+	expect_port '.tx.seconds < 1'
 	rmmod wirerate
 	driver pass
 	insmod "$WIRERATE_MODULE"
