@@ -126,3 +126,22 @@ test_profile_streams_have_their_own_results() {
 	expect_exit 0 wirerate send --profile "$TMP/profile" --count 4 --json
 	expect_port '[.streams[].tx.frames] == [4, 4]'
 }
+
+# With traffic classes, ixgbe tags a frame or rewrites its tag, unless told.
+if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 ]]; then
+	test_frames_are_unchanged_under_dcb() {
+		local engine
+
+		restore_later eth0
+		tc qdisc add dev eth0 root mqprio num_tc 4 map 0 1 2 3 hw 1
+		defer tc qdisc del dev eth0 root
+		wait_for is_up eth0
+		capture_start eth0
+		for engine in pool copy offload; do
+			send eth0 -n 2 --engine $engine --size 100
+			send eth0 -n 2 --engine $engine --size 200 --vlan 9 --vlan-priority 5
+		done
+		expect_equal "$(digest eth0 'sort | uniq -c | xargs' frame.len vlan.priority)" \
+			'6 196 5 6 96'
+	}
+fi

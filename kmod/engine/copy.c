@@ -4,6 +4,7 @@
  * three engines here differ only in where they hand it in.
  */
 #include <linux/etherdevice.h>
+#include <linux/pkt_sched.h>
 #include <net/sock.h>
 
 #include "engine.h"
@@ -72,9 +73,7 @@ static u32 wr_copy_build(struct wr_stream *s, u32 n)
 			break;
 		}
 		__skb_put(skb, wr_cursor_copy(c, built, skb->data));
-		skb->protocol = eth_hdr(skb)->h_proto;
-		if (!eth_proto_is_802_3(skb->protocol))
-			skb->protocol = htons(ETH_P_802_2);
+		wr_skb_set_protocol(skb);
 		skb_set_owner_w(skb, copy->account->sk);
 		copy->batch[built] = skb;
 		c->data[built] = skb->data;
@@ -124,6 +123,8 @@ static u32 wr_copy_hand_over(struct wr_stream *s, u32 n,
 /* The stack picks the queue, and takes the socket's as its hint. */
 static bool wr_qdisc_hand(struct sk_buff *skb)
 {
+	/* A flood must not take the band of the host's control traffic. */
+	skb->priority = TC_PRIO_BESTEFFORT;
 	sk_tx_queue_set(skb->sk, skb_get_queue_mapping(skb));
 	return wr_xmit_accepted(dev_queue_xmit(skb));
 }

@@ -57,6 +57,7 @@ static inline bool wr_xmit_accepted(int status)
 }
 
 struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len);
+void wr_skb_set_protocol(struct sk_buff *skb);
 u32 wr_skb_truesize(const struct wr_stream *s, u32 len);
 u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone);
 

@@ -123,9 +123,9 @@ static void wr_offload_build(struct wr_stream *s, struct sk_buff *skb)
 				c->stream,
 				(__be16 *)(frame + c->layout.stream_offset));
 	}
-	skb_set_network_header(skb, o->l3);
+	memcpy(skb->data, template, o->head);
+	wr_skb_set_protocol(skb);
 	skb_set_transport_header(skb, o->l4);
-	skb->protocol = ((const struct ethhdr *)template)->h_proto;
 	skb->ip_summed = CHECKSUM_PARTIAL;
 	skb->csum_start = skb->transport_header;
 	skb->csum_offset = o->tcp ? offsetof(struct tcphdr, check) :

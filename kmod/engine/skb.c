@@ -1,5 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the engines that use skbs have in common. */
+#include <linux/etherdevice.h>
+#include <linux/if_vlan.h>
+#include <linux/pkt_sched.h>
+
 #include "engine.h"
 
 /*
@@ -20,8 +24,25 @@ struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len)
 	skb_reset_mac_header(skb);
 	skb_set_network_header(skb, ETH_HLEN);
 	skb_set_queue_mapping(skb, s->queue);
+	/* Under DCB, drivers add a VLAN tag to frames of any other priority. */
+	skb->priority = TC_PRIO_CONTROL;
 	skb->dev = dev;
 	return skb;
+}
+
+/* Describes the frame in @skb as the stack would have. */
+void wr_skb_set_protocol(struct sk_buff *skb)
+{
+	const struct vlan_ethhdr *header = (const void *)skb->data;
+
+	skb->protocol = eth_proto_is_802_3(header->h_vlan_proto) ?
+				header->h_vlan_proto :
+				htons(ETH_P_802_2);
+	if (skb->protocol != htons(ETH_P_8021Q))
+		return;
+	skb_set_network_header(skb, VLAN_ETH_HLEN);
+	/* Under DCB, they write the priority into a tag that they know of. */
+	skb->priority = ntohs(header->h_vlan_TCI) >> VLAN_PRIO_SHIFT;
 }
 
 /* What such an skb takes, by making one; 0 if there is no memory for that. */
@@ -49,9 +70,9 @@ u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone)
 	int status = NETDEV_TX_OK;
 
 	/*
-	 * Closing a device waits for sections with bottom halves off, and a
-	 * driver takes this lock to stop its queues before it rebuilds them. So
-	 * what is checked here holds until the unlock.
+	 * Closing a device waits for sections with bottom halves off. A driver
+	 * stops its queues before it rebuilds them, some without this lock, so
+	 * the queue is tested before each frame, as the stack does.
 	 */
 	local_bh_disable();
 	HARD_TX_LOCK(dev, txq, smp_processor_id());
