@@ -28,7 +28,7 @@ leak)
 
 		plant "$PLANT"
 		expect_match "${report[$PLANT]}" "$(kernel_complaints)"
-		allow_kernel_log taint
+		allow_kernel_log 'taint is now'
 	}
 	;;
 esac

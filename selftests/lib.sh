@@ -233,7 +233,8 @@ kernel_complaints() {
 	done <<<"$log"
 
 	read -r taint </proc/sys/kernel/tainted
-	((taint & ~known_taint)) && echo "the kernel's taint is now $taint"
+	line="the kernel's taint is now $taint"
+	((taint & ~known_taint)) && [[ ! $line =~ $allowed ]] && echo "$line"
 	((known_taint |= taint))
 }
 
