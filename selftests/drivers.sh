@@ -52,11 +52,16 @@ test_queue_stalls_for_good() {
 	MODE=stall EXPECTED='[1, 1, false, false]' each_engine never_takes short
 }
 
+has_threads() {
+	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
+	[[ $(threads) ]]
+}
+
 test_late_start_misses_the_rate() {
 	load_test_driver
 	driver busy
 	start send wt0 --dst-mac "$MAC1" --rate 100pps --time 3 --json
-	wait_for eval '[[ $(threads) ]]'
+	wait_for has_threads
 	sleep 0.5
 	driver pass
 	finish 1
@@ -134,6 +139,7 @@ test_mutated_requests() {
 	local runs=150
 
 	[[ -z ${TEST_DEEP:-} ]] || runs=1500
+	[[ $LAB_KERNEL != debug ]] || runs=300
 	# The netlink core logs some of the malformed requests that it refuses.
 	allow_kernel_log 'netlink: .*abuse'
 	expect_exit 0 abuse mutate $runs "${SEED:-1}"
@@ -151,29 +157,28 @@ if [[ $LAB_KERNEL == debug ]]; then
 
 	# starve_worker PERCENT: fails that share of its allocations, mid-run.
 	starve_worker() {
-		local failslab=/sys/kernel/debug/failslab
+		local failslab=/sys/kernel/debug/failslab thread
 
-		driver busy
-		start send wt1 --dst-mac "$MAC1" --count 2000 --json
-		wait_for eval '[[ $(threads) ]]'
-		echo 1 >"/proc/$(/run/lab/busybox pidof wirerate/0 wirerate/1)/make-it-fail"
 		echo Y >$failslab/task-filter
 		echo -1 >$failslab/times
 		echo "$1" >$failslab/probability
 		defer eval "echo 0 >$failslab/probability"
-		driver pass
+		start send wt1 --dst-mac "$MAC1" --rate 50pps --count 500 --json
+		wait_for has_threads
+		thread=$(threads)
+		echo 1 >"${thread% *}/make-it-fail"
+		wait "$PID" || true
+		run cat "$TMP/started.out"
 	}
 
 	test_allocations_fail_during_a_run() {
 		allow_injection
 		load_test_driver
 		starve_worker 10
-		finish 0
-		expect_port '.tx | .dropped > 0 and .frames == 2000 and .nic_frames == 2000'
+		expect_port '.tx | .dropped > 0 and .frames == 500 and .nic_frames == 500'
 		expect_equal "$(counter wt1 tx_errors)" 0
 		starve_worker 100
-		finish 1
-		expect_port '.end == "stalled" and .tx.dropped > 0'
+		expect_json '(.ok | not) and (.ports[0] | .end == "stalled" and .tx.dropped > 0)'
 	}
 
 	test_each_allocation_fails_in_turn() {

@@ -16,6 +16,12 @@ TOOLS=$WIRERATE_CACHE/tools
 # shellcheck source=/dev/null
 . "$TOOLS/kselftest/kselftest/ktap_helpers.sh" || exit 1
 
+exec {silence}<> <(:)
+
+sleep() {
+	read -rt "$1" -u "$silence" || true
+}
+
 # ---- Ending a case ----
 
 fail() {

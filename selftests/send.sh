@@ -109,7 +109,7 @@ test_count_is_exact_with_bursts_and_a_shared_queue() {
 
 test_worker_runs_on_its_cpu() {
 	start_sending eth0 --rate 100pps --cpus 1
-	expect_equal "$(threads)" wirerate/1
+	expect_match '^/proc/[0-9]+ wirerate/1$' "$(threads)"
 	expect_match 'Cpus_allowed_list:.1'$'\n' \
 		"$(<"/proc/$(pgrep -x wirerate/1)/status")"
 }

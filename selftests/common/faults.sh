@@ -93,8 +93,8 @@ expect_ended() {
 expect_nothing_left() {
 	wait_for is_idle
 	expect_no_match 'promiscuity [1-9]|xdp' "$(ip -d link)"
-	rmmod wirerate
-	insmod "$WIRERATE_MODULE"
+	/run/lab/busybox rmmod wirerate
+	/run/lab/busybox insmod "$WIRERATE_MODULE"
 }
 
 # expect_fresh_run [PORT]

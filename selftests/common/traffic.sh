@@ -81,13 +81,15 @@ stop_receiving() {
 	finish "${1:-0}"
 }
 
-# Prints the module's threads. Programs would be too slow to start.
+# Prints "/proc/PID NAME" for the module's threads. Programs start too slowly.
 threads() {
-	local file name
+	local task name
 
-	for file in /proc/[0-9]*/comm; do
-		read -r name 2>/dev/null <"$file" || continue
-		[[ $name != wirerate/* ]] || echo "$name"
+	for task in /proc/[0-9]*; do
+		# Most were there before the suite was.
+		((${task#/proc/} > $$)) || continue
+		read -r name 2>/dev/null <"$task/comm" || continue
+		[[ $name != wirerate/* ]] || echo "$task $name"
 	done
 }
 
