@@ -4,9 +4,9 @@
  * the kernel's timers blame the window even on a full link, and miss a small
  * send buffer under TCP_NODELAY.
  */
+#include "cli/format.h"
 #include "judge/tcp.h"
 #include "judge/wire.h"
-#include "render/tcp.h"
 
 #define AT_CEILING_PERCENT 95
 /* A shaper that counts no preamble, gap or FCS lets this much through. */

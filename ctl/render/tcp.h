@@ -18,11 +18,4 @@ render_fn render_busiest;
 /* The rows for the statistics of a socket that @sends, @receives, or both. */
 void render_socket(FILE *out, json_object *socket, bool sends, bool receives);
 
-/* The figure at @path of @o, with its unit. */
-#define BPS(o, path) fmt_si(res_num(o, path), "b/s").s
-#define BYTES(o, path) fmt_bytes(round(res_num(o, path))).s
-#define COUNT(o, path) fmt_count(res_num(o, path)).s
-#define NS(o, path) fmt_ns(res_num(o, path)).s
-#define PERCENT(o, path) fmt_percent(res_num(o, path)).s
-
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "cli/format.h"
 #include "judge/wire.h"
-#include "render/text.h"
 #include "tcp/summary.h"
 
 /* Bursts and the window's edges account for less than this. */
