@@ -6,7 +6,8 @@
  * The slots asked for, within the cap on memory. If a whole number of rounds
  * of the templates fits, each slot can keep its template for good.
  */
-static u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes, bool *prebuilt)
+static u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes,
+			bool *prebuilt)
 {
 	u32 most = min_t(size_t, WIRERATE_MAX_POOL_BYTES / slot_bytes,
 			 WIRERATE_MAX_SLOTS);
