@@ -141,7 +141,7 @@ test_mutated_requests() {
 	[[ -z ${TEST_DEEP:-} ]] || runs=1500
 	[[ $LAB_KERNEL != debug ]] || runs=300
 	# The netlink core logs some of the malformed requests that it refuses.
-	allow_kernel_log 'netlink: .*abuse'
+	allow_kernel_log 'netlink: .*abuse|__nla_validate_parse: .* suppressed'
 	expect_exit 0 abuse mutate $runs "${SEED:-1}"
 	expect_match '^[1-9][0-9]+ started, [1-9][0-9]+ refused'
 	expect_nothing_left

@@ -54,17 +54,22 @@ static void mutate(struct nlmsghdr *request)
 	}
 }
 
-/* Returns how many allocations were still to come before the one that fails. */
-static long fail_nth(unsigned int n)
+/*
+ * Makes the @n-th allocation from now fail, and returns whether the last one
+ * asked for has. If it has not, it may strike the calls made here.
+ */
+static bool fail_nth(unsigned int n)
 {
 	static int fd;
-	char text[16] = "";
+	char text[16];
+	bool struck;
 
 	fd = fd ?: open("/proc/thread-self/fail-nth", O_RDWR);
-	if (pread(fd, text, sizeof(text) - 1, 0) < 0 ||
-	    dprintf(fd, "%u", n) < 0)
-		exit(fprintf(stderr, "no fault injection: %m\n") != 0);
-	return strtol(text, NULL, 10);
+	struck = pread(fd, text, sizeof(text), 0) > 0 && text[0] == '0';
+	for (int tries = 0; dprintf(fd, "%u", n) < 0; tries++)
+		if (tries)
+			exit(fprintf(stderr, "no fault injection: %m\n") != 0);
+	return struck;
 }
 
 int __real_nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg);
@@ -88,7 +93,7 @@ int __wrap_nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 		return __real_nl_talk(nl, fn, arg);
 	fail_nth(nth);
 	err = __real_nl_talk(nl, fn, arg);
-	injected = !fail_nth(0);
+	injected = fail_nth(0);
 	return err;
 }
 
