@@ -95,6 +95,15 @@ test_status_and_stop() {
 	expect_end stopped
 }
 
+test_fault_ends_the_wait_for_the_start() {
+	add_veth a
+	start send a0 --to a1 --start-at $((EPOCHSECONDS + 3600)) --json
+	wait_for eval '[[ $(wirerate status) == *a1* ]]'
+	ip link del a1
+	finish 1
+	expect_port '[.rx.end, .tx.frames] == ["device-removed", 0]'
+}
+
 test_link_down_ends_the_other_port_too() {
 	add_link null0 type dummy
 	restore_later eth0

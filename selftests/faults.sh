@@ -38,7 +38,7 @@ test_mtu_lowered() {
 	strike ip link set "$DEV" mtu 1300
 	# A receiver has no frame size of its own; it sees only a reset.
 	if [[ $ENGINE == *recv ]]; then
-		kill -INT "$PID" || true
+		[[ $STATE == idle ]] || kill -INT "$PID" || true
 		expect_ended carrier-lost interrupted
 	else
 		expect_ended mtu-lowered
@@ -64,7 +64,7 @@ test_move_and_destroy_the_namespace() {
 	strike ip link set "$DEV" netns away
 	expect_ended device-moved
 	ip -n away link set "$DEV" netns 1
-	strike ip netns del away
+	STATE=flood strike ip netns del away
 	ip link set "$DEV" up
 	expect_fresh_run
 }

@@ -110,10 +110,32 @@ static void stop_senders(struct driver *r)
 	r->stopped = true;
 }
 
+/*
+ * Waits until shortly before --start-at, and returns whether the run is still
+ * to start. If it has ended on one host, it is ended on all.
+ */
+static bool await_start(struct driver *r)
+{
+	/* The last second is left alone, or a slow answer would delay the start. */
+	while (!r->first.err && !interrupted() &&
+	       clock_ns(CLOCK_REALTIME) + NSEC_PER_SEC < output.start_at_ns) {
+		poll_all(r, false);
+		if (any_host(r, "end", NULL)) {
+			call_all(r, SITE_STOP, NULL);
+			return false;
+		}
+		wait_until(now_ns() + FAR_POLL_NS, site_events_fd());
+	}
+	if (!r->first.err)
+		start_wait(5 * LEARN_NS);
+	return !r->first.err;
+}
+
 static void launch(struct driver *r, json_object *result)
 {
 	const struct job *job = r->plan.job;
 	json_object *request = res_new();
+	bool alive;
 
 	if (job->time_ns != FOREVER)
 		res_set_u64(request, "time_ns", job->time_ns);
@@ -121,15 +143,14 @@ static void launch(struct driver *r, json_object *result)
 	if (!r->first.err)
 		call_all(r, SITE_ARM, json_object_get(request));
 	json_object_put(request);
-	if (!r->first.err)
-		start_wait(5 * LEARN_NS);
-	if (!r->first.err && has_receiver(&r->plan) && !only_listens(r)) {
+	alive = await_start(r);
+	if (alive && has_receiver(&r->plan) && !only_listens(r)) {
 		call_all(r, SITE_TEACH, NULL);
 		wait_until(now_ns() + (job->learn_ns ?: LEARN_NS), -1);
 	}
 	if (!r->first.err)
 		call_all(r, SITE_MARK, NULL);
-	if (!r->first.err)
+	if (alive && !r->first.err)
 		start_wait(0);
 	if (interrupted())
 		error_keep(&r->first, fail("interrupted before the start"));
@@ -138,7 +159,7 @@ static void launch(struct driver *r, json_object *result)
 	call_all(r, SITE_START, NULL);
 	r->started_ns = now_ns();
 	res_set_u64(result, "start_unix_ns", clock_ns(CLOCK_REALTIME));
-	if (only_listens(r))
+	if (alive && only_listens(r))
 		output_note("listening");
 }
 
