@@ -152,18 +152,6 @@ if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 	}
 fi
 
-# The driver then frees a frame only when it is given another.
-if [[ $LAB_NIC == virtio-net ]]; then
-	test_driver_has_no_completion_interrupt() {
-		rmmod virtio_net
-		modprobe virtio_net napi_tx=0
-		ip link set eth0 up
-		ip link set eth1 up
-		expect_fresh_run eth0
-		expect_nothing_left
-	}
-fi
-
 test_device_removed_after_a_rename() {
 	local driver
 
@@ -181,6 +169,19 @@ test_device_removed_after_a_rename() {
 	expect_ended device-removed
 	expect_fresh_run eth0
 }
+
+# The driver then frees a frame only when it is given another. This comes last:
+# after any traffic in that mode, 6.12's virtio_net warns as it unloads.
+if [[ $LAB_NIC == virtio-net ]]; then
+	test_driver_has_no_completion_interrupt() {
+		rmmod virtio_net
+		modprobe virtio_net napi_tx=0
+		ip link set eth0 up
+		ip link set eth1 up
+		expect_fresh_run eth0
+		expect_nothing_left
+	}
+fi
 
 test_memory_is_sound() {
 	expect_sound_memory
