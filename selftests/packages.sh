@@ -46,7 +46,7 @@ service_runs_confined() {
 	systemd=$!
 	wait_for 120 is_served
 	expect_match 'CapEff:\s+0+\s.*Seccomp:\s+2' "$(<"/proc/$(pidof wirerate)/status")"
-	expect_exit 0 wirerate tcp 127.0.0.1 --duplex --flows 2 --time 1 --json
+	expect_exit 0 wirerate tcp 127.0.0.1 --pattern duplex --flows 2 --time 1 --json
 	expect_json '.ok'
 	kill -9 $systemd
 	wait_for eval '! is_served'
@@ -60,6 +60,7 @@ test_from_a_clone() {
 	make -s -C "$TMP/clone" install BUILD=build -o build/wirerate \
 		-o build/wirerate.8 -o module
 	main_job
+	service_runs_confined
 	make -s -C "$TMP/clone" uninstall BUILD=build
 	expect_equal "$(leftovers)" ''
 }
@@ -72,7 +73,6 @@ test_from_the_packages() {
 	expect_match installed "$(dkms status wirerate)"
 	expect_equal "$(find /etc/systemd -name 'wirerate*')" ''
 	main_job
-	service_runs_confined
 	dpkg --purge wirerate wirerate-dkms
 	expect_equal "$(leftovers)" ''
 }
