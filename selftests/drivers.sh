@@ -183,7 +183,7 @@ if [[ $LAB_KERNEL == debug ]]; then
 
 	test_each_allocation_fails_in_turn() {
 		allow_injection
-		allow_kernel_log 'allocation failed|vmalloc error'
+		allow_kernel_log 'allocation failed|vmalloc error|no more sockets'
 		expect_exit 0 abuse starve
 		note "$OUT"
 		expect_match ' [1-9][0-9][0-9]+ refused'
