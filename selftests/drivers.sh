@@ -141,7 +141,7 @@ test_mutated_requests() {
 	[[ -z ${TEST_DEEP:-} ]] || runs=1500
 	[[ $LAB_KERNEL != debug ]] || runs=300
 	# The netlink core logs some of the malformed requests that it refuses.
-	allow_kernel_log 'netlink: .*abuse|__nla_validate_parse: .* suppressed'
+	allow_kernel_log 'netlink: .*abuse|nla.*: .* callbacks suppressed'
 	expect_exit 0 abuse mutate $runs "${SEED:-1}"
 	expect_match '^[1-9][0-9]+ started, [1-9][0-9]+ refused'
 	expect_nothing_left
@@ -183,7 +183,7 @@ if [[ $LAB_KERNEL == debug ]]; then
 
 	test_each_allocation_fails_in_turn() {
 		allow_injection
-		allow_kernel_log 'allocation failed|vmalloc error|no more sockets'
+		allow_kernel_log 'allocation fail|vmalloc error|no more sockets'
 		expect_exit 0 abuse starve
 		note "$OUT"
 		expect_match ' [1-9][0-9][0-9]+ refused'
