@@ -7,46 +7,14 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/faults.sh"
 
-# KiB that only the kernel can give back.
-kernel_memory() {
-	sleep 3
-	echo 3 >/proc/sys/vm/drop_caches
-	awk '/^(SUnreclaim|VmallocUsed|KernelStack|Percpu):/ { n += $2 } END { print n }' /proc/meminfo
-}
-
-cycle() {
-	local i
-
-	expect_exit 0 abuse repeat $((10 * $1))
-	expect_match ' 0 refused'
-	for ((i = 0; i < $1; i++)); do
-		rmmod wirerate
-		insmod "$WIRERATE_MODULE"
-	done
-}
-
-# A run has over 40 KiB, so a leak of any part of one would show.
-if [[ $LAB_KERNEL != debug ]]; then
-	test_memory_stays_flat() {
-		local before gained
-
-		cycle 10
-		before=$(kernel_memory)
-		cycle 100
-		gained=$(($(kernel_memory) - before))
-		note "1000 runs and 100 loads gained $gained KiB"
-		expect_between "$gained" -100000 500
-	}
-fi
-
 # Only segmentation offload gets that far in minutes, on the test driver.
 if [[ $LAB_KERNEL == 6.12 ]]; then
 	test_counts_stay_exact_past_32_bits() {
 		local count=$((2 ** 32 + 12345))
 
 		load_test_driver
-		send wt0 --engine offload --proto tcp --stamp none --count $count
-		expect_port "[.tx.frames, .tx.bytes] == [$count, $count * .size]"
+		send wt0 --engine offload --proto tcp --identical --count $count
+		expect_port "[.tx.frames, .tx.bytes] == [$count, $count * .tx.size_bytes]"
 		expect_equal "$(counter wt0 tx_packets)" $count
 	}
 fi
@@ -107,6 +75,39 @@ test_faults_in_pairs() {
 		expect_fresh_run eth0
 	done
 }
+
+# KiB that only the kernel can give back.
+kernel_memory() {
+	sleep 3
+	echo 3 >/proc/sys/vm/drop_caches
+	awk '/^(SUnreclaim|VmallocUsed|KernelStack|Percpu):/ { n += $2 } END { print n }' /proc/meminfo
+}
+
+cycle() {
+	local i
+
+	expect_exit 0 abuse repeat $((10 * $1))
+	expect_match ' 0 refused'
+	for ((i = 0; i < $1; i++)); do
+		rmmod wirerate
+		insmod "$WIRERATE_MODULE"
+	done
+}
+
+# A run has over 40 KiB, so a leak of any part of one would show. This comes
+# late: it frees pages that held code, and QEMU can stall on writes to those.
+if [[ $LAB_KERNEL != debug ]]; then
+	test_memory_stays_flat() {
+		local before gained
+
+		cycle 10
+		before=$(kernel_memory)
+		cycle 100
+		gained=$(($(kernel_memory) - before))
+		note "1000 runs and 100 loads gained $gained KiB"
+		expect_between "$gained" -100000 500
+	}
+fi
 
 test_memory_is_sound() {
 	expect_sound_memory
