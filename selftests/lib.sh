@@ -16,11 +16,14 @@ TOOLS=$WIRERATE_CACHE/tools
 # shellcheck source=/dev/null
 . "$TOOLS/kselftest/kselftest/ktap_helpers.sh" || exit 1
 
-exec {silence}<> <(:)
+# A counted clock leaps when idle, and a cheap sleep would let it outrun the host.
+if [[ -z ${LAB_ICOUNT:-} ]]; then
+	exec {silence}<> <(:)
 
-sleep() {
-	read -rt "$1" -u "$silence" || true
-}
+	sleep() {
+		read -rt "$1" -u "$silence" || true
+	}
+fi
 
 # ---- Ending a case ----
 

@@ -100,7 +100,7 @@ if [[ ${TEST_DEEP:-} ]]; then
 	test_counts_stay_exact_over_days() {
 		add_veth a
 		restore_later eth0
-		restore_later eth1
+		defer ip link set eth1 up
 		ip link set eth0 down
 		ip link set eth1 down
 		expect_exit 0 wirerate send a0 --to a1 --rate 0.01pps --time 2d \
