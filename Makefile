@@ -91,7 +91,7 @@ $(BUILD)/receive.bpf.o: ctl/xdp/receive.bpf.c ctl/xdp/table.h \
 	@$(CLANG) -target bpf -mcpu=v3 -O2 -g -ffreestanding $(BASE_CFLAGS) \
 		-D__HAVE_BUILTIN_BSWAP16__ -D__HAVE_BUILTIN_BSWAP32__ \
 		-Ictl -Iinclude -fdebug-prefix-map=$(CURDIR)=. \
-		-idirafter /usr/include/$(shell $(CC) -print-multiarch) \
+		-idirafter /usr/include/$(shell cc -print-multiarch) \
 		-c -o $@.$$$$ $< && mv $@.$$$$ $@
 
 $(BUILD)/wirerate: $(CTL_OBJS) $(call folders,ctl)
