@@ -24,8 +24,13 @@ add_host() {
 		-o UsePAM=no -o KexAlgorithms=curve25519-sha256 -o "SetEnv=PATH=$PATH"
 }
 
+on_senders() {
+	clush -w '192.0.2.[1-3]' -S -o "-F none -i /run/key \
+		-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null" "$@"
+}
+
 test_three_senders_start_together() {
-	local host start
+	local host began start
 
 	mkdir -p /run/sshd
 	ssh-keygen -q -t ed25519 -N '' -f /run/key
@@ -36,10 +41,12 @@ test_three_senders_start_together() {
 	for host in 1 2 3; do add_host $host; done
 
 	start_receiving rx0
-	start=$((EPOCHSECONDS + 40))
-	clush -w '192.0.2.[1-3]' -S --outdir "$TMP/results" -o "-F none -i /run/key \
-		-o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null" \
-		wirerate send eth2 --dst-mac "$MAC1" --count 1000 --start-at $start --json '2>/dev/null'
+	# A first round shows how long the hosts take to reach.
+	began=$EPOCHSECONDS
+	on_senders wirerate status
+	start=$((2 * EPOCHSECONDS - began + 15))
+	on_senders --outdir "$TMP/results" wirerate send eth2 --dst-mac "$MAC1" \
+		--count 1000 --start-at $start --json '2>/dev/null'
 	stop_receiving
 	expect_port '.rx | .frames == 3000 and .lost == 0 and (.streams | length) == 3'
 	expect_exit 0 wirerate report --merge "$TMP"/results/* --json
