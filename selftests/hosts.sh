@@ -44,7 +44,7 @@ test_three_senders_start_together() {
 	# A first round shows how long the hosts take to reach.
 	began=$EPOCHSECONDS
 	on_senders wirerate status
-	start=$((2 * EPOCHSECONDS - began + 15))
+	start=$((EPOCHSECONDS + 3 * (EPOCHSECONDS - began) + 20))
 	on_senders --outdir "$TMP/results" wirerate send eth2 --dst-mac "$MAC1" \
 		--count 1000 --start-at $start --json '2>/dev/null'
 	stop_receiving
