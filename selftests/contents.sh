@@ -94,7 +94,7 @@ test_bad_captures_are_refused_by_frame() {
 
 test_qdisc_engine_meets_the_queueing_layer() {
 	add_veth a
-	tc qdisc add dev a0 root tbf rate 2mbit burst 2k limit 3k
+	tc qdisc add dev a0 root tbf rate 200kbit burst 2k limit 3k
 	expect_exit 0 wirerate send a0 --to a1 --engine qdisc -n 500 --json
 	expect_port '.tx.dropped > 0 and [.tx.frames, .rx.frames] == [500, 500]'
 	expect_match 'Sent 30000 bytes 500 pkt' "$(tc -s qdisc show dev a0)"

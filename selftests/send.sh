@@ -155,8 +155,9 @@ test_unknown_speed_has_no_percentages() {
 }
 
 test_text_in_a_pipe_is_plain() {
-	expect_exit 0 wirerate send eth0 --dst-mac "$MAC1" -n 123 -r 200pps \
-		--interval 200ms
+	# A slow guest may miss the rate, which is not what this is about.
+	run wirerate send eth0 --dst-mac "$MAC1" -n 123 -r 200pps --interval 200ms
+	((STATUS == 0)) || expect_match 'missed the rate'
 	expect_match 'eth0.*123' "$OUT"
 	expect_match 'pps.*(b/s|bps|bit).*%' "$OUT"
 	expect_match eth0 "$ERR"
