@@ -18,6 +18,7 @@ test_guest_is_ready() {
 	has eth1 carrier 1
 	test -d /sys/module/wirerate -a -f "$WIRERATE_MODULE"
 	type wirerate
+	expect_no_match cx16 "$(</proc/cpuinfo)"
 }
 
 test_cable_carries_frames() {

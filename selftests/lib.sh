@@ -122,9 +122,10 @@ expect_json() {
 }
 
 # wait_for [SECONDS] COMMAND...: until it succeeds, by default for 20 seconds.
-# The debug kernel gets five times as long.
+# The debug kernel gets five times as long. A counted clock leaps while the guest
+# waits for a file, so there the tries must add up to the limit too.
 wait_for() {
-	local limit=20 start=$SECONDS
+	local limit=20 start=$SECONDS tries=0
 
 	if [[ $1 =~ ^[0-9]+$ ]]; then
 		limit=$1
@@ -132,7 +133,8 @@ wait_for() {
 	fi
 	[[ ${LAB_KERNEL:-} != debug ]] || ((limit *= 5))
 	until "$@"; do
-		((SECONDS - start <= limit)) ||
+		[[ ${LAB_ICOUNT:-} && $((++tries)) -le $((limit * 20)) ]] ||
+			((SECONDS - start <= limit)) ||
 			fail "'$*' still fails after $limit seconds"
 		sleep 0.05
 	done

@@ -115,6 +115,8 @@ test_missed_rate_is_a_failure() {
 # A real-time process keeps the worker off the only CPU for half a second, of
 # which it may make up a tenth of a second.
 test_catching_up_is_bounded() {
+	# Fetching the program from the host could take the whole run.
+	chrt --fifo 1 true
 	capture_start eth0
 	start send eth0 --dst-mac "$MAC1" --rate 1000pps --time 2 --json
 	wait_for is_sending

@@ -65,20 +65,19 @@ vmalloc_kib() {
 	[[ $(</proc/meminfo) =~ VmallocUsed:\ *([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
-# Prints the microseconds to load a capture, and the kernel's KiB for it.
+# Prints the CPU's milliseconds to load a capture, and the kernel's KiB for it.
+# Elapsed time will not do: it leaps while the guest waits for the host's files.
 load_cost() {
-	local kib began
+	local TIMEFORMAT='%3U + %3S' kib cpu
 
-	# The guest's clock leaps while it waits for the host's files.
 	cp "$1" /run/capture
+	cpu=$({ time send eth0 --pcap /run/capture --count 1; } 2>&1)
 	kib=$(vmalloc_kib)
-	began=${EPOCHREALTIME/./}
-
-	start send eth0 --pcap /run/capture --rate 1pps --time 1h --json
-	until [[ $(threads) ]]; do sleep 0.01; done
-	echo "$((${EPOCHREALTIME/./} - began)) $(($(vmalloc_kib) - kib))"
+	start_sending eth0 --pcap /run/capture --rate 1pps
+	cpu=${cpu//./}
+	echo "$((10#${cpu/ + / + 10#})) $(($(vmalloc_kib) - kib))"
 	kill -INT "$PID"
-	wait "$PID" || true
+	finish 1
 }
 
 test_capture_costs_grow_with_its_size() {
@@ -90,7 +89,7 @@ test_capture_costs_grow_with_its_size() {
 	read -ra small <"$TMP/cost"
 	load_cost "$TMP/large" >"$TMP/cost"
 	read -ra large <"$TMP/cost"
-	note "5 MB: ${small[*]}; 51 MB: ${large[*]} (emulated us, KiB)"
+	note "5 MB: ${small[*]}; 51 MB: ${large[*]} (emulated ms, KiB)"
 	expect_between "${large[0]}" "${small[0]}" $((10 * small[0]))
 	expect_between "${large[1]}" 49000 52000
 	expect_between "${small[1]}" 4000 6500

@@ -26,7 +26,11 @@ qemu_machine() {
 		# and QEMU may leave them a stale breakpoint. Init starts them.
 		maxcpus=1 noreplace-smp
 	)
+	local cpu=qemu64,+rdtscp,+popcnt
 
+	# QEMU 7.2 can leave an earlier operand in the flags after cmpxchg16b,
+	# which the slab allocator uses. An interrupt just then wrecks the guest.
+	[[ $cx16 ]] || cpu+=,-cx16
 	if [[ $icount ]]; then
 		qemu+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
 	else
@@ -35,7 +39,7 @@ qemu_machine() {
 	qemu+=(
 		-nodefaults -no-user-config -no-reboot -display none
 		-machine "q35,sata=off,smbus=off,i8042=off,smm=off"
-		-cpu "qemu64,+rdtscp,+popcnt" -smp "$cpus" -m "$memory"
+		-cpu "$cpu" -smp "$cpus" -m "$memory"
 		-kernel "$kernel_dir/vmlinux" -initrd "$run/initrd"
 		-append "${cmdline[*]} $append"
 		-chardev "file,id=console,path=${out//,/,,}/console.log"
