@@ -150,6 +150,19 @@ test_idle_time_before_a_test_is_not_counted() {
 		(.ns_per_transaction / $cost - 1 | fabs) < 0.1"
 }
 
+test_frames_before_the_start_are_not_counted() {
+	serve
+	pktgen_send near0 1
+	start tcp "$FAR" --pattern rr --time 0.01 --json \
+		--start-at $((EPOCHSECONDS + 60))
+	sleep 30
+	pktgen_send near0 1000
+	wait_for 60 is_gone "$PID"
+	finish 0
+	expect_json '.tcp | .near.port.counters.tx_frames - .transactions < 100 and
+		.far.port.counters.rx_frames - .transactions < 100'
+}
+
 test_ipv6_and_an_unreachable_host() {
 	serve
 	expect_exit 0 wirerate tcp "$FAR6" --time 0.02 --link 1G --json
@@ -164,4 +177,5 @@ test_ipv6_and_an_unreachable_host() {
 	test_fit_finds_the_latency_and_the_bandwidth \
 	test_retransmits_are_the_kernels test_ipv6_and_an_unreachable_host \
 	test_idle_time_before_a_test_is_not_counted \
+	test_frames_before_the_start_are_not_counted \
 	test_no_span_has_more_than_its_segments_carried

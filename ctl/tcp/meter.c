@@ -10,6 +10,7 @@
 #include "tcp/sockstat.h"
 
 #define VLAN_DRIVER "802.1Q VLAN Support"
+#define RECOUNT_NS (NSEC_PER_SEC / 4)
 
 /* Figures are kept for two spans at once. */
 enum span {
@@ -159,13 +160,25 @@ static void watch_window(struct end *end)
 	}
 }
 
+/* What the host does while we wait for --start-at is no part of the test. */
+static void await_go(struct end *end)
+{
+	while (end->phase == PHASE_READY && !end->cut_short) {
+		struct timespec until = to_timespec(now_ns() + RECOUNT_NS);
+
+		if (pthread_cond_clockwait(&end->changed, &end->lock,
+					   CLOCK_MONOTONIC, &until) &&
+		    end->phase == PHASE_READY)
+			read_host(end, false);
+	}
+}
+
 static void *meter_main(void *arg)
 {
 	struct end *end = arg;
 
 	pthread_mutex_lock(&end->lock);
-	while (end->phase == PHASE_READY && !end->cut_short)
-		pthread_cond_wait(&end->changed, &end->lock);
+	await_go(end);
 	if (end->phase == PHASE_WARMUP &&
 	    sleep_until(end, end->meter->go_ns + end->test.warmup_ns)) {
 		read_host(end, false);
@@ -302,6 +315,7 @@ static void report_port(json_object *o, const struct end *end, double seconds)
 	res_set_str(o, "driver", named && *port->driver ? port->driver : NULL);
 	res_set_num(o, "link_bps", port->link_bps);
 	res_set_bool(o, "vlan", !strcmp(port->driver, VLAN_DRIVER));
+	res_set_bool(o, "ignores_pause", port->ignores_pause);
 	res_set_num(o, "tx_pps", ratio(res_num(m->port, "tx_frames"), seconds));
 	res_set_num(o, "rx_pps", ratio(res_num(m->port, "rx_frames"), seconds));
 	res_set_num(o, "interrupts_per_second",
