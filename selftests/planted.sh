@@ -114,6 +114,16 @@ test_pause_frames() {
 	expect_match 'max-latency allows 1 us'
 	expect_limit pause
 	expect_json ".throughput[0].line_percent - (100 - $percent) | fabs < 5"
+
+	# The advice works as it stands.
+	flood --size 512
+	expect_port '.tx.nic.ignores_pause == false'
+	eval "$(json '.verdict.advice[0] | match("ethtool.*").string')"
+	defer ethtool -A eth0 rx on tx on
+	at_speed 1000
+	flood --size 512
+	expect_port '.tx.nic.ignores_pause'
+	expect_limit link
 }
 
 test_loss() {

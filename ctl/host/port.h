@@ -18,6 +18,7 @@ struct port {
 	char bus_id[32]; /* such as 0000:01:00.0; empty when there is none */
 	int ifindex;
 	bool ethernet, up, carrier;
+	bool ignores_pause; /* it may count pause frames all the same */
 	u8 mac[6];
 	unsigned int mtu;
 	unsigned int tx_queues, rx_queues; /* in use, at least 1 */

@@ -216,8 +216,7 @@ static void check_counters(json_object *port)
 		f = add(port, "paused");
 		message(f, "the port has received %s pause frames",
 			fmt_count(pauses).s);
-		advice(f, "ethtool -A %s rx off tx off",
-		       word_of(port, "dev").s);
+		advice(f, PAUSE_OFF, word_of(port, "dev").s);
 	}
 }
 

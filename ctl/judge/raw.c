@@ -179,15 +179,12 @@ static bool paused(json_object *port)
 	double frames = res_num(port, "tx.nic.rx_pause");
 	json_object *v;
 
-	if (!(frames > 0))
+	if (!(frames > 0) || res_true(port, "tx.nic.ignores_pause"))
 		return false;
 	v = open_verdict(port, LIMIT_PAUSE);
 	verdict_evidence(v, "it received %s pause frames during the run",
 			 fmt_count(frames).s);
-	verdict_advice(
-		v,
-		"the switch or the receiver is asking it to wait; to see loss instead: ethtool -A %s rx off tx off",
-		word_of(port, "dev").s);
+	verdict_advice(v, PAUSE_ADVICE, word_of(port, "dev").s);
 	return true;
 }
 

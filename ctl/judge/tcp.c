@@ -257,16 +257,13 @@ static bool paused(const struct way *w)
 {
 	json_object *v;
 
-	if (has_transactions(w) ||
+	if (has_transactions(w) || res_true(w->sender, "port.ignores_pause") ||
 	    !res_u64(w->sender, "port.counters.rx_pause"))
 		return false;
 	v = open_verdict(w, LIMIT_PAUSE);
 	verdict_evidence(v, "the sender's port received %s pause frames",
 			 COUNT(w->sender, "port.counters.rx_pause"));
-	verdict_advice(
-		v,
-		"the switch or the receiver is asking it to wait; to see loss instead: ethtool -A %s rx off tx off",
-		dev_of(w->sender, "port.dev").s);
+	verdict_advice(v, PAUSE_ADVICE, dev_of(w->sender, "port.dev").s);
 	return true;
 }
 

@@ -40,6 +40,11 @@ bool verdict_suspects(json_object *verdict, enum limit limit);
 #define verdict_advice(verdict, ...) \
 	res_set_fmt(res_get(verdict, "advice"), NULL, __VA_ARGS__)
 
+/* While they negotiate pausing, Intel's drivers disregard "rx off". */
+#define PAUSE_OFF "ethtool -A %s autoneg off rx off tx off"
+#define PAUSE_ADVICE \
+	"the switch or the receiver is asking it to wait; to see loss instead: " PAUSE_OFF
+
 /* raw.c: judges each of the "ports" of a raw run, and then the whole. */
 void judge_raw(json_object *result);
 

@@ -43,6 +43,8 @@ static void one_run(void **state)
 		{ "sender-cpu", 1e6, 0,
 		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},'tx':{'pps':1e6}}]" },
 		{ "pause", 1e6, 80, ",'tx':{'frames':9,'nic':{'rx_pause':4}}" },
+		{ "undetermined", 1e6, 80,
+		  ",'tx':{'frames':9,'nic':{'rx_pause':4,'ignores_pause':true}}" },
 		{ "loss", 14880952, 0, ",'rx':{'frames':9,'lost':1}" },
 		{ "receiver-cpu", 1e6, 0,
 		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':1,'nic':{'rx_missed':9}}" },
@@ -148,7 +150,7 @@ static void findings(void **state)
 		  ",'moderation':{'rx_usecs':125}" },
 		{ "missed-frames", "ethtool -G eth0 rx 4096",
 		  ",'counters':{'rx_missed':1},'rings':{'rx':64,'rx_max':4096}" },
-		{ "paused", "ethtool -A eth0",
+		{ "paused", "ethtool -A eth0 autoneg off rx off",
 		  ",'counters':{'rx_pause':1},'pause':{'rx':true}" },
 	};
 

@@ -136,6 +136,17 @@ static void pause_frames_explain_a_stream(void **state)
 	expect(o, "pause", "ethtool -A 'a;b'");
 }
 
+static void ignored_pause_frames_explain_nothing(void **state)
+{
+	json_object *o = parse(
+		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
+		"'far':{'port':{'ignores_pause':true,'counters':{'rx_pause':70}}}}}");
+
+	judge_tcp(o);
+	assert_string_equal(res_str(o, "verdict.limit"), "undetermined");
+	json_object_put(o);
+}
+
 static void too_little_is_undetermined(void **state)
 {
 	json_object *o = parse("{'tcp':{}}");
@@ -156,6 +167,7 @@ int main(void)
 		cmocka_unit_test(cx4_without_a_raw_test),
 		cmocka_unit_test(raw_frames_settle_it),
 		cmocka_unit_test(pause_frames_explain_a_stream),
+		cmocka_unit_test(ignored_pause_frames_explain_nothing),
 		cmocka_unit_test(too_little_is_undetermined),
 	};
 
