@@ -19,6 +19,7 @@ leak)
 		plant leak
 		expect_match 'unreferenced object.*wrtest' "$(leaks)"
 		allow_kernel_log kmemleak
+		echo clear >/sys/kernel/debug/kmemleak
 	}
 	;;
 *)

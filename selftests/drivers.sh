@@ -150,7 +150,6 @@ test_mutated_requests() {
 
 if [[ $LAB_KERNEL == debug ]]; then
 	allow_injection() {
-		mount_debugfs
 		echo N | tee /sys/kernel/debug/fail{slab,_page_alloc}/ignore-gfp-wait
 		echo 0 | tee /sys/kernel/debug/fail{slab,_page_alloc,_usercopy}/verbose
 	}

@@ -12,7 +12,7 @@ captured() {
 }
 
 test_guest_is_ready() {
-	expect_match "^$LAB_KERNEL\." "$(uname -r)"
+	expect_equal "$(uname -r)" "$(<"$WIRERATE_CACHE/kernels/$LAB_KERNEL/release")"
 	expect_equal "$PWD" "$ROOT"
 	has eth0 carrier 1
 	has eth1 carrier 1

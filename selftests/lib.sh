@@ -140,6 +140,11 @@ wait_for() {
 	done
 }
 
+# Marks a case whose figures the debug kernel cannot reach; see common/debug.sh.
+needs_speed() {
+	:
+}
+
 # Lets this case log kernel warnings that match the expression.
 allow_kernel_log() {
 	echo "$1" >>"$TMP/.allowed"
@@ -342,6 +347,10 @@ run_suite() {
 		declare -F "test_$name" >/dev/null ||
 			ktap_exit_fail_msg "'$0' has no case '$name'"
 	done
+	if [[ ${LAB_KERNEL:-} == debug ]]; then
+		. "$SELFTESTS/common/debug.sh"
+		cases+=(nothing_leaked)
+	fi
 
 	work=$(mktemp -d "${LAB_OUT:-${TMPDIR:-/tmp}}/cases.XXXXXX") || exit
 	[[ ${LAB_OUT:-} ]] || trap 'rm -rf "$work"' EXIT

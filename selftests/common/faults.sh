@@ -124,21 +124,6 @@ driver() {
 	echo "$1" >/sys/module/wrtest/parameters/mode
 }
 
-mount_debugfs() {
-	[[ -e /sys/kernel/debug/kmemleak ]] || mount -t debugfs none /sys/kernel/debug
-}
-
-# Prints what kmemleak finds. It reports an object on the second scan, when old.
-leaks() {
-	local file=/sys/kernel/debug/kmemleak
-
-	mount_debugfs
-	echo scan >$file
-	sleep 6
-	echo scan >$file
-	cat $file
-}
-
 # The slab debugger sees a write after free only when it is asked to look.
 expect_sound_memory() {
 	local file
@@ -146,6 +131,5 @@ expect_sound_memory() {
 	for file in /sys/kernel/slab/{kmalloc,skbuff}*/validate; do
 		echo 1 2>/dev/null >"$file" || true
 	done
-	[[ $LAB_KERNEL != debug ]] || expect_equal "$(leaks)" ''
 	is_idle
 }
