@@ -140,11 +140,6 @@ wait_for() {
 	done
 }
 
-# Marks a case whose figures the debug kernel cannot reach; see common/debug.sh.
-needs_speed() {
-	:
-}
-
 # Lets this case log kernel warnings that match the expression.
 allow_kernel_log() {
 	echo "$1" >>"$TMP/.allowed"

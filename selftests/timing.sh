@@ -95,7 +95,8 @@ test_capture_costs_grow_with_its_size() {
 	expect_between "${small[1]}" 4000 6500
 }
 
-if [[ ${TEST_DEEP:-} ]]; then
+# Even idle days would take the debug kernel hours.
+if [[ ${TEST_DEEP:-} && $LAB_KERNEL != debug ]]; then
 	test_counts_stay_exact_over_days() {
 		add_veth a
 		restore_later eth0

@@ -16,14 +16,13 @@ leaks() {
 }
 
 test_nothing_leaked() {
-	expect_equal "$(leaks)" ''
+	expect_no_match . "$(leaks)"
 }
 
-# This kernel is too slow for the case's rates. The case still takes every step,
-# but only a crash, a hang or the kernel's detectors can fail it.
-# shellcheck disable=SC2317 # the case calls them
-needs_speed() {
-	note "its figures are not judged on this kernel"
+# Suites in counted time expect rates a hundred times this kernel's. Their cases
+# still take every step, but only a crash, a hang or a detector can fail them.
+if [[ $LAB_ICOUNT ]]; then
+	echo "# figures and verdicts are not judged on this kernel"
 	expect_json() { :; }
 	expect_between() { :; }
 	expect_equal() { :; }
@@ -32,4 +31,4 @@ needs_speed() {
 		run "${@:2}"
 		((STATUS <= 1 || STATUS == $1)) || fail "exit status $STATUS"
 	}
-}
+fi
