@@ -42,7 +42,8 @@ test_shaper_against_serve() {
 		.near.sent_bytes > .bytes and .near.socket.mss_bytes == 1448"
 	expect_json '.warnings[0] | test("not a real limit")'
 	expect_json '.tcp | .near.port.dev == "near0" and .far.port.tx_pps > 0 and
-		.far.port.dev == null and .far.port.driver == null'
+		.far.port.dev == null and .far.port.driver == null and
+		.near.port.ignores_pause == null'
 	TIME=0.5 tcp --pattern reverse --flows 4
 	expect_json ".tcp.goodput_bps | $SHAPED"
 }

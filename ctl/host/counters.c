@@ -119,3 +119,13 @@ json_object *port_counters_since(const struct port *port, json_object *before)
 	}
 	return now;
 }
+
+void port_report_pause(const struct port *port, json_object *o)
+{
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
+
+	if (ethtool_call(port->name, &pause))
+		res_set(o, "ignores_pause", NULL);
+	else
+		res_set_bool(o, "ignores_pause", !pause.rx_pause);
+}

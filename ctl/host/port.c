@@ -65,7 +65,6 @@ static void read_queues(struct port *port, const struct link *link)
 
 static void describe(struct port *port, const struct link *link)
 {
-	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
 
 	*port = (struct port){
@@ -83,8 +82,6 @@ static void describe(struct port *port, const struct link *link)
 	read_queues(port, link);
 	if (!ethtool_call(port->name, &rings))
 		port->tx_ring = rings.tx_pending;
-	if (!ethtool_call(port->name, &pause))
-		port->ignores_pause = !pause.rx_pause;
 }
 
 static int no_such_port(const char *name)

@@ -18,7 +18,6 @@ struct port {
 	char bus_id[32]; /* such as 0000:01:00.0; empty when there is none */
 	int ifindex;
 	bool ethernet, up, carrier;
-	bool ignores_pause; /* it may count pause frames all the same */
 	u8 mac[6];
 	unsigned int mtu;
 	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
@@ -65,6 +64,8 @@ bool port_source(const struct port *port, const u8 *ip, unsigned int len,
 json_object *port_counters(const struct port *port);
 /* What each counter gained; null where it is unknown or went backwards. */
 json_object *port_counters_since(const struct port *port, json_object *before);
+/* Sets "ignores_pause" in @o. Such a port may count pause frames all the same. */
+void port_report_pause(const struct port *port, json_object *o);
 
 /* The CPUs that this process may use, after widening its own affinity. */
 void cpus_allowed(cpu_set_t *cpus);

@@ -302,7 +302,7 @@ static json_object *nic_report(struct site_port *p)
 	res_set_num(nic, "host_frames", queued < 0 ? queued + 0x1p32 : queued);
 	res_set_num(nic, "mtu",
 		    port_refresh(&p->port) ? NAN : (double)p->port.mtu);
-	res_set_bool(nic, "ignores_pause", p->port.ignores_pause);
+	port_report_pause(&p->port, nic);
 	return nic;
 }
 

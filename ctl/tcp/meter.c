@@ -315,7 +315,7 @@ static void report_port(json_object *o, const struct end *end, double seconds)
 	res_set_str(o, "driver", named && *port->driver ? port->driver : NULL);
 	res_set_num(o, "link_bps", port->link_bps);
 	res_set_bool(o, "vlan", !strcmp(port->driver, VLAN_DRIVER));
-	res_set_bool(o, "ignores_pause", port->ignores_pause);
+	port_report_pause(port, o);
 	res_set_num(o, "tx_pps", ratio(res_num(m->port, "tx_frames"), seconds));
 	res_set_num(o, "rx_pps", ratio(res_num(m->port, "rx_frames"), seconds));
 	res_set_num(o, "interrupts_per_second",
