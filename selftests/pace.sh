@@ -30,8 +30,12 @@ test_both_ports_fill_the_line() {
 
 # The run must be long beside the wait for its last completion interrupt.
 test_small_frames_cost_84_bytes() {
-	send eth0 --rate 1488095pps --count 400000
-	expect_port "$(near .tx.line_percent 100) and
+	local percent=100
+
+	# There the driver alone takes more than this CPU has for such a frame.
+	[[ $LAB_KERNEL != newest ]] || percent=50
+	send eth0 --rate $((1488095 * percent / 100))pps --count 400000
+	expect_port "$(near .tx.line_percent $percent) and
 		$(near .tx.wire_bps '.tx.pps * 84 * 8')"
 }
 
@@ -92,10 +96,10 @@ test_bursts_keep_the_mean_rate() {
 
 # Prints the hundredths of a second for which the CPU has been busy.
 busy_time() {
-	local up idle
+	local user nice system irq softirq
 
-	read -r up idle </proc/uptime
-	echo $((10#${up/./} - 10#${idle/./}))
+	read -r _ user nice system _ _ irq softirq _ </proc/stat
+	echo $((user + nice + system + irq + softirq))
 }
 
 test_long_gaps_sleep() {
@@ -103,7 +107,7 @@ test_long_gaps_sleep() {
 
 	before=$(busy_time)
 	send eth0 --rate 100pps --time 20
-	expect_between $(($(busy_time) - before)) -2 100
+	expect_between $(($(busy_time) - before)) 0 100
 }
 
 test_missed_rate_is_a_failure() {
@@ -128,12 +132,10 @@ test_catching_up_is_bounded() {
 }
 
 slab_allocations() {
-	local events=/sys/kernel/tracing/events/kmem/kmem_cache_alloc
-
 	: >/sys/kernel/tracing/trace
-	echo 1 >$events/enable
+	echo kmem_cache_alloc kmalloc >/sys/kernel/tracing/set_event
 	send eth0 "$@"
-	echo 0 >$events/enable
+	: >/sys/kernel/tracing/set_event
 	[[ $(head -n 3 /sys/kernel/tracing/trace) =~ [0-9]+/([0-9]+) ]]
 	echo "${BASH_REMATCH[1]}"
 }

@@ -85,6 +85,8 @@ test_capture_costs_grow_with_its_size() {
 
 	make_pcap small 20000 240
 	make_pcap large 200000 240
+	# The first run also pays for fetching the program's libraries.
+	send eth0 --count 1
 	load_cost "$TMP/small" >"$TMP/cost"
 	read -ra small <"$TMP/cost"
 	load_cost "$TMP/large" >"$TMP/cost"
