@@ -154,11 +154,10 @@ test_unknown_speed_has_no_percentages() {
 	expect_refusal '50%' wirerate send null0 --dst-mac "$MAC1" --rate 50%
 }
 
+# These gaps are long, so that a busy host cannot make a run miss its rate.
 test_text_in_a_pipe_is_plain() {
-	# A slow guest may miss the rate, which is not what this is about.
-	run wirerate send eth0 --dst-mac "$MAC1" -n 123 -r 200pps --interval 200ms
-	((STATUS == 0)) || expect_match 'missed the rate'
-	expect_match 'eth0.*123' "$OUT"
+	expect_exit 0 wirerate send eth0 --dst-mac "$MAC1" -n 3 -r 2pps --interval 200ms
+	expect_match 'eth0.*sent +3 frames' "$OUT"
 	expect_match 'pps.*(b/s|bps|bit).*%' "$OUT"
 	expect_match eth0 "$ERR"
 	expect_no_match $'[\e\r]|[^\n]{81}'
@@ -166,7 +165,7 @@ test_text_in_a_pipe_is_plain() {
 
 test_terminal_has_a_live_line() {
 	TERM=xterm expect_exit 0 script -qec "wirerate send eth0 eth1 \
-		--dst-mac $MAC1 -n 120 -r 200pps --interval 100ms" /dev/null
+		--dst-mac $MAC1 -n 2 -r 2pps --interval 100ms" /dev/null
 	expect_match $'\e\\[.*eth0.*eth1'
 }
 
