@@ -70,7 +70,7 @@ test_move_and_destroy_the_namespace() {
 }
 
 test_cpu_offline() {
-	# A CPU may go down with the adapter's softirq still pending.
+	# A CPU may go down with the adapter's softirq pending, under pktgen too.
 	allow_kernel_log 'NOHZ tick-stop error'
 	defer eval 'echo 1 >/sys/devices/system/cpu/cpu1/online'
 	allow_kernel_log 'no longer affine|IRQ ?[0-9]+: '
