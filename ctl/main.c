@@ -75,6 +75,8 @@ int main(int argc, char **argv)
 	/* A closed pipe or a full quota is an error to report. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	/* Several processes may share it, as the sessions of "serve" do. */
+	setlinebuf(stderr);
 	if (argc < 2) {
 		help_overview(stderr);
 		return -ERR_REFUSED;

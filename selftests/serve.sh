@@ -103,6 +103,23 @@ test_garbled_and_silent_clients_are_dropped() {
 	expect_equal "$(grep -c 'dropped the client' "$TMP/serve.log")" 6
 }
 
+# Sessions share the log. This kind of socket keeps each write apart.
+test_log_is_written_in_whole_lines() {
+	expect_exit 0 /usr/bin/python3 - <<-'END'
+		import socket, subprocess
+		ours, log = socket.socketpair(type=socket.SOCK_SEQPACKET)
+		ours.settimeout(20)
+		server = subprocess.Popen(
+		    "wirerate serve --bind 127.0.0.1 --port 0".split(), stderr=log)
+		try:
+		    print(ours.recv(4096))
+		finally:
+		    server.terminate()
+		    server.wait()
+	END
+	expect_match '^b.listening on 127.0.0.1:[0-9]+\\n.$' "$OUT"
+}
+
 test_requests_are_bounded_and_ordered() {
 	serve
 	expect_exit 0 "$ROGUE" ask "$PORT" '{"op":"tcp-go"}' '{"op":"tcp-stop"}' \

@@ -70,8 +70,11 @@ static void render_json(FILE *out, json_object *result)
 
 static void live_clear(void)
 {
-	if (live_lines)
+	if (live_lines) {
 		fprintf(stderr, "\033[%uA\033[J", live_lines);
+		/* What replaces the report may go to stdout. */
+		fflush(stderr);
+	}
 	live_lines = 0;
 }
 
