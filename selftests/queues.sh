@@ -13,13 +13,13 @@ queue_counts() {
 test_every_queue_takes_its_share() {
 	local n=16
 
-	# Emulated CPUs that spin on the detectors' locks starve their holder.
+	# With the detectors on, sixteen emulated CPUs can stall a small host.
 	[[ $LAB_KERNEL != debug ]] || n=3
 	capture_start eth0
 	send eth0 --cpus 0-$((n - 1)) --count ${n}001
 	expect_port ".tx.nic_frames == ${n}001 and
 		[.workers[].cpu] == [range($n)] and
-		([.workers[].queue] | unique | length) == $n"
+		([.workers[].queue] | unique | length == $n and all(IN(range(16))))"
 	expect_sound eth0 ${n}001 ".streams == $n"
 	expect_equal "$(queue_counts | grep -vx 0 | sort | uniq -c | xargs)" \
 		"$((n - 1)) 1000 1 1001"

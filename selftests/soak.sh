@@ -95,7 +95,7 @@ cycle() {
 }
 
 # A run has over 40 KiB, so a leak of any part of one would show. This comes
-# late: it frees pages that held code, and QEMU can stall on writes to those.
+# late, because guests have stalled soon after it dropped their caches.
 if [[ $LAB_KERNEL != debug ]]; then
 	test_memory_stays_flat() {
 		local before gained

@@ -68,14 +68,14 @@ vmalloc_kib() {
 # Prints the CPU's milliseconds to load a capture, and the kernel's KiB for it.
 # Elapsed time will not do: it leaps while the guest waits for the host's files.
 load_cost() {
-	local TIMEFORMAT='%3U + %3S' kib cpu
+	local TIMEFORMAT='%3U %3S' kib user system
 
 	cp "$1" /run/capture
-	cpu=$({ time send eth0 --pcap /run/capture --count 1; } 2>&1)
+	{ time send eth0 --pcap /run/capture --count 1; } 2>"$TMP/time"
+	read -r user system <"$TMP/time"
 	kib=$(vmalloc_kib)
 	start_sending eth0 --pcap /run/capture --rate 1pps
-	cpu=${cpu//./}
-	echo "$((10#${cpu/ + / + 10#})) $(($(vmalloc_kib) - kib))"
+	echo "$((10#${user/./} + 10#${system/./})) $(($(vmalloc_kib) - kib))"
 	kill -INT "$PID"
 	finish 1
 }
