@@ -100,6 +100,20 @@ test_cable_pulled() {
 	expect_refusal 'no carrier' wirerate tcp eth0 --to eth1
 }
 
+has_dropped() {
+	[[ $(tc -s qdisc show dev "$1") =~ dropped\ [1-9] ]]
+}
+
+test_interrupt_while_connecting_blames_no_cable() {
+	tc qdisc add dev eth0 root netem loss 100%
+	defer tc qdisc del dev eth0 root
+	start tcp eth0 --to eth1 --json
+	wait_for has_dropped eth0
+	kill -INT "$PID"
+	finish 1
+	expect_json '.error.message == "interrupted"'
+}
+
 test_refusals() {
 	expect_refusal 'near port too' wirerate tcp eth0 --to eth0
 	expect_refusal "no port 'eth9'" wirerate tcp eth0 --to eth9
@@ -205,4 +219,5 @@ test_far_frames_stop_when_ssh_is_cut_off() {
 [[ ${TEST_DEEP:-} ]] || unset -f test_ipv6_crr_and_the_hosts_tuning \
 	test_signal_puts_everything_back test_next_start_undoes_a_kill \
 	test_cable_pulled test_rsh_uses_the_ports_addresses test_sshd \
-	test_far_frames_stop_when_ssh_is_cut_off
+	test_far_frames_stop_when_ssh_is_cut_off \
+	test_interrupt_while_connecting_blames_no_cable

@@ -54,7 +54,9 @@ static int accept_one(struct end *end, u64 deadline)
 	while ((fd = end_take_connection(end)) < 0) {
 		if (errno != EAGAIN)
 			return fail("cannot accept a connection: %m");
-		if (now_ns() > deadline || interrupted())
+		if (interrupted())
+			return fail("interrupted");
+		if (now_ns() > deadline)
 			return fail("no data connection came from the address "
 				    "of the control connection");
 		wait_until(deadline, end->listener);
@@ -86,6 +88,8 @@ static int explain(const struct end *end, int err)
 {
 	const struct site *site = end->site;
 
+	if (err == -EINTR)
+		return fail("interrupted");
 	if (site->netns)
 		return fail("nothing answers through %s: %s; check that its "
 			    "cable leads to the port that --to names",
