@@ -27,6 +27,15 @@ fi
 
 # ---- Ending a case ----
 
+# A result has its verdict and its error at the end.
+show_ends() {
+	if ((${#2} > 4000)); then
+		printf '%s: %s\n...\n%s\n' "$1" "${2:0:2000}" "${2: -2000}"
+	elif [[ $2 ]]; then
+		echo "$1: $2"
+	fi
+}
+
 fail() {
 	local i
 
@@ -38,8 +47,8 @@ fail() {
 	done
 	if [[ ${last_command:-} ]]; then
 		echo "last command: $last_command"
-		[[ -z $OUT ]] || echo "stdout: ${OUT:0:4000}"
-		[[ -z $ERR ]] || echo "stderr: ${ERR:0:4000}"
+		show_ends stdout "$OUT"
+		show_ends stderr "$ERR"
 	fi
 	# The file carries the verdict out of pipelines and substitutions.
 	: >"$TMP/.failed"
