@@ -224,6 +224,9 @@ attribute-sets:
         type: u64
         doc: Schedule given up, because catching up is bounded.
       - { name: pool-bytes, type: u64 }
+      - name: absent-ns
+        type: u64
+        doc: The time for which other work kept that thread from its CPU.
   - name: receiver
     attributes:
       - { name: pad, type: pad }
@@ -366,7 +369,7 @@ operations:
           attributes:
             [ run, sender, ifname, engine, cpu, queue, end, frames, bytes,
               dropped, busy, held, first-ns, last-ns, blocked-ns, idle-ns,
-              slipped-ns, pool-bytes ]
+              slipped-ns, pool-bytes, absent-ns ]
     - name: receiver-get
       doc: Lists the receivers.
       attribute-set: receiver

@@ -119,6 +119,8 @@ static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 	wr_put64(r, WIRERATE_A_STREAM_SLIPPED_NS,
 		 READ_ONCE(s->pace.slipped_ns));
 	wr_put64(r, WIRERATE_A_STREAM_POOL_BYTES, s->pool_bytes);
+	wr_put64(r, WIRERATE_A_STREAM_ABSENT_NS,
+		 s->worker ? READ_ONCE(s->worker->absent_ns) : 0);
 }
 
 static void wr_dump_streams(struct wr_report *r)

@@ -11,6 +11,8 @@
 #define WR_SPIN_NS (15 * NSEC_PER_USEC)
 /* Longer than a driver normally goes between two completion interrupts. */
 #define WR_POLL_NS (250 * NSEC_PER_USEC)
+/* Longer than a CPU takes to wake, or to serve an interrupt. */
+#define WR_LATE_NS (250 * NSEC_PER_USEC)
 #define WR_STALL_NS (3 * NSEC_PER_SEC)
 #define WR_DRAIN_NS NSEC_PER_SEC
 
@@ -193,8 +195,25 @@ static void wr_worker_see_out(struct wr_worker *w)
 	}
 }
 
+/*
+ * Books the time up to @now. The thread had nothing to send from @idle_from,
+ * and should have been back by @due. While something else keeps it from its CPU
+ * the queue runs dry, and that must not pass for a slow adapter.
+ */
+static void wr_worker_account(struct wr_worker *w, u64 idle_from, u64 due,
+			      u64 now)
+{
+	if (now > due && now - due > WR_LATE_NS) {
+		WRITE_ONCE(w->absent_ns, w->absent_ns + now - due);
+		now = due;
+	}
+	if (now > idle_from)
+		WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
+}
+
 static int wr_worker_thread(void *data)
 {
+	unsigned long preemptions = current->nivcsw;
 	DECLARE_WAITQUEUE(waiter, current);
 	struct wr_worker *w = data;
 	struct wr_run *run = w->run;
@@ -204,19 +223,20 @@ static int wr_worker_thread(void *data)
 	add_wait_queue(&run->wakeup, &waiter);
 	while (!list_empty(&w->streams)) {
 		enum wirerate_end end = READ_ONCE(run->end);
-		u64 wake = wr_worker_round(w, &now, &timed_out);
-		u64 idle_from = max(now, run->start_ns);
+		u64 began = now, wake = wr_worker_round(w, &now, &timed_out);
+		u64 idle_from = wake ? max(now, run->start_ns) : U64_MAX;
 
-		if (!wake && !cond_resched())
-			continue;
 		if (wake > now + WR_SPIN_NS && wake != WR_FINISHED)
 			wr_worker_sleep(w, wake, end);
-		else
+		else if (wake)
 			cpu_relax();
 		cond_resched();
+		/* Some kernels also preempt in the middle of a round. */
+		if (!wake && preemptions == current->nivcsw)
+			continue;
+		preemptions = current->nivcsw;
 		now = ktime_get_ns();
-		if (wake && now > idle_from)
-			WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
+		wr_worker_account(w, idle_from, max(began, wake), now);
 	}
 	if (timed_out)
 		wr_worker_see_out(w);

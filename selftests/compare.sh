@@ -53,10 +53,7 @@ test_adapter() {
 }
 
 test_interrupt_keeps_what_finished() {
-	start compare eth0 --to eth1 --time 0.3 --json
-	wait_for grep -q 'one flow, one way' "$TMP/started.err"
-	kill -INT "$PID"
-	finish 1
+	interrupt_at 'one flow, one way' compare eth0 --to eth1 --time 0.3 --json
 	expect_json '.error.message == "interrupted" and .raw.ports[0].rx.frames > 0
 		and (.tcp_runs | length) < 4 and .verdict.limit == "link"'
 }

@@ -26,7 +26,7 @@ at_speed() {
 }
 
 flood() {
-	expect_exit 0 wirerate send eth0 --to eth1 --time 50ms --json "$@"
+	expect_exit 0 wirerate send eth0 --to eth1 --time "${TIME:-50ms}" --json "$@"
 }
 
 # validate STATUS OPTION...
@@ -80,7 +80,8 @@ test_frame_ceiling() {
 	plant max-pps "$pps"
 	flood
 	expect_limit undetermined
-	expect_json '.verdict.suspects == ["bus", "adapter"]'
+	expect_json '.verdict.suspects == ["bus", "adapter"] and
+		.ports[0].workers[0].absent_percent < 2'
 	validate 1 --size 64,1518 --tests latency --min-throughput 50%
 	expect_match 'min-throughput asks for 50%; the limit is adapter'
 	expect_throughput 64 "$pps" adapter
@@ -149,12 +150,21 @@ test_sender_cpu() {
 	expect_match 'a limit of the test host'
 }
 
+# The loop gets half of the only CPU, and the queue is full whenever it has not.
+test_other_work_on_the_senders_cpu() {
+	plant link 1000 10000
+	at_speed 1000
+	while :; do :; done &
+	TIME=100ms flood --size 1518
+	expect_limit sender-cpu
+	expect_port '.workers[0] | (.absent_percent - 50 | fabs) < 10 and
+		.idle_percent + .absent_percent < 101'
+	expect_json '.verdict.advice[0] | test("runs on CPU 0")'
+}
+
 test_interrupt_keeps_finished_trials() {
-	start validate eth0 --to eth1 --link 100M --time 200ms --json \
-		--size 1024,1280,1518 --tests loss
-	wait_for 60 grep -q 'step 2 ' "$TMP/started.err"
-	kill -INT "$PID"
-	finish 1
+	interrupt_at 'step 2 ' validate eth0 --to eth1 --link 100M --time 200ms \
+		--json --size 1024,1280,1518 --tests loss
 	expect_json '(.ok | not) and (.trials | length > 0) and
 		.throughput[0].verdict.limit == "link" and (.loss | length < 6)'
 }

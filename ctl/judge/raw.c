@@ -12,6 +12,8 @@
 #define HELD_BLOCKED_PERCENT 10
 /* Both, when receiving may take the thread's CPU while it seems to wait. */
 #define SHARED_IDLE_PERCENT 15
+/* Kept from its CPU for this long, a thread cannot measure the hardware. */
+#define ABSENT_PERCENT 2
 
 static bool receives_here(json_object *port)
 {
@@ -223,6 +225,26 @@ static void advise_sender(json_object *v, json_object *port)
 		       "larger frames cost about the same each: raise --size");
 }
 
+static json_object *most_absent(json_object *port)
+{
+	json_object *w, *found = res_at(port, "workers", 0);
+
+	res_for_each(w, port, "workers")
+		if (res_num(w, "absent_percent") >
+		    res_num(found, "absent_percent"))
+			found = w;
+	return found;
+}
+
+static void blame_other_work(json_object *v, json_object *worker)
+{
+	verdict_evidence(
+		v, "other work kept its thread from CPU %s for %s of the run",
+		COUNT(worker, "cpu"), PERCENT(worker, "absent_percent"));
+	verdict_advice(v, "see what else runs on CPU %s, and stop or move it",
+		       COUNT(worker, "cpu"));
+}
+
 static bool out_of_cpu(json_object *port)
 {
 	double idle = least_of_workers(port, "idle_percent");
@@ -248,7 +270,32 @@ static bool out_of_cpu(json_object *port)
 				v,
 				"count in XDP, which costs far less a frame: add --xdp-recv");
 	}
+	if (res_num(most_absent(port), "absent_percent") >= ABSENT_PERCENT)
+		blame_other_work(v, most_absent(port));
 	advise_sender(v, port);
+	return true;
+}
+
+/* Such a thread finds a full queue whenever it runs, even on a healthy link. */
+static bool crowded_out(json_object *port)
+{
+	json_object *worker = most_absent(port), *v;
+	double absent = res_num(worker, "absent_percent");
+	double shortfall = AT_LINE_PERCENT - res_num(port, "tx.line_percent");
+	bool covers = shortfall > 0 && absent >= shortfall;
+	bool held = !covers &&
+		    res_num(worker, "blocked_percent") >= HELD_BLOCKED_PERCENT;
+
+	if (!covers && !(absent >= ABSENT_PERCENT))
+		return false;
+	v = open_verdict(port, held ? LIMIT_UNDETERMINED : LIMIT_SENDER_CPU);
+	blame_other_work(v, worker);
+	if (held) {
+		verdict_evidence(
+			v,
+			"it also met a full queue, so there may be a second limit");
+		verdict_suspect(v, LIMIT_SENDER_CPU);
+	}
 	return true;
 }
 
@@ -279,8 +326,8 @@ static bool unexplained(json_object *port)
 }
 
 static bool (*const rules[])(json_object *port) = {
-	ended_early, lost_frames, filled_the_line, met_the_request,
-	paused,	     too_short,	  out_of_cpu,	   unexplained,
+	ended_early, lost_frames, filled_the_line, met_the_request, paused,
+	too_short,   out_of_cpu,  crowded_out,	   unexplained,
 };
 
 /* The whole is judged by its slowest port that something held back. */

@@ -70,7 +70,7 @@ struct stream_state {
 	char ifname[IFNAMSIZ];
 	u32 run, sender, engine, cpu, queue, end;
 	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
-	u64 blocked_ns, idle_ns, slipped_ns, pool_bytes;
+	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
 };
 
 struct receiver_state {

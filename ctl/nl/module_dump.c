@@ -61,6 +61,7 @@ static const struct member stream_members[] = {
 	[WIRERATE_A_STREAM_LAST_NS] = MEMBER(stream_state, last_ns),
 	[WIRERATE_A_STREAM_BLOCKED_NS] = MEMBER(stream_state, blocked_ns),
 	[WIRERATE_A_STREAM_IDLE_NS] = MEMBER(stream_state, idle_ns),
+	[WIRERATE_A_STREAM_ABSENT_NS] = MEMBER(stream_state, absent_ns),
 	[WIRERATE_A_STREAM_SLIPPED_NS] = MEMBER(stream_state, slipped_ns),
 	[WIRERATE_A_STREAM_POOL_BYTES] = MEMBER(stream_state, pool_bytes),
 };

@@ -284,6 +284,7 @@ static void take_stream(const struct stream_state *s, void *senders)
 	res_set_u64(o, "last_ns", s->last_ns);
 	res_set_u64(o, "blocked_ns", s->blocked_ns);
 	res_set_u64(o, "idle_ns", s->idle_ns);
+	res_set_u64(o, "absent_ns", s->absent_ns);
 	res_set_u64(o, "slipped_ns", s->slipped_ns);
 	res_set_u64(o, "pool_bytes", s->pool_bytes);
 }

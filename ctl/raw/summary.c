@@ -117,6 +117,15 @@ static json_object *put_tx(json_object *o, const struct tally *t,
 	return tx;
 }
 
+/* The thread also waits before this stream's first frame and after its last. */
+static double percent_of_span(json_object *w, const char *key)
+{
+	double span = res_num(w, "last_ns") - res_num(w, "first_ns");
+	double share = ratio(res_num(w, key), span);
+
+	return share > 1 ? 100 : 100 * share;
+}
+
 static void put_workers(json_object *list, const struct direction *d,
 			unsigned int i)
 {
@@ -124,7 +133,6 @@ static void put_workers(json_object *list, const struct direction *d,
 	json_object *w;
 
 	res_for_each(w, workers_of(d, i), "") {
-		double span = res_num(w, "last_ns") - res_num(w, "first_ns");
 		json_object *o = res_object(list, NULL);
 
 		res_set_u64(o, "cpu", res_u64(w, "cpu"));
@@ -134,13 +142,11 @@ static void put_workers(json_object *list, const struct direction *d,
 			    s->first < WR_STREAM_IDS ?
 				    (double)(s->first + w_i) :
 				    NAN);
-		/* The thread also waits before this stream's first frame. */
-		res_set_num(o, "idle_percent",
-			    100 * ratio(fmin(res_num(w, "idle_ns"), span),
-					span));
+		res_set_num(o, "idle_percent", percent_of_span(w, "idle_ns"));
 		res_set_num(o, "blocked_percent",
-			    100 * ratio(fmin(res_num(w, "blocked_ns"), span),
-					span));
+			    percent_of_span(w, "blocked_ns"));
+		res_set_num(o, "absent_percent",
+			    percent_of_span(w, "absent_ns"));
 		res_set_u64(o, "pool_bytes", res_u64(w, "pool_bytes"));
 	}
 }

@@ -51,6 +51,22 @@ finish() {
 	expect_exit "$1" replay
 }
 
+# interrupt_at REGEX ARGUMENT...: sends SIGINT when a line of stderr matches.
+# It blocks until then, since polling would take the CPU from the measurement.
+interrupt_at() {
+	local lines line=''
+
+	exec {lines}< <(exec env --default-signal=INT wirerate "${@:2}" \
+		2>&1 >"$TMP/started.out")
+	PID=$!
+	until [[ $line =~ $1 ]]; do
+		read -r -u "$lines" line || fail "it ended: $(<"$TMP/started.out")"
+	done
+	kill -INT "$PID"
+	cat <&"$lines" >"$TMP/started.err"
+	finish 1
+}
+
 is_sending() {
 	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
 	[[ $(wirerate status --json) =~ \"frames\":\ *[1-9] ]]

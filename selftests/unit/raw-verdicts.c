@@ -67,6 +67,40 @@ static void one_run(void **state)
 	}
 }
 
+#define ABSENT(percent, blocked)                                    \
+	",'workers':[{'absent_percent':0,'blocked_percent':50},"    \
+	"{'cpu':3,'idle_percent':50,'absent_percent':" #percent "," \
+	"'blocked_percent':" #blocked "}]"
+
+static void other_work_on_the_cpu(void **state)
+{
+	static const struct {
+		const char *limit;
+		bool hardware;
+		double line_percent;
+		const char *workers;
+	} rows[] = {
+		{ "link", false, 99.5, ABSENT(10, 90) },
+		{ "sender-cpu", false, 98.5, ABSENT(0.6, 90) },
+		{ "undetermined", true, 98.5, ABSENT(0.4, 90) },
+		{ "sender-cpu", false, 55, ABSENT(50, 90) },
+		{ "undetermined", false, 20, ABSENT(50, 90) },
+		{ "sender-cpu", false, 20, ABSENT(50, 0) },
+		{ "undetermined", true, 20, ABSENT(1.9, 90) },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *r = run(105, rows[i].line_percent * 1e5, 0,
+				     rows[i].workers);
+
+		if (!res_is(r, "verdict.limit", rows[i].limit) ||
+		    held_by_hardware(r) != rows[i].hardware)
+			fail_msg("row %zu is %s", i,
+				 res_str(r, "verdict.limit"));
+		json_object_put(r);
+	}
+}
+
 /* A validation at 256 bytes and 1 Mpps, with the rates held at other sizes. */
 static void bus_or_adapter(void **state)
 {
@@ -175,6 +209,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_run),
+		cmocka_unit_test(other_work_on_the_cpu),
 		cmocka_unit_test(bus_or_adapter),
 		cmocka_unit_test(unknown_loss_is_not_none),
 		cmocka_unit_test(findings),
