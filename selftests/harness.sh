@@ -9,7 +9,7 @@ run_body() {
 	echo "inner host" >"$TMP/suites"
 	printf '. %q\ntest_one() {\n%s\n}\n' "$SELFTESTS/lib.sh" "$1" \
 		>"$TMP/inner.sh"
-	run bash "$TMP/inner.sh"
+	run timeout 60 bash "$TMP/inner.sh"
 }
 
 # tally STATUS CI TAP
@@ -44,6 +44,11 @@ test_passes_pass() {
 test_clean_up_follows_a_failure() {
 	run_body 'defer echo first; defer echo "sec  ond"; false'
 	expect_match $'inner.sh:3\n# sec  ond\n# first\n'
+}
+
+test_failure_waits_for_no_writer() {
+	run_body 'expect_exit 0 false <(yes)'
+	expect_match 'not ok 1 one'
 }
 
 test_broken_suite_fails() {

@@ -267,9 +267,12 @@ finish_case() {
 		(eval "$action") || echo "deferred command failed: $action"
 	done
 	running=$(jobs -p)
+	# A bare "wait" would include a <(...) that nobody reads any more.
 	# shellcheck disable=SC2086 # one id a word
-	[[ -z $running ]] || kill -9 $running 2>/dev/null
-	wait 2>/dev/null
+	[[ -z $running ]] || {
+		kill -9 $running
+		wait $running
+	} 2>/dev/null
 }
 
 # As with "set -e", a failure inside $(...) counts only by its status.
