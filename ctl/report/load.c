@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <sys/stat.h>
 
 #include "cli/command.h"
@@ -8,11 +7,10 @@
 
 #define CHUNK 65536
 
+/* A NUL must follow the @len bytes. */
 static bool is_blank(const char *text, size_t len)
 {
-	while (len && isspace((u8)text[len - 1]))
-		len--;
-	return !len;
+	return strspn(text, " \t\r\n") == len;
 }
 
 static int check_load(size_t bytes, size_t memory)
@@ -30,7 +28,7 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		 json_object **saved)
 {
 	enum json_tokener_error state = json_tokener_continue;
-	static char chunk[CHUNK];
+	static char chunk[CHUNK + 1];
 	bool empty = true;
 	size_t len, used;
 	struct stat st;
@@ -39,7 +37,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 	if (!fstat(fileno(file), &st) &&
 	    check_load(load->bytes + st.st_size, 0))
 		return ERR_REFUSED;
-	while ((len = fread(chunk, 1, sizeof(chunk), file))) {
+	while ((len = fread(chunk, 1, CHUNK, file))) {
+		chunk[len] = '\0';
 		load->bytes += len;
 		load->memory += res_parse_cost(chunk, len);
 		if (check_load(load->bytes, load->memory))
