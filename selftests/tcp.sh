@@ -152,6 +152,21 @@ test_threads_are_pinned() {
 		wc -l) >= 3))
 }
 
+# batch_threads OPTION...: how many the client has, during a test.
+batch_threads() {
+	start_tcp "$@"
+	ps -Lo class= "$PID" | grep -c B || true
+	kill -INT "$PID"
+	finish 1
+}
+
+test_only_a_receiver_of_small_writes_waits_its_turn() {
+	serve
+	expect_equal "$(batch_threads --pattern reverse --size 1448)" 1
+	expect_equal "$(batch_threads --pattern reverse)" 0
+	expect_equal "$(batch_threads --size 1448)" 0
+}
+
 test_text_fits_the_terminal() {
 	local line
 

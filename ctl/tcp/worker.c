@@ -8,6 +8,7 @@
 
 #define STACK_BYTES (512 << 10)
 #define EVENTS_MAX 64
+#define SMALL_WRITE (16 << 10)
 /* Its only effect is to make a blocked system call return. */
 #define NUDGE SIGRTMIN
 
@@ -108,6 +109,17 @@ static int run(struct worker *w)
 			       run_blocking(w, &end->flows[w->index]);
 }
 
+/*
+ * On its sender's CPU, a receiver that runs as soon as it wakes takes each small
+ * write by itself, at twice the cost. A policy that the user chose stays.
+ */
+static void choose_policy(const struct tcp_test *test, enum side side)
+{
+	if (!test_sends(test, side) && test->size[!side] <= SMALL_WRITE &&
+	    sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){});
+}
+
 static void *worker_main(void *arg)
 {
 	struct worker *w = arg;
@@ -116,6 +128,7 @@ static void *worker_main(void *arg)
 	/* Touched here, the buffer lands on this CPU's node. */
 	memset(w->buffer, 0, RECEIVE_BUFFER);
 	netns_enter(end->site->netns);
+	choose_policy(&end->test, end->site->side);
 	pthread_mutex_lock(&end->lock);
 	while (end->phase == PHASE_READY && !end->halting)
 		pthread_cond_wait(&end->changed, &end->lock);
