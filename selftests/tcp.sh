@@ -155,7 +155,7 @@ test_threads_are_pinned() {
 # batch_threads OPTION...: how many the client has, during a test.
 batch_threads() {
 	start_tcp "$@"
-	ps -Lo class= "$PID" | grep -c B || true
+	ps -Lo class= "$PID" | awk '$1 == "B" { n++ } END { print n + 0 }'
 	kill -INT "$PID"
 	finish 1
 }
