@@ -16,6 +16,7 @@
 #include "cli/interrupt.h"
 #include "nl/netlink.h"
 #include "traffic/traffic.h"
+#include "xdp/xdp.h"
 
 static const char *const specs[] = {
 	"{}",
@@ -24,6 +25,7 @@ static const char *const specs[] = {
 	"{'engine':'inject','stamp':'pktgen','dst-port':'1-9'}",
 	"{'engine':'offload','proto':'tcp'}",
 	"{'engine':'offload','ipv6':'yes','vlan':'3'}",
+	"{'engine':'xdp','size':'imix','dst':'10.0.0.0/24'}",
 };
 
 static struct module module;
@@ -102,6 +104,18 @@ static void take_state(const struct run_state *state, void *sending)
 	*(bool *)sending = state->state == WIRERATE_STATE_SENDING;
 }
 
+/* The xdp engine needs a program on the port, which stays until the end. */
+static int attach(void)
+{
+	struct port from, to;
+	int err = port_find("eth0", &from);
+
+	err = err ?: port_find("eth1", &to);
+	err = err ?: xdp_attach(&from, false);
+	err = err ?: port_ready(&from, LINK_WAIT_NS);
+	return err ?: port_ready(&to, LINK_WAIT_NS);
+}
+
 static void plan(struct module_sender *s, const char *text)
 {
 	json_object *spec = json_tokener_parse(text);
@@ -113,7 +127,8 @@ static void plan(struct module_sender *s, const char *text)
 				     .nr_workers = 2,
 				     .worker[1].cpu = 1 };
 	res_set_str(spec, "dst-mac", "02:00:00:00:98:01");
-	if (traffic_from_spec(&t, spec) || frames_build(&t, "eth0", 1500, s))
+	if (traffic_from_spec(&t, spec) || frames_build(&t, "eth0", 1500, s) ||
+	    (t.engine == WIRERATE_ENGINE_XDP && attach()))
 		exit(fprintf(stderr, "%s\n", error_message()) != 0);
 	s->engine = t.engine;
 	s->bps = (u64)(100 * t.rate.value);
@@ -179,6 +194,7 @@ int main(int argc, char **argv)
 	for (size_t i = 0; !strcmp(argv[1], "starve") && i < ARRAY_SIZE(specs);
 	     i++)
 		starve(specs[i]);
+	xdp_detach_all();
 	printf("%llu started, %llu refused\n", started, refused);
 	return 0;
 }
