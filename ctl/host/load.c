@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <unistd.h>
 
 #include "host/load.h"
+
+/* The columns are whole ticks, so a span of fewer than this says little. */
+#define FEWEST_TICKS 5
 
 static const struct {
 	const char *key, *name;
@@ -70,30 +74,50 @@ void load_read(struct load *load, const int *irqs, unsigned int nr_irqs)
 		fclose(stat);
 }
 
-/* NULL if the core saw no tick. Stolen time is busy: we could not use it. */
-static json_object *describe_core(int cpu, const u64 *from, const u64 *to)
+static bool is_online(const u64 *ticks)
 {
-	double t[TICKS_KINDS], all = 0;
-	json_object *o;
-	u64 before = 0;
+	u64 any = 0;
+
+	for (int i = 0; i < TICKS_KINDS; i++)
+		any |= ticks[i];
+	return any;
+}
+
+/*
+ * The kernel times idleness, but only samples the kinds of work, at its tick.
+ * So the load is what idleness leaves of the @wall ticks, and the samples only
+ * divide it. Stolen time is busy: we could not use it.
+ */
+static json_object *describe_core(int cpu, const u64 *from, const u64 *to,
+				  double wall)
+{
+	double t[TICKS_KINDS], all = 0, idle, seen, busy, each;
+	json_object *o = res_new();
 
 	for (int i = 0; i < TICKS_KINDS; i++) {
 		t[i] = to[i] > from[i] ? (double)(to[i] - from[i]) : 0;
 		all += t[i];
-		before |= from[i];
 	}
-	if (!all || !before)
-		return NULL;
-	o = res_new();
+	/* Within a tick, the difference is rounding. */
+	if (fabs(wall - all) <= 1)
+		wall = all;
+	idle = t[TICKS_IDLE] + t[TICKS_IOWAIT];
+	busy = fmax(wall - idle, 0);
+	seen = all - idle;
+	/* An idle core stops its tick, so nothing samples its interrupts. */
+	if (busy > seen && (idle || !seen)) {
+		t[TICKS_SOFTIRQ] += busy - seen;
+		seen = busy;
+	}
+	each = seen ? 100 * busy / wall / seen : 0;
+
 	res_set_u64(o, "cpu", cpu);
-	res_set_num(o, "busy_percent",
-		    100 * (all - t[TICKS_IDLE] - t[TICKS_IOWAIT]) / all);
-	res_set_num(o, "user_percent",
-		    100 * (t[TICKS_USER] + t[TICKS_NICE]) / all);
-	res_set_num(o, "system_percent", 100 * t[TICKS_SYSTEM] / all);
-	res_set_num(o, "softirq_percent", 100 * t[TICKS_SOFTIRQ] / all);
-	res_set_num(o, "irq_percent", 100 * t[TICKS_IRQ] / all);
-	res_set_num(o, "steal_percent", 100 * t[TICKS_STEAL] / all);
+	res_set_num(o, "busy_percent", 100 * busy / wall);
+	res_set_num(o, "user_percent", each * (t[TICKS_USER] + t[TICKS_NICE]));
+	res_set_num(o, "system_percent", each * t[TICKS_SYSTEM]);
+	res_set_num(o, "softirq_percent", each * t[TICKS_SOFTIRQ]);
+	res_set_num(o, "irq_percent", each * t[TICKS_IRQ]);
+	res_set_num(o, "steal_percent", each * t[TICKS_STEAL]);
 	return o;
 }
 
@@ -101,15 +125,17 @@ void load_report(json_object *o, const struct load *from, const struct load *to,
 		 double seconds, bool each)
 {
 	json_object *cores = res_array(o, "cores"), *busiest = NULL;
+	double wall = seconds * (double)sysconf(_SC_CLK_TCK);
 	double sum = 0, n = 0;
 
-	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+	for (int cpu = 0; wall >= FEWEST_TICKS && cpu < CPU_SETSIZE; cpu++) {
+		const u64 *first = from->ticks[cpu], *last = to->ticks[cpu];
 		json_object *core;
 		double busy;
 
-		core = describe_core(cpu, from->ticks[cpu], to->ticks[cpu]);
-		if (!core)
+		if (!is_online(first) || !is_online(last))
 			continue;
+		core = describe_core(cpu, first, last, wall);
 		busy = res_num(res_set(cores, NULL, core), "busy_percent");
 		if (!(busy <= res_num(busiest, "busy_percent")))
 			busiest = core;

@@ -31,6 +31,8 @@ void load_parse(struct load *load, FILE *stat, const int *irqs,
 /*
  * Sets busiest { cpu, busy_percent, user_percent, ... }, mean_percent,
  * busy_seconds, process_seconds, interrupts_per_second and, with @each, cores[].
+ * @seconds is the wall time between the readings. Under 50 ms, which is five
+ * of the kernel's units, the load of every core is unknown.
  */
 void load_report(json_object *o, const struct load *from, const struct load *to,
 		 double seconds, bool each);

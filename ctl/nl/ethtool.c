@@ -4,9 +4,12 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
 #include <linux/sockios.h>
 
 #include "nl/ethtool.h"
+#include "nl/netlink.h"
 
 /*
  * The kernel writes as many counters as there are now, whatever room we have,
@@ -78,4 +81,83 @@ void ethtool_counters_free(struct ethtool_counters *c)
 {
 	free(c->names);
 	free(c->values);
+}
+
+static void take_standard(struct ethtool_standards *s, enum ethtool_standard id,
+			  const struct nlattr *nest, u16 type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) != type)
+			continue;
+		s->value[id] = mnl_attr_get_u64(attr);
+		s->kept[id] = true;
+	}
+}
+
+static void on_pause(const struct nlmsghdr *reply, void *arg)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) != ETHTOOL_A_PAUSE_STATS)
+			continue;
+		take_standard(arg, STANDARD_RX_PAUSE, attr,
+			      ETHTOOL_A_PAUSE_STAT_RX_FRAMES);
+		take_standard(arg, STANDARD_TX_PAUSE, attr,
+			      ETHTOOL_A_PAUSE_STAT_TX_FRAMES);
+	}
+}
+
+/* Only the MAC's group was asked for. Each counter has a nest to itself. */
+static void on_mac(const struct nlmsghdr *reply, void *arg)
+{
+	const struct nlattr *group, *stat;
+
+	mnl_attr_for_each(group, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(group) != ETHTOOL_A_STATS_GRP)
+			continue;
+		mnl_attr_for_each_nested(stat, group)
+			if (mnl_attr_get_type(stat) == ETHTOOL_A_STATS_GRP_STAT)
+				take_standard(
+					arg, STANDARD_FCS_ERRORS, stat,
+					ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
+	}
+}
+
+static void put_header(struct nl *nl, u16 type, int ifindex, u32 flags)
+{
+	struct nlattr *header = nl_nest_begin(nl, type);
+
+	nl_put_u32(nl, ETHTOOL_A_HEADER_DEV_INDEX, ifindex);
+	nl_put_u32(nl, ETHTOOL_A_HEADER_FLAGS, flags);
+	nl_nest_end(nl, header);
+}
+
+void ethtool_standards_read(int ifindex, struct ethtool_standards *s)
+{
+	struct nl *nl = nl_open(NETLINK_GENERIC);
+	struct nlattr *groups;
+	u32 monitor;
+	u16 family;
+
+	*s = (struct ethtool_standards){};
+	if (!nl || nl_family(nl, ETHTOOL_GENL_NAME, &family, &monitor))
+		goto out_close;
+
+	nl_begin_genl(nl, family, ETHTOOL_MSG_PAUSE_GET, false);
+	put_header(nl, ETHTOOL_A_PAUSE_HEADER, ifindex, ETHTOOL_FLAG_STATS);
+	nl_talk(nl, on_pause, s);
+
+	nl_begin_genl(nl, family, ETHTOOL_MSG_STATS_GET, false);
+	put_header(nl, ETHTOOL_A_STATS_HEADER, ifindex, 0);
+	groups = nl_nest_begin(nl, ETHTOOL_A_STATS_GROUPS);
+	nl_put(nl, ETHTOOL_A_BITSET_NOMASK, "", 0);
+	nl_put_u32(nl, ETHTOOL_A_BITSET_SIZE, ETHTOOL_STATS_ETH_MAC + 1);
+	nl_put_u32(nl, ETHTOOL_A_BITSET_VALUE, 1 << ETHTOOL_STATS_ETH_MAC);
+	nl_nest_end(nl, groups);
+	nl_talk(nl, on_mac, s);
+out_close:
+	nl_close(nl);
 }

@@ -97,6 +97,10 @@ static void copy_link(struct rtnl_link *l, struct link *link)
 		.rx_bytes = rtnl_link_get_stat(l, RTNL_LINK_RX_BYTES),
 		.rx_errors = rtnl_link_get_stat(l, RTNL_LINK_RX_ERRORS),
 		.rx_dropped = rtnl_link_get_stat(l, RTNL_LINK_RX_DROPPED),
+		.rx_missed = rtnl_link_get_stat(l, RTNL_LINK_RX_MISSED_ERR),
+		.rx_over = rtnl_link_get_stat(l, RTNL_LINK_RX_OVER_ERR),
+		.rx_fifo = rtnl_link_get_stat(l, RTNL_LINK_RX_FIFO_ERR),
+		.rx_crc = rtnl_link_get_stat(l, RTNL_LINK_RX_CRC_ERR),
 	};
 	snprintf(link->name, sizeof(link->name), "%s", rtnl_link_get_name(l));
 	copy_mac(rtnl_link_get_addr(l), link->mac);

@@ -18,6 +18,8 @@ struct ip {
 struct link_stats {
 	u64 tx_frames, tx_bytes, tx_errors, tx_dropped;
 	u64 rx_frames, rx_bytes, rx_errors, rx_dropped;
+	/* These are 0 too where the driver does not keep them. */
+	u64 rx_missed, rx_over, rx_fifo, rx_crc;
 };
 
 struct link {

@@ -1,11 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The counters of drivers that the lab lacks, from a stand-in for the ioctl. */
+/* The counters of drivers that the lab lacks, from stand-ins for the kernel. */
 #include <net/if.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <sys/ioctl.h>
+
+#include <libmnl/libmnl.h>
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
+#include <netlink/route/link.h>
 
 #include "host/port.h"
 #include "nl/ethtool.h"
@@ -15,11 +20,21 @@
 #include <cmocka.h>
 
 #define LOOPBACK 1
+#define UNKNOWN (-1)
 
-static json_object *driver;
+/*
+ * "driver" is its name, "own" what ethtool -S shows, "link" the link's
+ * statistics and "std" the standard ones.
+ */
+static json_object *adapter;
+static struct {
+	struct nlmsghdr header;
+	struct genlmsghdr genl;
+} asked;
 
 int ioctl(int fd, unsigned long request, ...)
 {
+	json_object *own = res_get(adapter, "own");
 	union {
 		struct ethtool_drvinfo *info;
 		struct ethtool_gstrings *names;
@@ -29,10 +44,12 @@ int ioctl(int fd, unsigned long request, ...)
 	va_list args;
 	size_t n = 0;
 
+	if (!own)
+		return 0;
 	va_start(args, request);
 	to.any = va_arg(args, struct ifreq *)->ifr_data;
 	va_end(args);
-	json_object_object_foreach(driver, name, value) {
+	json_object_object_foreach(own, name, value) {
 		if (to.info->cmd == ETHTOOL_GDRVINFO) {
 			to.info->n_stats = ++n;
 		} else if (to.names->cmd == ETHTOOL_GSTRINGS) {
@@ -47,51 +64,208 @@ int ioctl(int fd, unsigned long request, ...)
 	return 0;
 }
 
-static void each_driver_has_its_own_names(void **state)
+uint64_t rtnl_link_get_stat(struct rtnl_link *link, rtnl_link_stat_id_t id)
 {
-	static const struct {
-		const char *has, *key;
-		double value;
-	} rows[] = {
-		/* igb and igc, then ixgbe, and a driver that we do not know */
-		{ "{'rx_no_buffer_count':1,'rx_missed_errors':20,"
-		  "'rx_fifo_errors':320}",
-		  "rx_no_buffer", 301 },
-		{ "{'rx_no_buffer_count':1,'rx_missed_errors':20,"
-		  "'rx_fifo_errors':0,'rx_no_dma_resources':4}",
-		  "rx_no_buffer", 5 },
-		{ "{'rx_missed_errors':20,'rx_fifo_errors':320}",
-		  "rx_no_buffer", -1 },
-		/* i40e */
-		{ "{'port.link_xon_rx':1,'port.link_xoff_rx':2}", "rx_pause",
-		  3 },
-		{ "{'port.link_xon_tx':1,'port.link_xoff_tx':2}", "tx_pause",
-		  3 },
-		/* ice */
-		{ "{'link_xon_rx.nic':1,'link_xoff_rx.nic':2}", "rx_pause", 3 },
-		{ "{'link_xon_tx.nic':1,'link_xoff_tx.nic':2}", "tx_pause", 3 },
-		{ "{'rx_dropped':1,'rx_dropped.nic':2}", "rx_missed", 2 },
+	static const char *const names[RTNL_LINK_STATS_MAX + 1] = {
+		[RTNL_LINK_RX_MISSED_ERR] = "link.missed",
+		[RTNL_LINK_RX_OVER_ERR] = "link.over",
+		[RTNL_LINK_RX_FIFO_ERR] = "link.fifo",
+		[RTNL_LINK_RX_CRC_ERR] = "link.crc",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *o;
-		double got;
+	return names[id] ? res_u64(adapter, names[id]) : 0;
+}
 
-		driver = json_tokener_parse(rows[i].has);
-		o = port_counters(&(struct port){ .ifindex = LOOPBACK });
-		got = fmax(res_num(o, rows[i].key), -1);
-		json_object_put(o);
-		json_object_put(driver);
-		if (got != rows[i].value)
-			fail_msg("%s is %g for %s", rows[i].key, got,
-				 rows[i].has);
+ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *request,
+			  size_t len)
+{
+	memcpy(&asked, request, sizeof(asked));
+	return (ssize_t)len;
+}
+
+static void put_standard(struct nlmsghdr *reply, u16 type, const char *path)
+{
+	if (res_get(adapter, path))
+		mnl_attr_put_u64(reply, type, res_u64(adapter, path));
+}
+
+static void put_answer(struct nlmsghdr *reply)
+{
+	struct nlattr *group, *stat;
+
+	if (asked.header.nlmsg_type == GENL_ID_CTRL) {
+		mnl_attr_put_u16(reply, CTRL_ATTR_FAMILY_ID, GENL_ID_CTRL + 9);
+	} else if (asked.genl.cmd == ETHTOOL_MSG_PAUSE_GET) {
+		mnl_attr_put_u8(reply, ETHTOOL_A_PAUSE_TX, 1);
+		group = mnl_attr_nest_start(reply, ETHTOOL_A_PAUSE_STATS);
+		put_standard(reply, ETHTOOL_A_PAUSE_STAT_TX_FRAMES, "std.tx");
+		put_standard(reply, ETHTOOL_A_PAUSE_STAT_RX_FRAMES, "std.rx");
+		mnl_attr_nest_end(reply, group);
+	} else {
+		group = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP);
+		mnl_attr_put_u32(reply, ETHTOOL_A_STATS_GRP_ID,
+				 ETHTOOL_STATS_ETH_MAC);
+		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
+		put_standard(reply, ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR,
+			     "std.fcs");
+		mnl_attr_nest_end(reply, stat);
+		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
+		mnl_attr_put_u64(reply, ETHTOOL_A_STATS_ETH_MAC_8_TX_BYTES, 99);
+		mnl_attr_nest_end(reply, stat);
+		mnl_attr_nest_end(reply, group);
 	}
+}
+
+ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *to, size_t room)
+{
+	struct nlmsghdr *reply = mnl_nlmsg_put_header(to), *ack;
+
+	reply->nlmsg_type = asked.header.nlmsg_type;
+	mnl_nlmsg_put_extra_header(reply, GENL_HDRLEN);
+	put_answer(reply);
+	ack = mnl_nlmsg_put_header(mnl_nlmsg_get_payload_tail(reply));
+	ack->nlmsg_type = NLMSG_ERROR;
+	mnl_nlmsg_put_extra_header(ack, sizeof(struct nlmsgerr));
+	return reply->nlmsg_len + ack->nlmsg_len;
+}
+
+/* The totals of an adapter that is @as described, or its gains since @before. */
+static json_object *counters_of(const char *as, json_object *before)
+{
+	struct port port = { .ifindex = LOOPBACK };
+	json_object *o;
+
+	adapter = json_tokener_parse(as);
+	assert_non_null(adapter);
+	snprintf(port.driver, sizeof(port.driver), "%s",
+		 res_str(adapter, "driver") ?: "");
+	o = before ? port_counters_since(&port, before) : port_counters(&port);
+	json_object_put(adapter);
+	return o;
+}
+
+struct row {
+	const char *as, *key;
+	double value;
+	const char *before;
+};
+
+static void check_rows(const struct row *row, size_t n)
+{
+	for (; n--; row++) {
+		json_object *before =
+			row->before ? counters_of(row->before, NULL) : NULL;
+		json_object *o = counters_of(row->as, before);
+		bool listed = json_object_object_get_ex(o, row->key, NULL);
+		double got = fmax(res_num(o, row->key), UNKNOWN);
+
+		json_object_put(before);
+		json_object_put(o);
+		if (!listed || got != row->value)
+			fail_msg("%s is %g for %s", row->key, got, row->as);
+	}
+}
+
+#define E1000E \
+	"{'own':{'rx_no_buffer_count':1,'rx_missed_errors':20,'rx_crc_errors':7}}"
+#define IGB                                                     \
+	"{'own':{'rx_no_buffer_count':1,'rx_missed_errors':20," \
+	"'rx_fifo_errors':320},'link':{'missed':20,'fifo':320}}"
+#define IXGBE                                                   \
+	"{'own':{'rx_no_buffer_count':1,'rx_missed_errors':20," \
+	"'rx_fifo_errors':0,'rx_no_dma_resources':4},'link':{'missed':20}}"
+#define I40E                                                                \
+	"{'own':{'port.link_xon_rx':1,'port.link_xoff_rx':2,"               \
+	"'port.link_xon_tx':4,'port.link_xoff_tx':8,'rx_missed_errors':16," \
+	"'port.rx_discards':32,'rx_dropped':64}}"
+#define ICE                                                                     \
+	"{'own':{'link_xon_rx.nic':1,'link_xoff_rx.nic':2,'link_xon_tx.nic':4," \
+	"'link_xoff_tx.nic':8,'rx_dropped':16,'rx_dropped.nic':32,"             \
+	"'rx_crc_errors.nic':0}}"
+#define MLX5                                                  \
+	"{'own':{'rx_out_of_buffer':5,'rx_discards_phy':30}," \
+	"'link':{'missed':5},'std':{'rx':3,'tx':0,'fcs':2}}"
+
+static void each_driver_has_its_own_names(void **state)
+{
+	static const struct row rows[] = {
+		{ IGB, "rx_no_buffer", 301 },
+		{ IXGBE, "rx_no_buffer", 5 },
+		{ "{'own':{'rx_missed_errors':20,'rx_fifo_errors':320}}",
+		  "rx_no_buffer", UNKNOWN },
+		{ I40E, "rx_pause", 3 },
+		{ I40E, "tx_pause", 12 },
+		{ ICE, "rx_pause", 3 },
+		{ ICE, "tx_pause", 12 },
+		{ ICE, "rx_missed", 32 },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
+}
+
+static void standard_statistics_are_read(void **state)
+{
+	static const struct row rows[] = {
+		{ MLX5, "rx_pause", 3 },
+		{ MLX5, "tx_pause", 0 },
+		{ MLX5, "rx_crc_errors", 2 },
+		{ MLX5, "rx_missed", 5 },
+		{ "{'driver':'bnxt_en','link':{'missed':9}}", "rx_missed", 9 },
+		{ "{'link':{'crc':4}}", "rx_crc_errors", 4 },
+		{ E1000E, "rx_crc_errors", 7 },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
+}
+
+static void overruns_count_each_drop_once(void **state)
+{
+	static const struct row rows[] = {
+		{ E1000E, "rx_overruns", 20 },
+		{ IGB, "rx_overruns", 320 },
+		{ IXGBE, "rx_overruns", 24 },
+		{ I40E, "rx_overruns", 48 },
+		{ ICE, "rx_overruns", 48 },
+		{ MLX5, "rx_overruns", 35 },
+		{ "{'driver':'bnx2','link':{'missed':9,'over':4}}",
+		  "rx_overruns", 9 },
+		{ "{'driver':'bnx2x','link':{'fifo':9,'over':4}}",
+		  "rx_overruns", 13 },
+		{ "{'link':{'fifo':9,'over':9}}", "rx_overruns", 9 },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
+}
+
+static void zero_is_only_for_a_counter_that_is_kept(void **state)
+{
+	static const struct row rows[] = {
+		{ "{'driver':'veth'}", "rx_overruns", UNKNOWN },
+		{ "{'driver':'veth'}", "rx_missed", UNKNOWN },
+		{ "{'driver':'veth'}", "rx_crc_errors", UNKNOWN },
+		{ "{'driver':'veth'}", "rx_pause", UNKNOWN },
+		{ "{'driver':'bnxt_en'}", "rx_overruns", 0 },
+		{ "{'driver':'mlx4_en'}", "rx_overruns", 0 },
+		{ "{'driver':'mlx4_en'}", "rx_missed", UNKNOWN },
+		{ ICE, "rx_crc_errors", 0 },
+		/* One that moves was kept all along. */
+		{ "{'link':{'missed':9}}", "rx_overruns", 9, "{}" },
+		{ "{'link':{'crc':9}}", "rx_crc_errors", 9, "{}" },
+		{ "{}", "rx_overruns", UNKNOWN, "{}" },
+		/* A driver that did not answer the first time. */
+		{ IXGBE, "rx_overruns", UNKNOWN, "{}" },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_driver_has_its_own_names),
+		cmocka_unit_test(standard_statistics_are_read),
+		cmocka_unit_test(overruns_count_each_drop_once),
+		cmocka_unit_test(zero_is_only_for_a_counter_that_is_kept),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

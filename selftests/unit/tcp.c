@@ -287,6 +287,54 @@ static void one_full_core_among_16_is_shown(void **state)
 	json_object_put(o);
 }
 
+/* One core's load, when its columns gain @gain in @seconds. */
+static json_object *load_of(double seconds, const u64 gain[TICKS_KINDS])
+{
+	static struct load from, to;
+	json_object *o = res_new();
+
+	for (int i = 0; i < TICKS_KINDS; i++) {
+		from.ticks[0][i] = 1000;
+		to.ticks[0][i] = 1000 + gain[i];
+	}
+	/* This one goes offline. */
+	from.ticks[1][TICKS_IDLE] = 1000;
+	load_report(o, &from, &to, seconds, true);
+	return o;
+}
+
+static void load_is_the_time_that_was_not_idle(void **state)
+{
+	static const struct {
+		double seconds;
+		u64 gain[TICKS_KINDS];
+		double busy, softirq; /* -1 for unknown */
+	} rows[] = {
+		/* Interrupts on an idle core, whose tick is stopped. */
+		{ 1, { [TICKS_IDLE] = 8, [TICKS_SOFTIRQ] = 2 }, 92, 92 },
+		{ 1, { [TICKS_IDLE] = 20, [TICKS_SYSTEM] = 1 }, 80, 79 },
+		{ 1, {}, 100, 100 },
+		/* Ticks that a guest missed, and work in step with the tick. */
+		{ 1, { [TICKS_USER] = 60 }, 100, 0 },
+		{ 1, { [TICKS_IDLE] = 90, [TICKS_SOFTIRQ] = 50 }, 10, 10 },
+		/* Rounding is no work, and too short a span tells nothing. */
+		{ 0.059, { [TICKS_IDLE] = 5 }, 0, 0 },
+		{ 0.1, { [TICKS_IDLE] = 12 }, 0, 0 },
+		{ 0.009, { [TICKS_SYSTEM] = 1 }, -1, -1 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		json_object *o = load_of(rows[i].seconds, rows[i].gain);
+
+		assert_near(fmax(res_num(o, "busiest.busy_percent"), -1),
+			    rows[i].busy, 1e-9);
+		assert_near(fmax(res_num(o, "busiest.softirq_percent"), -1),
+			    rows[i].softirq, 1e-9);
+		assert_int_equal(res_len(o, "cores"), rows[i].busy >= 0);
+		json_object_put(o);
+	}
+}
+
 static void duplex_ceiling_follows_the_acks(void **state)
 {
 	struct tcp_test test = { .pattern = PATTERN_DUPLEX };
@@ -456,6 +504,7 @@ int main(void)
 		cmocka_unit_test(what_the_kernel_has_yet_to_measure_is_null),
 		cmocka_unit_test(an_acknowledged_syn_is_not_goodput),
 		cmocka_unit_test(one_full_core_among_16_is_shown),
+		cmocka_unit_test(load_is_the_time_that_was_not_idle),
 		cmocka_unit_test(duplex_ceiling_follows_the_acks),
 		cmocka_unit_test(dips_are_flagged_and_left_out_of_the_fit),
 		cmocka_unit_test(only_whole_objects_are_messages),
