@@ -29,6 +29,16 @@ test_cable_carries_frames() {
 	wait_for has eth1 statistics/rx_packets $((before + 10))
 }
 
+# The type is DMA-FQ where flushes are put off.
+test_dma_is_translated_on_request() {
+	if [[ $LAB_IOMMU ]]; then
+		has eth0 device/iommu_group/type DMA
+		has eth1 device/iommu_group/type DMA
+	else
+		test ! -e /sys/class/net/eth0/device/iommu_group
+	fi
+}
+
 test_capture_holds_one_run_of_one_port() {
 	capture_start eth0
 	capture_start eth1

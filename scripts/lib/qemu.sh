@@ -36,6 +36,11 @@ qemu_machine() {
 	else
 		qemu+=(-accel "tcg,thread=multi")
 	fi
+	# It covers only the devices that follow it.
+	if [[ $iommu ]]; then
+		qemu+=(-device intel-iommu)
+		cmdline+=(intel_iommu=on iommu.strict=1)
+	fi
 	qemu+=(
 		-nodefaults -no-user-config -no-reboot -display none
 		-machine "q35,sata=off,smbus=off,i8042=off,smm=off"

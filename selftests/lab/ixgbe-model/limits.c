@@ -1,26 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Planted limits: what makes a frame wait or vanish, other than the wire. */
+/*
+ * Planted limits and faults: what makes a frame wait, vanish or change, other
+ * than the wire.
+ */
 #include "port.h"
 
 enum {
 	PAUSE_PERIOD_NS = 100000,
 	PS_PER_NS = 1000,
+	ETHERNET_HEADER = 14,
 };
 
-static int64_t later(int64_t a, int64_t b)
+/* The first port's options describe the bus. */
+static const uint32_t *bus_knobs(const struct nic *n)
 {
-	return a > b ? a : b;
+	return n->index & 1 ? n->peer->knob : n->knob;
 }
 
-static struct bus *bus_of(struct nic *n)
+static void bus_charge(struct nic *n, size_t len, int64_t start)
 {
-	return n->index & 1 ? &n->peer->bus : &n->bus;
-}
+	const uint32_t *knob = bus_knobs(n);
+	struct bus *bus = bus_of(n);
 
-static bool obeys_pause(const struct nic *n)
-{
-	return n->is_82599 ? REG(n, MFLCN) & MFLCN_RFCE :
-			     REG(n, FCTRL) & FCTRL_RFCE;
+	if (knob[KNOB_BUS_MBPS])
+		bus->free_ps = later(bus->free_ps, start * PS_PER_NS) +
+			       (len + knob[KNOB_BUS_FRAME_BYTES]) * 8000000 /
+				       knob[KNOB_BUS_MBPS];
 }
 
 static int64_t unpaused_start(struct nic *n)
@@ -29,64 +34,90 @@ static int64_t unpaused_start(struct nic *n)
 		     later(n->mac_free_ps, bus_of(n)->free_ps) / PS_PER_NS);
 }
 
-int64_t limits_start(struct nic *n)
+static int64_t after_planted_pause(const struct nic *n, int64_t start)
 {
 	int64_t pause = PAUSE_PERIOD_NS / 100 * n->knob[KNOB_PAUSE_PERCENT];
-	int64_t start = unpaused_start(n), phase = start % PAUSE_PERIOD_NS;
+	int64_t phase = start % PAUSE_PERIOD_NS;
 
-	return phase < pause && obeys_pause(n) ? start - phase + pause : start;
+	return phase < pause && pause_obeyed(n) ? start - phase + pause : start;
 }
 
-struct nic *limits_next_sender(struct nic *n, int64_t now)
+int64_t limits_start(struct nic *n)
 {
-	struct nic *ports[] = { n, n->peer }, *next = NULL;
-	int64_t best = now + 1;
-
-	for (unsigned int i = 0; i < 2 && ports[i]; i++) {
-		struct nic *p = ports[i];
-		int64_t start;
-
-		if (!p->tx_waiting || !link_up(p))
-			continue;
-		start = limits_start(p);
-		/* Ports that wait for the same bus take turns. */
-		if (start < best ||
-		    (next && start == best && bus_of(n)->last == next)) {
-			next = p;
-			best = start;
-		}
-	}
-	return next;
+	return after_planted_pause(n, later(unpaused_start(n), pause_end(n)));
 }
 
 void limits_charge(struct nic *n, size_t len)
 {
-	const uint32_t *card = n->index & 1 ? n->peer->knob : n->knob;
-	int64_t start = limits_start(n), ps = start * PS_PER_NS;
-	struct bus *bus = bus_of(n);
+	int64_t ready = unpaused_start(n);
+	int64_t start = after_planted_pause(n, ready);
 
-	if (start > unpaused_start(n)) {
-		REG(n, n->is_82599 ? LXOFFRXCNT : LXOFFRXC)++;
-		REG(n, n->is_82599 ? LXONRXCNT : LXONRXC)++;
+	if (start > ready) {
+		pause_count_received(n, true);
+		pause_count_received(n, false);
 	}
-	if (start > n->wire_free) {
-		n->wire_free = start;
-		n->wire_carry = 0;
-	}
+	wire_wait(n, start);
 	if (n->knob[KNOB_MAX_PPS])
-		n->mac_free_ps = later(n->mac_free_ps, ps) +
+		n->mac_free_ps = later(n->mac_free_ps, start * PS_PER_NS) +
 				 1000000000000 / n->knob[KNOB_MAX_PPS];
-	if (card[KNOB_BUS_MBPS])
-		bus->free_ps = later(bus->free_ps, ps) +
-			       (len + card[KNOB_BUS_FRAME_BYTES]) * 8000000 /
-				       card[KNOB_BUS_MBPS];
-	bus->last = n;
+	bus_charge(n, len, start);
+	bus_of(n)->last_sender = n;
+	bus_of(n)->fetches++;
+}
+
+bool limits_rx_on_bus(const struct nic *n)
+{
+	return n->knob[KNOB_RX_BUS] && bus_knobs(n)[KNOB_BUS_MBPS];
+}
+
+int64_t limits_rx_start(struct nic *n, int64_t ready)
+{
+	if (!limits_rx_on_bus(n))
+		return ready;
+	return later(ready, bus_of(n)->free_ps / PS_PER_NS);
+}
+
+void limits_rx_charge(struct nic *n, size_t len, int64_t start)
+{
+	if (!limits_rx_on_bus(n))
+		return;
+	bus_charge(n, len, start);
+	bus_of(n)->last_receiver = n;
+	bus_of(n)->fetches = 0;
+}
+
+static unsigned int random_below(struct nic *n, unsigned int limit)
+{
+	n->random = n->random * 6364136223846793005 + 1442695040888963407;
+	return (n->random >> 33) % limit;
 }
 
 bool limits_lose(struct nic *n)
 {
-	n->random = n->random * 6364136223846793005 + 1442695040888963407;
-	return (n->random >> 33) % 1000000 < n->knob[KNOB_LOSS_PPM];
+	return random_below(n, 1000000) < n->knob[KNOB_LOSS_PPM];
+}
+
+static bool strikes(struct nic *n, enum knob ppm)
+{
+	return n->knob[ppm] && random_below(n, 1000000) < n->knob[ppm];
+}
+
+bool limits_break_crc(struct nic *sender)
+{
+	return strikes(sender, KNOB_CRC_PPM);
+}
+
+void limits_corrupt(struct nic *sender, uint8_t *frame, size_t len)
+{
+	size_t offset = sender->knob[KNOB_CORRUPT_OFFSET];
+
+	if (!strikes(sender, KNOB_CORRUPT_PPM))
+		return;
+	if (!offset)
+		offset = ETHERNET_HEADER +
+			 random_below(sender, len - ETHERNET_HEADER);
+	if (offset < len)
+		frame[offset] ^= 1 + random_below(sender, 255);
 }
 
 unsigned int limits_wire_mbps(const struct nic *n)

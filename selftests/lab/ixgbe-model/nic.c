@@ -14,10 +14,9 @@ enum {
 	CFG_PCIE = 0xa0, /* the driver has this offset built in */
 
 	/*
-	 * Not on real hardware: these let the guest change the wire with
-	 * setpci.
+	 * Not on real hardware: these, and the knobs of options.c, let the
+	 * guest change the wire with setpci.
 	 */
-	CFG_KNOBS = 0xf4 - 4 * KNOBS,
 	CFG_SINK = 0xf4,
 	CFG_UNPLUGGED = 0xf5,
 
@@ -123,20 +122,9 @@ static int64_t interrupts_advance(struct nic *n, int64_t now)
 /* Interrupts for what has happened, and an alarm for what will. */
 static void settle_port(struct nic *n, int64_t now)
 {
-	int64_t next = interrupts_advance(n, now);
+	int64_t next =
+		earlier(interrupts_advance(n, now), schedule_alarm(n, now));
 
-	if (n->tx_waiting && link_up(n)) {
-		/*
-		 * Frames go out in batches, so that a fast wire does not cost
-		 * an alarm each.
-		 */
-		int64_t batch = limits_start(n);
-
-		if (batch < now + n->tick_ns)
-			batch = now + n->tick_ns;
-		if (batch < next)
-			next = batch;
-	}
 	if (next < n->alarm) {
 		n->alarm = next;
 		n->host->alarm(n->ctx, next);
@@ -155,7 +143,7 @@ static int64_t catch_up(struct nic *n)
 {
 	int64_t now = n->host->now(n->ctx);
 
-	tx_advance(n, now);
+	schedule_advance(n, now);
 	return now;
 }
 
@@ -176,6 +164,8 @@ static void mac_reset(struct nic *n)
 	n->other_cause = 0;
 	n->other_enabled = 0;
 	n->other_sent = false;
+	n->paused_until = 0;
+	n->xoff_sent = false;
 	rx_discard(n);
 
 	REG(n, HLREG0) = HLREG0_DEFAULT;
@@ -214,7 +204,7 @@ static uint32_t reg_read(struct nic *n, uint32_t offset)
 	case STATUS:
 		return (n->index & 1) << 2;
 	case LINKS:
-		return link_up(n) ? LINKS_UP | link_speed_bits(n) : 0;
+		return n->link_up ? LINKS_UP | link_speed_bits(n) : 0;
 	case EEC:
 		return EEC_DEFAULT;
 	case FWSM:
@@ -299,6 +289,8 @@ static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 	case CTRL:
 		if (value & CTRL_RESETS) {
 			mac_reset(n);
+			link_restart(n, now);
+			schedule_advance(n, now);
 			return;
 		}
 		break;
@@ -325,9 +317,10 @@ static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 
 	if (tx_ring && offset % 0x40 == RING_TAIL) {
 		n->tx_waiting |= 1ull << (offset - TX_RING(0)) / 0x40;
-		tx_advance(n, now);
-	} else if (rx_ring) {
-		rx_drain(n);
+		schedule_advance(n, now);
+	} else if (rx_ring || offset == RXCTRL ||
+		   (offset >= srrctl(0) && offset <= srrctl(15))) {
+		rx_resume(n, now);
 	}
 }
 
@@ -408,7 +401,7 @@ static void config_reset(struct nic *n)
 	config_define(n, CFG_PCIE + 0x28, 2, 0, 0x1f); /* completion timeout */
 
 	for (unsigned int k = 0; k < KNOBS; k++)
-		config_define(n, CFG_KNOBS + 4 * k, 4, n->knob[k], ~0u);
+		config_define(n, knob_specs[k].address, 4, n->knob[k], ~0u);
 	config_define(n, CFG_SINK, 1, n->sink, 1);
 	config_define(n, CFG_UNPLUGGED, 1, n->unplugged, 1);
 }
@@ -426,20 +419,24 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 {
 	int64_t now = catch_up(n);
 	uint32_t speed = n->knob[KNOB_LINK];
-	bool was_up = link_up(n);
+	bool was_plugged = cable_plugged(n);
 
 	for (; len && addr < sizeof(n->config); len--, addr++, value >>= 8)
 		n->config[addr] ^= (n->config[addr] ^ value) &
 				   n->config_writable[addr];
 
-	memcpy(n->knob, n->config + CFG_KNOBS, sizeof(n->knob));
+	for (unsigned int k = 0; k < KNOBS; k++)
+		n->knob[k] = nic_config_read(n, knob_specs[k].address, 4);
 	n->sink = n->config[CFG_SINK];
 	n->unplugged = n->config[CFG_UNPLUGGED];
-	if (link_up(n) != was_up || n->knob[KNOB_LINK] != speed) {
+	if (cable_plugged(n) && !was_plugged)
+		link_restart(n, now);
+	if (n->knob[KNOB_LINK] != speed) {
 		n->other_cause |= EICR_LSC;
 		if (n->peer)
 			n->peer->other_cause |= EICR_LSC;
 	}
+	schedule_advance(n, now);
 	settle(n, now);
 }
 

@@ -13,6 +13,12 @@ const char *const nic_option_names[] = {
 	[KNOB_PAUSE_PERCENT] = "pause-percent",
 	[KNOB_LOSS_PPM] = "loss-ppm",
 	[KNOB_MBPS] = "mbps",
+	[KNOB_RX_BUS] = "rx-bus",
+	[KNOB_CRC_PPM] = "crc-ppm",
+	[KNOB_CORRUPT_PPM] = "corrupt-ppm",
+	[KNOB_CORRUPT_OFFSET] = "corrupt-offset",
+	[KNOB_LINK_UP_MS] = "link-up-ms",
+	[KNOB_SILENT_MS] = "silent-ms",
 	"chip",
 	"wire",
 	"tick-ns",
@@ -23,14 +29,21 @@ const char *const nic_option_names[] = {
 	NULL,
 };
 
-static const unsigned int knob_max[KNOBS] = {
-	[KNOB_LINK] = 10000,
-	[KNOB_BUS_MBPS] = 1000000,
-	[KNOB_BUS_FRAME_BYTES] = 65535,
-	[KNOB_MAX_PPS] = 1000000000,
-	[KNOB_PAUSE_PERCENT] = 99,
-	[KNOB_LOSS_PPM] = 1000000,
-	[KNOB_MBPS] = 1000000,
+/* The addresses lie before and after the PCIe capability. */
+const struct knob_spec knob_specs[KNOBS] = {
+	[KNOB_RX_BUS] = { 0x80, 1 },
+	[KNOB_CRC_PPM] = { 0x84, 1000000 },
+	[KNOB_CORRUPT_PPM] = { 0x88, 1000000 },
+	[KNOB_CORRUPT_OFFSET] = { 0x8c, 65535 },
+	[KNOB_LINK_UP_MS] = { 0x90, 3600000 },
+	[KNOB_SILENT_MS] = { 0x94, 3600000 },
+	[KNOB_LINK] = { 0xd8, 10000 },
+	[KNOB_BUS_MBPS] = { 0xdc, 1000000 },
+	[KNOB_BUS_FRAME_BYTES] = { 0xe0, 65535 },
+	[KNOB_MAX_PPS] = { 0xe4, 1000000000 },
+	[KNOB_PAUSE_PERCENT] = { 0xe8, 99 },
+	[KNOB_LOSS_PPM] = { 0xec, 1000000 },
+	[KNOB_MBPS] = { 0xf0, 1000000 },
 };
 
 static const char *parse_number(const char *text, unsigned int min,
@@ -83,7 +96,8 @@ const char *nic_set_option(struct nic *n, const char *name, const char *value)
 		return "not 100, 1000 or 10000";
 	for (unsigned int k = 0; k < KNOBS; k++)
 		if (!strcmp(name, nic_option_names[k]))
-			return parse_number(value, 0, knob_max[k], &n->knob[k]);
+			return parse_number(value, 0, knob_specs[k].max,
+					    &n->knob[k]);
 	if (!strcmp(name, "tick-ns"))
 		return parse_number(value, 1, 1000000000, &n->tick_ns);
 	if (!strcmp(name, "pcie-gen"))

@@ -14,6 +14,7 @@ enum {
 	FCS_BYTES = 4,
 	GAP_BYTES = 20, /* preamble, start delimiter and inter-frame gap */
 	MIN_FRAME = 60,
+	VLAN_TAG = 4,
 	MAX_SNAPLEN = 256 << 10,
 	RX_FIFO_BYTES = 512 << 10,
 };
@@ -37,13 +38,26 @@ enum knob {
 	KNOB_PAUSE_PERCENT,
 	KNOB_LOSS_PPM,
 	KNOB_MBPS,
+	KNOB_RX_BUS,
+	KNOB_CRC_PPM,
+	KNOB_CORRUPT_PPM,
+	KNOB_CORRUPT_OFFSET,
+	KNOB_LINK_UP_MS,
+	KNOB_SILENT_MS,
 	KNOBS
 };
+
+struct knob_spec {
+	unsigned int address, max;
+};
+
+extern const struct knob_spec knob_specs[KNOBS];
 
 /* What the two ports of a card share. The first of them holds it. */
 struct bus {
 	int64_t free_ps;
-	const struct nic *last;
+	const struct nic *last_sender, *last_receiver;
+	uint64_t fetches; /* frames sent since the last that was stored */
 };
 
 struct nic {
@@ -74,6 +88,15 @@ struct nic {
 	bool other_sent;
 	int64_t quiet_until[VECTORS];
 
+	/* The link. Both ends of a cable agree on these. */
+	bool link_up;
+	int64_t link_at, silent_until;
+
+	/* Flow control */
+	int64_t paused_until; /* what the peer has asked for */
+	bool xoff_sent; /* and no XON since */
+	int64_t xoff_again;
+
 	/* Transmit */
 	struct tx_context tx_context[QUEUES];
 	uint64_t tx_waiting; /* rings that may hold a frame */
@@ -85,9 +108,11 @@ struct nic {
 	struct bus bus;
 	uint64_t random;
 
-	/* Received frames that have no descriptor yet */
+	/* Received frames that wait for a descriptor or for the bus */
 	struct rx_frame *fifo_head, *fifo_tail;
 	size_t fifo_bytes;
+	bool rx_starved; /* the first of them found no descriptor */
+	int64_t rx_resumed;
 
 	int64_t alarm;
 };
@@ -99,7 +124,22 @@ static inline uint8_t reg_byte(const struct nic *n, unsigned int offset)
 	return ((const uint8_t *)n->regs)[offset];
 }
 
-static inline bool link_up(const struct nic *n)
+static inline int64_t earlier(int64_t a, int64_t b)
+{
+	return a < b ? a : b;
+}
+
+static inline int64_t later(int64_t a, int64_t b)
+{
+	return a > b ? a : b;
+}
+
+static inline struct bus *bus_of(struct nic *n)
+{
+	return n->index & 1 ? &n->peer->bus : &n->bus;
+}
+
+static inline bool cable_plugged(const struct nic *n)
 {
 	return !n->unplugged && !(n->peer && n->peer->unplugged);
 }
@@ -109,19 +149,63 @@ bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,
 	      bool to_guest);
 void port_queue_event(struct nic *n, unsigned int queue, bool tx);
 
+/*
+ * schedule.c. Each part below has a _due() function, which gives the time of
+ * its next _step(), or NEVER.
+ *
+ * schedule_advance() must run before a register write takes effect, so that
+ * catching up never moves a frame earlier than the guest allowed it.
+ */
+void schedule_advance(struct nic *card, int64_t now);
+/* When the port next needs schedule_advance(). */
+int64_t schedule_alarm(struct nic *n, int64_t now);
+
+/* tx.c */
+int64_t tx_due(struct nic *n);
+void tx_step(struct nic *n);
+
+/* rx.c */
+void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when);
+int64_t rx_due(struct nic *n);
+void rx_step(struct nic *n, int64_t when);
+/* The guest has changed something that the FIFO may be waiting for. */
+void rx_resume(struct nic *n, int64_t now);
+void rx_discard(struct nic *n);
+
+/* pause.c */
+bool pause_obeyed(const struct nic *n);
+/* Until when the peer's pause frames hold this port's transmitter. */
+int64_t pause_end(const struct nic *n);
+void pause_count_received(struct nic *n, bool xoff);
+/* To be called whenever the FIFO has grown or shrunk. */
+void pause_watch_fifo(struct nic *n, int64_t when);
+int64_t pause_due(struct nic *n);
+void pause_step(struct nic *n, int64_t when);
+
+/* wire.c */
+/* Starts the time that the link takes to come up, at both ends. */
+void link_restart(struct nic *n, int64_t now);
+void link_update(struct nic *n, int64_t now);
+int64_t link_due(const struct nic *n);
+/* Leaves the wire idle until @when. */
+void wire_wait(struct nic *n, int64_t when);
+/* Counts, captures and times a frame that starts at wire_free. */
+void wire_put(struct nic *n, const uint8_t *frame, size_t len);
+/* Sends a frame of the guest's to the peer. The buffer has room for padding. */
+void wire_send(struct nic *n, uint8_t *frame, size_t len);
+
 /* limits.c */
 /* When the port's next frame may start. */
 int64_t limits_start(struct nic *n);
-/* The port of this card whose frame is due first, or NULL if none is by @now. */
-struct nic *limits_next_sender(struct nic *n, int64_t now);
 /* Moves wire_free to the start of a frame, and makes later ones pay for it. */
 void limits_charge(struct nic *n, size_t len);
+bool limits_rx_on_bus(const struct nic *n);
+/* When a received frame that is otherwise @ready may be stored. */
+int64_t limits_rx_start(struct nic *n, int64_t ready);
+void limits_rx_charge(struct nic *n, size_t len, int64_t start);
 bool limits_lose(struct nic *n);
+bool limits_break_crc(struct nic *sender);
+void limits_corrupt(struct nic *sender, uint8_t *frame, size_t len);
 unsigned int limits_wire_mbps(const struct nic *n);
-
-/* rings.c */
-void tx_advance(struct nic *n, int64_t now);
-void rx_drain(struct nic *n);
-void rx_discard(struct nic *n);
 
 #endif

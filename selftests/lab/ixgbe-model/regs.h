@@ -81,6 +81,7 @@
 #define RXCTRL 0x03000
 #define RXCTRL_ENABLE BIT(0)
 #define RXPBSIZE 0x03c00
+#define DROPEN 0x03d04
 #define FCTRL 0x05080
 #define FCTRL_MPE BIT(8)
 #define FCTRL_UPE BIT(9)
@@ -105,10 +106,23 @@
 #define RSSRK 0x05c80
 #define VFTA 0x0a000
 
+/* Flow control. The 82598 calls FCCFG RMCS. Only packet buffer 0 is in use. */
+#define FCTTV 0x03200
+#define FCRTL 0x03220
+#define FCRTH 0x03260
+#define FCRT_BYTES 0x7ffe0u
+#define FCRT_ENABLE BIT(31)
+#define FCRTV 0x032a0
+#define FCCFG 0x03d00
+#define FCCFG_TFCE BIT(3)
+
 /* Statistics, all cleared by a read */
 #define STATS_FIRST 0x03f00
+#define LXONTXC 0x03f60
+#define LXOFFTXC 0x03f68
 #define MPC 0x03fa0
 #define RNBC 0x03fc0
+#define CRCERRS 0x04000
 #define PRC64 0x0405c
 #define GPRC 0x04074
 #define BPRC 0x04078
