@@ -7,3 +7,7 @@ wirerate-y += $(addprefix kmod/engine/, skb.o ring.o pool.o copy.o \
 	offload.o xdp.o)
 
 ccflags-y := -I$(src)/kmod -I$(src)/include
+
+# On a kernel that is too old, compat.h's message must be the first and the last.
+ccflags-y += -include $(src)/kmod/compat.h
+ccflags-y += $(if $(filter 3.% 4.% 5.% 6.0,$(VERSION).$(PATCHLEVEL)),-Wfatal-errors)

@@ -116,6 +116,11 @@ RELEASE := $(shell cut -sd'"' -f2 $(KDIR)/include/generated/utsrelease.h \
 	2>/dev/null)
 MODULE_SRCS := Kbuild $(call files,kmod include,-name '*.[ch]')
 
+# A module needs its kernel's toolchain. LLVM=-16, say, names a version.
+ifneq ($(shell grep -sx CONFIG_CC_IS_CLANG=y $(KDIR)/include/config/auto.conf),)
+export LLVM ?= 1
+endif
+
 ifeq ($(RELEASE),)
 module:
 	$(error no kernel headers in '$(KDIR)'; install them or set KDIR)
