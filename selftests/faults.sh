@@ -133,7 +133,7 @@ if [[ $KIND == nic && $LAB_NIC != virtio-net ]]; then
 	}
 fi
 
-if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
+if [[ $KIND == nic && $LAB_NIC == @(8259?|igb) && $ENGINE != *recv ]]; then
 	test_queue_removed() {
 		defer ethtool -L eth0 combined 2
 		begin --queues 1
@@ -142,7 +142,9 @@ if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 		expect_match 'queue 1'
 		expect_fresh_run
 	}
+fi
 
+if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 	test_offload_turned_off() {
 		defer ethtool -K eth0 tso on
 		ENGINE=offload begin

@@ -21,6 +21,13 @@ test_guest_is_ready() {
 	expect_no_match cx16 "$(</proc/cpuinfo)"
 }
 
+test_ports_have_their_queues() {
+	local queues=(/sys/class/net/eth1/queues/rx-*) want=1
+
+	[[ $LAB_NIC != @(8259?|igb|vmxnet3) ]] || want=$(nproc)
+	expect_equal ${#queues[@]} "$want"
+}
+
 test_cable_carries_frames() {
 	local before
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# What send puts on the wire and what it reports, on two e1000 ports.
+# What send puts on the wire and what it reports, on two e1000 or igb ports.
 . "$(dirname "$0")/lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 
@@ -11,8 +11,8 @@ test_both_ports_send_sound_frames() {
 	send eth0 eth1 --count 5003
 	expect_json '[.schema, .command, .ok, .ports[].dev] ==
 		[1, "send", true, "eth0", "eth1"]'
-	expect_port '[.driver, .engine, .link_bps, .end] ==
-		["e1000", "pool", 1e9, "count"] and
+	expect_port ".driver == \"$LAB_NIC\""
+	expect_port '[.engine, .link_bps, .end] == ["pool", 1e9, "count"] and
 		([.workers[].frames] | add) == 5003 and
 		(.tx | [.frames, .nic_frames, .bytes, .held] ==
 		       [5003, 5003, 5003 * 64, 0])'
@@ -99,9 +99,12 @@ test_default_size_grows_to_fit() {
 }
 
 test_count_is_exact_with_bursts_and_a_shared_queue() {
+	local one_queue=()
+
+	[[ $LAB_NIC == e1000 ]] || one_queue=(--queues 0)
 	capture_start eth0
 	send eth0 --count 10 --burst 32
-	send eth0 --count 1001 --cpus 0,1
+	send eth0 --count 1001 --cpus 0,1 "${one_queue[@]}"
 	expect_port '[.workers[] | [.cpu, .queue]] == [[0, 0], [1, 0]]'
 	send eth0 --count 1 --cpus 0,1
 	expect_sound eth0 1012
@@ -179,17 +182,36 @@ test_stream_and_saved_file() {
 		"$(json . "$TMP/saved.json")"
 }
 
-# Such an skb needs more descriptors than the driver keeps in reserve.
-test_short_segments_do_not_hang_the_queue() {
-	run wirerate send eth0 --dst-mac "$MAC1" --engine offload --proto tcp \
-		--size 65 -n 100k --json
-	expect_port '.end == "count"'
-}
+if [[ $LAB_NIC == e1000 ]]; then
+	# Such an skb needs more descriptors than the driver keeps in reserve.
+	test_short_segments_do_not_hang_the_queue() {
+		run wirerate send eth0 --dst-mac "$MAC1" --engine offload --proto tcp \
+			--size 65 -n 100k --json
+		expect_port '.end == "count"'
+	}
 
-# QEMU's e1000 adds an empty frame to each skb that it segments.
-test_offload_is_held_to_the_adapters_count() {
-	expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" --engine offload \
-		--proto tcp -n 640 --json
-	expect_port '.tx.frames == 640 and .tx.nic_frames != 640'
-	expect_match 'does not segment as asked'
-}
+	# QEMU's e1000 adds an empty frame to each skb that it segments.
+	test_offload_is_held_to_the_adapters_count() {
+		expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" --engine offload \
+			--proto tcp -n 640 --json
+		expect_port '.tx.frames == 640 and .tx.nic_frames != 640'
+		expect_match 'does not segment as asked'
+	}
+else
+	test_offload_is_refused() {
+		expect_refusal 'not known to be safe' wirerate send eth0 \
+			--dst-mac "$MAC1" --engine offload --proto tcp -n 640
+	}
+
+	test_each_worker_has_a_queue() {
+		local before
+
+		before=$(nic_counter eth0 tx_queue_1_packets)
+		capture_start eth0
+		send eth0 --count 1001 --cpus 0,1
+		expect_port ".workers | sort_by(.queue) |
+			map(.queue) == [0, 1] and .[1].frames ==
+			$(($(nic_counter eth0 tx_queue_1_packets) - before))"
+		expect_sound eth0 1001 '.streams == 2'
+	}
+fi

@@ -5,6 +5,8 @@
 # A comma within an option's value is written twice.
 
 QEMU="qemu-system-x86_64"
+# The root of a newer QEMU, which has an 82576.
+IGB_QEMU=$CACHE/qemu
 
 nic_driver() {
 	case $nic in
@@ -97,6 +99,10 @@ qemu_port() {
 	device+=,id=nic$1,netdev=wire$1,mac=02:00:00:00:98:0$1,romfile=
 	# The driver would notice the end of a negotiation two seconds late.
 	[[ $nic != e1000 ]] || device+=,autonegotiation=off
+	if [[ $nic == igb ]]; then
+		qemu+=(-device "pcie-root-port,id=bridge$1,chassis=$(($1 + 1)),addr=1$1.0")
+		device+=,bus=bridge$1
+	fi
 	qemu+=(-netdev "hubport,id=wire$1,hubid=$hub" -device "$device")
 	if [[ $capture ]]; then
 		dump=filter-dump,id=whole$1,netdev=wire$1,queue=rx
@@ -112,8 +118,18 @@ qemu_model_port() {
 	qemu+=(-device "$device")
 }
 
-qemu_command() {
+qemu_program() {
+	local libraries=$IGB_QEMU/usr/lib/x86_64-linux-gnu
+
 	qemu=("$QEMU")
+	[[ $nic == igb ]] || return 0
+	qemu=(env "LD_LIBRARY_PATH=$libraries" "QEMU_MODULE_DIR=$libraries/qemu"
+		"$IGB_QEMU/usr/bin/$QEMU"
+		-L "$IGB_QEMU/usr/share/qemu" -L "$IGB_QEMU/usr/share/seabios")
+}
+
+qemu_command() {
+	qemu_program
 	qemu_machine
 	qemu_files
 	qemu_channels
