@@ -66,7 +66,7 @@ test_cable_between_two_ports() {
 	looped=$(counter lo tx_bytes)
 	expect_exit 0 wirerate tcp eth0 --to eth1 --time 0.3 --link 200M --json
 	expect_json ".tcp | .goodput_bps > 170e6 and .cable.crossed and
-		.ceiling_percent > 97 and .ceiling_percent <= 101 and
+		.ceiling_percent > 97 and .ceiling_percent <= 100 and
 		.bytes < $(nic_counter eth0 tx_bytes_nic) - $sent and
 		.bytes < $(nic_counter eth1 rx_bytes_nic) - $received and
 		(.near.port.tx_pps / (200e6 / 8 / 1538) - 1 | fabs) < 0.05 and
@@ -85,6 +85,39 @@ test_no_span_has_more_than_its_segments_carried() {
 		.ceiling_percent > 90 and
 		all(., .intervals[] | ., .flows[]; .bytes <= room) and
 		any(.intervals[]; .far.received_bytes > room)'
+}
+
+# The model hands over a TSO burst as it begins, which would shorten each turn.
+test_ping_pong_fills_the_link_by_turns() {
+	local port
+
+	for port in eth0 eth1; do
+		ethtool -K $port tso off
+		defer ethtool -K $port tso on
+	done
+	expect_exit 0 wirerate tcp eth0 --to eth1 --pattern rr --nodelay \
+		--size 1MiB --link 200M --time 0.3 --save "$TMP/result"
+	expect_match 'in turn .*ping-pong'
+	expect_json '.verdict.limit == "link" and (.tcp |
+		.ceiling_percent > 97 and .ceiling_percent <= 100 and
+		(.ping_pong_bps / 188.3e6 - 1 | fabs) < 0.01)' "$TMP/result"
+}
+
+test_loss_on_the_way_back_shows_in_reverse() {
+	local run=(wirerate tcp eth0 --to eth1 --pattern reverse --link 200M
+		--congestion cubic --json)
+
+	expect_exit 0 "${run[@]}" --flows 4 --warmup 0.02 --time 0.03
+	expect_json '.tcp | .ceiling_percent > 50 and .ceiling_percent <= 100 and
+		(.ceiling_bps - 188.3e6 | fabs) < 0.1e6'
+	setpci -s 01:00.1 ec.l=186a0
+	defer setpci -s 01:00.1 ec.l=0
+	expect_exit 0 "${run[@]}" --time 1
+	expect_json '.verdict.limit == "loss" and (.tcp |
+		.ceiling_percent > 0 and .ceiling_percent < 90 and
+		(100 * .goodput_bps / .ceiling_bps - .ceiling_percent | fabs) < 1e-6 and
+		.bytes > 0 and .bytes <= .near.received_bytes and
+		.retransmits > 0 and .retransmits == .far.socket.retransmits)'
 }
 
 test_round_trips_behind_delay() {

@@ -141,6 +141,23 @@ test_intervals_add_up() {
 			.far.socket.rcvbuf_bytes > 0)' "$TMP/stdout")" true
 }
 
+# into_head COMMAND...: its progress goes to a reader that takes one line.
+into_head() {
+	"$@" tcp 127.0.0.1 --port "$PORT" --interval 0.02 --time "$TIME" \
+		--save "$TMP/result" 2>&1 | head -n 1 || true
+}
+
+test_a_run_ends_with_the_reader_of_its_progress() {
+	serve
+	TIME=forever into_head timeout -s KILL 20 env --default-signal=HUP wirerate
+	expect_json '.ok and .tcp.bytes > 0' "$TMP/result"
+	TIME=0.3 into_head nohup wirerate
+	expect_json '.ok and .tcp.seconds >= 0.3' "$TMP/result"
+	wirerate tcp 127.0.0.1 --port "$PORT" --interval 0.02 --time 0.3 \
+		--json >"$TMP/result" 2>&-
+	expect_json '.ok and .tcp.seconds >= 0.3' "$TMP/result"
+}
+
 test_threads_are_pinned() {
 	local cpu
 

@@ -230,18 +230,20 @@ static bool has_transactions(const struct way *w)
 	       res_is(w->tcp, "pattern", "crr");
 }
 
+/* A socket that is not busy has nothing to send and nothing in flight. */
 static bool slow_writer(const struct way *w)
 {
+	double starved = fmax(sent(w, "app_limited_percent"),
+			      100 - sent(w, "busy_percent"));
 	json_object *v, *core = res_get(w->load, "busiest");
 
-	if (has_transactions(w) ||
-	    !(sent(w, "app_limited_percent") >= MOSTLY_PERCENT))
+	if (has_transactions(w) || !(starved >= MOSTLY_PERCENT))
 		return false;
 	v = open_verdict(w, LIMIT_SENDER_APPLICATION);
 	verdict_evidence(
 		v,
-		"TCP had run out of data in %s of the samples, and its buffer was full in only %s",
-		PERCENT(w->sender, "socket.app_limited_percent"),
+		"TCP had run out of data for %s of the time, and its buffer was full for only %s",
+		fmt_percent(starved).s,
 		PERCENT(w->sender, "socket.sndbuf_full_percent"));
 	if (res_num(core, "busy_percent") >= FULL_CORE_PERCENT)
 		verdict_evidence(v,
@@ -386,7 +388,15 @@ static void judge_test(json_object *judged, json_object *tcp)
 		.label = back ? "reverse goodput" : "goodput",
 	};
 
-	w.percent = 100 * ratio(w.bps, w.ceiling_bps);
+	w.percent = res_num(tcp, back ? "reverse_ceiling_percent" :
+					"ceiling_percent");
+	if (isnan(w.percent))
+		w.percent = 100 * ratio(w.bps, w.ceiling_bps);
+	if (res_get(tcp, "in_turn")) {
+		w.label = "goodput of the two ways in turn";
+		w.bps = res_num(tcp, "in_turn.goodput_bps");
+		w.ceiling_bps = res_num(tcp, "in_turn.ceiling_bps");
+	}
 	judge_way(&w);
 }
 

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -42,8 +44,23 @@ const struct opt_group output_run_group = { "Every run", run_opts, 0 };
 /* The lines of progress on the terminal, which the next output replaces. */
 static unsigned int live_lines;
 
+/* Were it left closed, progress would go to the next file that is opened. */
+static void fill_closed_stderr(void)
+{
+	int null;
+
+	if (fcntl(STDERR_FILENO, F_GETFD) >= 0)
+		return;
+	null = open("/dev/null", O_WRONLY);
+	if (null >= 0 && null != STDERR_FILENO) {
+		dup2(null, STDERR_FILENO);
+		close(null);
+	}
+}
+
 int output_check(void)
 {
+	fill_closed_stderr();
 	if (output.json && output.json_stream)
 		return refuse("give --json or --json-stream, not both");
 	if (output.save && output.html && !strcmp(output.save, output.html))
@@ -78,6 +95,15 @@ static void live_clear(void)
 	live_lines = 0;
 }
 
+/* Under nohup the user has asked for the run to outlive whoever watches. */
+static bool is_detached(void)
+{
+	struct sigaction hangup;
+
+	sigaction(SIGHUP, NULL, &hangup);
+	return hangup.sa_handler == SIG_IGN;
+}
+
 /* Replaces the last report, unless the terminal could not show it whole. */
 static void live_show(const char *text, double done)
 {
@@ -86,7 +112,8 @@ static void live_show(const char *text, double done)
 	struct winsize size;
 
 	live_clear();
-	fputs(text, stderr);
+	if (fputs(text, stderr) == EOF && errno == EPIPE && !is_detached())
+		interrupt_raise();
 	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) ||
 	    (term && !strcmp(term, "dumb")) ||
 	    (size.ws_col && size.ws_col <= TEXT_WIDTH))

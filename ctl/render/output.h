@@ -22,7 +22,7 @@ int output_check(void);
 /*
  * Reports progress, and takes over @interval. @lines renders it for stderr,
  * where on a terminal each report replaces the last. @done runs from 0 to 1,
- * or is NAN for a run with no end.
+ * or is NAN for a run with no end. If its reader has gone, the run is interrupted.
  */
 void output_interval(json_object *interval, double done, render_fn *lines);
 /* A line on stderr that stays. */

@@ -135,6 +135,7 @@ static const struct chart {
 	  "value swept",
 	  as_bps,
 	  { { "goodput", "sweep.points", "value", "goodput_bps" },
+	    { "ping-pong", "sweep.points", "value", "ping_pong_bps" },
 	    { "ceiling", "sweep.points", "value", "ceiling_bps", true } },
 	  .log_x = true },
 	{ "Load per core",

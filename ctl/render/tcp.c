@@ -14,6 +14,9 @@ static bool is_two_way(json_object *tcp)
 void render_tcp_interval(FILE *out, json_object *o)
 {
 	double back = res_num(o, "reverse_goodput_bps");
+	/* An end that only receives measured its RTT once, as it connected. */
+	bool far = !res_u64(o, "near.sent_bytes") &&
+		   res_u64(o, "far.socket.transmitted_bytes");
 
 	text_printf(out, "%6.1f s %11s", res_num(o, "elapsed_seconds"),
 		    BPS(o, "goodput_bps"));
@@ -24,7 +27,8 @@ void render_tcp_interval(FILE *out, json_object *o)
 		text_printf(out, " + %s", fmt_si(back, "b/s").s);
 	text_printf(
 		out, "  RTT %-7s  resent %-5s  top CPU %s\n",
-		NS(o, "near.socket.rtt_ns"), COUNT(o, "retransmits"),
+		NS(o, far ? "far.socket.rtt_ns" : "near.socket.rtt_ns"),
+		COUNT(o, "retransmits"),
 		fmt_percent(fmax(res_num(o, "near.load.busiest.busy_percent"),
 				 res_num(o, "far.load.busiest.busy_percent")))
 			.s);
@@ -171,20 +175,35 @@ static void print_flows(FILE *out, json_object *tcp)
 			n - FLOWS_LISTED);
 }
 
-static void print_goodput(FILE *out, json_object *tcp, bool reverse)
+static void print_rate(FILE *out, json_object *tcp, const char *label,
+		       const char *rate, const char *ceiling, const char *share)
 {
-	const char *ceiling = reverse ? "reverse_ceiling_bps" : "ceiling_bps";
-	const char *rate = reverse ? "reverse_goodput_bps" : "goodput_bps";
-	const char *label = reverse ? "reverse" : "goodput";
-
-	if (!res_get(tcp, ceiling))
+	if (!ceiling || !res_get(tcp, ceiling))
 		text_row(out, label, "%s", BPS(tcp, rate));
 	else
 		text_row(out, label, "%s, %s of the %s that a %s link allows",
-			 BPS(tcp, rate),
-			 PERCENT(tcp, reverse ? "reverse_ceiling_percent" :
-						"ceiling_percent"),
-			 BPS(tcp, ceiling), BPS(tcp, "link_bps"));
+			 BPS(tcp, rate), PERCENT(tcp, share), BPS(tcp, ceiling),
+			 BPS(tcp, "link_bps"));
+}
+
+/* Ways that take turns have one share of the link between them. */
+static void print_goodput(FILE *out, json_object *tcp)
+{
+	bool turns = res_get(tcp, "in_turn");
+
+	print_rate(out, tcp, "goodput", "goodput_bps",
+		   turns ? NULL : "ceiling_bps", "ceiling_percent");
+	if (is_two_way(tcp))
+		print_rate(out, tcp, "reverse", "reverse_goodput_bps",
+			   turns ? NULL : "reverse_ceiling_bps",
+			   "reverse_ceiling_percent");
+	if (turns)
+		print_rate(out, tcp, "in turn", "in_turn.goodput_bps",
+			   "in_turn.ceiling_bps", "ceiling_percent");
+	if (res_get(tcp, "ping_pong_bps"))
+		text_row(out, "ping-pong",
+			 "%s: the size over half a round trip, as in NetPIPE",
+			 BPS(tcp, "ping_pong_bps"));
 }
 
 static void print_totals(FILE *out, json_object *tcp)
@@ -206,9 +225,7 @@ static void print_totals(FILE *out, json_object *tcp)
 			 NS(latency, "min"), NS(latency, "p50"),
 			 NS(latency, "p99"), NS(latency, "p999"),
 			 NS(latency, "max"));
-	print_goodput(out, tcp, false);
-	if (is_two_way(tcp))
-		print_goodput(out, tcp, true);
+	print_goodput(out, tcp);
 	if (res_is(tcp, "counted_by", "acks"))
 		text_row(out, "", "by its ACKs, as the far end gave no count");
 	text_row(out, "retransmits", "%s", COUNT(tcp, "retransmits"));

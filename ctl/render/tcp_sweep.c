@@ -17,6 +17,13 @@ static struct fmt label(json_object *sweep, json_object *point)
 	return pair;
 }
 
+/* In a ping-pong, the goodput of one way is only half of the rate. */
+static bool is_ping_pong(json_object *sweep)
+{
+	return res_is(sweep, "parameter", "size") &&
+	       res_get(res_at(sweep, "points", 0), "ping_pong_bps");
+}
+
 void render_tcp_point(FILE *out, json_object *progress)
 {
 	json_object *point = res_get(progress, "point");
@@ -31,7 +38,9 @@ static void print_point(FILE *out, json_object *sweep, json_object *point)
 	json_object *receiver = res_get(point, reverse ? "near" : "far");
 	json_object *sender = res_get(point, reverse ? "far" : "near");
 
-	fprintf(out, ROW, label(sweep, point).s, BPS(point, "goodput_bps"),
+	fprintf(out, ROW, label(sweep, point).s,
+		BPS(point,
+		    is_ping_pong(sweep) ? "ping_pong_bps" : "goodput_bps"),
 		res_get(point, "latency_ns") ? NS(point, "latency_ns.p50") :
 					       NS(sender, "socket.rtt_ns"),
 		COUNT(point, "retransmits"),
@@ -46,11 +55,12 @@ void render_tcp_sweep(FILE *out, json_object *sweep)
 {
 	json_object *point, *fit = res_get(sweep, "fit");
 
-	text_printf(out, ROW, text_of(sweep, "parameter"), "goodput", "RTT",
+	text_printf(out, ROW, text_of(sweep, "parameter"),
+		    is_ping_pong(sweep) ? "ping-pong" : "goodput", "RTT",
 		    "resent", "window", "rcv_ssthresh", "pruned", "rx CPU", "");
 	res_for_each(point, sweep, "points")
 		print_point(out, sweep, point);
-	if (fit)
+	if (res_get(fit, "latency_ns") && res_get(fit, "bandwidth_bps"))
 		fprintf(out, "\nOne way, a message takes %s + size / %s.\n",
 			NS(fit, "latency_ns"), BPS(fit, "bandwidth_bps"));
 }

@@ -5,6 +5,8 @@
 /* Larger messages should never be slower, so this is more than noise. */
 #define DIP_BELOW 0.8
 #define FIT_POINTS_MIN 3
+/* Points that miss the line by more, as a root mean square, are on no line. */
+#define FIT_ERROR_MAX 0.25
 
 static bool is_dip(json_object *sweep, json_object *point)
 {
@@ -27,6 +29,34 @@ static double message_ns(json_object *point)
 		     res_num(point, "goodput_bps"));
 }
 
+static bool is_fitted(json_object *point)
+{
+	return !res_true(point, "dip") && res_num(point, "message_ns") > 0;
+}
+
+/* A link's speed bounds the fit, unless the points themselves disprove it. */
+static bool is_sound(json_object *sweep, double latency, double slope)
+{
+	double link_bps = NAN, fastest = 0, squares = 0, n = 0;
+	json_object *point;
+
+	res_for_each(point, sweep, "points") {
+		double x = res_num(point, "value");
+		double y = res_num(point, "message_ns");
+
+		if (!is_fitted(point))
+			continue;
+		link_bps = fmax(link_bps, res_num(point, "link_bps"));
+		fastest = fmax(fastest, 8e9 * x / y);
+		squares += pow((latency + slope * x) / y - 1, 2);
+		n++;
+	}
+	if (8e9 / slope > link_bps && fastest <= link_bps)
+		return false;
+	return n >= FIT_POINTS_MIN && latency >= 0 && slope > 0 &&
+	       sqrt(squares / n) <= FIT_ERROR_MAX;
+}
+
 /*
  * Least squares of the relative error: sizes span five orders of magnitude,
  * and in absolute terms the small ones would say nothing about the latency.
@@ -39,11 +69,10 @@ void sweep_fit(json_object *sweep)
 
 	res_for_each(point, sweep, "points") {
 		double x = res_num(point, "value"), y = message_ns(point);
-		bool dip = is_dip(sweep, point);
 
 		res_set_num(point, "message_ns", y);
-		res_set_bool(point, "dip", dip);
-		if (dip || !(y > 0))
+		res_set_bool(point, "dip", is_dip(sweep, point));
+		if (!is_fitted(point))
 			continue;
 		w += 1 / (y * y);
 		wx += x / (y * y);
@@ -53,11 +82,11 @@ void sweep_fit(json_object *sweep)
 		used++;
 	}
 	slope = ratio(w * wxy - wx * wy, w * wxx - wx * wx);
-	if (used < FIT_POINTS_MIN || isnan(slope))
+	latency = ratio(wy - slope * wx, w);
+	if (!is_sound(sweep, latency, slope))
 		return;
-	latency = (wy - slope * wx) / w;
 	fit = res_object(sweep, "fit");
-	res_set_num(fit, "latency_ns", latency >= 0 ? latency : NAN);
-	res_set_num(fit, "bandwidth_bps", ratio(8e9, slope));
+	res_set_num(fit, "latency_ns", latency);
+	res_set_num(fit, "bandwidth_bps", 8e9 / slope);
 	res_set_u64(fit, "points", used);
 }

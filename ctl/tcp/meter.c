@@ -127,6 +127,14 @@ static void close_window(struct end *end)
 	}
 	read_host(end, true);
 	eventfd_write(end->done_fd, 1);
+	pthread_cond_broadcast(&end->changed);
+}
+
+static u64 closing_ns(const struct end *end)
+{
+	if (end->test.time_ns == FOREVER)
+		return FOREVER;
+	return end->meter->from_ns[WINDOW] + end->test.time_ns;
 }
 
 /* Returns false if the test was cut short. */
@@ -143,11 +151,9 @@ static bool sleep_until(struct end *end, u64 deadline)
 
 static void watch_window(struct end *end)
 {
-	u64 period = sock_period_ns(end->test.flows), last = FOREVER;
+	u64 period = sock_period_ns(end->test.flows), last = closing_ns(end);
 	unsigned int seed = 1;
 
-	if (end->test.time_ns != FOREVER)
-		last = end->meter->from_ns[WINDOW] + end->test.time_ns;
 	for (;;) {
 		/* An even beat could fall in step with the traffic's own. */
 		u64 next = now_ns() + period / 2 + rand_r(&seed) % period;
@@ -295,6 +301,9 @@ json_object *meter_interval(struct end *end, bool detail)
 {
 	json_object *o;
 
+	/* The last interval must reach the end of a window that closes late. */
+	while (end->phase == PHASE_WINDOW && now_ns() >= closing_ns(end))
+		pthread_cond_wait(&end->changed, &end->lock);
 	if (end->phase == PHASE_WINDOW) {
 		read_progress(end, false);
 		sample_sockets(end, false);

@@ -283,11 +283,11 @@ int tcp_run(struct tcp_client *c, const struct tcp_test *test,
  * cable parts them a second CPU would only add the cost of waking it. Sweeps do
  * not ask, since their points must be placed alike.
  */
-static bool takes_turns(const struct tcp_path *path,
-			const struct tcp_test *test)
+static bool needs_one_cpu(const struct tcp_path *path,
+			  const struct tcp_test *test)
 {
-	return !path->to && test->pattern == PATTERN_RR && test->flows == 1 &&
-	       test->burst == 1 &&
+	return !path->to && test->pattern == PATTERN_RR &&
+	       test_takes_turns(test) &&
 	       MAX(test->size[NEAR], test->size[FAR]) <= SMALL_MESSAGE;
 }
 
@@ -298,7 +298,7 @@ int tcp_measure(const struct tcp_path *path, const struct tcp_test *test,
 	struct tcp_test placed = *test;
 	int err;
 
-	placed.share_cpu = takes_turns(path, test);
+	placed.share_cpu = needs_one_cpu(path, test);
 	err = tcp_check(path, test) ?: tcp_open(path, &client);
 	err = err ?: tcp_run(client, &placed, TCP_INTERVALS, result);
 	tcp_close(client);

@@ -143,6 +143,17 @@ static double held_bytes(const struct sock_raw *raw,
 	return fmax(memory - (counted ? 1 : 2) * raw->unread_bytes, 0);
 }
 
+/*
+ * TCP could send a segment now, and has none. The kernel's own flag will not
+ * do: it describes the moment of the best delivery rate, however long ago.
+ */
+static bool out_of_data(const struct tcp_info *info, double in_flight)
+{
+	return info->tcpi_notsent_bytes < info->tcpi_snd_mss &&
+	       info->tcpi_lost <= info->tcpi_retrans &&
+	       in_flight < info->tcpi_snd_cwnd;
+}
+
 static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 {
 	double *value = sample->value;
@@ -174,8 +185,8 @@ static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
 	sample->held_bytes = held_bytes(raw, &info);
 	sample->segment_bytes = info.tcpi_rcv_mss;
-	if (raw->info_len > offsetof(struct tcp_info, tcpi_delivery_rate))
-		value[APP_LIMITED] = 100 * info.tcpi_delivery_rate_app_limited;
+	if (raw->info_len > offsetof(struct tcp_info, tcpi_notsent_bytes))
+		value[APP_LIMITED] = 100 * out_of_data(&info, value[IN_FLIGHT]);
 }
 
 void sock_decode(const struct sock_raw *raw, struct sock_sample *sample)

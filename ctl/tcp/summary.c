@@ -3,8 +3,14 @@
 #include "judge/wire.h"
 #include "tcp/summary.h"
 
-/* Bursts and the window's edges account for less than this. */
+/* Above this, the link's stated speed cannot be its true one. */
 #define OVER_CEILING_PERCENT 101
+/*
+ * Data reaches a socket a little after it left the wire: it waits for an
+ * interrupt or a busy CPU, and for the rest of a burst that an offload joins.
+ */
+#define EDGE_SECONDS 0.004
+#define EDGE_BYTES 65536
 
 static const char *const side_names[] = { "near", "far" };
 
@@ -138,26 +144,83 @@ static double ceiling(json_object *tcp, const struct tcp_test *test,
 	/* Messages that queue behind one another may share a segment. */
 	if (test_has_transactions(test) && test->burst == 1)
 		wire.message_bytes = (double)test->size[sender];
+	/* Its ACKs leave during the other's turn. */
+	if (test_takes_turns(test))
+		wire.acks_per_segment = 0;
 	return test_sends(test, sender) ? wire_tcp_goodput_bps(&wire) : NAN;
+}
+
+/*
+ * The share of a window by which @sender's data can outlast it: what had
+ * crossed the wire as the window opened, and what came while the sockets were
+ * being read on either side of it.
+ */
+static double edge_percent(json_object *tcp, const struct tcp_test *test,
+			   enum side sender)
+{
+	json_object *ends[] = { res_get(tcp, "near"), res_get(tcp, "far") };
+	json_object *counter = ends[by_acks(ends, sender) ? sender : !sender];
+	double seconds = res_num(counter, "seconds");
+	double observed = res_num(counter, "socket.observed_ns") /
+			  NSEC_PER_SEC / (double)test->flows;
+	double burst = 8 * EDGE_BYTES / res_num(tcp, "link_bps");
+	double edge = fmax(burst, EDGE_SECONDS) + fmax(observed - seconds, 0);
+
+	return 100 * ratio(edge, seconds);
+}
+
+/* A link that its window's edges put just over full is full. */
+static void set_share(json_object *tcp, const char *key, double percent,
+		      double edge)
+{
+	res_set_num(tcp, key,
+		    percent > 100 && percent <= 100 + edge ? 100 : percent);
+}
+
+/* NetPIPE's figure: a message's size over half a round trip. */
+static double ping_pong_bps(json_object *tcp, const struct tcp_test *test)
+{
+	if (test->pattern != PATTERN_RR || !test_takes_turns(test))
+		return NAN;
+	return ratio(8e9 * (double)(test->size[NEAR] + test->size[FAR]),
+		     res_num(tcp, "latency_ns.mean"));
 }
 
 void tcp_set_ceilings(json_object *tcp, const struct tcp_test *test,
 		      double link_bps)
 {
-	double forward, reverse;
+	const double bps[] = { res_num(tcp, "goodput_bps"),
+			       res_num(tcp, "reverse_goodput_bps") };
+	const enum side senders[] = { main_sender(test), FAR };
+	double most[2], percent[2], edge[2];
 
 	res_set_num(tcp, "link_bps",
 		    link_bps ?:
 			       fmin(res_num(tcp, "near.port.link_bps"),
 				    res_num(tcp, "far.port.link_bps")));
-	forward = ceiling(tcp, test, main_sender(test));
-	reverse = ceiling(tcp, test, FAR);
-	res_set_num(tcp, "ceiling_bps", forward);
-	res_set_num(tcp, "ceiling_percent",
-		    100 * ratio(res_num(tcp, "goodput_bps"), forward));
-	res_set_num(tcp, "reverse_ceiling_bps", reverse);
-	res_set_num(tcp, "reverse_ceiling_percent",
-		    100 * ratio(res_num(tcp, "reverse_goodput_bps"), reverse));
+	for (int way = 0; way < 2; way++) {
+		most[way] = ceiling(tcp, test, senders[way]);
+		percent[way] = 100 * ratio(bps[way], most[way]);
+		edge[way] = edge_percent(tcp, test, senders[way]);
+	}
+	res_set(tcp, "in_turn", NULL);
+	/* Each way's share is time that the other could not have used. */
+	if (test_takes_turns(test)) {
+		json_object *both = res_object(tcp, "in_turn");
+
+		percent[0] += percent[1];
+		percent[1] = percent[0];
+		edge[0] += edge[1];
+		edge[1] = edge[0];
+		res_set_num(both, "goodput_bps", bps[0] + bps[1]);
+		res_set_num(both, "ceiling_bps",
+			    100 * ratio(bps[0] + bps[1], percent[0]));
+	}
+	res_set_num(tcp, "ceiling_bps", most[0]);
+	set_share(tcp, "ceiling_percent", percent[0], edge[0]);
+	res_set_num(tcp, "reverse_ceiling_bps", most[1]);
+	set_share(tcp, "reverse_ceiling_percent", percent[1], edge[1]);
+	res_set_num(tcp, "ping_pong_bps", ping_pong_bps(tcp, test));
 }
 
 static void warn_of_buffer(json_object *result, const char *side,

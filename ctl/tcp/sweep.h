@@ -22,7 +22,7 @@ const char *sweep_name(const struct sweep *sweep);
 int tcp_sweep(const struct tcp_path *path, const struct tcp_test *test,
 	      const struct sweep *sweep, json_object *result);
 
-/* Pure: flags the dips among a size sweep's points, and sets its "fit". */
+/* Pure: flags the dips among a size sweep's points, and sets a sound "fit". */
 void sweep_fit(json_object *sweep);
 
 #endif

@@ -50,6 +50,13 @@ static inline bool test_has_transactions(const struct tcp_test *test)
 	return test->pattern == PATTERN_RR || test->pattern == PATTERN_CRR;
 }
 
+/* With one message in flight, each way is idle while the other sends. */
+static inline bool test_takes_turns(const struct tcp_test *test)
+{
+	return test_has_transactions(test) && test->flows == 1 &&
+	       test->burst == 1;
+}
+
 static inline bool test_sends(const struct tcp_test *test, enum side side)
 {
 	return test->pattern !=

@@ -147,6 +147,18 @@ static void ignored_pause_frames_explain_nothing(void **state)
 	json_object_put(o);
 }
 
+/* A far end of the first release reports the kernel's stale flag. */
+static void idle_time_shows_a_slow_writer(void **state)
+{
+	json_object *o = parse(
+		"{'tcp':{'pattern':'reverse','goodput_bps':13e6,'ceiling_bps':9e8,"
+		"'far':{'socket':{'app_limited_percent':0,'busy_percent':4,"
+		"'sndbuf_full_percent':0,'rwnd_limited_percent':0}}}}");
+
+	judge_tcp(o);
+	expect(o, "sender-application", "96.0%");
+}
+
 static void too_little_is_undetermined(void **state)
 {
 	json_object *o = parse("{'tcp':{}}");
@@ -168,6 +180,7 @@ int main(void)
 		cmocka_unit_test(raw_frames_settle_it),
 		cmocka_unit_test(pause_frames_explain_a_stream),
 		cmocka_unit_test(ignored_pause_frames_explain_nothing),
+		cmocka_unit_test(idle_time_shows_a_slow_writer),
 		cmocka_unit_test(too_little_is_undetermined),
 	};
 

@@ -9,56 +9,19 @@
 #include <linux/tcp.h>
 
 #include "host/load.h"
-#include "judge/wire.h"
 #include "peer/message.h"
 #include "peer/target.h"
 #include "render/tcp.h"
 #include "tcp/iperf3.h"
 #include "tcp/sockstat.h"
 #include "tcp/summary.h"
-#include "tcp/sweep.h"
+#include "tcp/tcp.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
 #include <cmocka.h>
 
-static void assert_near(double got, double want, double within)
-{
-	if (!(fabs(got - want) <= within))
-		fail_msg("got %.6f, not %.6f", got, want);
-}
-
-static void ceilings_match_the_table_for_gbe(void **state)
-{
-	static const struct {
-		double mtu, mbps[3];
-		bool timestamps;
-	} rows[] = {
-		{ 250, { 729.17, 636.36, 564.52 }, false },
-		{ 250, { 687.50, 594.59, 523.81 }, true },
-		{ 1500, { 949.28, 924.05, 900.12 }, false },
-		{ 1500, { 941.48, 914.72, 889.43 }, true },
-		{ 9000, { 991.37, 986.78, 982.24 }, false },
-		{ 9000, { 990.04, 985.14, 980.28 }, true },
-	};
-	struct wire_tcp tcp = { .link_bps = 1000 };
-
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		for (int halves = 0; halves < 3; halves++) {
-			tcp.timestamps = rows[i].timestamps;
-			tcp.mss = rows[i].mtu - wire_tcp_headers(&tcp);
-			tcp.acks_per_segment = halves / 2.0;
-			assert_near(wire_tcp_goodput_bps(&tcp),
-				    rows[i].mbps[halves], 0.005);
-		}
-	}
-	tcp = (struct wire_tcp){ 1000, 1448, 32768, .timestamps = true };
-	assert_near(wire_tcp_goodput_bps(&tcp), 940.6, 0.05);
-	tcp = (struct wire_tcp){ 1000, 1460, 1 };
-	assert_near(wire_tcp_goodput_bps(&tcp), 1000.0 / 84, 1e-9);
-	tcp.mss = NAN;
-	assert_true(isnan(wire_tcp_goodput_bps(&tcp)));
-}
+#include "near.h"
 
 static json_object *tally_of(const struct tcp_info *info, size_t n, size_t len)
 {
@@ -83,10 +46,7 @@ static void samples_add_up_across_a_wrap(void **state)
 {
 	const struct tcp_info info[] = {
 		{ .tcpi_segs_out = UINT32_MAX - 4, .tcpi_min_rtt = ~0U },
-		{ .tcpi_segs_out = 5,
-		  .tcpi_rtt = 10,
-		  .tcpi_min_rtt = 9,
-		  .tcpi_delivery_rate_app_limited = 1 },
+		{ .tcpi_segs_out = 5, .tcpi_rtt = 10, .tcpi_min_rtt = 9 },
 		{ .tcpi_segs_out = 7,
 		  .tcpi_rtt = 30,
 		  .tcpi_min_rtt = 8,
@@ -97,9 +57,37 @@ static void samples_add_up_across_a_wrap(void **state)
 	assert_near(res_num(o, "segments_out"), 12, 0);
 	assert_near(res_num(o, "rtt_ns"), 20000, 0);
 	assert_near(res_num(o, "rtt_min_ns"), 8000, 0);
-	assert_near(res_num(o, "app_limited_percent"), 50, 0);
 	assert_near(res_num(o, "rwnd_limited_percent"), 25, 0);
 	json_object_put(o);
+}
+
+/* The kernel's flag belongs to its best rate so far, whenever that was. */
+static void running_out_of_data_is_read_from_the_queue(void **state)
+{
+	static const struct {
+		u32 flag, unsent, unacked, lost, percent;
+	} rows[] = {
+		{ 0, 0, 0, 0, 100 },   { 0, 999, 9, 0, 100 },
+		{ 1, 50000, 9, 0, 0 }, { 1, 0, 10, 0, 0 },
+		{ 1, 0, 9, 2, 0 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct tcp_info info[2] = {
+			{},
+			{ .tcpi_snd_mss = 1000,
+			  .tcpi_snd_cwnd = 10,
+			  .tcpi_delivery_rate_app_limited = rows[i].flag,
+			  .tcpi_notsent_bytes = rows[i].unsent,
+			  .tcpi_unacked = rows[i].unacked,
+			  .tcpi_lost = rows[i].lost }
+		};
+		json_object *o = tally_of(info, 2, sizeof(*info));
+
+		assert_near(res_num(o, "app_limited_percent"), rows[i].percent,
+			    0);
+		json_object_put(o);
+	}
 }
 
 static void what_an_old_kernel_lacks_is_null(void **state)
@@ -335,47 +323,6 @@ static void load_is_the_time_that_was_not_idle(void **state)
 	}
 }
 
-static void duplex_ceiling_follows_the_acks(void **state)
-{
-	struct tcp_test test = { .pattern = PATTERN_DUPLEX };
-	json_object *tcp = res_new(), *ends[2];
-
-	ends[NEAR] = json_tokener_parse(
-		"{'seconds':2,'received_bytes':0,'port':{'link_bps':1e10},"
-		"'socket':{'mss_bytes':1448,'timestamps':true,'acks_out':5,"
-		"'data_segments_out':10}}");
-	ends[FAR] = json_tokener_parse(
-		"{'seconds':1,'received_bytes':1e8,'port':{'link_bps':1e9}}");
-	tcp_summarize(tcp, &test, ends);
-	tcp_set_ceilings(tcp, &test, 0);
-	assert_near(res_num(tcp, "goodput_bps"), 8e8, 0);
-	assert_near(res_num(tcp, "ceiling_bps"), 914.72e6, 0.005e6);
-	assert_near(res_num(tcp, "reverse_ceiling_bps"), 941.48e6, 0.005e6);
-	assert_null(res_get(tcp, "retransmits"));
-	json_object_put(tcp);
-}
-
-static void dips_are_flagged_and_left_out_of_the_fit(void **state)
-{
-	json_object *sweep = res_new(), *point;
-
-	res_array(sweep, "points");
-	for (int size = 4096; size <= 131072; size *= 2) {
-		double seconds = 105e-6 + 8 * size / 644e6;
-
-		point = res_object(res_get(sweep, "points"), NULL);
-		res_set_num(point, "value", size);
-		res_set_num(point, "goodput_bps",
-			    (size == 32768 ? 4 : 8) * size / seconds);
-	}
-	sweep_fit(sweep);
-	res_for_each(point, sweep, "points")
-		assert_int_equal(res_true(point, "dip"), point_i == 3);
-	assert_near(res_num(sweep, "fit.latency_ns"), 105e3, 1);
-	assert_near(res_num(sweep, "fit.bandwidth_bps"), 644e6, 1);
-	json_object_put(sweep);
-}
-
 static void only_whole_objects_are_messages(void **state)
 {
 	static const char *const bad[] = {
@@ -494,7 +441,6 @@ static void a_far_ends_text_cannot_drive_the_terminal(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(ceilings_match_the_table_for_gbe),
 		cmocka_unit_test(samples_add_up_across_a_wrap),
 		cmocka_unit_test(what_an_old_kernel_lacks_is_null),
 		cmocka_unit_test(what_waited_beyond_a_hole_is_not_fresh),
@@ -505,8 +451,7 @@ int main(void)
 		cmocka_unit_test(an_acknowledged_syn_is_not_goodput),
 		cmocka_unit_test(one_full_core_among_16_is_shown),
 		cmocka_unit_test(load_is_the_time_that_was_not_idle),
-		cmocka_unit_test(duplex_ceiling_follows_the_acks),
-		cmocka_unit_test(dips_are_flagged_and_left_out_of_the_fit),
+		cmocka_unit_test(running_out_of_data_is_read_from_the_queue),
 		cmocka_unit_test(only_whole_objects_are_messages),
 		cmocka_unit_test(a_test_survives_the_journey),
 		cmocka_unit_test(iperf3_results_are_checked),
