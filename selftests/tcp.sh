@@ -141,6 +141,27 @@ test_intervals_add_up() {
 			.far.socket.rcvbuf_bytes > 0)' "$TMP/stdout")" true
 }
 
+# The kernel's own flag keeps what it said of the burst.
+test_slow_writer_after_a_burst_is_named() {
+	python3 -IS - >"$TMP/port" <<-END &
+		import socket, threading, time
+		listener = socket.create_server(("127.0.0.1", 0))
+		writer = socket.create_connection(listener.getsockname())
+		reader = listener.accept()[0]
+		threading.Thread(target=reader.recv, daemon=True,
+		                 args=(60 << 20, socket.MSG_WAITALL)).start()
+		writer.sendall(bytes(50 << 20))
+		print(listener.getsockname()[1], flush=True)
+		for _ in range(1000):
+		    time.sleep(0.02)
+		    writer.sendall(bytes(100))
+	END
+	wait_for has_text "$TMP/port" '[0-9]+'
+	expect_exit 0 wirerate sockets --port "${BASH_REMATCH[0]}" --time 0.5 --json
+	expect_json '.verdict.limit == "sender-application" and
+		.sockets[0].socket.app_limited_percent > 50'
+}
+
 # into_head COMMAND...: its progress goes to a reader that takes one line.
 into_head() {
 	"$@" tcp 127.0.0.1 --port "$PORT" --interval 0.02 --time "$TIME" \

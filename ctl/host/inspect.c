@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include "host/inspect.h"
+#include "host/sysfs.h"
 #include "nl/ethtool.h"
 
 #define IRQS_LISTED 256
@@ -53,6 +55,7 @@ static void put_settings(const struct port *port, json_object *o)
 	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
 	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
 	struct ethtool_coalesce delay = { .cmd = ETHTOOL_GCOALESCE };
+	struct ethtool_eee eee = { .cmd = ETHTOOL_GEEE };
 	json_object *part = ask(port, o, "rings", &rings);
 
 	if (part) {
@@ -73,6 +76,30 @@ static void put_settings(const struct port *port, json_object *o)
 		res_set_u64(part, "tx_usecs", delay.tx_coalesce_usecs);
 		res_set_bool(part, "adaptive", delay.use_adaptive_rx_coalesce);
 	}
+	part = ask(port, o, "eee", &eee);
+	if (part) {
+		res_set_bool(part, "enabled", eee.eee_enabled);
+		res_set_bool(part, "active", eee.eee_active);
+	}
+}
+
+/* "performance" only if every CPU has it, since any may take an interrupt. */
+static void put_governor(json_object *o)
+{
+	char name[32];
+	glob_t files;
+
+	res_set(o, "cpu_governor", NULL);
+	if (glob(GOVERNOR_FILES, 0, NULL, &files))
+		return;
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		if (!sysfs_line(name, sizeof(name), "%s", files.gl_pathv[i]))
+			continue;
+		res_set_str(o, "cpu_governor", name);
+		if (strcmp(name, "performance") != 0)
+			break;
+	}
+	globfree(&files);
 }
 
 static void put_offloads(const struct port *port, json_object *o)
@@ -131,6 +158,7 @@ void inspect_port(const struct port *port, json_object *o)
 	put_link(port, o);
 	put_settings(port, o);
 	put_offloads(port, res_object(o, "offloads"));
+	put_governor(o);
 	put_index(o, "numa_node", port->numa_node);
 	put_irqs(port, res_array(o, "irqs"));
 	res_set(o, "counters", port_counters(port));

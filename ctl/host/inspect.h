@@ -9,7 +9,7 @@
 void inspect_host(json_object *o);
 /* What needs root is null without it, and is listed in "unread". */
 void inspect_port(const struct port *port, json_object *o);
-/* pci.c: sets "adapter" and "bus", which are null for a port that has none. */
+/* pci.c: sets "adapter", "bus" and "iommu", which are null off the PCI bus. */
 void inspect_pci(const struct port *port, json_object *o);
 
 #endif

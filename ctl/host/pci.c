@@ -4,10 +4,12 @@
  * sysfs, but only root the capabilities in configuration space.
  */
 #include <limits.h>
+#include <unistd.h>
 
 #include "host/inspect.h"
 #include "host/sysfs.h"
 #include "judge/bus.h"
+#include "nl/ethtool.h"
 
 /* libpci then takes our u8 to u64 instead of defining its own. */
 #define PCI_HAVE_Uxx_TYPES
@@ -15,6 +17,30 @@
 
 #define FUNCTIONS 8
 #define BRIDGES_MAX 32
+/* Where e1000 puts STATUS in what ethtool -d shows. */
+#define E1000_STATUS_WORD 1
+
+struct flag {
+	unsigned int mask;
+	const char *name;
+};
+
+static const struct flag express_errors[] = {
+	{ PCI_EXP_DEVSTA_CED, "correctable" },
+	{ PCI_EXP_DEVSTA_NFED, "non-fatal" },
+	{ PCI_EXP_DEVSTA_FED, "fatal" },
+	{ PCI_EXP_DEVSTA_URD, "unsupported request" },
+	{}
+};
+
+static const struct flag parallel_errors[] = {
+	{ PCI_STATUS_PARITY | PCI_STATUS_DETECTED_PARITY, "parity" },
+	{ PCI_STATUS_SIG_TARGET_ABORT | PCI_STATUS_REC_TARGET_ABORT,
+	  "target abort" },
+	{ PCI_STATUS_REC_MASTER_ABORT, "master abort" },
+	{ PCI_STATUS_SIG_SYSTEM_ERROR, "system error" },
+	{}
+};
 
 /* NAN for "Unknown", for 0, and for the 255 of a link that is not there. */
 static double link_value(const char *device, const char *name)
@@ -61,80 +87,179 @@ static void put_narrowest(json_object *bus, char *path)
 	}
 }
 
-/* The Ethernet functions of the same device, which share its link. */
+static bool is_virtual(const char *address)
+{
+	char path[PATH_MAX];
+
+	snprintf(path, sizeof(path), SYSFS_PCI "/%s/physfn", address);
+	return !access(path, F_OK);
+}
+
+/* The physical Ethernet functions of the same device, which share its link. */
 static unsigned int count_ports(const char *address)
 {
+	char class[16], other[64];
 	unsigned int n = 0;
-	char class[16];
 
-	for (int f = 0; f < FUNCTIONS; f++)
-		n += sysfs_line(class, sizeof(class), SYSFS_PCI "/%.*s%d/class",
-				(int)strlen(address) - 1, address, f) &&
-		     !strncmp(class, "0x0200", 6);
+	for (int f = 0; f < FUNCTIONS; f++) {
+		snprintf(other, sizeof(other), "%.*s%d",
+			 (int)strlen(address) - 1, address, f);
+		n += sysfs_line(class, sizeof(class), SYSFS_PCI "/%s/class",
+				other) &&
+		     !strncmp(class, "0x0200", 6) && !is_virtual(other);
+	}
 	return MAX(n, 1);
+}
+
+static void put_errors(json_object *bus, const struct flag *flag,
+		       unsigned int status)
+{
+	json_object *list = res_array(bus, "errors");
+
+	for (; flag->mask; flag++)
+		if (status & flag->mask)
+			res_set_str(list, NULL, flag->name);
+}
+
+/* The kernel's totals of Advanced Error Reporting; null where it keeps none. */
+static void put_aer(json_object *bus, const char *key, const char *path,
+		    const char *up)
+{
+	static const struct {
+		const char *key, *file, *total;
+	} kinds[] = {
+		{ "correctable", "correctable", "TOTAL_ERR_COR" },
+		{ "non_fatal", "nonfatal", "TOTAL_ERR_NONFATAL" },
+		{ "fatal", "fatal", "TOTAL_ERR_FATAL" },
+	};
+	json_object *o = res_object(bus, key);
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		res_set_num(o, kinds[i].key,
+			    sysfs_field(kinds[i].total, "%s/%saer_dev_%s", path,
+					up, kinds[i].file));
+	if (!res_get(o, kinds->key))
+		res_set(bus, key, NULL);
 }
 
 static void put_express(json_object *bus, struct pci_dev *dev, int at)
 {
-	static const char *const errors[] = { "correctable", "non-fatal",
-					      "fatal", "unsupported request" };
+	static const char *const sleeps[] = { "off", "L0s", "L1", "L0s L1" };
 	unsigned int control = pci_read_word(dev, at + PCI_EXP_DEVCTL);
-	unsigned int status = pci_read_word(dev, at + PCI_EXP_DEVSTA);
+	unsigned int link = pci_read_word(dev, at + PCI_EXP_LNKCTL);
 	unsigned int can = pci_read_word(dev, at + PCI_EXP_DEVCAP);
-	json_object *list = res_array(bus, "errors");
 
+	put_errors(bus, express_errors,
+		   pci_read_word(dev, at + PCI_EXP_DEVSTA));
+	/* Its physical function's settings hold, and its own read as zero. */
+	if (res_true(bus, "virtual_function"))
+		return;
 	res_set_num(bus, "payload_bytes",
 		    128 << ((control & PCI_EXP_DEVCTL_PAYLOAD) >> 5));
 	res_set_num(bus, "read_request_bytes",
 		    128 << ((control & PCI_EXP_DEVCTL_READRQ) >> 12));
 	res_set_num(bus, "max_payload_bytes",
 		    128 << (can & PCI_EXP_DEVCAP_PAYLOAD));
-	for (size_t i = 0; i < ARRAY_SIZE(errors); i++)
-		if (status >> i & 1)
-			res_set_str(list, NULL, errors[i]);
+	res_set_str(bus, "aspm", sleeps[link & PCI_EXP_LNKCTL_ASPM]);
 }
 
-/* A device tells only what it could do; the slot may be narrower or slower. */
-static void put_parallel(json_object *bus, struct pci_dev *dev)
+/* Only an adapter's own registers tell how its slot runs. */
+static struct bus parallel_mode(const struct port *port, struct pci_dev *dev)
+{
+	union {
+		struct ethtool_regs dump;
+		u32 words[sizeof(struct ethtool_regs) / sizeof(u32) +
+			  E1000_STATUS_WORD + 1];
+	} regs = { .dump = { ETHTOOL_GREGS,
+			     .len = sizeof(regs) - sizeof(regs.dump) } };
+
+	if (strcmp(port->driver, "e1000") != 0 ||
+	    ethtool_call(port->name, &regs))
+		return (struct bus){ true, NAN, NAN };
+	return bus_of_e1000(regs.words[ARRAY_SIZE(regs.words) - 1],
+			    dev->device_id);
+}
+
+/* Configuration space tells what a device could do, in the best slot. */
+static void put_parallel(json_object *bus, const struct port *port,
+			 struct pci_dev *dev, bool whole)
 {
 	struct pci_cap *x = pci_find_cap(dev, PCI_CAP_ID_PCIX, PCI_CAP_NORMAL);
-	bool fast = pci_read_word(dev, PCI_STATUS) & PCI_STATUS_66MHZ;
-	struct bus b = { true, NAN, fast ? 200.0 / 3 : 100.0 / 3 };
+	unsigned int status = pci_read_word(dev, PCI_STATUS);
+	double mhz = status & PCI_STATUS_66MHZ ? 200.0 / 3 : 100.0 / 3;
+	struct bus mode = parallel_mode(port, dev);
+	double bits = NAN;
 
 	if (x) {
-		u32 status = pci_read_long(dev, (int)x->addr + PCI_PCIX_STATUS);
+		u32 can = pci_read_long(dev, (int)x->addr + PCI_PCIX_STATUS);
 
-		b.bits = status & PCI_PCIX_STATUS_64BIT ? 64 : 32;
-		b.mhz = status & PCI_PCIX_STATUS_133MHZ ? 400.0 / 3 : 200.0 / 3;
+		bits = can & PCI_PCIX_STATUS_64BIT ? 64 : 32;
+		mhz = can & PCI_PCIX_STATUS_133MHZ ? 400.0 / 3 : 200.0 / 3;
 	}
-	bus_put(bus, &b);
+	bus_put(bus, &mode);
+	res_set_str(bus, "mode",
+		    isnan(mode.bits) ? NULL :
+		    mode.extended    ? "pci-x" :
+				       "pci");
+	res_set_num(bus, "max_width_bits", bits);
+	res_set_num(bus, "max_clock_mhz", whole ? mhz : NAN);
+	put_errors(bus, parallel_errors, status);
 }
 
-static void put_config(json_object *o, struct pci_dev *dev, const char *path)
+static void put_config(json_object *o, const struct port *port,
+		       struct pci_dev *dev, const char *path)
 {
 	json_object *bus = res_object(o, "bus");
+	bool virtual = is_virtual(port->bus_id), whole;
 	struct bus link = link_of(path);
 	struct pci_cap *express;
 	u8 beyond_header;
 
-	express = pci_find_cap(dev, PCI_CAP_ID_EXP, PCI_CAP_NORMAL);
-	if (express || !isnan(link.gts)) {
-		bus_put(bus, &link);
-		res_set_num(bus, "max_speed_gts",
-			    link_value(path, "max_link_speed"));
-		res_set_num(bus, "max_width",
-			    link_value(path, "max_link_width"));
-		res_set(bus, "max_payload_bytes", NULL);
-	} else {
-		put_parallel(bus, dev);
-	}
-	res_set(bus, "errors", NULL);
-	if (express)
-		put_express(bus, dev, (int)express->addr);
-	if (!pci_read_block(dev, 0x40, &beyond_header, 1))
+	whole = pci_read_block(dev, 0x40, &beyond_header, 1);
+	if (!whole)
 		res_set_str(
 			res_get(o, "unread"), NULL,
-			"the bus's payload sizes, error flags and PCI-X mode, which need root");
+			"the bus's payload sizes, error flags, ASPM and PCI-X mode, which need root");
+	res_set_str(bus, "address", port->bus_id);
+	res_set_bool(bus, "virtual_function", virtual);
+	res_set_num(bus, "ports",
+		    virtual ? NAN : (double)count_ports(port->bus_id));
+
+	express = pci_find_cap(dev, PCI_CAP_ID_EXP, PCI_CAP_NORMAL);
+	/* Anyone can see that a device has the files of a PCIe link. */
+	if (!express && sysfs_number("%s/max_link_width", path) < 0) {
+		put_parallel(bus, port, dev, whole);
+		return;
+	}
+	bus_put(bus, &link);
+	res_set_num(bus, "max_speed_gts", link_value(path, "max_link_speed"));
+	res_set_num(bus, "max_width", link_value(path, "max_link_width"));
+	res_set(bus, "max_payload_bytes", NULL);
+	res_set(bus, "errors", NULL);
+	res_set(bus, "aspm", NULL);
+	if (express)
+		put_express(bus, dev, (int)express->addr);
+	put_aer(bus, "aer", path, "");
+	/* What is damaged on its way to the host is noticed by the bridge. */
+	put_aer(bus, "bridge_aer", path, "../");
+}
+
+/* How the IOMMU treats the device's DMA; NULL in a way that we do not know. */
+static const char *iommu_mode(const char *path)
+{
+	static const char *const modes[][2] = {
+		{ "identity", "passthrough" },
+		{ "DMA-FQ", "lazy" },
+		{ "DMA", "strict" },
+	};
+	char type[16];
+
+	if (!sysfs_line(type, sizeof(type), "%s/iommu_group/type", path))
+		return "off";
+	for (size_t i = 0; i < ARRAY_SIZE(modes); i++)
+		if (!strcmp(type, modes[i][0]))
+			return modes[i][1];
+	return NULL;
 }
 
 static void put_adapter(json_object *o, struct pci_dev *dev)
@@ -163,6 +288,7 @@ void inspect_pci(const struct port *port, json_object *o)
 
 	res_set(o, "adapter", NULL);
 	res_set(o, "bus", NULL);
+	res_set(o, "iommu", NULL);
 	snprintf(link, sizeof(link), SYSFS_PCI "/%s", port->bus_id);
 	memcpy(address, port->bus_id, sizeof(address));
 	pci_filter_init(NULL, &at);
@@ -176,9 +302,8 @@ void inspect_pci(const struct port *port, json_object *o)
 	pci_init(pci);
 	dev = pci_get_dev(pci, at.domain, at.bus, at.slot, at.func);
 	put_adapter(res_object(o, "adapter"), dev);
-	put_config(o, dev, path);
-	res_set_str(res_get(o, "bus"), "address", port->bus_id);
-	res_set_u64(res_get(o, "bus"), "ports", count_ports(port->bus_id));
+	put_config(o, port, dev, path);
+	res_set_str(o, "iommu", iommu_mode(path));
 	put_narrowest(res_get(o, "bus"), path);
 	pci_free_dev(dev);
 	pci_cleanup(pci);

@@ -8,15 +8,20 @@
 
 #include "host/sysfs.h"
 
+static __printf(1, 0) FILE *open_file(const char *fmt, va_list ap)
+{
+	char path[PATH_MAX];
+
+	vsnprintf(path, sizeof(path), fmt, ap);
+	return fopen(path, "re");
+}
+
 static __printf(3, 0) bool read_line(char *line, size_t size, const char *fmt,
 				     va_list ap)
 {
-	char path[PATH_MAX];
-	FILE *file;
+	FILE *file = open_file(fmt, ap);
 	bool whole;
 
-	vsnprintf(path, sizeof(path), fmt, ap);
-	file = fopen(path, "re");
 	if (!file)
 		return false;
 	whole = fgets(line, (int)size, file) &&
@@ -57,6 +62,26 @@ int sysfs_number(const char *fmt, ...)
 	found = read_line(line, sizeof(line), fmt, ap);
 	va_end(ap);
 	return found ? to_number(line) : -1;
+}
+
+double sysfs_field(const char *name, const char *fmt, ...)
+{
+	size_t len = strlen(name);
+	double value = NAN;
+	char line[128];
+	va_list ap;
+	FILE *file;
+
+	va_start(ap, fmt);
+	file = open_file(fmt, ap);
+	va_end(ap);
+	if (!file)
+		return NAN;
+	while (fgets(line, sizeof(line), file))
+		if (!strncmp(line, name, len) && line[len] == ' ')
+			value = strtod(line + len, NULL);
+	fclose(file);
+	return value;
 }
 
 int sysfs_write(const char *text, const char *fmt, ...)

@@ -2,6 +2,8 @@
 /*
  * PCIe follows Neugebauer et al., "Understanding PCIe performance for end host
  * networking" (SIGCOMM 2018), for an 82599-like adapter with 64-bit addresses.
+ * That is the low end. The high end must be a ceiling, so it leaves out what a
+ * better adapter, driver or chipset can avoid.
  */
 #include "judge/bus.h"
 
@@ -13,6 +15,14 @@
 #define FETCH_BATCH 40
 #define WRITE_BACK_BATCH 8
 #define INTERRUPT_BATCH 32
+
+/* Of e1000. The 82542 has no such bits, and the quad card a bus of its own. */
+#define STATUS_66_MHZ (1 << 11)
+#define STATUS_64_BITS (1 << 12)
+#define STATUS_PCIX (1 << 13)
+#define STATUS_PCIX_CLOCK_SHIFT 14
+#define I82542 0x1000
+#define I82546EB_QUAD 0x101d
 
 const char *const bus_flow_names[] = { "send", "receive", "both" };
 
@@ -32,15 +42,16 @@ static double ack_interval(const struct bus *b)
 	return floor((b->payload + 28) * tenths / (10 * b->lanes)) + delay;
 }
 
-double bus_capacity_bps(const struct bus *b)
+double bus_capacity_bps(const struct bus *b, bool best)
 {
+	/* The paper charges acknowledgements to each lane; lanes share them. */
+	double acks = 16 / ack_interval(b) / (best ? b->lanes : 1);
 	double coding = b->gts < 8 ? 8.0 / 10 : 128.0 / 130;
 
 	if (b->parallel)
 		return b->bits * b->mhz * 1e6;
 	/* Less acknowledgements, flow control and clock compensation. */
-	return b->lanes * b->gts * 1e9 * coding *
-	       (1 - 16 / ack_interval(b) - 4.0 / 1538);
+	return b->lanes * b->gts * 1e9 * coding * (1 - acks - 4.0 / 1538);
 }
 
 static void add_read(struct cost *c, const struct bus *b, double completion,
@@ -67,6 +78,16 @@ static void add_driver(struct cost *c, const struct bus *b, double per_doorbell,
 	add_write(c, b, REGISTER, INTERRUPT_BATCH);
 }
 
+static void add_descriptors(struct cost *c, const struct bus *b,
+			    double completion, bool batched)
+{
+	double fetched = batched ? FETCH_BATCH : 1;
+	double written = batched ? WRITE_BACK_BATCH : 1;
+
+	add_read(c, b, completion, DESCRIPTOR * fetched, fetched);
+	add_write(c, b, DESCRIPTOR * written, written);
+}
+
 static double express_bytes(const struct bus *b, enum bus_flow flow, double len,
 			    bool best)
 {
@@ -76,17 +97,15 @@ static double express_bytes(const struct bus *b, enum bus_flow flow, double len,
 
 	if (flow != BUS_RECEIVE) {
 		add_read(&c, b, completion, len, 1);
-		add_read(&c, b, completion, DESCRIPTOR * FETCH_BATCH,
-			 FETCH_BATCH);
-		add_write(&c, b, DESCRIPTOR * WRITE_BACK_BATCH,
-			  WRITE_BACK_BATCH);
-		add_driver(&c, b, 1, 1);
+		add_descriptors(&c, b, completion, true);
+		if (!best)
+			add_driver(&c, b, 1, 1);
 	}
 	if (flow != BUS_SEND) {
 		add_write(&c, b, len, 1);
-		add_read(&c, b, completion, DESCRIPTOR, 1);
-		add_write(&c, b, DESCRIPTOR, 1);
-		add_driver(&c, b, INTERRUPT_BATCH, WRITE_BACK_BATCH);
+		add_descriptors(&c, b, completion, best);
+		if (!best)
+			add_driver(&c, b, INTERRUPT_BATCH, WRITE_BACK_BATCH);
 	}
 	return isnan(c.to_host) ? NAN : fmax(c.to_adapter, c.to_host);
 }
@@ -106,9 +125,28 @@ static double parallel_bytes(const struct bus *b, enum bus_flow flow,
 
 double bus_pps(const struct bus *b, enum bus_flow flow, double size, bool best)
 {
-	return bus_capacity_bps(b) / 8 /
+	return bus_capacity_bps(b, best) / 8 /
 	       (b->parallel ? parallel_bytes :
 			      express_bytes)(b, flow, size - WR_FCS_LEN, best);
+}
+
+struct bus bus_of_e1000(u32 status, u16 device)
+{
+	static const double extended_mhz[] = { 200.0 / 3, 100, 400.0 / 3, NAN };
+	struct bus b = { true, NAN, NAN };
+
+	/* All ones is an adapter that does not answer. */
+	if (status == UINT32_MAX || device == I82542)
+		return b;
+	b.extended = status & STATUS_PCIX;
+	b.bits = status & STATUS_64_BITS ? 64 : 32;
+	if (device == I82546EB_QUAD)
+		b.mhz = b.extended ? 120 : 200.0 / 3;
+	else if (b.extended)
+		b.mhz = extended_mhz[status >> STATUS_PCIX_CLOCK_SHIFT & 3];
+	else
+		b.mhz = status & STATUS_66_MHZ ? 200.0 / 3 : 100.0 / 3;
+	return b;
 }
 
 void bus_put(json_object *o, const struct bus *b)

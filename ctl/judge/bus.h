@@ -12,6 +12,7 @@ struct bus {
 	bool parallel; /* PCI or PCI-X */
 	double bits, mhz;
 	double gts, lanes, payload, read_request; /* PCIe */
+	bool extended; /* a parallel bus is known to run as PCI-X */
 };
 
 enum bus_flow {
@@ -24,10 +25,13 @@ enum bus_flow {
 extern const char *const bus_flow_names[BUS_FLOWS];
 
 /* PCIe has this each way; the two ways of a parallel bus share it. */
-double bus_capacity_bps(const struct bus *bus);
+double bus_capacity_bps(const struct bus *bus, bool best);
 /* Frames a second, each way, for a whole card. @size includes the FCS. */
 double bus_pps(const struct bus *bus, enum bus_flow flow, double size,
 	       bool best);
+
+/* The bus that an e1000 with this PCI device ID reports in its STATUS. */
+struct bus bus_of_e1000(u32 status, u16 device);
 
 /* Sets the keys of @o that describe @bus. */
 void bus_put(json_object *o, const struct bus *bus);

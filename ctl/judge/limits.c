@@ -2,6 +2,8 @@
 #include "judge/limits.h"
 #include "judge/wire.h"
 
+#define BURST_BYTES 65536
+
 /* Returns the payload of a segment. */
 static double put_tcp(json_object *o, const struct card *card)
 {
@@ -30,6 +32,16 @@ static double put_tcp(json_object *o, const struct card *card)
 	return tcp.mss;
 }
 
+/* At best, offloads move a burst of segments over the bus under one header. */
+static double bus_goodput_bps(const struct bus *bus, enum bus_flow flow,
+			      double frame, double mss, bool best)
+{
+	double headers = frame - mss;
+	double payload = best ? mss * fmax(floor(BURST_BYTES / mss), 1) : mss;
+
+	return 8 * payload * bus_pps(bus, flow, headers + payload, best);
+}
+
 static void put_bus(json_object *result, const struct bus *bus, double ports,
 		    double mss)
 {
@@ -39,7 +51,8 @@ static void put_bus(json_object *result, const struct bus *bus, double ports,
 
 	bus_put(o, bus);
 	res_set_bool(o, "modelled", true);
-	res_set_num(o, "capacity_bps", bus_capacity_bps(bus));
+	res_set_num(o, "capacity_bps", bus_capacity_bps(bus, false));
+	res_set_num(o, "capacity_high_bps", bus_capacity_bps(bus, true));
 	res_set_num(o, "ports", ports);
 	for (int flow = 0; flow < BUS_FLOWS; flow++) {
 		json_object *way = res_object(o, bus_flow_names[flow]);
@@ -52,7 +65,8 @@ static void put_bus(json_object *result, const struct bus *bus, double ports,
 			res_set_num(pps, key,
 				    bus_pps(bus, flow, size, best) / ports);
 			res_set_num(tcp, key,
-				    8 * mss * bus_pps(bus, flow, frame, best) /
+				    bus_goodput_bps(bus, flow, frame, mss,
+						    best) /
 					    ports);
 		}
 	}

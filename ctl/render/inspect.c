@@ -8,29 +8,86 @@ static const char *on_off(json_object *o, const char *path)
 	return !res_get(o, path) ? "unknown" : res_true(o, path) ? "on" : "off";
 }
 
+static void print_parallel(FILE *out, json_object *bus)
+{
+	bool known = res_get(bus, "mode") && res_get(bus, "clock_mhz");
+
+	text_row(out, "bus", "%s, %s%s, shared by %s port(s)",
+		 text_of(bus, "address"),
+		 known ? fmt_bus(bus).s : "PCI, mode unknown",
+		 res_is(bus, "mode", "pci-x") ? " (PCI-X)" : "",
+		 COUNT(bus, "ports"));
+	if (res_get(bus, "max_width_bits"))
+		text_row(out, "", "the adapter can do %s bits at %s MHz",
+			 COUNT(bus, "max_width_bits"),
+			 fmt_count(floor(res_num(bus, "max_clock_mhz"))).s);
+}
+
+static void print_aer(FILE *out, json_object *aer, const char *where)
+{
+	if (res_u64(aer, "correctable") || res_u64(aer, "non_fatal") ||
+	    res_u64(aer, "fatal"))
+		text_row(
+			out, "since boot",
+			"AER of the %s: %s correctable, %s non-fatal, %s fatal",
+			where, COUNT(aer, "correctable"),
+			COUNT(aer, "non_fatal"), COUNT(aer, "fatal"));
+}
+
 static void print_bus(FILE *out, json_object *bus)
 {
-	json_object *bridge = res_get(bus, "narrowest_bridge"), *error;
+	json_object *bridge = res_get(bus, "narrowest_bridge"), *flag;
+	const char *address = text_of(bus, "address");
 
 	if (res_is(bus, "kind", "pci")) {
-		text_row(out, "bus", "%s, PCI, able to do %s bits at %s MHz",
-			 text_of(bus, "address"), COUNT(bus, "width_bits"),
-			 fmt_count(floor(res_num(bus, "clock_mhz"))).s);
+		print_parallel(out, bus);
+	} else if (res_true(bus, "built_in")) {
+		text_row(out, "bus", "%s, built in, with no real PCIe link",
+			 address);
+	} else if (res_true(bus, "virtual_function")) {
+		text_row(out, "bus", "%s, a virtual function", address);
 	} else {
-		text_row(out, "bus", "%s, %s, shared by %s port(s)",
-			 text_of(bus, "address"), fmt_bus(bus).s,
-			 COUNT(bus, "ports"));
-		text_row(out, "", "max payload %s (of %s), max read request %s",
+		text_row(out, "bus", "%s, %s, shared by %s port(s)", address,
+			 fmt_bus(bus).s, COUNT(bus, "ports"));
+		text_row(out, "",
+			 "max payload %s (of %s), max read request %s, ASPM %s",
 			 COUNT(bus, "payload_bytes"),
 			 COUNT(bus, "max_payload_bytes"),
-			 COUNT(bus, "read_request_bytes"));
+			 COUNT(bus, "read_request_bytes"),
+			 text_of(bus, "aspm"));
 	}
 	if (bridge)
 		text_row(out, "", "narrowest bridge above: %s, %s",
 			 text_of(bridge, "address"), fmt_bus(bridge).s);
-	res_for_each(error, bus, "errors")
-		text_row(out, error_i ? "" : "bus errors", "%s",
-			 text_of(error, ""));
+	res_for_each(flag, bus, "errors")
+		text_row(
+			out, "since boot",
+			"the flag '%s' has been set, perhaps by probing the bus",
+			text_of(flag, ""));
+	print_aer(out, res_get(bus, "aer"), "adapter");
+	print_aer(out, res_get(bus, "bridge_aer"), "bridge");
+}
+
+static struct fmt fmt_delay(json_object *o, const char *usecs, const char *mode)
+{
+	struct fmt f;
+
+	if (res_get(o, mode))
+		snprintf(f.s, sizeof(f.s), "adaptive (mode %g)",
+			 res_num(o, mode));
+	else
+		snprintf(f.s, sizeof(f.s), "%g us", res_num(o, usecs));
+	return f;
+}
+
+static void print_moderation(FILE *out, json_object *o)
+{
+	text_row(out, "moderation", "rx %s, tx %s%s",
+		 fmt_delay(o, "rx_usecs", "rx_mode").s,
+		 fmt_delay(o, "tx_usecs", "tx_mode").s,
+		 res_true(o, "adaptive") && !res_get(o, "rx_mode") ?
+			 "; adaptive" :
+			 "");
 }
 
 static void print_irqs(FILE *out, json_object *port)
@@ -72,11 +129,10 @@ static void print_settings(FILE *out, json_object *p)
 			 COUNT(p, "counters.rx_pause"),
 			 COUNT(p, "counters.tx_pause"));
 	if (res_get(p, "moderation"))
-		text_row(out, "moderation",
-			 "rx-usecs %s, tx-usecs %s, adaptive %s",
-			 COUNT(p, "moderation.rx_usecs"),
-			 COUNT(p, "moderation.tx_usecs"),
-			 on_off(p, "moderation.adaptive"));
+		print_moderation(out, res_get(p, "moderation"));
+	if (res_get(p, "eee"))
+		text_row(out, "EEE", "%s, %s", on_off(p, "eee.enabled"),
+			 res_true(p, "eee.active") ? "active" : "not active");
 	print_irqs(out, p);
 }
 
@@ -112,6 +168,8 @@ static void print_port(FILE *out, json_object *p)
 		 text_of(p, "firmware"));
 	text_row(out, "host", "Linux %s, %s CPU(s)", text_of(p, "host.kernel"),
 		 COUNT(p, "host.cpus"));
+	text_row(out, "", "IOMMU %s, CPU governor %s", text_of(p, "iommu"),
+		 text_of(p, "cpu_governor"));
 	text_row(out, "link", "%s, speed %s, duplex %s, MTU %s",
 		 res_true(p, "carrier") ? "up" : "down", BPS(p, "link_bps"),
 		 text_of(p, "duplex"), COUNT(p, "mtu"));

@@ -20,9 +20,12 @@ static void print_range(FILE *out, const char *label, json_object *range,
 static void print_bus(FILE *out, json_object *result, json_object *bus)
 {
 	static const char *const labels[] = { "send", "receive", "both ways" };
+	bool range = res_num(bus, "capacity_high_bps") >
+		     res_num(bus, "capacity_bps");
 
-	fprintf(out, "\nThe bus, modelled: %s, %s %s\n", fmt_bus(bus).s,
-		BPS(bus, "capacity_bps"),
+	fprintf(out, "\nThe bus, modelled: %s, %s%s%s %s\n", fmt_bus(bus).s,
+		BPS(bus, "capacity_bps"), range ? " to " : "",
+		range ? BPS(bus, "capacity_high_bps") : "",
 		res_is(bus, "kind", "pci") ? "in all" : "each way");
 	fprintf(out, "Frames of %s bytes, for each of %s port(s)\n",
 		COUNT(result, "wire.size_bytes"), COUNT(bus, "ports"));

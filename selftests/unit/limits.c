@@ -74,71 +74,59 @@ static void tags_and_ipv6_take_their_bytes(void **state)
 	json_object_put(r);
 }
 
-/* Each figure must round to the table's, which is well within 2%. */
+/* Each figure must round to the table's, which has the paper's costs. */
 static void bus_table(void **state)
 {
 	static const struct {
-		char *link, *mps, *mrrs, *end;
+		char *mrrs;
 		double gbps[2][BUS_FLOWS], mpps[BUS_FLOWS];
 	} rows[] = {
-		{ "2.5x8",
-		  "128",
-		  "128",
-		  "high",
-		  { { 9.63, 9.40, 7.97 }, { 10.34, 10.07, 8.66 } },
-		  { 10.1, 10.0, 6.8 } },
-		{ "2.5x8",
-		  "128",
-		  "512",
-		  "high",
-		  { { 9.63, 9.40, 8.85 }, { 10.34, 10.07, 9.64 } },
-		  { 10.1, 10.0, 6.9 } },
-		{ "2.5x8",
-		  "128",
-		  "128",
-		  "low",
+		{ "128",
 		  { { 8.50, 9.40, 7.97 }, { 9.12, 10.07, 8.66 } },
 		  { 9.9, 10.0, 6.8 } },
-		{ "2.5x8",
-		  "128",
-		  "512",
-		  "low",
+		{ "512",
 		  { { 8.50, 9.40, 8.34 }, { 9.12, 10.07, 9.09 } },
 		  { 9.9, 10.0, 6.9 } },
-		{ "2.5x8",
-		  "256",
-		  "512",
-		  "high",
-		  { { 11.53, 11.38, 10.66 }, { 12.38, 12.20, 11.65 } },
-		  { 11.3, 11.2, 7.7 } },
-		{ "gen1x4",
-		  "128",
-		  "128",
-		  "high",
-		  { { 4.94, 4.82, 4.09 }, { 5.30, 5.16, 4.44 } },
-		  { 5.2, 5.1, 3.5 } },
 	};
 
 	for (size_t n = 0; n < 2 * ARRAY_SIZE(rows); n++) {
 		size_t i = n / 2, jumbo = n % 2;
-		json_object *r = limits("--pcie", rows[i].link, "--mps",
-					rows[i].mps, "--mrrs", rows[i].mrrs,
-					"--mtu", jumbo ? "9000" : "1500");
+		json_object *r = limits("--pcie", "2.5x8", "--mrrs",
+					rows[i].mrrs, "--mtu",
+					jumbo ? "9000" : "1500");
 
+		expect_near(res_num(r, "bus.capacity_bps") / 1e9, 12.14, 0.005);
 		for (int f = 0; f < BUS_FLOWS; f++) {
 			json_object *way =
 				res_get(res_get(r, "bus"), bus_flow_names[f]);
 
-			expect_near(res_num(res_get(way, "goodput_bps"),
-					    rows[i].end) /
-					    1e9,
+			expect_near(res_num(way, "goodput_bps.low") / 1e9,
 				    rows[i].gbps[jumbo][f], 0.005);
-			expect_near(res_num(res_get(way, "pps"), rows[i].end) /
-					    1e6,
+			expect_near(res_num(way, "pps.low") / 1e6,
 				    rows[i].mpps[f], 0.05);
 		}
 		json_object_put(r);
 	}
+}
+
+/* A dual X520 in such a slot has been reported at 13.9 Gb/s. */
+static void high_is_a_ceiling(void **state)
+{
+	json_object *r = limits("--link", "10G", "--ports", "2", "--pcie",
+				"gen2x4", "--mps", "256");
+	/* Sixteen bytes of link traffic in 169 symbol times of four lanes. */
+	double capacity = 16e9 * (1 - 16.0 / (169 * 4) - 4.0 / 1538);
+
+	assert_true(2 * res_num(r, "bus.send.goodput_bps.high") > 13.9e9);
+	assert_true(2 * res_num(r, "bus.receive.goodput_bps.high") > 13.9e9);
+	expect_near(res_num(r, "bus.capacity_high_bps"), capacity, 1);
+	/* 60 bytes in one completion, and 40 descriptors in three. */
+	expect_near(2 * res_num(r, "bus.send.pps.high"),
+		    capacity / 8 / (60 + 20 + (640 + 60) / 40.0), 1);
+	/* No way to send beats completions that are all full. */
+	assert_true(2 * res_num(r, "bus.send.goodput_bps.high") <
+		    capacity * 256 / 276);
+	json_object_put(r);
 }
 
 static void parallel_buses(void **state)
@@ -172,6 +160,7 @@ int main(void)
 		cmocka_unit_test(wire_table),
 		cmocka_unit_test(tags_and_ipv6_take_their_bytes),
 		cmocka_unit_test(bus_table),
+		cmocka_unit_test(high_is_a_ceiling),
 		cmocka_unit_test(parallel_buses),
 	};
 
