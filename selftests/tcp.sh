@@ -141,20 +141,24 @@ test_intervals_add_up() {
 			.far.socket.rcvbuf_bytes > 0)' "$TMP/stdout")" true
 }
 
-# The kernel's own flag keeps what it said of the burst.
+# The kernel's own flag keeps what it said of the burst, which pacing held back.
 test_slow_writer_after_a_burst_is_named() {
 	python3 -IS - >"$TMP/port" <<-END &
 		import socket, threading, time
 		listener = socket.create_server(("127.0.0.1", 0))
+		listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_MAXSEG, 200)
 		writer = socket.create_connection(listener.getsockname())
 		reader = listener.accept()[0]
 		threading.Thread(target=reader.recv, daemon=True,
 		                 args=(60 << 20, socket.MSG_WAITALL)).start()
-		writer.sendall(bytes(50 << 20))
+		SO_MAX_PACING_RATE = 47
+		writer.setsockopt(socket.SOL_SOCKET, SO_MAX_PACING_RATE, 200 << 20)
+		writer.sendall(bytes(8 << 20))
+		time.sleep(0.2)
 		print(listener.getsockname()[1], flush=True)
 		for _ in range(1000):
 		    time.sleep(0.02)
-		    writer.sendall(bytes(100))
+		    writer.sendall(bytes(1))
 	END
 	wait_for has_text "$TMP/port" '[0-9]+'
 	expect_exit 0 wirerate sockets --port "${BASH_REMATCH[0]}" --time 0.5 --json

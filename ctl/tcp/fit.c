@@ -34,10 +34,9 @@ static bool is_fitted(json_object *point)
 	return !res_true(point, "dip") && res_num(point, "message_ns") > 0;
 }
 
-/* A link's speed bounds the fit, unless the points themselves disprove it. */
 static bool is_sound(json_object *sweep, double latency, double slope)
 {
-	double link_bps = NAN, fastest = 0, squares = 0, n = 0;
+	double link_bps = NAN, squares = 0, n = 0;
 	json_object *point;
 
 	res_for_each(point, sweep, "points") {
@@ -47,11 +46,10 @@ static bool is_sound(json_object *sweep, double latency, double slope)
 		if (!is_fitted(point))
 			continue;
 		link_bps = fmax(link_bps, res_num(point, "link_bps"));
-		fastest = fmax(fastest, 8e9 * x / y);
 		squares += pow((latency + slope * x) / y - 1, 2);
 		n++;
 	}
-	if (8e9 / slope > link_bps && fastest <= link_bps)
+	if (8e9 / slope > link_bps)
 		return false;
 	return n >= FIT_POINTS_MIN && latency >= 0 && slope > 0 &&
 	       sqrt(squares / n) <= FIT_ERROR_MAX;

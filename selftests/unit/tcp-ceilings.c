@@ -156,9 +156,9 @@ static void only_a_sound_fit_is_given(void **state)
 		/* A latency below zero, and a time that falls with the size. */
 		{ 1e8, { 90, 190, 390, 790 }, false },
 		{ 1e8, { 900, 890, 870, 830 }, false },
-		/* A rate above the link, unless the points too are above it. */
+		/* A rate above the link, with and without points above it. */
 		{ 1e8, { 246, 292, 384, 700 }, false },
-		{ 1e7, { 200, 300, 500, 900 }, true },
+		{ 1e7, { 200, 300, 500, 900 }, false },
 		/* No line. */
 		{ 1e9, { 1000, 300, 300, 700 }, false },
 	};
