@@ -59,6 +59,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 	undo_abandoned();
 	err = call_parse(call, argc - 1, argv + 1) ?: output_check();
 	if (!err && call->command->is_run) {
+		res_set(result, "outcome", NULL);
 		describe_host(result);
 		err = interrupt_init();
 	}

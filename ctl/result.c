@@ -191,6 +191,20 @@ void res_warn(json_object *o, const char *fmt, ...)
 	va_end(ap);
 }
 
+void res_take_warnings(json_object *o, json_object *from)
+{
+	json_object *warning, *had;
+
+	res_for_each(warning, from, "warnings") {
+		bool known = false;
+
+		res_for_each(had, o, "warnings")
+			known |= json_object_equal(had, warning);
+		if (!known)
+			res_warn(o, "%s", res_str(warning, ""));
+	}
+}
+
 /* json-c gives each object a hash table, and each array room to grow. */
 size_t res_parse_cost(const char *text, size_t len)
 {

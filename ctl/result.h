@@ -48,6 +48,8 @@ __printf(3, 4) void res_set_fmt(json_object *o, const char *key,
 				const char *fmt, ...);
 /* Appends a sentence to the "warnings" of @o. */
 __printf(2, 3) void res_warn(json_object *o, const char *fmt, ...);
+/* Adds those "warnings" of @from that @o does not have yet. */
+void res_take_warnings(json_object *o, json_object *from);
 
 /* About the memory that parsing @text takes, which may be 300 times its size. */
 size_t res_parse_cost(const char *text, size_t len);

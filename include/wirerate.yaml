@@ -62,6 +62,12 @@ definitions:
       - offload-disabled
       - cpu-offline
       - suspend
+  - type: enum
+    name: part
+    entries:
+      - either
+      - senders
+      - receivers
 
 attribute-sets:
   - name: run
@@ -87,6 +93,10 @@ attribute-sets:
         type: u32
         doc: The owner's process, if the caller's PID namespace sees it.
       - { name: elapsed-ns, type: u64 }
+      - name: part
+        type: u32
+        enum: part
+        doc: What run-stop is to stop. Receivers take the senders with them.
   - name: frame
     attributes:
       - name: data
@@ -143,6 +153,11 @@ attribute-sets:
         type: nest
         nested-attributes: worker
         multi-attr: true
+      - name: catch-up-ns
+        type: u64
+        doc: >-
+          The most delay that a worker makes up for, by sending at full speed.
+          Up to 100 ms, which is the default.
   - name: stamp
     attributes:
       - name: stream
@@ -251,6 +266,9 @@ attribute-sets:
       - name: untracked
         type: u64
         doc: Frames of ours that found no room in the tracks.
+      - name: corrupt
+        type: u64
+        doc: Frames with a stamp that failed a checksum. No track has them.
   - name: track
     attributes:
       - { name: pad, type: pad }
@@ -282,6 +300,16 @@ attribute-sets:
         type: u64
         multi-attr: true
         doc: Counts, from first-bucket up. See wirerate/hist.h.
+      - name: checked
+        type: u64
+        doc: The frames whose checksums were verified.
+      - name: trend-folds
+        type: u32
+        doc: How often the windows of the trend have doubled.
+      - name: trend
+        type: u32
+        multi-attr: true
+        doc: The least delay in each window. See wirerate/trend.h.
 
 operations:
   list:
@@ -313,7 +341,7 @@ operations:
           attributes:
             [ run, ifindex, engine, first-frame, frames, count, millipps, bps,
               final-rate, timing, burst, seed, flow-length, slots, stamp,
-              checksum, field, worker ]
+              checksum, field, worker, catch-up-ns ]
     - name: receiver-add
       doc: Starts counting on a port. For the owner, before the start.
       attribute-set: receiver
@@ -332,14 +360,15 @@ operations:
             [ id ]
     - name: run-stop
       doc: >-
-        Stops the senders or, if none is sending, the receivers. The counts
-        remain. For any administrator of the namespace.
+        Stops the part that is named. By default that is the senders or, if
+        none is sending, the receivers. The counts remain. For any
+        administrator of the namespace.
       attribute-set: run
       flags: [ admin-perm ]
       do:
         request:
           attributes:
-            [ id ]
+            [ id, part ]
     - name: run-del
       doc: Ends a run at once and forgets it. For the owner.
       attribute-set: run
@@ -379,7 +408,7 @@ operations:
             [ run ]
         reply:
           attributes:
-            [ run, index, ifname, tap, end, other, untracked ]
+            [ run, index, ifname, tap, end, other, untracked, corrupt ]
     - name: track-get
       doc: Lists what arrived, by stream, CPU and queue.
       attribute-set: track
@@ -391,7 +420,8 @@ operations:
           attributes:
             [ run, receiver, stream, queue, frames, bytes, duplicates,
               reordered, late, lowest, highest, first-ns, last-ns,
-              latency-min, latency-max, latency-sum, first-bucket, bucket ]
+              latency-min, latency-max, latency-sum, first-bucket, bucket,
+              checked, trend-folds, trend ]
     - name: run-ntf
       doc: A run has changed its state.
       notify: run-get

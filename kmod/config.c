@@ -268,6 +268,8 @@ static int wr_config_timing(struct wr_sender *sender, struct genl_info *info)
 	t->kind = wr_u32(kind, WIRERATE_TIMING_CONSTANT);
 	t->burst = wr_u32(info->attrs[WIRERATE_A_SENDER_BURST], 1);
 	t->frame_cost = WR_FRAME_COST;
+	t->catch_up_ns = wr_u64(info->attrs[WIRERATE_A_SENDER_CATCH_UP_NS],
+				WR_CATCH_UP_NS);
 	rate = wr_u64(bps ?: millipps, 0);
 	final = wr_u64(ramp, rate);
 	s->ramp_ns = sender->port.run->time_ns;
@@ -370,9 +372,9 @@ int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 
 	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_RECEIVER_IFINDEX))
 		return -EINVAL;
-	rx = wr_rx_alloc(wr_u32(tb[WIRERATE_A_RECEIVER_TRACKS],
-				WR_DEFAULT_TRACKS),
-			 info->extack);
+	rx = wr_rx_alloc(
+		run, wr_u32(tb[WIRERATE_A_RECEIVER_TRACKS], WR_DEFAULT_TRACKS),
+		info->extack);
 	if (!rx)
 		return -ENOMEM;
 	rx->first_mac = wr_u64(tb[WIRERATE_A_RECEIVER_FIRST_MAC], U64_MAX);

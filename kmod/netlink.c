@@ -18,6 +18,7 @@ WR_RANGE(wr_count_range, 1, S64_MAX);
 WR_RANGE(wr_millipps_range, 1, WR_MAX_MILLIPPS);
 WR_RANGE(wr_bps_range, 1, WR_MAX_BPS);
 WR_RANGE(wr_burst_range, 1, WIRERATE_MAX_BURST);
+WR_RANGE(wr_catch_up_range, 1, WR_CATCH_UP_NS);
 WR_RANGE(wr_stream_range, 0, WR_STREAM_IDS - 1);
 WR_RANGE(wr_mac_range, 0, BIT_ULL(48) - 1);
 
@@ -34,6 +35,12 @@ static const struct nla_policy wr_run_new_policy[] = {
 
 static const struct nla_policy wr_id_policy[] = {
 	[WIRERATE_A_RUN_ID] = { .type = NLA_U32 },
+};
+
+static const struct nla_policy wr_stop_policy[] = {
+	[WIRERATE_A_RUN_ID] = { .type = NLA_U32 },
+	[WIRERATE_A_RUN_PART] =
+		NLA_POLICY_MAX(NLA_U32, WIRERATE_PART_RECEIVERS),
 };
 
 static const struct nla_policy wr_frame_policy[] = {
@@ -105,6 +112,8 @@ static const struct nla_policy wr_sender_add_policy[] = {
 	[WIRERATE_A_SENDER_CHECKSUM] = NLA_POLICY_NESTED(wr_checksum_policy),
 	[WIRERATE_A_SENDER_FIELD] = NLA_POLICY_NESTED(wr_field_policy),
 	[WIRERATE_A_SENDER_WORKER] = NLA_POLICY_NESTED(wr_worker_policy),
+	[WIRERATE_A_SENDER_CATCH_UP_NS] =
+		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_catch_up_range),
 };
 
 static const struct nla_policy wr_receiver_add_policy[] = {
@@ -155,7 +164,8 @@ static int wr_run_new_doit(struct sk_buff *skb, struct genl_info *info)
 static int wr_run_command(struct wr_run *run, struct genl_info *info)
 {
 	if (info->genlhdr->cmd == WIRERATE_CMD_RUN_STOP) {
-		wr_run_stop(run);
+		wr_run_stop(run, wr_u32(info->attrs[WIRERATE_A_RUN_PART],
+					WIRERATE_PART_EITHER));
 		return 0;
 	}
 	if (run->portid != info->snd_portid) {
@@ -218,7 +228,7 @@ static const struct genl_ops wr_ops[] = {
 	WR_DO(WIRERATE_CMD_SENDER_ADD, wr_run_doit, wr_sender_add_policy),
 	WR_DO(WIRERATE_CMD_RECEIVER_ADD, wr_run_doit, wr_receiver_add_policy),
 	WR_DO(WIRERATE_CMD_RUN_START, wr_run_doit, wr_id_policy),
-	WR_DO(WIRERATE_CMD_RUN_STOP, wr_run_doit, wr_id_policy),
+	WR_DO(WIRERATE_CMD_RUN_STOP, wr_run_doit, wr_stop_policy),
 	WR_DO(WIRERATE_CMD_RUN_DEL, wr_run_doit, wr_id_policy),
 	WR_DUMP(WIRERATE_CMD_RUN_GET, wr_id_policy),
 	WR_DUMP(WIRERATE_CMD_STREAM_GET, wr_id_policy),

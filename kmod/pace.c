@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "pace.h"
 
-/* Longer than a scheduling delay, and too short to make a flood. */
-#define WR_CATCH_UP_NS (100 * NSEC_PER_MSEC)
 /* At the highest rate, credit further ahead than this could not be compared. */
 #define WR_HORIZON_NS (3600 * NSEC_PER_SEC)
 
@@ -30,7 +28,7 @@ void wr_pace_init(struct wr_pace *p, const struct wr_timing *timing,
 	p->timing.byte_cost *= workers;
 	p->spent = worker * wr_pace_cost(timing, l->first);
 	p->catch_up = wr_earned(max(schedule->rate, schedule->final_rate),
-				WR_CATCH_UP_NS);
+				timing->catch_up_ns);
 	p->time_ns = time_ns;
 	p->grace_ns = min_t(u64, time_ns / 20, WR_CATCH_UP_NS);
 

@@ -17,10 +17,14 @@
 #define WR_MAX_MILLIPPS 10000000000000ULL
 #define WR_MAX_BPS 1000000000000ULL
 
+/* Longer than a scheduling delay, and too short to make a flood. */
+#define WR_CATCH_UP_NS (100 * NSEC_PER_MSEC)
+
 struct wr_timing {
 	enum wirerate_timing kind;
 	struct wr_schedule schedule; /* a rate of 0 is unpaced */
 	u64 frame_cost, byte_cost;
+	u64 catch_up_ns;
 	u32 burst;
 };
 

@@ -143,12 +143,12 @@ static void wr_dump_streams(struct wr_report *r)
 static void wr_dump_receivers(struct wr_report *r)
 {
 	const struct wr_rx *rx;
-	u64 other, untracked;
+	struct wr_rx_counts counts;
 
 	list_for_each_entry(rx, &r->run->receivers, node) {
 		if (!wr_item_begin(r))
 			continue;
-		wr_rx_totals(rx, &other, &untracked);
+		counts = wr_rx_totals(rx);
 		wr_put32(r, WIRERATE_A_RECEIVER_INDEX, r->item - 1);
 		r->full |= !!nla_put_string(r->skb, WIRERATE_A_RECEIVER_IFNAME,
 					    rx->port.name);
@@ -156,8 +156,9 @@ static void wr_dump_receivers(struct wr_report *r)
 			r->full |=
 				!!nla_put_flag(r->skb, WIRERATE_A_RECEIVER_TAP);
 		wr_put32(r, WIRERATE_A_RECEIVER_END, READ_ONCE(rx->port.end));
-		wr_put64(r, WIRERATE_A_RECEIVER_OTHER, other);
-		wr_put64(r, WIRERATE_A_RECEIVER_UNTRACKED, untracked);
+		wr_put64(r, WIRERATE_A_RECEIVER_OTHER, counts.other);
+		wr_put64(r, WIRERATE_A_RECEIVER_UNTRACKED, counts.untracked);
+		wr_put64(r, WIRERATE_A_RECEIVER_CORRUPT, counts.corrupt);
 		wr_item_end(r);
 	}
 }
@@ -182,9 +183,13 @@ static void wr_hist_fill(struct wr_report *r, const struct wr_hist *h)
 
 static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 {
+	u64 unchecked = READ_ONCE(t->unchecked),
+	    frames = READ_ONCE(t->seq.frames);
+
 	wr_put32(r, WIRERATE_A_TRACK_STREAM, t->stream);
 	wr_put32(r, WIRERATE_A_TRACK_QUEUE, t->queue);
-	wr_put64(r, WIRERATE_A_TRACK_FRAMES, READ_ONCE(t->seq.frames));
+	wr_put64(r, WIRERATE_A_TRACK_FRAMES, frames);
+	wr_put64(r, WIRERATE_A_TRACK_CHECKED, frames - min(frames, unchecked));
 	wr_put64(r, WIRERATE_A_TRACK_BYTES, READ_ONCE(t->bytes));
 	wr_put64(r, WIRERATE_A_TRACK_DUPLICATES, READ_ONCE(t->seq.duplicates));
 	wr_put64(r, WIRERATE_A_TRACK_REORDERED, READ_ONCE(t->seq.reordered));
@@ -193,8 +198,13 @@ static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 	wr_put64(r, WIRERATE_A_TRACK_HIGHEST, READ_ONCE(t->seq.highest));
 	wr_put64(r, WIRERATE_A_TRACK_FIRST_NS, READ_ONCE(t->first_ns));
 	wr_put64(r, WIRERATE_A_TRACK_LAST_NS, READ_ONCE(t->last_ns));
-	if (wr_dump_attrs(r->cb)[WIRERATE_A_TRACK_HISTOGRAM])
-		wr_hist_fill(r, &t->latency);
+	if (!wr_dump_attrs(r->cb)[WIRERATE_A_TRACK_HISTOGRAM])
+		return;
+	wr_hist_fill(r, &t->latency);
+	wr_put32(r, WIRERATE_A_TRACK_TREND_FOLDS, READ_ONCE(t->trend.folds));
+	for (u32 i = 0; i < WR_TREND_WINDOWS; i++)
+		wr_put32(r, WIRERATE_A_TRACK_TREND,
+			 READ_ONCE(t->trend.lead[i]));
 }
 
 /* Each receiver has a fixed share of the item numbers, used or not. */

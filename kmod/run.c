@@ -14,20 +14,36 @@
 DEFINE_MUTEX(wr_lock); /* see run.h */
 LIST_HEAD(wr_runs);
 
-/* No request may take more than half of what the machine has left. */
-int wr_check_memory(size_t size, struct netlink_ext_ack *extack)
+/* A run may take half of what the machine would have left without it. */
+int wr_run_charge(struct wr_run *run, size_t size,
+		  struct netlink_ext_ack *extack)
 {
-	if (size / PAGE_SIZE <= si_mem_available() / 2)
+	size_t total = atomic_long_add_return(size, &run->memory);
+
+	if ((total + size) / PAGE_SIZE <= si_mem_available())
 		return 0;
-	NL_SET_ERR_MSG(extack, "this would take over half of the free memory");
+	wr_run_refund(run, size);
+	NL_SET_ERR_MSG(extack,
+		       "the run would take over half of the free memory");
 	return -ENOMEM;
 }
 
-void *wr_alloc_large(size_t size, struct netlink_ext_ack *extack)
+void wr_run_refund(struct wr_run *run, size_t size)
 {
-	if (wr_check_memory(size, extack))
+	atomic_long_sub(size, &run->memory);
+}
+
+void *wr_run_alloc(struct wr_run *run, size_t size,
+		   struct netlink_ext_ack *extack)
+{
+	void *memory;
+
+	if (wr_run_charge(run, size, extack))
 		return NULL;
-	return kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	memory = kvzalloc(size, GFP_KERNEL_ACCOUNT | __GFP_NOWARN);
+	if (!memory)
+		wr_run_refund(run, size);
+	return memory;
 }
 
 static void wr_run_free(struct kref *ref)
@@ -98,8 +114,8 @@ struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
 	init_waitqueue_head(&run->wakeup);
 
 	deck = &run->deck;
-	deck->frames =
-		wr_alloc_large(frames * sizeof(*deck->frames) + bytes, extack);
+	deck->frames = wr_run_alloc(run, frames * sizeof(*deck->frames) + bytes,
+				    extack);
 	if (!deck->frames)
 		goto err_put;
 	deck->bytes = (u8 *)(deck->frames + frames);
@@ -225,12 +241,19 @@ void wr_run_settle(struct wr_run *run)
 		wr_report_event(run);
 }
 
-void wr_run_stop(struct wr_run *run)
+void wr_run_stop(struct wr_run *run, enum wirerate_part part)
 {
+	bool over;
+
 	mutex_lock(&wr_lock);
-	if (run->state != WIRERATE_STATE_SENDING)
-		run->closing = true;
-	if (run->state != WIRERATE_STATE_ENDED)
+	if (part == WIRERATE_PART_EITHER)
+		part = run->state == WIRERATE_STATE_SENDING ?
+			       WIRERATE_PART_SENDERS :
+			       WIRERATE_PART_RECEIVERS;
+	run->closing |= part == WIRERATE_PART_RECEIVERS;
+	over = run->state == WIRERATE_STATE_ENDED ||
+	       (run->state == WIRERATE_STATE_LISTENING && !run->closing);
+	if (!over)
 		wr_run_end(run, WIRERATE_END_STOPPED);
 	mutex_unlock(&wr_lock);
 }

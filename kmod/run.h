@@ -40,6 +40,7 @@ struct wr_run {
 	u64 time_ns; /* U64_MAX for no limit */
 	u64 start_ns, end_ns;
 
+	atomic_long_t memory; /* the bytes of its deck, pools and tracks */
 	struct wr_deck deck;
 	struct list_head ports, senders, receivers, workers;
 	u32 nr_streams, nr_receivers;
@@ -52,8 +53,11 @@ struct wr_run {
 extern struct mutex wr_lock;
 extern struct list_head wr_runs;
 
-void *wr_alloc_large(size_t size, struct netlink_ext_ack *extack);
-int wr_check_memory(size_t size, struct netlink_ext_ack *extack);
+int wr_run_charge(struct wr_run *run, size_t size,
+		  struct netlink_ext_ack *extack);
+void wr_run_refund(struct wr_run *run, size_t size);
+void *wr_run_alloc(struct wr_run *run, size_t size,
+		   struct netlink_ext_ack *extack);
 
 struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
 			  u32 bytes, struct netlink_ext_ack *extack);
@@ -72,7 +76,7 @@ int wr_run_start(struct wr_run *run, struct netlink_ext_ack *extack);
 void wr_run_end(struct wr_run *run, enum wirerate_end why);
 void wr_run_halt(struct wr_run *run);
 void wr_run_settle(struct wr_run *run);
-void wr_run_stop(struct wr_run *run);
+void wr_run_stop(struct wr_run *run, enum wirerate_part part);
 void wr_run_delete(struct wr_run *run);
 
 void wr_runs_settle_later(void);

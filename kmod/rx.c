@@ -4,6 +4,8 @@
 #include <linux/rtnetlink.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
+#include <wirerate/check.h>
+#include <wirerate/rate.h>
 
 #include "run.h"
 #include "rx.h"
@@ -42,20 +44,47 @@ static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
 	return *link ? &(*link)->track : NULL;
 }
 
+/*
+ * A driver may pad a frame again once the adapter has taken its tag off. An IP
+ * packet that would just fill the shortest tagged frame shows where it ended.
+ */
+static u32 wr_rx_unpadded(const struct sk_buff *skb)
+{
+	const u32 least = WR_MIN_LEN - VLAN_ETH_HLEN;
+	u8 copy[WR_MIN_LEN - ETH_HLEN];
+	const u8 *p = skb_header_pointer(skb, 0, sizeof(copy), copy), *ip;
+	u32 type = ntohs(skb->protocol), len;
+
+	if (!p)
+		return skb->len;
+	ip = wr_skip_tags(p, p + sizeof(copy) - 4, &type);
+	len = ip - p + wr_be16(ip + 2);
+	return type == ETH_P_IP && len >= least ? min(len, skb->len) : skb->len;
+}
+
+/* @len is of what follows the Ethernet header, and any tag that was taken off. */
 static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
-			    const struct wr_stamp *stamp, u32 len)
+			    const struct wr_stamp *stamp, u32 len, bool checked)
 {
 	u32 queue = skb_rx_queue_recorded(skb) ? skb_get_rx_queue(skb) : 0;
 	struct wr_track *track = wr_rx_track(rx, stamp->stream, queue);
 
-	len += ETH_HLEN + (skb_vlan_tag_present(skb) ? VLAN_HLEN : 0);
-	if (likely(track))
-		wr_track_add(track, stamp, len, ktime_get_ns());
-	else
-		this_cpu_inc(rx->cpu->untracked);
+	if (unlikely(!track)) {
+		this_cpu_inc(rx->cpu->counts.untracked);
+		return;
+	}
+	if (skb_vlan_tag_present(skb))
+		len = VLAN_HLEN + (skb->len == WR_MIN_LEN - ETH_HLEN ?
+					   wr_rx_unpadded(skb) :
+					   len);
+	track->unchecked += !checked;
+	wr_track_add(track, stamp, ETH_HLEN + len, ktime_get_ns());
 }
 
-/* GRO has joined several frames: one set of headers, then each payload. */
+/*
+ * GRO has joined several frames: one set of headers, then each payload. Their
+ * checksums are gone.
+ */
 static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 			     u8 *head, u32 head_len)
 {
@@ -69,9 +98,10 @@ static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 		if (!skb_copy_bits(skb, at, head + head_len, n) &&
 		    wr_stamp_find(head, head + head_len + n,
 				  ntohs(skb->protocol), &stamp))
-			wr_rx_add_frame(rx, skb, &stamp, head_len + payload);
+			wr_rx_add_frame(rx, skb, &stamp, head_len + payload,
+					false);
 		else
-			this_cpu_inc(rx->cpu->other);
+			this_cpu_inc(rx->cpu->counts.other);
 	}
 }
 
@@ -85,9 +115,34 @@ static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
 			   (skb_is_gso_tcp(skb) ? tcp_hdrlen(skb) :
 						  sizeof(struct udphdr));
 		for (; len > (u64)head_len + size; len -= size)
-			wr_rx_add_frame(rx, skb, &none, head_len + size);
+			wr_rx_add_frame(rx, skb, &none, head_len + size, false);
 	}
-	wr_rx_add_frame(rx, skb, &none, len);
+	wr_rx_add_frame(rx, skb, &none, len, false);
+}
+
+/* @stamp was found in @head, which has the skb's first @len bytes. */
+static enum wr_check wr_rx_check(const struct sk_buff *skb,
+				 const struct wr_stamp *stamp, const u8 *head,
+				 u32 len)
+{
+	u32 at = stamp->ip - head;
+	struct wr_cover cover;
+	enum wr_check check;
+	__wsum sum;
+
+	/* It came from software, which has left the checksum to an adapter. */
+	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
+		return WR_UNCHECKED;
+	check = wr_check_frame(stamp, head + len, skb->len - at, &cover);
+	if (check != WR_UNSUMMED)
+		return check;
+	sum = (__force __wsum)cover.sum;
+	at += cover.skip;
+	if (skb_is_nonlinear(skb))
+		sum = skb_checksum(skb, at, cover.len, sum);
+	else
+		sum = csum_partial(skb->data + at, cover.len, sum);
+	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
 }
 
 /* Returns whether the frame is ours, and of no use to this host. */
@@ -109,11 +164,18 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 		}
 	}
 	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
-		this_cpu_add(rx->cpu->other, skb_shinfo(skb)->gso_segs ?: 1);
+		this_cpu_add(rx->cpu->counts.other,
+			     skb_shinfo(skb)->gso_segs ?: 1);
 		return false;
 	}
 	if (likely(!skb_is_gso(skb))) {
-		wr_rx_add_frame(rx, skb, &stamp, skb->len);
+		enum wr_check check = wr_rx_check(skb, &stamp, p, len);
+
+		if (unlikely(check == WR_CORRUPT))
+			this_cpu_inc(rx->cpu->counts.corrupt);
+		else
+			wr_rx_add_frame(rx, skb, &stamp, skb->len,
+					check == WR_SOUND);
 		return true;
 	}
 	head_len = stamp.payload - p;
@@ -143,15 +205,17 @@ static int wr_rx_tap(struct sk_buff *skb, struct net_device *dev,
 	return NET_RX_SUCCESS;
 }
 
-struct wr_rx *wr_rx_alloc(u32 tracks, struct netlink_ext_ack *extack)
+struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
+			  struct netlink_ext_ack *extack)
 {
 	struct wr_rx *rx = kzalloc(sizeof(*rx), GFP_KERNEL_ACCOUNT);
 
 	if (!rx)
 		return NULL;
 	spin_lock_init(&rx->lock);
+	rx->port.run = run;
 	rx->max_tracks = tracks;
-	rx->slots = wr_alloc_large(tracks * sizeof(*rx->slots), extack);
+	rx->slots = wr_run_alloc(run, tracks * sizeof(*rx->slots), extack);
 	rx->cpu = alloc_percpu_gfp(struct wr_rx_cpu, GFP_KERNEL_ACCOUNT);
 	if (rx->slots && rx->cpu)
 		return rx;
@@ -212,18 +276,25 @@ void wr_rx_free(struct wr_rx *rx)
 {
 	wr_port_put(&rx->port);
 	free_percpu(rx->cpu);
+	if (rx->slots)
+		wr_run_refund(rx->port.run,
+			      rx->max_tracks * sizeof(*rx->slots));
 	kvfree(rx->slots);
 	kfree(rx);
 }
 
-void wr_rx_totals(const struct wr_rx *rx, u64 *other, u64 *untracked)
+struct wr_rx_counts wr_rx_totals(const struct wr_rx *rx)
 {
+	struct wr_rx_counts sum = {};
 	int cpu;
 
-	*other = 0;
-	*untracked = 0;
 	for_each_possible_cpu(cpu) {
-		*other += READ_ONCE(per_cpu_ptr(rx->cpu, cpu)->other);
-		*untracked += READ_ONCE(per_cpu_ptr(rx->cpu, cpu)->untracked);
+		const struct wr_rx_counts *c =
+			&per_cpu_ptr(rx->cpu, cpu)->counts;
+
+		sum.other += READ_ONCE(c->other);
+		sum.untracked += READ_ONCE(c->untracked);
+		sum.corrupt += READ_ONCE(c->corrupt);
 	}
+	return sum;
 }

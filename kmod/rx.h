@@ -15,8 +15,13 @@ struct wr_rx_slot {
 	struct wr_track track;
 } ____cacheline_aligned_in_smp;
 
+/* The frames that are in no track. */
+struct wr_rx_counts {
+	u64 other, untracked, corrupt;
+};
+
 struct wr_rx_cpu {
-	u64 other, untracked;
+	struct wr_rx_counts counts;
 	struct wr_rx_slot *chain[WR_RX_CHAINS];
 };
 
@@ -34,10 +39,11 @@ struct wr_rx {
 	u32 nr_tracks;
 };
 
-struct wr_rx *wr_rx_alloc(u32 tracks, struct netlink_ext_ack *extack);
+struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
+			  struct netlink_ext_ack *extack);
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
 void wr_rx_detach(struct wr_rx *rx);
 void wr_rx_free(struct wr_rx *rx);
-void wr_rx_totals(const struct wr_rx *rx, u64 *other, u64 *untracked);
+struct wr_rx_counts wr_rx_totals(const struct wr_rx *rx);
 
 #endif

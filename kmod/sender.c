@@ -166,6 +166,8 @@ void wr_sender_release(struct wr_sender *sender)
 		if (s->priv)
 			s->engine->uninit(s);
 		s->priv = NULL;
+		wr_run_refund(sender->port.run, s->charged);
+		s->charged = 0;
 	}
 	wr_port_put(&sender->port);
 }

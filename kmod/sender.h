@@ -46,6 +46,7 @@ struct wr_stream {
 	void *priv; /* the engine's */
 	struct wr_offload offload;
 	u64 pool_bytes;
+	u64 charged; /* to the run, until the pool is given up */
 
 	struct wr_cursor cursor;
 	struct wr_pace pace;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/outcome.h"
 #include "judge/tcp.h"
 #include "render/compare.h"
 #include "study/compare.h"
@@ -29,7 +30,7 @@ static int compare_run(const struct call *call, json_object *result)
 	c->cable.dev = call->operand[0];
 	err = study_compare(c, result);
 	judge_compare(result);
-	return err;
+	return err ? err : outcome_of_trials(result);
 }
 
 const struct command cmd_compare = {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/marks.h"
 #include "judge/outcome.h"
 #include "raw/job.h"
 #include "render/raw.h"
@@ -57,7 +58,8 @@ static int recv_run(const struct call *call, json_object *result)
 		err = target_local(call->operand[i], &path->to);
 	}
 	err = err ?: job_run(&job, &hosts, result);
-	err = err ?: outcome_of_marks(result, args->max_loss);
+	err = err ?: outcome_of_run(result);
+	err = marks_of_loss(result, args->max_loss, err);
 	hosts_close(&hosts);
 	job_free(&job);
 	return err;

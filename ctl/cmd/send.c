@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
+#include "judge/marks.h"
 #include "judge/outcome.h"
 #include "judge/verdict.h"
 #include "raw/job.h"
@@ -142,7 +143,8 @@ static int send_run(const struct call *call, json_object *result)
 
 	err = err ?: job_run(&job, &hosts, result);
 	judge_raw(result);
-	err = err ?: outcome_of_marks(result, args->max_loss);
+	err = err ?: outcome_of_run(result);
+	err = marks_of_loss(result, args->max_loss, err);
 	hosts_close(&hosts);
 	job_free(&job);
 	return err;

@@ -40,7 +40,7 @@ static int stop_run(const struct call *call, json_object *result)
 	err = module_open(&module, true);
 	if (err)
 		return err;
-	err = module_run_do(&module, WIRERATE_CMD_RUN_STOP, id);
+	err = module_run_stop(&module, id, WIRERATE_PART_EITHER);
 	if (err && errno == ENOENT)
 		err = refuse(
 			"there is no run '%s' here; 'wirerate status' lists them",

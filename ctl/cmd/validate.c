@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cmd/commands.h"
-#include "judge/outcome.h"
+#include "judge/marks.h"
 #include "judge/verdict.h"
 #include "render/validate.h"
 #include "study/validate.h"
@@ -9,13 +9,14 @@
 
 struct validate_args {
 	struct validation v;
-	double min_throughput;
+	double min_throughput, min_duplex;
 	u64 max_latency_ns;
 };
 
 static const struct validate_args defaults = {
 	.v.time_ns = NSEC_PER_SEC,
 	.min_throughput = NAN,
+	.min_duplex = NAN,
 };
 
 static int opt_size_list(const struct opt *opt, const char *text, void *to)
@@ -40,7 +41,7 @@ static const struct opt opts[] = {
 	    " and the largest that a jumbo MTU allows",
 	    .letter = 's'),
 	OPT("tests", "LIST", choices, v.tests,
-	    "some of latency, loss, back-to-back, both-ways and queues; throughput always runs",
+	    "some of latency, loss, back-to-back, both-ways and queues; throughput and integrity always run, each way",
 	    .choices = validation_tests),
 	OPT("time", "TIME", time, v.time_ns, "the length of a trial (1s)",
 	    .letter = 't', .min = 10 * NSEC_PER_MSEC),
@@ -52,13 +53,15 @@ static const struct opt opts[] = {
 	    .choices = traffic_protocols),
 	OPT("cpus", "LIST", cpus, v.cpus, "as for send"),
 	OPT("no-xdp-recv", NULL, flag, v.no_xdp,
-	    "do not count in XDP, which resets the receiving port"),
+	    "do not count in XDP, which resets the ports"),
 	{}
 };
 
 static const struct opt mark_opts[] = {
 	OPT("min-throughput", "PERCENT", percent, min_throughput,
-	    "fail if any size gets less of the line"),
+	    "fail if any size gets less of the line, in either direction alone"),
+	OPT("min-duplex", "PERCENT", percent, min_duplex,
+	    "fail if any size gets less of the line with both directions at once"),
 	OPT("max-latency", "TIME", time, max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),
 	OPT("max-loss", "PERCENT", percent, v.max_loss,
@@ -69,16 +72,26 @@ static const struct opt mark_opts[] = {
 static int validate_run(const struct call *call, json_object *result)
 {
 	struct validate_args *args = call->args;
+	const struct marks marks = {
+		.min_throughput = args->min_throughput,
+		.min_duplex = args->min_duplex,
+		.max_latency_ns = args->max_latency_ns ?
+					  (double)args->max_latency_ns :
+					  NAN,
+	};
+	struct validation *v = &args->v;
 	int err;
 
-	if (args->max_latency_ns && !validation_has(&args->v, TEST_LATENCY))
+	if (args->max_latency_ns && !validation_has(v, TEST_LATENCY))
 		return refuse("--max-latency needs latency among the --tests");
-	args->v.cable.dev = call->operand[0];
-	err = study_validate(&args->v, result);
+	if (v->tests && !isnan(marks.min_duplex))
+		v->tests |= 1 << TEST_BOTH_WAYS;
+	v->needs_both_ways = !isnan(marks.min_duplex) ||
+			     v->tests >> TEST_BOTH_WAYS & 1;
+	v->cable.dev = call->operand[0];
+	err = study_validate(v, result);
 	judge_validate(result);
-	return err   ?:
-		       outcome_of_validation(result, args->min_throughput,
-					     args->max_latency_ns);
+	return marks_of_validation(result, &marks, err);
 }
 
 const struct command cmd_validate = {

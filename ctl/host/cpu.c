@@ -33,3 +33,15 @@ int cpu_node(int cpu)
 	sysfs_numbered("node", &node, 1, "/sys/devices/system/cpu/cpu%d", cpu);
 	return node;
 }
+
+int cpu_core(int cpu)
+{
+	char siblings[64];
+
+	if (!sysfs_line(
+		    siblings, sizeof(siblings),
+		    "/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list",
+		    cpu))
+		return cpu;
+	return (int)strtol(siblings, NULL, 10);
+}

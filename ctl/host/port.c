@@ -163,3 +163,15 @@ int port_ready(struct port *port, u64 wait_ns)
 			      port->name);
 	return 0;
 }
+
+bool port_is_82598(const struct port *port)
+{
+	static const char ids[] = "0x10b6 0x10c6 0x10c7 0x10c8 0x10db 0x10dd "
+				  "0x10e1 0x10ec 0x10f1 0x10f4 0x1508 0x150b";
+	char id[8];
+
+	return !strcmp(port->driver, "ixgbe") &&
+	       sysfs_line(id, sizeof(id), SYSFS_PCI "/%s/device",
+			  port->bus_id) &&
+	       strstr(ids, id);
+}

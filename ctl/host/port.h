@@ -36,6 +36,9 @@ int port_refresh(struct port *port);
  */
 int port_ready(struct port *port, u64 wait_ns);
 
+/* The ixgbe driver's first chip, on which XDP needs care. */
+bool port_is_82598(const struct port *port);
+
 /*
  * Refuses a port that carries a default route (IPv4 or IPv6, in any table) or
  * the user's ssh connection, or that lies under or over one that does: bond
@@ -56,10 +59,11 @@ bool port_source(const struct port *port, const u8 *ip, unsigned int len,
 /*
  * The port's running totals, fresh from the adapter where the driver offers
  * them. A counter that it does not offer is null. The keys are tx_frames,
- * tx_bytes, rx_frames, rx_bytes, rx_missed, rx_no_buffer, rx_errors,
- * rx_dropped, tx_errors, tx_dropped, rx_pause and tx_pause. Every one is null
- * once the port has gone. Intel adapters count the FCS among the bytes and
- * software devices do not. Pause frames are XON and XOFF together.
+ * tx_bytes, rx_frames, rx_bytes, rx_missed, rx_no_buffer, rx_overruns,
+ * rx_errors, rx_crc_errors, rx_dropped, tx_errors, tx_dropped, rx_pause and
+ * tx_pause. Every one is null once the port has gone. Intel adapters count the
+ * FCS among the bytes and software devices do not. Pause frames are XON and
+ * XOFF together. Overruns are all that the adapter dropped for want of room.
  */
 json_object *port_counters(const struct port *port);
 /* What each counter gained; null where it is unknown or went backwards. */
@@ -73,6 +77,8 @@ void cpus_allowed(cpu_set_t *cpus);
 void cpus_given(cpu_set_t *cpus);
 /* The NUMA node of @cpu, or -1. */
 int cpu_node(int cpu);
+/* The first CPU of the core that @cpu is a thread of. */
+int cpu_core(int cpu);
 /* The port's interrupts; returns how many were stored. */
 unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max);
 /* The one CPU on which an interrupt fires, or -1. */

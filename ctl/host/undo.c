@@ -6,14 +6,49 @@
 
 #include "host/sysfs.h"
 #include "host/undo.h"
+#include "nl/ethtool.h"
 
 #define UNDO_DIR "/run/wirerate"
-#define UNDO_FILE UNDO_DIR "/irq-%d"
 #define AFFINITY "/proc/irq/%d/smp_affinity_list"
 #define VALUE_MAX 4096
 
+static void restore_irq(int irq, const char *value)
+{
+	sysfs_write(value, AFFINITY, irq);
+}
+
+/* The value is a digit for each setting, and then the adapter that had them. */
+static void restore_pause(int ifindex, const char *value)
+{
+	struct ethtool_pauseparam pause = {
+		.cmd = ETHTOOL_SPAUSEPARAM,
+		.autoneg = value[0] == '1',
+		.rx_pause = value[1] == '1',
+		.tx_pause = value[2] == '1',
+	};
+	struct port port = { .ifindex = ifindex };
+
+	if (!port_refresh(&port) && *port.bus_id && strstr(value, port.bus_id))
+		ethtool_call(port.name, &pause);
+}
+
+enum undo_kind {
+	UNDO_IRQ,
+	UNDO_PAUSE
+};
+
+/* An entry's file is named by its kind's prefix and a number. */
+static const struct {
+	const char *prefix;
+	void (*restore)(int number, const char *value);
+} kinds[] = {
+	[UNDO_IRQ] = { "irq-", restore_irq },
+	[UNDO_PAUSE] = { "pause-", restore_pause },
+};
+
 struct entry {
-	int irq, fd;
+	enum undo_kind kind;
+	int number, fd;
 	char path[48];
 };
 
@@ -21,13 +56,16 @@ static struct entry *own;
 static size_t nr_own;
 
 /* Returns 0 or a negated errno; -EWOULDBLOCK if the entry has an owner. */
-static int entry_lock(struct entry *e, int irq, int flags)
+static int entry_lock(struct entry *e, enum undo_kind kind, int number,
+		      int flags)
 {
 	struct stat st;
 	int err = 0;
 
-	e->irq = irq;
-	snprintf(e->path, sizeof(e->path), UNDO_FILE, irq);
+	e->kind = kind;
+	e->number = number;
+	snprintf(e->path, sizeof(e->path), UNDO_DIR "/%s%d", kinds[kind].prefix,
+		 number);
 	e->fd = open(e->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, 0600);
 	if (e->fd < 0)
 		return -errno;
@@ -40,37 +78,60 @@ static int entry_lock(struct entry *e, int irq, int flags)
 	return err;
 }
 
-static void entry_undo(const struct entry *e)
+static void entry_restore(const struct entry *e)
 {
 	char old[VALUE_MAX] = "";
 
 	if (pread(e->fd, old, sizeof(old) - 1, 0) > 0)
-		sysfs_write(old, AFFINITY, e->irq);
+		kinds[e->kind].restore(e->number, old);
+}
+
+static void entry_undo(const struct entry *e)
+{
+	entry_restore(e);
 	unlink(e->path);
 	close(e->fd);
+}
+
+static const struct entry *entry_find(enum undo_kind kind, int number)
+{
+	for (size_t i = 0; i < nr_own; i++)
+		if (own[i].kind == kind && own[i].number == number)
+			return &own[i];
+	return NULL;
+}
+
+/* Returns 0 or a negated errno. */
+static int entry_add(enum undo_kind kind, int number, const char *value)
+{
+	struct entry e;
+	int err;
+
+	if (mkdir(UNDO_DIR, 0755) && errno != EEXIST)
+		return -errno;
+	err = entry_lock(&e, kind, number, O_CREAT);
+	if (err)
+		return err;
+	own = must(reallocarray(own, nr_own + 1, sizeof(*own)));
+	own[nr_own++] = e;
+	/* A value that is already there is older, and so the true one. */
+	if (!lseek(e.fd, 0, SEEK_END) && dprintf(e.fd, "%s\n", value) < 0)
+		return -errno;
+	return 0;
 }
 
 static int steer(int irq, unsigned int cpu)
 {
 	char value[VALUE_MAX];
-	struct entry e;
 	int err;
 
-	for (size_t i = 0; i < nr_own; i++)
-		if (own[i].irq == irq)
-			return 0;
-	if (mkdir(UNDO_DIR, 0755) && errno != EEXIST)
-		return -errno;
-	err = entry_lock(&e, irq, O_CREAT);
-	if (err)
-		return err;
-	own = must(reallocarray(own, nr_own + 1, sizeof(*own)));
-	own[nr_own++] = e;
+	if (entry_find(UNDO_IRQ, irq))
+		return 0;
 	if (!sysfs_line(value, sizeof(value), AFFINITY, irq))
 		return -ENOENT;
-	/* A value that is already there is older, and so the true one. */
-	if (!lseek(e.fd, 0, SEEK_END) && dprintf(e.fd, "%s\n", value) < 0)
-		return -errno;
+	err = entry_add(UNDO_IRQ, irq, value);
+	if (err)
+		return err;
 	snprintf(value, sizeof(value), "%u", cpu);
 	return sysfs_write(value, AFFINITY, irq);
 }
@@ -104,6 +165,35 @@ int undo_steer_irqs(const struct port *port, const struct list *cpus)
 	return 0;
 }
 
+int undo_keep_pause(const struct port *port)
+{
+	struct ethtool_pauseparam pause = { .cmd = ETHTOOL_GPAUSEPARAM };
+	char value[64];
+	int err;
+
+	if (entry_find(UNDO_PAUSE, port->ifindex))
+		return 0;
+	err = ethtool_call(port->name, &pause);
+	snprintf(value, sizeof(value), "%d%d%d %s", !!pause.autoneg,
+		 !!pause.rx_pause, !!pause.tx_pause, port->bus_id);
+	if (!err)
+		err = entry_add(UNDO_PAUSE, port->ifindex, value);
+	if (err)
+		return refuse("XDP would turn off flow control on %s, "
+			      "and its setting cannot be noted in " UNDO_DIR
+			      ": %s",
+			      port->name, strerror(-err));
+	return 0;
+}
+
+void undo_pause(const struct port *port)
+{
+	const struct entry *e = entry_find(UNDO_PAUSE, port->ifindex);
+
+	if (e)
+		entry_restore(e);
+}
+
 void undo_own(void)
 {
 	while (nr_own)
@@ -114,12 +204,15 @@ void undo_own(void)
 
 void undo_abandoned(void)
 {
-	int irqs[IRQS_MAX];
+	int numbers[IRQS_MAX];
 	struct entry e;
-	unsigned int n;
 
-	n = sysfs_numbered("irq-", irqs, IRQS_MAX, UNDO_DIR);
-	for (unsigned int i = 0; i < MIN(n, IRQS_MAX); i++)
-		if (!entry_lock(&e, irqs[i], 0))
-			entry_undo(&e);
+	for (size_t kind = 0; kind < ARRAY_SIZE(kinds); kind++) {
+		unsigned int n = sysfs_numbered(kinds[kind].prefix, numbers,
+						IRQS_MAX, UNDO_DIR);
+
+		for (unsigned int i = 0; i < MIN(n, IRQS_MAX); i++)
+			if (!entry_lock(&e, kind, numbers[i], 0))
+				entry_undo(&e);
+	}
 }

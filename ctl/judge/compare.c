@@ -5,8 +5,6 @@
 
 /* TCP that gets this share of what raw frames got has met the same limit. */
 #define SAME_LIMIT 0.85
-/* More loss than this, at the full rate, may be a slower hop overflowing. */
-#define OVERFLOW_PERCENT 10
 #define WORTH_MORE_FLOWS 1.1
 
 static enum limit limit_of(json_object *o)
@@ -20,6 +18,28 @@ static bool is_below_the_stack(enum limit limit)
 	       limit == LIMIT_PAUSE;
 }
 
+static bool is_path_fault(enum limit limit)
+{
+	return limit == LIMIT_LOSS || limit == LIMIT_CORRUPTION ||
+	       limit == LIMIT_SLOWER_HOP;
+}
+
+const char *compare_raw_key(enum way_id way)
+{
+	static const char *const keys[WAYS] = { "raw", "raw_reverse",
+						"raw_both_ways" };
+
+	return keys[way];
+}
+
+enum way_id compare_run_way(json_object *run)
+{
+	if (res_is(run, "tcp.pattern", "duplex"))
+		return WAY_BOTH;
+	return res_is(run, "tcp.pattern", "reverse") ? WAY_REVERSE :
+						       WAY_FORWARD;
+}
+
 /* The share of the line that arrived, in the slower way. */
 static void set_arrived(json_object *raw)
 {
@@ -27,41 +47,34 @@ static void set_arrived(json_object *raw)
 	json_object *port;
 
 	res_for_each(port, raw, "ports") {
-		double percent = res_num(port, "tx.line_percent") *
-				 (1 - res_num(port, "rx.lost_percent") / 100);
+		double percent = res_get(port, "rx.lost") ?
+					 res_num(port, "rx.line_percent") :
+					 NAN;
 
 		if (isnan(percent) || percent < least)
 			least = percent;
 	}
-	if (raw)
-		res_set_num(raw, "arrived_percent", least);
+	res_set_num(raw, "arrived_percent", least);
 }
 
 static void judge_raw_runs(json_object *result)
 {
-	json_object *one = res_get(result, "raw"), *v;
-	json_object *both = res_get(result, "raw_both_ways");
-	json_object *port = res_at(one, "ports", 0);
+	json_object *worse = NULL;
 
-	set_arrived(one);
-	set_arrived(both);
-	if (held_by_hardware(port))
-		judge_hardware(one, res_get(result, "trials"),
-			       res_num(port, "tx.size_bytes"));
-	if (!held_by_hardware(both))
-		return;
-	if (is_below_the_stack(limit_of(one))) {
-		verdict_copy(both, res_get(one, "verdict"));
-	} else if (limit_of(one) == LIMIT_LINK) {
-		v = verdict_set(both, LIMIT_BUS);
-		verdict_evidence(
-			v,
-			"raw frames fill the link one way, but both ways stop at %s, with the queue full and CPU to spare",
-			PERCENT(both, "arrived_percent"));
-		verdict_advice(
-			v,
-			"check the slot's width and speed: wirerate inspect %s",
-			word_of(port, "dev").s);
+	for (enum way_id way = 0; way < WAYS; way++) {
+		json_object *raw = res_get(result, compare_raw_key(way));
+
+		if (!raw)
+			continue;
+		set_arrived(raw);
+		if (held_by_hardware(raw) && way == WAY_BOTH)
+			judge_both_ways(raw, raw, res_get(worse, "verdict"));
+		else if (held_by_hardware(raw))
+			judge_hardware(raw, res_get(result, "trials"),
+				       res_at(raw, "ports", 0));
+		if (!worse ||
+		    limit_weight(limit_of(raw)) > limit_weight(limit_of(worse)))
+			worse = raw;
 	}
 }
 
@@ -73,7 +86,7 @@ static void add_raw_evidence(json_object *v, json_object *raw)
 		verdict_evidence(
 			v,
 			"raw frames fill the link, so the adapter, the bus and the path can carry it");
-	else if (limit == LIMIT_SENDER_CPU || limit == LIMIT_RECEIVER_CPU)
+	else if (limit_is_host(limit))
 		verdict_evidence(
 			v,
 			"raw frames ran out of CPU at %s of the line, which says nothing against the adapter",
@@ -90,7 +103,6 @@ static void judge_run(json_object *run, json_object *raw)
 {
 	double tcp = res_num(run, "tcp.ceiling_percent"),
 	       frames = res_num(raw, "arrived_percent");
-	double lost = res_num(res_at(raw, "ports", 0), "rx.lost_percent");
 	bool level = tcp >= SAME_LIMIT * frames && SAME_LIMIT * tcp <= frames;
 	json_object *v = res_get(run, "verdict");
 
@@ -100,17 +112,9 @@ static void judge_run(json_object *run, json_object *raw)
 		add_raw_evidence(v, raw);
 		return;
 	}
-	if (level &&
-	    (is_below_the_stack(limit_of(raw)) || held_by_hardware(raw))) {
+	if (level && (is_below_the_stack(limit_of(raw)) ||
+		      held_by_hardware(raw) || is_path_fault(limit_of(raw)))) {
 		v = verdict_copy(run, res_get(raw, "verdict"));
-	} else if (level && limit_of(raw) == LIMIT_LOSS &&
-		   lost > OVERFLOW_PERCENT) {
-		v = verdict_set(run, LIMIT_LINK);
-		verdict_evidence(
-			v,
-			"the path delivers %s of the line and drops the rest, as a slower hop does",
-			fmt_percent(frames).s);
-		verdict_advice(v, "give that hop's speed as --link");
 	} else {
 		/* Its suspect and advice would ask for the raw run. */
 		if (limit_of(run) == LIMIT_UNDETERMINED) {
@@ -149,26 +153,79 @@ static void set_rfc6349(json_object *result)
 		    100 * ratio(res_num(s, "rtt_ns") - base, base));
 }
 
-/* One flow, one way, decides; unless only the hardware fails both ways. */
+/* The run of one flow in this direction, or the one of @several. */
+static json_object *find_run(json_object *result, enum way_id way, bool several)
+{
+	json_object *run;
+
+	res_for_each(run, result, "tcp_runs")
+		if (compare_run_way(run) == way &&
+		    (res_num(run, "tcp.settings.flows") > 1) == several)
+			return run;
+	return NULL;
+}
+
+/*
+ * One flow decides, unless raw frames met a fault that TCP rode out. Both ways
+ * at once, two flows hold each other up, so there only raw frames tell.
+ */
+static json_object *deciding_run(json_object *result, enum way_id way)
+{
+	json_object *raw = res_get(result, compare_raw_key(way));
+	json_object *run = find_run(result, way, false);
+
+	if (way == WAY_BOTH)
+		return limit_weight(limit_of(raw)) >= limit_weight(LIMIT_BUS) ?
+			       raw :
+			       NULL;
+	if (!run || (is_path_fault(limit_of(raw)) &&
+		     limit_weight(limit_of(raw)) > limit_weight(limit_of(run))))
+		return raw;
+	return run;
+}
+
+static double share_of(json_object *run)
+{
+	return res_num(run, res_get(run, "tcp") ? "tcp.ceiling_percent" :
+						  "arrived_percent");
+}
+
 static void judge_whole(json_object *result)
 {
-	json_object *both = res_get(result, "raw_both_ways"), *run, *v;
-	json_object *first = res_at(result, "tcp_runs", 0);
+	json_object *worst = deciding_run(result, WAY_FORWARD), *one, *several,
+		    *v;
+	enum way_id worst_way = WAY_FORWARD;
 
-	if (limit_of(first) == LIMIT_LINK &&
-	    is_below_the_stack(limit_of(both))) {
-		verdict_copy(result, res_get(both, "verdict"));
-		return;
+	for (enum way_id way = WAY_REVERSE; way < WAYS; way++) {
+		json_object *run = deciding_run(result, way);
+		int more = limit_weight(limit_of(run)) -
+			   limit_weight(limit_of(worst));
+		bool slower = way != WAY_BOTH &&
+			      share_of(run) < SAME_LIMIT * share_of(worst);
+
+		if (run && (more > 0 || (!more && slower))) {
+			worst = run;
+			worst_way = way;
+		}
 	}
-	v = verdict_copy(result,
-			 res_get(first ?: res_get(result, "raw"), "verdict"));
-	run = res_at(result, "tcp_runs", 1);
-	if (res_num(run, "tcp.goodput_bps") >
-	    WORTH_MORE_FLOWS * res_num(first, "tcp.goodput_bps"))
+	v = verdict_copy(result, res_get(worst, "verdict"));
+	verdict_direction(v, worst_way);
+	one = find_run(result, worst_way, false);
+	several = find_run(result, worst_way, true);
+	if (worst == one &&
+	    res_num(several, "tcp.goodput_bps") >
+		    WORTH_MORE_FLOWS * res_num(one, "tcp.goodput_bps"))
 		verdict_evidence(v, "%s flows reach %s; their limit is %s",
-				 COUNT(run, "tcp.settings.flows"),
-				 BPS(run, "tcp.goodput_bps"),
-				 text_of(run, "verdict.limit"));
+				 COUNT(several, "tcp.settings.flows"),
+				 BPS(several, "tcp.goodput_bps"),
+				 text_of(several, "verdict.limit"));
+	for (enum way_id way = 0; way < WAYS; way++)
+		if (res_get(result, compare_raw_key(way)))
+			verdict_evidence(
+				v, "%s: raw frames get %s of the line",
+				way_text(result, way).s,
+				PERCENT(res_get(result, compare_raw_key(way)),
+					"arrived_percent"));
 }
 
 void judge_compare(json_object *result)
@@ -179,10 +236,9 @@ void judge_compare(json_object *result)
 		return;
 	judge_raw_runs(result);
 	res_for_each(run, result, "tcp_runs") {
-		bool both = res_is(run, "tcp.pattern", "duplex");
-
 		judge_tcp(run);
-		judge_run(run, res_get(result, both ? "raw_both_ways" : "raw"));
+		judge_run(run, res_get(result,
+				       compare_raw_key(compare_run_way(run))));
 	}
 	if (res_get(result, "tcp"))
 		set_rfc6349(result);

@@ -42,18 +42,33 @@ double hardware_probe_size(json_object *port)
 	return room > SIZE_STEP * size ? room : NAN;
 }
 
+static json_object *same_sender(json_object *trial, json_object *like)
+{
+	json_object *port;
+
+	res_for_each(port, trial, "ports")
+		if (json_object_equal(res_get(port, "dev"),
+				      res_get(like, "dev")) &&
+		    json_object_equal(res_get(port, "host"),
+				      res_get(like, "host")))
+			return port;
+	return NULL;
+}
+
 /*
- * The first port of a trial with this many ports that the hardware held up: at
- * @size or, given @pps, at the clearly different size whose rate is nearest.
- * Other sizes may meet another limit, and one that agrees shows they do not.
+ * The sender of @like in a trial with this many ports that the hardware held
+ * up: at its size or, given @pps, at the clearly different size whose rate is
+ * nearest. Other sizes may meet another limit, and one that agrees shows they
+ * do not.
  */
-static json_object *find_held(json_object *trials, size_t ports, double size,
-			      double pps)
+static json_object *find_held(json_object *trials, size_t ports,
+			      json_object *like, double pps)
 {
 	json_object *trial, *found = NULL;
+	double size = size_of(like);
 
 	res_for_each(trial, trials, "") {
-		json_object *port = res_at(trial, "ports", 0);
+		json_object *port = same_sender(trial, like);
 
 		if (res_len(trial, "ports") != ports || !held_by_hardware(port))
 			continue;
@@ -86,14 +101,41 @@ static enum limit decide(double by_size, double by_port)
 	return by_size >= SAME_RATIO ? LIMIT_ADAPTER : LIMIT_UNDETERMINED;
 }
 
-json_object *judge_hardware(json_object *o, json_object *trials, double size)
+/*
+ * A ring is emptied once an interrupt, so rare interrupts are also a ceiling in
+ * frames a second, and that one is the host's.
+ */
+static bool waits_for_interrupts(json_object *o, json_object *port)
 {
-	json_object *alone = find_held(trials, 1, size, 0), *other, *v;
-	json_object *both = find_held(trials, 2, size, 0);
+	double each =
+		res_num(port, "tx.frames") / res_num(port, "tx.nic.interrupts");
+	json_object *v;
+
+	if (!(each > res_num(port, "tx.nic.ring") / 2))
+		return false;
+	v = verdict_set(o, LIMIT_UNDETERMINED);
+	verdict_evidence(
+		v,
+		"%s stops at %s, with %.0f frames for each interrupt and a ring of %s",
+		text_of(port, "dev"), PPS(port, "tx.pps"), each,
+		COUNT(port, "tx.nic.ring"));
+	verdict_advice(
+		v,
+		"enlarge the ring with ethtool -G %s tx N, or interrupt more often with ethtool -C",
+		word_of(port, "dev").s);
+	return true;
+}
+
+json_object *judge_hardware(json_object *o, json_object *trials,
+			    json_object *alone)
+{
+	json_object *both = find_held(trials, 2, alone, 0), *other, *v;
 	double pps = res_num(alone, "tx.pps");
 	enum limit limit;
 
-	other = find_held(trials, 1, size, pps);
+	if (waits_for_interrupts(o, alone))
+		return res_get(o, "verdict");
+	other = find_held(trials, 1, alone, pps);
 	limit = decide(likeness(res_num(other, "tx.pps"), pps),
 		       res_num(both, "tx.pps") / pps);
 	v = verdict_set(o, limit);
@@ -120,5 +162,32 @@ json_object *judge_hardware(json_object *o, json_object *trials, double size)
 	verdict_advice(v,
 		       "check the slot's width and speed: wirerate inspect %s",
 		       word_of(alone, "dev").s);
+	return v;
+}
+
+json_object *judge_both_ways(json_object *o, json_object *both,
+			     json_object *alone)
+{
+	json_object *port = res_at(both, "ports",
+				   !held_by_hardware(res_at(both, "ports", 0))),
+		    *v;
+	enum limit limit = verdict_limit(alone);
+
+	if (!held_by_hardware(both) ||
+	    (limit != LIMIT_LINK &&
+	     limit_weight(limit) != limit_weight(LIMIT_BUS)))
+		return verdict_copy(o, res_get(both, "verdict"));
+	if (limit != LIMIT_LINK)
+		return verdict_copy(o, alone);
+	if (waits_for_interrupts(o, port))
+		return res_get(o, "verdict");
+	v = verdict_set(o, LIMIT_BUS);
+	verdict_evidence(
+		v,
+		"raw frames fill the link each way alone, but with both at once %s stops at %s, with the queue full and CPU to spare",
+		text_of(port, "dev"), PERCENT(port, "tx.line_percent"));
+	verdict_advice(v,
+		       "check the slot's width and speed: wirerate inspect %s",
+		       word_of(port, "dev").s);
 	return v;
 }

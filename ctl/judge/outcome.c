@@ -90,23 +90,21 @@ int outcome_of_ends(json_object *result)
 	return err;
 }
 
+bool missed_its_rate(json_object *stream)
+{
+	return res_num(stream, "tx.behind_seconds") >
+	       fmax(res_num(stream, "tx.seconds") / 100, RELEASE_SECONDS);
+}
+
 static int check_rate(json_object *port, json_object *stream)
 {
 	const char *unit = res_get(stream, "asked.wire_bps") ? "wire_bps" :
 							       "pps";
 	double asked = res_num(res_get(stream, "asked"), unit);
 	double got = res_num(res_get(stream, "tx"), unit);
-	double seconds = res_num(stream, "tx.seconds");
-	/* Random or recorded gaps have no rate to hold over a short run. */
-	double behind = res_is(stream, "asked.timing", "poisson") ||
-					isnan(asked) ?
-				res_num(stream, "tx.slipped_seconds") :
-				seconds * (1 - got / asked);
+	double behind = res_num(stream, "tx.behind_seconds");
 
-	/* The seconds begin at the first frame, however late that was. */
-	if (res_is(stream, "end", "time"))
-		behind = fmax(behind, res_num(stream, "tx.slipped_seconds"));
-	if (!(behind > seconds / 100 && behind > RELEASE_SECONDS))
+	if (!missed_its_rate(stream))
 		return 0;
 	if (!(got < 0.99 * asked))
 		return fail("%s: missed the rate: fell %s behind its schedule",
@@ -122,6 +120,12 @@ static int nothing_arrived(json_object *port)
 {
 	const char *dev = text_of(port, "rx.dev");
 
+	if (res_u64(port, "rx.corrupt"))
+		return fail("every frame that arrived on %s was corrupt", dev);
+	if (res_u64(port, "rx.crc_errors"))
+		return fail(
+			"nothing arrived on %s but %s frames with a bad CRC; try another cable",
+			dev, COUNT(port, "rx.crc_errors"));
 	if (res_u64(port, "rx.other"))
 		return fail(
 			"nothing of ours arrived on %s, only %s other frames; check the cable and the switch's VLANs, and for frames with no stamp give --dst-mac",
@@ -129,18 +133,6 @@ static int nothing_arrived(json_object *port)
 	return fail(
 		"nothing arrived on %s; check that the cable or switch joins these ports, that the switch passes this VLAN and address, and that every MTU on the way holds the frames",
 		dev);
-}
-
-static int check_loss(json_object *port, double max_loss)
-{
-	double percent = res_num(port, "rx.lost_percent");
-
-	if (isnan(max_loss) || !res_get(port, "rx") || percent <= max_loss)
-		return 0;
-	return fail(
-		"%s: the loss is %s (%s frames), and --max-loss allows %g%%",
-		text_of(port, "rx.dev"), fmt_percent(percent).s,
-		COUNT(port, "rx.lost"), max_loss);
 }
 
 int outcome_of_arrivals(json_object *result)
@@ -153,44 +145,35 @@ int outcome_of_arrivals(json_object *result)
 	return 0;
 }
 
-int outcome_of_marks(json_object *result, double max_loss)
+int outcome_of_run(json_object *result)
 {
 	int err = outcome_of_arrivals(result);
 	json_object *port, *stream;
 
-	res_for_each(port, result, "ports") {
+	res_for_each(port, result, "ports")
 		res_for_each(stream, port, "streams")
 			err = err ?: check_rate(port, stream);
-		err = err ?: check_loss(port, max_loss);
-	}
 	return err;
 }
 
-int outcome_of_validation(json_object *result, double min_throughput,
-			  u64 max_latency_ns)
+int outcome_of_trials(json_object *result)
 {
-	json_object *row;
+	json_object *trial, *port, *first = NULL;
+	double corrupt = 0;
 
-	res_for_each(row, result, "throughput") {
-		/* The time for the last frame to leave takes a little off any trial. */
-		double percent = res_is(row, "verdict.limit", "link") ?
-					 100 :
-					 res_num(row, "line_percent");
-
-		if (percent < min_throughput)
-			return fail(
-				"at %.0f bytes the throughput is %s of the line, and --min-throughput asks for %g%%; the limit is %s",
-				res_num(row, "size"), fmt_percent(percent).s,
-				min_throughput, text_of(row, "verdict.limit"));
+	res_for_each(trial, result, "trials") {
+		res_for_each(port, trial, "ports") {
+			corrupt += (double)res_u64(port, "rx.corrupt");
+			if (corrupt && !first)
+				first = port;
+		}
 	}
-	res_for_each(row, result, "latency")
-		if (max_latency_ns &&
-		    !(res_num(row, "latency_ns.p99") <= (double)max_latency_ns))
-			return fail(
-				"at %.0f bytes the latency's 99th percentile is %s, and --max-latency allows %s",
-				res_num(row, "size"), NS(row, "latency_ns.p99"),
-				fmt_ns((double)max_latency_ns).s);
-	return 0;
+	if (!first)
+		return 0;
+	return fail(
+		"%s frames arrived corrupt, the first of them from %s to %s at %s bytes",
+		fmt_count(corrupt).s, text_of(first, "dev"),
+		text_of(first, "rx.dev"), COUNT(first, "tx.size_bytes"));
 }
 
 static void warn_sender(json_object *result, json_object *port)
@@ -199,10 +182,15 @@ static void warn_sender(json_object *result, json_object *port)
 	       nic = res_num(port, "tx.nic_frames");
 	const char *dev = text_of(port, "dev");
 
-	if (res_num(port, "tx.line_percent") > 100.1)
+	if (res_num(port, "tx.wire_bps") > 1.001 * res_num(port, "port_bps"))
 		res_warn(
 			result,
 			"%s sent above 100%% of %s, so the link's stated speed is not a real limit",
+			dev, BPS(port, "port_bps"));
+	else if (res_num(port, "tx.line_percent") > 100.1)
+		res_warn(
+			result,
+			"%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
 			dev, BPS(port, "link_bps"));
 	if (res_u64(port, "tx.held"))
 		res_warn(
@@ -230,6 +218,16 @@ static void warn_receiver(json_object *result, json_object *rx)
 		res_warn(
 			result,
 			"%s is under a bond, bridge or VLAN, so it is read through a packet hook: that is slower, and the host also handles every frame",
+			dev);
+	if (res_get(rx, "frames") && !res_get(rx, "corrupt"))
+		res_warn(
+			result,
+			"%s: the wirerate there is too old to verify checksums, so corrupt frames pass for good ones",
+			dev);
+	if (res_u64(rx, "crc_errors"))
+		res_warn(
+			result,
+			"%s counted frames with a bad CRC, which points to the cable or a connector",
 			dev);
 	if (res_str(rx, "hook_note"))
 		res_warn(result, "%s", res_str(rx, "hook_note"));

@@ -10,11 +10,12 @@
 void outcome_warn(json_object *result);
 /* Fails if a port ended early, or the adapter belies the count. */
 int outcome_of_ends(json_object *result);
+/* Fails if no frame arrived intact. */
 int outcome_of_arrivals(json_object *result);
-/* Fails for no arrivals, a missed rate, or loss over @max_loss, unless NAN. */
-int outcome_of_marks(json_object *result, double max_loss);
-/* Fails if a validation missed a pass mark; NAN and 0 are none. */
-int outcome_of_validation(json_object *result, double min_throughput,
-			  u64 max_latency_ns);
+/* The same, or if a stream missed its rate. */
+int outcome_of_run(json_object *result);
+bool missed_its_rate(json_object *stream);
+/* Fails if any of a study's trials had a corrupt frame. */
+int outcome_of_trials(json_object *result);
 
 #endif

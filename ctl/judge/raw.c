@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What limited a run of raw frames. The first rule that fits decides. */
 #include "cli/format.h"
+#include "judge/outcome.h"
 #include "judge/verdict.h"
 
 #define AT_LINE_PERCENT 99
@@ -14,6 +15,8 @@
 #define SHARED_IDLE_PERCENT 15
 /* Kept from its CPU for this long, a thread cannot measure the hardware. */
 #define ABSENT_PERCENT 2
+/* Interrupts that take this much of the time left to them cannot keep up for long. */
+#define IRQ_FULL 0.8
 
 static bool receives_here(json_object *port)
 {
@@ -30,7 +33,7 @@ static double least_of_workers(json_object *port, const char *key)
 	return found;
 }
 
-static json_object *open_verdict(json_object *port, enum limit limit)
+json_object *raw_verdict_open(json_object *port, enum limit limit)
 {
 	json_object *v = verdict_set(port, limit);
 	struct fmt pps = fmt_si(res_num(port, "tx.pps"), "pps");
@@ -61,85 +64,14 @@ static bool ended_early(json_object *port)
 	return true;
 }
 
-static double host_drops(json_object *rx)
+/* A short run is mostly its start and its end. */
+static bool is_short(json_object *port)
 {
-	json_object *nic = res_get(rx, "nic");
-	double dropped = fmax(res_num(nic, "rx_dropped"), 0);
+	double seconds = res_num(port, "tx.seconds");
+	double frames = res_num(port, "tx.frames");
 
-	/* Some drivers count each frame that XDP has finished with. */
-	if (res_is(rx, "hook", "xdp") && dropped >= res_num(rx, "frames"))
-		dropped -= res_num(rx, "frames");
-	return fmax(res_num(nic, "rx_missed"), 0) +
-	       fmax(res_num(nic, "rx_no_buffer"), 0) + dropped;
-}
-
-static void advise_receiver(json_object *v, json_object *port)
-{
-	if (res_is(port, "rx.driver", "ixgbe") &&
-	    !res_is(port, "rx.hook", "xdp"))
-		verdict_advice(
-			v,
-			"count in XDP, which costs far less a frame: add --xdp-recv");
-	verdict_advice(
-		v,
-		"spread the frames over the receive queues: add --src-port 1024-2047");
-	verdict_advice(v, "see the rings and interrupts: wirerate inspect %s",
-		       word_of(port, "rx.dev").s);
-}
-
-/* The adapter misses frames when the CPU is slow, but also when the bus is. */
-static void dropped_by_host(json_object *port, json_object *rx)
-{
-	double busy = res_num(rx, "busiest_core_seconds") /
-		      res_num(port, "tx.seconds");
-	bool idle = busy < 0.5 && res_num(port, "tx.seconds") > 0.1;
-	json_object *v;
-
-	v = open_verdict(port, idle ? LIMIT_UNDETERMINED : LIMIT_RECEIVER_CPU);
-	verdict_evidence(
-		v,
-		"%s lost %s frames (%s) inside the receiving host: missed %s, no buffer %s, dropped %s",
-		text_of(rx, "dev"), COUNT(rx, "lost"),
-		PERCENT(rx, "lost_percent"), COUNT(rx, "nic.rx_missed"),
-		COUNT(rx, "nic.rx_no_buffer"), COUNT(rx, "nic.rx_dropped"));
-	if (idle) {
-		verdict_evidence(
-			v, "yet no core there was busy for over %s of the run",
-			fmt_percent(100 * busy).s);
-		verdict_suspect(v, LIMIT_BUS);
-		verdict_suspect(v, LIMIT_RECEIVER_CPU);
-	}
-	advise_receiver(v, port);
-}
-
-static bool lost_frames(json_object *port)
-{
-	json_object *rx = res_get(port, "rx"), *v;
-	double lost = res_num(rx, "lost");
-
-	if (!(lost > 0))
-		return false;
-	if (host_drops(rx) >= lost / 2 && res_u64(rx, "frames")) {
-		dropped_by_host(port, rx);
-		return true;
-	}
-	v = open_verdict(port, LIMIT_LOSS);
-	verdict_evidence(
-		v,
-		"%s frames (%s) never reached %s, whose host dropped %s and saw %s errors",
-		fmt_count(lost).s, PERCENT(rx, "lost_percent"),
-		text_of(rx, "dev"),
-		fmt_count(res_get(rx, "nic.rx_dropped") ? host_drops(rx) : NAN)
-			.s,
-		COUNT(rx, "nic.rx_errors"));
-	if (res_u64(rx, "nic.rx_errors"))
-		verdict_advice(
-			v,
-			"errors point to the cable or a connector; try another");
-	verdict_advice(
-		v,
-		"a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
-	return true;
+	return !(frames >= 2000 && seconds >= 0.005) &&
+	       !(frames >= 200 && seconds >= 0.02);
 }
 
 static bool filled_the_line(json_object *port)
@@ -147,9 +79,11 @@ static bool filled_the_line(json_object *port)
 	double percent = res_num(port, "tx.line_percent");
 	json_object *v;
 
-	if (!(percent >= AT_LINE_PERCENT && percent <= ABOVE_LINE_PERCENT))
+	if (!(percent >= AT_LINE_PERCENT && percent <= ABOVE_LINE_PERCENT) ||
+	    (is_short(port) &&
+	     !res_get(res_at(port, "streams", 0), "asked.pps")))
 		return false;
-	v = open_verdict(port, LIMIT_LINK);
+	v = raw_verdict_open(port, LIMIT_LINK);
 	if (res_num(port, "rx.lost") == 0)
 		verdict_evidence(v, "every frame arrived on %s",
 				 text_of(port, "rx.dev"));
@@ -160,17 +94,13 @@ static bool met_the_request(json_object *port)
 {
 	json_object *stream;
 
-	res_for_each(stream, port, "streams") {
-		double asked = res_num(stream, "asked.pps");
-		bool even = res_is(stream, "asked.timing", "constant");
-
-		if (even ? !(res_num(stream, "tx.pps") >= 0.99 * asked) :
-			   res_num(stream, "tx.slipped_seconds") != 0)
+	res_for_each(stream, port, "streams")
+		if (!res_get(stream, "tx.behind_seconds") ||
+		    missed_its_rate(stream))
 			return false;
-	}
 	if (!res_len(port, "streams"))
 		return false;
-	stream = open_verdict(port, LIMIT_REQUESTED_RATE);
+	stream = raw_verdict_open(port, LIMIT_REQUESTED_RATE);
 	verdict_evidence(stream, "that is what was asked for");
 	verdict_advice(stream, "to find the limit, give --rate max");
 	return true;
@@ -183,24 +113,22 @@ static bool paused(json_object *port)
 
 	if (!(frames > 0) || res_true(port, "tx.nic.ignores_pause"))
 		return false;
-	v = open_verdict(port, LIMIT_PAUSE);
+	if (judge_far_pause(port))
+		return true;
+	v = raw_verdict_open(port, LIMIT_PAUSE);
 	verdict_evidence(v, "it received %s pause frames during the run",
 			 fmt_count(frames).s);
 	verdict_advice(v, PAUSE_ADVICE, word_of(port, "dev").s);
 	return true;
 }
 
-/* A short run is mostly its start and its end. */
 static bool too_short(json_object *port)
 {
-	double seconds = res_num(port, "tx.seconds");
-	double frames = res_num(port, "tx.frames");
 	json_object *v;
 
-	if ((frames >= 2000 && seconds >= 0.005) ||
-	    (frames >= 200 && seconds >= 0.02))
+	if (!is_short(port))
 		return false;
-	v = open_verdict(port, LIMIT_UNDETERMINED);
+	v = raw_verdict_open(port, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "the run was too short to show a limit");
 	verdict_advice(v, "run for a second or more");
 	return true;
@@ -245,17 +173,68 @@ static void blame_other_work(json_object *v, json_object *worker)
 		       COUNT(worker, "cpu"));
 }
 
+static bool threads_are_busy(json_object *port)
+{
+	return least_of_workers(port, "idle_percent") <
+		       (receives_here(port) ? SHARED_IDLE_PERCENT :
+					      BUSY_IDLE_PERCENT) &&
+	       least_of_workers(port, "blocked_percent") <
+		       2 * HELD_BLOCKED_PERCENT;
+}
+
+/*
+ * A full queue is emptied by its interrupt. On the worker's own CPU that runs
+ * while the worker waits, so there it has only the worker's idle time.
+ */
+static json_object *starved_worker(json_object *port)
+{
+	json_object *w;
+
+	res_for_each(w, port, "workers") {
+		bool own = res_num(w, "irq_cpu") == res_num(w, "cpu");
+		double room = own ? res_num(w, "idle_percent") : 100;
+
+		if (res_num(w, "blocked_percent") >= HELD_BLOCKED_PERCENT &&
+		    res_num(w, "irq_percent") >= IRQ_FULL * room)
+			return w;
+	}
+	return NULL;
+}
+
+bool sender_is_busy(json_object *port)
+{
+	return threads_are_busy(port) || starved_worker(port);
+}
+
+static bool out_of_interrupt_time(json_object *port)
+{
+	json_object *w = starved_worker(port), *v;
+
+	if (!w)
+		return false;
+	v = raw_verdict_open(port, LIMIT_SENDER_CPU);
+	verdict_evidence(
+		v,
+		"queue %s was full, but CPU %s, which empties it, spent %s of the run on interrupts",
+		COUNT(w, "queue"), COUNT(w, "irq_cpu"),
+		PERCENT(w, "irq_percent"));
+	verdict_advice(
+		v,
+		"an IOMMU that translates makes each frame dear to complete: wirerate inspect %s",
+		word_of(port, "dev").s);
+	advise_sender(v, port);
+	return true;
+}
+
 static bool out_of_cpu(json_object *port)
 {
 	double idle = least_of_workers(port, "idle_percent");
 	double blocked = least_of_workers(port, "blocked_percent");
 	json_object *v;
 
-	if (!(idle < (receives_here(port) ? SHARED_IDLE_PERCENT :
-					    BUSY_IDLE_PERCENT) &&
-	      blocked < 2 * HELD_BLOCKED_PERCENT))
+	if (!threads_are_busy(port))
 		return false;
-	v = open_verdict(port, LIMIT_SENDER_CPU);
+	v = raw_verdict_open(port, LIMIT_SENDER_CPU);
 	verdict_evidence(
 		v,
 		"its thread was idle for %s of the run, and met a full queue for %s",
@@ -288,7 +267,8 @@ static bool crowded_out(json_object *port)
 
 	if (!covers && !(absent >= ABSENT_PERCENT))
 		return false;
-	v = open_verdict(port, held ? LIMIT_UNDETERMINED : LIMIT_SENDER_CPU);
+	v = raw_verdict_open(port,
+			     held ? LIMIT_UNDETERMINED : LIMIT_SENDER_CPU);
 	blame_other_work(v, worker);
 	if (held) {
 		verdict_evidence(
@@ -303,7 +283,7 @@ static bool unexplained(json_object *port)
 {
 	double blocked = least_of_workers(port, "blocked_percent");
 	double idle = least_of_workers(port, "idle_percent");
-	json_object *v = open_verdict(port, LIMIT_UNDETERMINED);
+	json_object *v = raw_verdict_open(port, LIMIT_UNDETERMINED);
 	bool direct = !res_is(port, "engine", "qdisc");
 
 	verdict_evidence(
@@ -326,8 +306,9 @@ static bool unexplained(json_object *port)
 }
 
 static bool (*const rules[])(json_object *port) = {
-	ended_early, lost_frames, filled_the_line, met_the_request, paused,
-	too_short,   out_of_cpu,  crowded_out,	   unexplained,
+	ended_early, judge_arrivals, filled_the_line, met_the_request,
+	paused,	     too_short,	     out_of_cpu,      out_of_interrupt_time,
+	crowded_out, unexplained,
 };
 
 /* The whole is judged by its slowest port that something held back. */
@@ -337,7 +318,7 @@ static double concern(json_object *port)
 
 	if (limit == LIMIT_LINK || limit == LIMIT_REQUESTED_RATE)
 		return limit == LIMIT_REQUESTED_RATE;
-	return 2 + (limit != LIMIT_UNDETERMINED) +
+	return 1 + limit_weight(limit) +
 	       1 / (2 + fmax(res_num(port, "tx.line_percent"), 0));
 }
 

@@ -11,5 +11,8 @@ void judge_tcp(json_object *result);
 void judge_sockets(json_object *result);
 /* compare.c: sets "rfc6349" and the verdicts of a result of compare. */
 void judge_compare(json_object *result);
+/* The key of its run of raw frames in this direction. */
+const char *compare_raw_key(enum way_id way);
+enum way_id compare_run_way(json_object *run);
 
 #endif

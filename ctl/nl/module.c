@@ -90,10 +90,11 @@ int module_open(struct module *m, bool to_run)
 	if (!m->nl)
 		return fail("cannot open a netlink socket: %m");
 	err = find_family(m, to_run, &group);
-	/* No run has the id 0, so this only tries the permission. */
-	if (!err && to_run && module_run_do(m, WIRERATE_CMD_RUN_STOP, 0) &&
-	    errno == EPERM)
-		err = ERR_FAILED;
+	/* No run has the id 0, so this only tries the permission and the attribute. */
+	if (!err && to_run && module_run_stop(m, 0, WIRERATE_PART_SENDERS)) {
+		err = errno == EPERM ? ERR_FAILED : 0;
+		m->basic = errno == EINVAL;
+	}
 	if (!err && to_run) {
 		m->events = nl_open(NETLINK_GENERIC);
 		if (!m->events || mnl_socket_setsockopt(m->events->socket,
@@ -150,9 +151,16 @@ static void put_flag(struct nl *nl, u16 type, bool set)
 		nl_put(nl, type, "", 0);
 }
 
-int module_run_do(struct module *m, u8 command, u32 run)
+int module_run_start(struct module *m)
 {
-	begin(m, command, run);
+	begin(m, WIRERATE_CMD_RUN_START, m->run);
+	return module_talk(m, NULL, NULL);
+}
+
+int module_run_stop(struct module *m, u32 run, enum wirerate_part part)
+{
+	begin(m, WIRERATE_CMD_RUN_STOP, run);
+	put_some32(m->nl, WIRERATE_A_RUN_PART, m->basic ? 0 : part);
 	return module_talk(m, NULL, NULL);
 }
 
@@ -172,7 +180,6 @@ int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes)
 		   time_ns == FOREVER ? 0 : time_ns);
 	put_some32(m->nl, WIRERATE_A_RUN_FRAMES, frames);
 	put_some32(m->nl, WIRERATE_A_RUN_BYTES, bytes);
-	m->nr_frames = 0;
 	return module_talk(m, on_run_new, &m->run);
 }
 
@@ -195,7 +202,6 @@ static int frames_add(struct module *m, const struct deck *deck)
 		}
 		err = module_talk(m, NULL, NULL);
 	}
-	m->nr_frames += deck->nr_frames;
 	return err;
 }
 
@@ -239,15 +245,14 @@ static void put_layout(struct nl *nl, const struct layout *l, u32 stream)
 
 int module_sender_add(struct module *m, const struct module_sender *s)
 {
-	u32 first_frame = m->nr_frames;
-	int err = frames_add(m, &s->deck);
+	int err = s->deck.lent ? 0 : frames_add(m, &s->deck);
 	struct nl *nl = m->nl;
 
 	if (err)
 		return err;
 	begin(m, WIRERATE_CMD_SENDER_ADD, m->run);
 	nl_put_u32(nl, WIRERATE_A_SENDER_IFINDEX, s->ifindex);
-	nl_put_u32(nl, WIRERATE_A_SENDER_FIRST_FRAME, first_frame);
+	nl_put_u32(nl, WIRERATE_A_SENDER_FIRST_FRAME, s->deck.others_frames);
 	nl_put_u32(nl, WIRERATE_A_SENDER_FRAMES, s->deck.nr_frames);
 	put_some32(nl, WIRERATE_A_SENDER_ENGINE, s->engine);
 	put_some32(nl, WIRERATE_A_SENDER_TIMING, s->timing);
@@ -259,6 +264,8 @@ int module_sender_add(struct module *m, const struct module_sender *s)
 	put_some64(nl, WIRERATE_A_SENDER_BPS, s->bps);
 	put_some64(nl, WIRERATE_A_SENDER_FINAL_RATE, s->final_rate);
 	put_some64(nl, WIRERATE_A_SENDER_SEED, s->seed);
+	put_some64(nl, WIRERATE_A_SENDER_CATCH_UP_NS,
+		   m->basic ? 0 : s->catch_up_ns);
 	put_layout(nl, &s->layout, s->stream);
 	for (unsigned int i = 0; i < s->nr_workers; i++) {
 		struct nlattr *nest =

@@ -20,6 +20,7 @@ struct deck {
 	size_t nr_frames, nr_bytes;
 	size_t max_frames, max_bytes;
 	size_t others_frames, others_bytes; /* in the run's earlier decks */
+	bool lent; /* it has only the counts of an earlier deck, which holds the frames */
 };
 
 struct field {
@@ -48,7 +49,7 @@ struct place {
 struct module_sender {
 	int ifindex;
 	u32 engine, timing, burst, flow_length, slots, stream;
-	u64 count, millipps, bps, final_rate, seed;
+	u64 count, millipps, bps, final_rate, seed, catch_up_ns;
 	struct deck deck;
 	struct layout layout;
 	unsigned int nr_workers;
@@ -77,7 +78,7 @@ struct receiver_state {
 	char ifname[IFNAMSIZ];
 	u32 run, index, end;
 	bool tap;
-	u64 other, untracked;
+	u64 other, untracked, corrupt;
 };
 
 struct nlmsghdr;
@@ -86,7 +87,7 @@ struct module {
 	struct nl *nl, *events;
 	u16 family;
 	u32 run; /* ours, or 0 */
-	u32 nr_frames; /* added to it so far */
+	bool basic; /* release 1.0: it checks no frame, and has no later attribute */
 };
 
 extern const char *const module_engines[];
@@ -105,8 +106,8 @@ void module_events_clear(struct module *m);
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes);
 int module_sender_add(struct module *m, const struct module_sender *sender);
 int module_receiver_add(struct module *m, const struct module_receiver *rx);
-/* WIRERATE_CMD_RUN_START, _STOP or _DEL. */
-int module_run_do(struct module *m, u8 command, u32 run);
+int module_run_start(struct module *m);
+int module_run_stop(struct module *m, u32 run, enum wirerate_part part);
 
 /* Each calls @fn for the parts of @run, or with 0 of every run. */
 int module_runs(struct module *m, u32 run,

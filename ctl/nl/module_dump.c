@@ -17,6 +17,7 @@ struct member {
 
 struct track_state {
 	u32 receiver, first_bucket;
+	u64 checked;
 	struct wr_track track;
 };
 
@@ -74,6 +75,7 @@ static const struct member receiver_members[] = {
 	[WIRERATE_A_RECEIVER_END] = MEMBER(receiver_state, end),
 	[WIRERATE_A_RECEIVER_OTHER] = MEMBER(receiver_state, other),
 	[WIRERATE_A_RECEIVER_UNTRACKED] = MEMBER(receiver_state, untracked),
+	[WIRERATE_A_RECEIVER_CORRUPT] = MEMBER(receiver_state, corrupt),
 };
 
 static const struct member track_members[] = {
@@ -94,6 +96,8 @@ static const struct member track_members[] = {
 	[WIRERATE_A_TRACK_LATENCY_MAX] = MEMBER(track_state, track.latency.max),
 	[WIRERATE_A_TRACK_LATENCY_SUM] = MEMBER(track_state, track.latency.sum),
 	[WIRERATE_A_TRACK_FIRST_BUCKET] = MEMBER(track_state, first_bucket),
+	[WIRERATE_A_TRACK_CHECKED] = MEMBER(track_state, checked),
+	[WIRERATE_A_TRACK_TREND_FOLDS] = MEMBER(track_state, track.trend.folds),
 };
 
 /* A newer module's attributes are skipped, and an empty one is a flag. */
@@ -178,16 +182,22 @@ static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
 {
 	struct track_state *state = dump->state;
 	struct wr_hist *hist = &state->track.latency;
-	u32 bucket = state->first_bucket;
+	u32 bucket = state->first_bucket, window = 0;
 	const struct nlattr *attr;
 
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
-		if (mnl_attr_get_type(attr) != WIRERATE_A_TRACK_BUCKET ||
+		u16 type = mnl_attr_get_type(attr);
+
+		if (type == WIRERATE_A_TRACK_TREND && window < WR_TREND_WINDOWS)
+			state->track.trend.lead[window++] =
+				mnl_attr_get_u32(attr);
+		if (type != WIRERATE_A_TRACK_BUCKET ||
 		    bucket >= WR_HIST_BUCKETS)
 			continue;
 		hist->bucket[bucket] = mnl_attr_get_u64(attr);
 		hist->count += hist->bucket[bucket++];
 	}
+	state->track.unchecked = state->track.seq.frames - state->checked;
 	dump->track(state->receiver, &state->track, dump->arg);
 }
 

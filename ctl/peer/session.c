@@ -2,6 +2,7 @@
 #include <sys/ioctl.h>
 
 #include "cli/interrupt.h"
+#include "host/claim.h"
 #include "peer/session.h"
 
 /* A listener's clients often share the loaded link with their test. */
@@ -14,6 +15,7 @@ int session_port(json_object *request, struct port *port)
 
 	if (!err && !res_true(request, "force"))
 		err = port_guard(port);
+	err = err ?: claim_port(port, CLAIM_SHARED);
 	return err ?: port_ready(port, CARRIER_WAIT_NS);
 }
 

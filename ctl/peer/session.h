@@ -38,7 +38,7 @@ extern const struct handler *const session_handlers[];
 
 /* Serves requests until the client leaves. Fails if it leaves rudely. */
 int session_run(const struct session *session);
-/* Finds and readies the request's "dev", and guards it unless "force". */
+/* Finds, claims and readies the request's "dev", and guards it unless "force". */
 int session_port(json_object *request, struct port *port);
 
 #endif

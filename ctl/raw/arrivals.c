@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sched.h>
+
 #include <wirerate/rate.h>
 
 #include "judge/wire.h"
@@ -7,16 +9,53 @@
 #define LAP 0x1p32
 
 struct counts {
-	u64 frames, bytes, duplicates, reordered, late;
+	u64 frames, bytes, duplicates, reordered, late, unchecked;
 	u64 first_ns, last_ns;
 };
 
 struct arrival {
-	u32 stream;
+	u32 stream, queue;
+	double growth;
 	struct counts counts;
 	s64 lowest, highest;
 	struct wr_hist *latency; /* NULL without samples */
 };
+
+/* The rise of the least delay from one window to another, in ns; NAN if one is empty. */
+static double rise(const struct wr_trend *t, int from, int to)
+{
+	if (!t->lead[from] || !t->lead[to])
+		return NAN;
+	return ((double)t->lead[from] - t->lead[to]) * WR_STAMP_TICK_NS;
+}
+
+/*
+ * A queue raises the delay in two steps running, where a moment's stall raises
+ * it in one. Long steps show a slow rise, and short ones a rise that began
+ * late. The largest fall tells how much of any step is only jitter.
+ */
+double trend_growth(const struct wr_trend *t)
+{
+	double window_ns = ldexp(1, WR_TREND_SHIFT + (int)MIN(t->folds, 64));
+	double jitter = 0, growth = NAN;
+	int last = WR_TREND_WINDOWS - 1;
+
+	while (last && !t->lead[last])
+		last--;
+	for (int i = 0; i < last; i++)
+		jitter = fmax(jitter, -rise(t, i, i + 1));
+	/* The last window is cut short, so it may hold only a late frame. */
+	for (int step = 1, end = last - 1; step <= end / 3; step++) {
+		double first = rise(t, end - 2 * step, end - step);
+		double second = rise(t, end - step, end);
+
+		if (!isnan(first + second))
+			growth = fmax(growth,
+				      fmax(fmin(first, second) - jitter, 0) /
+					      (step * window_ns));
+	}
+	return growth;
+}
 
 void arrivals_add(struct arrivals *a, const struct wr_track *t)
 {
@@ -29,10 +68,12 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 	to = &a->track[a->n++];
 	*to = (struct arrival){
 		.stream = t->stream,
+		.queue = t->queue,
+		.growth = trend_growth(&t->trend),
 		.counts = { t->seq.frames,
 			    t->bytes + WR_FCS_LEN * t->seq.frames,
 			    t->seq.duplicates, t->seq.reordered, t->seq.late,
-			    t->first_ns, t->last_ns },
+			    t->unchecked, t->first_ns, t->last_ns },
 		.lowest = (s64)t->seq.lowest,
 		.highest = (s64)t->seq.highest,
 	};
@@ -70,6 +111,7 @@ static void counts_add(struct counts *to, const struct counts *from)
 	to->duplicates += from->duplicates;
 	to->reordered += from->reordered;
 	to->late += from->late;
+	to->unchecked += from->unchecked;
 }
 
 /*
@@ -137,10 +179,36 @@ static void put_rates(json_object *rx, const struct counts *c)
 		    pps * ratio(wire_bits(frames, (double)c->bytes), frames));
 }
 
+/* What holds for each track by itself, whatever its stream. */
+static void put_tracks(json_object *rx, const struct arrivals *a, u32 first,
+		       u32 ids)
+{
+	double growth = 0, frames = 0;
+	struct wr_hist latency = {};
+	cpu_set_t queues = {};
+
+	for (size_t i = 0; i < a->n; i++) {
+		const struct arrival *t = &a->track[i];
+
+		if (t->stream - first >= ids)
+			continue;
+		CPU_SET(t->queue, &queues);
+		if (t->latency)
+			wr_hist_merge(&latency, t->latency);
+		if (isnan(t->growth))
+			continue;
+		growth += t->growth * (double)t->counts.frames;
+		frames += (double)t->counts.frames;
+	}
+	res_set_u64(rx, "queues", CPU_COUNT(&queues));
+	res_set_num(rx, "delay_growth_percent", 100 * ratio(growth, frames));
+	if (res_set_latency(rx, "latency_ns", &latency))
+		res_set_str(rx, "latency_clock", "software");
+}
+
 void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
 {
 	json_object *streams = must(json_object_new_array());
-	struct wr_hist latency = {};
 	struct counts total = {};
 	bool stamped = first != WR_STREAM_UNSTAMPED;
 	double lost = 0;
@@ -155,9 +223,6 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
 			stream_add(&stream, &a->track[end]);
 		if (stream.stream - first >= ids)
 			continue;
-		for (size_t k = i; k < end; k++)
-			if (a->track[k].latency)
-				wr_hist_merge(&latency, a->track[k].latency);
 		put_stream(streams, &stream);
 		counts_add(&total, &stream.counts);
 		lost += stream_lost(&stream);
@@ -165,7 +230,8 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
 	}
 	put_counts(rx, &total, total.frames ? lost : NAN, stamped);
 	put_rates(rx, &total);
-	if (res_set_latency(rx, "latency_ns", &latency))
-		res_set_str(rx, "latency_clock", "software");
+	res_set_u64(rx, "checked",
+		    total.frames - MIN(total.unchecked, total.frames));
+	put_tracks(rx, a, first, ids);
 	res_set(rx, "streams", streams);
 }

@@ -12,6 +12,12 @@ struct arrivals {
 	struct arrival *track;
 };
 
+/*
+ * How fast the delay was still growing at the end, as a share of the time that
+ * passed. So it is also the share by which the path fell behind. NAN if unknown.
+ */
+double trend_growth(const struct wr_trend *trend);
+
 void arrivals_add(struct arrivals *a, const struct wr_track *track);
 void arrivals_free(struct arrivals *a);
 

@@ -12,6 +12,10 @@
 /* A far host sends no events, so it is asked this often. */
 #define FAR_POLL_NS (200 * NSEC_PER_MSEC)
 #define SETTLE_NS (20 * NSEC_PER_MSEC)
+/* A bridge may forget an address after as little as 10 s (IEEE 802.1D). */
+#define RELEARN_NS (5 * NSEC_PER_SEC)
+/* Some drivers, such as bnxt, fetch the adapter's counters once a second. */
+#define COUNTERS_NS (1200 * NSEC_PER_MSEC)
 
 struct driver {
 	struct plan plan;
@@ -98,14 +102,23 @@ static bool has_receiver(const struct plan *p)
 	return false;
 }
 
-/* A second stop would end the receivers, so only senders get the first. */
+static json_object *naming(const char *part)
+{
+	json_object *request = res_new();
+
+	res_set_str(request, "part", part);
+	return request;
+}
+
+/* Release 1.0 ignores the part, and with no sender left would end the receivers. */
 static void stop_senders(struct driver *r)
 {
 	struct host *h;
 
 	for_each_host(h, r)
 		if (h->used && res_is(h->poll, "state", "sending"))
-			r->stuck |= host_call(h, SITE_STOP, NULL, NULL) &&
+			r->stuck |= host_call(h, SITE_STOP, naming("senders"),
+					      NULL) &&
 				    !host_lost(h);
 	r->stopped = true;
 }
@@ -175,10 +188,26 @@ static bool is_going(const struct driver *r)
 	return !r->stopped && now_ns() - r->started_ns < time_ns;
 }
 
+/* Returns when to do so again. */
+static u64 relearn(struct driver *r, u64 due)
+{
+	json_object *request;
+
+	if (!has_receiver(&r->plan) || only_listens(r) || r->stopped)
+		return FOREVER;
+	if (now_ns() < due)
+		return due;
+	request = res_new();
+	res_set_bool(request, "again", true);
+	call_all(r, SITE_TEACH, request);
+	return now_ns() + RELEARN_NS;
+}
+
 /* Sleeps between reports, so that the controller takes nothing from the run. */
 static void follow(struct driver *r)
 {
 	u64 report = r->started_ns + output.interval_ns, wake;
+	u64 learn = r->started_ns + RELEARN_NS;
 	const struct job *job = r->plan.job;
 	json_object *before = NULL, *now;
 
@@ -197,7 +226,8 @@ static void follow(struct driver *r)
 					  output.interval_ns +
 				  output.interval_ns;
 		}
-		wake = job->quiet ? FOREVER : report;
+		learn = relearn(r, learn);
+		wake = job->quiet ? learn : MIN(learn, report);
 		if (r->plan.hosts->n > 1)
 			wake = MIN(wake, now_ns() + FAR_POLL_NS);
 		if (only_listens(r) && job->time_ns != FOREVER)
@@ -219,8 +249,11 @@ static u64 count_arrivals(const struct driver *r, bool *missing)
 
 	*missing = false;
 	res_for_each(port, o, "ports") {
-		frames += res_u64(port, "rx.frames");
-		*missing |= res_u64(port, "rx.lost") != 0;
+		frames += res_u64(port, "rx.frames") -
+			  res_u64(port, "rx.duplicates") +
+			  res_u64(port, "rx.corrupt");
+		*missing |= res_u64(port, "rx.lost") >
+			    res_u64(port, "rx.corrupt");
 	}
 	json_object_put(o);
 	return frames;
@@ -235,11 +268,12 @@ static void linger(struct driver *r)
 
 	if (r->first.err || any_host(r, "end", "other-port"))
 		patience = MIN(patience, 5 * SETTLE_NS);
-	/* A loop in the network could bring duplicates for ever. */
+	/* A loop could bring old frames for ever; a deep buffer brings missing ones. */
 	limit = now_ns() + 10 * patience;
 	frames = count_arrivals(r, &missing);
 	while (now_ns() - quiet_since < (missing ? patience : SETTLE_NS) &&
-	       now_ns() < limit && any_host(r, "state", "listening")) {
+	       (missing || now_ns() < limit) &&
+	       any_host(r, "state", "listening")) {
 		u64 before = frames;
 
 		wait_until(now_ns() +
@@ -255,16 +289,45 @@ static void linger(struct driver *r)
 					"state", "listening");
 }
 
+/* Whether an adapter has counted fewer frames than are known to have passed it. */
+static bool counters_lag(const struct driver *r)
+{
+	json_object *o = summary(r), *port;
+	bool lag = false;
+
+	res_for_each(port, o, "ports") {
+		const struct direction *d = &r->plan.direction[port_i];
+
+		if (!res_is(port, "end", "count") &&
+		    !res_is(port, "end", "time"))
+			continue;
+		lag |= res_true(d->from.port, "adapter") &&
+		       res_num(port, "tx.nic_frames") <
+			       res_num(port, "tx.frames");
+		lag |= res_true(d->to.port, "adapter") &&
+		       res_num(port, "rx.nic.rx_frames") <
+			       res_num(port, "rx.frames");
+	}
+	json_object_put(o);
+	return lag;
+}
+
 static void finish(struct driver *r)
 {
+	u64 deadline;
+
 	if (any_host(r, "state", "listening")) {
-		call_all(r, SITE_STOP, NULL);
+		call_all(r, SITE_STOP, naming("receivers"));
 		for (poll_all(r, false);
 		     !r->first.err && any_host(r, "state", "listening");
 		     poll_all(r, false))
 			wait_until(now_ns() + SETTLE_NS, site_events_fd());
 	}
-	poll_all(r, true);
+	deadline = now_ns() + COUNTERS_NS;
+	for (poll_all(r, true); !r->first.err && !interrupted() &&
+				now_ns() < deadline && counters_lag(r);
+	     poll_all(r, true))
+		wait_until(now_ns() + COUNTERS_NS / 6, -1);
 }
 
 static int conclude(struct driver *r, json_object *result)

@@ -27,11 +27,13 @@ struct job {
 	double link_bps; /* NAN to believe the ports */
 	enum xdp_recv xdp_recv;
 	bool duplex, force, quiet;
+	bool smooth; /* a late sender gives up its schedule rather than burst */
+	bool check_all; /* XDP verifies every frame, however long */
 };
 
 /*
  * Fills @result with "ports", as far as the run got. Fails if it could not be
- * done or ended early; a missed rate and loss are left for outcome_of_marks().
+ * done or ended early; a missed rate and loss are left for outcome_of_run() and the marks.
  */
 int job_run(const struct job *job, struct hosts *hosts, json_object *result);
 void job_free(struct job *job);

@@ -13,6 +13,11 @@ static int check_lists(const struct demand *d, const cpu_set_t *allowed)
 			return refuse(
 				"--cpus: CPU %u is offline or outside this process's cpuset, which has %d online; lscpu lists them",
 				cpus->item[i], CPU_COUNT(allowed));
+	for (unsigned int i = 0; i < cpus->n; i++)
+		if (cpus->item[i] >= d->cpu_limit)
+			return refuse(
+				"--cpus: with --engine xdp, the 82598 has no transmit ring for CPU %u; use CPUs below %u",
+				cpus->item[i], d->cpu_limit);
 	for (unsigned int i = 0; i < queues->n; i++)
 		if (queues->item[i] >= d->port->tx_queues)
 			return refuse(
@@ -26,39 +31,57 @@ static int check_lists(const struct demand *d, const cpu_set_t *allowed)
 	return 0;
 }
 
-/*
- * Lower is better. A CPU with room comes first, then one on the adapter's node,
- * then one that is already awake, then the one that takes the queue's
- * completions, since it will have the frames in its cache.
- */
-static double cpu_rank(const struct demand *d, const struct cpu_claims *claims,
-		       int cpu, int irq_cpu, double share)
+void place_receiver(const struct port *port, struct cpu_claims *claims)
 {
-	double taken = claims->share[cpu];
-	int node = d->port->numa_node;
-	double rank = cpu != irq_cpu;
+	int irqs[IRQS_MAX];
+	unsigned int n = port_irqs(port, irqs, IRQS_MAX);
 
-	if (taken > 0 && taken + share > LIGHT_LOAD)
-		rank += 8 + 8 * taken;
-	if (node >= 0 && cpu_node(cpu) != node)
-		rank += 4;
-	return taken > 0 ? rank : rank + 2;
+	for (unsigned int i = 0; i < n; i++)
+		CPU_SET(irq_cpu(irqs[i]), &claims->receiving);
+}
+
+/*
+ * Each term outweighs all those after it. Two threads of a core share its
+ * speed, and a light sender leaves a receiver enough. A CPU that is awake
+ * answers sooner, and one that takes completions has the frames in its cache.
+ */
+double place_rank(const struct cpu_offer *cpu, double share)
+{
+	bool full = cpu->taken > 0 && cpu->taken + share > LIGHT_LOAD;
+	bool shares_core = cpu->sibling_taken > 0 &&
+			   cpu->sibling_taken + share > LIGHT_LOAD;
+
+	return 32 * full * (1 + cpu->taken) + 16 * cpu->far_node +
+	       8 * shares_core + 4 * (cpu->receiving && share > LIGHT_LOAD) +
+	       2 * !cpu->taken + !cpu->completes;
 }
 
 static u32 pick_cpu(const struct demand *d, const struct cpu_claims *claims,
 		    const cpu_set_t *allowed, u32 queue, double share)
 {
-	int irq_cpu = port_queue_cpu(d->port, queue), best = 0;
-	double best_rank = INFINITY;
+	int irq_cpu = port_queue_cpu(d->port, queue), node = d->port->numa_node;
+	double core_taken[CPU_SETSIZE] = {}, best_rank = INFINITY;
+	int best = 0;
 
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (claims->share[cpu] > 0)
+			core_taken[cpu_core(cpu)] += claims->share[cpu];
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-		double rank = CPU_ISSET(cpu, allowed) ?
-				      cpu_rank(d, claims, cpu, irq_cpu, share) :
-				      INFINITY;
+		struct cpu_offer offer;
 
-		if (rank < best_rank) {
+		if (!CPU_ISSET(cpu, allowed))
+			continue;
+		offer = (struct cpu_offer){
+			.taken = claims->share[cpu],
+			.sibling_taken =
+				core_taken[cpu_core(cpu)] - claims->share[cpu],
+			.receiving = CPU_ISSET(cpu, &claims->receiving),
+			.far_node = node >= 0 && cpu_node(cpu) != node,
+			.completes = cpu == irq_cpu,
+		};
+		if (place_rank(&offer, share) < best_rank) {
 			best = cpu;
-			best_rank = rank;
+			best_rank = place_rank(&offer, share);
 		}
 	}
 	return best;
@@ -124,6 +147,8 @@ int place_workers(const struct demand *d, struct cpu_claims *claims,
 	if (err)
 		return err;
 	cpus_given(&allowed);
+	for (unsigned int cpu = d->cpu_limit; cpu < CPU_SETSIZE; cpu++)
+		CPU_CLR(cpu, &allowed);
 	deal_cpus(d, &cpus);
 	n = MAX(cpus.n, queues->n) ?: default_workers(d, &allowed);
 	share = d->unpaced ? 1 : fmax(fmin(d->cpus_needed / n, 1), 1e-6);

@@ -12,7 +12,17 @@ static u64 random_u64(void)
 	return value;
 }
 
-static int end_open(struct plan *p, struct end *end)
+/* A reset at one end of a cable takes the link from whoever uses the other. */
+static bool resets_a_port(const struct plan *p, const struct direction *d)
+{
+	bool xdp = p->job->xdp_recv;
+
+	for (unsigned int i = 0; i < d->nr_streams; i++)
+		xdp |= d->stream[i].traffic->engine == WIRERATE_ENGINE_XDP;
+	return xdp && *d->from.at->dev && *d->to.at->dev;
+}
+
+static int end_open(struct plan *p, struct direction *d, struct end *end)
 {
 	const struct target *at = end->at;
 	json_object *request;
@@ -26,6 +36,8 @@ static int end_open(struct plan *p, struct end *end)
 	end->host->used = true;
 	request = res_new();
 	res_set_str(request, "dev", at->dev);
+	res_set_bool(request, "receives", end == &d->to);
+	res_set_bool(request, "alone", resets_a_port(p, d));
 	/* Only listening disturbs no port. */
 	res_set_bool(request, "force",
 		     p->job->force ||
@@ -120,7 +132,7 @@ static int direction_add(struct plan *p, const struct path *path, bool back)
 
 static int direction_open(struct plan *p, struct direction *d)
 {
-	int err = end_open(p, &d->from) ?: end_open(p, &d->to);
+	int err = end_open(p, d, &d->from) ?: end_open(p, d, &d->to);
 
 	if (err)
 		return err;
@@ -134,6 +146,26 @@ static int direction_open(struct plan *p, struct direction *d)
 	return 0;
 }
 
+double direction_link_bps(const struct plan *p, const struct direction *d)
+{
+	if (!isnan(p->job->link_bps))
+		return p->job->link_bps;
+	return fmin(res_num(d->from.port, "link_bps"),
+		    res_num(d->to.port, "link_bps"));
+}
+
+/* Whether the run's own frames keep telling a switch where @end is. */
+static bool sends_as_itself(const struct plan *p, const struct end *end)
+{
+	for (const struct direction *d = p->direction; d < p->direction + p->n;
+	     d++)
+		if (same_end(&d->from, end) &&
+		    !d->stream[0].traffic->range[VARY_SRC_MAC].len &&
+		    !d->stream[0].traffic->count)
+			return true;
+	return false;
+}
+
 static void set_mac(json_object *spec, const char *key, u64 mac)
 {
 	res_set_fmt(spec, key, "%04llx.%04llx.%04llx", mac >> 32,
@@ -145,8 +177,8 @@ static void set_mac(json_object *spec, const char *key, u64 mac)
  * that nothing else has. An address that the user gave may be a router's, and
  * is not ours to claim in a learning frame.
  */
-static void aim(struct direction *d, json_object *spec, const struct traffic *t,
-		bool stamped)
+static void aim(const struct plan *p, struct direction *d, json_object *spec,
+		const struct traffic *t, bool stamped)
 {
 	const struct range *given = &t->range[VARY_DST_MAC];
 	u64 mac = res_u64(d->to.port, "mac");
@@ -165,6 +197,7 @@ static void aim(struct direction *d, json_object *spec, const struct traffic *t,
 		set_mac(spec, "src-mac", res_u64(d->from.port, "mac"));
 	lesson = res_object(d->learn, NULL);
 	res_set_u64(lesson, "src", mac);
+	res_set_bool(lesson, "once", stamped && sends_as_itself(p, &d->to));
 	res_set_u64(lesson, "dst", res_u64(d->from.port, "mac"));
 	if (t->range[VARY_VLAN].len)
 		res_set_u64(lesson, "vlan",
@@ -184,7 +217,7 @@ static int stream_plan(struct plan *p, struct direction *d,
 	int err;
 
 	if (d->to.host)
-		aim(d, s->spec, t, stamped);
+		aim(p, d, s->spec, t, stamped);
 
 	for (const struct direction *o = p->direction; o < p->direction + p->n;
 	     o++) {
@@ -197,7 +230,8 @@ static int stream_plan(struct plan *p, struct direction *d,
 	res_set_u64(request, "stream", p->next_id);
 	res_set_u64(request, "ports", ports);
 	res_set_u64(request, "index", index);
-	res_set_num(request, "link_bps", p->job->link_bps);
+	res_set_num(request, "link_bps", direction_link_bps(p, d));
+	res_set_bool(request, "smooth", p->job->smooth);
 	err = host_call(d->from.host, SITE_SENDER, request, &s->sender);
 
 	s->first = p->next_id;
@@ -279,6 +313,7 @@ static int receiver_plan(struct plan *p, struct direction *first)
 	request = res_new();
 	res_set_u64(request, "port", res_u64(first->to.port, "port"));
 	res_set_bool(request, "same_clock", true);
+	res_set_bool(request, "check_all", p->job->check_all);
 	if (p->job->xdp_recv)
 		res_set_str(request, "xdp",
 			    p->job->xdp_recv == XDP_RECV_ON ? "on" : "try");

@@ -45,6 +45,9 @@ struct plan {
 int plan_make(struct plan *plan);
 void plan_free(struct plan *plan);
 
+/* The slower port's speed, unless the job knows better. NAN if unknown. */
+double direction_link_bps(const struct plan *plan, const struct direction *d);
+
 /* summary.c: builds "ports" from the hosts' latest polls. */
 void plan_summarize(const struct plan *plan, json_object *result);
 

@@ -80,8 +80,10 @@ int receiver_add(struct receiver *r, struct module *module)
 	};
 
 	if (!module_receiver_add(module, &config)) {
+		r->checks = r->xdp || !module->basic;
 		if (r->xdp)
-			xdp_count(&r->port, res_true(r->plan, "same_clock"));
+			xdp_count(&r->port, res_true(r->plan, "same_clock"),
+				  res_true(r->plan, "check_all"));
 		return receiver_accept_all(&r->port, &r->socket);
 	}
 	if (errno == EBUSY)
@@ -99,7 +101,7 @@ static u8 *put_tag(u8 *p, json_object *lesson, const char *key, u32 type)
 	return p + 4;
 }
 
-int receiver_teach(const struct receiver *r)
+int receiver_teach(const struct receiver *r, bool again)
 {
 	struct sockaddr_ll to = { .sll_family = AF_PACKET,
 				  .sll_ifindex = r->port.ifindex };
@@ -108,6 +110,8 @@ int receiver_teach(const struct receiver *r)
 	res_for_each(lesson, r->plan, "learn") {
 		u8 frame[WR_MIN_LEN] = {}, *p = frame + ETH_HLEN - 2;
 
+		if (again && res_true(lesson, "once"))
+			continue;
 		be_put(frame, ETH_ALEN, res_u64(lesson, "dst"));
 		be_put(frame + ETH_ALEN, ETH_ALEN, res_u64(lesson, "src"));
 		p = put_tag(p, lesson, "svlan", ETH_P_8021AD);
@@ -131,9 +135,10 @@ void receiver_report(struct receiver *r, json_object *o)
 {
 	json_object *groups = res_array(o, "groups"), *group, *all = res_new();
 	u64 other = r->state.other - MIN(r->other_before, r->state.other);
+	u64 corrupt = r->state.corrupt;
 
 	if (r->xdp)
-		xdp_tracks(&r->port, take_track, &r->arrivals);
+		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
 	/* Another run's frames are foreign to this one. */
 	arrivals_report(&r->arrivals, 0, UINT32_MAX, all);
 	other += res_u64(all, "frames");
@@ -144,6 +149,8 @@ void receiver_report(struct receiver *r, json_object *o)
 		res_set_str(rx, "dev", r->state.ifname);
 		arrivals_report(&r->arrivals, res_u64(group, "first"),
 				res_u64(group, "ids"), rx);
+		if (!r->checks)
+			res_set(rx, "checked", NULL);
 		if (r->xdp && res_get(rx, "latency_ns"))
 			res_set_str(rx, "latency_clock", "software, sampled");
 		if (!res_true(group, "part"))
@@ -157,6 +164,7 @@ void receiver_report(struct receiver *r, json_object *o)
 	res_set_str(o, "hook_note", *r->xdp_note ? r->xdp_note : NULL);
 	res_set_str(o, "end", module_end_name(r->state.end));
 	res_set_u64(o, "other", other);
+	res_set_num(o, "corrupt", r->checks ? (double)corrupt : NAN);
 	res_set_u64(o, "untracked", r->state.untracked);
 	arrivals_free(&r->arrivals);
 }

@@ -10,14 +10,15 @@
 struct receiver {
 	struct port port;
 	/*
-	 * { streams, first_mac, last_mac, xdp, tagged, same_clock,
-	 *   groups[] { first, ids, part }, learn[] { src, dst, vlan, svlan } },
+	 * { streams, first_mac, last_mac, xdp, tagged, same_clock, check_all,
+	 *   groups[] { first, ids, part },
+	 *   learn[] { src, dst, vlan, svlan, once } },
 	 * with addresses as numbers.
 	 */
 	json_object *plan;
 	int socket; /* keeps the port promiscuous, for as long as it is open */
 
-	bool xdp;
+	bool xdp, checks;
 	char xdp_note[256]; /* why not, or what it cannot see */
 
 	struct receiver_state state;
@@ -28,8 +29,8 @@ struct receiver {
 int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, so that a switch knows where it is. */
-int receiver_teach(const struct receiver *r);
-/* Reports the state and arrivals: { dev, hook, end, other, groups[] }. */
+int receiver_teach(const struct receiver *r, bool again);
+/* Reports the state and arrivals: { dev, hook, end, other, corrupt, groups[] }. */
 void receiver_report(struct receiver *r, json_object *o);
 void receiver_free(struct receiver *r);
 /* Makes @port promiscuous until @fd is closed, which is set even on failure. */

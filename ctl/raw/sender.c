@@ -1,23 +1,44 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <wirerate/drivers.h>
 #include <wirerate/rate.h>
 
+#include "host/claim.h"
 #include "judge/wire.h"
 #include "raw/sender.h"
 #include "xdp/xdp.h"
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
 #define SPARE_SLOTS 256
+/* The 82598's transmit rings. Those for XDP, one a CPU, follow the stack's. */
+#define RINGS_82598 32
+/* A burst that a small switch can hold, and a delay that a timer may well have. */
+#define SMOOTH_BYTES 65536
+#define SMOOTH_NS NSEC_PER_MSEC
+/* A smaller capture is loaded for each sender, which then has nothing to patch. */
+#define SHARED_BYTES (1 << 20)
 
 /*
  * What one CPU is trusted to send, to choose a number of workers. They are set
  * low: a spare worker costs little, and a missing one the line rate.
  */
 static const double cpu_pps[] = {
-	[WIRERATE_ENGINE_AUTO] = 3e6,	[WIRERATE_ENGINE_POOL] = 3e6,
-	[WIRERATE_ENGINE_COPY] = 1e6,	[WIRERATE_ENGINE_QDISC] = 5e5,
-	[WIRERATE_ENGINE_INJECT] = 1e6, [WIRERATE_ENGINE_OFFLOAD] = 3e7,
-	[WIRERATE_ENGINE_XDP] = 5e6,
+	[WIRERATE_ENGINE_POOL] = 3e6,	 [WIRERATE_ENGINE_COPY] = 1e6,
+	[WIRERATE_ENGINE_QDISC] = 5e5,	 [WIRERATE_ENGINE_INJECT] = 1e6,
+	[WIRERATE_ENGINE_OFFLOAD] = 3e7, [WIRERATE_ENGINE_XDP] = 5e6,
 };
+
+/* What "auto" will be. The module has the last word, and may choose copy. */
+static int likely_engine(int engine, const struct port *port)
+{
+	static const char *const pool_drivers[] = { WR_POOL_DRIVERS };
+
+	if (engine != WIRERATE_ENGINE_AUTO)
+		return engine;
+	for (size_t i = 0; i < ARRAY_SIZE(pool_drivers); i++)
+		if (!strcmp(port->driver, pool_drivers[i]))
+			return WIRERATE_ENGINE_POOL;
+	return WIRERATE_ENGINE_COPY;
+}
 
 static void set_single(struct range *range, const u8 *value, unsigned int len)
 {
@@ -100,6 +121,17 @@ static double frame_rate(const struct module_sender *c, double rate)
 	return c->bps ? wire_pps(rate, mean_size(&c->deck)) : NAN;
 }
 
+/* Making up a delay at full speed would overflow a buffer that the rate does not. */
+static u64 smooth_catch_up_ns(const struct module_sender *c)
+{
+	double pps = frame_rate(c, (double)(c->millipps + c->bps));
+	double ns = NSEC_PER_SEC * SMOOTH_BYTES /
+		    (pps * wire_bytes(mean_size(&c->deck)));
+
+	/* The module's own bound is 100 ms. */
+	return ns < 100 * NSEC_PER_MSEC ? (u64)fmax(ns, SMOOTH_NS) : 0;
+}
+
 static int place(struct sender *s, const struct traffic *t,
 		 json_object *request, struct cpu_claims *claims,
 		 double link_bps)
@@ -115,12 +147,15 @@ static int place(struct sender *s, const struct traffic *t,
 		.ports = MAX(res_u64(request, "ports"), 1),
 		.index = res_u64(request, "index"),
 		.cpus_needed = (peak ? frame_rate(c, (double)peak) : line) /
-			       cpu_pps[t->engine],
+			       cpu_pps[likely_engine(t->engine, &s->port)],
+		.cpu_limit = CPU_SETSIZE,
 		.unpaced = !peak,
 		.single = isnan(line) && !peak,
 	};
 	int err;
 
+	if (t->engine == WIRERATE_ENGINE_XDP && port_is_82598(&s->port))
+		demand.cpu_limit = RINGS_82598 - s->port.tx_queues;
 	/* Several workers would break up the order or the gaps. */
 	demand.single |= t->pcap || t->burst > 1 || c->layout.pktgen ||
 			 t->engine == WIRERATE_ENGINE_INJECT;
@@ -130,8 +165,48 @@ static int place(struct sender *s, const struct traffic *t,
 	return err;
 }
 
+/* What the frames' own gaps add up to, but for the one after the last. */
+static double recorded_seconds(const struct module_sender *c,
+			       const struct deck *deck)
+{
+	double ns = 0;
+
+	if (c->timing != WIRERATE_TIMING_RECORDED || !c->count)
+		return NAN;
+	for (size_t i = 0; i < deck->nr_frames; i++) {
+		u64 times = (c->count - 1 + deck->nr_frames - 1 - i) /
+			    deck->nr_frames;
+
+		ns += (double)times * (double)deck->frames[i].gap_ns;
+	}
+	return ns / NSEC_PER_SEC;
+}
+
+/* Returns the deck that holds the frames, which may be an earlier sender's. */
+static int load_frames(struct sender *s, const struct traffic *t,
+		       const struct deck **deck)
+{
+	const struct port *port = &s->port;
+	struct traffic other;
+
+	*deck = &s->config.deck;
+	if (!t->pcap)
+		return frames_build(t, port->name, port->mtu, &s->config);
+	for (const struct sender *e = s->previous; e; e = e->previous) {
+		if (e->config.deck.lent ||
+		    e->config.deck.nr_bytes < SHARED_BYTES ||
+		    traffic_from_spec(&other, e->spec) ||
+		    !frames_can_share(t, &other))
+			continue;
+		*deck = &e->config.deck;
+		return frames_share(t, &other, *deck, port->name, port->mtu,
+				    &s->config);
+	}
+	return frames_replay(t, port->name, port->mtu, &s->config);
+}
+
 static void describe(const struct module_sender *c, const struct traffic *t,
-		     json_object *reply)
+		     const struct deck *deck, json_object *reply)
 {
 	double rate = (double)(c->millipps + c->bps);
 	json_object *asked = res_object(reply, "asked");
@@ -142,6 +217,7 @@ static void describe(const struct module_sender *c, const struct traffic *t,
 	res_set_num(asked, "pps", frame_rate(c, rate));
 	res_set_num(asked, "wire_bps", c->bps ? rate : NAN);
 	res_set_num(asked, "frames", c->count ? (double)c->count : NAN);
+	res_set_num(asked, "seconds", recorded_seconds(c, deck));
 	res_set_str(asked, "timing",
 		    c->final_rate ? "ramp" : traffic_timings[t->timing]);
 }
@@ -153,12 +229,14 @@ int sender_plan(struct sender *s, json_object *request,
 	double link_bps = res_num(request, "link_bps");
 	struct module_sender *c = &s->config;
 	const struct port *port = &s->port;
+	const struct deck *deck;
 	struct traffic t;
 	int err;
 
 	if (!(link_bps >= 1 && link_bps <= 1e12))
 		link_bps = port->link_bps;
-	err = traffic_from_spec(&t, res_get(request, "spec"));
+	s->spec = json_object_get(res_get(request, "spec"));
+	err = traffic_from_spec(&t, s->spec);
 	err = err ?: traffic_check_destination(&t);
 	err = err ?: find_addresses(&t, port, module);
 	if (err)
@@ -171,13 +249,22 @@ int sender_plan(struct sender *s, json_object *request,
 	c->flow_length = t.flow_length;
 	if (port->tx_ring)
 		c->slots = MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS);
-	err = t.pcap ? frames_replay(&t, port->name, port->mtu, c) :
-		       frames_build(&t, port->name, port->mtu, c);
+	err = load_frames(s, &t, &deck);
 	err = err ?: set_pace(c, &t, port->name, link_bps);
 	err = err ?: place(s, &t, request, claims, link_bps);
-	if (!err)
-		describe(c, &t, reply);
-	return err;
+	if (err)
+		return err;
+	if (res_true(request, "smooth"))
+		c->catch_up_ns = smooth_catch_up_ns(c);
+	describe(c, &t, deck, reply);
+	return 0;
+}
+
+void sender_free(struct sender *s)
+{
+	deck_free(&s->config.deck);
+	json_object_put(s->spec);
+	free(s);
 }
 
 /* Checked first, since attaching would reset a port that the module refuses. */
@@ -207,9 +294,7 @@ int sender_add(struct sender *s, struct module *module)
 		return 0;
 	switch (errno) {
 	case EBUSY:
-		return fail(
-			"%s is in use by another run; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
-			port->name);
+		return claim_refusal(port);
 	case EPROTONOSUPPORT:
 		return refuse(
 			"--engine offload: %s cannot segment these frames; UDP needs tx-udp-segmentation in 'ethtool -k', which the 82598 and e1000 lack, and --proto tcp needs TSO",

@@ -1,28 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
 #include <unistd.h>
 
+#include "host/claim.h"
 #include "host/inspect.h"
-#include "host/load.h"
-#include "nl/qdisc.h"
 #include "raw/receiver.h"
 #include "raw/sender.h"
 #include "raw/site.h"
+#include "raw/watch.h"
 #include "xdp/xdp.h"
 
 #define SITE_PORTS_MAX (2 * PER_PORT_MAX)
+/* Only the lightest sleep states of a CPU end as soon as this. */
+#define WAKE_US 10
 
 struct site_port {
 	struct port port;
-	/* At the mark: */
-	json_object *counters;
-	double queued;
+	struct port_watch watch;
 };
 
 static struct {
 	struct module module;
 	struct cpu_claims claims;
-	struct load load; /* at the mark */
-	u64 marked_ns;
+	struct cpu_watch watch;
 	unsigned int nr_ports, nr_senders, nr_receivers, nr_workers;
 	size_t nr_frames, nr_bytes; /* of all the senders' decks */
 	struct site_port port[SITE_PORTS_MAX];
@@ -33,6 +33,7 @@ static struct {
 /* They outlast a reset. */
 static int listeners[SITE_PORTS_MAX];
 static unsigned int nr_listeners;
+static int wakeful = -1;
 
 int site_events_fd(void)
 {
@@ -44,11 +45,9 @@ static void site_reset(void)
 	xdp_idle_all();
 	module_close(&site.module);
 	for (unsigned int i = 0; i < site.nr_ports; i++)
-		json_object_put(site.port[i].counters);
-	for (unsigned int i = 0; i < site.nr_senders; i++) {
-		deck_free(&site.sender[i]->config.deck);
-		free(site.sender[i]);
-	}
+		port_watch_free(&site.port[i].watch);
+	for (unsigned int i = 0; i < site.nr_senders; i++)
+		sender_free(site.sender[i]);
 	for (unsigned int i = 0; i < site.nr_receivers; i++)
 		receiver_free(&site.receiver[i]);
 	memset(&site, 0, sizeof(site));
@@ -60,13 +59,48 @@ static int on_reset(const struct session *s, json_object *in, json_object *out)
 	return 0;
 }
 
+struct search {
+	const struct port *port;
+	bool found;
+};
+
+static void find_stream(const struct stream_state *state, void *arg)
+{
+	struct search *search = arg;
+
+	search->found |= !strcmp(state->ifname, search->port->name);
+}
+
+static void find_receiver(const struct receiver_state *state, void *arg)
+{
+	struct search *search = arg;
+
+	search->found |= !strcmp(state->ifname, search->port->name);
+}
+
+/* The module also knows the runs of programs that make no claims. */
+static int claim_alone(const struct port *port, enum claim claim)
+{
+	struct search search = { port };
+	int err = module_open(&site.module, true);
+
+	err = err ?: claim_port(port, claim);
+	err = err ?: module_streams(&site.module, 0, find_stream, &search);
+	err = err ?: module_receivers(&site.module, 0, find_receiver, &search);
+	return !err && search.found ? claim_refusal(port) : err;
+}
+
 /* Replies with the number by which later requests name the port. */
 static int on_port(const struct session *s, json_object *in, json_object *out)
 {
 	struct port port;
 	unsigned int i = 0;
 	int err = session_port(in, &port);
+	cpu_set_t cpus;
 
+	if (!err && res_true(in, "alone"))
+		err = claim_alone(&port, res_true(in, "study") ? CLAIM_STUDY :
+								 CLAIM_RESET);
 	if (err)
 		return err;
 	while (i < site.nr_ports && site.port[i].port.ifindex != port.ifindex)
@@ -75,6 +109,9 @@ static int on_port(const struct session *s, json_object *in, json_object *out)
 		return refuse("more than %d ports", SITE_PORTS_MAX);
 	site.port[i].port = port;
 	site.nr_ports = MAX(site.nr_ports, i + 1);
+	if (res_true(in, "receives"))
+		place_receiver(&port, &site.claims);
+	cpus_given(&cpus);
 
 	res_set_u64(out, "port", i);
 	res_set_str(out, "dev", port.name);
@@ -83,6 +120,9 @@ static int on_port(const struct session *s, json_object *in, json_object *out)
 	res_set_u64(out, "mtu", port.mtu);
 	res_set_u64(out, "tx_queues", port.tx_queues);
 	res_set_num(out, "link_bps", port.link_bps);
+	res_set_u64(out, "cpus", CPU_COUNT(&cpus));
+	res_set_bool(out, "adapter", *port.bus_id);
+	res_set_bool(out, "random_payload", true);
 	return 0;
 }
 
@@ -105,7 +145,13 @@ static int on_listen(const struct session *s, json_object *in, json_object *out)
 	if (nr_listeners == SITE_PORTS_MAX)
 		return refuse("more than %d ports", SITE_PORTS_MAX);
 	err = module_open(&site.module, true);
-	err = err ?: session_port(in, &port);
+	/* The link may be down, if the port at its other end has just been reset. */
+	err = err ?: port_find(res_str(in, "dev") ?: "", &port);
+	if (!err && !res_true(in, "force"))
+		err = port_guard(&port);
+	/* A refusal is reported by each receiver that then does without. */
+	if (!err && res_true(in, "xdp") && !claim_alone(&port, CLAIM_STUDY))
+		xdp_attach(&port, true);
 	return err ?: receiver_accept_all(&port, &listeners[nr_listeners++]);
 }
 
@@ -128,14 +174,18 @@ static int on_sender(const struct session *s, json_object *in, json_object *out)
 	if (site.nr_senders == WIRERATE_MAX_STREAMS)
 		return refuse("more than %d streams", WIRERATE_MAX_STREAMS);
 	sender = must(calloc(1, sizeof(*sender)));
+	if (site.nr_senders)
+		sender->previous = site.sender[site.nr_senders - 1];
 	site.sender[site.nr_senders++] = sender;
 	deck = &sender->config.deck;
 	deck->others_frames = site.nr_frames;
 	deck->others_bytes = site.nr_bytes;
 	err = named_port(in, &sender->port) ?:
 		      sender_plan(sender, in, &site.claims, &site.module, out);
-	site.nr_frames += deck->nr_frames;
-	site.nr_bytes += deck->nr_bytes;
+	if (!deck->lent) {
+		site.nr_frames += deck->nr_frames;
+		site.nr_bytes += deck->nr_bytes;
+	}
 	site.nr_workers += sender->config.nr_workers;
 	if (!err && site.nr_workers > WIRERATE_MAX_STREAMS)
 		return refuse("more than %d workers in all",
@@ -163,6 +213,10 @@ static void site_close(void)
 	xdp_detach_all();
 	while (nr_listeners)
 		close(listeners[--nr_listeners]);
+	if (wakeful >= 0)
+		close(wakeful);
+	wakeful = -1;
+	claims_drop();
 }
 
 static int on_close(const struct session *s, json_object *in, json_object *out)
@@ -171,10 +225,27 @@ static int on_close(const struct session *s, json_object *in, json_object *out)
 	return 0;
 }
 
+static int claim_to_attach(const struct port *port, bool wanted, bool to_count)
+{
+	return !wanted || xdp_is_ready(port, to_count) ?
+		       0 :
+		       claim_alone(port, CLAIM_RESET);
+}
+
+/* Every port is claimed before any is reset. */
 static int on_attach(const struct session *s, json_object *in, json_object *out)
 {
 	int err = module_open(&site.module, true);
 
+	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
+		err = claim_to_attach(&site.sender[i]->port,
+				      site.sender[i]->config.engine ==
+					      WIRERATE_ENGINE_XDP,
+				      false);
+	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
+		err = claim_to_attach(&site.receiver[i].port,
+				      res_str(site.receiver[i].plan, "xdp"),
+				      true);
 	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
 		err = sender_attach(site.sender[i]);
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
@@ -182,10 +253,25 @@ static int on_attach(const struct session *s, json_object *in, json_object *out)
 	return err;
 }
 
+/* A ring overflows in the time that a CPU takes to come out of a deep sleep. */
+static void keep_cpus_awake(void)
+{
+	const s32 us = WAKE_US;
+
+	if (wakeful >= 0)
+		return;
+	wakeful = open("/dev/cpu_dma_latency", O_WRONLY | O_CLOEXEC);
+	if (wakeful >= 0 && write(wakeful, &us, sizeof(us)) < 0) {
+		close(wakeful);
+		wakeful = -1;
+	}
+}
+
 static int on_arm(const struct session *s, json_object *in, json_object *out)
 {
 	int err = module_open(&site.module, true);
 
+	keep_cpus_awake();
 	/* A reset at either end of a cable takes the link down at both. */
 	for (unsigned int i = 0; !err && i < site.nr_ports; i++)
 		err = port_ready(&site.port[i].port, LINK_WAIT_NS);
@@ -196,6 +282,7 @@ static int on_arm(const struct session *s, json_object *in, json_object *out)
 		err = sender_add(site.sender[i], &site.module);
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
 		err = receiver_add(&site.receiver[i], &site.module);
+	claims_relax();
 	res_set_u64(out, "run", site.module.run);
 	return err;
 }
@@ -210,7 +297,7 @@ static int on_teach(const struct session *s, json_object *in, json_object *out)
 	int err = armed();
 
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
-		err = receiver_teach(&site.receiver[i]);
+		err = receiver_teach(&site.receiver[i], res_true(in, "again"));
 	return err;
 }
 
@@ -226,23 +313,17 @@ static int on_mark(const struct session *s, json_object *in, json_object *out)
 			    module_receivers(&site.module, site.module.run,
 					     take_receiver, NULL);
 
-	load_read(&site.load, NULL, 0);
-	site.marked_ns = now_ns();
 	for (unsigned int i = 0; i < site.nr_receivers; i++)
 		site.receiver[i].other_before = site.receiver[i].state.other;
-	for (unsigned int i = 0; i < site.nr_ports; i++) {
-		json_object_put(site.port[i].counters);
-		site.port[i].queued = qdisc_frames(site.port[i].port.ifindex);
-		site.port[i].counters = port_counters(&site.port[i].port);
-	}
+	for (unsigned int i = 0; i < site.nr_ports; i++)
+		port_watch_begin(&site.port[i].watch, &site.port[i].port);
+	cpu_watch_begin(&site.watch);
 	return err;
 }
 
 static int on_start(const struct session *s, json_object *in, json_object *out)
 {
-	int err = armed() ?:
-			    module_run_do(&site.module, WIRERATE_CMD_RUN_START,
-					  site.module.run);
+	int err = armed() ?: module_run_start(&site.module);
 
 	res_set_u64(out, "unix_ns", clock_ns(CLOCK_REALTIME));
 	/* The run ended before it began, and a poll will tell why. */
@@ -251,9 +332,12 @@ static int on_start(const struct session *s, json_object *in, json_object *out)
 
 static int on_stop(const struct session *s, json_object *in, json_object *out)
 {
-	return armed() ?:
-			 module_run_do(&site.module, WIRERATE_CMD_RUN_STOP,
-				       site.module.run);
+	enum wirerate_part part = WIRERATE_PART_EITHER;
+
+	if (res_str(in, "part"))
+		part = res_is(in, "part", "senders") ? WIRERATE_PART_SENDERS :
+						       WIRERATE_PART_RECEIVERS;
+	return armed() ?: module_run_stop(&site.module, site.module.run, part);
 }
 
 static void take_run(const struct run_state *state, void *out)
@@ -295,30 +379,20 @@ static void take_track(u32 receiver, const struct wr_track *track, void *arg)
 		arrivals_add(&site.receiver[receiver].arrivals, track);
 }
 
-static json_object *nic_report(struct site_port *p)
+/* A queue is emptied on the CPU that it interrupts. The xdp engine's go by CPU. */
+static void put_irq_cpus(json_object *senders)
 {
-	json_object *nic = port_counters_since(&p->port, p->counters);
-	double queued = qdisc_frames(p->port.ifindex) - p->queued;
+	json_object *workers, *w;
 
-	res_set_num(nic, "host_frames", queued < 0 ? queued + 0x1p32 : queued);
-	res_set_num(nic, "mtu",
-		    port_refresh(&p->port) ? NAN : (double)p->port.mtu);
-	port_report_pause(&p->port, nic);
-	return nic;
-}
+	res_for_each(workers, senders, "") {
+		res_for_each(w, workers, "") {
+			int cpu = port_queue_cpu(&site.sender[workers_i]->port,
+						 res_u64(w, "queue"));
 
-static double busiest_core_seconds(void)
-{
-	double seconds = (double)(now_ns() - site.marked_ns) / NSEC_PER_SEC;
-	struct load *now = must(malloc(sizeof(*now)));
-	json_object *report = res_new();
-
-	load_read(now, NULL, 0);
-	load_report(report, &site.load, now, seconds, false);
-	seconds *= res_num(report, "busiest.busy_percent") / 100;
-	json_object_put(report);
-	free(now);
-	return seconds;
+			if (cpu >= 0 && !res_is(w, "engine", "xdp"))
+				res_set_u64(w, "irq_cpu", cpu);
+		}
+	}
 }
 
 /* The state is read first, so that the counts of an ended run are final. */
@@ -340,11 +414,14 @@ static int on_poll(const struct session *s, json_object *in, json_object *out)
 			      module_tracks(m, m->run, final, take_track, NULL);
 	for (unsigned int i = 0; i < site.nr_receivers; i++)
 		receiver_report(&site.receiver[i], res_object(receivers, NULL));
-	for (unsigned int i = 0; final && i < site.nr_ports; i++)
-		res_set(nics, NULL, nic_report(&site.port[i]));
-	if (final && site.nr_receivers)
-		res_set_num(out, "busiest_core_seconds",
-			    busiest_core_seconds());
+	if (!final)
+		return err;
+	cpu_watch_report(&site.watch, out);
+	for (unsigned int i = 0; i < site.nr_ports; i++)
+		res_set(nics, NULL,
+			port_watch_report(&site.port[i].watch,
+					  &site.port[i].port));
+	put_irq_cpus(res_get(out, "senders"));
 	return err;
 }
 

@@ -11,7 +11,7 @@
 enum site_op {
 	SITE_PORT, /* readies and guards a port, and describes it */
 	SITE_INSPECT, /* describes a port as inspect does, and changes nothing */
-	SITE_LISTEN, /* keeps a port promiscuous from run to run, until the close */
+	SITE_LISTEN, /* keeps a port promiscuous, and with "xdp" in XDP, until the close */
 	SITE_SENDER, /* plans a sender */
 	SITE_RECEIVER, /* plans a receiver */
 	SITE_ATTACH, /* attaches the XDP programs that the plans need */

@@ -6,6 +6,9 @@
 #include "judge/wire.h"
 #include "raw/plan.h"
 
+/* The most that an adapter holds on its way to the wire, which is the 82598's. */
+#define ADAPTER_FIFO_BYTES (320 << 10)
+
 /* Sums over some of a direction's workers. */
 struct tally {
 	u64 frames, bytes, dropped, busy, held;
@@ -87,18 +90,25 @@ static struct tally tally_stream(const struct plan *p,
 	return t;
 }
 
-static double tally_seconds(const struct tally *t)
+/* A driver releases a frame once the adapter has it, which is before it has left. */
+static double tally_seconds(const struct tally *t, double port_bps)
 {
+	double seconds = fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
+			      t->slot_seconds);
+	double waiting_bits = tally_bits(t) - seconds * port_bps;
+
 	if (!t->frames)
 		return NAN;
-	return fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
-		    t->slot_seconds);
+	if (waiting_bits > 0 && waiting_bits <= 8 * ADAPTER_FIFO_BYTES)
+		return tally_bits(t) / port_bps;
+	return seconds;
 }
 
 static json_object *put_tx(json_object *o, const struct tally *t,
-			   double link_bps)
+			   const struct direction *d, double link_bps)
 {
-	double seconds = tally_seconds(t), bps = ratio(tally_bits(t), seconds);
+	double seconds = tally_seconds(t, res_num(d->from.port, "link_bps"));
+	double bps = ratio(tally_bits(t), seconds);
 	json_object *tx = res_object(o, "tx");
 
 	res_set_u64(tx, "frames", t->frames);
@@ -126,6 +136,22 @@ static double percent_of_span(json_object *w, const char *key)
 	return share > 1 ? 100 : 100 * share;
 }
 
+static void put_irq_load(json_object *o, const struct direction *d,
+			 json_object *w)
+{
+	double span =
+		(res_num(w, "last_ns") - res_num(w, "first_ns")) / NSEC_PER_SEC;
+	json_object *seconds = NULL;
+
+	if (res_get(w, "irq_cpu"))
+		seconds = res_at(d->from.host->poll, "interrupt_seconds",
+				 res_u64(w, "irq_cpu"));
+	res_set_num(o, "irq_cpu", res_num(w, "irq_cpu"));
+	res_set_num(o, "irq_percent",
+		    100 * ratio(res_num(seconds, ""),
+				fmax(span, res_num(seconds, ""))));
+}
+
 static void put_workers(json_object *list, const struct direction *d,
 			unsigned int i)
 {
@@ -147,6 +173,7 @@ static void put_workers(json_object *list, const struct direction *d,
 			    percent_of_span(w, "blocked_ns"));
 		res_set_num(o, "absent_percent",
 			    percent_of_span(w, "absent_ns"));
+		put_irq_load(o, d, w);
 		res_set_u64(o, "pool_bytes", res_u64(w, "pool_bytes"));
 	}
 }
@@ -203,13 +230,72 @@ static bool is_counted(const struct plan *p, const struct direction *d)
 static json_object *put_rx(json_object *o, const struct direction *d,
 			   unsigned int group)
 {
+	static const char *const later[] = { "checked", "queues",
+					     "delay_growth_percent" };
 	json_object *rx = res_at(receiver_of(d), "groups", group);
 
 	rx = res_set(o, "rx", res_str(rx, "dev") ? res_copy(rx) : res_new());
+	/* Release 1.0 does not know them. */
+	for (size_t i = 0; i < ARRAY_SIZE(later); i++)
+		res_set_num(rx, later[i], res_num(rx, later[i]));
 	/* Two hosts share no clock. */
 	if (d->from.host && d->from.host != d->to.host)
 		res_set(rx, "latency_ns", NULL);
 	return rx;
+}
+
+/*
+ * Frames arrive no faster than they were sent, though a few that wait for one
+ * interrupt seem to. So the rate is over the longer of the two times.
+ */
+static void put_arrival_rate(json_object *o, double link_bps)
+{
+	json_object *rx = res_get(o, "rx");
+	double frames = res_num(rx, "frames"),
+	       unique = frames - (double)res_u64(rx, "duplicates");
+	double seconds = fmax(res_num(o, "tx.seconds"),
+			      ratio(frames, res_num(rx, "pps")));
+	double bps = ratio(wire_bits(frames, res_num(rx, "bytes")), seconds);
+
+	res_set_num(rx, "pps", ratio(frames, seconds));
+	res_set_num(rx, "wire_bps", bps);
+	res_set_num(rx, "line_percent",
+		    100 * ratio(frames ? bps * unique / frames : bps,
+				link_bps));
+}
+
+/* A corrupt frame's stream is unknown, so of several it goes to any that lost one. */
+static void put_corrupt(json_object *rx, const struct direction *d)
+{
+	double corrupt = res_num(receiver_of(d), "corrupt");
+
+	if (d->from.host && corrupt > res_num(rx, "lost"))
+		corrupt = res_num(rx, "lost");
+	res_set_num(rx, "corrupt", corrupt);
+	res_set_num(rx, "crc_errors", res_num(nic_of(&d->to), "rx_crc_errors"));
+}
+
+/* With no sender's count, loss is the gaps in the numbers, and the corrupt frames. */
+static void put_lone_loss(json_object *rx, const struct direction *d,
+			  bool counted)
+{
+	u64 corrupt = res_u64(receiver_of(d), "corrupt"),
+	    frames = res_u64(rx, "frames");
+
+	put_loss(rx,
+		 frames - res_u64(rx, "duplicates") +
+			 MAX(res_u64(rx, "lost"), corrupt),
+		 counted && (frames ? !!res_get(rx, "lost") : corrupt > 0));
+}
+
+static double busiest_interrupts(const struct host *host)
+{
+	json_object *seconds;
+	double most = NAN;
+
+	res_for_each(seconds, host->poll, "interrupt_seconds")
+		most = fmax(most, res_num(seconds, ""));
+	return most;
 }
 
 static void put_receiver(json_object *o, const struct plan *p,
@@ -228,15 +314,44 @@ static void put_receiver(json_object *o, const struct plan *p,
 	res_set(rx, "nic", json_object_get(nic_of(&d->to)));
 	res_set_num(rx, "busiest_core_seconds",
 		    res_num(d->to.host->poll, "busiest_core_seconds"));
+	res_set_num(rx, "busiest_interrupt_seconds",
+		    busiest_interrupts(d->to.host));
 	if (d->from.host) {
 		put_loss(rx, sent, is_counted(p, d));
 		put_stream_losses(rx, res_get(o, "workers"), is_counted(p, d));
+		put_arrival_rate(o, direction_link_bps(p, d));
 	} else {
-		put_loss(rx,
-			 res_u64(rx, "frames") - res_u64(rx, "duplicates") +
-				 res_u64(rx, "lost"),
-			 is_counted(p, d) && res_get(rx, "lost"));
+		put_lone_loss(rx, d, is_counted(p, d));
 	}
+	put_corrupt(rx, d);
+}
+
+/*
+ * How far a stream fell behind its schedule. Random gaps add up to their mean
+ * within a few standard deviations, which are the root of their number.
+ */
+static void put_behind(json_object *s, const struct plan *p)
+{
+	const char *unit = res_get(s, "asked.wire_bps") ? "wire_bps" : "pps";
+	json_object *asked = res_get(s, "asked"), *tx = res_get(s, "tx");
+	double seconds = res_num(tx, "seconds"), behind;
+	double share = res_num(tx, unit) / res_num(asked, unit);
+	bool timed = res_is(s, "end", "time");
+
+	if (res_is(asked, "timing", "poisson"))
+		share *= 1 + 4 / sqrt(res_num(tx, "frames"));
+	behind = fmax(seconds * (1 - share),
+		      seconds - res_num(asked, "seconds"));
+	/* A schedule that is not even must at least end on time. */
+	if (timed && !res_is(asked, "timing", "constant"))
+		behind = fmax(behind,
+			      seconds - (double)p->job->time_ns / NSEC_PER_SEC);
+	/* The seconds begin at the first frame, however late that was. */
+	if (timed || !res_is(asked, "timing", "constant"))
+		behind = fmax(behind, res_num(tx, "slipped_seconds"));
+	if (isnan(share) && res_is(asked, "timing", "constant"))
+		behind = NAN;
+	res_set_num(tx, "behind_seconds", behind < 0 ? 0 : behind);
 }
 
 static u64 put_sender(json_object *o, const struct plan *p,
@@ -258,10 +373,13 @@ static u64 put_sender(json_object *o, const struct plan *p,
 		res_set(s, "asked",
 			json_object_get(res_get(d->stream[i].sender, "asked")));
 		res_set_str(s, "end", t.end);
-		put_tx(s, &t, link_bps);
-		if (d->to.host && d->nr_streams > 1)
+		put_tx(s, &t, d, link_bps);
+		if (d->to.host && d->nr_streams > 1) {
 			put_loss(put_rx(s, d, d->group + 1 + i), t.frames,
 				 is_counted(p, d));
+			put_arrival_rate(s, link_bps);
+		}
+		put_behind(s, p);
 		put_workers(workers, d, i);
 		tally_add(&total, &t);
 	}
@@ -269,7 +387,7 @@ static u64 put_sender(json_object *o, const struct plan *p,
 		res_set_str(o, "dev", res_str(first, "dev"));
 	res_set_str(o, "engine", res_str(first, "engine"));
 	res_set_str(o, "end", total.end);
-	tx = put_tx(o, &total, link_bps);
+	tx = put_tx(o, &total, d, link_bps);
 	res_set_num(tx, "nic_frames",
 		    res_is(o, "engine", "inject") ? NAN :
 						    res_num(nic, "tx_frames"));
@@ -286,17 +404,16 @@ void plan_summarize(const struct plan *p, json_object *result)
 	for (const struct direction *d = p->direction; d < p->direction + p->n;
 	     d++) {
 		const struct end *near = d->from.host ? &d->from : &d->to;
-		double link_bps = p->job->link_bps;
+		double link_bps = direction_link_bps(p, d);
 		json_object *o = res_object(ports, NULL);
 		u64 sent = 0;
 
-		if (isnan(link_bps))
-			link_bps = res_num(near->port, "link_bps");
 		res_set_str(o, "dev", res_str(near->port, "dev"));
 		if (near->host->peer)
 			res_set_str(o, "host", near->host->name);
 		res_set_str(o, "driver", res_str(near->port, "driver"));
 		res_set_num(o, "link_bps", link_bps);
+		res_set_num(o, "port_bps", res_num(near->port, "link_bps"));
 		res_set_num(o, "mtu", res_num(near->port, "mtu"));
 		res_set_num(o, "tx_queues", res_num(near->port, "tx_queues"));
 		if (d->from.host)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "judge/tcp.h"
 #include "render/compare.h"
 #include "render/inspect.h"
 #include "render/text.h"
@@ -37,19 +38,20 @@ static void print_tcp(FILE *out, json_object *run)
 		  run);
 }
 
-static void print_way(FILE *out, json_object *result, bool both)
+static void print_way(FILE *out, json_object *result, enum way_id way)
 {
-	json_object *raw = res_get(result, both ? "raw_both_ways" : "raw"),
-		    *item;
+	json_object *raw = res_get(result, compare_raw_key(way)), *item;
 	double link = res_num(result, "link_bps");
 
 	if (!raw)
 		return;
-	fputs(both ? "Both ways, the slower\n" : "One way\n", out);
+	text_printf(out, "%s\n",
+		    way == WAY_BOTH ? "Both ways, the slower" :
+				      way_text(result, way).s);
 	print_row(out, "raw frames", link,
 		  link * res_num(raw, "arrived_percent") / 100, raw);
 	res_for_each(item, result, "tcp_runs")
-		if (res_is(item, "tcp.pattern", "duplex") == both)
+		if (compare_run_way(item) == way)
 			print_tcp(out, item);
 }
 
@@ -78,10 +80,10 @@ void render_compare(FILE *out, json_object *result)
 		    text_of(result, "dev"), text_of(result, "to"),
 		    BPS(result, "link_bps"), COUNT(port, "tx.size_bytes"));
 	fprintf(out, ROW, "", "ceiling", "arrived", "share", "limit");
-	print_way(out, result, false);
-	print_way(out, result, true);
+	for (enum way_id way = 0; way < WAYS; way++)
+		print_way(out, result, way);
 	fputc('\n', out);
 	print_rfc6349(out, res_get(result, "rfc6349"));
-	render_verdict(out, res_get(result, "verdict"));
+	render_conclusion(out, result);
 	render_findings(out, res_get(result, "inspection"));
 }

@@ -78,6 +78,15 @@ static void print_rx(FILE *out, json_object *rx)
 	text_row(out, "lost", "%s (%s); reordered %s, duplicates %s",
 		 COUNT(rx, "lost"), PERCENT(rx, "lost_percent"),
 		 COUNT(rx, "reordered"), COUNT(rx, "duplicates"));
+	if (res_u64(rx, "corrupt") || res_u64(rx, "crc_errors"))
+		text_row(out, "damaged",
+			 "%s with a bad checksum, %s with a bad CRC",
+			 COUNT(rx, "corrupt"), COUNT(rx, "crc_errors"));
+	if (res_num(rx, "checked") < res_num(rx, "frames") &&
+	    res_get(rx, "reordered"))
+		text_row(out, "checked",
+			 "the checksums of %s of those received",
+			 COUNT(rx, "checked"));
 	if (res_num(rx, "lost") != 0)
 		text_row(
 			out, "its NIC",
@@ -120,7 +129,7 @@ void render_raw(FILE *out, json_object *result)
 		if (res_get(port, "rx"))
 			print_rx(out, res_get(port, "rx"));
 	}
-	render_verdict(out, res_get(result, "verdict"));
+	render_conclusion(out, result);
 }
 
 void render_raw_interval(FILE *out, json_object *interval)

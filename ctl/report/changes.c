@@ -14,6 +14,8 @@ static const struct figure {
 	{ "latency p99", "ports", "rx.latency_ns.p99", "ns" },
 	{ "raw", "raw.ports", "tx.wire_bps", "b/s" },
 	{ "throughput", "throughput", "pps", "pps" },
+	{ "throughput back", "reverse_throughput", "pps", "pps" },
+	{ "throughput both ways", "both_ways", "throughput_pps", "pps" },
 	{ "latency p99", "latency", "latency_ns.p99", "ns" },
 	{ "burst", "back_to_back", "frames" },
 	{ "goodput", NULL, "tcp.goodput_bps", "b/s" },

@@ -14,12 +14,12 @@ static const struct kind {
 };
 
 static const struct {
-	const char *part, *keys[8];
+	const char *part, *keys[10];
 } sums[] = {
 	{ "tx", { "frames", "bytes", "pps", "wire_bps" } },
 	{ "rx",
 	  { "frames", "bytes", "pps", "wire_bps", "lost", "reordered",
-	    "duplicates" } },
+	    "duplicates", "corrupt", "crc_errors" } },
 	{ "tcp",
 	  { "bytes", "goodput_bps", "reverse_goodput_bps",
 	    "transactions_per_second", "retransmits" } },

@@ -1,57 +1,80 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Many short raw runs over one path, for commands that search or compare. */
+/* Many short raw runs between two ports, for commands that search or compare. */
 #ifndef WR_BENCH_H
 #define WR_BENCH_H
 
+#include "judge/verdict.h"
 #include "raw/job.h"
+#include "study/search.h"
 
 /* Two ports, as the user named them. */
 struct cable {
 	const char *dev, *to, *rsh;
 	double link_bps; /* 0 to believe the ports */
-	bool force;
+	bool force, one_way;
 };
 
 /* The options that fill all of it but @dev. */
 extern const struct opt cable_opts[];
 
 struct bench {
-	/* Its one path has the ends, and a spec of what all trials share. */
-	struct job job;
+	struct job job; /* what all trials share; each gives it its paths */
 	struct hosts hosts;
+	/* The near end and the far one, so that each sends the way of its index. */
+	struct bench_end {
+		struct target at;
+		json_object *port; /* the answer to SITE_PORT */
+	} end[2];
+	int engine, proto;
+	const char *cpus; /* for the workers on this host, or NULL */
+	bool one_way;
+
 	json_object *trials; /* an array that takes each judged result */
 	json_object *result; /* takes the warnings */
 	u64 rest_ns; /* after each trial */
-	u64 mtu; /* the lesser of the two */
-	u64 tx_queues; /* of the near port */
 };
 
-struct trial {
-	u32 size;
-	double pps; /* NAN for the line rate */
-	u64 time_ns, count; /* one of the two */
-	unsigned int queues; /* 0 for the default */
-	bool duplex;
+/* Trials of one size, in one direction or in both at once. */
+struct series {
+	struct bench *bench;
+	enum way_id way;
+	u32 size; /* 0 for the least */
+	bool check_all; /* every frame is verified, and has a payload of its own */
 };
 
-/* Finds and guards the ends, and changes nothing. Close it also on failure. */
+/* Finds, guards and claims the ends, and changes nothing. Close it also on failure. */
 int bench_open(struct bench *bench, const struct cable *cable,
 	       json_object *result);
+u64 bench_mtu(const struct bench *bench);
 /* The longest frame, with FCS, that both ends take. */
 u32 bench_longest(const struct bench *bench);
-/* Readies the ends, and sets "dev", "to", "link_bps", "inspection", "trials". */
-int bench_begin(struct bench *bench, const struct cable *cable);
 /*
- * Appends to bench->trials, and points @port at its first port. Fails if the
- * trial ended early, which is then left out, or if nothing arrived.
+ * Readies the ends and waits until frames pass between them. Sets "dev", "to",
+ * "link_bps", "inspection" and "trials".
  */
-int bench_trial(struct bench *bench, const struct trial *trial,
-		json_object **port);
+int bench_begin(struct bench *bench, const struct cable *cable);
+/* Adds the bus errors that have arisen to the inspection, and lets the ends go. */
+void bench_close(struct bench *bench);
+/* Asks end @i, and takes over @request, which may be NULL. */
+int bench_ask(struct bench *bench, unsigned int i, enum site_op op,
+	      json_object *request, json_object **reply);
+
+/* settle.c: waits for a steady carrier, and then for a frame to arrive. */
+int bench_settle(struct bench *bench);
+
+/* trial.c */
+/* Fills and judges @result, which is not kept. Fails if the run ended early. */
+int series_run(const struct series *series, const struct trial *trial,
+	       json_object *result);
+/* Each of its trials is appended to bench->trials, where its id is the index. */
+struct device series_device(struct series *series);
+int series_trial(struct series *series, const struct trial *trial,
+		 struct trial_result *result);
+json_object *bench_port(const struct bench *bench, int id, size_t port);
 /*
- * If the hardware held up @port, a trial at the line rate, runs the further
+ * If the hardware held up trial @id, a flood of @series, runs the further
  * trials that judge_hardware() needs.
  */
-int bench_probe(struct bench *bench, json_object *port, u64 time_ns);
-void bench_close(struct bench *bench);
+int series_probe(const struct series *series, int id, u64 time_ns);
 
 #endif

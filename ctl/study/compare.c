@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/interrupt.h"
+#include "judge/outcome.h"
+#include "judge/tcp.h"
 #include "render/compare.h"
 #include "render/output.h"
 #include "study/compare.h"
@@ -7,15 +9,13 @@
 
 #define STRAGGLERS_NS (200 * NSEC_PER_MSEC)
 
-static const struct {
-	const char *name, *key;
-	bool duplex;
-} raw_steps[] = {
-	{ "raw frames, one way", "raw" },
-	{ "raw frames, both ways", "raw_both_ways", true },
+static const char *const raw_steps[WAYS] = {
+	"raw frames, one way",
+	"raw frames, the way back",
+	"raw frames, both ways",
 };
 
-/* The judge counts on this order. */
+/* A result of release 1.0 has its "tcp_runs" in this order, without the last two. */
 static const struct tcp_step {
 	const char *name;
 	enum tcp_pattern pattern;
@@ -26,11 +26,25 @@ static const struct tcp_step {
 	{ "TCP, several flows, one way", PATTERN_STREAM, true },
 	{ "TCP, one flow, both ways", PATTERN_DUPLEX },
 	{ "TCP, several flows, both ways", PATTERN_DUPLEX, true },
+	{ "TCP, one flow, the way back", PATTERN_REVERSE },
+	{ "TCP, several flows, the way back", PATTERN_REVERSE, true },
 };
 
-static int begin_step(const char *name, size_t done)
+#define ONE_WAY_TCP_STEPS 3
+
+static size_t nr_raw_steps(const struct comparison *c)
 {
-	size_t steps = ARRAY_SIZE(raw_steps) + ARRAY_SIZE(tcp_steps);
+	return c->cable.one_way ? 1 : ARRAY_SIZE(raw_steps);
+}
+
+static size_t nr_tcp_steps(const struct comparison *c)
+{
+	return c->cable.one_way ? ONE_WAY_TCP_STEPS : ARRAY_SIZE(tcp_steps);
+}
+
+static int begin_step(const struct comparison *c, const char *name, size_t done)
+{
+	size_t steps = nr_raw_steps(c) + nr_tcp_steps(c);
 	json_object *interval;
 
 	if (interrupted())
@@ -45,26 +59,31 @@ static int begin_step(const char *name, size_t done)
 }
 
 /* The frames are as long as TCP's, so that both meet the same limits. */
-static int run_trials(struct bench *b, u64 time_ns)
+static int run_trials(struct bench *b, const struct comparison *c)
 {
-	struct trial t = { .size = bench_longest(b),
-			   .pps = NAN,
-			   .time_ns = time_ns };
-	json_object *port;
+	const struct trial flood = { .pps = NAN, .time_ns = c->time_ns };
+	struct series series = { .bench = b, .size = bench_longest(b) };
+	struct trial_result done;
 	int err = 0;
 
-	for (size_t i = 0; !err && i < ARRAY_SIZE(raw_steps); i++) {
-		t.duplex = raw_steps[i].duplex;
-		err = begin_step(raw_steps[i].name, i) ?:
-			      bench_trial(b, &t, &port);
+	for (enum way_id way = 0; way < nr_raw_steps(c); way++) {
+		series.way = way;
+		err = begin_step(c, raw_steps[way], way);
 		if (!err)
-			res_set(b->result, raw_steps[i].key,
-				res_copy(res_at(b->trials, "", i)));
+			err = series_trial(&series, &flood, &done);
+		if (err)
+			return err;
+		res_set(b->result, compare_raw_key(way),
+			res_copy(res_at(b->trials, "", done.id)));
 	}
-	return err   ?:
-		       bench_probe(b,
-				   res_at(res_at(b->trials, "", 0), "ports", 0),
-				   time_ns);
+	for (enum way_id way = 0; !err && way < MIN(nr_raw_steps(c), WAY_BOTH);
+	     way++) {
+		series.way = way;
+		err = outcome_of_arrivals(res_at(b->trials, "", way));
+		if (!err)
+			err = series_probe(&series, way, c->time_ns);
+	}
+	return err;
 }
 
 static int run_raw(const struct comparison *c, json_object *result)
@@ -73,7 +92,7 @@ static int run_raw(const struct comparison *c, json_object *result)
 	int err = bench_open(&b, &c->cable, result);
 
 	err = err ?: bench_begin(&b, &c->cable);
-	err = err ?: run_trials(&b, c->time_ns);
+	err = err ?: run_trials(&b, c);
 	bench_close(&b);
 	return err;
 }
@@ -93,6 +112,7 @@ static int run_step(struct tcp_client *client, const struct comparison *c,
 	else
 		test.warmup_ns = MIN(test.time_ns / 3, 2 * NSEC_PER_SEC);
 	err = tcp_run(client, &test, 0, run);
+	res_take_warnings(result, run);
 	tcp = res_get(run, "tcp");
 	if (!err && step->pattern == PATTERN_RR) {
 		res_set(result, "round_trip", json_object_get(tcp));
@@ -120,11 +140,18 @@ static int run_tcp(const struct comparison *c, json_object *result)
 				  tcp_open(&path, &client);
 
 	res_array(result, "tcp_runs");
-	for (size_t i = 0; !err && i < ARRAY_SIZE(tcp_steps); i++) {
-		err = begin_step(tcp_steps[i].name, ARRAY_SIZE(raw_steps) + i);
+	for (size_t i = 0; !err && i < nr_tcp_steps(c); i++) {
+		err = begin_step(c, tcp_steps[i].name, nr_raw_steps(c) + i);
 		err = err ?: run_step(client, c, &tcp_steps[i], result);
 	}
 	tcp_close(client);
+	if (err && c->cable.one_way && !interrupted() &&
+	    !res_get(result, "round_trip")) {
+		res_warn(result,
+			 "TCP is left out, since it needs a way back: %s",
+			 error_message());
+		return 0;
+	}
 	/* Frames have been sent, so it is too late to refuse. */
 	return err ? ERR_FAILED : 0;
 }

@@ -1,168 +1,106 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "judge/verdict.h"
 #include "judge/wire.h"
+#include "nl/module.h"
 #include "study/rfc2544.h"
 
-/* A search ends when its bounds are this close, or after this many trials. */
-#define RESOLUTION 0.005
-#define SEARCH_TRIALS 14
-/* A trial that sent less than this share of its rate did not offer it. */
-#define OFFERED 0.998
-/* The driver reports the last frame late, which weighs on a short trial. */
-#define RELEASE_SECONDS 400e-6
-/* With fewer frames, a lossy path would pass by luck. */
-#define TRIAL_FRAMES_MIN 1000
+/* Of a flood's rate, so that what is timed is not the sender's own full queue. */
+#define BELOW_FLOOD 0.995
 
-struct search {
-	json_object *row;
-	struct trial trial;
-	double good, bad; /* frames a second that passed, and that did not */
-	double next; /* the rate to try, if the last trial suggests one */
-	bool lossy;
-};
-
-static json_object *add_row(struct rfc2544 *r, const char *test, double size)
+static json_object *add_row(const struct series *s, const char *test)
 {
-	json_object *result = r->bench.result;
-	json_object *row = res_object(
-		res_get(result, test) ?: res_array(result, test), NULL);
+	json_object *result = s->bench->result, *row;
+	struct fmt key = way_key(s->way, test);
 
-	res_set_num(row, "size", size);
+	row = res_object(res_get(result, key.s) ?: res_array(result, key.s),
+			 NULL);
+	res_set_num(row, "size", s->size);
 	return row;
 }
 
-static double line_pps(const struct rfc2544 *r, double size)
+static double line_pps(const struct series *s)
 {
-	return wire_pps(r->bench.job.link_bps, size);
+	return wire_pps(s->bench->job.link_bps, s->size);
 }
 
-static void put_rate(const struct rfc2544 *r, json_object *row, double pps)
+static void put_rate(json_object *row, const struct series *s, double pps)
 {
 	res_set_num(row, "pps", pps);
-	res_set_num(row, "line_percent",
-		    100 * pps / line_pps(r, res_num(row, "size")));
+	res_set_num(row, "line_percent", 100 * pps / line_pps(s));
 }
 
-static json_object *trial_port(struct rfc2544 *r, json_object *row,
-			       const char *key)
+static void put_search(json_object *row, const struct throughput *found)
 {
-	if (!res_get(row, key))
-		return NULL;
-	return res_at(res_at(r->bench.trials, "", res_u64(row, key)), "ports",
-		      0);
+	res_set_bool(row, "at_line", found->at_line);
+	res_set_u64(row, "first_trial", found->first.id);
+	if (found->passed != NO_TRIAL)
+		res_set_u64(row, "passed_trial", found->passed);
+	if (found->failed != NO_TRIAL)
+		res_set_u64(row, "failed_trial", found->failed);
 }
 
-static bool offered(json_object *port)
+/* With the workers that the throughput was found with. */
+static struct trial trial_at(const struct rfc2544 *r, const struct series *s,
+			     double pps, u64 time_ns)
 {
-	double share = res_num(port, "tx.pps") /
-		       res_num(res_at(port, "streams", 0), "asked.pps");
-
-	return share >= OFFERED - RELEASE_SECONDS / res_num(port, "tx.seconds");
+	return (struct trial){ .pps = pps,
+			       .time_ns = time_ns,
+			       .workers = r->found[s->way].first.workers };
 }
 
-static bool clean(const struct rfc2544 *r, json_object *port)
+static int search(struct rfc2544 *r, struct series *s, double most_pps)
 {
-	return res_num(port, "rx.lost_percent") <= r->max_loss;
+	struct device device = series_device(s);
+
+	if (s->bench->cpus)
+		device.max_workers = 0;
+	r->goal.most_pps = most_pps;
+	return search_throughput(&device, &r->goal, &r->found[s->way]);
 }
 
-/*
- * One trial, which moves a bound. What got through is the best next guess.
- * The line rate may be more than the sender can do, so there the rate that was
- * measured counts. Every other trial asks for less than that measurement.
- */
-static int search_step(struct rfc2544 *r, struct search *s, double pps)
+int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 {
-	size_t index = res_len(r->bench.trials, "");
-	struct trial trial = s->trial;
-	json_object *port;
-	double sent;
-	int err;
+	const struct throughput *found = &r->found[s->way];
+	int err = search(r, s, NAN);
+	json_object *row;
 
-	trial.pps = pps;
-	if (s->lossy && !isnan(pps))
-		trial.time_ns =
-			MAX(trial.time_ns, (u64)(TRIAL_FRAMES_MIN * 1e9 / pps));
-	err = bench_trial(&r->bench, &trial, &port);
 	if (err)
 		return err;
-	sent = res_num(port, "tx.pps");
-	s->next = NAN;
-	if (offered(port) && clean(r, port)) {
-		s->good = isnan(pps) ? sent : pps;
-		res_set_u64(s->row, "passed_trial", index);
-		return 0;
+	row = add_row(s, "throughput");
+	put_rate(row, s, found->pps);
+	res_set_num(row, "line_pps", line_pps(s));
+	put_search(row, found);
+	return series_probe(s, found->first.id, r->goal.search_ns);
+}
+
+/* Every trial has random payloads, so one may have checked them all already. */
+int rfc2544_integrity(struct rfc2544 *r, struct series *s)
+{
+	static const char *const keys[] = { "frames", "checked", "corrupt",
+					    "crc_errors" };
+	const struct throughput *found = &r->found[s->way];
+	struct trial_result done = { .id = found->passed != NO_TRIAL ?
+						   found->passed :
+						   found->first.id };
+	json_object *rx = res_get(bench_port(s->bench, done.id, 0), "rx"), *row;
+
+	if (res_num(rx, "checked") < res_num(rx, "frames") ||
+	    s->bench->engine == WIRERATE_ENGINE_OFFLOAD) {
+		struct trial t = trial_at(r, s,
+					  found->pps > 0 ? found->pps : NAN,
+					  r->goal.search_ns);
+		int err;
+
+		s->check_all = true;
+		err = series_trial(s, &t, &done);
+		if (err)
+			return err;
+		rx = res_get(bench_port(s->bench, done.id, 0), "rx");
 	}
-	s->lossy |= !clean(r, port);
-	s->bad = isnan(pps) ? sent : pps;
-	if (!s->good)
-		s->next = sent * (1 - res_num(port, "rx.lost_percent") / 100) *
-			  (1 - RESOLUTION / 4);
-	if (!clean(r, port) || !res_get(s->row, "failed_trial"))
-		res_set_u64(s->row, "failed_trial", index);
+	row = add_row(s, "integrity");
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		res_set_num(row, keys[i], res_num(rx, keys[i]));
+	res_set_u64(row, "trial", done.id);
 	return 0;
-}
-
-static int search_rate(struct rfc2544 *r, struct search *s)
-{
-	double lowest = TRIAL_FRAMES_MIN * 1e9 / (double)s->trial.time_ns;
-	int err = 0;
-
-	for (int i = 0; !err && i < SEARCH_TRIALS &&
-			s->good < s->bad * (1 - RESOLUTION) && !isinf(s->bad);
-	     i++) {
-		double pps = i < 2 && s->next > 0 ? s->next :
-						    (s->good + s->bad) / 2;
-
-		if (!s->good && s->lossy &&
-		    pps < fmin(lowest, line_pps(r, s->trial.size) / 100))
-			break;
-		err = search_step(r, s, pps);
-	}
-	return err;
-}
-
-/* A long trial finds loss that buffers hid in a short one, so it has the last word. */
-static int confirm_rate(struct rfc2544 *r, struct search *s)
-{
-	double pps = isinf(s->bad) ? NAN : s->good;
-	int err;
-
-	if (r->final_ns == r->search_ns || !s->good)
-		return 0;
-	s->trial.time_ns = r->final_ns;
-	s->good = 0;
-	json_object_object_del(s->row, "passed_trial");
-	err = search_step(r, s, pps);
-	return err || s->good ? err : search_rate(r, s);
-}
-
-int rfc2544_throughput(struct rfc2544 *r, u32 size)
-{
-	struct search s = {
-		.row = res_new(),
-		.trial = { .size = size, .time_ns = r->search_ns },
-		.bad = INFINITY,
-	};
-	json_object *row;
-	int err;
-
-	res_set_u64(s.row, "first_trial", res_len(r->bench.trials, ""));
-	err = search_step(r, &s, NAN);
-	err = err   ?:
-		      bench_probe(&r->bench,
-				  trial_port(r, s.row, "first_trial"),
-				  r->search_ns);
-	err = err ?: search_rate(r, &s);
-	err = err ?: confirm_rate(r, &s);
-	if (!err) {
-		row = add_row(r, "throughput", size);
-		put_rate(r, row, s.good);
-		res_set_num(row, "line_pps", line_pps(r, size));
-		json_object_object_foreach(s.row, key, value)
-			res_set(row, key, json_object_get(value));
-	}
-	json_object_put(s.row);
-	return err;
 }
 
 /* Percentiles do not add up, so repeats give their mean, and the extremes. */
@@ -181,157 +119,148 @@ static void latency_add(json_object *sum, json_object *latency, unsigned int n)
 		    fmax(res_num(sum, "max"), res_num(latency, "max")));
 }
 
-int rfc2544_latency(struct rfc2544 *r, json_object *throughput)
+int rfc2544_latency(struct rfc2544 *r, struct series *s)
 {
-	json_object *port = trial_port(r, throughput, "passed_trial"), *row,
+	const struct throughput *found = &r->found[s->way];
+	json_object *port = bench_port(s->bench, found->passed, 0), *row,
 		    *sum = NULL;
-	struct trial t = { .size = res_u64(throughput, "size"),
-			   .pps = res_num(throughput, "pps"),
-			   .time_ns = r->latency_ns };
-	int err = 0;
+	bool flooded =
+		res_num(res_at(port, "streams", 0), "asked.pps") * BELOW_FLOOD >
+		found->pps;
+	struct trial t = trial_at(r, s,
+				  found->pps * (flooded ? BELOW_FLOOD : 1),
+				  r->latency_ns ?: r->goal.search_ns);
+	struct trial_result done;
 
-	row = add_row(r, "latency", t.size);
-	put_rate(r, row, t.pps);
+	row = add_row(s, "latency");
+	put_rate(row, s, t.pps);
 	res_set(row, "latency_ns", NULL);
 	/* Without a shared clock, or a rate that passes, there is none to give. */
 	for (unsigned int i = 0;
 	     i < r->latency_repeats && res_get(port, "rx.latency_ns"); i++) {
-		if (r->latency_ns)
-			err = bench_trial(&r->bench, &t, &port);
-		if (err)
-			break;
+		if (r->latency_ns || flooded) {
+			int err = series_trial(s, &t, &done);
+
+			if (err)
+				return err;
+			port = bench_port(s->bench, done.id, 0);
+		}
 		sum = sum ?: res_object(row, "latency_ns");
 		latency_add(sum, res_get(port, "rx.latency_ns"), i);
 		res_set_u64(row, "repeats", i + 1);
 	}
-	return err;
+	return 0;
 }
 
 /* Steps are tenths of what the sender can offer, which may be less than the line. */
-int rfc2544_loss(struct rfc2544 *r, json_object *throughput)
+int rfc2544_loss(struct rfc2544 *r, struct series *s)
 {
-	json_object *port = trial_port(r, throughput, "first_trial"), *row;
-	struct trial t = { .size = res_u64(throughput, "size"),
-			   .time_ns = r->final_ns };
-	double most = res_num(port, "tx.pps");
-	int err = 0;
+	struct trial_result done = r->found[s->way].first;
+	double most = done.sent_pps;
 
-	for (int tenths = 10, cleans = 0; !err && tenths && cleans < 2;
-	     tenths--) {
-		t.pps = tenths < 10 ? most * tenths / 10 : NAN;
-		if (tenths < 10 || r->final_ns != r->search_ns)
-			err = bench_trial(&r->bench, &t, &port);
-		if (err)
-			break;
-		row = add_row(r, "loss", t.size);
-		put_rate(r, row, res_num(port, "tx.pps"));
-		res_set_num(row, "lost_percent",
-			    res_num(port, "rx.lost_percent"));
-		res_set_bool(row, "valid", offered(port));
-		cleans = res_num(port, "rx.lost") == 0 ?
-				 cleans + offered(port) :
-				 0;
+	for (int tenths = 10, cleans = 0; tenths && cleans < 2; tenths--) {
+		struct trial t =
+			trial_at(r, s, tenths < 10 ? most * tenths / 10 : NAN,
+				 r->goal.final_ns);
+		json_object *row;
+		bool valid;
+
+		if (tenths < 10 || r->goal.final_ns != r->goal.search_ns) {
+			int err = series_trial(s, &t, &done);
+
+			if (err)
+				return err;
+		}
+		valid = trial_offered(&done, t.time_ns);
+		row = add_row(s, "loss");
+		put_rate(row, s, done.sent_pps);
+		res_set_num(row, "lost_percent", done.lost_percent);
+		res_set_bool(row, "valid", valid);
+		res_set_bool(row, "late", done.late);
+		cleans = done.lost_percent == 0 && !done.late ? cleans + valid :
+								0;
 	}
-	return err;
+	return 0;
 }
 
-/* The longest burst with no loss, to 5%, up to what one trial holds. */
-static int search_burst(struct rfc2544 *r, u32 size, u64 most, bool known_bad,
-			u64 *good)
+int rfc2544_back_to_back(struct rfc2544 *r, struct series *s)
 {
-	struct trial t = { .size = size, .pps = NAN };
-	u64 bad = most + !known_bad;
-	json_object *port;
-	int err = 0;
-
-	for (*good = 0; !err && bad - *good > MAX(1, *good / 20);) {
-		/* The answer may be anywhere over many orders of size. */
-		t.count = bad > most ? most :
-				       (u64)ceil(sqrt((double)bad *
-						      (double)MAX(*good, 1)));
-		t.count = MIN(MAX(t.count, *good + 1), bad - 1);
-		err = bench_trial(&r->bench, &t, &port);
-		if (!err && res_num(port, "rx.lost") == 0)
-			*good = t.count;
-		else
-			bad = t.count;
-	}
-	return err;
-}
-
-int rfc2544_back_to_back(struct rfc2544 *r, json_object *throughput)
-{
-	json_object *first = trial_port(r, throughput, "first_trial"), *row;
-	u64 most = res_u64(first, "tx.frames"), frames = most, sum = 0;
-	u32 size = res_u64(throughput, "size");
-	bool lost = res_num(first, "rx.lost") != 0;
+	const struct trial_result *first = &r->found[s->way].first;
+	u64 most = res_u64(bench_port(s->bench, first->id, 0), "tx.frames");
+	struct device device = series_device(s);
+	double frames = (double)most, sum = 0;
+	json_object *row;
 
 	/* The throughput's first trial was such a burst, and serves as one repeat. */
 	for (unsigned int i = 0; i < r->burst_repeats; i++) {
-		int err = i || lost ? search_burst(r, size, most, !i, &frames) :
-				      0;
+		int err = 0;
 
+		if (i || first->lost_percent != 0)
+			err = search_burst(&device, first->workers, most,
+					   !i && first->lost_percent > 0,
+					   &frames);
 		if (err)
 			return err;
 		sum += frames;
 	}
-	row = add_row(r, "back_to_back", size);
-	res_set_num(row, "frames", round((double)sum / r->burst_repeats));
+	row = add_row(s, "back_to_back");
+	res_set_num(row, "frames", round(sum / r->burst_repeats));
 	res_set_u64(row, "repeats", r->burst_repeats);
-	res_set_bool(row, "at_least", sum == most * r->burst_repeats);
+	res_set_bool(row, "at_least", sum == (double)most * r->burst_repeats);
 	/* A burst with gaps in it is not back to back. */
-	res_set_bool(row, "valid", offered(first));
+	res_set_bool(row, "valid", trial_offered(first, r->goal.search_ns));
 	return 0;
 }
 
-static void put_flood(struct rfc2544 *r, json_object *row, json_object *port)
+static void put_flood(json_object *row, const struct series *s,
+		      json_object *port)
 {
-	put_rate(r, row, res_num(port, "tx.pps"));
+	put_rate(row, s, arrived_pps(port));
 	res_set_num(row, "lost_percent", res_num(port, "rx.lost_percent"));
 	res_set_str(row, "limit", res_str(port, "verdict.limit"));
 }
 
-int rfc2544_both_ways(struct rfc2544 *r, json_object *throughput)
+int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 {
-	struct trial t = { .size = res_u64(throughput, "size"),
-			   .pps = NAN,
-			   .time_ns = r->final_ns,
-			   .duplex = true };
-	json_object *port, *row, *trial;
-	int err = bench_trial(&r->bench, &t, &port);
+	const struct throughput *found = &r->found[WAY_BOTH];
+	int err = search(r, s,
+			 fmin(r->found[WAY_FORWARD].pps,
+			      r->found[WAY_REVERSE].pps));
+	json_object *back, *row;
 
 	if (err)
 		return err;
-	trial = res_at(r->bench.trials, "", res_len(r->bench.trials, "") - 1);
-	row = add_row(r, "both_ways", t.size);
+	back = bench_port(s->bench, found->first.id, 1);
+	row = add_row(s, "both_ways");
 	res_set_num(row, "one_way_pps",
-		    res_num(trial_port(r, throughput, "first_trial"),
-			    "tx.pps"));
-	res_set_num(row, "reverse_pps",
-		    res_num(res_at(trial, "ports", 1), "tx.pps"));
+		    r->found[WAY_FORWARD].first.arrived_pps);
+	put_flood(row, s, bench_port(s->bench, found->first.id, 0));
+	res_set_num(row, "reverse_pps", arrived_pps(back));
 	res_set_num(row, "reverse_lost_percent",
-		    res_num(res_at(trial, "ports", 1), "rx.lost_percent"));
-	put_flood(r, row, port);
+		    res_num(back, "rx.lost_percent"));
+	res_set_num(row, "throughput_pps", found->pps);
+	res_set_num(row, "throughput_percent", 100 * found->pps / line_pps(s));
+	put_search(row, found);
 	return 0;
 }
 
-int rfc2544_queues(struct rfc2544 *r, json_object *throughput)
+int rfc2544_queues(struct rfc2544 *r, struct series *s)
 {
-	struct trial t = { .size = res_u64(throughput, "size"),
-			   .pps = NAN,
-			   .time_ns = r->search_ns };
-	json_object *port, *row;
+	struct trial t = { .pps = NAN, .time_ns = r->goal.search_ns };
+	unsigned int most = series_device(s).max_workers;
+	struct trial_result done;
 
-	for (unsigned int n = 1; t.queues < r->max_queues; n *= 2) {
+	for (unsigned int n = 1; t.workers < most; n *= 2) {
+		json_object *row;
 		int err;
 
-		t.queues = MIN(n, r->max_queues);
-		err = bench_trial(&r->bench, &t, &port);
+		t.workers = MIN(n, most);
+		err = series_trial(s, &t, &done);
 		if (err)
 			return err;
-		row = add_row(r, "queues", t.size);
-		res_set_u64(row, "queues", t.queues);
-		put_flood(r, row, port);
+		row = add_row(s, "queues");
+		res_set_u64(row, "queues", t.workers);
+		put_flood(row, s, bench_port(s->bench, done.id, 0));
 	}
 	return 0;
 }

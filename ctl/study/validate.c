@@ -1,34 +1,40 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "host/port.h"
 #include "render/output.h"
 #include "render/validate.h"
 #include "study/rfc2544.h"
 #include "study/validate.h"
 
-const char *const validation_tests[] = { "throughput", "latency",
-					 "loss",       "back-to-back",
-					 "both-ways",  "queues",
-					 NULL };
+const char *const validation_tests[] = { "throughput",	 "integrity",
+					 "latency",	 "loss",
+					 "back-to-back", "both-ways",
+					 "queues",	 NULL };
 
-/* Each of these starts from the throughput at its size. */
+#define EACH_WAY (1 << WAY_FORWARD | 1 << WAY_REVERSE)
+
 static const struct {
 	rfc2544_test_fn *run;
-	enum {
-		EVERY_SIZE,
-		OUTER_SIZES,
-		FIRST_SIZE
-	} sizes;
+	unsigned int ways;
+	bool always, first_size_only;
 } tests[VALIDATION_TESTS] = {
-	[TEST_LATENCY] = { rfc2544_latency },
-	[TEST_LOSS] = { rfc2544_loss },
-	[TEST_BACK_TO_BACK] = { rfc2544_back_to_back },
-	[TEST_BOTH_WAYS] = { rfc2544_both_ways, OUTER_SIZES },
-	[TEST_QUEUES] = { rfc2544_queues, FIRST_SIZE },
+	[TEST_THROUGHPUT] = { rfc2544_throughput, EACH_WAY, .always = true },
+	[TEST_INTEGRITY] = { rfc2544_integrity, EACH_WAY, .always = true },
+	[TEST_LATENCY] = { rfc2544_latency, EACH_WAY },
+	[TEST_LOSS] = { rfc2544_loss, EACH_WAY },
+	[TEST_BACK_TO_BACK] = { rfc2544_back_to_back, EACH_WAY },
+	[TEST_BOTH_WAYS] = { rfc2544_both_ways, 1 << WAY_BOTH },
+	[TEST_QUEUES] = { rfc2544_queues, 1 << WAY_FORWARD,
+			  .first_size_only = true },
+};
+
+struct step {
+	u32 size;
+	enum way_id way;
+	enum validation_test test;
 };
 
 bool validation_has(const struct validation *v, enum validation_test test)
 {
-	return test == TEST_THROUGHPUT || !v->tests || v->tests >> test & 1;
+	return tests[test].always || !v->tests || v->tests >> test & 1;
 }
 
 /* The MTU is never changed, so it decides which sizes can be tried. */
@@ -41,7 +47,8 @@ static int choose_sizes(struct sizes *sizes, const struct bench *b)
 			if (sizes->part[i].first > longest)
 				return refuse(
 					"--size %u is too long for the ports' MTU of %llu, which allows %llu",
-					sizes->part[i].first, b->mtu, longest);
+					sizes->part[i].first, bench_mtu(b),
+					longest);
 		return 0;
 	}
 	parse_sizes(STANDARD_SIZES, sizes);
@@ -57,9 +64,11 @@ static void set_method(struct rfc2544 *r, const struct validation *v,
 {
 	json_object *method = res_object(result, "method");
 
-	r->max_loss = v->max_loss;
-	r->search_ns = v->full ? MAX(v->time_ns, 2 * NSEC_PER_SEC) : v->time_ns;
-	r->final_ns = v->full ? MAX(v->time_ns, 60 * NSEC_PER_SEC) : v->time_ns;
+	r->goal.max_loss = v->max_loss;
+	r->goal.search_ns = v->full ? MAX(v->time_ns, 2 * NSEC_PER_SEC) :
+				      v->time_ns;
+	r->goal.final_ns = v->full ? MAX(v->time_ns, 60 * NSEC_PER_SEC) :
+				     v->time_ns;
 	r->latency_ns = v->full ? 120 * NSEC_PER_SEC : 0;
 	r->latency_repeats = v->full ? 20 : 1;
 	r->burst_repeats = v->full ? 50 : 1;
@@ -69,48 +78,51 @@ static void set_method(struct rfc2544 *r, const struct validation *v,
 
 	res_set_bool(method, "shortened", !v->full);
 	res_set_num(method, "trial_seconds",
-		    (double)r->final_ns / NSEC_PER_SEC);
+		    (double)r->goal.final_ns / NSEC_PER_SEC);
 	res_set_num(method, "max_loss_percent", v->max_loss);
 	res_set_str(
 		method, "latency",
 		"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
 }
 
-static void set_traffic(struct rfc2544 *r, const struct validation *v)
+static void set_traffic(struct bench *b, const struct validation *v)
 {
-	json_object *spec = res_at(r->bench.job.path->specs, "", 0);
-	cpu_set_t cpus;
-
-	cpus_given(&cpus);
-	r->max_queues = MIN(r->bench.tx_queues, (u64)CPU_COUNT(&cpus));
-	res_set_str(spec, "engine", module_engines[v->engine]);
-	res_set_str(spec, "proto", traffic_protocols[v->proto]);
-	if (v->cpus)
-		res_set_str(spec, "cpus", v->cpus);
+	b->engine = v->engine;
+	b->proto = v->proto;
+	b->cpus = v->cpus;
 	if (v->no_xdp)
 		return;
-	r->bench.job.xdp_recv = XDP_RECV_TRY;
+	b->job.xdp_recv = XDP_RECV_TRY;
 	output_note(
 		"counting in XDP where the driver has it, which resets the receiving ports; --no-xdp-recv avoids that");
 }
 
-static bool wanted(const struct validation *v, size_t test, size_t i,
-		   size_t sizes)
+static void warn_of_pause(json_object *result)
 {
-	if (!validation_has(v, test))
-		return false;
-	return tests[test].sizes == EVERY_SIZE || !i ||
-	       (tests[test].sizes == OUTER_SIZES && i == sizes - 1);
+	json_object *port;
+	bool on = false;
+
+	res_for_each(port, result, "inspection.ports")
+		on |= res_true(port, "pause.rx") || res_true(port, "pause.tx");
+	res_set_bool(res_get(result, "method"), "pause", on);
+	if (on)
+		res_warn(
+			result,
+			"pause frames are on, so a receiver or a hop that cannot keep up slows "
+			"the sender and loses nothing: the loss table then shows a rate that was not "
+			"offered. To see loss instead, on both ports: " PAUSE_OFF,
+			"PORT");
 }
 
-static void show_progress(size_t test, u32 size, size_t done, size_t steps,
+static void show_progress(const struct step *step, size_t done, size_t steps,
 			  u64 began)
 {
 	double seconds = (double)(now_ns() - began) / NSEC_PER_SEC;
 	json_object *interval = res_new();
 
-	res_set_str(interval, "test", validation_tests[test]);
-	res_set_u64(interval, "size", size);
+	res_set_str(interval, "test", validation_tests[step->test]);
+	res_set_str(interval, "direction", way_name(step->way));
+	res_set_u64(interval, "size", step->size);
 	res_set_u64(interval, "step", done + 1);
 	res_set_u64(interval, "steps", steps);
 	res_set_num(interval, "seconds_left",
@@ -119,52 +131,72 @@ static void show_progress(size_t test, u32 size, size_t done, size_t steps,
 			render_validate_progress);
 }
 
-static int run_test(struct rfc2544 *r, size_t test, const struct sizes *sizes,
-		    size_t i)
+/* Size by size, so that the time taken so far is a fair guide to the rest. */
+static size_t plan_steps(struct step *steps, const struct validation *v,
+			 const struct sizes *sizes, bool one_way)
 {
-	if (test == TEST_THROUGHPUT)
-		return rfc2544_throughput(r, sizes->part[i].first);
-	return tests[test].run(r, res_at(r->bench.result, "throughput", i));
+	size_t n = 0;
+
+	for (size_t i = 0; i < sizes->n; i++)
+		for (enum way_id way = 0; way < (one_way ? WAY_REVERSE : WAYS);
+		     way++)
+			for (size_t test = 0; test < ARRAY_SIZE(tests); test++)
+				if (validation_has(v, test) &&
+				    tests[test].ways >> way & 1 &&
+				    !(i && tests[test].first_size_only))
+					steps[n++] = (struct step){
+						sizes->part[i].first, way, test
+					};
+	return n;
 }
 
-/* Size by size, so that the time taken so far is a fair guide to the rest. */
 static int run_tests(struct rfc2544 *r, const struct validation *v,
 		     const struct sizes *sizes)
 {
-	size_t steps = 0, done = 0;
+	struct step steps[SIZES_MAX * WAYS * VALIDATION_TESTS];
+	size_t n = plan_steps(steps, v, sizes, r->bench.one_way);
 	u64 began = now_ns();
 	int err = 0;
 
-	for (size_t i = 0; i < sizes->n; i++)
-		for (size_t test = 0; test < ARRAY_SIZE(tests); test++)
-			steps += wanted(v, test, i, sizes->n);
-	for (size_t i = 0; !err && i < sizes->n; i++) {
-		for (size_t test = 0; !err && test < ARRAY_SIZE(tests);
-		     test++) {
-			if (!wanted(v, test, i, sizes->n))
-				continue;
-			show_progress(test, sizes->part[i].first, done++, steps,
-				      began);
-			err = run_test(r, test, sizes, i);
-		}
+	for (size_t i = 0; !err && i < n; i++) {
+		struct series series = { &r->bench, steps[i].way,
+					 steps[i].size };
+
+		show_progress(&steps[i], i, n, began);
+		err = tests[steps[i].test].run(r, &series);
 	}
 	return err;
 }
 
-int study_validate(const struct validation *v, json_object *result)
+static int validate(struct rfc2544 *r, const struct validation *v,
+		    json_object *result)
 {
 	struct sizes sizes = v->sizes;
+	int err;
+
+	if (r->bench.one_way && v->needs_both_ways)
+		return refuse(
+			"the both-ways test and --min-duplex need a way back: two ports, and no --one-way");
+	err = choose_sizes(&sizes, &r->bench);
+	if (err)
+		return err;
+	set_method(r, v, result);
+	set_traffic(&r->bench, v);
+	res_array(result, "throughput");
+	err = bench_begin(&r->bench, &v->cable);
+	if (err)
+		return err;
+	warn_of_pause(result);
+	return run_tests(r, v, &sizes);
+}
+
+int study_validate(const struct validation *v, json_object *result)
+{
 	struct rfc2544 r = {};
 	int err = bench_open(&r.bench, &v->cable, result);
 
-	err = err ?: choose_sizes(&sizes, &r.bench);
-	err = err ?: bench_begin(&r.bench, &v->cable);
-	if (!err) {
-		set_method(&r, v, result);
-		set_traffic(&r, v);
-		res_array(result, "throughput");
-		err = run_tests(&r, v, &sizes);
-	}
+	if (!err)
+		err = validate(&r, v, result);
 	bench_close(&r.bench);
 	return err;
 }

@@ -10,6 +10,7 @@
 
 enum validation_test {
 	TEST_THROUGHPUT,
+	TEST_INTEGRITY,
 	TEST_LATENCY,
 	TEST_LOSS,
 	TEST_BACK_TO_BACK,
@@ -30,6 +31,7 @@ struct validation {
 	const char *cpus;
 	int engine, proto;
 	bool full, no_xdp;
+	bool needs_both_ways; /* it was asked for by name, or has a mark */
 };
 
 bool validation_has(const struct validation *v, enum validation_test test);

@@ -20,6 +20,11 @@ enum {
 
 #define DISCARD_PORT 9
 #define DEFAULT_TTL 64
+/*
+ * Random payloads come round after this many frames. It is a prime, so that a
+ * ring's buffer does not get the same one twice running.
+ */
+#define PAYLOADS 61
 
 struct headers {
 	const struct traffic *traffic;
@@ -193,7 +198,7 @@ static u16 checksum(const u8 *p, size_t len, u32 sum)
 	return ~sum;
 }
 
-static void fill(const struct headers *h, u8 *frame, u32 len)
+static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
 {
 	const struct traffic *t = h->traffic;
 	u32 l4_len = len - h->l4, addresses = t->ipv6 ? 32 : 8;
@@ -202,6 +207,8 @@ static void fill(const struct headers *h, u8 *frame, u32 len)
 	memcpy(frame, h->bytes, h->len);
 	for (u32 i = h->len; t->payload.len && i < len; i++)
 		frame[i] = t->payload.byte[(i - h->len) % t->payload.len];
+	for (u32 i = h->len; t->payload.random && i < len; i++)
+		frame[i] = wr_random(t->seed, index * FRAME_MAX + i);
 	if (t->ipv6) {
 		be_put(frame + h->l3 + 4, 2, l4_len);
 	} else {
@@ -263,7 +270,7 @@ int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 {
 	struct headers h = { .traffic = t, .layout = &sender->layout };
 	struct sizes sizes = t->sizes;
-	size_t len;
+	size_t len, frames;
 	u32 *round;
 	int err;
 
@@ -289,12 +296,14 @@ int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 	round = sizes_round(&sizes, &len);
 	if (t->random >> VARY_SIZE & 1)
 		shuffle(round, len, t->seed);
-	for (size_t i = 0; i < len && !err; i++) {
+	frames = t->payload.random ? len * DIV_ROUND_UP(PAYLOADS, len) : len;
+	for (size_t i = 0; i < frames && !err; i++) {
+		u32 size = round[i % len] - WR_FCS_LEN;
 		u8 *frame;
 
-		err = deck_append(&sender->deck, round[i] - WR_FCS_LEN, &frame);
+		err = deck_append(&sender->deck, size, &frame);
 		if (!err)
-			fill(&h, frame, round[i] - WR_FCS_LEN);
+			fill(&h, frame, size, i);
 	}
 	free(round);
 	return err;

@@ -120,6 +120,58 @@ static int read_frames(struct replay *r, pcap_t *capture)
 	return 0;
 }
 
+static int check_addresses(const struct traffic *t)
+{
+	for (int i = VARY_DST_MAC; i <= VARY_SRC_MAC; i++)
+		if (memcmp(t->range[i].first, t->range[i].last, ETH_ALEN) != 0)
+			return refuse(
+				"--pcap takes single MAC addresses, not ranges");
+	return 0;
+}
+
+/* An address that the lender has replaced cannot be had back. */
+bool frames_can_share(const struct traffic *t, const struct traffic *lender)
+{
+	for (int i = VARY_DST_MAC; i <= VARY_SRC_MAC; i++)
+		if (lender->range[i].len && !t->range[i].len)
+			return false;
+	return lender->pcap && !strcmp(t->pcap, lender->pcap) &&
+	       (t->timing != WIRERATE_TIMING_RECORDED ||
+		lender->timing == t->timing);
+}
+
+int frames_share(const struct traffic *t, const struct traffic *lender,
+		 const struct deck *deck, const char *dev, u32 mtu,
+		 struct module_sender *sender)
+{
+	const struct replay r = { t, dev, mtu };
+	struct layout *l = &sender->layout;
+
+	if (check_addresses(t))
+		return ERR_REFUSED;
+	for (size_t i = 0; i < deck->nr_frames; i++) {
+		const struct deck_frame *f = &deck->frames[i];
+		struct pcap_pkthdr h = { .caplen = f->len, .len = f->len };
+
+		if (check_frame(&r, &h, deck->bytes + f->offset))
+			return refuse("--pcap '%s': frame %zu %s", t->pcap,
+				      i + 1, error_message());
+	}
+	for (int i = VARY_DST_MAC; i <= VARY_SRC_MAC; i++)
+		if (memcmp(&t->range[i], &lender->range[i],
+			   sizeof(t->range[i])) != 0)
+			l->field[l->nr_fields++] = (struct field){
+				.offset = i == VARY_DST_MAC ? 0 : ETH_ALEN,
+				.width = ETH_ALEN,
+				.first = be_get(t->range[i].first, ETH_ALEN),
+			};
+	sender->deck = (struct deck){ .nr_frames = deck->nr_frames,
+				      .nr_bytes = deck->nr_bytes,
+				      .others_frames = deck->others_frames,
+				      .lent = true };
+	return 0;
+}
+
 int frames_replay(const struct traffic *t, const char *dev, u32 mtu,
 		  struct module_sender *sender)
 {
@@ -128,10 +180,8 @@ int frames_replay(const struct traffic *t, const char *dev, u32 mtu,
 	pcap_t *capture;
 	int err;
 
-	for (int i = VARY_DST_MAC; i <= VARY_SRC_MAC; i++)
-		if (memcmp(t->range[i].first, t->range[i].last, ETH_ALEN) != 0)
-			return refuse(
-				"--pcap takes single MAC addresses, not ranges");
+	if (check_addresses(t))
+		return ERR_REFUSED;
 	capture = pcap_open_offline_with_tstamp_precision(
 		t->pcap, PCAP_TSTAMP_PRECISION_NANO, why);
 	if (!capture)

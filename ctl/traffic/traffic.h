@@ -71,6 +71,7 @@ struct traffic {
 	struct payload {
 		unsigned int len;
 		u8 byte[PAYLOAD_MAX];
+		bool random;
 	} payload;
 	unsigned int random; /* a bit for each enum vary */
 	u64 seed, flow_length;
@@ -107,6 +108,14 @@ int frames_build(const struct traffic *traffic, const char *dev, u32 mtu,
 		 struct module_sender *sender);
 int frames_replay(const struct traffic *traffic, const char *dev, u32 mtu,
 		  struct module_sender *sender);
+
+/* Whether the frames that frames_replay() made for @lender will do for @traffic. */
+bool frames_can_share(const struct traffic *traffic,
+		      const struct traffic *lender);
+/* As frames_replay(), but takes the frames from @deck, which is @lender's. */
+int frames_share(const struct traffic *traffic, const struct traffic *lender,
+		 const struct deck *deck, const char *dev, u32 mtu,
+		 struct module_sender *sender);
 
 static inline u64 be_get(const u8 *p, unsigned int len)
 {

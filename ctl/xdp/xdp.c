@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/opt.h"
+#include "host/undo.h"
 #include "xdp/table.h"
 #include "xdp/xdp.h"
 
@@ -15,6 +16,12 @@ struct attachment {
 static struct attachment attached[2 * PER_PORT_MAX];
 static unsigned int nr_attached;
 
+/* Loading takes a while, so a port that has refused is not asked at each trial. */
+static struct refusal {
+	int ifindex;
+	struct error error;
+} refused[2];
+
 static size_t table_size(const struct attachment *a)
 {
 	return a->port.rx_queues * sizeof(*a->queues);
@@ -25,6 +32,9 @@ static size_t table_size(const struct attachment *a)
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+
+/* It has 64 rings for XDP, and lets two CPUs share one. */
+#define IXGBE_CPUS_MAX 128
 
 #define INCLUDE_OBJECT ".incbin \"" XDP_OBJECT "\"\n"
 
@@ -47,6 +57,12 @@ static int refusal(const struct port *port, int err)
 			      port->name);
 	if (err == EOPNOTSUPP)
 		return refuse("the driver of %s has no XDP", port->name);
+	if (err == ENOMEM && !strcmp(port->driver, "ixgbe") &&
+	    libbpf_num_possible_cpus() > IXGBE_CPUS_MAX)
+		return refuse(
+			"ixgbe has no XDP on a host with over %d possible CPUs, and this one has %d; boot with nr_cpus=%d",
+			IXGBE_CPUS_MAX, libbpf_num_possible_cpus(),
+			IXGBE_CPUS_MAX);
 	return refuse(
 		"the driver of %s refuses XDP (%s), as most do with LRO, SR-IOV or a jumbo MTU; its MTU is %u",
 		port->name, strerror(err), port->mtu);
@@ -104,40 +120,65 @@ static struct attachment *find(const struct port *port)
 	return NULL;
 }
 
+bool xdp_is_ready(const struct port *port, bool to_count)
+{
+	return find(port) || (!to_count && has_program(port));
+}
+
+/* On the 82598, attaching and detaching each turn flow control off. */
 int xdp_attach(const struct port *port, bool to_count)
 {
+	struct refusal *last = &refused[refused[0].ifindex &&
+					refused[0].ifindex != port->ifindex];
 	int err;
 
-	if (find(port) || (!to_count && has_program(port)))
+	if (xdp_is_ready(port, to_count))
 		return 0;
 	if (nr_attached == ARRAY_SIZE(attached))
 		return refuse("XDP on more than %u ports", nr_attached);
+	if (last->ifindex == port->ifindex)
+		return error_resume(&last->error);
 	attached[nr_attached].port = *port;
-	err = load(&attached[nr_attached]);
-	nr_attached += !err;
-	return err;
+	err = port_is_82598(port) ? undo_keep_pause(port) : 0;
+	if (!err)
+		err = load(&attached[nr_attached]);
+	if (err) {
+		*last = (struct refusal){ port->ifindex };
+		error_keep(&last->error, err);
+		return err;
+	}
+	nr_attached++;
+	undo_pause(port);
+	return 0;
 }
 
-void xdp_count(const struct port *port, bool timed)
+void xdp_count(const struct port *port, bool timed, bool check_all)
 {
 	struct attachment *a = find(port);
 
 	for (unsigned int i = 0; a && i < a->port.rx_queues; i++) {
-		memset(&a->queues[i], 0, sizeof(a->queues[i]));
-		a->queues[i].timed = timed;
-		__atomic_store_n(&a->queues[i].counting, true,
-				 __ATOMIC_RELEASE);
+		struct xdp_queue *q = memset(&a->queues[i], 0, sizeof(*q));
+
+		q->timed = timed;
+		q->check_all = check_all;
+		for (unsigned int k = 0; k < XDP_TRACKS; k++)
+			q->track[k].queue = i;
+		__atomic_store_n(&q->counting, true, __ATOMIC_RELEASE);
 	}
 }
 
-void xdp_tracks(const struct port *port,
-		void (*fn)(const struct wr_track *, void *), void *arg)
+u64 xdp_tracks(const struct port *port,
+	       void (*fn)(const struct wr_track *, void *), void *arg)
 {
 	const struct attachment *a = find(port);
+	u64 corrupt = 0;
 
-	for (unsigned int i = 0; a && i < a->port.rx_queues; i++)
+	for (unsigned int i = 0; a && i < a->port.rx_queues; i++) {
+		corrupt += a->queues[i].corrupt;
 		for (unsigned int k = 0; k < XDP_TRACKS; k++)
 			fn(&a->queues[i].track[k], arg);
+	}
+	return corrupt;
 }
 
 void xdp_idle_all(void)
@@ -150,19 +191,23 @@ void xdp_idle_all(void)
 
 void xdp_detach_all(void)
 {
+	struct attachment *a, *end = attached + nr_attached;
 	struct error earlier = {};
 
 	/* The caller may be on its way out with a failure. */
 	error_keep(&earlier, ERR_FAILED);
-	for (struct attachment *a = attached; a < attached + nr_attached; a++) {
-		munmap(a->queues, table_size(a));
-		/* A port that has lost its link would keep us waiting. */
+	/* A port that has lost its link would keep us waiting. */
+	for (a = attached; a < end; a++)
 		if (port_refresh(&a->port))
 			a->port.carrier = false;
+	for (a = attached; a < end; a++) {
+		munmap(a->queues, table_size(a));
 		close(a->link);
+	}
+	undo_own();
+	for (a = attached; a < end; a++)
 		if (a->port.carrier)
 			port_ready(&a->port, LINK_WAIT_NS);
-	}
 	nr_attached = 0;
 	error_resume(&earlier);
 }

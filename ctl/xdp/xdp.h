@@ -12,15 +12,18 @@
 
 #include "host/port.h"
 
-/* For a link to return after the reset. */
-#define LINK_WAIT_NS (10 * NSEC_PER_SEC)
+/* For a link to return after the reset. 10GBASE-T takes 9 s, and may try twice. */
+#define LINK_WAIT_NS (20 * NSEC_PER_SEC)
 
+/* Whether xdp_attach() would leave the port as it is. */
+bool xdp_is_ready(const struct port *port, bool to_count);
 /* For sending, another program will do. None is ever replaced. */
 int xdp_attach(const struct port *port, bool to_count);
 /* Starts counting afresh. @timed says that the senders share our clock. */
-void xdp_count(const struct port *port, bool timed);
-void xdp_tracks(const struct port *port,
-		void (*fn)(const struct wr_track *, void *), void *arg);
+void xdp_count(const struct port *port, bool timed, bool check_all);
+/* Returns the number of corrupt frames. */
+u64 xdp_tracks(const struct port *port,
+	       void (*fn)(const struct wr_track *, void *), void *arg);
 /* Lets every frame pass again. */
 void xdp_idle_all(void);
 /* Also waits for the links to return. */

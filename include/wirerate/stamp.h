@@ -38,7 +38,10 @@
 
 struct wr_stamp {
 	u32 stream, seq, time;
+	const u8 *ip; /* the IP header */
 	const u8 *payload; /* of the UDP datagram or TCP segment */
+	u32 protocol;
+	bool ipv6, no_checksum;
 };
 
 #ifdef __bpf__
@@ -56,6 +59,16 @@ static inline u32 wr_be16(const u8 *p)
 	return __be16_to_cpu(v);
 }
 
+/* What loading @value from a frame gives, before its bytes are put in order. */
+static inline u32 wr_wire16(u16 value)
+{
+	__be16 v = __cpu_to_be16(value);
+	u16 word;
+
+	wr_load(word, &v);
+	return word;
+}
+
 static inline u32 wr_be32(const u8 *p)
 {
 	__be32 v;
@@ -64,12 +77,15 @@ static inline u32 wr_be32(const u8 *p)
 	return __be32_to_cpu(v);
 }
 
-static inline bool wr_stamp_from_udp(const u8 *p, const u8 *end,
+static inline bool wr_stamp_from_udp(const u8 *udp, const u8 *end,
 				     struct wr_stamp *stamp)
 {
+	const u8 *p = udp + 8;
+
 	stamp->payload = p;
 	if (p + WR_STAMP_LEN > end)
 		return false;
+	stamp->no_checksum = !wr_be16(udp + 6);
 	if (wr_be32(p) == WR_PKTGEN_MAGIC) {
 		stamp->stream = WR_STREAM_PKTGEN;
 		stamp->seq = wr_be32(p + 4);
@@ -91,6 +107,7 @@ static inline bool wr_stamp_from_tcp(const u8 *tcp, const u8 *end,
 	if (p + WR_STAMP_TCP_LEN > end || wr_be16(tcp + 12) != 0x5010)
 		return false;
 	stamp->payload = p;
+	stamp->no_checksum = false;
 	stamp->stream = tcp[19] << 16 | wr_be16(p);
 	stamp->seq = wr_be32(p + 2);
 	stamp->time = wr_be32(tcp + 8);
@@ -124,26 +141,26 @@ static inline const u8 *wr_skip_tags(const u8 *p, const u8 *end, u32 *type)
 static inline bool wr_stamp_find(const u8 *p, const u8 *end, u32 type,
 				 struct wr_stamp *stamp)
 {
-	u32 protocol;
-
 	p = wr_skip_tags(p, end, &type);
 	if (p + 20 > end)
 		return false;
+	stamp->ip = p;
+	stamp->ipv6 = type == 0x86dd;
 	if (type == 0x0800 && p[0] >= 0x45 && p[0] <= 0x4f) {
 		/* Only the first fragment has a transport header. */
 		if (wr_be16(p + 6) & 0x1fff)
 			return false;
-		protocol = p[9];
+		stamp->protocol = p[9];
 		p += (p[0] & 0xf) << 2;
 	} else if (type == 0x86dd) {
-		protocol = p[6];
+		stamp->protocol = p[6];
 		p += 40;
 	} else {
 		return false;
 	}
-	if (protocol == 17)
-		return wr_stamp_from_udp(p + 8, end, stamp);
-	return protocol == 6 && wr_stamp_from_tcp(p, end, stamp);
+	if (stamp->protocol == 17)
+		return wr_stamp_from_udp(p, end, stamp);
+	return stamp->protocol == 6 && wr_stamp_from_tcp(p, end, stamp);
 }
 
 #endif

@@ -6,14 +6,17 @@
 #include "hist.h"
 #include "seq.h"
 #include "stamp.h"
+#include "trend.h"
 
 struct wr_track {
 	u32 stream, queue;
 	u64 bytes; /* without the FCS */
+	u64 unchecked; /* frames whose checksums were not verified */
 	u64 first_ns, last_ns;
-	/* For a receiver that samples: the latest stamp's time, and frames passed over. */
-	u32 sent, untimed;
+	u32 sent; /* the time in the last stamp that was timed */
+	u32 untimed; /* frames that a receiver which samples has passed over */
 	bool timed; /* the sender reads the same clock */
+	struct wr_trend trend;
 	struct wr_seq seq;
 	struct wr_hist latency;
 };
@@ -30,16 +33,22 @@ static inline bool wr_track_count(struct wr_track *t,
 }
 
 /* Notes the arrival of a frame that stands for @frames. */
-static inline void wr_track_time(struct wr_track *t,
-				 const struct wr_stamp *stamp, u64 now,
-				 u32 frames)
+static __always_inline void wr_track_time(struct wr_track *t,
+					  const struct wr_stamp *stamp, u64 now,
+					  u32 frames)
 {
 	u32 ticks = (u32)(now / WR_STAMP_TICK_NS) - stamp->time;
 
 	if (t->seq.frames == 1)
 		t->first_ns = now;
 	t->last_ns = now;
-	if (t->timed && stamp->stream < WR_STREAM_IDS)
+	if (stamp->stream >= WR_STREAM_IDS)
+		return;
+	/* Of frames that were sent together, the first has the least delay. */
+	if (stamp->time != t->sent)
+		wr_trend_add(&t->trend, now - t->first_ns, ticks);
+	t->sent = stamp->time;
+	if (t->timed)
 		wr_hist_add_many(&t->latency, (u64)ticks * WR_STAMP_TICK_NS,
 				 frames);
 }

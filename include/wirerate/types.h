@@ -3,6 +3,7 @@
 #ifndef WIRERATE_TYPES_H
 #define WIRERATE_TYPES_H
 
+#include <linux/stddef.h>
 #include <linux/types.h>
 
 #ifndef __KERNEL__

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recycled skbs, straight to the driver. Nothing is allocated per frame. */
+#include <wirerate/drivers.h>
+
 #include "ring.h"
 
-/*
- * These neither pass an skb on, nor write to it, nor need it unshared. Not ice,
- * whose port representors go by the same name and do pass it on; nor i40e,
- * which asks to be told of only every fourth frame's completion.
- */
-static const char *const wr_pool_drivers[] = { "e1000", "e1000e", "igb",
-					       "igc",	"ixgbe",  NULL };
+static const char *const wr_pool_drivers[] = { WR_POOL_DRIVERS, NULL };
 
 static void wr_pool_load(const struct wr_cursor *c, struct sk_buff **slot,
 			 u32 n)

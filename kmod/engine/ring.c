@@ -27,9 +27,10 @@ int wr_ring_fill(struct wr_stream *s, wr_slot_fn *make, u32 len,
 	bool prebuilt;
 	u32 slots = wr_ring_size(s, slot_bytes, &prebuilt);
 
-	s->pool_bytes = slots * slot_bytes;
-	if (wr_check_memory(s->pool_bytes, extack))
+	if (wr_run_charge(s->sender->port.run, slots * slot_bytes, extack))
 		return -ENOMEM;
+	s->charged = slots * slot_bytes;
+	s->pool_bytes = s->charged;
 
 	ring = kvzalloc_node(struct_size(ring, slot, slots + WR_BATCH),
 			     GFP_KERNEL_ACCOUNT, cpu_to_node(s->cpu));

@@ -21,7 +21,7 @@ xdp_receive_cost() {
 	RECEIVER=--xdp-recv receive_cost
 }
 
-# The target is 10% above the 1620 of a handler that only counts and frees.
+# A handler that only counts and frees takes 1620; the rest is for the checks.
 heading "ixgbe, receiving" ''
-figure "64 B, stamped" '<=1782' receive_cost
-figure "64 B, stamped, in XDP" '<=400' xdp_receive_cost
+figure "64 B, stamped" '<=1750' receive_cost
+figure "64 B, stamped, in XDP" '<=450' xdp_receive_cost

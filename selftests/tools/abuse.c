@@ -154,7 +154,7 @@ static int run(const char *spec)
 				     s.deck.nr_bytes);
 	err = err ?: module_sender_add(&module, &s);
 	err = err ?: module_receiver_add(&module, &rx);
-	err = err ?: module_run_do(&module, WIRERATE_CMD_RUN_START, module.run);
+	err = err ?: module_run_start(&module);
 	do {
 		module_events_clear(&module);
 	} while (!err &&

@@ -172,8 +172,6 @@ static void findings(void **state)
 		{ "bus-ceiling", "validate eth0", PCIE ",'ports':2}" },
 		{ "small-payload", "pcie_bus_perf",
 		  PCIE ",'payload_bytes':128,'max_payload_bytes':256}" },
-		{ "bus-errors", "setpci -s 0:1.0",
-		  PCIE ",'errors':['fatal']}" },
 		{ "offload-off", "ethtool -K eth0 tso on",
 		  PCIE "},'offloads':{'tso':false,'gro':true}" },
 		{ "irqs-on-one-cpu", "echo 1 > /proc/irq/8/",
