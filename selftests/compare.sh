@@ -6,23 +6,17 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/docs.sh"
 
-# plant REGISTER VALUE: on both ports, until the case ends.
-plant() {
-	setpci -s 01: "$1.l=$(printf %x "$2")"
-	defer setpci -s 01: "$1.l=0"
-}
-
 compare() {
-	expect_exit 0 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json
+	expect_exit 0 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json "$@"
 }
 
-# expect_limit LIMIT REGISTER FIRST SECOND
+# expect_limit LIMIT OPTION FIRST SECOND
 expect_limit() {
 	local value values=("$3")
 
 	[[ ${TEST_DEEP:-} != 1 ]] || values+=("$4")
 	for value in "${values[@]}"; do
-		plant "$2" "$value"
+		plant both "$2" "$value"
 		compare
 		expect_equal "$(json .verdict.limit)" "$1"
 	done
@@ -31,7 +25,8 @@ expect_limit() {
 test_healthy_link() {
 	compare
 	expect_json '.raw.arrived_percent > 99 and
-		.verdict.limit == "link" and (.tcp_runs | length) == 4 and
+		.verdict.limit == "link" and (.tcp_runs | length) == 6 and
+		.raw_reverse.arrived_percent > 99 and
 		(.raw.ports[0].tx.pps / (100e6 / 8 / 1538) - 1 | fabs) < 0.01 and
 		(.tcp.goodput_bps / 94.148e6 - 1 | fabs) < 0.03 and
 		(.rfc6349 | .path_mtu_bytes == 1500 and .efficiency_percent > 99 and
@@ -40,16 +35,32 @@ test_healthy_link() {
 }
 
 test_bus() {
-	expect_limit bus dc 40 70
+	expect_limit bus bus-mbps 40 70
 }
 
 test_bus_that_carries_only_one_way() {
-	expect_limit bus dc 130 160
+	expect_limit bus bus-mbps 130 160
 	expect_json '.raw.verdict.limit == "link"'
 }
 
 test_adapter() {
-	expect_limit adapter e4 3000 5000
+	expect_limit adapter max-pps 3000 5000
+}
+
+test_loss_on_the_way_back() {
+	plant eth1 loss-ppm 10000
+	compare
+	expect_json '.raw.verdict.limit == "link" and
+		(.verdict | [.limit, .direction] == ["loss", "reverse"])'
+}
+
+# The wire is faster than this, so TCP reads above its ceiling and says so.
+test_one_way_with_the_warnings_of_tcp() {
+	compare --one-way --link 50M
+	expect_json '.raw_reverse == null and .raw_both_ways == null and
+		[.tcp_runs[].tcp.pattern] == ["stream", "stream"] and
+		(.tcp_runs[0].warnings | length > 0) and
+		.tcp_runs[0].warnings - .warnings == []'
 }
 
 test_interrupt_keeps_what_finished() {

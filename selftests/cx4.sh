@@ -61,6 +61,8 @@ test_duplex_loses_nothing() {
 test_flood_is_accounted_for() {
 	local before received
 
+	defer ethtool -A eth1 tx on
+	ethtool -A eth1 tx off
 	ethtool -G eth1 rx 64
 	ethtool -C eth1 rx-usecs 1000
 	wait_for has eth1 carrier 1

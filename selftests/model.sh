@@ -6,21 +6,12 @@
 . "$(dirname "$0")/lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 
-declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
-	[link-up-ms]=90 [silent-ms]=94 [bus-mbps]=dc)
-
 # How many frames of 1,500 bytes fit. The driver refills a ring 16 at a time.
 RING_LEAST=496
 RING_MOST=511
 FIFO=$(((LAB_NIC == 82599 ? 448 : 512) * 1024 / 1500))
 
 declare -A before=() now=()
-
-# plant PORT OPTION VALUE: until the case ends.
-plant() {
-	setpci -s "01:00.${1#eth}" "${KNOB[$2]}.l=$(printf %x "$3")"
-	defer setpci -s "01:00.${1#eth}" "${KNOB[$2]}.l=0"
-}
 
 read_counters() {
 	now=([eth0]=$(ethtool -S eth0) [eth1]=$(ethtool -S eth1))

@@ -6,18 +6,9 @@
 . "$(dirname "$0")/lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 
-declare -A KNOB=([link]=d8 [bus-mbps]=dc [max-pps]=e4 [pause-percent]=e8
-	[loss-ppm]=ec)
-
 # strength STRONG MILD
 strength() {
 	if [[ ${MILD-} ]]; then echo "$2"; else echo "$1"; fi
-}
-
-# plant OPTION VALUE [USUAL]: on both ports, until the case ends.
-plant() {
-	setpci -s 01: "${KNOB[$1]}.l=$(printf %x "$2")"
-	defer setpci -s 01: "${KNOB[$1]}.l=$(printf %x "${3:-0}")"
 }
 
 at_speed() {
@@ -51,7 +42,7 @@ test_healthy_link() {
 	local mbps
 
 	mbps=$(strength 1000 100)
-	plant link "$mbps" 10000
+	plant both link "$mbps" 10000
 	at_speed "$mbps"
 	flood --size 512
 	expect_limit link
@@ -77,7 +68,7 @@ test_frame_ceiling() {
 	local pps
 
 	pps=$(strength 60000 200000)
-	plant max-pps "$pps"
+	plant both max-pps "$pps"
 	flood
 	expect_limit undetermined
 	expect_json '.verdict.suspects == ["bus", "adapter"] and
@@ -94,7 +85,7 @@ test_bus_limit() {
 	local mbps
 
 	mbps=$(strength 100 250)
-	plant bus-mbps "$mbps"
+	plant both bus-mbps "$mbps"
 	TIME=100ms validate 0 --size 64,1518 --tests both-ways
 	expect_throughput 64 "$mbps * 1e6 / 8 / 124" bus
 	expect_throughput 1518 "$mbps * 1e6 / 8 / 1578" bus
@@ -106,8 +97,8 @@ test_pause_frames() {
 	local percent
 
 	percent=$(strength 60 20)
-	plant link 1000 10000
-	plant pause-percent "$percent"
+	plant both link 1000 10000
+	plant both pause-percent "$percent"
 	at_speed 1000
 	flood --size 512
 	expect_limit pause
@@ -129,7 +120,7 @@ test_pause_frames() {
 
 test_loss() {
 	at_speed 10000
-	plant loss-ppm "$(strength 50000 10000)"
+	plant both loss-ppm "$(strength 50000 10000)"
 	flood --rate 100kpps
 	expect_limit loss
 	TIME=20ms validate 0 --size 1518 --tests latency --link 1G
@@ -152,7 +143,7 @@ test_sender_cpu() {
 
 # The loop gets half of the only CPU, and the queue is full whenever it has not.
 test_other_work_on_the_senders_cpu() {
-	plant link 1000 10000
+	plant both link 1000 10000
 	at_speed 1000
 	while :; do :; done &
 	TIME=100ms flood --size 1518

@@ -27,7 +27,7 @@ add_path() {
 
 # craft COUNT PAYLOAD...: UDP frames from trafgen on a0, the payloads in turn.
 craft() {
-	local header="eth(da=$MAC1), ipv4(da=198.19.0.1), udp(sp=9, dp=9)"
+	local header="eth(da=$MAC1), ipv4(da=198.19.0.1), udp(sp=9, dp=9${CHECKSUM-})"
 
 	printf "{ $header, %s }\n" "${@:2}" >/run/frames
 	trafgen --dev a0 --cpus 1 --num "$1" --gap 0 --no-sock-mem \
@@ -173,6 +173,14 @@ test_sequence_numbers() {
 	expect_rx 9 1 0 0
 }
 
+# The driver pads such a frame again once the adapter has taken its tag off.
+test_shortest_tagged_frame_keeps_its_size() {
+	send_to eth0 eth1 -n 50 -s 64 --vlan 100
+	expect_port '.rx.bytes == 50 * 64'
+	send_to eth0 eth1 -n 50 -s 66 --vlan 100 --identical
+	expect_port '.rx.bytes == 50 * 66'
+}
+
 test_short_frames_are_only_counted() {
 	add_veth a
 	start_receiving a1
@@ -184,7 +192,7 @@ test_short_frames_are_only_counted() {
 test_state_is_bounded() {
 	add_veth a
 	start_receiving a1
-	craft 10000 "0xf7, 0xa5, 0xc3, drnd(15)"
+	CHECKSUM=", csum=0" craft 10000 "0xf7, 0xa5, 0xc3, drnd(15)"
 	stop_receiving
 	expect_port '.rx.streams | length > 0 and length <= 8192'
 	expect_json '(.warnings | length) > 0'

@@ -15,8 +15,8 @@
 #define SHARED_IDLE_PERCENT 15
 /* Kept from its CPU for this long, a thread cannot measure the hardware. */
 #define ABSENT_PERCENT 2
-/* Interrupts that take this much of the time left to them cannot keep up for long. */
-#define IRQ_FULL 0.8
+/* A CPU with less of its time in interrupts still has gaps between them. */
+#define IRQ_BUSY_PERCENT 80
 
 static bool receives_here(json_object *port)
 {
@@ -182,22 +182,15 @@ static bool threads_are_busy(json_object *port)
 		       2 * HELD_BLOCKED_PERCENT;
 }
 
-/*
- * A full queue is emptied by its interrupt. On the worker's own CPU that runs
- * while the worker waits, so there it has only the worker's idle time.
- */
+/* A worker that waits on a full queue has time to spare, but its interrupt may not. */
 static json_object *starved_worker(json_object *port)
 {
 	json_object *w;
 
-	res_for_each(w, port, "workers") {
-		bool own = res_num(w, "irq_cpu") == res_num(w, "cpu");
-		double room = own ? res_num(w, "idle_percent") : 100;
-
+	res_for_each(w, port, "workers")
 		if (res_num(w, "blocked_percent") >= HELD_BLOCKED_PERCENT &&
-		    res_num(w, "irq_percent") >= IRQ_FULL * room)
+		    res_num(w, "irq_percent") >= IRQ_BUSY_PERCENT)
 			return w;
-	}
 	return NULL;
 }
 

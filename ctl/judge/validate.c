@@ -3,6 +3,9 @@
 #include "cli/format.h"
 #include "judge/verdict.h"
 
+/* Twice the width of a search. */
+#define SAME_RATE 0.99
+
 static json_object *trial_of(json_object *result, json_object *row,
 			     const char *key)
 {
@@ -162,6 +165,9 @@ static void judge_row(json_object *result, enum way_id way, size_t i)
 		v = judge_corruption(row, corrupted);
 	else if (res_true(row, "at_line") && was_refused(trial))
 		v = allow_loss(row, trial);
+	else if (way == WAY_BOTH && limit_of(alone) != LIMIT_LINK &&
+		 throughput_percent(row) >= SAME_RATE * throughput_percent(alone))
+		v = verdict_copy(row, res_get(alone, "verdict"));
 	else if (way == WAY_BOTH)
 		v = judge_both_ways(row, trial, res_get(alone, "verdict"));
 	else if (held_by_hardware(trial))
@@ -185,14 +191,19 @@ static void sum_up(json_object *v, json_object *result, enum way_id way)
 		if (!least ||
 		    !(throughput_percent(row) >= throughput_percent(least)))
 			least = row;
-	if (least)
-		verdict_evidence(
-			v, "%s: %s of the line%s", way_text(result, way).s,
-			fmt_percent(throughput_percent(least)).s,
-			res_len(rows, "") > 1 ? " at the worst size" : "");
+	if (!least)
+		return;
+	verdict_evidence(v, "%s: %s of the line%s%s%s", way_text(result, way).s,
+			 fmt_percent(throughput_percent(least)).s,
+			 res_len(rows, "") > 1 ? " at the worst size" : "",
+			 limit_of(least) == LIMIT_LINK ? "" : "; the limit is ",
+			 limit_of(least) == LIMIT_LINK ? "" : limit_name(limit_of(least)));
 }
 
-/* Both ways at once is the headline only if it shows what neither way alone did. */
+/*
+ * Both ways at once is the headline if it shows what neither way alone did.
+ * That the test host cannot do twice the work is only evidence.
+ */
 void judge_validate(json_object *result)
 {
 	json_object *row, *worst = NULL, *v;
@@ -202,9 +213,9 @@ void judge_validate(json_object *result)
 
 		res_for_each(row, throughput_rows(result, way), "") {
 			judge_row(result, way, row_i);
-			if (is_worse(row, worst) &&
-			    (way != WAY_BOTH ||
-			     limit_weight(limit_of(row)) > alone))
+			if (way == WAY_BOTH && (limit_weight(limit_of(row)) <= alone || limit_is_host(limit_of(row))))
+				continue;
+			if (is_worse(row, worst))
 				worst = row;
 		}
 	}

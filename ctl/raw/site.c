@@ -225,11 +225,11 @@ static int on_close(const struct session *s, json_object *in, json_object *out)
 	return 0;
 }
 
-static int claim_to_attach(const struct port *port, bool wanted, bool to_count)
+static int claim_to_attach(const struct port *port, bool wanted)
 {
-	return !wanted || xdp_is_ready(port, to_count) ?
-		       0 :
-		       claim_alone(port, CLAIM_RESET);
+	if (!wanted || xdp_has_program(port))
+		return 0;
+	return claim_alone(port, CLAIM_RESET);
 }
 
 /* Every port is claimed before any is reset. */
@@ -240,12 +240,10 @@ static int on_attach(const struct session *s, json_object *in, json_object *out)
 	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
 		err = claim_to_attach(&site.sender[i]->port,
 				      site.sender[i]->config.engine ==
-					      WIRERATE_ENGINE_XDP,
-				      false);
+					      WIRERATE_ENGINE_XDP);
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)
 		err = claim_to_attach(&site.receiver[i].port,
-				      res_str(site.receiver[i].plan, "xdp"),
-				      true);
+				      res_str(site.receiver[i].plan, "xdp"));
 	for (unsigned int i = 0; !err && i < site.nr_senders; i++)
 		err = sender_attach(site.sender[i]);
 	for (unsigned int i = 0; !err && i < site.nr_receivers; i++)

@@ -9,6 +9,9 @@
 /* The most that an adapter holds on its way to the wire, which is the 82598's. */
 #define ADAPTER_FIFO_BYTES (320 << 10)
 
+/* The kernel counts a core's time in hundredths of a second. */
+#define IRQ_LOAD_SECONDS 0.19
+
 /* Sums over some of a direction's workers. */
 struct tally {
 	u64 frames, bytes, dropped, busy, held;
@@ -143,7 +146,7 @@ static void put_irq_load(json_object *o, const struct direction *d,
 		(res_num(w, "last_ns") - res_num(w, "first_ns")) / NSEC_PER_SEC;
 	json_object *seconds = NULL;
 
-	if (res_get(w, "irq_cpu"))
+	if (res_get(w, "irq_cpu") && span >= IRQ_LOAD_SECONDS)
 		seconds = res_at(d->from.host->poll, "interrupt_seconds",
 				 res_u64(w, "irq_cpu"));
 	res_set_num(o, "irq_cpu", res_num(w, "irq_cpu"));

@@ -45,6 +45,7 @@ int bench_open(struct bench *b, const struct cable *cable, json_object *result)
 	int err;
 
 	b->result = result;
+	b->run = job_run;
 	b->one_way = cable->one_way;
 	b->hosts.rsh = cable->rsh;
 	b->job.force = cable->force;

@@ -20,6 +20,9 @@ extern const struct opt cable_opts[];
 struct bench {
 	struct job job; /* what all trials share; each gives it its paths */
 	struct hosts hosts;
+	/* job_run(), unless the ports are simulated. */
+	int (*run)(const struct job *job, struct hosts *hosts,
+		   json_object *result);
 	/* The near end and the far one, so that each sends the way of its index. */
 	struct bench_end {
 		struct target at;

@@ -117,7 +117,7 @@ int series_run(const struct series *s, const struct trial *t,
 	job->time_ns = t->time_ns ?: FOREVER;
 	job->check_all = s->check_all;
 	res_set_str(result, "direction", way_name(s->way));
-	err = job_run(job, &s->bench->hosts, result);
+	err = s->bench->run(job, &s->bench->hosts, result);
 	job_free(job);
 	judge_raw(result);
 	return err;

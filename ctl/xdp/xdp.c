@@ -43,7 +43,7 @@ asm("xdp_object_end:\n.popsection");
 __attribute__((visibility("hidden"))) extern const char xdp_object[],
 	xdp_object_end[];
 
-static bool has_program(const struct port *port)
+bool xdp_has_program(const struct port *port)
 {
 	u32 id = 0;
 
@@ -100,7 +100,7 @@ static int load(struct attachment *a)
 	return err;
 }
 #else
-static bool has_program(const struct port *port)
+bool xdp_has_program(const struct port *port)
 {
 	return false;
 }
@@ -120,11 +120,6 @@ static struct attachment *find(const struct port *port)
 	return NULL;
 }
 
-bool xdp_is_ready(const struct port *port, bool to_count)
-{
-	return find(port) || (!to_count && has_program(port));
-}
-
 /* On the 82598, attaching and detaching each turn flow control off. */
 int xdp_attach(const struct port *port, bool to_count)
 {
@@ -132,7 +127,7 @@ int xdp_attach(const struct port *port, bool to_count)
 					refused[0].ifindex != port->ifindex];
 	int err;
 
-	if (xdp_is_ready(port, to_count))
+	if (find(port) || (!to_count && xdp_has_program(port)))
 		return 0;
 	if (nr_attached == ARRAY_SIZE(attached))
 		return refuse("XDP on more than %u ports", nr_attached);

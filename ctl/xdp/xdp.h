@@ -15,8 +15,8 @@
 /* For a link to return after the reset. 10GBASE-T takes 9 s, and may try twice. */
 #define LINK_WAIT_NS (20 * NSEC_PER_SEC)
 
-/* Whether xdp_attach() would leave the port as it is. */
-bool xdp_is_ready(const struct port *port, bool to_count);
+/* Ours or another's. If it has, xdp_attach() will not reset the port. */
+bool xdp_has_program(const struct port *port);
 /* For sending, another program will do. None is ever replaced. */
 int xdp_attach(const struct port *port, bool to_count);
 /* Starts counting afresh. @timed says that the senders share our clock. */

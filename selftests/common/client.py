@@ -34,6 +34,7 @@ BAD_SENDERS = [
     {"count": 0}, {"millipps": 0}, {"millipps": U64}, {"bps": U64},
     {"millipps": 1000, "bps": 1000}, {"final-rate": 1000}, {"timing": 99},
     {"burst": 0}, {"burst": 1000001}, {"flow-length": 0},
+    {"catch-up-ns": 0}, {"catch-up-ns": 10**8 + 1},
     {"slots": 0}, {"slots": 16385},
     {"worker": None}, {"worker": [WORKER] * 1025},
     {"worker": [{"cpu": 63, "queue": 0}]},
@@ -121,6 +122,20 @@ def check_run_sends_its_count(ynl, other):
     assert states == ["sending", "ended"], states
     ynl.do("run-del", {"id": run})
     assert not ynl.dump("run-get", {})
+
+
+def check_stop_ends_only_the_part_that_is_named(ynl, other):
+    run = new_run(ynl)
+    ynl.do("receiver-add", {"run": run, "ifindex": A1})
+    ynl.do("sender-add", sender(run, {"ifindex": A0, "count": 1}))
+    ynl.do("run-start", {"id": run})
+    reach(ynl, run, "listening")
+    other.do("run-stop", {"id": run, "part": "senders"})
+    time.sleep(0.2)
+    state = ynl.dump("run-get", {"id": run})[0]
+    assert (state["state"], state["end"]) == ("listening", "none"), state
+    other.do("run-stop", {"id": run, "part": "receivers"})
+    reach(ynl, run, "ended")
 
 
 def check_receiver_crosses_the_sequence_wrap(ynl, other):

@@ -219,6 +219,20 @@ set_mtu() {
 	wait_for has eth1 carrier 1
 }
 
+declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
+	[link-up-ms]=90 [silent-ms]=94 [link]=d8 [bus-mbps]=dc [max-pps]=e4
+	[pause-percent]=e8 [loss-ppm]=ec)
+
+# Sets an option of the 10GbE model, until the case ends.
+# plant eth0|eth1|both OPTION VALUE [USUAL]
+plant() {
+	local slot=01:
+
+	[[ $1 == both ]] || slot=01:00.${1#eth}
+	setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "$3")"
+	defer setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "${4:-0}")"
+}
+
 # set_wire MBPS: the speed of the 10GbE model's wire; 0 is no limit.
 set_wire() {
 	setpci -s 01:00 "f0.l=$(printf %x "$1")"

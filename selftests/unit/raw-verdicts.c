@@ -24,6 +24,10 @@ static json_object *run(double size, double pps, double idle, const char *more)
 	return r;
 }
 
+#define IRQ(cpu, percent) \
+	",'workers':[{'cpu':0,'idle_percent':55,'blocked_percent':55," \
+	"'irq_cpu':" #cpu ",'irq_percent':" #percent "}]"
+
 static void one_run(void **state)
 {
 	static const struct {
@@ -39,20 +43,42 @@ static void one_run(void **state)
 		{ "undetermined", 100, 0, "" },
 		{ "undetermined", 14880952, 0, ",'end':'link-down'" },
 		{ "requested-rate", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},'tx':{'pps':1e6}}]" },
+		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},'tx':{'seconds':1,'behind_seconds':0}}]" },
 		{ "sender-cpu", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},'tx':{'pps':1e6}}]" },
+		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},'tx':{'seconds':1,'behind_seconds':0.5}}]" },
 		{ "pause", 1e6, 80, ",'tx':{'frames':9,'nic':{'rx_pause':4}}" },
 		{ "undetermined", 1e6, 80,
 		  ",'tx':{'frames':9,'nic':{'rx_pause':4,'ignores_pause':true}}" },
-		{ "loss", 14880952, 0, ",'rx':{'frames':9,'lost':1}" },
+		{ "loss", 14880952, 0, ",'rx':{'frames':9,'lost':1,'nic':{'rx_overruns':0}}" },
+		/* Where drops are not counted, or loss is not, neither is taken for none. */
+		{ "undetermined", 14880952, 0, ",'rx':{'frames':9,'lost':1,'nic':{'rx_dropped':0}}" },
+		{ "undetermined", 14880952, 0, ",'rx':{'frames':9,'lost':null}" },
+		{ "receiver-cpu", 1e6, 0, ",'rx':{'frames':9,'lost':9,'nic':{'rx_overruns':9}}" },
+		/* A frame that found no buffer was only kept waiting. */
+		{ "loss", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':500,'crc_errors':500,'nic':{'rx_overruns':0,'rx_no_buffer':900}}" },
+		{ "receiver-cpu", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':9,'busiest_interrupt_seconds':0.1,'nic':{'rx_overruns':9,'rx_no_buffer':1}}" },
+		{ "corruption", 14880952, 0, ",'rx':{'frames':0,'lost':9,'corrupt':9}" },
+		{ "slower-hop", 14880952, 0, ",'rx':{'lost':0,'seconds':1.1,'delay_growth_percent':10}" },
+		{ "slower-hop", 14880952, 0, ",'rx':{'lost':0,'seconds':1.1}" },
+		{ "link", 14880952, 0, ",'rx':{'lost':0,'seconds':1.01,'delay_growth_percent':0}" },
+		/* Pause frames from our own far port are the receiver's doing. */
+		{ "receiver-cpu", 1e6, 80,
+		  ",'tx':{'frames':9,'nic':{'rx_pause':4}},'rx':{'lost':0,'nic':{'tx_pause':4}}" },
+		{ "pause", 1e6, 80,
+		  ",'tx':{'frames':9,'nic':{'rx_pause':4}},'rx':{'lost':0,'nic':{'tx_pause':0}}" },
+		/* The worker waits, but the CPU that empties its queue has no time. */
+		{ "sender-cpu", 1e6, 0, IRQ(1, 95) },
+		{ "undetermined", 1e6, 0, IRQ(1, 50) },
+
 		{ "receiver-cpu", 1e6, 0,
 		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':1,'nic':{'rx_missed':9}}" },
 		{ "undetermined", 1e6, 0,
 		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':0.1,'nic':{'rx_missed':9}}" },
 		/* These drops are the frames that XDP counted. */
 		{ "loss", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'hook':'xdp','nic':{'rx_dropped':9}}" },
+		  ",'rx':{'frames':9,'lost':9,'hook':'xdp','nic':{'rx_dropped':9,'rx_overruns':0}}" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -106,7 +132,7 @@ static void bus_or_adapter(void **state)
 {
 	static const struct {
 		const char *limit;
-		double other[2][2], usecs;
+		double other[2][2], interrupts;
 	} rows[] = {
 		{ "adapter", { { 128, 1.005e6 } } },
 		{ "bus", { { 128, 1.6e6 } } },
@@ -117,17 +143,18 @@ static void bus_or_adapter(void **state)
 		/* The bus takes over only above this size. */
 		{ "adapter", { { 320, 0.9e6 }, { 64, 1e6 } } },
 		/* A ring of 512 for each interrupt is the host's ceiling. */
-		{ "undetermined", { { 128, 1e6 } }, 500 },
+		{ "undetermined", { { 128, 1e6 } }, 2000 },
+		{ "adapter", { { 128, 1e6 } }, 20000 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		json_object *r = parse(
-			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}],"
-			"'inspection':{'ports':[{'rings':{'tx':512},'moderation':{'rx_usecs':%f}}]}}",
-			rows[i].usecs);
+			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}]}");
 		json_object *trials = res_array(r, "trials");
+		json_object *first = res_set(trials, NULL, run(256, 1e6, 80, ""));
 
-		res_set(trials, NULL, run(256, 1e6, 80, ""));
+		res_set(res_get(res_at(first, "ports", 0), "tx"), "nic",
+			parse("{'ring':512,'interrupts':%f}", rows[i].interrupts ?: 1e5));
 		for (size_t n = 0; n < 2 && rows[i].other[n][0]; n++)
 			res_set(trials, NULL,
 				run(rows[i].other[n][0], rows[i].other[n][1],
@@ -143,9 +170,9 @@ static void bus_or_adapter(void **state)
 static void unknown_loss_is_not_none(void **state)
 {
 	json_object *r = parse(
-		"{'raw':{'ports':[{'tx':{'line_percent':80},'rx':{'lost_percent':25}}]},"
-		"'raw_both_ways':{'ports':[{'tx':{'line_percent':80},'rx':{'lost_percent':0}},"
-		"{'tx':{'line_percent':90},'rx':{'lost_percent':null}}]}}");
+		"{'raw':{'ports':[{'tx':{'line_percent':80},'rx':{'lost':1,'line_percent':60}}]},"
+		"'raw_both_ways':{'ports':[{'rx':{'lost':0,'line_percent':80}},"
+		"{'rx':{'lost':null,'line_percent':90}}]}}");
 
 	judge_compare(r);
 	assert_true(res_num(r, "raw.arrived_percent") == 60);
