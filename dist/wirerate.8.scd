@@ -41,7 +41,8 @@ seconds. Nothing is rounded to fit: what is ambiguous is refused.
 
 *1*
 	It failed, ended early, missed an explicit rate by over 1%, missed a pass
-	mark, or nothing arrived.
+	mark or could not tell, or nothing arrived intact. For *validate* and
+	*compare*, also any corrupt frame.
 
 *2*
 	Bad input. Nothing was sent.
@@ -58,6 +59,9 @@ seconds. Nothing is rounded to fit: what is ambiguous is refused.
 
 _/run/wirerate/_
 	Settings to put back, should a run be killed.
+
+_/run/wirerate.lock_
+	Shows which ports are in use.
 
 # SECURE BOOT
 

@@ -114,4 +114,5 @@ test_recipes() {
 	[[ -s adapter.html && -s reused.json && -s fresh.json ]]
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter
+[[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter \
+	test_one_way_with_the_warnings_of_tcp

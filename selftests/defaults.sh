@@ -24,17 +24,27 @@ is_validating() {
 }
 
 test_every_queue_receives_and_settings_return() {
-	local before queues
+	local before least=4
 
+	[[ $LAB_NIC != igb ]] || least=2
 	before=$(settings)
 	expect_exit 0 wirerate "${VALIDATE[@]}" --tests latency
 	expect_equal "$(settings)" "$before"
-	queues=$(ethtool -S eth1 | grep -c 'rx_queue_[0-9]*_packets: [0-9][0-9]')
-	expect_between "$queues" "$([[ $LAB_NIC == igb ]] && echo 2 || echo 4)" 4
-	expect_json ".trials[].ports[].rx | .hook == \"xdp\" and .queues == $queues"
+	expect_json ".trials[].ports[].rx | .hook == \"xdp\" and .queues >= $least"
 	# However low the search went.
 	expect_json '.trials | group_by(.direction)[] |
 		map([.ports[0].workers[] | [.cpu, .queue]]) | unique | length == 1'
+}
+
+# The reset at the end of XDP clears the driver's own counts.
+test_queues_are_those_that_the_driver_counts() {
+	local before used
+
+	before=$(ethtool -S eth1 | grep 'rx_queue_.*_packets')
+	expect_exit 0 wirerate send eth0 --to eth1 -n 256 -r 5kpps --json \
+		--src 198.18.16.0/20
+	used=$(ethtool -S eth1 | grep 'rx_queue_.*_packets' | grep -cvxF "$before")
+	expect_port ".rx.queues == $used and $used > 1"
 }
 
 test_flow_control_outlasts_xdp_and_a_kill() {
@@ -83,16 +93,14 @@ test_study_keeps_its_ports_and_the_cpus_awake() {
 }
 
 test_slow_link_is_waited_for() {
-	local figures='[.outcome, (.throughput[], .reverse_throughput[]).pps] | tojson' usual
-
-	expect_exit 0 wirerate "${VALIDATE[@]}" --tests latency --min-throughput 99%
-	usual=$(json "$figures")
 	plant both link-up-ms 8000
 	plant both silent-ms 30000
 	defer sleep 31
 	expect_exit 0 wirerate "${VALIDATE[@]}" --tests latency --min-throughput 99%
 	expect_match 'waiting for the link: no carrier.*no frame has yet reached eth1'
-	expect_equal "$(json "$figures")" "$usual"
+	expect_json '(.throughput[], .reverse_throughput[]).pps /
+		(0.9998 * 20e6 / 8 / 532) - 1 | fabs < 1e-6'
+	expect_json '.trials[].ports[].rx.lost == 0'
 }
 
 test_switch_does_not_forget_the_receiver() {
@@ -109,3 +117,5 @@ test_switch_does_not_forget_the_receiver() {
 [[ $LAB_NIC != igb ]] ||
 	unset -f test_slow_link_is_waited_for test_switch_does_not_forget_the_receiver \
 		test_flow_control_outlasts_xdp_and_a_kill
+[[ ${TEST_DEEP:-} ]] ||
+	unset -f test_switch_does_not_forget_the_receiver test_flow_control_outlasts_xdp_and_a_kill

@@ -7,7 +7,7 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/faults.sh"
 
-plant() {
+plant_bug() {
 	load_test_driver
 	echo "$1" >/sys/module/wrtest/parameters/plant
 }
@@ -16,7 +16,7 @@ plant() {
 case ${PLANT:-leak} in
 leak)
 	test_leak_is_noticed() {
-		plant leak
+		plant_bug leak
 		expect_match 'unreferenced object.*wrtest' "$(leaks)"
 		allow_kernel_log kmemleak
 		echo clear >/sys/kernel/debug/kmemleak
@@ -27,7 +27,7 @@ leak)
 		local -A report=([use-after-free]='KASAN: slab-use-after-free'
 			[inversion]='circular locking')
 
-		plant "$PLANT"
+		plant_bug "$PLANT"
 		expect_match "${report[$PLANT]}" "$(kernel_complaints)"
 		allow_kernel_log 'taint is now'
 	}

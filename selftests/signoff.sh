@@ -178,7 +178,7 @@ test_both_ways_table_has_what_arrived() {
 
 test_missed_mark_by_the_hosts_fault_is_inconclusive() {
 	while :; do :; done &
-	SIZES=1518 TESTS=latency validate 1 --one-way --min-throughput 99%
+	SIZES=64 TIME=50ms TESTS=latency validate 1 --one-way --min-throughput 99%
 	expect_outcome inconclusive sender-cpu forward
 }
 
@@ -214,3 +214,6 @@ test_path_is_as_fast_as_its_slower_port() {
 	expect_exit 0 wirerate send h1 --to eth1 -r 50% -s 1518 -n 100 --json
 	expect_port '.link_bps == 1e8 and (.tx.wire_bps / 5e7 - 1 | fabs) < 0.01'
 }
+
+[[ ${TEST_DEEP:-} ]] || unset -f test_no_way_back_fails test_hop_that_overwrites_the_payload \
+	test_trials_vary_addresses_and_payloads test_both_ways_table_has_what_arrived

@@ -30,13 +30,13 @@ static void add_line(struct plot *plot, json_object *result,
 			   res_num(row, line->y));
 }
 
-static void add_loss(struct plot *plot, json_object *result)
+static void add_loss_rows(struct plot *plot, json_object *rows)
 {
 	struct series *s = NULL;
 	double size = NAN;
 	json_object *row;
 
-	res_for_each(row, result, "loss") {
+	res_for_each(row, rows, "") {
 		if (res_num(row, "size") != size) {
 			size = res_num(row, "size");
 			s = plot_series(plot, fmt_bytes(size).s, false);
@@ -44,6 +44,16 @@ static void add_loss(struct plot *plot, json_object *result)
 		series_add(s, res_num(row, "line_percent"),
 			   res_num(row, "lost_percent"));
 	}
+}
+
+static void add_loss(struct plot *plot, json_object *result)
+{
+	add_loss_rows(plot, res_get(result, "loss"));
+}
+
+static void add_reverse_loss(struct plot *plot, json_object *result)
+{
+	add_loss_rows(plot, res_get(result, "reverse_loss"));
 }
 
 static void add_ceiling(struct plot *plot, json_object *result)
@@ -90,12 +100,16 @@ static const struct chart {
 	  "bytes",
 	  as_pps,
 	  { { "no loss", "throughput", "size", "pps" },
+	    { "the way back", "reverse_throughput", "size", "pps" },
+	    { "both ways", "both_ways", "size", "throughput_pps" },
 	    { "line rate", "throughput", "size", "line_pps", true } },
 	  .log_x = true },
 	{ "Throughput as a share of the line",
 	  "bytes",
 	  fmt_percent,
-	  { { "no loss", "throughput", "size", "line_percent" } },
+	  { { "no loss", "throughput", "size", "line_percent" },
+	    { "the way back", "reverse_throughput", "size", "line_percent" },
+	    { "both ways", "both_ways", "size", "throughput_percent" } },
 	  .log_x = true,
 	  .y_least = 100 },
 	{ "Latency, software-timed",
@@ -103,14 +117,17 @@ static const struct chart {
 	  fmt_ns,
 	  { { "least", "latency", "size", "latency_ns.min" },
 	    { "mean", "latency", "size", "latency_ns.mean" },
-	    { "99th percentile", "latency", "size", "latency_ns.p99" } },
+	    { "99th percentile", "latency", "size", "latency_ns.p99" },
+	    { "the same, back", "reverse_latency", "size", "latency_ns.p99" } },
 	  .log_x = true },
 	{ "Loss by offered rate", "percent of the line", fmt_percent,
 	  .more = add_loss, .y_least = 0.4 },
+	{ "Loss by offered rate, the way back", "percent of the line", fmt_percent,
+	  .more = add_reverse_loss, .y_least = 0.4 },
 	{ "Scaling by queue",
 	  "queues",
 	  as_pps,
-	  { { "sent", "queues", "queues", "pps" } },
+	  { { "arrived", "queues", "queues", "pps" } },
 	  .bars = true },
 	{ "Raw frames on the wire",
 	  "port",
