@@ -47,14 +47,21 @@ test_queues_are_those_that_the_driver_counts() {
 	expect_port ".rx.queues == $used and $used > 1"
 }
 
+# lacks REGEX COMMAND...
+lacks() {
+	local printed
+
+	printed=$("${@:2}") && [[ ! $printed =~ $1 ]]
+}
+
 test_flow_control_outlasts_xdp_and_a_kill() {
 	start_receiving eth1 --xdp-recv
 	expect_match 'RX:\s+on.*TX:\s+on' "$(ethtool -a eth1)"
 	kill -KILL "$PID"
 	wait "$PID" || true
-	wait_for eval '[[ $(ip link show eth1) != *xdp* ]]'
+	wait_for lacks xdp ip link show eth1
 	expect_exit 0 wirerate status
-	wait_for eval '[[ $(ethtool -a eth1) =~ RX:.*on.*TX:.*on ]]'
+	wait_for lacks 'X:\s+off' ethtool -a eth1
 	wait_for has eth0 carrier 1
 }
 
@@ -81,7 +88,7 @@ test_study_keeps_its_ports_and_the_cpus_awake() {
 	start validate eth0 --to eth1 --no-xdp-recv --full --link 100k
 	wait_for is_validating
 	# Between two trials the module has no run that could refuse another.
-	wait_for eval '[[ $(wirerate status --json) != *eth0* ]]'
+	wait_for lacks eth0 wirerate status --json
 	kill -STOP "$PID"
 	expect_exit 1 wirerate recv eth0 --time 10ms
 	expect_match 'eth0 is in use'

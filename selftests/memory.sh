@@ -48,7 +48,7 @@ test_pools_are_capped_together() {
 	send eth0 -n 1 -s 1518
 	each=$(json '.ports[0].workers[0].pool_bytes')
 	workers=$(($(available) * 1024 * 3 / 4 / each))
-	expect_exit 1 wirerate send eth0 --dst-mac $MAC1 -n 1 -s 1518 \
+	expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" -n 1 -s 1518 \
 		--profile <(printf '[s%s]\ncpus = 0,1,2,3\n' $(seq $((workers / 4))))
 	expect_match 'over half of the free memory'
 }

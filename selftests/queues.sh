@@ -65,8 +65,8 @@ test_spread_stream_is_not_blamed_on_the_path() {
 # The stack has 16 of the 82598's 32 rings, and XDP's go by the CPU's number.
 test_xdp_engine_keeps_to_rings_that_exist() {
 	expect_refusal 'no transmit ring for CPU 16' wirerate send eth0 \
-		--dst-mac $MAC1 --engine xdp --cpus 16 -n 1
-	expect_exit 0 taskset -c 15,16 wirerate send eth0 --dst-mac $MAC1 \
+		--dst-mac "$MAC1" --engine xdp --cpus 16 -n 1
+	expect_exit 0 taskset -c 15,16 wirerate send eth0 --dst-mac "$MAC1" \
 		--engine xdp -n 100 --json
 	expect_port '[.workers[].cpu] == [15] and .tx.nic_frames == 100'
 }

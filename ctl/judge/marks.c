@@ -165,8 +165,12 @@ int marks_of_loss(json_object *result, double max_loss, int err)
 		/* What is left once the frames that the host dropped are set aside. */
 		double on_path =
 			percent * (1 - host_drops(rx) / res_num(rx, "lost"));
-		double damaged = percent * (double)(res_u64(rx, "corrupt") + res_u64(rx, "crc_errors")) / res_num(rx, "lost");
-		bool sure = on_path > max_loss || damaged > max_loss || !res_u64(rx, "frames");
+		double damaged = percent *
+				 (double)(res_u64(rx, "corrupt") +
+					  res_u64(rx, "crc_errors")) /
+				 res_num(rx, "lost");
+		bool sure = on_path > max_loss || damaged > max_loss ||
+			    !res_u64(rx, "frames");
 
 		if (!rx || percent <= max_loss)
 			continue;

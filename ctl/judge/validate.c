@@ -166,7 +166,8 @@ static void judge_row(json_object *result, enum way_id way, size_t i)
 	else if (res_true(row, "at_line") && was_refused(trial))
 		v = allow_loss(row, trial);
 	else if (way == WAY_BOTH && limit_of(alone) != LIMIT_LINK &&
-		 throughput_percent(row) >= SAME_RATE * throughput_percent(alone))
+		 throughput_percent(row) >=
+			 SAME_RATE * throughput_percent(alone))
 		v = verdict_copy(row, res_get(alone, "verdict"));
 	else if (way == WAY_BOTH)
 		v = judge_both_ways(row, trial, res_get(alone, "verdict"));
@@ -197,7 +198,9 @@ static void sum_up(json_object *v, json_object *result, enum way_id way)
 			 fmt_percent(throughput_percent(least)).s,
 			 res_len(rows, "") > 1 ? " at the worst size" : "",
 			 limit_of(least) == LIMIT_LINK ? "" : "; the limit is ",
-			 limit_of(least) == LIMIT_LINK ? "" : limit_name(limit_of(least)));
+			 limit_of(least) == LIMIT_LINK ?
+				 "" :
+				 limit_name(limit_of(least)));
 }
 
 /*
@@ -213,7 +216,9 @@ void judge_validate(json_object *result)
 
 		res_for_each(row, throughput_rows(result, way), "") {
 			judge_row(result, way, row_i);
-			if (way == WAY_BOTH && (limit_weight(limit_of(row)) <= alone || limit_is_host(limit_of(row))))
+			if (way == WAY_BOTH &&
+			    (limit_weight(limit_of(row)) <= alone ||
+			     limit_is_host(limit_of(row))))
 				continue;
 			if (is_worse(row, worst))
 				worst = row;

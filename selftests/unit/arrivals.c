@@ -26,13 +26,15 @@ static enum wr_check check(const u8 *frame, u32 len)
 	struct wr_stamp stamp;
 	enum wr_check verdict;
 
-	if (!wr_stamp_find(frame + HEADER, end, wr_be16(frame + HEADER - 2), &stamp))
+	if (!wr_stamp_find(frame + HEADER, end, wr_be16(frame + HEADER - 2),
+			   &stamp))
 		return WR_UNCHECKED;
 	verdict = wr_check_frame(&stamp, end, end - stamp.ip, &cover);
 	if (verdict != WR_UNSUMMED)
 		return verdict;
 	for (u32 i = 0; i < cover.len; i++)
-		cover.sum += wr_wire16(stamp.ip[cover.skip + i] << (i % 2 ? 0 : 8));
+		cover.sum +=
+			wr_wire16(stamp.ip[cover.skip + i] << (i % 2 ? 0 : 8));
 	return wr_sum_is_sound(cover.sum) ? WR_SOUND : WR_CORRUPT;
 }
 
@@ -55,7 +57,8 @@ static void any_changed_byte_shows(void **state)
 	static struct traffic t;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *spec = parse("{'payload':'random'%s}", rows[i].options);
+		json_object *spec =
+			parse("{'payload':'random'%s}", rows[i].options);
 		u32 len, corrupt = 0;
 		u8 *frame;
 
@@ -69,7 +72,8 @@ static void any_changed_byte_shows(void **state)
 		for (u32 at = rows[i].from; at < len; at++) {
 			for (u32 bits = 1; bits < 256; bits += 127) {
 				frame[at] ^= bits;
-				assert_int_not_equal(check(frame, len), WR_SOUND);
+				assert_int_not_equal(check(frame, len),
+						     WR_SOUND);
 				corrupt += check(frame, len) == WR_CORRUPT;
 				frame[at] ^= bits;
 			}
@@ -83,7 +87,8 @@ static void any_changed_byte_shows(void **state)
 static void sums_are_multiples(void **state)
 {
 	for (u64 i = 0; i < 200000; i++) {
-		u64 sum = i < 140000 ? i : (wr_random(0, i) >> 40) * 0xffff + i % 2;
+		u64 sum = i < 140000 ? i :
+				       (wr_random(0, i) >> 40) * 0xffff + i % 2;
 
 		assert_int_equal(wr_sum_is_sound(sum), sum % 0xffff == 0);
 	}
@@ -103,10 +108,14 @@ static double growth_of(const struct course *c, double seconds)
 
 	for (u32 i = 0; i < frames; i++) {
 		double part = (double)i / frames, ns = seconds * 1e9;
-		double delay = c->constant + c->jitter * (double)(wr_random(7, i) % 1000) / 1000 +
-			       c->slope * ns * (fmin(fmax(part, c->from), c->to) - c->from);
+		double delay =
+			c->constant +
+			c->jitter * (double)(wr_random(7, i) % 1000) / 1000 +
+			c->slope * ns *
+				(fmin(fmax(part, c->from), c->to) - c->from);
 
-		wr_trend_add(&trend, (u64)(part * ns), (u32)(u64)(delay / WR_STAMP_TICK_NS));
+		wr_trend_add(&trend, (u64)(part * ns),
+			     (u32)(u64)(delay / WR_STAMP_TICK_NS));
 	}
 	return trend_growth(&trend);
 }
@@ -133,7 +142,8 @@ static void only_a_delay_that_still_rises_is_growth(void **state)
 			double growth = growth_of(&rows[i], seconds);
 
 			if (!(growth >= rows[i].low && growth <= rows[i].high))
-				fail_msg("row %zu grows by %g in %d s", i, growth, seconds);
+				fail_msg("row %zu grows by %g in %d s", i,
+					 growth, seconds);
 		}
 	}
 	assert_true(isnan(trend_growth(&(struct wr_trend){})));

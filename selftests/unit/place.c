@@ -26,22 +26,28 @@ static void better_cpus_come_first(void **state)
 	};
 
 	for (size_t i = 1; i < ARRAY_SIZE(order); i++)
-		assert_true(place_rank(&order[i - 1], 1) < place_rank(&order[i], 1));
+		assert_true(place_rank(&order[i - 1], 1) <
+			    place_rank(&order[i], 1));
 	/* Light senders keep one CPU awake between them. */
-	assert_true(place_rank(&(struct cpu_offer){ .taken = 0.1, .receiving = true }, 0.1) <
-		    place_rank(&order[0], 0.1));
+	assert_true(place_rank(&(struct cpu_offer){ .taken = 0.1,
+						    .receiving = true },
+			       0.1) < place_rank(&order[0], 0.1));
 }
 
-static struct module_sender plan(const char *driver, const char *rate, bool smooth, double *share)
+static struct module_sender plan(const char *driver, const char *rate,
+				 bool smooth, double *share)
 {
-	json_object *request = parse("{'spec':{'dst-mac':'02:00:00:00:00:02','rate':'%s'},'smooth':%s}",
-				     rate, smooth ? "true" : "false");
+	json_object *request = parse(
+		"{'spec':{'dst-mac':'02:00:00:00:00:02','rate':'%s'},'smooth':%s}",
+		rate, smooth ? "true" : "false");
 	struct sender *s = must(calloc(1, sizeof(*s)));
 	static struct module_sender config;
 	struct cpu_claims claims = {};
 	json_object *reply = res_new();
 
-	s->port = (struct port){ .mtu = 1500, .tx_queues = 1, .numa_node = -1, .link_bps = 10e9 };
+	s->port = (struct port){
+		.mtu = 1500, .tx_queues = 1, .numa_node = -1, .link_bps = 10e9
+	};
 	snprintf(s->port.driver, sizeof(s->port.driver), "%s", driver);
 	assert_int_equal(sender_plan(s, request, &claims, NULL, reply), 0);
 	config = s->config;
@@ -67,9 +73,11 @@ static void trials_catch_up_by_a_small_burst(void **state)
 	double share;
 
 	assert_int_equal(plan("ixgbe", "5G", false, &share).catch_up_ns, 0);
-	assert_int_equal(plan("ixgbe", "5G", true, &share).catch_up_ns, NSEC_PER_MSEC);
+	assert_int_equal(plan("ixgbe", "5G", true, &share).catch_up_ns,
+			 NSEC_PER_MSEC);
 	/* 64 KiB take this long at 100 Mb/s. */
-	assert_in_range(plan("ixgbe", "100M", true, &share).catch_up_ns, 5242000, 5243000);
+	assert_in_range(plan("ixgbe", "100M", true, &share).catch_up_ns,
+			5242000, 5243000);
 }
 
 int main(void)

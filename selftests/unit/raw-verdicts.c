@@ -24,7 +24,7 @@ static json_object *run(double size, double pps, double idle, const char *more)
 	return r;
 }
 
-#define IRQ(cpu, percent) \
+#define IRQ(cpu, percent)                                              \
 	",'workers':[{'cpu':0,'idle_percent':55,'blocked_percent':55," \
 	"'irq_cpu':" #cpu ",'irq_percent':" #percent "}]"
 
@@ -43,26 +43,37 @@ static void one_run(void **state)
 		{ "undetermined", 100, 0, "" },
 		{ "undetermined", 14880952, 0, ",'end':'link-down'" },
 		{ "requested-rate", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},'tx':{'seconds':1,'behind_seconds':0}}]" },
+		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},"
+		  "'tx':{'seconds':1,'behind_seconds':0}}]" },
 		{ "sender-cpu", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},'tx':{'seconds':1,'behind_seconds':0.5}}]" },
+		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},"
+		  "'tx':{'seconds':1,'behind_seconds':0.5}}]" },
 		{ "pause", 1e6, 80, ",'tx':{'frames':9,'nic':{'rx_pause':4}}" },
 		{ "undetermined", 1e6, 80,
 		  ",'tx':{'frames':9,'nic':{'rx_pause':4,'ignores_pause':true}}" },
-		{ "loss", 14880952, 0, ",'rx':{'frames':9,'lost':1,'nic':{'rx_overruns':0}}" },
+		{ "loss", 14880952, 0,
+		  ",'rx':{'frames':9,'lost':1,'nic':{'rx_overruns':0}}" },
 		/* Where drops are not counted, or loss is not, neither is taken for none. */
-		{ "undetermined", 14880952, 0, ",'rx':{'frames':9,'lost':1,'nic':{'rx_dropped':0}}" },
-		{ "undetermined", 14880952, 0, ",'rx':{'frames':9,'lost':null}" },
-		{ "receiver-cpu", 1e6, 0, ",'rx':{'frames':9,'lost':9,'nic':{'rx_overruns':9}}" },
+		{ "undetermined", 14880952, 0,
+		  ",'rx':{'frames':9,'lost':1,'nic':{'rx_dropped':0}}" },
+		{ "undetermined", 14880952, 0,
+		  ",'rx':{'frames':9,'lost':null}" },
+		{ "receiver-cpu", 1e6, 0,
+		  ",'rx':{'frames':9,'lost':9,'nic':{'rx_overruns':9}}" },
 		/* A frame that found no buffer was only kept waiting. */
 		{ "loss", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':500,'crc_errors':500,'nic':{'rx_overruns':0,'rx_no_buffer':900}}" },
+		  ",'rx':{'frames':9,'lost':500,'crc_errors':500,"
+		  "'nic':{'rx_overruns':0,'rx_no_buffer':900}}" },
 		{ "receiver-cpu", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'busiest_interrupt_seconds':0.1,'nic':{'rx_overruns':9,'rx_no_buffer':1}}" },
-		{ "corruption", 14880952, 0, ",'rx':{'frames':0,'lost':9,'corrupt':9}" },
-		{ "slower-hop", 14880952, 0, ",'rx':{'lost':0,'seconds':1.1,'delay_growth_percent':10}" },
+		  ",'rx':{'frames':9,'lost':9,'busiest_interrupt_seconds':0.1,"
+		  "'nic':{'rx_overruns':9,'rx_no_buffer':1}}" },
+		{ "corruption", 14880952, 0,
+		  ",'rx':{'frames':0,'lost':9,'corrupt':9}" },
+		{ "slower-hop", 14880952, 0,
+		  ",'rx':{'lost':0,'seconds':1.1,'delay_growth_percent':10}" },
 		{ "slower-hop", 14880952, 0, ",'rx':{'lost':0,'seconds':1.1}" },
-		{ "link", 14880952, 0, ",'rx':{'lost':0,'seconds':1.01,'delay_growth_percent':0}" },
+		{ "link", 14880952, 0,
+		  ",'rx':{'lost':0,'seconds':1.01,'delay_growth_percent':0}" },
 		/* Pause frames from our own far port are the receiver's doing. */
 		{ "receiver-cpu", 1e6, 80,
 		  ",'tx':{'frames':9,'nic':{'rx_pause':4}},'rx':{'lost':0,'nic':{'tx_pause':4}}" },
@@ -78,7 +89,8 @@ static void one_run(void **state)
 		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':0.1,'nic':{'rx_missed':9}}" },
 		/* These drops are the frames that XDP counted. */
 		{ "loss", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'hook':'xdp','nic':{'rx_dropped':9,'rx_overruns':0}}" },
+		  ",'rx':{'frames':9,'lost':9,'hook':'xdp',"
+		  "'nic':{'rx_dropped':9,'rx_overruns':0}}" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -151,10 +163,12 @@ static void bus_or_adapter(void **state)
 		json_object *r = parse(
 			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}]}");
 		json_object *trials = res_array(r, "trials");
-		json_object *first = res_set(trials, NULL, run(256, 1e6, 80, ""));
+		json_object *first =
+			res_set(trials, NULL, run(256, 1e6, 80, ""));
 
 		res_set(res_get(res_at(first, "ports", 0), "tx"), "nic",
-			parse("{'ring':512,'interrupts':%f}", rows[i].interrupts ?: 1e5));
+			parse("{'ring':512,'interrupts':%f}",
+			      rows[i].interrupts ?: 1e5));
 		for (size_t n = 0; n < 2 && rows[i].other[n][0]; n++)
 			res_set(trials, NULL,
 				run(rows[i].other[n][0], rows[i].other[n][1],

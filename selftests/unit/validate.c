@@ -21,8 +21,10 @@ static const struct marks min_99 = { 99, 99, NAN };
 static json_object *validate(struct simulation s, u32 size, double max_loss,
 			     u64 final_s, const struct marks *marks)
 {
-	static rfc2544_test_fn *const each_way[] = { rfc2544_throughput, rfc2544_integrity,
-						     rfc2544_latency, rfc2544_back_to_back };
+	static rfc2544_test_fn *const each_way[] = { rfc2544_throughput,
+						     rfc2544_integrity,
+						     rfc2544_latency,
+						     rfc2544_back_to_back };
 	json_object *result = parse("{'dev':'eth0','to':'eth1'}"), *port;
 	static struct rfc2544 r;
 
@@ -31,17 +33,28 @@ static json_object *validate(struct simulation s, u32 size, double max_loss,
 	sim.cpus = sim.cpus ?: 4;
 	port = parse("{'cpus':%u,'tx_queues':64}", sim.cpus);
 	r = (struct rfc2544){
-		.bench = { .job.link_bps = sim.link_bps, .run = simulate, .result = result,
+		.bench = { .job.link_bps = sim.link_bps,
+			   .run = simulate,
+			   .result = result,
 			   .trials = res_array(result, "trials"),
-			   .end = { { { .dev = "eth0" }, port }, { { .dev = "eth1" }, port } } },
-		.goal = { .max_loss = max_loss, .search_ns = NSEC_PER_SEC, .final_ns = final_s * NSEC_PER_SEC },
+			   .end = { { { .dev = "eth0" }, port },
+				    { { .dev = "eth1" }, port } } },
+		.goal = { .max_loss = max_loss,
+			  .search_ns = NSEC_PER_SEC,
+			  .final_ns = final_s * NSEC_PER_SEC },
 		.latency_repeats = 1,
 		.burst_repeats = 1,
 	};
 	for (enum way_id way = WAY_FORWARD; way <= WAY_REVERSE; way++)
 		for (size_t i = 0; i < ARRAY_SIZE(each_way); i++)
-			assert_int_equal(each_way[i](&r, &(struct series){ &r.bench, way, size }), 0);
-	assert_int_equal(rfc2544_both_ways(&r, &(struct series){ &r.bench, WAY_BOTH, size }), 0);
+			assert_int_equal(
+				each_way[i](&r, &(struct series){ &r.bench, way,
+								  size }),
+				0);
+	assert_int_equal(
+		rfc2544_both_ways(&r,
+				  &(struct series){ &r.bench, WAY_BOTH, size }),
+		0);
 	judge_validate(result);
 	if (marks_of_validation(result, marks, 0))
 		res_set_str(result, "why", error_message());
@@ -63,47 +76,112 @@ static void faults_and_outcomes(void **state)
 		double low, high; /* the throughput that way, in percent */
 	} rows[] = {
 		{ {}, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
-		{ { .way[0].delay_ns = 3e8 }, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
-		{ { .stalled_trial = 1 }, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
+		{ { .way[0].delay_ns = 3e8 },
+		  "pass",
+		  "link",
+		  WAY_FORWARD,
+		  99.97,
+		  99.99 },
+		{ { .stalled_trial = 1 },
+		  "pass",
+		  "link",
+		  WAY_FORWARD,
+		  99.97,
+		  99.99 },
 		/* A switch whose clock is slower by all that the standard allows. */
-		{ { .way[0].hop_share = 0.9998 }, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
+		{ { .way[0].hop_share = 0.9998 },
+		  "pass",
+		  "link",
+		  WAY_FORWARD,
+		  99.97,
+		  99.99 },
 		{ { .way[0].loss = 0.001 }, "fail", "loss", WAY_FORWARD, 0, 15 },
 		{ { .way[1].loss = 0.001 }, "fail", "loss", WAY_REVERSE, 0, 15 },
 		{ { .way[1].loss = 0.05 }, "fail", "loss", WAY_REVERSE, 0, 0 },
 		{ { .way[1].crc = 0.01 }, "fail", "loss", WAY_REVERSE, 0, 0 },
-		{ { .way[0].corrupt = 1 }, "fail", "corruption", WAY_FORWARD, 0, 0 },
-		{ { .way = { { .loss = 0.05 }, { .corrupt = 0.01 } } }, "fail", "corruption", WAY_REVERSE, 0, 0 },
-		{ { .way[0] = { 0.9, 1e6 } }, "fail", "slower-hop", WAY_FORWARD, 89.5, 90.1 },
-		{ { .way[1] = { 0.5, 2000 } }, "fail", "slower-hop", WAY_REVERSE, 49.7, 50.1 },
+		{ { .way[0].corrupt = 1 },
+		  "fail",
+		  "corruption",
+		  WAY_FORWARD,
+		  0,
+		  0 },
+		{ { .way = { { .loss = 0.05 }, { .corrupt = 0.01 } } },
+		  "fail",
+		  "corruption",
+		  WAY_REVERSE,
+		  0,
+		  0 },
+		{ { .way[0] = { 0.9, 1e6 } },
+		  "fail",
+		  "slower-hop",
+		  WAY_FORWARD,
+		  89.5,
+		  90.1 },
+		{ { .way[1] = { 0.5, 2000 } },
+		  "fail",
+		  "slower-hop",
+		  WAY_REVERSE,
+		  49.7,
+		  50.1 },
 		{ { .way[0] = { 0.5 } }, "fail", "loss", WAY_FORWARD, 49.7, 50 },
 		{ { .bus_share = 1.16 }, "fail", "bus", WAY_BOTH, 57.7, 58 },
 		{ { .duplex_loss = 0.005 }, "fail", "loss", WAY_BOTH, 0, 0 },
-		{ { .core_pps = 1000 }, "inconclusive", "sender-cpu", WAY_FORWARD, 49, 49.3 },
-		{ { .way[1].receiver_share = 0.7 }, "inconclusive", "receiver-cpu", WAY_REVERSE, 69.6, 70 },
+		{ { .core_pps = 1000 },
+		  "inconclusive",
+		  "sender-cpu",
+		  WAY_FORWARD,
+		  49,
+		  49.3 },
+		{ { .way[1].receiver_share = 0.7 },
+		  "inconclusive",
+		  "receiver-cpu",
+		  WAY_REVERSE,
+		  69.6,
+		  70 },
 		/* A slow host does not excuse a fault, in either direction. */
-		{ { .way[0] = { .receiver_share = 0.7, .loss = 0.01 } }, "fail", "loss", WAY_FORWARD, 0, 0 },
-		{ { .way = { { .receiver_share = 0.7 }, { .loss = 0.01 } } }, "fail", "loss", WAY_REVERSE, 0, 0 },
-		{ { .way[0].unchecked = true }, "inconclusive", "link", WAY_FORWARD, 99.97, 99.99 },
+		{ { .way[0] = { .receiver_share = 0.7, .loss = 0.01 } },
+		  "fail",
+		  "loss",
+		  WAY_FORWARD,
+		  0,
+		  0 },
+		{ { .way = { { .receiver_share = 0.7 }, { .loss = 0.01 } } },
+		  "fail",
+		  "loss",
+		  WAY_REVERSE,
+		  0,
+		  0 },
+		{ { .way[0].unchecked = true },
+		  "inconclusive",
+		  "link",
+		  WAY_FORWARD,
+		  99.97,
+		  99.99 },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		json_object *r = validate(rows[i].sim, 1518, 0, 1, &min_99);
 		double percent = percent_of(r, rows[i].way);
 
-		if (!res_is(r, "outcome", rows[i].outcome) || !res_is(r, "verdict.limit", rows[i].limit) ||
+		if (!res_is(r, "outcome", rows[i].outcome) ||
+		    !res_is(r, "verdict.limit", rows[i].limit) ||
 		    !res_is(r, "verdict.direction", way_name(rows[i].way)) ||
 		    !(percent >= rows[i].low && percent <= rows[i].high) ||
 		    res_is(r, "outcome", "pass") == !!res_str(r, "why"))
-			fail_msg("row %zu: %s at %g%%, %s, %s: %s", i, text_of(r, "outcome"), percent,
-				 text_of(r, "verdict.limit"), text_of(r, "verdict.direction"), text_of(r, "why"));
+			fail_msg("row %zu: %s at %g%%, %s, %s: %s", i,
+				 text_of(r, "outcome"), percent,
+				 text_of(r, "verdict.limit"),
+				 text_of(r, "verdict.direction"),
+				 text_of(r, "why"));
 		json_object_put(r);
 	}
 }
 
 static void unknown_loss_is_inconclusive(void **state)
 {
-	json_object *r = validate((struct simulation){ .way[0].uncounted = true }, 1518, 0, 1,
-				  &(struct marks){ 0, NAN, NAN });
+	json_object *r =
+		validate((struct simulation){ .way[0].uncounted = true }, 1518,
+			 0, 1, &(struct marks){ 0, NAN, NAN });
 
 	assert_string_equal(res_str(r, "outcome"), "inconclusive");
 	assert_string_equal(res_str(r, "verdict.limit"), "undetermined");
@@ -135,17 +213,21 @@ static void each_mark_has_its_own_figure(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = validate(rows[i].sim, 1518, rows[i].max_loss, 1, &rows[i].marks);
+		json_object *r = validate(rows[i].sim, 1518, rows[i].max_loss,
+					  1, &rows[i].marks);
 
 		if (strcmp(text_of(r, "outcome"), rows[i].outcome) != 0)
-			fail_msg("row %zu: %s: %s", i, text_of(r, "outcome"), text_of(r, "why"));
+			fail_msg("row %zu: %s: %s", i, text_of(r, "outcome"),
+				 text_of(r, "why"));
 		json_object_put(r);
 	}
 }
 
 static void workers_are_added_and_then_kept(void **state)
 {
-	struct simulation host = { .link_bps = 10e9, .core_pps = 1.5e6, .cpus = 32 };
+	struct simulation host = { .link_bps = 10e9,
+				   .core_pps = 1.5e6,
+				   .cpus = 32 };
 	json_object *r = validate(host, 64, 0, 1, &min_99), *trial;
 	size_t first;
 
@@ -159,13 +241,16 @@ static void workers_are_added_and_then_kept(void **state)
 	first = res_u64(res_at(r, "throughput", 0), "first_trial");
 	res_for_each(trial, r, "trials")
 		if (trial_i >= first && res_is(trial, "direction", "forward"))
-			assert_int_equal(res_len(res_at(trial, "ports", 0), "workers"), 11);
+			assert_int_equal(res_len(res_at(trial, "ports", 0),
+						 "workers"),
+					 11);
 	json_object_put(r);
 
 	host.way[0].hop_share = 0;
 	host.cpus = 5;
 	r = validate(host, 64, 0, 1, &min_99);
-	assert_true(fabs(res_num(res_at(r, "throughput", 0), "pps") - 7.5e6) < 1e3);
+	assert_true(fabs(res_num(res_at(r, "throughput", 0), "pps") - 7.5e6) <
+		    1e3);
 	assert_string_equal(res_str(r, "outcome"), "inconclusive");
 	json_object_put(r);
 }
@@ -173,18 +258,23 @@ static void workers_are_added_and_then_kept(void **state)
 /* Half of a burst at the line rate waits, so a buffer of 1,000 takes 2,000. */
 static void burst_is_found_from_the_buffer(void **state)
 {
-	json_object *r = validate((struct simulation){ .way[0] = { 0.5, 1000 } }, 1518, 0, 1, &min_99);
+	json_object *r =
+		validate((struct simulation){ .way[0] = { 0.5, 1000 } }, 1518,
+			 0, 1, &min_99);
 
-	assert_in_range(res_u64(res_at(r, "back_to_back", 0), "frames"), 1900, 2002);
+	assert_in_range(res_u64(res_at(r, "back_to_back", 0), "frames"), 1900,
+			2002);
 	assert_true(res_true(res_at(r, "reverse_back_to_back", 0), "at_least"));
 	json_object_put(r);
 }
 
 static void long_trial_has_the_last_word(void **state)
 {
-	json_object *r = validate((struct simulation){ .way[0].loss = 1e-5 }, 1518, 0, 60, &min_99);
+	json_object *r = validate((struct simulation){ .way[0].loss = 1e-5 },
+				  1518, 0, 60, &min_99);
 
-	assert_true(res_num(res_at(res_at(r, "trials", 0), "ports", 0), "rx.lost") == 0);
+	assert_true(res_num(res_at(res_at(r, "trials", 0), "ports", 0),
+			    "rx.lost") == 0);
 	assert_string_equal(res_str(r, "outcome"), "fail");
 	assert_true(percent_of(r, WAY_REVERSE) > 99.9);
 	json_object_put(r);
@@ -207,18 +297,22 @@ static void loss_mark(void **state)
 		{ "'lost':1,'lost_percent':1", "pass" },
 		{ "'lost':1,'lost_percent':1", "inconclusive", ERR_FAILED },
 		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':0}", "fail" },
-		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':5}", "inconclusive" },
+		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':5}",
+		  "inconclusive" },
 		{ "'lost':9,'lost_percent':9,'nic':{'rx_overruns':6}", "fail" },
-		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':null}", "inconclusive" },
+		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':null}",
+		  "inconclusive" },
 		{ "'lost':5,'lost_percent':5,'crc_errors':5", "fail" },
 		{ "'lost':null,'lost_percent':null", "inconclusive" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = parse("{'ports':[{'rx':{'frames':95,%s}}]}", rows[i].rx);
+		json_object *r = parse("{'ports':[{'rx':{'frames':95,%s}}]}",
+				       rows[i].rx);
 		int err = marks_of_loss(r, 2, rows[i].err);
 
-		if (!res_is(r, "outcome", rows[i].outcome) || !err != res_is(r, "outcome", "pass"))
+		if (!res_is(r, "outcome", rows[i].outcome) ||
+		    !err != res_is(r, "outcome", "pass"))
 			fail_msg("row %zu is %s", i, text_of(r, "outcome"));
 		json_object_put(r);
 	}
