@@ -6,8 +6,9 @@
 #include "judge/wire.h"
 #include "raw/plan.h"
 
-/* The most that an adapter holds on its way to the wire, which is the 82598's. */
-#define ADAPTER_FIFO_BYTES (320 << 10)
+/* The most that an adapter holds on its way to the wire: the 82598, and of GbE. */
+#define FIFO_BYTES (320 << 10)
+#define GIGABIT_FIFO_BYTES (64 << 10)
 
 /* The kernel counts a core's time in hundredths of a second. */
 #define IRQ_LOAD_SECONDS 0.19
@@ -94,15 +95,18 @@ static struct tally tally_stream(const struct plan *p,
 }
 
 /* A driver releases a frame once the adapter has it, which is before it has left. */
-static double tally_seconds(const struct tally *t, double port_bps)
+static double tally_seconds(const struct tally *t, json_object *port)
 {
+	double port_bps = res_num(port, "link_bps");
+	bool gigabit = port_bps <= 1e9 && !res_is(port, "driver", "ixgbe");
 	double seconds = fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
 			      t->slot_seconds);
 	double waiting_bits = tally_bits(t) - seconds * port_bps;
 
 	if (!t->frames)
 		return NAN;
-	if (waiting_bits > 0 && waiting_bits <= 8 * ADAPTER_FIFO_BYTES)
+	if (waiting_bits > 0 &&
+	    waiting_bits <= 8 * (gigabit ? GIGABIT_FIFO_BYTES : FIFO_BYTES))
 		return tally_bits(t) / port_bps;
 	return seconds;
 }
@@ -110,7 +114,7 @@ static double tally_seconds(const struct tally *t, double port_bps)
 static json_object *put_tx(json_object *o, const struct tally *t,
 			   const struct direction *d, double link_bps)
 {
-	double seconds = tally_seconds(t, res_num(d->from.port, "link_bps"));
+	double seconds = tally_seconds(t, d->from.port);
 	double bps = ratio(tally_bits(t), seconds);
 	json_object *tx = res_object(o, "tx");
 

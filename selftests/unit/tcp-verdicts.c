@@ -104,8 +104,8 @@ static void cx4_without_a_raw_test(void **state)
 static json_object *compared(json_object *run, const char *raw, int percent)
 {
 	json_object *o =
-		parse("{'raw':{'ports':[{'tx':{'line_percent':%d},"
-		      "'rx':{'lost_percent':0}}],'verdict':"
+		parse("{'raw':{'ports':[{'rx':{'line_percent':%d,"
+		      "'lost':0}}],'verdict':"
 		      "{'limit':'%s','evidence':['measured'],'advice':[]}}}",
 		      percent, raw);
 
