@@ -10,6 +10,10 @@
 [[ -z ${SELFTESTS:-} ]] || return 0
 SELFTESTS=$(cd "${BASH_SOURCE[0]%/*}" && pwd)
 ROOT=${SELFTESTS%/*}
+# FOLDER/NAME, as in selftests/suites. Kselftest starts a suite as ./NAME.sh.
+SUITE_DIR=$([[ $0 != */* ]] || cd "${0%/*}" && pwd)
+SUITE=${0##*/}
+SUITE=${SUITE_DIR##*/}/${SUITE%.sh}
 : "${WIRERATE_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/wirerate}"
 TOOLS=$WIRERATE_CACHE/tools
 
@@ -331,11 +335,9 @@ list_cases() (
 
 # A guest's suite would send frames from the host's own ports.
 may_run_here() {
-	local name=${0##*/}
-
-	in_guest || awk -v name="${name%.sh}" '
+	in_guest || awk -v name="$SUITE" '
 		$1 == name && $2 == "host" { found = 1 }
-		END { exit !found }' "${0%"$name"}suites"
+		END { exit !found }' "$SUITE_DIR/../suites"
 }
 
 run_suite() {

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """usage: client.py SPEC
 
-Drives the module with ynl, for netlink.sh. It needs eth0, eth1 and the veth
+Drives the module with ynl, for raw/netlink.sh. It needs eth0, eth1 and the veth
 pair a0 and a1. Each check_ function gets a socket of its own.
 """
 import errno

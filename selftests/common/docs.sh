@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 #
 # The commands that the README and the recipes show. Each case takes its own
-# from their text, and habits.sh fails if one is left over.
+# from their text, and cli/documented-commands.sh fails if one is left over.
 
 # Prints each line of a code block, but for the section that shows output.
 # commands_in FILE...
@@ -22,11 +22,11 @@ commands_in() {
 # runner_of FILE COMMAND
 runner_of() {
 	case $1:$2 in
-	README.md:wirerate\ *) echo compare:readme_commands ;;
-	docs/recipes.md:wirerate\ *) echo compare:recipes ;;
-	*:make\ *) echo habits:uninstall_undoes_install ;;
-	*:scripts/demo) echo habits:demo ;;
-	*:scripts/test) echo habits:ci_runs_the_tests ;;
+	README.md:wirerate\ *) echo study/compare:readme_commands ;;
+	docs/recipes.md:wirerate\ *) echo study/compare:recipes ;;
+	*:make\ *) echo install/make-install:uninstall_undoes_install ;;
+	*:scripts/demo) echo cli/documented-commands:demo ;;
+	*:scripts/test) echo cli/documented-commands:ci_runs_the_tests ;;
 	esac
 }
 
@@ -34,12 +34,12 @@ DOCS=(README.md docs/recipes.md)
 
 # Sets COMMANDS to those of the calling case, of which there must be some.
 take_commands() {
-	local suite=${0##*/} file command
+	local file command
 
 	COMMANDS=()
 	for file in "${DOCS[@]}"; do
 		while read -r command; do
-			[[ $(runner_of "$file" "$command") != "${suite%.sh}:${FUNCNAME[1]#test_}" ]] ||
+			[[ $(runner_of "$file" "$command") != "$SUITE:${FUNCNAME[1]#test_}" ]] ||
 				COMMANDS+=("$command")
 		done < <(commands_in "$file")
 	done

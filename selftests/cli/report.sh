@@ -1,0 +1,149 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# report, --html, and the commands that need no module.
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/loopback.sh"
+
+# sent FILE HOST START_NS WIRE_BPS: a result of send, cut down.
+sent() {
+	jq -n --arg host "$2" --argjson bps "$4" '{schema: 1, command: "send",
+		ok: true, host: {name: $host}, start_unix_ns: "START",
+		ports: [{dev: $host, link_bps: 1e9, tx: {frames: 1000, seconds: 1,
+		pps: ($bps / 672), wire_bps: $bps}, rx: {dev: $host, lost: 3,
+		latency_ns: {p50: 1, p99: 2}}}],
+		verdict: {limit: $host, evidence: [$host], advice: [$host]},
+		warnings: [$host], inspection: {ports: [{dev: $host,
+		findings: [{message: $host, advice: $host}]}]}}' |
+		sed "s/\"START\"/$3/" >"$TMP/$1"
+}
+
+# Prints the elements and attributes that a parser finds in a page.
+markup_of() {
+	python3 - "$1" <<-'END'
+		import html.parser, sys
+		class Page(html.parser.HTMLParser):
+		    def handle_starttag(self, tag, attrs):
+		        print(tag, *(name for name, _ in attrs))
+		Page().feed(open(sys.argv[1], errors="replace").read())
+	END
+}
+
+refused() {
+	expect_exit 2 wirerate "${@:2}"
+	expect_match "$1"
+}
+
+test_saved_result_reads_as_it_did() {
+	local fresh
+
+	serve
+	expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" --time 0.3 \
+		--interval 0.1 --save "$TMP/tcp.json" --html "$TMP/tcp.html"
+	fresh=$OUT
+	expect_exit 0 wirerate report "$TMP/tcp.json"
+	[[ $OUT == *"$fresh"* ]] || fail "the report differs from: $fresh"
+	expect_match 'TCP over time.*<polyline.*Load per core.*<rect' \
+		"$(<"$TMP/tcp.html")"
+	expect_no_match 'script|src|href' "$(markup_of "$TMP/tcp.html")"
+
+	expect_exit 0 wirerate report --merge "$TMP/tcp.json"{,} --json
+	expect_json ".merged | .start_skew_ns == 0 and .fairness == 1 and
+		.tcp.bytes == 2 * $(json .tcp.bytes "$TMP/tcp.json")"
+}
+
+test_hostile_names_stay_text() {
+	local name=$'</pre></svg><script>x</script><img src=x \'onload=\'x">\e[2J'
+
+	sent plain.json plain 1 1e8
+	sent hostile.json "$name" 1 1e8
+	expect_exit 0 wirerate report "$TMP/plain.json"{,} --html "$TMP/plain.html"
+	expect_exit 0 wirerate report "$TMP/hostile.json"{,} --html "$TMP/hostile.html"
+	expect_no_match $'\e'
+	expect_equal "$(markup_of "$TMP/hostile.html")" \
+		"$(markup_of "$TMP/plain.html")"
+	expect_match '&#60;script&#62;' "$(<"$TMP/hostile.html")"
+}
+
+test_two_results_side_by_side() {
+	sent a.json a 1 4e8
+	sent b.json b 1 5e8
+	expect_exit 0 wirerate report "$TMP"/[ab].json --html "$TMP/page.html"
+	expect_match 'sent, port 1 +595.2 kpps +744.0 kpps +\+25.0%'
+	expect_equal "$(markup_of "$TMP/page.html" | grep -c '^section')" 2
+}
+
+test_merge_adds_up() {
+	sent a.json a 1800000000000000001 1e8
+	sent b.json b 1800000000000000004 2e8
+	sent c.json c 1800000000000000002 3e8
+	expect_exit 0 wirerate report --merge "$TMP"/[abc].json --json
+	expect_json '.warnings == null and (.merged | .tx.frames == 3000 and
+		.tx.wire_bps == 6e8 and .rx.lost == 9 and .rx.frames == null and
+		.start_skew_ns == 3 and (.fairness - 36 / 42 | fabs) < 1e-9)'
+
+	sent late.json d 1800000005000000001 1e8
+	expect_exit 0 wirerate report --merge "$TMP"/{a,late}.json
+	expect_match 'started 5 s apart'
+	wirerate limits --json >"$TMP/limits.json"
+	refused 'each kind by itself' report --merge "$TMP"/{a,limits}.json
+	refused 'send, recv or tcp' report --merge "$TMP/limits.json"
+}
+
+test_bad_files_are_refused() {
+	local bad=$TMP/bad.json
+
+	sent good.json a 1 1e8
+	head -c 200 "$TMP/good.json" >"$bad"
+	refused "bad.json': it is truncated" report "$bad" --html "$TMP/no.html"
+	[[ ! -e $TMP/no.html ]]
+	jq '.schema = 2' "$TMP/good.json" >"$bad"
+	refused 'schema 2, from a newer' report "$bad"
+	cat "$TMP/good.json"{,} >"$bad"
+	refused 'more follows' report "$bad"
+	printf '[%.0s' {1..1000} >"$bad"
+	refused 'deeper than' report "$bad"
+	echo '{"iperf": 3}' >"$bad"
+	refused 'not a result' report "$bad"
+	refused 'is empty' report /dev/null
+	refused 'not JSON' report /dev/zero
+	refused 'cannot read' report "$TMP"
+	refused 'at most 128 MiB' report <(cat "$TMP/good.json" && yes '')
+	refused 'would replace' report "$TMP/good.json" --html "$TMP/good.json"
+	refused 'cannot write' sockets --time 1h --html "$TMP/none/page.html"
+}
+
+# Under the sanitizers, with every value in turn of the wrong kind.
+test_any_shape_is_rendered() {
+	local command value files=()
+
+	sent good.json a 1 1e8
+	for command in send recv status tcp sockets validate inspect limits \
+		report import-pktgen; do
+		for value in null -1e308 '"x"' '[[]]'; do
+			files+=("$TMP/${#files[@]}.json")
+			jq "(.tcp, .bus, .merged, .wire) = .ports[0] |
+				(.throughput, .loss, .latency, .changes, .sockets,
+				.runs, .results) = .ports |
+				walk(if type == \"number\" then $value else . end) |
+				.schema = 1 | .command = \"$command\"" \
+				"$TMP/good.json" >"${files[-1]}"
+		done
+	done
+	expect_exit 0 wirerate report "${files[@]}" --html "$TMP/page.html"
+	expect_no_match "='[^']*(nan|inf)" "$(<"$TMP/page.html")"
+}
+
+test_limits_refuses_what_is_no_bus() {
+	refused "'2.5x7' is not a PCIe link" limits --pcie 2.5x7
+	refused "'64/50' is not a PCI" limits --pci 64/50
+	refused 'not both' limits --pci 64/66 --pcie 5x8
+	refused 'need --pcie' limits --mps 256
+	refused "'100' is not one of 128" limits --pcie 5x8 --mps 100
+}
+
+test_inspect_needs_no_bus() {
+	expect_exit 0 wirerate inspect lo --json
+	expect_json ".ports[0] | .bus == null and .mtu == $(</sys/class/net/lo/mtu)"
+	refused "no port 'nonesuch'" inspect nonesuch
+}

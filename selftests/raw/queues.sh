@@ -1,0 +1,75 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# Placing workers on the queues of the 10GbE model, with 16 CPUs.
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+
+# Prints the frames that the driver has completed on each of eth0's queues.
+queue_counts() {
+	ethtool -S eth0 | sed -n 's/.*tx_queue_[0-9]*_packets: //p' | head -n 16
+}
+
+test_every_queue_takes_its_share() {
+	local n=16
+
+	# With the detectors on, sixteen emulated CPUs can stall a small host.
+	[[ $LAB_KERNEL != debug ]] || n=3
+	capture_start eth0
+	send eth0 --cpus 0-$((n - 1)) --count ${n}001
+	expect_port ".tx.nic_frames == ${n}001 and
+		[.workers[].cpu] == [range($n)] and
+		([.workers[].queue] | unique | length == $n and all(IN(range(16))))"
+	expect_sound eth0 ${n}001 ".streams == $n"
+	expect_equal "$(queue_counts | grep -vx 0 | sort | uniq -c | xargs)" \
+		"$((n - 1)) 1000 1 1001"
+}
+
+test_cpus_and_queues_pair_in_order() {
+	local before after
+
+	mapfile -t before < <(queue_counts)
+	send eth0 --cpus 3,3,1 --queues 9,2,5 --count 300
+	expect_port '[.workers[] | [.cpu, .queue, .frames]] ==
+		[[3, 9, 100], [3, 2, 100], [1, 5, 100]]'
+	mapfile -t after < <(queue_counts)
+	expect_equal "$((after[9] - before[9])) $((after[2] - before[2]))" \
+		"100 100"
+	expect_refusal 16 wirerate send eth0 --dst-mac "$MAC1" --queues 16
+}
+
+test_slow_rate_takes_one_cpu() {
+	send eth0 --rate 1pps --count 1
+	expect_port '(.workers | length) == 1'
+}
+
+test_default_keeps_to_the_allowed_cpus() {
+	expect_exit 0 taskset -c 4-6 wirerate send eth0 --dst-mac "$MAC1" \
+		--count 1000 --json
+	expect_port '.workers | length > 1 and all(.cpu >= 4 and .cpu <= 6) and
+		(map(.queue) | unique | length) == length'
+}
+
+# RSS deals one stream's flows out to many queues, whose CPUs race.
+test_spread_stream_is_not_blamed_on_the_path() {
+	local used
+
+	expect_exit 0 wirerate send eth0 --to eth1 --cpus 0 --count 400 \
+		--src 198.18.0.1-198.18.0.200 --json
+	expect_port '.rx | [.frames, .lost, .reordered, .duplicates] ==
+		[400, 0, 0, 0]'
+	used=$(ethtool -S eth1 | grep -Ec 'rx_queue_[0-9]+_packets: [1-9]')
+	expect_between "$used" 8 16
+}
+
+# The stack has 16 of the 82598's 32 rings, and XDP's go by the CPU's number.
+test_xdp_engine_keeps_to_rings_that_exist() {
+	expect_refusal 'no transmit ring for CPU 16' wirerate send eth0 \
+		--dst-mac "$MAC1" --engine xdp --cpus 16 -n 1
+	expect_exit 0 taskset -c 15,16 wirerate send eth0 --dst-mac "$MAC1" \
+		--engine xdp -n 100 --json
+	expect_port '[.workers[].cpu] == [15] and .tx.nic_frames == 100'
+}
+
+[[ $LAB_NIC == 82598 && -d /sys/devices/system/cpu/cpu16 ]] ||
+	unset -f test_xdp_engine_keeps_to_rings_that_exist

@@ -1,0 +1,118 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# "compare" on the model at 100 Mb/s, which an emulated CPU can fill.
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+. "$SELFTESTS/common/docs.sh"
+
+compare() {
+	expect_exit 0 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json "$@"
+}
+
+# expect_limit LIMIT OPTION FIRST SECOND
+expect_limit() {
+	local value values=("$3")
+
+	[[ ${TEST_DEEP:-} != 1 ]] || values+=("$4")
+	for value in "${values[@]}"; do
+		plant both "$2" "$value"
+		compare
+		expect_equal "$(json .verdict.limit)" "$1"
+	done
+}
+
+test_healthy_link() {
+	compare
+	expect_json '.raw.arrived_percent > 99 and
+		.verdict.limit == "link" and (.tcp_runs | length) == 6 and
+		.raw_reverse.arrived_percent > 99 and
+		(.raw.ports[0].tx.pps / (100e6 / 8 / 1538) - 1 | fabs) < 0.01 and
+		(.tcp.goodput_bps / 94.148e6 - 1 | fabs) < 0.03 and
+		(.rfc6349 | .path_mtu_bytes == 1500 and .efficiency_percent > 99 and
+			(.transfer_time_ratio - 1 | fabs) < 0.03 and
+			.buffer_delay_percent > 0)'
+}
+
+test_bus() {
+	expect_limit bus bus-mbps 40 70
+}
+
+test_bus_that_carries_only_one_way() {
+	expect_limit bus bus-mbps 130 160
+	expect_json '.raw.verdict.limit == "link"'
+}
+
+test_adapter() {
+	expect_limit adapter max-pps 3000 5000
+}
+
+test_loss_on_the_way_back() {
+	plant eth1 loss-ppm 10000
+	compare
+	expect_json '.raw.verdict.limit == "link" and
+		(.verdict | [.limit, .direction] == ["loss", "reverse"])'
+}
+
+# The wire is faster than this, so TCP reads above its ceiling and says so.
+test_one_way_with_the_warnings_of_tcp() {
+	compare --one-way --link 50M
+	expect_json '.raw_reverse == null and .raw_both_ways == null and
+		[.tcp_runs[].tcp.pattern] == ["stream", "stream"] and
+		(.tcp_runs[0].warnings | length > 0) and
+		.tcp_runs[0].warnings - .warnings == []'
+}
+
+test_interrupt_keeps_what_finished() {
+	interrupt_at 'one flow, one way' compare eth0 --to eth1 --time 0.3 --json
+	expect_json '.error.message == "interrupted" and .raw.ports[0].rx.frames > 0
+		and (.tcp_runs | length) < 4 and .verdict.limit == "link"'
+}
+
+test_refusals() {
+	expect_refusal 'give --to' wirerate compare eth0
+	expect_refusal eth9 wirerate compare eth0 --to eth9
+}
+
+test_host_without_a_name() {
+	echo '(none)' >/proc/sys/kernel/hostname
+	expect_exit 0 wirerate send eth0 --dst-mac "$MAC1" -n 1 --save "$TMP/saved"
+	expect_json '.host.name == null' "$TMP/saved"
+	expect_exit 0 wirerate inspect eth0
+	expect_match $'^eth0\n'
+}
+
+test_readme_commands() {
+	local words shorter
+
+	take_commands
+	cd "$TMP"
+	for words in "${COMMANDS[@]}"; do
+		read -ra words <<<"$words"
+		case ${words[1]} in
+		inspect | limits) shorter=() ;;
+		validate) shorter=(--time 0.05 --size 1518) ;;
+		*) shorter=(--time 0.05) ;;
+		esac
+		expect_exit 0 "${words[@]}" "${shorter[@]}"
+		expect_match 'b/s|pps'
+	done
+	[[ -s adapter.html ]]
+}
+
+# Each command of docs/recipes.md, shortened, must succeed and give a verdict.
+test_recipes() {
+	local words
+
+	take_commands
+	cd "$TMP"
+	for words in "${COMMANDS[@]}"; do
+		read -ra words <<<"$words"
+		expect_exit 0 "${words[@]}" --time 0.05
+		expect_match 'Limit: [a-z]'
+	done
+	[[ -s adapter.html && -s reused.json && -s fresh.json ]]
+}
+
+[[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter \
+	test_one_way_with_the_warnings_of_tcp
