@@ -113,7 +113,10 @@ expect_no_match() {
 		fail "unexpected '${BASH_REMATCH[0]}'${2+ in: $2}"
 }
 
+JQ=$SELFTESTS/common/strict-jq
+
 # json FILTER [FILE]: prints a value from the last command's stdout, or FILE.
+# It fails if the value is null, or rests on one; see common/strict.jq.
 json() {
 	local file=${2:-$TMP/stdout}
 
@@ -122,7 +125,7 @@ json() {
 		echo "$(<"$file")" >"$TMP/.json"
 		file=$TMP/.json
 	fi
-	on_host jq -rc "$1" "$file" || fail "jq cannot apply '$1'"
+	on_host "$JQ" "$1" -rc "$file" || fail "jq cannot apply '$1'"
 }
 
 # expect_json FILTER [FILE]: the filter must give true, and nothing else.

@@ -80,9 +80,9 @@ expect_ended() {
 	wait_for 60 is_gone "$PID"
 	finish 1
 	expect_json "(.ok | not) and (.error.message | length) > 0 and
-		(.warnings | length) as \$warned | .ports[0] |
+		(.warnings // [] | length) as \$warned | .ports[0] |
 		((.rx.end // .end) | IN(${reasons%,})) and .tx.frames >= $least and
-		(.tx.nic_frames >= .tx.frames or \$warned > 0 or .engine == \"inject\")"
+		(\$warned > 0 or .engine == \"inject\" or .tx.nic_frames >= .tx.frames)"
 	# A slow run's last slot, and a driver that holds frames, add to its time.
 	[[ -z ${LAB_ICOUNT:-} || $STATE != flood || -z ${STRUCK:-} ]] ||
 		expect_json ".start_unix_ns / 1e3 + .ports[0].tx.seconds * 1e6 <

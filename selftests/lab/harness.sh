@@ -42,6 +42,53 @@ test_passes_pass() {
 	expect_equal "$STATUS" 0
 }
 
+GAPS='{"one": 1, "nil": null, "none": [], "items": [{"n": 1}, {}], "text": "a null b"}'
+
+# Plain jq is the witness that each of these would pass.
+test_a_clause_cannot_pass_on_null() {
+	local clause all=true
+
+	# shellcheck disable=SC2016 # jq expands its own variables
+	for clause in '.x < 5' '.nil <= .one' '5 > .x' '.x >= .y' '.x != 3' \
+		'.x == .y' '.x + 1 == 1' '.one + .x == 1' '.x | not' \
+		'.x == 3 | not' '.x | length == 0' '.none | all(. > 0)' \
+		'.none | all' 'all(.none[]; . > 0)' 'all(.x[]?; . > 0)' \
+		'.items | all(.n < 2)' '[.x, 1] == [.y, 1]' '[.x, 1] != [2, 1]' \
+		'[.nil, .x] == [null, .y]' '{x} == {x: .y}' '.x as $x | .y == $x' \
+		'[.x, .y] | unique | length == 1' '[.items[].n] | add == 1' \
+		'[.items[].n] | length == 2' '[.items[].n] | max == 1' \
+		'.items | group_by(.x) | length == 1' '[.x] < [1]' '.text > 5' \
+		'.x as $x | .y | IN($x)' '.x as $x | .y | contains($x)' \
+		'[.items[] | select(.x)] == []' 'if .x then false else true end' \
+		'.x | tostring | test("l")' '.x < 5 and .nil == null'; do
+		run "$JQ" "$clause" <<<"$GAPS"
+		expect_match 'strict: ' "$ERR"
+		all+=" and ($clause)"
+	done
+	expect_equal "$(jq "$all" <<<"$GAPS")" true
+	run_body 'run echo {}; expect_json ".x < 5"'
+	expect_match 'strict: .*not ok 1 one'
+}
+
+test_a_clause_may_ask_for_null() {
+	run echo "$GAPS"
+	expect_json '.x == null and null == .nil and .one != null and
+		(.one == null | not) and (.nil != null | not) and
+		[.one, .x, [.nil]] == [1, null, [null]] and {x} == {x: null} and
+		[.one, .x] != [2, null] and (.x | IN(1, null)) and
+		has("nil") and (has("x") | not) and (.x // 0) < 5 and
+		.none == [] and (.none | length) == 0 and
+		.text == "a null b" and "\(.x) \" null" == "null \" null" and
+		(if .one > 0 then true else false end)'
+	expect_json '.items | all(.n // 1 | . == 1) and any(.n == null)'
+}
+
+test_json_prints_no_null() {
+	# shellcheck disable=SC2016 # the inner suite expands it
+	run_body 'run echo {}; expect_equal "$(json .a)" "$(json .b)"'
+	expect_match 'strict: .*not ok 1 one'
+}
+
 test_clean_up_follows_a_failure() {
 	run_body 'defer echo first; defer echo "sec  ond"; false'
 	expect_match $'inner.sh:3\n# sec  ond\n# first\n'

@@ -134,11 +134,11 @@ test_intervals_add_up() {
 	serve
 	expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" --time 1 --flows 2 \
 		--interval 0.25 --json-stream
-	expect_equal "$(jq -s '.[-1].tcp as $all | .[:-1] | length >= 2 and
+	expect_equal "$("$JQ" '.[-1].tcp as $all | .[:-1] | length >= 2 and
 		$all.bytes == (map(.flows[].far.received_bytes) | add) and
 		all(.bytes <= .far.received_bytes) and
 		all(.flows[] | .near.socket.cwnd_segments > 0 and
-			.far.socket.rcvbuf_bytes > 0)' "$TMP/stdout")" true
+			.far.socket.rcvbuf_bytes > 0)' -s "$TMP/stdout")" true
 }
 
 # The kernel's own flag keeps what it said of the burst, which pacing held back.

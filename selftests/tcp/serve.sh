@@ -129,7 +129,7 @@ test_requests_are_bounded_and_ordered() {
 		"{\"op\":\"tcp-open\",\"test\":{$TEST,\"flows\":1}}" \
 		'{"op":"tcp-accept","count":2}' \
 		"{\"op\":\"tcp-prepare\",\"test\":{$TEST,\"flows\":9}}"
-	expect_equal "$(jq -j 'if .ok then "+" else "-" end' "$TMP/stdout")" \
+	expect_equal "$("$JQ" 'if .ok then "+" else "-" end' -j "$TMP/stdout")" \
 		+------+--
 	tcp
 }
