@@ -312,7 +312,11 @@ run_case() {
 	fi
 	[[ ! -e $TMP/.failed ]] || status=$KSFT_FAIL
 
-	if ((status == KSFT_PASS)); then
+	if [[ $status == "$KSFT_PASS" && -e $TMP/.unjudged ]]; then
+		# ktap_test_skip() has no place for the reason, which the tally reads.
+		__ktap_test ok "$1" "SKIP not judged: it ran with assertions off"
+		((++KTAP_CNT_SKIP))
+	elif ((status == KSFT_PASS)); then
 		ktap_test_pass "$1"
 	elif [[ $status == "$KSFT_SKIP" && -e $TMP/.skipped ]]; then
 		echo "# $(<"$TMP/.skipped")"

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Reads one job's TAP and reports on it. Appends "passed failed skipped" to the
-# file named by "counts". "status" is the job's exit status; with "strict" set,
-# a skip is a failure.
+# Reads one job's TAP and reports on it. Appends "passed failed skipped unjudged"
+# to the file named by "counts". "status" is the job's exit status; with "strict"
+# set, a skip is a failure. A case that ran with its assertions off is neither a
+# pass nor a sign that the machine lacks something.
 
 function failure(what) {
 	failed++
@@ -26,7 +27,9 @@ function skip(what) {
 	seen++
 	name = $0
 	sub(/^(not )?ok [0-9]* *(- )?/, "", name)
-	if (sub(/ *# SKIP.*/, "", name))
+	if (/^ok .* # SKIP not judged/)
+		unjudged++
+	else if (sub(/ *# SKIP.*/, "", name))
 		skip(name)
 	else if (/^not/)
 		failure(name)
@@ -52,8 +55,9 @@ END {
 	else
 		report = report pending
 
-	printf "%-4s %s: %d passed, %d s\n%s",
-		failed ? "FAIL" : skipped ? "skip" : "ok", label, passed,
+	printf "%-4s %s: %d passed, %s%d s\n%s",
+		failed ? "FAIL" : skipped ? "skip" : unjudged ? "ran" : "ok",
+		label, passed, unjudged ? unjudged " not judged, " : "",
 		seconds, report
-	print passed + 0, failed + 0, skipped + 0 >>counts
+	print passed + 0, failed + 0, skipped + 0, unjudged + 0 >>counts
 }

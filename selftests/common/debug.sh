@@ -19,16 +19,5 @@ test_nothing_leaked() {
 	expect_no_match . "$(leaks)"
 }
 
-# Suites in counted time expect rates a hundred times this kernel's. Their cases
-# still take every step, but only a crash, a hang or a detector can fail them.
-if [[ $LAB_ICOUNT ]]; then
-	echo "# figures and verdicts are not judged on this kernel"
-	expect_json() { :; }
-	expect_between() { :; }
-	expect_equal() { :; }
-	expect_match() { :; }
-	expect_exit() {
-		run "${@:2}"
-		((STATUS <= 1 || STATUS == $1)) || fail "exit status $STATUS"
-	}
-fi
+# Suites in counted time expect rates a hundred times this kernel's.
+[[ -z $LAB_ICOUNT ]] || . "$SELFTESTS/common/unjudged.sh"

@@ -89,6 +89,20 @@ test_json_prints_no_null() {
 	expect_match 'strict: .*not ok 1 one'
 }
 
+test_assertions_that_are_switched_off_give_no_pass() {
+	local body off=". ${SELFTESTS@Q}/common/unjudged.sh"
+
+	for body in 'expect_json true' 'expect_between 1 1 1' 'expect_equal a b' \
+		'expect_match a b' 'expect_exit 0 false'; do
+		run_body "$off; $body"
+		expect_match $'\nok 1 one # SKIP not judged'
+	done
+	run_body "$off; expect_equal a a; expect_no_match a a"
+	expect_match 'not ok 1 one'
+	run_body "$off; expect_exit 0 true; expect_no_match a b"
+	expect_match $'\nok 1 one\n'
+}
+
 test_clean_up_follows_a_failure() {
 	run_body 'defer echo first; defer echo "sec  ond"; false'
 	expect_match $'inner.sh:3\n# sec  ond\n# first\n'
@@ -110,15 +124,16 @@ test_guest_suite_stays_off_the_host() {
 }
 
 test_tally() {
-	expect_equal "$(tally 0 '' '1..2\nok 1 a\nok 2 b\n')" "2 0 0"
-	expect_equal "$(tally 1 '' '1..2\nok 1 a\nnot ok 2 b\n')" "1 1 0"
-	expect_equal "$(tally 0 '' '1..2\nok 1 a\n')" "1 1 0"
-	expect_equal "$(tally 125 '' '1..1\nok 1 a\n')" "1 1 0"
-	expect_equal "$(tally 0 '' '')" "0 1 0"
-	expect_equal "$(tally 0 '' '1..1\nok 1 a # SKIP\n')" "0 0 1"
-	expect_equal "$(tally 0 true '1..1\nok 1 a # SKIP\n')" "0 1 0"
-	expect_equal "$(tally 4 '' 'no such kernel\n')" "0 0 1"
-	expect_equal "$(tally 4 true 'no such kernel\n')" "0 1 0"
+	expect_equal "$(tally 0 '' '1..2\nok 1 a\nok 2 b\n')" "2 0 0 0"
+	expect_equal "$(tally 1 '' '1..2\nok 1 a\nnot ok 2 b\n')" "1 1 0 0"
+	expect_equal "$(tally 0 '' '1..2\nok 1 a\n')" "1 1 0 0"
+	expect_equal "$(tally 125 '' '1..1\nok 1 a\n')" "1 1 0 0"
+	expect_equal "$(tally 0 '' '')" "0 1 0 0"
+	expect_equal "$(tally 0 '' '1..1\nok 1 a # SKIP\n')" "0 0 1 0"
+	expect_equal "$(tally 0 true '1..1\nok 1 a # SKIP\n')" "0 1 0 0"
+	expect_equal "$(tally 0 true '1..2\nok 1 a # SKIP not judged\nok 2 b\n')" "1 0 0 1"
+	expect_equal "$(tally 4 '' 'no such kernel\n')" "0 0 1 0"
+	expect_equal "$(tally 4 true 'no such kernel\n')" "0 1 0 0"
 }
 
 test_scripts_quote_bad_input() {

@@ -8,6 +8,9 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/faults.sh"
 
+[[ ${LAB_ICOUNT:-} ]] ||
+	echo "# how soon runs end and commands return is judged only under --icount"
+
 test_link_down() {
 	begin
 	strike ip link set "$DEV" down

@@ -57,7 +57,7 @@ test_trials_vary_addresses_and_payloads() {
 	expect_equal "$(<"$TMP/seen")" "1 1 0"
 }
 
-test_loss_either_way_fails() {
+test_loss_on_the_way_back_fails() {
 	local ppm=$((${TEST_DEEP:-0} ? 1000 : 50000))
 
 	plant eth1 loss-ppm $ppm
@@ -66,10 +66,10 @@ test_loss_either_way_fails() {
 	expect_match 'eth1 to eth0' "$(json .error.message)"
 	TESTS=latency validate 0 --min-throughput 99% --one-way
 	expect_json '.outcome == "pass" and .reverse_throughput == null'
+}
 
-	[[ ${TEST_DEEP:-} ]] || return 0
-	plant eth1 loss-ppm 0
-	plant eth0 loss-ppm $ppm
+test_loss_on_the_way_out_fails() {
+	plant eth0 loss-ppm 1000
 	validate 1 --min-throughput 99%
 	expect_outcome fail loss forward
 }
@@ -216,4 +216,5 @@ test_path_is_as_fast_as_its_slower_port() {
 }
 
 [[ ${TEST_DEEP:-} ]] || unset -f test_no_way_back_fails test_hop_that_overwrites_the_payload \
-	test_trials_vary_addresses_and_payloads test_both_ways_table_has_what_arrived
+	test_trials_vary_addresses_and_payloads test_both_ways_table_has_what_arrived \
+	test_loss_on_the_way_out_fails

@@ -188,13 +188,17 @@ test_raw_frames_both_ways_over_ssh() {
 		.[0].rx.host == \"$FAR\" and .[1].host == \"$FAR\" and
 		all(.tx.frames == 100 and .rx.frames == 100 and .rx.lost == 0 and
 			.rx.latency_ns == null)"
-	[[ ${TEST_DEEP:-} ]] || return 0
+}
 
+test_far_frames_stop_when_the_controller_does() {
+	make_sshd
+	add_bare_cable
 	expect_refusal 'far0 carries your ssh connection' \
 		wirerate send bare0 --to "$FAR:far0" --duplex --rsh "$RSH"
 
 	# The lease is 4 s; the rest allows for a slow guest.
-	start "${send[@]}" --time 10m
+	start send bare0 --to "$FAR:bare1" --duplex --rate 500pps --rsh "$RSH" \
+		--time 10m --json
 	wait_for 60 far_is_sending
 	kill -STOP "$PID"
 	wait_for 8 far_is_quiet
@@ -220,4 +224,5 @@ test_far_frames_stop_when_ssh_is_cut_off() {
 	test_signal_puts_everything_back test_next_start_undoes_a_kill \
 	test_cable_pulled test_rsh_uses_the_ports_addresses test_sshd \
 	test_far_frames_stop_when_ssh_is_cut_off \
+	test_far_frames_stop_when_the_controller_does \
 	test_interrupt_while_connecting_blames_no_cable
