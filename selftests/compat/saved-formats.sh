@@ -4,15 +4,60 @@
 # What earlier releases saved must still open.
 . "$(dirname "$0")/../lib.sh"
 
-test_saved_formats_still_open() {
-	local file
+SAMPLES=("$SELFTESTS"/formats/*.json)
 
-	/usr/bin/python3 "$SELFTESTS/common/conform.py" "$SELFTESTS"/formats/*.json
-	for file in "$SELFTESTS"/formats/*.json; do
+# Something of each sample's own, which its text and its page must show.
+declare -A SHOWS=(
+	[1.0-compare]='92.65 Mb/s'
+	[1.0-import-pktgen]='size = 104'
+	[1.0-inspect]=8086:10f9
+	[1.0-limits]=14,880,952
+	[1.0-recv]='5.000 kpps'
+	[1.0-refusal]='ports are eth0, eth1'
+	[1.0-report]='6.720 Mb/s'
+	[1.0-report-merge]='13.44 Mb/s'
+	[1.0-send]='99.89 kpps'
+	[1.0-send-streams]=voice
+	[1.0-sockets]=127.0.0.1:5400
+	[1.0-status]='958 frames'
+	[1.0-tcp]='4.017 Gb/s'
+	[1.0-tcp-sweep]='91.65 Mb/s'
+	[1.0-validate]='807.2 kpps'
+)
+
+kept() {
+	/usr/bin/python3 "$SELFTESTS/common/kept.py" "$@"
+}
+
+test_samples_fit_the_schema() {
+	/usr/bin/python3 "$SELFTESTS/common/conform.py" "${SAMPLES[@]}"
+}
+
+test_samples_are_shown_as_text_and_as_a_page() {
+	local file shows
+
+	for file in "${SAMPLES[@]}"; do
+		shows=${SHOWS[$(basename "$file" .json)]}
 		expect_exit 0 wirerate report "$file" --html "$TMP/page.html"
-		expect_match '[0-9] [kMG]?(b/s|pps)'
+		expect_match "$shows" "$OUT"
+		expect_match "$shows" "$(<"$TMP/page.html")"
 	done
-	# It is read whole before its port, which does not exist, is looked for.
+}
+
+test_samples_keep_every_key_and_value() {
+	expect_exit 0 wirerate report "${SAMPLES[@]}" --json
+	kept "$TMP/stdout" "${SAMPLES[@]}"
+}
+
+test_lost_key_and_rounded_time_are_noticed() {
+	echo '{"a": [{"b": null}], "ns": 1800000000000000001}' >"$TMP/saved"
+	echo '{"results": [{"a": [{}], "ns": 1.8e18}]}' >"$TMP/report"
+	expect_exit 1 kept "$TMP/report" "$TMP/saved"
+	expect_match 'a\[0\].b is missing.*ns was'
+}
+
+# It is read whole before its port, which does not exist, is looked for.
+test_saved_profile_is_read() {
 	expect_exit 2 wirerate send --profile "$SELFTESTS/formats/1.0-streams.conf"
 	expect_match "no .*'?absent0"
 }
