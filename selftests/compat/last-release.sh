@@ -23,14 +23,92 @@ test_release_builds() {
 	expect_exit 0 "$OLD" --version
 }
 
-test_released_controller_drives_this_module_and_far_end() {
-	far wirerate
-	expect_exit 0 "$OLD" send eth0 --to far:eth1 --rsh "$TMP/rsh" --duplex \
-		-n 1000 --max-loss 0% --json
-	expect_port '.rx.frames == 1000'
-	expect_exit 0 "$OLD" validate eth0 --to far:eth1 --rsh "$TMP/rsh" \
-		"${QUICK[@]}" --min-throughput 99%
+# ---- Pairings: each sets the controller, NEAR, and the other program, FAR ----
+
+with_released_controller() {
+	NEAR=$OLD FAR=wirerate
 }
+
+with_released_far_end() {
+	NEAR=wirerate FAR=$OLD
+}
+
+with_released_module() {
+	NEAR=wirerate FAR=wirerate
+	rmmod wirerate
+	defer insmod "$WIRERATE_MODULE"
+	insmod "$TREE/build/$(uname -r)/wirerate.ko"
+	defer rmmod wirerate
+}
+
+# ---- What each pairing must do ----
+
+# across COMMAND OPTION...: from eth0 to the far end's eth1.
+across() {
+	far "$FAR"
+	expect_exit 0 "$NEAR" "$1" eth0 --to far:eth1 --rsh "$TMP/rsh" --json "${@:2}"
+}
+
+# listen COMMAND...: starts it as $PID, for finish().
+listen() {
+	: >"$TMP/started.err"
+	env --default-signal=INT "$@" >"$TMP/started.out" 2>"$TMP/started.err" &
+	PID=$!
+	wait_for is_listening
+}
+
+check_send() {
+	across send --duplex -n 1000 --max-loss 0%
+	expect_json '[.ports[] | .tx.frames, .rx.frames, .rx.bytes, .rx.lost] ==
+		[1000, 1000, 64000, 0, 1000, 1000, 64000, 0]'
+}
+
+check_recv() {
+	listen "$NEAR" recv eth1 --time forever --json
+	expect_exit 0 "$FAR" send eth0 --dst-mac "$MAC1" -n 1000 -s 200
+	stop_receiving
+	expect_port '.rx | [.frames, .bytes, .lost, .reordered] == [1000, 200000, 0, 0]'
+}
+
+check_tcp() {
+	across tcp --time 0.5
+	expect_json '.verdict.limit == "link" and (.tcp | .cable.crossed and
+		.bytes == .far.received_bytes and .far.port.dev == "eth1")'
+	across tcp --time 0.1 --pattern rr --size 100,3000
+	expect_json '.tcp | .transactions > 0 and .latency_ns.p50 > 0 and
+		.far.socket.mss_bytes == 1448'
+}
+
+check_serve() {
+	local pattern
+
+	listen "$FAR" serve --bind 127.0.0.1
+	for pattern in stream reverse duplex rr crr; do
+		expect_exit 0 "$NEAR" tcp 127.0.0.1 --pattern $pattern --flows 2 \
+			--time 0.02 --json
+		expect_json '.tcp | .near.received_bytes + .far.received_bytes > 0 and
+			(.flows | length) == 2 and .far.seconds > 0'
+	done
+}
+
+check_compare() {
+	across compare --time 0.3 --flows 2
+	expect_json '.verdict.limit == "link" and .raw.ports[0].rx.lost == 0 and
+		all(.tcp_runs[]; .tcp.goodput_bps > 0)'
+}
+
+check_validate() {
+	across validate "${QUICK[@]}" --min-throughput 99%
+	expect_json '.verdict.limit == "link" and all(.throughput[]; .line_percent > 99)'
+}
+
+for pairing in released_{controller,far_end,module}; do
+	for command in send recv tcp serve compare validate; do
+		eval "test_${command}_with_$pairing() { with_$pairing; check_$command; }"
+	done
+done
+
+# ---- What the release cannot check ----
 
 test_released_far_end_is_judged_as_before() {
 	far "$OLD"
@@ -39,9 +117,6 @@ test_released_far_end_is_judged_as_before() {
 		"${QUICK[@]}" --min-throughput 99%
 	expect_json '.outcome == "pass" and .integrity[0].corrupt == null and
 		.reverse_integrity[0].corrupt == 0 and any(.warnings[]; test("too old"))'
-	expect_exit 0 wirerate compare eth0 --to far:eth1 --rsh "$TMP/rsh" \
-		--time 0.3 --flows 2 --json
-	expect_json '.verdict.limit == "link"'
 }
 
 # The module sets such frames aside, whatever program drives it.
@@ -53,11 +128,8 @@ test_released_far_end_does_not_pass_corruption() {
 	expect_json '.outcome == "fail"'
 }
 
-test_released_module() {
-	rmmod wirerate
-	defer insmod "$WIRERATE_MODULE"
-	insmod "$TREE/build/$(uname -r)/wirerate.ko"
-	defer rmmod wirerate
+test_released_module_checks_no_contents() {
+	with_released_module
 	expect_exit 0 wirerate validate eth0 --to eth1 "${QUICK[@]}" --no-xdp-recv \
 		--min-throughput 99%
 	expect_json '.outcome == "pass" and any(.warnings[]; test("too old")) and
