@@ -11,7 +11,7 @@ declare -A SHOWS=(
 	[1.0-compare]='92.65 Mb/s'
 	[1.0-import-pktgen]='size = 104'
 	[1.0-inspect]=8086:10f9
-	[1.0-limits]=14,880,952
+	[1.0-limits]='14,880,952'
 	[1.0-recv]='5.000 kpps'
 	[1.0-refusal]='ports are eth0, eth1'
 	[1.0-report]='6.720 Mb/s'

@@ -134,6 +134,7 @@ test_intervals_add_up() {
 	serve
 	expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" --time 1 --flows 2 \
 		--interval 0.25 --json-stream
+	# shellcheck disable=SC2016 # jq expands its own variables
 	expect_equal "$("$JQ" '.[-1].tcp as $all | .[:-1] | length >= 2 and
 		$all.bytes == (map(.flows[].far.received_bytes) | add) and
 		all(.bytes <= .far.received_bytes) and
