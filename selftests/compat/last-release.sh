@@ -72,7 +72,7 @@ check_recv() {
 
 check_tcp() {
 	across tcp --time 0.5
-	expect_json '.verdict.limit == "link" and (.tcp | .cable.crossed and
+	expect_json '.verdict.limit == "link" and (.tcp | .bytes > 0 and
 		.bytes == .far.received_bytes and .far.port.dev == "eth1")'
 	across tcp --time 0.1 --pattern rr --size 100,3000
 	expect_json '.tcp | .transactions > 0 and .latency_ns.p50 > 0 and
@@ -98,7 +98,8 @@ check_compare() {
 }
 
 check_validate() {
-	across validate "${QUICK[@]}" --min-throughput 99%
+	across validate --size 1518 --time 200ms --tests latency,both-ways \
+		--min-throughput 99%
 	expect_json '.verdict.limit == "link" and all(.throughput[]; .line_percent > 99)'
 }
 
