@@ -16,7 +16,10 @@ leaks() {
 }
 
 test_nothing_leaked() {
-	expect_no_match . "$(leaks)"
+	local found
+
+	found=$(leaks) || fail "kmemleak cannot be read"
+	expect_no_match . "$found"
 }
 
 # Suites in counted time expect rates a hundred times this kernel's.
