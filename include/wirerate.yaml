@@ -262,7 +262,7 @@ attribute-sets:
       - { name: end, type: u32, enum: end }
       - name: other
         type: u64
-        doc: Foreign frames, passed on.
+        doc: Other frames, passed on.
       - name: untracked
         type: u64
         doc: Frames of ours that found no room in the tracks.

@@ -49,8 +49,9 @@ static int wr_nest_parse(struct nlattr **tb, int max, int required,
 	return err;
 }
 
-static int wr_deck_append(struct wr_deck *deck, const struct nlattr *nest,
-			  struct netlink_ext_ack *extack)
+static int wr_frameset_append(struct wr_frameset *frameset,
+			      const struct nlattr *nest,
+			      struct netlink_ext_ack *extack)
 {
 	struct nlattr *tb[WIRERATE_A_FRAME_MAX + 1];
 	struct wr_frame *frame;
@@ -60,33 +61,33 @@ static int wr_deck_append(struct wr_deck *deck, const struct nlattr *nest,
 			  extack))
 		return -EINVAL;
 	len = nla_len(tb[WIRERATE_A_FRAME_DATA]);
-	if (deck->nr_frames == deck->max_frames ||
-	    len > deck->max_bytes - deck->nr_bytes)
+	if (frameset->nr_frames == frameset->max_frames ||
+	    len > frameset->max_bytes - frameset->nr_bytes)
 		return wr_refuse(extack, nest, "more than run-new announced");
 
-	frame = &deck->frames[deck->nr_frames++];
-	frame->offset = deck->nr_bytes;
+	frame = &frameset->frames[frameset->nr_frames++];
+	frame->offset = frameset->nr_bytes;
 	frame->len = len;
 	frame->gap_ns = wr_u64(tb[WIRERATE_A_FRAME_GAP_NS], 0);
-	memcpy(deck->bytes + frame->offset, nla_data(tb[WIRERATE_A_FRAME_DATA]),
-	       len);
-	deck->nr_bytes += len;
+	memcpy(frameset->bytes + frame->offset,
+	       nla_data(tb[WIRERATE_A_FRAME_DATA]), len);
+	frameset->nr_bytes += len;
 	return 0;
 }
 
 int wr_config_frames(struct wr_run *run, struct genl_info *info)
 {
 	const struct nlattr *attr;
-	struct wr_deck deck;
+	struct wr_frameset frameset;
 	int err;
 
 	mutex_lock(&wr_lock);
-	deck = run->deck;
+	frameset = run->frameset;
 	err = wr_run_check_open(run, info->extack);
 	wr_for_each_attr(attr, WIRERATE_A_RUN_FRAME, info)
-		err = err ?: wr_deck_append(&deck, attr, info->extack);
+		err = err ?: wr_frameset_append(&frameset, attr, info->extack);
 	if (!err)
-		run->deck = deck;
+		run->frameset = frameset;
 	mutex_unlock(&wr_lock);
 	return err;
 }
@@ -96,27 +97,27 @@ static int wr_config_templates(struct wr_sender *sender, struct genl_info *info)
 	u32 first = wr_u32(info->attrs[WIRERATE_A_SENDER_FIRST_FRAME], 0);
 	struct wr_layout *l = &sender->config.layout;
 	struct wr_port *port = &sender->port;
-	struct wr_deck deck;
+	struct wr_frameset frameset;
 	u32 n;
 
-	/* Frames that are in the deck never change, so a snapshot will do. */
+	/* Frames that are in the set never change, so a snapshot will do. */
 	mutex_lock(&wr_lock);
-	deck = port->run->deck;
+	frameset = port->run->frameset;
 	mutex_unlock(&wr_lock);
 
 	n = wr_u32(info->attrs[WIRERATE_A_SENDER_FRAMES],
-		   deck.nr_frames - first);
-	if (first >= deck.nr_frames || n > deck.nr_frames - first)
+		   frameset.nr_frames - first);
+	if (first >= frameset.nr_frames || n > frameset.nr_frames - first)
 		return wr_refuse(info->extack,
 				 info->attrs[WIRERATE_A_SENDER_FRAMES],
 				 "the run has no such frames");
-	l->bytes = deck.bytes;
-	l->first = deck.frames + first;
+	l->bytes = frameset.bytes;
+	l->first = frameset.frames + first;
 	l->end = l->first + n;
 	l->nr_frames = n;
 	l->min_len = U32_MAX;
 	for (const struct wr_frame *f = l->first; f < l->end; f++) {
-		const struct ethhdr *eth = (void *)(deck.bytes + f->offset);
+		const struct ethhdr *eth = (void *)(frameset.bytes + f->offset);
 		/* As for any packet socket, one tag is allowed on top. */
 		u32 tag = eth_type_vlan(eth->h_proto) ? VLAN_HLEN : 0;
 

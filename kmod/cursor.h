@@ -20,7 +20,7 @@
 #define WR_BATCH 256
 
 struct wr_frame {
-	u32 offset, len; /* in the deck's bytes */
+	u32 offset, len; /* in the set's bytes */
 	u64 gap_ns;
 };
 

@@ -57,7 +57,7 @@ static void wr_run_free(struct kref *ref)
 		wr_sender_free(sender);
 	list_for_each_entry_safe(rx, next_rx, &run->receivers, node)
 		wr_rx_free(rx);
-	kvfree(run->deck.frames);
+	kvfree(run->frameset.frames);
 	put_pid(run->pid);
 	kfree(run);
 	/* Each caller is a handler or a notifier, which unloading waits for. */
@@ -96,7 +96,7 @@ struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
 			  u32 bytes, struct netlink_ext_ack *extack)
 {
 	struct wr_run *run = kzalloc(sizeof(*run), GFP_KERNEL_ACCOUNT);
-	struct wr_deck *deck;
+	struct wr_frameset *frameset;
 	int err = -ENOMEM;
 
 	if (!run)
@@ -113,14 +113,14 @@ struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
 	INIT_LIST_HEAD(&run->workers);
 	init_waitqueue_head(&run->wakeup);
 
-	deck = &run->deck;
-	deck->frames = wr_run_alloc(run, frames * sizeof(*deck->frames) + bytes,
-				    extack);
-	if (!deck->frames)
+	frameset = &run->frameset;
+	frameset->frames = wr_run_alloc(
+		run, frames * sizeof(*frameset->frames) + bytes, extack);
+	if (!frameset->frames)
 		goto err_put;
-	deck->bytes = (u8 *)(deck->frames + frames);
-	deck->max_frames = frames;
-	deck->max_bytes = bytes;
+	frameset->bytes = (u8 *)(frameset->frames + frames);
+	frameset->max_frames = frames;
+	frameset->max_bytes = bytes;
 
 	err = wr_run_publish(run, extack);
 	if (err)

@@ -17,7 +17,7 @@
 #include "cursor.h"
 
 /* The run's templates. There is only ever appending, into room made once. */
-struct wr_deck {
+struct wr_frameset {
 	struct wr_frame *frames;
 	u8 *bytes;
 	u32 nr_frames, max_frames;
@@ -40,8 +40,8 @@ struct wr_run {
 	u64 time_ns; /* U64_MAX for no limit */
 	u64 start_ns, end_ns;
 
-	atomic_long_t memory; /* the bytes of its deck, pools and tracks */
-	struct wr_deck deck;
+	atomic_long_t memory; /* the bytes of its frames, pools and tracks */
+	struct wr_frameset frameset;
 	struct list_head ports, senders, receivers, workers;
 	u32 nr_streams, nr_receivers;
 
