@@ -6,6 +6,7 @@
 #   make unit     BUILD/san/: unit tests and the controller, with sanitizers
 #   make model    BUILD/ixgbe-model.so, the lab's 10GbE adapter
 #   make uapi     regenerates the uapi header from the netlink spec
+#   make schema   regenerates docs/result.schema.json from the field tables
 #   make install  and uninstall, with DESTDIR= and PREFIX=
 #   make dist     a source tarball; make deb, the Debian packages
 #   make clean
@@ -29,7 +30,9 @@ CFLAGS ?= -O2 -g
 # The scripts set WERROR. A newer compiler's warning must not stop an install.
 BASE_CFLAGS := -std=gnu11 -D_GNU_SOURCE $(WERROR) \
 	-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
-CTL_CFLAGS = $(BASE_CFLAGS) -Ictl -Iinclude -Iinclude/uapi -pthread \
+# Records embed one another by name, and their tables reach any of them by offset.
+CTL_CFLAGS = $(BASE_CFLAGS) -fms-extensions -Wno-microsoft-anon-tag \
+	-fno-strict-aliasing -Ictl -Iinclude -Iinclude/uapi -pthread \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PKGS)))
 CTL_LIBS = $(shell pkg-config --libs $(PKGS)) -pthread -lm
 SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all \
@@ -79,12 +82,12 @@ $(BUILD)/san/obj/%.o: %.c Makefile
 ifeq ($(XDP),)
 $(info note: clang or libbpf is missing, so XDP is left out)
 else
-XDP_OBJS := $(filter %/xdp/xdp.o,$(CTL_OBJS) $(SAN_OBJS))
+XDP_OBJS := $(filter %/sys/xdp.o,$(CTL_OBJS) $(SAN_OBJS))
 $(XDP_OBJS) cflags: CTL_CFLAGS += -DXDP_OBJECT='"$(BUILD)/receive.bpf.o"'
 $(XDP_OBJS): $(BUILD)/receive.bpf.o
 endif
 
-$(BUILD)/receive.bpf.o: ctl/xdp/receive.bpf.c ctl/xdp/table.h \
+$(BUILD)/receive.bpf.o: ctl/sys/receive.bpf.c ctl/sys/xdp_table.h \
 		$(wildcard include/wirerate/*.h)
 	@mkdir -p $(@D)
 	@echo '  BPF     $@'
@@ -101,7 +104,7 @@ $(BUILD)/san/wirerate: $(SAN_OBJS) $(call folders,ctl)
 	$(call link,$(SANITIZE) $(CTL_LIBS))
 
 $(UNITS): $(BUILD)/san/unit/%: $(BUILD)/san/obj/selftests/unit/%.o \
-		$(filter-out %/ctl/main.o,$(SAN_OBJS))
+		$(filter-out %/ctl/cli/main.o,$(SAN_OBJS))
 	$(call link,$(SANITIZE) $(CTL_LIBS) -lcmocka)
 
 -include $(wildcard $(patsubst %.o,%.d,$(CTL_OBJS) $(SAN_OBJS) $(UNIT_OBJS)))
@@ -134,9 +137,9 @@ $(BUILD)/$(RELEASE)/wirerate.ko: $(MODULE_SRCS) $(call folders,kmod include)
 # ---- Aids for the tests ----
 
 .PHONY: test-aids bench-aids fuzz
-LIBRARY_OBJS := $(filter-out %/ctl/main.o,$(CTL_OBJS))
+LIBRARY_OBJS := $(filter-out %/ctl/cli/main.o,$(CTL_OBJS))
 
-test-aids: $(BUILD)/abuse $(BUILD)/$(RELEASE)/wrtest.ko
+test-aids: $(BUILD)/abuse $(BUILD)/together $(BUILD)/$(RELEASE)/wrtest.ko
 
 bench-aids: $(BUILD)/socket_peers
 
@@ -146,6 +149,9 @@ $(BUILD)/socket_peers: $(BUILD)/obj/selftests/bench/socket_peers.o
 $(BUILD)/abuse: $(BUILD)/obj/selftests/tools/abuse.o $(LIBRARY_OBJS)
 	$(call link,-Xlinker --wrap=nl_talk $(CTL_LIBS))
 
+$(BUILD)/together: $(BUILD)/obj/selftests/tools/together.o $(LIBRARY_OBJS)
+	$(call link,$(CTL_LIBS))
+
 $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 	@mkdir -p $(@D)/driver && cp -u $^ $(@D)/driver
 	+@flock $(@D)/driver $(MAKE) --no-print-directory -C $(KDIR) \
@@ -153,9 +159,11 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 	@cp $(@D)/driver/wrtest.ko $@.$$$$ && mv $@.$$$$ $@
 
 # Only what reads or renders outside input is instrumented.
-FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/result.c ctl/cli/% \
-	ctl/pktgen/% ctl/render/% ctl/report/% ctl/traffic/% ctl/cmd/limits.c \
-	$(addprefix ctl/,peer/message.c peer/target.c tcp/test.c tcp/iperf3.c tcp/sweep.c),$(CTL_SRCS))
+FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/cli/% ctl/model/% ctl/output/% \
+	$(addprefix ctl/,base/format.c base/json.c base/lines.c base/opt.c \
+	base/ranges.c base/record.c base/units.c agent/message.c agent/target.c \
+	raw/frame.c raw/frameset.c study/sweep.c tcp/iperf3.c), \
+	$(filter-out ctl/cli/main.c,$(CTL_SRCS)))
 FUZZ_OBJS := $(FUZZ_SRCS:%.c=$(BUILD)/fuzz/%.o)
 
 fuzz: $(BUILD)/fuzz/fuzz
@@ -196,6 +204,18 @@ uapi:
 	/usr/bin/python3 $(TOOLS)/ynl/ynl-gen-c.py --mode uapi --header \
 		--spec $$tree/include/wirerate.yaml -o $$tree/header && \
 	{ cmp -s $$tree/header $(UAPI) || cat $$tree/header >$(UAPI); }
+
+# ---- The schema of results ----
+
+.PHONY: schema
+SCHEMA ?= docs/result.schema.json
+
+$(BUILD)/schema: $(BUILD)/obj/selftests/tools/schema.o \
+		$(filter $(BUILD)/obj/ctl/base/% %/model/tables.o,$(CTL_OBJS))
+	$(call link,$(CTL_LIBS))
+
+schema: $(BUILD)/schema
+	@$< | scripts/lib/fold-json >$(SCHEMA)
 
 include dist/install.mk
 

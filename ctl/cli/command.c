@@ -1,9 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/command.h"
-#include "cli/lines.h"
-#include "render/output.h"
+#include "base/lines.h"
+#include "cli/options.h"
+#include "output/output.h"
 
 #define NAME_MAX_LEN 32
+
+const struct command *const commands[] = {
+	&cmd_send,	    &cmd_recv,	  &cmd_status,	 &cmd_stop,
+	&cmd_tcp,	    &cmd_serve,	  &cmd_sockets,	 &cmd_inspect,
+	&cmd_limits,	    &cmd_compare, &cmd_validate, &cmd_report,
+	&cmd_import_pktgen, NULL,
+};
 
 struct guess {
 	const char *word, *best;
@@ -108,16 +115,15 @@ static int setting_apply(const struct setting *s, const struct call *call)
 {
 	bool shared = s->group == &output_group ||
 		      s->group == &output_run_group;
-	char *scratch = s->stream ? must(calloc(1, call->command->size)) : NULL;
-	char *base = shared ?
-			     (char *)&output :
-			     (scratch ?: (char *)call->args) + s->group->offset;
-	int err = s->opt->parse(s->opt, s->text, base + s->opt->offset);
+	char *scratch = s->section ? must(calloc(1, call->command->size)) :
+				     NULL;
+	char *base = (scratch ?: (char *)call->args) + s->group->offset;
+	int err = s->opt->parse(s->opt, s->text,
+				(shared ? (char *)&output : base) +
+					s->opt->offset);
 
 	free(scratch);
-	return err ? error_prefix(err, "%s%s", s->line ? "" : "--",
-				  s->opt->name) :
-		     0;
+	return error_prefix(err, "%s%s", s->line ? "" : "--", s->opt->name);
 }
 
 int call_add(struct call *call, const struct setting *s)
@@ -129,7 +135,7 @@ int call_add(struct call *call, const struct setting *s)
 			continue;
 		if (s->line && !had->line)
 			return 0;
-		if (had->stream == s->stream && !s->opt->repeats)
+		if (had->section == s->section && !s->opt->repeats)
 			return refuse("%s%s is given twice",
 				      s->line ? "" : "--", s->opt->name);
 	}
@@ -178,7 +184,7 @@ static int call_take_profile(struct call *call, const char *path)
 		return error_prefix(err, "--profile");
 	err = profile_read(call, file);
 	fclose(file);
-	return err ? error_prefix(err, "%s", path) : 0;
+	return error_prefix(err, "%s", path);
 }
 
 static int call_check_operands(const struct call *call)
@@ -205,6 +211,7 @@ int call_parse(struct call *call, int argc, char **argv)
 
 	if (argc > SETTINGS_MAX)
 		return refuse("more than %d arguments", SETTINGS_MAX);
+	call->texts.type = line_type;
 	call->args = must(calloc(1, c->size + 1));
 	if (c->defaults)
 		memcpy(call->args, c->defaults, c->size);
@@ -219,11 +226,11 @@ int call_parse(struct call *call, int argc, char **argv)
 
 	if (!err && output.profile)
 		err = call_take_profile(call, output.profile);
-	return err ?: call_check_operands(call);
+	return err ? err : call_check_operands(call);
 }
 
 void call_free(struct call *call)
 {
-	json_object_put(call->texts);
+	array_clear(&call->texts);
 	free(call->args);
 }

@@ -3,8 +3,8 @@
 #ifndef WR_COMMAND_H
 #define WR_COMMAND_H
 
-#include "cli/opt.h"
-#include "result.h"
+#include "base/opt.h"
+#include "model/model.h"
 
 /* A table of options that fill a struct at @offset in the arguments. */
 struct opt_group {
@@ -28,16 +28,14 @@ struct command {
 	size_t size;
 	/* It takes time: it has progress and files, and a signal only asks. */
 	bool is_run;
-	bool has_streams; /* its profile may have sections */
+	bool has_sections; /* its profile may have sections */
 
 	/* Fills @result as far as it gets, also when it then fails. */
-	int (*run)(const struct call *call, json_object *result);
-	/* Renders any result as text: a partial, empty or hostile one too. */
-	void (*print)(FILE *out, json_object *result);
+	int (*run)(const struct call *call, struct result *result);
 };
 
 /* A section of a profile. */
-struct stream {
+struct section {
 	const char *name;
 	const char *dev; /* NULL for every port */
 };
@@ -46,25 +44,31 @@ struct setting {
 	const struct opt_group *group;
 	const struct opt *opt;
 	const char *text; /* NULL for a bare flag */
-	const struct stream *stream; /* NULL for the whole run */
+	const struct section *section; /* NULL for the whole run */
 	unsigned int line; /* in the profile; 0 on the command line */
 };
 
-#define STREAMS_MAX 256
+#define SECTIONS_MAX 256
 
 #define SETTINGS_MAX 4096
 
 struct call {
 	const struct command *command;
 	void *args; /* the defaults, with the settings applied */
-	json_object *texts; /* holds what was read from the profile */
-	unsigned int nr_operands, nr_settings, nr_streams;
-	struct stream stream[STREAMS_MAX];
+	struct line_array texts; /* holds what was read from the profile */
+	unsigned int nr_operands, nr_settings, nr_sections;
+	struct section section[SECTIONS_MAX];
 	const char *operand[SETTINGS_MAX];
 	struct setting setting[SETTINGS_MAX];
 };
 
-/* Ends in NULL. */
+#define DEFAULT_TIME_NS (10 * NSEC_PER_SEC)
+
+extern const struct command cmd_send, cmd_recv, cmd_status, cmd_stop;
+extern const struct command cmd_tcp, cmd_serve, cmd_sockets, cmd_compare;
+extern const struct command cmd_inspect, cmd_limits, cmd_validate;
+extern const struct command cmd_report, cmd_import_pktgen;
+/* In the order that help lists them, and then NULL. */
 extern const struct command *const commands[];
 
 const struct command *command_find(const char *name);

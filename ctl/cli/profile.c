@@ -7,24 +7,22 @@
 #include <ini.h>
 
 #include "cli/command.h"
-#include "cli/lines.h"
+#include "base/lines.h"
 
 #define NAME_LEN_MAX 64
 
 struct profile {
 	struct call *call;
 	struct lines lines;
-	struct stream *stream; /* the section in hand, if any */
+	struct section *section; /* the section in hand, if any */
 	bool has_operands; /* from the command line */
 };
 
 /* The call owns the text of its settings. */
 static const char *keep(struct call *call, const char *text, size_t len)
 {
-	call->texts = call->texts ?: must(json_object_new_array());
-	return json_object_get_string(
-		res_set(call->texts, NULL,
-			must(json_object_new_string_len(text, (int)len))));
+	line_add(&call->texts, "%.*s", (int)len, text);
+	return call->texts.item[call->texts.n - 1]->text;
 }
 
 static int unquote(struct call *call, const char **text, size_t len)
@@ -50,14 +48,14 @@ static int unquote(struct call *call, const char **text, size_t len)
 }
 
 /* inih says nothing of a section with no keys, which here is still a stream. */
-static int open_stream(struct profile *p, const char *line)
+static int open_section(struct profile *p, const char *line)
 {
 	size_t len = strlen(line);
 	struct call *call = p->call;
 	const char *name = line + 1 + strspn(line + 1, " \t");
 	int err;
 
-	if (!call->command->has_streams)
+	if (!call->command->has_sections)
 		return refuse("'%s': only send has sections", line);
 	if (line[len - 1] != ']' || len > NAME_LEN_MAX)
 		return refuse("'%s' is not a [name] of up to %d bytes", line,
@@ -70,13 +68,13 @@ static int open_stream(struct profile *p, const char *line)
 		return err;
 	if (!*name)
 		return refuse("'%s' has no name", line);
-	if (call->nr_streams == STREAMS_MAX)
-		return refuse("more than %d streams", STREAMS_MAX);
-	for (unsigned int i = 0; i < call->nr_streams; i++)
-		if (!strcasecmp(call->stream[i].name, name))
+	if (call->nr_sections == SECTIONS_MAX)
+		return refuse("more than %d streams", SECTIONS_MAX);
+	for (unsigned int i = 0; i < call->nr_sections; i++)
+		if (!strcasecmp(call->section[i].name, name))
 			return refuse("there is already a stream '%s'", name);
-	p->stream = &call->stream[call->nr_streams++];
-	p->stream->name = name;
+	p->section = &call->section[call->nr_sections++];
+	p->section->name = name;
 	return 0;
 }
 
@@ -86,7 +84,7 @@ static char *next_line(char *line, int size, void *profile)
 	const char *text = lines_next(&p->lines, "#;");
 
 	if (text && *text == '[')
-		p->lines.err = open_stream(p, text);
+		p->lines.err = open_section(p, text);
 	if (!text || p->lines.err)
 		return NULL;
 	snprintf(line, size, "%s", *text == '[' ? "" : text);
@@ -101,11 +99,11 @@ static int add_operand(struct profile *p, const char *dev, size_t len)
 		if (!strncmp(call->operand[i], dev, len) &&
 		    !call->operand[i][len])
 			return 0;
+	if (p->has_operands && p->section)
+		return refuse("stream '%s' is for %.*s, not a port given",
+			      p->section->name, (int)len, dev);
 	if (p->has_operands)
-		return p->stream ?
-			       refuse("stream '%s' is for %.*s, not a port given",
-				      p->stream->name, (int)len, dev) :
-			       0;
+		return 0;
 	if (call->nr_operands == PER_PORT_MAX)
 		return refuse("more than %d ports", PER_PORT_MAX);
 	call->operand[call->nr_operands++] = keep(call, dev, len);
@@ -118,10 +116,10 @@ static int take_dev(struct profile *p, const char *value)
 
 	if (!value || !*value)
 		return refuse("dev needs a value: dev = eth0");
-	if (p->stream) {
-		if (p->stream->dev)
+	if (p->section) {
+		if (p->section->dev)
 			return refuse("dev is given twice");
-		p->stream->dev = value;
+		p->section->dev = value;
 		return add_operand(p, value, strlen(value));
 	}
 	for (size_t len; !err && *value;
@@ -134,7 +132,7 @@ static int take_dev(struct profile *p, const char *value)
 
 static int take_setting(struct profile *p, const char *key, const char *value)
 {
-	struct setting s = { .stream = p->stream, .line = p->lines.number };
+	struct setting s = { .section = p->section, .line = p->lines.number };
 	size_t len = 0;
 	char name[NAME_LEN_MAX];
 	int err = 0;
@@ -150,12 +148,13 @@ static int take_setting(struct profile *p, const char *key, const char *value)
 		err = unquote(p->call, &value, strlen(value));
 	if (!err && !strcmp(name, "dev"))
 		return take_dev(p, value);
-	err = err ?: setting_find(&s, p->call->command, name, len, key);
+	if (!err)
+		err = setting_find(&s, p->call->command, name, len, key);
 	if (err)
 		return err;
 	if (!strcmp(name, "profile"))
 		return refuse("a profile cannot name another");
-	if (s.stream && !s.group->per_stream)
+	if (s.section && !s.group->per_stream)
 		return refuse(
 			"%s is for the whole run; put it before the first section",
 			s.opt->name);
@@ -188,7 +187,5 @@ int profile_read(struct call *call, FILE *file)
 	ini_max_line = LINE_MAX_LEN + 2;
 	if (ini_parse_stream(next_line, &p, on_setting, &p) && !p.lines.err)
 		p.lines.err = refuse("it is not 'name = value'");
-	return p.lines.err ?
-		       error_prefix(p.lines.err, "line %u", p.lines.number) :
-		       0;
+	return error_prefix(p.lines.err, "line %u", p.lines.number);
 }

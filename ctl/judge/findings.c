@@ -2,29 +2,25 @@
 /* What an inspected port's settings may cost. Each rule adds a finding or none. */
 #include <fnmatch.h>
 
-#include "cli/format.h"
-#include "host/sysfs.h"
-#include "judge/bus.h"
-#include "judge/findings.h"
-#include "judge/verdict.h"
-#include "judge/wire.h"
+#include "base/wire.h"
+#include "judge/judge.h"
+#include "model/bus.h"
 
 #define SLOW_MODERATION_USECS 50
 
-#define message(finding, ...) res_set_fmt(finding, "message", __VA_ARGS__)
-#define advice(finding, ...) res_set_fmt(finding, "advice", __VA_ARGS__)
+#define message(f, ...) set_textf(&(f)->message, __VA_ARGS__)
+#define advice(f, ...) set_textf(&(f)->advice, __VA_ARGS__)
 
-static json_object *add(json_object *port, const char *id)
+static struct finding *add(struct inspected_port *port, const char *id)
 {
-	json_object *list = res_get(port, "findings");
-	json_object *f = res_object(list ?: res_array(port, "findings"), NULL);
+	struct finding *f = array_add(&port->findings);
 
-	res_set_str(f, "id", id);
+	set_text(&f->id, id);
 	return f;
 }
 
 /* Ethernet inside a chipset or processor, which claims 2.5 GT/s x1. */
-static bool is_built_in(json_object *port)
+static bool is_built_in(struct inspected_port *port)
 {
 	static const char *const ids[] = {
 		"8086:15a[a-e]",     "8086:15b0", /* X552 */
@@ -32,41 +28,44 @@ static bool is_built_in(json_object *port)
 		"8086:37c[ef]",	     "8086:37d[0-3]", "8086:0dda", /* X722 */
 		"8086:1f4[015]", /* I354 */
 	};
-	double most = res_num(port, "bus.max_speed_gts") *
-		      res_num(port, "bus.max_width");
+	double most = port->bus.max_speed_gts * port->bus.max_width;
 
 	for (size_t i = 0; i < ARRAY_SIZE(ids); i++)
-		if (!fnmatch(ids[i], text_of(port, "adapter.id"), 0))
+		if (!fnmatch(ids[i], text_of(port->adapter.id), 0))
 			return true;
 	/* Nobody builds a card whose best link is that and whose port is faster. */
-	return most == 2.5 && res_num(port, "link_bps") > 2.5e9;
+	return most == 2.5 && port->link_bps > 2.5e9;
 }
 
-static void drop_dummy_link(json_object *port)
+static void drop_dummy_link(struct inspected_port *port)
 {
-	static const char *const keys[] = {
-		"speed_gts",
-		"width",
-		"max_speed_gts",
-		"max_width",
-		"payload_bytes",
-		"max_payload_bytes",
-		"read_request_bytes",
-		"narrowest_bridge",
-		"aspm",
-	};
-	json_object *bus = res_get(port, "bus");
+	struct slot *bus = &port->bus;
 
-	if (!res_is(bus, "kind", "pcie"))
+	if (bus->kind != BUS_PCIE)
 		return;
-	res_set_bool(bus, "built_in", is_built_in(port));
-	for (size_t i = 0; res_true(bus, "built_in") && i < ARRAY_SIZE(keys);
-	     i++)
-		res_set(bus, keys[i], NULL);
+	bus->built_in = maybe(is_built_in(port));
+	if (bus->built_in.no)
+		return;
+	record_clear(&bus->link);
+	bus->kind = BUS_PCIE;
+	bus->max_speed_gts = NAN;
+	bus->max_width = NAN;
+	bus->max_payload_bytes = NAN;
+	record_clear(&bus->narrowest_bridge);
+	set_text(&bus->aspm, NULL);
+}
+
+static void decode_delay(const int *modes, double *usecs, double *mode)
+{
+	if (*usecs > 0 &&
+	    (*usecs == modes[0] || *usecs == modes[1] || *usecs == modes[2])) {
+		*mode = *usecs;
+		*usecs = NAN;
+	}
 }
 
 /* These drivers give an adaptive mode's number in place of microseconds. */
-static void decode_moderation(json_object *port)
+static void decode_moderation(struct inspected_port *port)
 {
 	static const struct {
 		const char *driver;
@@ -77,267 +76,261 @@ static void decode_moderation(json_object *port)
 		{ "igc", { 1, 3 } },	  { "ixgbe", { 1 } },
 		{ "ixgbevf", { 1 } },
 	};
-	static const char *const keys[][2] = { { "rx_usecs", "rx_mode" },
-					       { "tx_usecs", "tx_mode" } };
-	json_object *o = res_get(port, "moderation");
-	const int *modes = (const int[3]){};
+	struct moderation *o = &port->moderation;
 
-	if (!json_object_is_type(o, json_type_object))
-		return;
-	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
-		if (res_is(port, "driver", drivers[i].driver))
-			modes = drivers[i].modes;
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		double n = res_num(o, keys[i][0]);
-		bool mode = n > 0 &&
-			    (n == modes[0] || n == modes[1] || n == modes[2]);
-
-		if (mode)
-			res_set(o, keys[i][0], NULL);
-		if (!res_get(o, keys[i][1]))
-			res_set_num(o, keys[i][1], mode ? n : NAN);
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++) {
+		if (!text_is(port->driver, drivers[i].driver))
+			continue;
+		decode_delay(drivers[i].modes, &o->rx_usecs, &o->rx_mode);
+		decode_delay(drivers[i].modes, &o->tx_usecs, &o->tx_mode);
 	}
-	if (res_get(o, "rx_mode"))
-		res_set_bool(o, "adaptive", true);
+	if (known(o->rx_mode))
+		o->adaptive = maybe(true);
 }
 
-static void check_link(json_object *port)
+static void check_link(struct inspected_port *port)
 {
-	json_object *f;
+	struct finding *f;
 
-	if (!res_true(port, "up")) {
+	if (!port->up) {
 		f = add(port, "port-down");
 		message(f, "the port is down");
-		advice(f, "ip link set %s up", word_of(port, "dev").s);
-	} else if (!res_true(port, "carrier")) {
+		advice(f, "ip link set %s up", word_of(port->dev).s);
+	} else if (!port->carrier) {
 		f = add(port, "no-carrier");
 		message(f, "the port has no carrier");
 		advice(f, "check the cable, and that its other end is up");
-	} else if (res_is(port, "duplex", "half")) {
+	} else if (text_is(port->duplex, "half")) {
 		f = add(port, "half-duplex");
 		message(f, "the link is half duplex, so frames collide");
-		advice(f, "ethtool -s %s autoneg on", word_of(port, "dev").s);
+		advice(f, "ethtool -s %s autoneg on", word_of(port->dev).s);
 	}
 }
 
-static void check_slot(json_object *port)
+static void check_slot(struct inspected_port *port)
 {
-	json_object *bus = res_get(port, "bus"), *f;
-	double width = res_num(bus, "width"), gts = res_num(bus, "speed_gts");
-	json_object *bridge = res_get(bus, "narrowest_bridge");
+	const struct slot *bus = &port->bus;
+	struct finding *f;
+	double width = bus->width, gts = bus->speed_gts;
+	const struct bridge *bridge = &bus->narrowest_bridge;
 
-	if (width < res_num(bus, "max_width")) {
+	if (width < bus->max_width) {
 		f = add(port, "narrow-slot");
 		message(f, "the link trained to x%g, and the adapter has x%g",
-			width, res_num(bus, "max_width"));
+			width, bus->max_width);
 		advice(f, "reseat the card, or move it to a slot wired for x%g",
-		       res_num(bus, "max_width"));
+		       bus->max_width);
 	}
-	if (gts < res_num(bus, "max_speed_gts")) {
+	if (gts < bus->max_speed_gts) {
 		f = add(port, "slow-slot");
 		message(f,
 			"the link trained to %g GT/s, and the adapter has %g",
-			gts, res_num(bus, "max_speed_gts"));
+			gts, bus->max_speed_gts);
 		advice(f,
 		       "use a faster slot, or raise the slot's speed in the firmware");
 	}
-	if (res_num(bridge, "width") * res_num(bridge, "speed_gts") <
-	    width * gts) {
+	if (bridge->width * bridge->speed_gts < width * gts) {
 		f = add(port, "narrow-bridge");
 		message(f, "the bridge %s above it has only %s",
-			text_of(bridge, "address"), fmt_bus(bridge).s);
+			text_of(bridge->address), fmt_bus(&bridge->link).s);
 		advice(f, "move the card to a slot nearer the CPU: lspci -tv");
 	}
 }
 
-static void check_parallel_slot(json_object *port)
+static void check_parallel_slot(struct inspected_port *port)
 {
-	json_object *bus = res_get(port, "bus"), *f;
+	const struct slot *bus = &port->bus;
+	struct finding *f;
 
-	if (res_num(bus, "width_bits") < res_num(bus, "max_width_bits")) {
+	if (bus->width_bits < bus->max_width_bits) {
 		f = add(port, "narrow-slot");
 		message(f, "the slot has %g bits, and the adapter has %g",
-			res_num(bus, "width_bits"),
-			res_num(bus, "max_width_bits"));
+			bus->width_bits, bus->max_width_bits);
 		advice(f, "move the card to a slot of %g bits",
-		       res_num(bus, "max_width_bits"));
+		       bus->max_width_bits);
 	}
-	if (res_num(bus, "clock_mhz") < res_num(bus, "max_clock_mhz")) {
+	if (bus->clock_mhz < bus->max_clock_mhz) {
 		f = add(port, "slow-slot");
 		message(f, "the bus runs at %g MHz, and the adapter has %g",
-			floor(res_num(bus, "clock_mhz")),
-			floor(res_num(bus, "max_clock_mhz")));
+			floor(bus->clock_mhz), floor(bus->max_clock_mhz));
 		advice(f,
 		       "use a faster slot, with no slower card on the same bus");
 	}
 }
 
 /* The narrowest link, with the best settings where the real ones are unknown. */
-static struct bus bus_at_best(json_object *o)
+static struct bus bus_at_best(const struct slot *slot)
 {
-	struct bus above = bus_get(res_get(o, "narrowest_bridge"));
-	struct bus bus = bus_get(o);
+	const struct bridge *above = &slot->narrowest_bridge;
+	struct bus bus = slot->link;
 
-	if (above.gts * above.lanes < bus.gts * bus.lanes) {
-		bus.gts = above.gts;
-		bus.lanes = above.lanes;
+	if (above->speed_gts * above->width < bus.speed_gts * bus.width) {
+		bus.speed_gts = above->speed_gts;
+		bus.width = above->width;
 	}
-	if (isnan(bus.bits * bus.mhz)) {
-		bus.bits = res_num(o, "max_width_bits");
-		bus.mhz = res_num(o, "max_clock_mhz");
+	if (isnan(bus.width_bits * bus.clock_mhz)) {
+		bus.width_bits = slot->max_width_bits;
+		bus.clock_mhz = slot->max_clock_mhz;
 	}
-	if (isnan(bus.payload)) {
-		bus.payload = 512;
-		bus.read_request = 4096;
+	if (isnan(bus.payload_bytes)) {
+		bus.payload_bytes = 512;
+		bus.read_request_bytes = 4096;
 	}
 	return bus;
 }
 
-static void check_ceiling(json_object *port)
+static const char *unfilled(double ports, double sendable)
 {
-	double size = res_num(port, "mtu") + HEADER_AND_FCS;
-	double line = wire_pps(res_num(port, "link_bps"), size);
-	struct bus bus = bus_at_best(res_get(port, "bus"));
-	double ports = res_num(port, "bus.ports");
+	if (ports == 1)
+		return "the port both ways";
+	if (sendable < 1)
+		return "even one port";
+	return sendable < ports ? "all the card's ports" :
+				  "all the card's ports both ways";
+}
+
+static void check_ceiling(struct inspected_port *port)
+{
+	double size = port->mtu + HEADER_AND_FCS;
+	double line = wire_pps(port->link_bps, size);
+	struct bus bus = bus_at_best(&port->bus);
+	double ports = port->bus.ports;
 	double send = bus_pps(&bus, BUS_SEND, size, true) / line;
 	double both = bus_pps(&bus, BUS_BOTH, size, true) / line;
-	json_object *f;
+	struct finding *f;
 
 	if (!(both < ports))
 		return;
 	f = add(port, "bus-ceiling");
 	message(f,
 		"the bus cannot fill %s: by the model the card sends at most %s, or %s each way, of the %s of its line%s",
-		ports == 1   ? "the port both ways" :
-		send < 1     ? "even one port" :
-		send < ports ? "all the card's ports" :
-			       "all the card's ports both ways",
-		fmt_si(fmin(send, ports) * res_num(port, "link_bps"), "b/s").s,
-		fmt_si(both * res_num(port, "link_bps"), "b/s").s,
-		fmt_si(ports * res_num(port, "link_bps"), "b/s").s,
+		unfilled(ports, send), BPS(fmin(send, ports) * port->link_bps),
+		BPS(both * port->link_bps), BPS(ports * port->link_bps),
 		ports == 1 ? "" : "s");
-	advice(f, "wirerate validate %s --to PORT", word_of(port, "dev").s);
+	advice(f, "wirerate validate %s --to PORT", word_of(port->dev).s);
 }
 
-static void check_transfers(json_object *port)
+static void check_transfers(struct inspected_port *port)
 {
-	json_object *bus = res_get(port, "bus"), *f;
+	const struct slot *bus = &port->bus;
+	struct finding *f;
 
-	if (res_num(bus, "payload_bytes") < res_num(bus, "max_payload_bytes")) {
+	if (bus->payload_bytes < bus->max_payload_bytes) {
 		f = add(port, "small-payload");
 		message(f,
 			"the max payload is %g bytes, and the adapter has %g",
-			res_num(bus, "payload_bytes"),
-			res_num(bus, "max_payload_bytes"));
+			bus->payload_bytes, bus->max_payload_bytes);
 		advice(f,
 		       "if the chipset has more, boot with pci=pcie_bus_perf");
 	}
-	if (res_num(bus, "read_request_bytes") < 512) {
+	if (bus->read_request_bytes < 512) {
 		f = add(port, "small-read-request");
 		message(f,
 			"the max read request is %g bytes; 512 takes less of the bus",
-			res_num(bus, "read_request_bytes"));
+			bus->read_request_bytes);
 		advice(f, "setpci -s %s CAP_EXP+8.w=2000:7000",
-		       word_of(bus, "address").s);
+		       word_of(bus->address).s);
 	}
 }
 
-static void check_offloads(json_object *port)
+static void check_offload(struct inspected_port *port, const char *name,
+			  struct maybe on)
 {
-	static const char *const wanted[] = { "rx", "tx", "sg", "tso", "gro" };
-	json_object *offloads = res_get(port, "offloads"), *f;
+	struct finding *f;
 
-	for (size_t i = 0; res_get(port, "bus") && i < ARRAY_SIZE(wanted);
-	     i++) {
-		if (!res_get(offloads, wanted[i]) ||
-		    res_true(offloads, wanted[i]))
-			continue;
-		f = add(port, "offload-off");
-		message(f, "the %s offload is off, so TCP costs more CPU",
-			wanted[i]);
-		advice(f, "ethtool -K %s %s on", word_of(port, "dev").s,
-		       wanted[i]);
-	}
+	if (!on.no || !record_known(&port->bus))
+		return;
+	f = add(port, "offload-off");
+	message(f, "the %s offload is off, so TCP costs more CPU", name);
+	advice(f, "ethtool -K %s %s on", word_of(port->dev).s, name);
 }
 
-static void check_interrupts(json_object *port)
+static void check_offloads(struct inspected_port *port)
 {
-	double node = res_num(port, "numa_node");
-	double cpu = res_num(res_at(port, "irqs", 0), "cpu");
-	json_object *irq, *far = NULL, *f;
+	check_offload(port, "rx", port->offloads.rx);
+	check_offload(port, "tx", port->offloads.tx);
+	check_offload(port, "sg", port->offloads.sg);
+	check_offload(port, "tso", port->offloads.tso);
+	check_offload(port, "gro", port->offloads.gro);
+}
+
+static void check_interrupts(struct inspected_port *port)
+{
+	double node = port->numa_node, cpu = array_at(port->irqs, 0)->cpu;
 	bool together = true, any_near = false;
+	const struct irq *far = NULL;
+	struct finding *f;
 
-	res_for_each(irq, port, "irqs") {
-		together &= res_num(irq, "cpu") == cpu;
-		any_near |= res_num(irq, "numa_node") == node;
-		if (!far && fabs(res_num(irq, "numa_node") - node) > 0)
+	for_each(irq, port->irqs) {
+		together &= irq->cpu == cpu;
+		any_near |= irq->numa_node == node;
+		if (!far && fabs(irq->numa_node - node) > 0)
 			far = irq;
 	}
-	if (together && res_len(port, "irqs") > 1 &&
-	    res_num(port, "rx_queues") > 1 && res_num(port, "host.cpus") > 1) {
+	if (together && port->irqs.n > 1 && port->rx_queues > 1 &&
+	    port->host.cpus > 1) {
 		f = add(port, "irqs-on-one-cpu");
 		message(f, "every queue interrupts CPU %g", cpu);
 		advice(f, "echo %d > /proc/irq/%g/smp_affinity_list", cpu == 0,
-		       res_num(res_at(port, "irqs", 1), "irq"));
+		       port->irqs.item[1]->irq);
 	}
 	/* With a queue for each CPU, some are far by design. */
 	if (far && !any_near) {
 		f = add(port, "irq-on-far-node");
 		message(f,
 			"no interrupt fires on the adapter's node %g; IRQ %g is on %g",
-			node, res_num(far, "irq"), res_num(far, "numa_node"));
+			node, far->irq, far->numa_node);
 		advice(f,
 		       "cat /sys/devices/system/node/node%g/cpulist > /proc/irq/%g/smp_affinity_list",
-		       node, res_num(far, "irq"));
+		       node, far->irq);
 	}
-	if (res_num(port, "moderation.rx_usecs") >= SLOW_MODERATION_USECS &&
-	    !res_true(port, "moderation.adaptive")) {
+	if (port->moderation.rx_usecs >= SLOW_MODERATION_USECS &&
+	    !port->moderation.adaptive.yes) {
 		f = add(port, "slow-moderation");
 		message(f,
 			"an interrupt waits up to %g us, and so does a reply",
-			res_num(port, "moderation.rx_usecs"));
-		advice(f, "ethtool -C %s rx-usecs 0", word_of(port, "dev").s);
+			port->moderation.rx_usecs);
+		advice(f, "ethtool -C %s rx-usecs 0", word_of(port->dev).s);
 	}
 }
 
-static void check_counters(json_object *port)
+static void check_counters(struct inspected_port *port)
 {
-	double missed = fmax(res_num(port, "counters.rx_overruns"),
-			     res_num(port, "counters.rx_missed"));
-	double pauses = res_num(port, "counters.rx_pause");
-	json_object *f;
+	double missed =
+		fmax(port->counters.rx_overruns, port->counters.rx_missed);
+	double pauses = port->counters.rx_pause;
+	struct finding *f;
 
-	if (missed > 0 &&
-	    res_num(port, "rings.rx") < res_num(port, "rings.rx_max")) {
+	if (missed > 0 && port->rings.rx < port->rings.rx_max) {
 		f = add(port, "missed-frames");
 		message(f,
 			"the adapter has missed %s frames, with a ring of %g",
-			fmt_count(missed).s, res_num(port, "rings.rx"));
-		advice(f, "ethtool -G %s rx %g", word_of(port, "dev").s,
-		       res_num(port, "rings.rx_max"));
+			COUNT(missed), port->rings.rx);
+		advice(f, "ethtool -G %s rx %g", word_of(port->dev).s,
+		       port->rings.rx_max);
 	}
-	if (pauses > 0 && res_true(port, "pause.rx")) {
+	if (pauses > 0 && port->pause.rx.yes) {
 		f = add(port, "paused");
 		message(f, "the port has received %s pause frames",
-			fmt_count(pauses).s);
-		advice(f, PAUSE_OFF, word_of(port, "dev").s);
+			COUNT(pauses));
+		advice(f, PAUSE_OFF, word_of(port->dev).s);
 	}
 }
 
 /* Settings that trade speed for power or protection. */
-static void check_savings(json_object *port)
+static void check_savings(struct inspected_port *port)
 {
-	const char *governor = res_str(port, "cpu_governor");
-	const char *aspm = res_str(port, "bus.aspm");
-	json_object *f;
+	const char *governor = port->cpu_governor;
+	const char *aspm = port->bus.aspm;
+	struct finding *f;
 
-	if (res_is(port, "iommu", "strict")) {
+	if (text_is(port->iommu, "strict")) {
 		f = add(port, "iommu-strict");
 		message(f,
 			"the IOMMU is flushed for each buffer, which can cost more CPU than the frame does");
 		advice(f,
 		       "boot with iommu.strict=0, or on a test host iommu.passthrough=1");
-	} else if (res_is(port, "iommu", "lazy")) {
+	} else if (text_is(port->iommu, "lazy")) {
 		f = add(port, "iommu-translates");
 		message(f,
 			"the IOMMU translates the adapter's DMA, which costs CPU for each buffer");
@@ -350,12 +343,11 @@ static void check_savings(json_object *port)
 			governor);
 		advice(f, "echo performance | tee " GOVERNOR_FILES);
 	}
-	if (res_true(port, "eee.active")) {
+	if (port->eee.active.yes) {
 		f = add(port, "eee-active");
 		message(f,
 			"Energy-Efficient Ethernet is active, so a frame after a gap waits for the link to wake");
-		advice(f, "ethtool --set-eee %s eee off",
-		       word_of(port, "dev").s);
+		advice(f, "ethtool --set-eee %s eee off", word_of(port->dev).s);
 	}
 	if (aspm && strcmp(aspm, "off") != 0) {
 		f = add(port, "aspm-on");
@@ -368,11 +360,11 @@ static void check_savings(json_object *port)
 }
 
 /* The readings are corrected here, since a far host's may be of any release. */
-void judge_port(json_object *port)
+void judge_port(struct inspected_port *port)
 {
 	drop_dummy_link(port);
 	decode_moderation(port);
-	res_array(port, "findings");
+	array_clear(&port->findings);
 	check_link(port);
 	check_slot(port);
 	check_parallel_slot(port);
@@ -384,55 +376,53 @@ void judge_port(json_object *port)
 	check_savings(port);
 }
 
-static json_object *add_bus_error(json_object *port)
+static struct finding *add_bus_error(struct inspected_port *port)
 {
-	json_object *f = add(port, "bus-errors");
+	struct finding *f = add(port, "bus-errors");
 
 	advice(f,
 	       "reseat the card or try another slot; for details: lspci -vvs %s",
-	       word_of(port, "bus.address").s);
+	       word_of(port->bus.address).s);
 	return f;
 }
 
-static bool has_flag(json_object *bus, const char *name)
+static bool has_flag(const struct slot *bus, const char *name)
 {
-	json_object *flag;
-
-	res_for_each(flag, bus, "errors")
-		if (res_is(flag, "", name))
+	for_each(flag, bus->errors)
+		if (text_is(flag->text, name))
 			return true;
 	return false;
 }
 
-void judge_new_errors(json_object *port, json_object *after)
+static void check_count(struct inspected_port *port, const char *who,
+			const char *kind, double gain)
 {
-	static const struct {
-		const char *path, *who, *kind;
-	} counts[] = {
-		{ "aer.correctable", "adapter", "correctable" },
-		{ "aer.non_fatal", "adapter", "non-fatal" },
-		{ "aer.fatal", "adapter", "fatal" },
-		{ "bridge_aer.correctable", "bridge above", "correctable" },
-		{ "bridge_aer.non_fatal", "bridge above", "non-fatal" },
-		{ "bridge_aer.fatal", "bridge above", "fatal" },
-	};
-	json_object *then = res_get(port, "bus"), *now = res_get(after, "bus");
-	json_object *flag;
+	if (gain > 0)
+		message(add_bus_error(port),
+			"the %s counted %s %s bus error(s) during the run", who,
+			COUNT(gain), kind);
+}
 
-	res_for_each(flag, now, "errors")
-		if (res_get(then, "errors") &&
-		    !has_flag(then, text_of(flag, "")))
+static void check_aer(struct inspected_port *port, const char *who,
+		      const struct aer *then, const struct aer *now)
+{
+	check_count(port, who, "correctable",
+		    now->correctable - then->correctable);
+	check_count(port, who, "non-fatal", now->non_fatal - then->non_fatal);
+	check_count(port, who, "fatal", now->fatal - then->fatal);
+}
+
+/* What either inspection could not read gives no finding. */
+void judge_new_errors(struct inspected_port *port,
+		      const struct inspected_port *after)
+{
+	const struct slot *then = &port->bus, *now = &after->bus;
+
+	for_each(flag, now->errors)
+		if (then->errors.known && !has_flag(then, flag->text))
 			message(add_bus_error(port),
 				"the adapter flagged a bus error (%s) during the run",
-				text_of(flag, ""));
-	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
-		double gain = res_num(now, counts[i].path) -
-			      res_num(then, counts[i].path);
-
-		if (gain > 0)
-			message(add_bus_error(port),
-				"the %s counted %s %s bus error(s) during the run",
-				counts[i].who, fmt_count(gain).s,
-				counts[i].kind);
-	}
+				text_of(flag->text));
+	check_aer(port, "adapter", &then->aer, &now->aer);
+	check_aer(port, "bridge above", &then->bridge_aer, &now->bridge_aer);
 }

@@ -3,25 +3,14 @@
  * Tells the bus from the adapter. A bus charges by the byte and is shared by a
  * card's ports; an adapter's ceiling is in frames, and each port has its own.
  */
-#include "cli/format.h"
-#include "judge/verdict.h"
-#include "judge/wire.h"
+#include "base/wire.h"
+#include "judge/judge.h"
 
 /* Two rates this close are the same ceiling, and this far apart are not. */
 #define SAME_RATIO 0.98
 #define LOWER_RATIO 0.95
 /* Sizes any closer would cost a bus about the same. */
 #define SIZE_STEP 1.15
-
-bool held_by_hardware(json_object *port)
-{
-	return verdict_suspects(res_get(port, "verdict"), LIMIT_ADAPTER);
-}
-
-static double size_of(json_object *port)
-{
-	return res_num(port, "tx.size_bytes");
-}
 
 /* 1 for equal values, and less the further apart they are. */
 static double likeness(double a, double b)
@@ -30,11 +19,10 @@ static double likeness(double a, double b)
 }
 
 /* A larger frame tells only while the wire could still carry it that often. */
-double hardware_probe_size(json_object *port)
+double hardware_probe_size(const struct raw_port *port)
 {
-	double size = size_of(port), pps = res_num(port, "tx.pps");
-	double room =
-		res_num(port, "link_bps") / (8 * 1.04 * pps) - wire_bytes(0);
+	double size = port->tx.size_bytes, pps = port->tx.pps;
+	double room = port->link_bps / (8 * 1.04 * pps) - wire_bytes(0);
 
 	if (size >= 128)
 		return floor(size / 2);
@@ -42,17 +30,19 @@ double hardware_probe_size(json_object *port)
 	return room > SIZE_STEP * size ? room : NAN;
 }
 
-static json_object *same_sender(json_object *trial, json_object *like)
+static bool same_name(const char *a, const char *b)
 {
-	json_object *port;
+	return a == b || text_is(a, b);
+}
 
-	res_for_each(port, trial, "ports")
-		if (json_object_equal(res_get(port, "dev"),
-				      res_get(like, "dev")) &&
-		    json_object_equal(res_get(port, "host"),
-				      res_get(like, "host")))
+static const struct raw_port *same_sender(const struct run *trial,
+					  const struct raw_port *like)
+{
+	for_each(port, trial->ports)
+		if (same_name(port->dev, like->dev) &&
+		    same_name(port->host, like->host))
 			return port;
-	return NULL;
+	return BLANK(raw_port);
 }
 
 /*
@@ -61,36 +51,40 @@ static json_object *same_sender(json_object *trial, json_object *like)
  * nearest. Other sizes may meet another limit, and one that agrees shows they
  * do not.
  */
-static json_object *find_held(json_object *trials, size_t ports,
-			      json_object *like, double pps)
+static const struct raw_port *find_held(const struct run_array *trials,
+					size_t ports,
+					const struct raw_port *like, double pps)
 {
-	json_object *trial, *found = NULL;
-	double size = size_of(like);
+	const struct raw_port *found = BLANK(raw_port);
+	double size = like->tx.size_bytes;
 
-	res_for_each(trial, trials, "") {
-		json_object *port = same_sender(trial, like);
+	for_each(trial, *trials) {
+		const struct raw_port *port = same_sender(trial, like);
 
-		if (res_len(trial, "ports") != ports || !held_by_hardware(port))
+		if (trial->ports.n != ports ||
+		    !held_by_hardware(&port->verdict))
 			continue;
-		if (!pps && size_of(port) == size)
+		if (!pps && port->tx.size_bytes == size)
 			return port;
-		if (!pps || !(likeness(size_of(port), size) * SIZE_STEP <= 1))
+		if (!pps ||
+		    !(likeness(port->tx.size_bytes, size) * SIZE_STEP <= 1))
 			continue;
-		if (!found || likeness(res_num(port, "tx.pps"), pps) >
-				      likeness(res_num(found, "tx.pps"), pps))
+		if (!(likeness(port->tx.pps, pps) <=
+		      likeness(found->tx.pps, pps)))
 			found = port;
 	}
 	return found;
 }
 
-static void describe(json_object *v, json_object *port, const char *how)
+static void describe(struct verdict *v, const struct raw_port *port,
+		     const char *how)
 {
-	if (port)
+	if (known(port->tx.pps))
 		verdict_evidence(
 			v,
 			"%s, frames of %.0f bytes stop at %s (%s of the line), with the queue full and CPU to spare",
-			how, size_of(port), PPS(port, "tx.pps"),
-			PERCENT(port, "tx.line_percent"));
+			how, port->tx.size_bytes, PPS(port->tx.pps),
+			PERCENT(port->tx.line_percent));
 }
 
 static enum limit decide(double by_size, double by_port)
@@ -105,40 +99,37 @@ static enum limit decide(double by_size, double by_port)
  * A ring is emptied once an interrupt, so rare interrupts are also a ceiling in
  * frames a second, and that one is the host's.
  */
-static bool waits_for_interrupts(json_object *o, json_object *port)
+static bool waits_for_interrupts(struct verdict *v, const struct raw_port *port)
 {
-	double each =
-		res_num(port, "tx.frames") / res_num(port, "tx.nic.interrupts");
-	json_object *v;
+	double each = port->tx.frames / port->tx.nic.interrupts;
 
-	if (!(each > res_num(port, "tx.nic.ring") / 2))
+	if (!(each > port->tx.nic.ring / 2))
 		return false;
-	v = verdict_set(o, LIMIT_UNDETERMINED);
+	verdict_set(v, LIMIT_UNDETERMINED);
 	verdict_evidence(
 		v,
 		"%s stops at %s, with %.0f frames for each interrupt and a ring of %s",
-		text_of(port, "dev"), PPS(port, "tx.pps"), each,
-		COUNT(port, "tx.nic.ring"));
+		text_of(port->dev), PPS(port->tx.pps), each,
+		COUNT(port->tx.nic.ring));
 	verdict_advice(
-		v,
+		v, ADVICE_CHECK,
 		"enlarge the ring with ethtool -G %s tx N, or interrupt more often with ethtool -C",
-		word_of(port, "dev").s);
+		word_of(port->dev).s);
 	return true;
 }
 
-json_object *judge_hardware(json_object *o, json_object *trials,
-			    json_object *alone)
+void judge_hardware(struct verdict *v, const struct run_array *trials,
+		    const struct raw_port *alone)
 {
-	json_object *both = find_held(trials, 2, alone, 0), *other, *v;
-	double pps = res_num(alone, "tx.pps");
+	double pps = alone->tx.pps;
+	const struct raw_port *both = find_held(trials, 2, alone, 0);
+	const struct raw_port *other = find_held(trials, 1, alone, pps);
 	enum limit limit;
 
-	if (waits_for_interrupts(o, alone))
-		return res_get(o, "verdict");
-	other = find_held(trials, 1, alone, pps);
-	limit = decide(likeness(res_num(other, "tx.pps"), pps),
-		       res_num(both, "tx.pps") / pps);
-	v = verdict_set(o, limit);
+	if (waits_for_interrupts(v, alone))
+		return;
+	limit = decide(likeness(other->tx.pps, pps), both->tx.pps / pps);
+	verdict_set(v, limit);
 	describe(v, alone, "one way");
 	describe(v, other, "one way");
 	describe(v, both, "both ways");
@@ -147,9 +138,9 @@ json_object *judge_hardware(json_object *o, json_object *trials,
 			v,
 			"the same frames a second at two sizes is a ceiling of the adapter");
 		verdict_advice(
-			v,
+			v, ADVICE_CHECK,
 			"use larger frames, or an adapter that is rated for more");
-		return v;
+		return;
 	}
 	if (limit == LIMIT_BUS) {
 		verdict_evidence(
@@ -159,35 +150,33 @@ json_object *judge_hardware(json_object *o, json_object *trials,
 		verdict_suspect(v, LIMIT_BUS);
 		verdict_suspect(v, LIMIT_ADAPTER);
 	}
-	verdict_advice(v,
+	verdict_advice(v, ADVICE_RUN,
 		       "check the slot's width and speed: wirerate inspect %s",
-		       word_of(alone, "dev").s);
-	return v;
+		       word_of(alone->dev).s);
 }
 
-json_object *judge_both_ways(json_object *o, json_object *both,
-			     json_object *alone)
+void judge_both_ways(struct verdict *v, const struct run *both,
+		     const struct verdict *alone)
 {
-	json_object *port = res_at(both, "ports",
-				   !held_by_hardware(res_at(both, "ports", 0))),
-		    *v;
-	enum limit limit = verdict_limit(alone);
+	const struct raw_port *port = array_at(both->ports, 0);
+	bool held_alone = limit_weight(alone->limit) == limit_weight(LIMIT_BUS);
 
-	if (!held_by_hardware(both) ||
-	    (limit != LIMIT_LINK &&
-	     limit_weight(limit) != limit_weight(LIMIT_BUS)))
-		return verdict_copy(o, res_get(both, "verdict"));
-	if (limit != LIMIT_LINK)
-		return verdict_copy(o, alone);
-	if (waits_for_interrupts(o, port))
-		return res_get(o, "verdict");
-	v = verdict_set(o, LIMIT_BUS);
+	if (!held_by_hardware(&port->verdict))
+		port = array_at(both->ports, 1);
+	if (!held_by_hardware(&both->verdict) || alone->limit != LIMIT_LINK) {
+		verdict_copy(v, held_by_hardware(&both->verdict) && held_alone ?
+					alone :
+					&both->verdict);
+		return;
+	}
+	if (waits_for_interrupts(v, port))
+		return;
+	verdict_set(v, LIMIT_BUS);
 	verdict_evidence(
 		v,
 		"raw frames fill the link each way alone, but with both at once %s stops at %s, with the queue full and CPU to spare",
-		text_of(port, "dev"), PERCENT(port, "tx.line_percent"));
-	verdict_advice(v,
+		text_of(port->dev), PERCENT(port->tx.line_percent));
+	verdict_advice(v, ADVICE_RUN,
 		       "check the slot's width and speed: wirerate inspect %s",
-		       word_of(port, "dev").s);
-	return v;
+		       word_of(port->dev).s);
 }

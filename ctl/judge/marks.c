@@ -1,23 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/format.h"
-#include "judge/marks.h"
-#include "judge/outcome.h"
-#include "judge/verdict.h"
+#include "judge/judge.h"
 
-/* In rising order of weight: one sure failure outweighs any doubt. */
-enum outcome {
-	PASS,
-	INCONCLUSIVE,
-	FAIL
-};
-
-struct tally {
+struct standing {
 	enum outcome outcome;
 	struct error why;
 };
 
 /* Takes the message that was recorded last as the reason for @outcome. */
-static void tally_add(struct tally *t, enum outcome outcome)
+static void worsen(struct standing *t, enum outcome outcome)
 {
 	if (outcome <= t->outcome)
 		return;
@@ -27,40 +17,38 @@ static void tally_add(struct tally *t, enum outcome outcome)
 }
 
 /* A run that did not finish has not shown that the rest would pass. */
-static int conclude(json_object *result, const struct tally *t,
+static int conclude(struct result *result, const struct standing *t,
 		    const struct error *run)
 {
-	static const char *const names[] = { "pass", "inconclusive", "fail" };
-	enum outcome outcome = MAX(t->outcome, run->err ? INCONCLUSIVE : PASS);
+	enum outcome outcome =
+		MAX(t->outcome, run->err ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS);
 
 	if (run->err == ERR_REFUSED)
 		return error_resume(run);
-	res_set_str(result, "outcome", names[outcome]);
+	result->outcome = outcome;
 	if (run->err)
 		return error_resume(run);
-	error_resume(&t->why);
-	return outcome == INCONCLUSIVE ?
-		       error_prefix(ERR_FAILED, "inconclusive") :
-		       t->why.err;
+	if (outcome == OUTCOME_INCONCLUSIVE)
+		return error_prefix(error_resume(&t->why), "inconclusive");
+	return error_resume(&t->why);
 }
 
 /* Whether the verdict leaves the link in the clear, or perhaps so. */
-static bool may_be_the_host(json_object *verdict)
+static bool may_be_the_host(const struct verdict *verdict)
 {
-	if (verdict_limit(verdict) != LIMIT_UNDETERMINED)
-		return limit_is_host(verdict_limit(verdict));
-	return !res_len(verdict, "suspects") ||
+	if (verdict->limit != LIMIT_UNDETERMINED)
+		return limit_is_host(verdict->limit);
+	return !verdict->suspects.n ||
 	       verdict_suspects(verdict, LIMIT_SENDER_CPU) ||
 	       verdict_suspects(verdict, LIMIT_RECEIVER_CPU);
 }
 
-static void mark_rate(struct tally *t, json_object *result, enum way_id way,
-		      json_object *row, double mark)
+static void mark_rate(struct standing *t, const struct validation *v,
+		      enum way way, const struct search_row *row, double mark)
 {
-	double percent = res_true(row, "at_line") ? 100 :
-						    throughput_percent(row);
-	json_object *verdict = res_get(row, "verdict");
-	enum limit limit = verdict_limit(verdict);
+	double percent = row->at_line ? 100 : row->percent;
+	const struct verdict *verdict = &row->verdict;
+	enum limit limit = verdict->limit;
 	bool doubt;
 
 	if (percent >= mark)
@@ -70,118 +58,114 @@ static void mark_rate(struct tally *t, json_object *result, enum way_id way,
 		may_be_the_host(verdict);
 	error_set(
 		"at %.0f bytes, %s, the throughput is %s of the line, and --%s asks for %g%%; the limit is %s%s",
-		res_num(row, "size"), way_text(result, way).s,
-		fmt_percent(percent).s,
+		row->size, way_text(&v->log, way).s, PERCENT(percent),
 		way == WAY_BOTH ? "min-duplex" : "min-throughput", mark,
 		limit_name(limit),
 		limit_is_host(limit) ? ", in the test host" : "");
-	tally_add(t,
-		  doubt && !res_u64(row, "crc_errors") ? INCONCLUSIVE : FAIL);
+	worsen(t, doubt && !(row->crc_errors > 0) ? OUTCOME_INCONCLUSIVE :
+						    OUTCOME_FAIL);
 }
 
 /* Without a count of corrupt frames, as from release 1.0, a warning has to do. */
-static void mark_integrity(struct tally *t, json_object *result,
-			   enum way_id way, json_object *row)
+static void mark_integrity(struct standing *t, const struct validation *v,
+			   enum way way, const struct integrity_row *row)
 {
-	if (!(res_num(row, "checked") < res_num(row, "frames")))
+	if (!(row->checked < row->frames))
 		return;
 	error_set(
 		"at %.0f bytes, %s, only %s of %s frames still had checksums that could be verified",
-		res_num(row, "size"), way_text(result, way).s,
-		COUNT(row, "checked"), COUNT(row, "frames"));
-	tally_add(t, INCONCLUSIVE);
+		row->size, way_text(&v->log, way).s, COUNT(row->checked),
+		COUNT(row->frames));
+	worsen(t, OUTCOME_INCONCLUSIVE);
 }
 
 /* A host that has no CPU to spare delays frames by itself. */
-static void mark_latency(struct tally *t, json_object *result, enum way_id way,
-			 size_t i, double mark)
+static void mark_latency(struct standing *t, const struct validation *v,
+			 enum way way, size_t i, double mark)
 {
-	json_object *row = res_at(result, way_key(way, "latency").s, i);
-	json_object *rate = res_at(result, way_key(way, "throughput").s, i);
-	double p99 = res_num(row, "latency_ns.p99");
-	bool host = limit_is_host(verdict_limit(res_get(rate, "verdict")));
+	const struct latency_row *row = array_at(v->way[way].latency, i);
+	const struct search_row *rate = search_row(v, way, i);
+	double p99 = row->latency_ns.p99;
+	bool host = limit_is_host(rate->verdict.limit);
 
 	if (p99 <= mark)
 		return;
 	error_set(
 		"at %.0f bytes, %s, the latency's 99th percentile is %s, and --max-latency allows %s%s",
-		res_num(rate, "size"), way_text(result, way).s, fmt_ns(p99).s,
+		rate->size, way_text(&v->log, way).s, fmt_ns(p99).s,
 		fmt_ns(mark).s, host ? "; the test host was at its limit" : "");
 	/* The least delay owes nothing to a queue. */
-	host &= !(res_num(row, "latency_ns.min") > mark);
-	tally_add(t, isnan(p99) || host ? INCONCLUSIVE : FAIL);
+	host &= !(row->latency_ns.min > mark);
+	worsen(t, isnan(p99) || host ? OUTCOME_INCONCLUSIVE : OUTCOME_FAIL);
 }
 
-static void mark_way(struct tally *t, json_object *result, enum way_id way,
-		     const struct marks *m)
+static void mark_way(struct standing *t, const struct validation *v,
+		     enum way way, const struct marks *m)
 {
 	double least = way == WAY_BOTH ? m->min_duplex : m->min_throughput;
-	json_object *row;
 
-	res_for_each(row, throughput_rows(result, way), "") {
-		if (!isnan(least))
-			mark_rate(t, result, way, row, least);
+	for (size_t i = 0; search_row(v, way, i); i++) {
+		if (known(least))
+			mark_rate(t, v, way, search_row(v, way, i), least);
 		if (way == WAY_BOTH)
 			continue;
-		mark_integrity(t, result, way,
-			       res_at(result, way_key(way, "integrity").s,
-				      row_i));
-		if (!isnan(m->max_latency_ns))
-			mark_latency(t, result, way, row_i, m->max_latency_ns);
+		mark_integrity(t, v, way, array_at(v->way[way].integrity, i));
+		if (known(m->max_latency_ns))
+			mark_latency(t, v, way, i, m->max_latency_ns);
 	}
 }
 
-int marks_of_validation(json_object *result, const struct marks *m, int err)
+int marks_of_validation(struct result *result, const struct marks *m, int err)
 {
+	const struct validation *v = &result->validate;
 	struct error run = {};
-	struct tally t = {};
+	struct standing t = {};
 
 	if (isnan(m->min_throughput) && isnan(m->min_duplex) &&
 	    isnan(m->max_latency_ns))
-		return err ? err : outcome_of_trials(result);
+		return err ? err : outcome_of_trials(&v->trials);
 	error_keep(&run, err);
 	/* A path that passes no frame ends the run before it has a figure. */
-	if (outcome_of_trials(result) ||
-	    (!res_len(result, "throughput") &&
-	     res_is(result, "verdict.limit", "loss")))
-		tally_add(&t, FAIL);
-	for (enum way_id way = 0; way < WAYS; way++)
-		mark_way(&t, result, way, m);
+	if (outcome_of_trials(&v->trials) ||
+	    (!search_row(v, WAY_FORWARD, 0) &&
+	     result->run.verdict.limit == LIMIT_LOSS))
+		worsen(&t, OUTCOME_FAIL);
+	for (enum way way = 0; way < WAYS; way++)
+		mark_way(&t, v, way, m);
 	return conclude(result, &t, &run);
 }
 
-int marks_of_loss(json_object *result, double max_loss, int err)
+int marks_of_loss(struct result *result, double max_loss, int err)
 {
 	struct error run = {};
-	struct tally t = {};
-	json_object *port;
+	struct standing t = {};
 
 	if (isnan(max_loss))
 		return err;
 	error_keep(&run, err);
-	res_for_each(port, result, "ports") {
-		json_object *rx = res_get(port, "rx");
-		double percent = res_num(rx, "lost_percent");
+	for_each(port, result->run.ports) {
+		const struct rx *rx = &port->rx;
+		double percent = rx->lost_percent;
 		/* What is left once the frames that the host dropped are set aside. */
-		double on_path =
-			percent * (1 - host_drops(rx) / res_num(rx, "lost"));
-		double damaged = percent *
-				 (double)(res_u64(rx, "corrupt") +
-					  res_u64(rx, "crc_errors")) /
-				 res_num(rx, "lost");
+		double on_path = percent * (1 - host_drops(rx) / rx->lost);
+		double damaged =
+			percent *
+			(or_zero(rx->corrupt) + or_zero(rx->crc_errors)) /
+			rx->lost;
 		bool sure = on_path > max_loss || damaged > max_loss ||
-			    !res_u64(rx, "frames");
+			    !(rx->frames > 0);
 
-		if (!rx || percent <= max_loss)
+		if (!has_rx(port) || percent <= max_loss)
 			continue;
 		error_set(
 			"%s: the loss is %s (%s frames), and --max-loss allows %g%%%s",
-			text_of(rx, "dev"), fmt_percent(percent).s,
-			COUNT(rx, "lost"), max_loss,
+			text_of(rx->dev), PERCENT(percent), COUNT(rx->lost),
+			max_loss,
 			on_path <= max_loss && !sure ?
 				"; the receiving host dropped them" :
 				"");
-		tally_add(&t, sure && !isnan(percent) ? FAIL : INCONCLUSIVE);
+		worsen(&t, sure && !isnan(percent) ? OUTCOME_FAIL :
+						     OUTCOME_INCONCLUSIVE);
 	}
 	return conclude(result, &t, &run);
 }

@@ -1,169 +1,241 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/format.h"
-#include "judge/outcome.h"
+#include "judge/judge.h"
 
 /* A driver may take this long to report the last frame, at any rate. */
 #define RELEASE_SECONDS 0.002
 
 /* A port's own fault comes first, since it ends the others too. */
 static const struct {
-	const char *end, *what;
+	int end;
+	const char *what;
 } endings[] = {
-	{ "device-removed", "the device was removed" },
-	{ "device-moved", "the device was moved to another namespace" },
-	{ "link-down", "the link was taken down" },
-	{ "queue-removed", "a queue in use was removed" },
-	{ "mtu-lowered", "the MTU was lowered below the frame size" },
-	{ "offload-disabled", "an offload in use was turned off" },
-	{ "stalled", "the queue stalled: the driver took no frame for 3 s" },
-	{ "carrier-lost",
+	{ WIRERATE_END_DEVICE_REMOVED, "the device was removed" },
+	{ WIRERATE_END_DEVICE_MOVED,
+	  "the device was moved to another namespace" },
+	{ WIRERATE_END_LINK_DOWN, "the link was taken down" },
+	{ WIRERATE_END_QUEUE_REMOVED, "a queue in use was removed" },
+	{ WIRERATE_END_MTU_LOWERED,
+	  "the MTU was lowered below the frame size" },
+	{ WIRERATE_END_OFFLOAD_DISABLED, "an offload in use was turned off" },
+	{ WIRERATE_END_STALLED,
+	  "the queue stalled: the driver took no frame for 3 s" },
+	{ WIRERATE_END_CARRIER_LOST,
 	  "the carrier was lost, or the adapter reset; the last frames may not have left" },
-	{ "cpu-offline", "a worker's CPU went offline" },
-	{ "suspend", "the machine was suspended" },
-	{ "interrupted", "interrupted" },
-	{ "stopped",
+	{ WIRERATE_END_CPU_OFFLINE, "a worker's CPU went offline" },
+	{ WIRERATE_END_SUSPEND, "the machine was suspended" },
+	{ END_INTERRUPTED, "interrupted" },
+	{ WIRERATE_END_STOPPED,
 	  "stopped by 'wirerate stop', or after a fault at the far end" },
-	{ "other-port", "another port of the run failed" },
+	{ WIRERATE_END_OTHER_PORT, "another port of the run failed" },
 };
 
-static int early_end(json_object *port, const char *dev, size_t ending)
+static int early_end(const struct raw_port *port, const char *dev,
+		     size_t ending)
 {
-	const char *end = endings[ending].end;
+	int end = endings[ending].end;
 	double queue = 0;
-	json_object *w;
 
-	res_for_each(w, port, "workers")
-		queue = fmax(queue, res_num(w, "queue"));
+	for_each(w, port->workers)
+		queue = fmax(queue, w->queue);
 	error_set("%s: ended early: %s", dev, endings[ending].what);
-	if (!strcmp(end, "queue-removed"))
+	if (end == WIRERATE_END_QUEUE_REMOVED)
 		error_set("%s (queue %.0f)", error_message(), queue);
-	if (!strcmp(end, "mtu-lowered"))
+	if (end == WIRERATE_END_MTU_LOWERED)
 		error_set("%s (MTU %.0f, frames of %.0f bytes)",
-			  error_message(), res_num(port, "tx.nic.mtu"),
-			  res_num(port, "tx.size_bytes"));
-	if (!strcmp(end, "stalled") && res_u64(port, "tx.dropped"))
+			  error_message(), port->tx.nic.mtu,
+			  port->tx.size_bytes);
+	if (end == WIRERATE_END_STALLED && port->tx.dropped > 0)
 		error_set("%s, and dropped %s offers", error_message(),
-			  COUNT(port, "tx.dropped"));
+			  COUNT(port->tx.dropped));
 	return ERR_FAILED;
 }
 
 /* No real adapter is known to segment small frames well, so it is checked. */
-static int check_offload(json_object *port)
+static int check_offload(const struct raw_port *port)
 {
-	double ours = res_num(port, "tx.frames"),
-	       nic = res_num(port, "tx.nic_frames");
-	double host = fmax(res_num(port, "tx.nic.host_frames"), 0);
+	double ours = port->tx.frames, nic = port->tx.nic_frames;
+	double host = fmax(port->tx.nic.host_frames, 0);
 
-	if (!res_is(port, "engine", "offload") ||
+	if (port->engine != WIRERATE_ENGINE_OFFLOAD ||
 	    (nic >= ours && nic <= ours + host))
 		return 0;
 	return fail(
 		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not segment as asked; use --engine pool",
-		text_of(port, "dev"), fmt_count(nic).s, fmt_count(ours).s,
-		fmt_count(host).s);
+		text_of(port->dev), COUNT(nic), COUNT(ours), COUNT(host));
 }
 
-int outcome_of_ends(json_object *result)
+static void warn_sender(struct line_array *warnings,
+			const struct raw_port *port)
 {
-	json_object *port;
-	int err = 0;
+	double ours = port->tx.frames, nic = port->tx.nic_frames;
+	const char *dev = text_of(port->dev);
 
+	if (port->tx.wire_bps > 1.001 * port->port_bps)
+		line_add(
+			warnings,
+			"%s sent above 100%% of %s, so the link's stated speed is not a real limit",
+			dev, BPS(port->port_bps));
+	else if (port->tx.line_percent > 100.1)
+		line_add(
+			warnings,
+			"%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
+			dev, BPS(port->link_bps));
+	if (port->tx.held > 0)
+		line_add(
+			warnings,
+			"%s: the driver still held %s of the frames at the end; they may not have left",
+			dev, COUNT(port->tx.held));
+	else if (nic < ours)
+		line_add(
+			warnings,
+			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
+			dev, COUNT(ours), COUNT(nic));
+	if (has_tx(port) && isnan(nic) &&
+	    port->engine != WIRERATE_ENGINE_INJECT)
+		line_add(
+			warnings,
+			"%s: the adapter's count could not be read, so not every accepted frame may have left",
+			dev);
+}
+
+static void warn_receiver(struct line_array *warnings, const struct rx *rx)
+{
+	const char *dev = text_of(rx->dev);
+
+	if (rx->hook == HOOK_PACKET)
+		line_add(
+			warnings,
+			"%s is under a bond, bridge or VLAN, so it is read through a packet hook: that is slower, and the host also handles every frame",
+			dev);
+	if (known(rx->frames) && !known(rx->corrupt))
+		line_add(
+			warnings,
+			"%s: the wirerate there is too old to verify checksums, so corrupt frames pass for good ones",
+			dev);
+	if (rx->crc_errors > 0)
+		line_add(
+			warnings,
+			"%s counted frames with a bad CRC, which points to the cable or a connector",
+			dev);
+	if (rx->hook_note)
+		line_add(warnings, "%s", rx->hook_note);
+	if (rx->untracked > 0)
+		line_add(
+			warnings,
+			"%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
+			dev, COUNT(rx->untracked));
+	if (rx->late > 0)
+		line_add(
+			warnings,
+			"%s: %s frames came too late to be told from duplicates, and count as reordered",
+			dev, COUNT(rx->late));
+}
+
+static int check_end(const struct raw_port *port)
+{
+	if (!ran_its_course(port->end))
+		return fail("%s: ended early: %s", text_of(port->dev),
+			    text_of(end_names[port->end]));
+	if (port->tx.frames == 0)
+		return fail("%s: the driver accepted no frame",
+			    text_of(port->dev));
+	return check_offload(port);
+}
+
+int outcome_of_ends(struct run *run, int err)
+{
+	for_each(port, run->ports) {
+		warn_sender(&run->warnings, port);
+		warn_receiver(&run->warnings, &port->rx);
+	}
+	if (err)
+		return err;
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
-		res_for_each(port, result, "ports") {
-			if (res_is(port, "end", endings[i].end))
-				return early_end(port, text_of(port, "dev"), i);
-			if (res_is(port, "rx.end", endings[i].end))
-				return early_end(port, text_of(port, "rx.dev"),
+		for_each(port, run->ports) {
+			if (port->end == endings[i].end)
+				return early_end(port, text_of(port->dev), i);
+			if (port->rx.end == endings[i].end)
+				return early_end(port, text_of(port->rx.dev),
 						 i);
 		}
 	}
-	res_for_each(port, result, "ports") {
-		if (!res_is(port, "end", "count") &&
-		    !res_is(port, "end", "time"))
-			return fail("%s: ended early: %s", text_of(port, "dev"),
-				    text_of(port, "end"));
-		if (res_get(port, "tx") && !res_u64(port, "tx.frames"))
-			return fail("%s: the driver accepted no frame",
-				    text_of(port, "dev"));
-		err = err ?: check_offload(port);
-	}
-	return err;
+	for_each(port, run->ports)
+		if (check_end(port))
+			return ERR_FAILED;
+	return 0;
 }
 
-bool missed_its_rate(json_object *stream)
+bool missed_its_rate(const struct raw_stream *stream)
 {
-	return res_num(stream, "tx.behind_seconds") >
-	       fmax(res_num(stream, "tx.seconds") / 100, RELEASE_SECONDS);
+	return stream->tx.behind_seconds >
+	       fmax(stream->tx.seconds / 100, RELEASE_SECONDS);
 }
 
-static int check_rate(json_object *port, json_object *stream)
+static int check_rate(const struct raw_port *port,
+		      const struct raw_stream *stream)
 {
-	const char *unit = res_get(stream, "asked.wire_bps") ? "wire_bps" :
-							       "pps";
-	double asked = res_num(res_get(stream, "asked"), unit);
-	double got = res_num(res_get(stream, "tx"), unit);
-	double behind = res_num(stream, "tx.behind_seconds");
+	bool in_bits = known(stream->asked.wire_bps);
+	double asked = in_bits ? stream->asked.wire_bps : stream->asked.pps;
+	double got = in_bits ? stream->tx.wire_bps : stream->tx.pps;
+	const char *unit = in_bits ? "b/s" : "pps";
 
 	if (!missed_its_rate(stream))
 		return 0;
 	if (!(got < 0.99 * asked))
 		return fail("%s: missed the rate: fell %s behind its schedule",
-			    text_of(port, "dev"),
-			    fmt_ns(behind * NSEC_PER_SEC).s);
-	unit = *unit == 'w' ? "b/s" : "pps";
+			    text_of(port->dev),
+			    SECONDS(stream->tx.behind_seconds));
 	return fail("%s: missed the rate: sent %s of the %s asked (%s)",
-		    text_of(port, "dev"), fmt_si(got, unit).s,
+		    text_of(port->dev), fmt_si(got, unit).s,
 		    fmt_si(asked, unit).s, fmt_percent(100 * got / asked).s);
 }
 
-static int nothing_arrived(json_object *port)
+static int nothing_arrived(const struct raw_port *port)
 {
-	const char *dev = text_of(port, "rx.dev");
+	const char *dev = text_of(port->rx.dev);
 
-	if (res_u64(port, "rx.corrupt"))
+	if (port->rx.corrupt > 0)
 		return fail("every frame that arrived on %s was corrupt", dev);
-	if (res_u64(port, "rx.crc_errors"))
+	if (port->rx.crc_errors > 0)
 		return fail(
 			"nothing arrived on %s but %s frames with a bad CRC; try another cable",
-			dev, COUNT(port, "rx.crc_errors"));
-	if (res_u64(port, "rx.other"))
+			dev, COUNT(port->rx.crc_errors));
+	if (port->rx.other > 0)
 		return fail(
 			"nothing of ours arrived on %s, only %s other frames; check the cable and the switch's VLANs, and for frames with no stamp give --dst-mac",
-			dev, COUNT(port, "rx.other"));
+			dev, COUNT(port->rx.other));
 	return fail(
 		"nothing arrived on %s; check that the cable or switch joins these ports, that the switch passes this VLAN and address, and that every MTU on the way holds the frames",
 		dev);
 }
 
-int outcome_of_arrivals(json_object *result)
+int outcome_of_arrivals(const struct run *run)
 {
-	json_object *port;
-
-	res_for_each(port, result, "ports")
-		if (res_get(port, "rx") && !res_u64(port, "rx.frames"))
+	for_each(port, run->ports)
+		if (has_rx(port) && !(port->rx.frames > 0))
 			return nothing_arrived(port);
 	return 0;
 }
 
-int outcome_of_run(json_object *result)
+int outcome_of_run(const struct run *run)
 {
-	int err = outcome_of_arrivals(result);
-	json_object *port, *stream;
-
-	res_for_each(port, result, "ports")
-		res_for_each(stream, port, "streams")
-			err = err ?: check_rate(port, stream);
-	return err;
+	if (outcome_of_arrivals(run))
+		return ERR_FAILED;
+	for_each(port, run->ports)
+		for_each(stream, port->streams)
+			if (check_rate(port, stream))
+				return ERR_FAILED;
+	return 0;
 }
 
-int outcome_of_trials(json_object *result)
+int outcome_of_trials(const struct run_array *trials)
 {
-	json_object *trial, *port, *first = NULL;
+	const struct raw_port *first = NULL;
 	double corrupt = 0;
 
-	res_for_each(trial, result, "trials") {
-		res_for_each(port, trial, "ports") {
-			corrupt += (double)res_u64(port, "rx.corrupt");
+	for_each(trial, *trials) {
+		for_each(port, trial->ports) {
+			corrupt += or_zero(port->rx.corrupt);
 			if (corrupt && !first)
 				first = port;
 		}
@@ -172,83 +244,6 @@ int outcome_of_trials(json_object *result)
 		return 0;
 	return fail(
 		"%s frames arrived corrupt, the first of them from %s to %s at %s bytes",
-		fmt_count(corrupt).s, text_of(first, "dev"),
-		text_of(first, "rx.dev"), COUNT(first, "tx.size_bytes"));
-}
-
-static void warn_sender(json_object *result, json_object *port)
-{
-	double ours = res_num(port, "tx.frames"),
-	       nic = res_num(port, "tx.nic_frames");
-	const char *dev = text_of(port, "dev");
-
-	if (res_num(port, "tx.wire_bps") > 1.001 * res_num(port, "port_bps"))
-		res_warn(
-			result,
-			"%s sent above 100%% of %s, so the link's stated speed is not a real limit",
-			dev, BPS(port, "port_bps"));
-	else if (res_num(port, "tx.line_percent") > 100.1)
-		res_warn(
-			result,
-			"%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
-			dev, BPS(port, "link_bps"));
-	if (res_u64(port, "tx.held"))
-		res_warn(
-			result,
-			"%s: the driver still held %s of the frames at the end; they may not have left",
-			dev, COUNT(port, "tx.held"));
-	else if (nic < ours)
-		res_warn(
-			result,
-			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
-			dev, fmt_count(ours).s, fmt_count(nic).s);
-	if (res_get(port, "tx") && isnan(nic) &&
-	    !res_is(port, "engine", "inject"))
-		res_warn(
-			result,
-			"%s: the adapter's count could not be read, so not every accepted frame may have left",
-			dev);
-}
-
-static void warn_receiver(json_object *result, json_object *rx)
-{
-	const char *dev = text_of(rx, "dev");
-
-	if (res_is(rx, "hook", "packet"))
-		res_warn(
-			result,
-			"%s is under a bond, bridge or VLAN, so it is read through a packet hook: that is slower, and the host also handles every frame",
-			dev);
-	if (res_get(rx, "frames") && !res_get(rx, "corrupt"))
-		res_warn(
-			result,
-			"%s: the wirerate there is too old to verify checksums, so corrupt frames pass for good ones",
-			dev);
-	if (res_u64(rx, "crc_errors"))
-		res_warn(
-			result,
-			"%s counted frames with a bad CRC, which points to the cable or a connector",
-			dev);
-	if (res_str(rx, "hook_note"))
-		res_warn(result, "%s", res_str(rx, "hook_note"));
-	if (res_u64(rx, "untracked"))
-		res_warn(
-			result,
-			"%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
-			dev, COUNT(rx, "untracked"));
-	if (res_u64(rx, "late"))
-		res_warn(
-			result,
-			"%s: %s frames came too late to be told from duplicates, and count as reordered",
-			dev, COUNT(rx, "late"));
-}
-
-void outcome_warn(json_object *result)
-{
-	json_object *port;
-
-	res_for_each(port, result, "ports") {
-		warn_sender(result, port);
-		warn_receiver(result, res_get(port, "rx"));
-	}
+		COUNT(corrupt), text_of(first->dev), text_of(first->rx.dev),
+		COUNT(first->tx.size_bytes));
 }

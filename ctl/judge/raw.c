@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What limited a run of raw frames. The first rule that fits decides. */
-#include "cli/format.h"
-#include "judge/outcome.h"
-#include "judge/verdict.h"
+#include "judge/judge.h"
 
 #define AT_LINE_PERCENT 99
 #define ABOVE_LINE_PERCENT 101
@@ -18,190 +16,191 @@
 /* A CPU with less of its time in interrupts still has gaps between them. */
 #define IRQ_BUSY_PERCENT 80
 
-static bool receives_here(json_object *port)
+static bool receives_here(const struct raw_port *port)
 {
-	return res_get(port, "rx") && !res_get(port, "rx.host");
+	return has_rx(port) && !port->rx.host;
 }
 
-static double least_of_workers(json_object *port, const char *key)
+/* The least that any worker was idle, and the least that any was blocked. */
+static struct raw_worker least_of_workers(const struct raw_port *port)
 {
-	double found = NAN;
-	json_object *w;
+	struct raw_worker least = UNKNOWN(raw_worker);
 
-	res_for_each(w, port, "workers")
-		found = fmin(found, res_num(w, key));
-	return found;
+	for_each(w, port->workers) {
+		least.idle_percent = fmin(least.idle_percent, w->idle_percent);
+		least.blocked_percent =
+			fmin(least.blocked_percent, w->blocked_percent);
+	}
+	return least;
 }
 
-json_object *raw_verdict_open(json_object *port, enum limit limit)
+struct verdict *raw_verdict_open(struct raw_port *port, enum limit limit)
 {
-	json_object *v = verdict_set(port, limit);
-	struct fmt pps = fmt_si(res_num(port, "tx.pps"), "pps");
+	struct verdict *v = verdict_set(&port->verdict, limit);
 
-	if (res_get(port, "tx.line_percent"))
+	if (known(port->tx.line_percent))
 		verdict_evidence(v, "%s sent %s, %s of its %s line",
-				 text_of(port, "dev"), pps.s,
-				 PERCENT(port, "tx.line_percent"),
-				 BPS(port, "link_bps"));
+				 text_of(port->dev), PPS(port->tx.pps),
+				 PERCENT(port->tx.line_percent),
+				 BPS(port->link_bps));
 	else
-		verdict_evidence(v, "%s sent %s", text_of(port, "dev"), pps.s);
+		verdict_evidence(v, "%s sent %s", text_of(port->dev),
+				 PPS(port->tx.pps));
 	return v;
 }
 
-static bool ended_early(json_object *port)
+static bool ended_early(struct raw_port *port)
 {
-	json_object *v;
+	struct verdict *v;
 
-	if (res_u64(port, "tx.frames") &&
-	    (res_is(port, "end", "count") || res_is(port, "end", "time") ||
-	     res_is(port, "end", "interrupted") ||
-	     res_is(port, "end", "stopped")))
+	if (port->tx.frames > 0 &&
+	    (ran_its_course(port->end) || port->end == END_INTERRUPTED ||
+	     port->end == WIRERATE_END_STOPPED))
 		return false;
-	v = verdict_set(port, LIMIT_UNDETERMINED);
+	v = verdict_set(&port->verdict, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "%s sent %s frames and ended by %s",
-			 text_of(port, "dev"), COUNT(port, "tx.frames"),
-			 text_of(port, "end"));
+			 text_of(port->dev), COUNT(port->tx.frames),
+			 text_of(end_names[port->end]));
 	return true;
 }
 
 /* A short run is mostly its start and its end. */
-static bool is_short(json_object *port)
+static bool is_short(const struct raw_port *port)
 {
-	double seconds = res_num(port, "tx.seconds");
-	double frames = res_num(port, "tx.frames");
+	double seconds = port->tx.seconds;
+	double frames = port->tx.frames;
 
 	return !(frames >= 2000 && seconds >= 0.005) &&
 	       !(frames >= 200 && seconds >= 0.02);
 }
 
-static bool filled_the_line(json_object *port)
+static bool filled_the_line(struct raw_port *port)
 {
-	double percent = res_num(port, "tx.line_percent");
-	json_object *v;
+	double percent = port->tx.line_percent;
+	struct verdict *v;
 
 	if (!(percent >= AT_LINE_PERCENT && percent <= ABOVE_LINE_PERCENT) ||
-	    (is_short(port) &&
-	     !res_get(res_at(port, "streams", 0), "asked.pps")))
+	    (is_short(port) && !known(array_at(port->streams, 0)->asked.pps)))
 		return false;
 	v = raw_verdict_open(port, LIMIT_LINK);
-	if (res_num(port, "rx.lost") == 0)
+	if (port->rx.lost == 0)
 		verdict_evidence(v, "every frame arrived on %s",
-				 text_of(port, "rx.dev"));
+				 text_of(port->rx.dev));
 	return true;
 }
 
-static bool met_the_request(json_object *port)
+static bool met_the_request(struct raw_port *port)
 {
-	json_object *stream;
+	struct verdict *v;
 
-	res_for_each(stream, port, "streams")
-		if (!res_get(stream, "tx.behind_seconds") ||
+	for_each(stream, port->streams)
+		if (!known(stream->tx.behind_seconds) ||
 		    missed_its_rate(stream))
 			return false;
-	if (!res_len(port, "streams"))
+	if (!port->streams.n)
 		return false;
-	stream = raw_verdict_open(port, LIMIT_REQUESTED_RATE);
-	verdict_evidence(stream, "that is what was asked for");
-	verdict_advice(stream, "to find the limit, give --rate max");
+	v = raw_verdict_open(port, LIMIT_REQUESTED_RATE);
+	verdict_evidence(v, "that is what was asked for");
+	verdict_advice(v, ADVICE_OPTION, "to find the limit, give --rate max");
 	return true;
 }
 
-static bool paused(json_object *port)
+static bool paused(struct raw_port *port)
 {
-	double frames = res_num(port, "tx.nic.rx_pause");
-	json_object *v;
+	double frames = port->tx.nic.rx_pause;
+	struct verdict *v;
 
-	if (!(frames > 0) || res_true(port, "tx.nic.ignores_pause"))
+	if (!(frames > 0) || port->tx.nic.ignores_pause.yes)
 		return false;
 	if (judge_far_pause(port))
 		return true;
 	v = raw_verdict_open(port, LIMIT_PAUSE);
 	verdict_evidence(v, "it received %s pause frames during the run",
-			 fmt_count(frames).s);
-	verdict_advice(v, PAUSE_ADVICE, word_of(port, "dev").s);
+			 COUNT(frames));
+	verdict_advice(v, ADVICE_CHECK, PAUSE_ADVICE, word_of(port->dev).s);
 	return true;
 }
 
-static bool too_short(json_object *port)
+static bool too_short(struct raw_port *port)
 {
-	json_object *v;
+	struct verdict *v;
 
 	if (!is_short(port))
 		return false;
 	v = raw_verdict_open(port, LIMIT_UNDETERMINED);
 	verdict_evidence(v, "the run was too short to show a limit");
-	verdict_advice(v, "run for a second or more");
+	verdict_advice(v, ADVICE_CHECK, "run for a second or more");
 	return true;
 }
 
-static void advise_sender(json_object *v, json_object *port)
+static void advise_sender(struct verdict *v, const struct raw_port *port)
 {
-	bool ixgbe = res_is(port, "driver", "ixgbe");
+	bool ixgbe = text_is(port->driver, "ixgbe");
 
-	if (res_num(port, "tx_queues") > (double)res_len(port, "workers"))
+	if (port->tx_queues > (double)port->workers.n)
 		verdict_advice(
-			v,
+			v, ADVICE_OPTION,
 			"use more of the port's %.0f queues, each with its own CPU: --cpus LIST",
-			res_num(port, "tx_queues"));
-	if (ixgbe && !res_is(port, "engine", "offload"))
+			port->tx_queues);
+	if (ixgbe && port->engine != WIRERATE_ENGINE_OFFLOAD)
 		verdict_advice(
-			v,
+			v, ADVICE_OPTION,
 			"this port has faster paths: %s--engine offload for one flow (on the 82598, with --proto tcp)",
-			res_is(port, "engine", "xdp") ? "" :
-							"--engine xdp, or ");
-	verdict_advice(v,
+			port->engine == WIRERATE_ENGINE_XDP ?
+				"" :
+				"--engine xdp, or ");
+	verdict_advice(v, ADVICE_OPTION,
 		       "larger frames cost about the same each: raise --size");
 }
 
-static json_object *most_absent(json_object *port)
+static const struct raw_worker *most_absent(const struct raw_port *port)
 {
-	json_object *w, *found = res_at(port, "workers", 0);
+	const struct raw_worker *found = array_at(port->workers, 0);
 
-	res_for_each(w, port, "workers")
-		if (res_num(w, "absent_percent") >
-		    res_num(found, "absent_percent"))
+	for_each(w, port->workers)
+		if (w->absent_percent > found->absent_percent)
 			found = w;
 	return found;
 }
 
-static void blame_other_work(json_object *v, json_object *worker)
+static void blame_other_work(struct verdict *v, const struct raw_worker *worker)
 {
 	verdict_evidence(
 		v, "other work kept its thread from CPU %s for %s of the run",
-		COUNT(worker, "cpu"), PERCENT(worker, "absent_percent"));
-	verdict_advice(v, "see what else runs on CPU %s, and stop or move it",
-		       COUNT(worker, "cpu"));
+		COUNT(worker->cpu), PERCENT(worker->absent_percent));
+	verdict_advice(v, ADVICE_CHECK,
+		       "see what else runs on CPU %s, and stop or move it",
+		       COUNT(worker->cpu));
 }
 
-static bool threads_are_busy(json_object *port)
+static bool threads_are_busy(const struct raw_port *port)
 {
-	return least_of_workers(port, "idle_percent") <
+	return least_of_workers(port).idle_percent <
 		       (receives_here(port) ? SHARED_IDLE_PERCENT :
 					      BUSY_IDLE_PERCENT) &&
-	       least_of_workers(port, "blocked_percent") <
+	       least_of_workers(port).blocked_percent <
 		       2 * HELD_BLOCKED_PERCENT;
 }
 
 /* A worker that waits on a full queue has time to spare, but its interrupt may not. */
-static json_object *starved_worker(json_object *port)
+static const struct raw_worker *starved_worker(const struct raw_port *port)
 {
-	json_object *w;
-
-	res_for_each(w, port, "workers")
-		if (res_num(w, "blocked_percent") >= HELD_BLOCKED_PERCENT &&
-		    res_num(w, "irq_percent") >= IRQ_BUSY_PERCENT)
+	for_each(w, port->workers)
+		if (w->blocked_percent >= HELD_BLOCKED_PERCENT &&
+		    w->irq_percent >= IRQ_BUSY_PERCENT)
 			return w;
 	return NULL;
 }
 
-bool sender_is_busy(json_object *port)
+bool sender_is_busy(const struct raw_port *port)
 {
 	return threads_are_busy(port) || starved_worker(port);
 }
 
-static bool out_of_interrupt_time(json_object *port)
+static bool out_of_interrupt_time(struct raw_port *port)
 {
-	json_object *w = starved_worker(port), *v;
+	const struct raw_worker *w = starved_worker(port);
+	struct verdict *v;
 
 	if (!w)
 		return false;
@@ -209,21 +208,20 @@ static bool out_of_interrupt_time(json_object *port)
 	verdict_evidence(
 		v,
 		"queue %s was full, but CPU %s, which empties it, spent %s of the run on interrupts",
-		COUNT(w, "queue"), COUNT(w, "irq_cpu"),
-		PERCENT(w, "irq_percent"));
+		COUNT(w->queue), COUNT(w->irq_cpu), PERCENT(w->irq_percent));
 	verdict_advice(
-		v,
+		v, ADVICE_RUN,
 		"an IOMMU that translates makes each frame dear to complete: wirerate inspect %s",
-		word_of(port, "dev").s);
+		word_of(port->dev).s);
 	advise_sender(v, port);
 	return true;
 }
 
-static bool out_of_cpu(json_object *port)
+static bool out_of_cpu(struct raw_port *port)
 {
-	double idle = least_of_workers(port, "idle_percent");
-	double blocked = least_of_workers(port, "blocked_percent");
-	json_object *v;
+	double idle = least_of_workers(port).idle_percent;
+	double blocked = least_of_workers(port).blocked_percent;
+	struct verdict *v;
 
 	if (!threads_are_busy(port))
 		return false;
@@ -231,32 +229,32 @@ static bool out_of_cpu(json_object *port)
 	verdict_evidence(
 		v,
 		"its thread was idle for %s of the run, and met a full queue for %s",
-		fmt_percent(idle).s, fmt_percent(blocked).s);
+		PERCENT(idle), PERCENT(blocked));
 	if (receives_here(port)) {
 		verdict_evidence(
 			v,
 			"this host also receives the frames, perhaps on the same CPU");
-		if (res_is(port, "rx.driver", "ixgbe") &&
-		    !res_is(port, "rx.hook", "xdp"))
+		if (text_is(port->rx.driver, "ixgbe") &&
+		    port->rx.hook != HOOK_XDP)
 			verdict_advice(
-				v,
+				v, ADVICE_XDP_RECV,
 				"count in XDP, which costs far less a frame: add --xdp-recv");
 	}
-	if (res_num(most_absent(port), "absent_percent") >= ABSENT_PERCENT)
+	if (most_absent(port)->absent_percent >= ABSENT_PERCENT)
 		blame_other_work(v, most_absent(port));
 	advise_sender(v, port);
 	return true;
 }
 
 /* Such a thread finds a full queue whenever it runs, even on a healthy link. */
-static bool crowded_out(json_object *port)
+static bool crowded_out(struct raw_port *port)
 {
-	json_object *worker = most_absent(port), *v;
-	double absent = res_num(worker, "absent_percent");
-	double shortfall = AT_LINE_PERCENT - res_num(port, "tx.line_percent");
+	const struct raw_worker *worker = most_absent(port);
+	struct verdict *v;
+	double absent = worker->absent_percent;
+	double shortfall = AT_LINE_PERCENT - port->tx.line_percent;
 	bool covers = shortfall > 0 && absent >= shortfall;
-	bool held = !covers &&
-		    res_num(worker, "blocked_percent") >= HELD_BLOCKED_PERCENT;
+	bool held = !covers && worker->blocked_percent >= HELD_BLOCKED_PERCENT;
 
 	if (!covers && !(absent >= ABSENT_PERCENT))
 		return false;
@@ -272,55 +270,55 @@ static bool crowded_out(json_object *port)
 	return true;
 }
 
-static bool unexplained(json_object *port)
+static bool unexplained(struct raw_port *port)
 {
-	double blocked = least_of_workers(port, "blocked_percent");
-	double idle = least_of_workers(port, "idle_percent");
-	json_object *v = raw_verdict_open(port, LIMIT_UNDETERMINED);
-	bool direct = !res_is(port, "engine", "qdisc");
+	double blocked = least_of_workers(port).blocked_percent;
+	double idle = least_of_workers(port).idle_percent;
+	struct verdict *v = raw_verdict_open(port, LIMIT_UNDETERMINED);
+	bool direct = port->engine != WIRERATE_ENGINE_QDISC;
 
 	verdict_evidence(
 		v,
 		"its thread was idle for %s of the run, and met a full queue for %s",
-		fmt_percent(idle).s, fmt_percent(blocked).s);
+		PERCENT(idle), PERCENT(blocked));
 	if (direct && idle >= HELD_IDLE_PERCENT &&
 	    blocked >= HELD_BLOCKED_PERCENT &&
-	    res_num(port, "tx.line_percent") < AT_LINE_PERCENT) {
+	    port->tx.line_percent < AT_LINE_PERCENT) {
 		verdict_evidence(
 			v,
 			"so the hardware held it up, and one run cannot tell the bus from the adapter");
 		verdict_suspect(v, LIMIT_BUS);
 		verdict_suspect(v, LIMIT_ADAPTER);
 	}
-	verdict_advice(
-		v, "wirerate validate %s --to %s", word_of(port, "dev").s,
-		receives_here(port) ? word_of(port, "rx.dev").s : "PORT");
+	verdict_advice(v, ADVICE_RUN, "wirerate validate %s --to %s",
+		       word_of(port->dev).s,
+		       receives_here(port) ? word_of(port->rx.dev).s : "PORT");
 	return true;
 }
 
-static bool (*const rules[])(json_object *port) = {
+static bool (*const rules[])(struct raw_port *port) = {
 	ended_early, judge_arrivals, filled_the_line, met_the_request,
 	paused,	     too_short,	     out_of_cpu,      out_of_interrupt_time,
 	crowded_out, unexplained,
 };
 
 /* The whole is judged by its slowest port that something held back. */
-static double concern(json_object *port)
+static double concern(const struct raw_port *port)
 {
-	enum limit limit = verdict_limit(res_get(port, "verdict"));
+	enum limit limit = port->verdict.limit;
 
 	if (limit == LIMIT_LINK || limit == LIMIT_REQUESTED_RATE)
 		return limit == LIMIT_REQUESTED_RATE;
 	return 1 + limit_weight(limit) +
-	       1 / (2 + fmax(res_num(port, "tx.line_percent"), 0));
+	       1 / (2 + fmax(port->tx.line_percent, 0));
 }
 
-void judge_raw(json_object *result)
+void judge_raw(struct run *run)
 {
-	json_object *port, *worst = NULL;
+	const struct raw_port *worst = NULL;
 
-	res_for_each(port, result, "ports") {
-		if (!res_get(port, "tx"))
+	for_each(port, run->ports) {
+		if (!has_tx(port))
 			continue;
 		for (size_t i = 0; !rules[i](port); i++)
 			;
@@ -328,5 +326,5 @@ void judge_raw(json_object *result)
 			worst = port;
 	}
 	if (worst)
-		verdict_copy(result, res_get(worst, "verdict"));
+		verdict_copy(&run->verdict, &worst->verdict);
 }

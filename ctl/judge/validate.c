@@ -1,235 +1,202 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
-#include "cli/format.h"
-#include "judge/verdict.h"
+#include "judge/judge.h"
 
 /* Twice the width of a search. */
 #define SAME_RATE 0.99
 
-static json_object *trial_of(json_object *result, json_object *row,
-			     const char *key)
-{
-	return res_get(row, key) ? res_at(result, "trials", res_u64(row, key)) :
-				   NULL;
-}
-
-json_object *throughput_rows(json_object *result, enum way_id way)
-{
-	return res_get(result, way == WAY_BOTH ? "both_ways" :
-						 way_key(way, "throughput").s);
-}
-
-double throughput_percent(json_object *row)
-{
-	bool both = json_object_object_get_ex(row, "throughput_percent", NULL);
-
-	return res_num(row, both ? "throughput_percent" : "line_percent");
-}
-
-/* validate spreads the flows and counts in XDP unasked, and has no such options. */
-static void drop_advice_for_send(json_object *v)
-{
-	json_object *advice = res_get(v, "advice");
-
-	for (size_t i = res_len(advice, ""); i--;) {
-		const char *text = text_of(res_at(advice, "", i), "");
-
-		if (strstr(text, "--xdp-recv") || strstr(text, "--src "))
-			json_object_array_del_idx(advice, i, 1);
-	}
-}
-
 /* The advice for one run is to search for a rate, which has now been done. */
-static void advise(json_object *v, json_object *row, json_object *trial)
+static void advise(struct search_row *row, const struct run *trial)
 {
-	enum limit limit = verdict_limit(v);
+	struct verdict *v = &row->verdict;
 
-	drop_advice_for_send(v);
-	if (limit == LIMIT_LOSS && !res_u64(row, "crc_errors")) {
-		res_array(v, "advice");
-		if (throughput_percent(row) > 0)
+	/* validate spreads the flows and counts in XDP unasked, and has no such options. */
+	verdict_drop_advice(v, ADVICE_XDP_RECV);
+	verdict_drop_advice(v, ADVICE_SPREAD_FLOWS);
+	if (v->limit == LIMIT_LOSS && !(row->crc_errors > 0)) {
+		array_clear(&v->advice);
+		if (row->percent > 0)
 			verdict_advice(
-				v,
+				v, ADVICE_OPTION,
 				"if a hop is slower than the port, name its speed with --link; if not, try another cable or port");
 		else
 			verdict_advice(
-				v,
+				v, ADVICE_OPTION,
 				"every rate lost frames, which is a fault: try another cable or port, or allow some with --max-loss");
-	} else if (limit == LIMIT_UNDETERMINED && trial &&
-		   !res_len(v, "suspects") && !held_by_hardware(trial)) {
-		res_array(v, "advice");
+	} else if (v->limit == LIMIT_UNDETERMINED && !v->suspects.n &&
+		   !held_by_hardware(&trial->verdict)) {
+		array_clear(&v->advice);
 		verdict_advice(
-			v,
+			v, ADVICE_OPTION,
 			"try longer trials with --time, or a receiver on another host");
 	}
 }
 
 /* Sums what was damaged in the row's trials, and returns the worst corruption. */
-static json_object *find_damage(json_object *result, json_object *row,
-				enum way_id way)
+static const struct rx *find_damage(const struct validation *all,
+				    struct search_row *row, enum way way)
 {
-	json_object *trial, *port, *worst = NULL;
-	double corrupt = NAN, crc_errors = NAN;
+	const struct rx *worst = BLANK(rx);
 
-	res_for_each(trial, result, "trials") {
-		res_for_each(port, trial, "ports") {
-			json_object *rx = res_get(port, "rx");
+	for_each(trial, all->trials) {
+		for_each(port, trial->ports) {
+			const struct rx *rx = &port->rx;
 
-			if (!res_is(trial, "direction", way_name(way)) ||
-			    res_num(port, "tx.size_bytes") !=
-				    res_num(row, "size"))
+			if (trial->direction != way ||
+			    port->tx.size_bytes != row->size)
 				continue;
-			if (res_get(rx, "corrupt"))
-				corrupt = fmax(corrupt, 0) +
-					  res_num(rx, "corrupt");
-			if (res_get(rx, "crc_errors"))
-				crc_errors = fmax(crc_errors, 0) +
-					     res_num(rx, "crc_errors");
-			if (res_u64(rx, "corrupt") >
-			    res_u64(worst, "rx.corrupt"))
-				worst = port;
+			if (known(rx->corrupt))
+				row->corrupt =
+					or_zero(row->corrupt) + rx->corrupt;
+			if (known(rx->crc_errors))
+				row->crc_errors = or_zero(row->crc_errors) +
+						  rx->crc_errors;
+			if (rx->corrupt > or_zero(worst->corrupt))
+				worst = rx;
 		}
 	}
-	res_set_num(row, "corrupt", corrupt);
-	res_set_num(row, "crc_errors", crc_errors);
 	return worst;
 }
 
-static bool was_refused(json_object *trial)
+static bool was_refused(const struct run *trial)
 {
-	json_object *port;
-
-	res_for_each(port, trial, "ports")
-		if (res_num(port, "rx.lost") != 0 ||
-		    verdict_limit(res_get(port, "verdict")) == LIMIT_SLOWER_HOP)
+	for_each(port, trial->ports)
+		if (port->rx.lost != 0 ||
+		    port->verdict.limit == LIMIT_SLOWER_HOP)
 			return true;
 	return false;
 }
 
 /* The figure is set by whatever failed the slowest trial that did not pass. */
-static json_object *deciding_trial(json_object *result, json_object *row)
+static const struct run *deciding_trial(const struct validation *all,
+					const struct search_row *row)
 {
-	json_object *first = trial_of(result, row, "first_trial");
-	json_object *trial = trial_of(result, row, "failed_trial");
+	const struct run *first = array_at(all->trials, row->first_trial);
+	const struct run *failed = array_at(all->trials, row->failed_trial);
 
-	if (!trial)
-		return trial_of(result, row, "passed_trial") ?: first;
+	if (!known(row->failed_trial))
+		return known(row->passed_trial) ?
+			       array_at(all->trials, row->passed_trial) :
+			       first;
 	/* Just above a sender's limit, a trial shows less of it than at full rate. */
-	if (!was_refused(trial))
+	if (!was_refused(failed))
 		return first;
 	/* When every rate fails alike, the fastest has the most frames to show it. */
-	if (!res_get(row, "passed_trial") &&
-	    res_is(first, "verdict.limit", text_of(trial, "verdict.limit")))
+	if (!known(row->passed_trial) &&
+	    first->verdict.limit == failed->verdict.limit)
 		return first;
-	return trial;
+	return failed;
 }
 
-static enum limit limit_of(json_object *row)
+static bool is_worse(const struct search_row *row,
+		     const struct search_row *than)
 {
-	return verdict_limit(res_get(row, "verdict"));
-}
+	int more = limit_weight(row->verdict.limit) -
+		   limit_weight(than->verdict.limit);
 
-static bool is_worse(json_object *row, json_object *than)
-{
-	int more = limit_weight(limit_of(row)) - limit_weight(limit_of(than));
-
-	return !than || more > 0 ||
-	       (!more && limit_of(row) != LIMIT_LINK &&
-		throughput_percent(row) < throughput_percent(than));
+	return more > 0 || (!more && row->verdict.limit != LIMIT_LINK &&
+			    row->percent < than->percent);
 }
 
 /* Loss that --max-loss allows is no limit. */
-static json_object *allow_loss(json_object *row, json_object *trial)
+static void allow_loss(struct verdict *v, const struct run *trial)
 {
-	json_object *v = verdict_set(row, LIMIT_LINK), *port;
-
-	res_for_each(port, trial, "ports")
+	verdict_set(v, LIMIT_LINK);
+	for_each(port, trial->ports)
 		verdict_evidence(
 			v,
 			"%s sent at the line rate, and %s lost %s, which --max-loss allows",
-			text_of(port, "dev"), text_of(port, "rx.dev"),
-			PERCENT(port, "rx.lost_percent"));
-	return v;
+			text_of(port->dev), text_of(port->rx.dev),
+			PERCENT(port->rx.lost_percent));
 }
 
-static void judge_row(json_object *result, enum way_id way, size_t i)
+/* Both ways at once can be no better than the worse way alone. */
+static void judge_both(const struct validation *all, size_t i,
+		       const struct run *trial)
 {
-	json_object *row = res_at(throughput_rows(result, way), "", i), *v;
-	json_object *out = res_at(throughput_rows(result, WAY_FORWARD), "", i);
-	json_object *back = res_at(throughput_rows(result, WAY_REVERSE), "", i);
-	json_object *alone = is_worse(back, out) ? back : out;
-	json_object *trial = deciding_trial(result, row);
-	json_object *corrupted = find_damage(result, row, way);
+	const struct search_row *out = search_row(all, WAY_FORWARD, i);
+	const struct search_row *back = search_row(all, WAY_REVERSE, i);
+	const struct search_row *alone = is_worse(back, out) ? back : out;
+	struct search_row *row = search_row(all, WAY_BOTH, i);
 
-	if (corrupted)
-		v = judge_corruption(row, corrupted);
-	else if (res_true(row, "at_line") && was_refused(trial))
-		v = allow_loss(row, trial);
-	else if (way == WAY_BOTH && limit_of(alone) != LIMIT_LINK &&
-		 throughput_percent(row) >=
-			 SAME_RATE * throughput_percent(alone))
-		v = verdict_copy(row, res_get(alone, "verdict"));
-	else if (way == WAY_BOTH)
-		v = judge_both_ways(row, trial, res_get(alone, "verdict"));
-	else if (held_by_hardware(trial))
-		v = judge_hardware(row, res_get(result, "trials"),
-				   res_at(trial, "ports", 0));
+	if (alone->verdict.limit != LIMIT_LINK &&
+	    row->percent >= SAME_RATE * alone->percent)
+		verdict_copy(&row->verdict, &alone->verdict);
 	else
-		v = verdict_copy(row, res_get(trial, "verdict"));
-	verdict_direction(v, way);
-	advise(v, row, trial);
-	if (limit_is_host(verdict_limit(v)))
+		judge_both_ways(&row->verdict, trial, &alone->verdict);
+}
+
+static void judge_row(const struct validation *all, enum way way, size_t i)
+{
+	struct search_row *row = search_row(all, way, i);
+	const struct rx *damaged = find_damage(all, row, way);
+	const struct run *trial = deciding_trial(all, row);
+	struct verdict *v = &row->verdict;
+
+	if (damaged->corrupt > 0)
+		judge_corruption(v, damaged);
+	else if (row->at_line && was_refused(trial))
+		allow_loss(v, trial);
+	else if (way == WAY_BOTH)
+		judge_both(all, i, trial);
+	else if (held_by_hardware(&trial->verdict))
+		judge_hardware(v, &all->trials, array_at(trial->ports, 0));
+	else
+		verdict_copy(v, &trial->verdict);
+	v->direction = way;
+	advise(row, trial);
+	if (limit_is_host(v->limit))
 		verdict_evidence(
 			v,
 			"this is a limit of the test host; the adapter may do more");
 }
 
-static void sum_up(json_object *v, json_object *result, enum way_id way)
+static void sum_up(struct verdict *v, const struct validation *all,
+		   enum way way)
 {
-	json_object *rows = throughput_rows(result, way), *row, *least = NULL;
+	const struct search_row *least = search_row(all, way, 0), *row;
+	bool full;
 
-	res_for_each(row, rows, "")
-		if (!least ||
-		    !(throughput_percent(row) >= throughput_percent(least)))
+	for (size_t i = 1; (row = search_row(all, way, i)); i++)
+		if (!(row->percent >= least->percent))
 			least = row;
 	if (!least)
 		return;
-	verdict_evidence(v, "%s: %s of the line%s%s%s", way_text(result, way).s,
-			 fmt_percent(throughput_percent(least)).s,
-			 res_len(rows, "") > 1 ? " at the worst size" : "",
-			 limit_of(least) == LIMIT_LINK ? "" : "; the limit is ",
-			 limit_of(least) == LIMIT_LINK ?
-				 "" :
-				 limit_name(limit_of(least)));
+	full = least->verdict.limit == LIMIT_LINK;
+	verdict_evidence(v, "%s: %s of the line%s%s%s",
+			 way_text(&all->log, way).s, PERCENT(least->percent),
+			 search_row(all, way, 1) ? " at the worst size" : "",
+			 full ? "" : "; the limit is ",
+			 full ? "" : limit_name(least->verdict.limit));
 }
 
 /*
  * Both ways at once is the headline if it shows what neither way alone did.
  * That the test host cannot do twice the work is only evidence.
  */
-void judge_validate(json_object *result)
+void judge_validate(struct validation *all, struct verdict *whole)
 {
-	json_object *row, *worst = NULL, *v;
+	const struct search_row *worst = search_row(all, WAY_FORWARD, 0), *row;
 
-	for (enum way_id way = 0; way < WAYS; way++) {
-		int alone = limit_weight(limit_of(worst));
+	if (!worst)
+		return;
+	for (enum way way = 0; way < WAYS; way++) {
+		int alone = limit_weight(worst->verdict.limit);
 
-		res_for_each(row, throughput_rows(result, way), "") {
-			judge_row(result, way, row_i);
+		for (size_t i = 0; (row = search_row(all, way, i)); i++) {
+			judge_row(all, way, i);
 			if (way == WAY_BOTH &&
-			    (limit_weight(limit_of(row)) <= alone ||
-			     limit_is_host(limit_of(row))))
+			    (limit_weight(row->verdict.limit) <= alone ||
+			     limit_is_host(row->verdict.limit)))
 				continue;
 			if (is_worse(row, worst))
 				worst = row;
 		}
 	}
-	if (!worst)
-		return;
-	v = verdict_copy(result, res_get(worst, "verdict"));
-	if (limit_of(worst) != LIMIT_LINK)
-		verdict_evidence(v, "the above is for frames of %.0f bytes",
-				 res_num(worst, "size"));
-	for (enum way_id way = 0; way < WAYS; way++)
-		sum_up(v, result, way);
+	verdict_copy(whole, &worst->verdict);
+	if (whole->limit != LIMIT_LINK)
+		verdict_evidence(whole, "the above is for frames of %.0f bytes",
+				 worst->size);
+	for (enum way way = 0; way < WAYS; way++)
+		sum_up(whole, all, way);
 }

@@ -3,12 +3,12 @@
 
 #include <wirerate/rate.h>
 
-#include "judge/wire.h"
+#include "base/wire.h"
 #include "raw/arrivals.h"
 
 #define LAP 0x1p32
 
-struct counts {
+struct track_counts {
 	u64 frames, bytes, duplicates, reordered, late, unchecked;
 	u64 first_ns, last_ns;
 };
@@ -16,7 +16,7 @@ struct counts {
 struct arrival {
 	u32 stream, queue;
 	double growth;
-	struct counts counts;
+	struct track_counts counts;
 	s64 lowest, highest;
 	struct wr_hist *latency; /* NULL without samples */
 };
@@ -101,7 +101,7 @@ static int by_stream_and_time(const void *a, const void *b)
 	       (x->counts.first_ns < y->counts.first_ns);
 }
 
-static void counts_add(struct counts *to, const struct counts *from)
+static void counts_add(struct track_counts *to, const struct track_counts *from)
 {
 	to->first_ns = to->frames ? MIN(to->first_ns, from->first_ns) :
 				    from->first_ns;
@@ -120,7 +120,7 @@ static void counts_add(struct counts *to, const struct counts *from)
  */
 static void stream_add(struct arrival *stream, const struct arrival *track)
 {
-	const struct counts *c = &stream->counts;
+	const struct track_counts *c = &stream->counts;
 	double part = ratio((double)(track->counts.first_ns - c->first_ns),
 			    (double)(c->last_ns - c->first_ns));
 	double reached =
@@ -143,44 +143,43 @@ static double stream_lost(const struct arrival *s)
 							      (double)lost;
 }
 
-static void put_counts(json_object *o, const struct counts *c, double lost,
-		       bool stamped)
+static void set_counts(struct rx_counts *o, const struct track_counts *c,
+		       double lost, bool stamped)
 {
-	res_set_u64(o, "frames", c->frames);
-	res_set_u64(o, "bytes", c->bytes);
-	res_set_num(o, "lost", lost);
-	res_set_num(o, "reordered", stamped ? (double)c->reordered : NAN);
-	res_set_num(o, "duplicates", stamped ? (double)c->duplicates : NAN);
-	res_set_num(o, "late", stamped ? (double)c->late : NAN);
+	o->frames = (double)c->frames;
+	o->bytes = (double)c->bytes;
+	o->lost = lost;
+	if (!stamped)
+		return;
+	o->reordered = (double)c->reordered;
+	o->duplicates = (double)c->duplicates;
+	o->late = (double)c->late;
 }
 
-static void put_stream(json_object *list, const struct arrival *s)
+static void set_stream(struct rx_stream *o, const struct arrival *s)
 {
-	json_object *o = res_object(list, NULL);
-	const char *stamp = s->stream == WR_STREAM_PKTGEN ? "pktgen" :
-							    "wirerate";
 	bool stamped = s->stream != WR_STREAM_UNSTAMPED;
 
-	res_set_num(o, "id",
-		    s->stream < WR_STREAM_IDS ? (double)s->stream : NAN);
-	res_set_str(o, "stamp", stamped ? stamp : NULL);
-	put_counts(o, &s->counts, stream_lost(s), stamped);
+	if (s->stream < WR_STREAM_IDS)
+		o->id = s->stream;
+	if (stamped)
+		set_text(&o->stamp,
+			 s->stream == WR_STREAM_PKTGEN ? "pktgen" : "wirerate");
+	set_counts(&o->counts, &s->counts, stream_lost(s), stamped);
 }
 
 /* The time runs from the first frame to the last, so it spans one frame less. */
-static void put_rates(json_object *rx, const struct counts *c)
+static void set_rates(struct rx *rx, const struct track_counts *c)
 {
-	double seconds = (double)(c->last_ns - c->first_ns) / NSEC_PER_SEC;
-	double frames = (double)c->frames, pps = ratio(frames - 1, seconds);
-
-	res_set_num(rx, "seconds", c->frames ? seconds : NAN);
-	res_set_num(rx, "pps", pps);
-	res_set_num(rx, "wire_bps",
-		    pps * ratio(wire_bits(frames, (double)c->bytes), frames));
+	if (c->frames)
+		rx->seconds = (double)(c->last_ns - c->first_ns) / NSEC_PER_SEC;
+	rx->pps = ratio(rx->frames - 1, rx->seconds);
+	rx->wire_bps =
+		rx->pps * ratio(wire_bits(rx->frames, rx->bytes), rx->frames);
 }
 
 /* What holds for each track by itself, whatever its stream. */
-static void put_tracks(json_object *rx, const struct arrivals *a, u32 first,
+static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		       u32 ids)
 {
 	double growth = 0, frames = 0;
@@ -200,16 +199,14 @@ static void put_tracks(json_object *rx, const struct arrivals *a, u32 first,
 		growth += t->growth * (double)t->counts.frames;
 		frames += (double)t->counts.frames;
 	}
-	res_set_u64(rx, "queues", CPU_COUNT(&queues));
-	res_set_num(rx, "delay_growth_percent", 100 * ratio(growth, frames));
-	if (res_set_latency(rx, "latency_ns", &latency))
-		res_set_str(rx, "latency_clock", "software");
+	rx->queues = CPU_COUNT(&queues);
+	rx->delay_growth_percent = 100 * ratio(growth, frames);
+	latency_set(&rx->latency_ns, &latency);
 }
 
-void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
+void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx)
 {
-	json_object *streams = must(json_object_new_array());
-	struct counts total = {};
+	struct track_counts total = {};
 	bool stamped = first != WR_STREAM_UNSTAMPED;
 	double lost = 0;
 
@@ -223,15 +220,14 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx)
 			stream_add(&stream, &a->track[end]);
 		if (stream.stream - first >= ids)
 			continue;
-		put_stream(streams, &stream);
+		set_stream(array_add(&rx->streams), &stream);
 		counts_add(&total, &stream.counts);
 		lost += stream_lost(&stream);
 		stamped &= stream.stream != WR_STREAM_UNSTAMPED;
 	}
-	put_counts(rx, &total, total.frames ? lost : NAN, stamped);
-	put_rates(rx, &total);
-	res_set_u64(rx, "checked",
-		    total.frames - MIN(total.unchecked, total.frames));
-	put_tracks(rx, a, first, ids);
-	res_set(rx, "streams", streams);
+	set_counts(&rx->counts, &total, total.frames ? lost : NAN, stamped);
+	set_rates(rx, &total);
+	rx->checked =
+		(double)(total.frames - MIN(total.unchecked, total.frames));
+	set_tracks(rx, a, first, ids);
 }

@@ -5,7 +5,7 @@
 
 #include <wirerate/track.h>
 
-#include "result.h"
+#include "model/model.h"
 
 struct arrivals {
 	size_t n;
@@ -25,6 +25,6 @@ void arrivals_free(struct arrivals *a);
  * Fills @rx for the @ids streams from @first on. Its loss is what is missing
  * between the lowest and highest numbers seen; a sender's count knows better.
  */
-void arrivals_report(struct arrivals *a, u32 first, u32 ids, json_object *rx);
+void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx);
 
 #endif

@@ -1,54 +1,65 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A job, spread over its hosts. */
-#ifndef WR_PLAN_H
-#define WR_PLAN_H
+#ifndef WR_RAW_PLAN_H
+#define WR_RAW_PLAN_H
 
-#include "raw/job.h"
-#include "traffic/traffic.h"
+#include "raw/agent.h"
+#include "raw/raw.h"
 
-#define PATH_STREAMS_MAX 64
+/* A host that has a part in the run. */
+struct participant {
+	struct host *host;
+	struct poll_reply poll; /* its latest answer */
+};
 
-struct end {
-	const struct target *at;
-	struct host *host; /* NULL if the direction has no such end */
-	json_object *port; /* the answer to SITE_PORT */
+struct planned_end {
+	struct participant *at; /* NULL if the direction has no such end */
+	const struct endpoint *endpoint;
+	const struct port_info *port;
 };
 
 struct planned_stream {
-	json_object *spec;
-	struct traffic *traffic; /* what the spec said, before it was aimed */
-	json_object *sender; /* the answer to SITE_SENDER */
+	struct traffic traffic;
+	struct sender_reply sender;
 	u32 first, ids; /* the stream ids that the receiver will see */
 };
 
-/* Each direction is one entry of the result's ports. */
+/* Each direction is one of the result's ports. */
 struct direction {
-	struct end from, to;
+	struct planned_end from, to;
+	double link_bps;
 	unsigned int nr_streams;
-	struct planned_stream stream[PATH_STREAMS_MAX];
+	struct planned_stream *stream;
 	u64 first_mac, last_mac; /* where its unstamped frames go, or 0 */
-	json_object *learn;
+	struct learning_frame_array learn;
 	/* In a poll: its receiver, and its group there; its streams' follow. */
-	unsigned int receiver, group;
+	size_t receiver, group;
 };
 
 struct plan {
-	const struct job *job;
-	struct hosts *hosts;
-	bool deaf; /* a receiver was ended while frames may have been on their way */
+	const struct raw_job *job;
+	bool cut_off; /* a receiver was ended while frames may have been on their way */
 	u32 next_id;
-	unsigned int n;
-	struct direction direction[2 * PER_PORT_MAX];
+	unsigned int n, nr_hosts;
+	struct direction direction[RAW_DIRECTIONS_MAX];
+	struct participant host[HOSTS_MAX];
 };
+
+#define for_each_direction(d, plan)                               \
+	for (typeof(&(plan)->direction[0]) d = (plan)->direction; \
+	     d < (plan)->direction + (plan)->n; d++)
 
 /* Plans every sender and receiver. Nothing is sent, and the module is idle. */
 int plan_make(struct plan *plan);
 void plan_free(struct plan *plan);
 
-/* The slower port's speed, unless the job knows better. NAN if unknown. */
-double direction_link_bps(const struct plan *plan, const struct direction *d);
+/* summary.c: the figures, from the hosts' latest polls. */
+void plan_summarize(const struct plan *plan, struct raw_port_array *ports);
 
-/* summary.c: builds "ports" from the hosts' latest polls. */
-void plan_summarize(const struct plan *plan, json_object *result);
+/* progress.c: what the ports gained on @before, which is empty at the start. */
+void progress_between(struct raw_progress *progress, const struct run *before,
+		      const struct run *now);
+/* The share of the slowest counted stream that is sent; NAN if any is endless. */
+double progress_by_count(const struct run *now);
 
 #endif

@@ -1,66 +1,48 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "judge/wire.h"
-#include "raw/progress.h"
-#include "render/output.h"
-#include "render/raw.h"
+#include "base/wire.h"
+#include "raw/plan.h"
 
-static void put_gain(json_object *o, const char *side, json_object *before,
-		     json_object *now, double seconds)
+static void set_gain(struct raw_gain *gain, double frames, double bytes,
+		     double seconds, double link_bps)
 {
-	json_object *was = res_get(before, side), *is = res_get(now, side);
-	double frames = res_num(is, "frames") - (double)res_u64(was, "frames");
-	double bytes = res_num(is, "bytes") - (double)res_u64(was, "bytes");
-	double bps = ratio(wire_bits(frames, bytes), seconds);
-
-	if (!is)
-		return;
-	o = res_object(o, side);
-	res_set_num(o, "frames", frames);
-	res_set_num(o, "bytes", bytes);
-	res_set_num(o, "pps", ratio(frames, seconds));
-	res_set_num(o, "wire_bps", bps);
-	res_set_num(o, "line_percent",
-		    100 * ratio(bps, res_num(now, "link_bps")));
+	gain->frames = frames;
+	gain->bytes = bytes;
+	gain->pps = ratio(frames, seconds);
+	gain->wire_bps = ratio(wire_bits(frames, bytes), seconds);
+	gain->line_percent = 100 * ratio(gain->wire_bps, link_bps);
 }
 
-/* The share of the slowest counted stream that is sent; NAN if any is endless. */
-static double share_counted(json_object *summary)
+void progress_between(struct raw_progress *progress, const struct run *before,
+		      const struct run *now)
 {
-	json_object *port, *stream;
-	double least = INFINITY;
+	double seconds = progress->end_seconds - progress->start_seconds;
 
-	res_for_each(port, summary, "ports") {
-		res_for_each(stream, port, "streams") {
-			double share = res_num(stream, "tx.frames") /
-				       res_num(stream, "asked.frames");
+	for_each(is, now->ports) {
+		const struct raw_port *was =
+			array_at(before->ports, index_of(is, now->ports));
+		struct port_progress *port = array_add(&progress->ports);
 
-			if (isnan(share))
+		set_text(&port->dev, is->dev);
+		set_gain(&port->tx, is->tx.frames - or_zero(was->tx.frames),
+			 is->tx.bytes - or_zero(was->tx.bytes), seconds,
+			 is->link_bps);
+		set_gain(&port->rx, is->rx.frames - or_zero(was->rx.frames),
+			 is->rx.bytes - or_zero(was->rx.bytes), seconds,
+			 is->link_bps);
+	}
+}
+
+double progress_by_count(const struct run *now)
+{
+	double least = NAN;
+
+	for_each(port, now->ports) {
+		for_each(stream, port->streams) {
+			if (!known(stream->asked.frames))
 				return NAN;
-			least = fmin(least, share);
+			least = fmin(least,
+				     stream->tx.frames / stream->asked.frames);
 		}
 	}
-	return isinf(least) ? NAN : least;
-}
-
-void progress_report(json_object *before, json_object *now, u64 time_ns)
-{
-	double end = res_num(now, "seconds"),
-	       start = before ? res_num(before, "seconds") : 0;
-	double timed =
-		time_ns == FOREVER ? NAN : end * NSEC_PER_SEC / (double)time_ns;
-	json_object *interval = res_new(), *ports, *port;
-
-	res_set_num(interval, "start_seconds", start);
-	res_set_num(interval, "end_seconds", end);
-	ports = res_array(interval, "ports");
-	res_for_each(port, now, "ports") {
-		json_object *was = res_at(before, "ports", port_i);
-		json_object *o = res_object(ports, NULL);
-
-		res_set_str(o, "dev", res_str(port, "dev"));
-		put_gain(o, "tx", was, port, end - start);
-		put_gain(o, "rx", was, port, end - start);
-	}
-	output_interval(interval, fmax(timed, share_counted(now)),
-			render_raw_interval);
+	return least;
 }

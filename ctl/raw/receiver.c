@@ -6,10 +6,10 @@
 
 #include <wirerate/rate.h>
 
-#include "nl/ethtool.h"
+#include "sys/ethtool.h"
 #include "raw/receiver.h"
-#include "traffic/traffic.h"
-#include "xdp/xdp.h"
+#include "model/traffic.h"
+#include "sys/xdp.h"
 
 /* For strangers' streams, and for interrupts that move to another CPU. */
 #define SPARE_TRACKS 64
@@ -44,23 +44,23 @@ int receiver_attach(struct receiver *r)
 	const char *dev = r->port.name;
 	int err;
 
-	if (!res_str(r->plan, "xdp"))
+	if (!r->plan.xdp)
 		return 0;
-	if (res_u64(r->plan, "last_mac"))
+	if (r->plan.last_mac)
 		err = refuse("XDP counts only frames with a stamp");
-	else if (res_true(r->plan, "tagged") && strips_tags(&r->port))
+	else if (r->plan.tagged.yes && strips_tags(&r->port))
 		err = refuse(
 			"%s hides VLAN tags from XDP, until 'ethtool -K %s rxvlan off'",
 			dev, dev);
 	else
 		err = xdp_attach(&r->port, true);
 	r->xdp = !err;
-	if (err && res_is(r->plan, "xdp", "on"))
+	if (err && r->plan.xdp == XDP_RECV_ON)
 		return error_prefix(err, "--xdp-recv");
 	if (err)
 		snprintf(r->xdp_note, sizeof(r->xdp_note),
 			 "counting without XDP: %s", error_message());
-	else if (!res_get(r->plan, "tagged") && strips_tags(&r->port))
+	else if (!r->plan.tagged.no && strips_tags(&r->port))
 		snprintf(
 			r->xdp_note, sizeof(r->xdp_note),
 			"%s hides VLAN tags from XDP, so the bytes leave out any",
@@ -70,52 +70,50 @@ int receiver_attach(struct receiver *r)
 
 int receiver_add(struct receiver *r, struct module *module)
 {
-	u64 streams = MIN(res_u64(r->plan, "streams"), WIRERATE_MAX_TRACKS);
+	u64 streams = MIN(r->plan.streams, WIRERATE_MAX_TRACKS);
 	struct module_receiver config = {
 		.ifindex = r->port.ifindex,
 		.tracks = MIN(2 * streams * r->port.rx_queues + SPARE_TRACKS,
 			      WIRERATE_MAX_TRACKS),
-		.first_mac = res_u64(r->plan, "first_mac"),
-		.last_mac = res_u64(r->plan, "last_mac"),
+		.first_mac = r->plan.first_mac,
+		.last_mac = r->plan.last_mac,
 	};
+	int err = module_receiver_add(module, &config);
 
-	if (!module_receiver_add(module, &config)) {
-		r->checks = r->xdp || !module->basic;
-		if (r->xdp)
-			xdp_count(&r->port, res_true(r->plan, "same_clock"),
-				  res_true(r->plan, "check_all"));
-		return receiver_accept_all(&r->port, &r->socket);
-	}
-	if (errno == EBUSY)
+	if (err == -EBUSY)
 		return fail(
 			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
 			r->port.name);
-	return error_prefix(ERR_FAILED, "%s", r->port.name);
+	if (err)
+		return error_prefix(err, "%s", r->port.name);
+	r->checks = r->xdp || !module->basic;
+	if (r->xdp)
+		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
+	return receiver_accept_all(&r->port, &r->socket);
 }
 
-static u8 *put_tag(u8 *p, json_object *lesson, const char *key, u32 type)
+static u8 *put_tag(u8 *p, double id, u32 type)
 {
-	if (!res_get(lesson, key))
+	if (!(id >= 0 && id <= 0xfff))
 		return p;
-	be_put(p, 4, type << 16 | (res_u64(lesson, key) & 0xfff));
+	be_put(p, 4, type << 16 | (u32)id);
 	return p + 4;
 }
 
-int receiver_teach(const struct receiver *r, bool again)
+int receiver_announce(const struct receiver *r, bool again)
 {
 	struct sockaddr_ll to = { .sll_family = AF_PACKET,
 				  .sll_ifindex = r->port.ifindex };
-	json_object *lesson;
 
-	res_for_each(lesson, r->plan, "learn") {
+	for_each(learn, r->plan.learn) {
 		u8 frame[WR_MIN_LEN] = {}, *p = frame + ETH_HLEN - 2;
 
-		if (again && res_true(lesson, "once"))
+		if (again && learn->once)
 			continue;
-		be_put(frame, ETH_ALEN, res_u64(lesson, "dst"));
-		be_put(frame + ETH_ALEN, ETH_ALEN, res_u64(lesson, "src"));
-		p = put_tag(p, lesson, "svlan", ETH_P_8021AD);
-		p = put_tag(p, lesson, "vlan", ETH_P_8021Q);
+		be_put(frame, ETH_ALEN, learn->dst);
+		be_put(frame + ETH_ALEN, ETH_ALEN, learn->src);
+		p = put_tag(p, learn->svlan, ETH_P_8021AD);
+		p = put_tag(p, learn->vlan, ETH_P_8021Q);
 		be_put(p, 2, ETH_P_802_EX1);
 		/* If it is dropped, the switch floods, and the run still counts. */
 		if (sendto(r->socket, frame, sizeof(frame), MSG_DONTWAIT,
@@ -131,41 +129,38 @@ static void take_track(const struct wr_track *track, void *arrivals)
 	arrivals_add(arrivals, track);
 }
 
-void receiver_report(struct receiver *r, json_object *o)
+void receiver_report(struct receiver *r, struct receiver_counts *o)
 {
-	json_object *groups = res_array(o, "groups"), *group, *all = res_new();
-	u64 other = r->state.other - MIN(r->other_before, r->state.other);
 	u64 corrupt = r->state.corrupt;
+	LOCAL(rx, all);
 
 	if (r->xdp)
 		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
-	/* Another run's frames are foreign to this one. */
-	arrivals_report(&r->arrivals, 0, UINT32_MAX, all);
-	other += res_u64(all, "frames");
-	json_object_put(all);
-	res_for_each(group, r->plan, "groups") {
-		json_object *rx = res_object(groups, NULL);
+	/* Another run's frames are among the others. */
+	arrivals_report(&r->arrivals, 0, UINT32_MAX, &all);
+	o->other = all.frames + (double)(r->state.other -
+					 MIN(r->other_before, r->state.other));
+	for_each(group, r->plan.groups) {
+		struct rx *rx = array_add(&o->groups);
 
-		res_set_str(rx, "dev", r->state.ifname);
-		arrivals_report(&r->arrivals, res_u64(group, "first"),
-				res_u64(group, "ids"), rx);
+		set_text(&rx->dev, r->state.ifname);
+		arrivals_report(&r->arrivals, group->first, group->ids, rx);
 		if (!r->checks)
-			res_set(rx, "checked", NULL);
-		if (r->xdp && res_get(rx, "latency_ns"))
-			res_set_str(rx, "latency_clock", "software, sampled");
-		if (!res_true(group, "part"))
-			other -= res_u64(rx, "frames");
+			rx->checked = NAN;
+		if (known(rx->latency_ns.min))
+			set_text(&rx->latency_clock,
+				 r->xdp ? "software, sampled" : "software");
+		if (!group->part)
+			o->other -= rx->frames;
 	}
-	res_set_str(o, "dev", r->state.ifname);
-	res_set_str(o, "hook",
-		    r->xdp	 ? "xdp" :
-		    r->state.tap ? "packet" :
-				   "rx_handler");
-	res_set_str(o, "hook_note", *r->xdp_note ? r->xdp_note : NULL);
-	res_set_str(o, "end", module_end_name(r->state.end));
-	res_set_u64(o, "other", other);
-	res_set_num(o, "corrupt", r->checks ? (double)corrupt : NAN);
-	res_set_u64(o, "untracked", r->state.untracked);
+	set_text(&o->dev, r->state.ifname);
+	o->hook = r->state.tap ? HOOK_PACKET : HOOK_HANDLER;
+	if (r->xdp)
+		o->hook = HOOK_XDP;
+	set_text(&o->hook_note, *r->xdp_note ? r->xdp_note : NULL);
+	o->end = end_of(r->state.end);
+	o->corrupt = r->checks ? (double)corrupt : NAN;
+	o->untracked = (double)r->state.untracked;
 	arrivals_free(&r->arrivals);
 }
 
@@ -174,5 +169,5 @@ void receiver_free(struct receiver *r)
 	if (r->socket >= 0)
 		close(r->socket);
 	arrivals_free(&r->arrivals);
-	json_object_put(r->plan);
+	record_clear(&r->plan);
 }

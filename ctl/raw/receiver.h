@@ -3,19 +3,13 @@
 #ifndef WR_RECEIVER_H
 #define WR_RECEIVER_H
 
-#include "host/port.h"
-#include "nl/module.h"
+#include "sys/port.h"
+#include "sys/module.h"
 #include "raw/arrivals.h"
 
 struct receiver {
 	struct port port;
-	/*
-	 * { streams, first_mac, last_mac, xdp, tagged, same_clock, check_all,
-	 *   groups[] { first, ids, part },
-	 *   learn[] { src, dst, vlan, svlan, once } },
-	 * with addresses as numbers.
-	 */
-	json_object *plan;
+	struct receiver_request plan;
 	int socket; /* keeps the port promiscuous, for as long as it is open */
 
 	bool xdp, checks;
@@ -29,9 +23,8 @@ struct receiver {
 int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, so that a switch knows where it is. */
-int receiver_teach(const struct receiver *r, bool again);
-/* Reports the state and arrivals: { dev, hook, end, other, corrupt, groups[] }. */
-void receiver_report(struct receiver *r, json_object *o);
+int receiver_announce(const struct receiver *r, bool again);
+void receiver_report(struct receiver *r, struct receiver_counts *counts);
 void receiver_free(struct receiver *r);
 /* Makes @port promiscuous until @fd is closed, which is set even on failure. */
 int receiver_accept_all(const struct port *port, int *fd);

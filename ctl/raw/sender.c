@@ -2,10 +2,11 @@
 #include <wirerate/drivers.h>
 #include <wirerate/rate.h>
 
-#include "host/claim.h"
-#include "judge/wire.h"
+#include "base/wire.h"
+#include "raw/frames.h"
 #include "raw/sender.h"
-#include "xdp/xdp.h"
+#include "sys/claim.h"
+#include "sys/xdp.h"
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
 #define SPARE_SLOTS 256
@@ -40,13 +41,6 @@ static int likely_engine(int engine, const struct port *port)
 	return WIRERATE_ENGINE_COPY;
 }
 
-static void set_single(struct range *range, const u8 *value, unsigned int len)
-{
-	range->len = len;
-	memcpy(range->first, value, len);
-	memcpy(range->last, value, len);
-}
-
 static int find_addresses(struct traffic *t, const struct port *port,
 			  struct module *module)
 {
@@ -57,23 +51,24 @@ static int find_addresses(struct traffic *t, const struct port *port,
 	if (t->pcap)
 		return 0;
 	if (!t->range[VARY_SRC_MAC].len)
-		set_single(&t->range[VARY_SRC_MAC], port->mac, 6);
+		t->range[VARY_SRC_MAC] = range_of(port->mac, 6);
 	if (t->range[VARY_DST_MAC].len)
 		return 0;
 	if (t->engine == WIRERATE_ENGINE_INJECT) {
-		set_single(&t->range[VARY_DST_MAC], port->mac, 6);
+		t->range[VARY_DST_MAC] = range_of(port->mac, 6);
 		return 0;
 	}
 
 	/* Asking the network takes privilege, and is no use without the module. */
-	err = module_open(module, true) ?:
-		      port_next_hop(port, dst->first, dst->len, found);
+	err = module_open(module, true);
+	if (!err)
+		err = port_next_hop(port, dst->first, dst->len, found);
 	if (err)
 		return err;
-	set_single(&t->range[VARY_DST_MAC], found, 6);
+	t->range[VARY_DST_MAC] = range_of(found, 6);
 	if (!t->range[VARY_SRC].len &&
 	    port_source(port, dst->first, dst->len, found))
-		set_single(&t->range[VARY_SRC], found, dst->len);
+		t->range[VARY_SRC] = range_of(found, dst->len);
 	return 0;
 }
 
@@ -101,15 +96,15 @@ static int set_pace(struct module_sender *config, const struct traffic *t,
 		*rate = (u64)in_units(&t->rate, link_bps);
 	if (t->ramp.unit != RATE_MAX)
 		config->final_rate = (u64)in_units(&t->ramp, link_bps);
-	config->count = t->count ?: t->loops * config->deck.nr_frames;
+	config->count = t->count ?: t->loops * config->frameset.nr_frames;
 	config->timing = t->timing;
 	config->burst = t->burst;
 	return 0;
 }
 
-static double mean_size(const struct deck *deck)
+static double mean_size(const struct frameset *frameset)
 {
-	return ratio((double)deck->nr_bytes, (double)deck->nr_frames) +
+	return ratio((double)frameset->nr_bytes, (double)frameset->nr_frames) +
 	       WR_FCS_LEN;
 }
 
@@ -118,7 +113,7 @@ static double frame_rate(const struct module_sender *c, double rate)
 {
 	if (c->millipps)
 		return rate / 1000;
-	return c->bps ? wire_pps(rate, mean_size(&c->deck)) : NAN;
+	return c->bps ? wire_pps(rate, mean_size(&c->frameset)) : NAN;
 }
 
 /* Making up a delay at full speed would overflow a buffer that the rate does not. */
@@ -126,26 +121,25 @@ static u64 smooth_catch_up_ns(const struct module_sender *c)
 {
 	double pps = frame_rate(c, (double)(c->millipps + c->bps));
 	double ns = NSEC_PER_SEC * SMOOTH_BYTES /
-		    (pps * wire_bytes(mean_size(&c->deck)));
+		    (pps * wire_bytes(mean_size(&c->frameset)));
 
 	/* The module's own bound is 100 ms. */
 	return ns < 100 * NSEC_PER_MSEC ? (u64)fmax(ns, SMOOTH_NS) : 0;
 }
 
 static int place(struct sender *s, const struct traffic *t,
-		 json_object *request, struct cpu_claims *claims,
-		 double link_bps)
+		 struct cpu_claims *claims, double link_bps)
 {
 	struct module_sender *c = &s->config;
-	double line = wire_pps(link_bps, mean_size(&c->deck));
+	double line = wire_pps(link_bps, mean_size(&c->frameset));
 	u64 peak = MAX(c->millipps + c->bps, c->final_rate);
 	bool recorded = t->timing == WIRERATE_TIMING_RECORDED;
 	struct demand demand = {
 		.port = &s->port,
 		.cpus = &t->cpus,
 		.queues = &t->queues,
-		.ports = MAX(res_u64(request, "ports"), 1),
-		.index = res_u64(request, "index"),
+		.ports = MAX(s->request.ports, 1),
+		.index = s->request.index,
 		.cpus_needed = (peak ? frame_rate(c, (double)peak) : line) /
 			       cpu_pps[likely_engine(t->engine, &s->port)],
 		.cpu_limit = CPU_SETSIZE,
@@ -167,111 +161,119 @@ static int place(struct sender *s, const struct traffic *t,
 
 /* What the frames' own gaps add up to, but for the one after the last. */
 static double recorded_seconds(const struct module_sender *c,
-			       const struct deck *deck)
+			       const struct frameset *frameset)
 {
 	double ns = 0;
 
 	if (c->timing != WIRERATE_TIMING_RECORDED || !c->count)
 		return NAN;
-	for (size_t i = 0; i < deck->nr_frames; i++) {
-		u64 times = (c->count - 1 + deck->nr_frames - 1 - i) /
-			    deck->nr_frames;
+	for (size_t i = 0; i < frameset->nr_frames; i++) {
+		u64 times = (c->count - 1 + frameset->nr_frames - 1 - i) /
+			    frameset->nr_frames;
 
-		ns += (double)times * (double)deck->frames[i].gap_ns;
+		ns += (double)times * (double)frameset->frames[i].gap_ns;
 	}
 	return ns / NSEC_PER_SEC;
 }
 
-/* Returns the deck that holds the frames, which may be an earlier sender's. */
+/* Returns the set that holds the frames, which may be an earlier sender's. */
 static int load_frames(struct sender *s, const struct traffic *t,
-		       const struct deck **deck)
+		       const struct frameset **frameset)
 {
 	const struct port *port = &s->port;
-	struct traffic other;
 
-	*deck = &s->config.deck;
+	*frameset = &s->config.frameset;
 	if (!t->pcap)
 		return frames_build(t, port->name, port->mtu, &s->config);
 	for (const struct sender *e = s->previous; e; e = e->previous) {
-		if (e->config.deck.lent ||
-		    e->config.deck.nr_bytes < SHARED_BYTES ||
-		    traffic_from_spec(&other, e->spec) ||
-		    !frames_can_share(t, &other))
+		if (e->config.frameset.lent ||
+		    e->config.frameset.nr_bytes < SHARED_BYTES ||
+		    !frames_can_share(t, &e->traffic))
 			continue;
-		*deck = &e->config.deck;
-		return frames_share(t, &other, *deck, port->name, port->mtu,
-				    &s->config);
+		*frameset = &e->config.frameset;
+		return frames_share(t, &e->traffic, *frameset, port->name,
+				    port->mtu, &s->config);
 	}
 	return frames_replay(t, port->name, port->mtu, &s->config);
 }
 
-static void describe(const struct module_sender *c, const struct traffic *t,
-		     const struct deck *deck, json_object *reply)
+static void describe(const struct module_sender *c,
+		     const struct frameset *frames, struct sender_reply *reply)
 {
 	double rate = (double)(c->millipps + c->bps);
-	json_object *asked = res_object(reply, "asked");
+	struct asked *asked = &reply->asked;
 
 	if (c->final_rate)
 		rate = (rate + (double)c->final_rate) / 2;
-	res_set_u64(reply, "workers", c->nr_workers);
-	res_set_num(asked, "pps", frame_rate(c, rate));
-	res_set_num(asked, "wire_bps", c->bps ? rate : NAN);
-	res_set_num(asked, "frames", c->count ? (double)c->count : NAN);
-	res_set_num(asked, "seconds", recorded_seconds(c, deck));
-	res_set_str(asked, "timing",
-		    c->final_rate ? "ramp" : traffic_timings[t->timing]);
+	reply->workers = c->nr_workers;
+	asked->pps = frame_rate(c, rate);
+	asked->wire_bps = c->bps ? rate : NAN;
+	asked->frames = c->count ? (double)c->count : NAN;
+	asked->seconds = recorded_seconds(c, frames);
+	asked->timing = c->final_rate ? TIMING_RAMP : (int)c->timing;
 }
 
-int sender_plan(struct sender *s, json_object *request,
-		struct cpu_claims *claims, struct module *module,
-		json_object *reply)
+/* A far client's traffic comes as text, which the sender then keeps. */
+static int take_traffic(struct sender *s, const struct sender_request *request)
 {
-	double link_bps = res_num(request, "link_bps");
+	record_copy(&s->request, request);
+	if (request->traffic)
+		s->traffic = *request->traffic;
+	else if (traffic_from_options(&s->traffic, &s->request.spec))
+		return ERR_REFUSED;
+	return traffic_check_destination(&s->traffic);
+}
+
+int sender_plan(struct sender *s, const struct sender_request *request,
+		struct cpu_claims *claims, struct module *module,
+		struct sender_reply *reply)
+{
+	double link_bps = request->link_bps;
 	struct module_sender *c = &s->config;
 	const struct port *port = &s->port;
-	const struct deck *deck;
+	const struct frameset *frames;
 	struct traffic t;
 	int err;
 
 	if (!(link_bps >= 1 && link_bps <= 1e12))
 		link_bps = port->link_bps;
-	s->spec = json_object_get(res_get(request, "spec"));
-	err = traffic_from_spec(&t, s->spec);
-	err = err ?: traffic_check_destination(&t);
-	err = err ?: find_addresses(&t, port, module);
+	err = take_traffic(s, request);
+	if (err)
+		return err;
+	t = s->traffic;
+	err = find_addresses(&t, port, module);
 	if (err)
 		return err;
 
 	c->ifindex = port->ifindex;
-	c->stream = res_u64(request, "stream") % WR_STREAM_IDS;
+	c->stream = request->stream % WR_STREAM_IDS;
 	c->engine = t.engine;
 	c->seed = t.seed;
 	c->flow_length = t.flow_length;
 	if (port->tx_ring)
 		c->slots = MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS);
-	err = load_frames(s, &t, &deck);
-	err = err ?: set_pace(c, &t, port->name, link_bps);
-	err = err ?: place(s, &t, request, claims, link_bps);
+	err = load_frames(s, &t, &frames);
 	if (err)
 		return err;
-	if (res_true(request, "smooth"))
+	if (set_pace(c, &t, port->name, link_bps) ||
+	    place(s, &t, claims, link_bps))
+		return ERR_REFUSED;
+	if (request->smooth)
 		c->catch_up_ns = smooth_catch_up_ns(c);
-	describe(c, &t, deck, reply);
+	describe(c, frames, reply);
 	return 0;
 }
 
 void sender_free(struct sender *s)
 {
-	deck_free(&s->config.deck);
-	json_object_put(s->spec);
+	frameset_free(&s->config.frameset);
+	record_clear(&s->request);
 	free(s);
 }
 
 /* Checked first, since attaching would reset a port that the module refuses. */
 int sender_attach(const struct sender *s)
 {
-	int err;
-
 	if (s->config.engine != WIRERATE_ENGINE_XDP)
 		return 0;
 	if (strcmp(s->port.driver, "ixgbe") != 0)
@@ -279,20 +281,17 @@ int sender_attach(const struct sender *s)
 			"--engine xdp needs the ixgbe driver, and %s has %s; try --engine auto",
 			s->port.name,
 			*s->port.driver ? s->port.driver : "another");
-	err = xdp_attach(&s->port, false);
-	return err ? error_prefix(err, "--engine xdp") : 0;
+	return error_prefix(xdp_attach(&s->port, false), "--engine xdp");
 }
 
 int sender_add(struct sender *s, struct module *module)
 {
-	const char *engine = module_engines[s->config.engine];
+	const char *engine = engine_names[s->config.engine];
 	const struct port *port = &s->port;
 	int err = module_sender_add(module, &s->config);
 
-	deck_free(&s->config.deck);
-	if (!err)
-		return 0;
-	switch (errno) {
+	frameset_free(&s->config.frameset);
+	switch (-err) {
 	case EBUSY:
 		return claim_refusal(port);
 	case EPROTONOSUPPORT:

@@ -3,22 +3,21 @@
 #ifndef WR_SENDER_H
 #define WR_SENDER_H
 
-#include "raw/place.h"
+#include "model/traffic.h"
+#include "raw/workers.h"
 
 struct sender {
 	struct port port;
 	struct module_sender config;
-	json_object *spec;
+	struct sender_request request;
+	struct traffic traffic; /* as it was asked for */
 	const struct sender *previous; /* in the run, or NULL */
 };
 
-/*
- * Takes { spec, stream, ports, index, link_bps, smooth } for @sender->port, and
- * describes the plan in @reply. Call sender_free() also on failure.
- */
-int sender_plan(struct sender *sender, json_object *request,
+/* Plans for @sender->port. Call sender_free() also on failure. */
+int sender_plan(struct sender *sender, const struct sender_request *request,
 		struct cpu_claims *claims, struct module *module,
-		json_object *reply);
+		struct sender_reply *reply);
 void sender_free(struct sender *sender);
 int sender_attach(const struct sender *sender);
 /* Hands the plan to the module, and explains a refusal. */

@@ -1,51 +1,52 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns the counts that the sites report into the figures of a result. */
-#include <wirerate/rate.h>
+/* Turns the counts that the agents report into the figures of a result. */
 #include <wirerate/stamp.h>
 
-#include "judge/wire.h"
+#include "base/wire.h"
 #include "raw/plan.h"
 
-/* The most that an adapter holds on its way to the wire: the 82598, and of GbE. */
+/* The most that an adapter holds on its way to the wire: the 82598, and the 82576. */
 #define FIFO_BYTES (320 << 10)
-#define GIGABIT_FIFO_BYTES (64 << 10)
-
+#define GIGABIT_FIFO_BYTES (40 << 10)
 /* The kernel counts a core's time in hundredths of a second. */
 #define IRQ_LOAD_SECONDS 0.19
 
 /* Sums over some of a direction's workers. */
-struct tally {
-	u64 frames, bytes, dropped, busy, held;
-	u64 first_ns, last_ns, slipped_ns;
+struct tx_tally {
+	double frames, bytes, dropped, busy, held, slipped_ns;
+	u64 first_ns, last_ns;
 	double slot_seconds; /* until the last frame's slot ends */
-	const char *end;
+	int end;
 };
 
-static json_object *workers_of(const struct direction *d, unsigned int i)
+static const struct sender_state *state_of(const struct direction *d,
+					   const struct planned_stream *s)
 {
-	return res_at(d->from.host->poll, "senders",
-		      res_u64(d->stream[i].sender, "sender"));
+	return array_at(d->from.at->poll.senders, s->sender.sender);
 }
 
-static double tally_bits(const struct tally *t)
+static const struct receiver_counts *receiver_of(const struct direction *d)
 {
-	return wire_bits((double)t->frames, (double)t->bytes);
+	return array_at(d->to.at->poll.receivers, d->receiver);
+}
+
+static const struct nic *nic_of(const struct planned_end *end)
+{
+	return array_at(end->at->poll.nics, end->port->port);
 }
 
 /* An early end outranks running out of time, and that reaching the count. */
-static int end_rank(const char *end)
+static int end_rank(int end)
 {
-	if (!end)
-		return 0;
-	return !strcmp(end, "count") ? 1 : !strcmp(end, "time") ? 2 : 3;
+	return MIN(end, WIRERATE_END_TIME + 1);
 }
 
-static void tally_add(struct tally *to, const struct tally *from)
+static void tally_add(struct tx_tally *to, const struct tx_tally *from)
 {
 	if (from->frames && (!to->frames || from->first_ns < to->first_ns))
 		to->first_ns = from->first_ns;
 	to->last_ns = MAX(to->last_ns, from->last_ns);
-	to->slipped_ns = MAX(to->slipped_ns, from->slipped_ns);
+	to->slipped_ns = fmax(to->slipped_ns, from->slipped_ns);
 	to->slot_seconds = fmax(to->slot_seconds, from->slot_seconds);
 	to->frames += from->frames;
 	to->bytes += from->bytes;
@@ -56,378 +57,299 @@ static void tally_add(struct tally *to, const struct tally *from)
 		to->end = from->end;
 }
 
-static struct tally tally_worker(json_object *w)
+static struct tx_tally tally_stream(const struct plan *p,
+				    const struct direction *d,
+				    const struct planned_stream *s)
 {
-	u64 frames = res_u64(w, "frames");
+	const struct asked *asked = &s->sender.asked;
+	struct tx_tally t = {};
 
-	return (struct tally){
-		.frames = frames,
-		.bytes = res_u64(w, "bytes") + WR_FCS_LEN * frames,
-		.dropped = res_u64(w, "dropped"),
-		.busy = res_u64(w, "busy"),
-		.held = res_u64(w, "held"),
-		.first_ns = res_u64(w, "first_ns"),
-		.last_ns = res_u64(w, "last_ns"),
-		.slipped_ns = res_u64(w, "slipped_ns"),
-		.end = res_str(w, "end"),
-	};
-}
-
-static struct tally tally_stream(const struct plan *p,
-				 const struct direction *d, unsigned int i)
-{
-	json_object *asked = res_get(d->stream[i].sender, "asked"), *w;
-	struct tally t = {};
-
-	res_for_each(w, workers_of(d, i), "") {
-		struct tally one = tally_worker(w);
+	for_each(w, state_of(d, s)->workers) {
+		struct tx_tally one = {
+			.frames = w->frames,
+			.bytes = w->bytes + WR_FCS_LEN * w->frames,
+			.dropped = w->dropped,
+			.busy = w->busy,
+			.held = w->held,
+			.slipped_ns = w->slipped_ns,
+			.first_ns = w->first_ns,
+			.last_ns = w->last_ns,
+			.end = w->end,
+		};
 
 		tally_add(&t, &one);
 	}
-	if (res_is(asked, "timing", "constant"))
-		t.slot_seconds =
-			res_get(asked, "wire_bps") ?
-				tally_bits(&t) / res_num(asked, "wire_bps") :
-				(double)t.frames / res_num(asked, "pps");
-	else if (end_rank(t.end) == end_rank("time"))
+	if (asked->timing == WIRERATE_TIMING_CONSTANT && known(asked->wire_bps))
+		t.slot_seconds = wire_bits(t.frames, t.bytes) / asked->wire_bps;
+	else if (asked->timing == WIRERATE_TIMING_CONSTANT)
+		t.slot_seconds = t.frames / asked->pps;
+	else if (t.end == WIRERATE_END_TIME)
 		t.slot_seconds = (double)p->job->time_ns / NSEC_PER_SEC;
 	return t;
 }
 
 /* A driver releases a frame once the adapter has it, which is before it has left. */
-static double tally_seconds(const struct tally *t, json_object *port)
+static double tally_seconds(const struct tx_tally *t,
+			    const struct port_info *port)
 {
-	double port_bps = res_num(port, "link_bps");
-	bool gigabit = port_bps <= 1e9 && !res_is(port, "driver", "ixgbe");
+	bool gigabit = port->link_bps <= 1e9 && !text_is(port->driver, "ixgbe");
 	double seconds = fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
 			      t->slot_seconds);
-	double waiting_bits = tally_bits(t) - seconds * port_bps;
+	double bits = wire_bits(t->frames, t->bytes);
+	double waiting_bits = bits - seconds * port->link_bps;
 
 	if (!t->frames)
 		return NAN;
 	if (waiting_bits > 0 &&
 	    waiting_bits <= 8 * (gigabit ? GIGABIT_FIFO_BYTES : FIFO_BYTES))
-		return tally_bits(t) / port_bps;
+		return bits / port->link_bps;
 	return seconds;
 }
 
-static json_object *put_tx(json_object *o, const struct tally *t,
-			   const struct direction *d, double link_bps)
+static void set_tx(struct tx *tx, const struct tx_tally *t,
+		   const struct direction *d)
 {
-	double seconds = tally_seconds(t, d->from.port);
-	double bps = ratio(tally_bits(t), seconds);
-	json_object *tx = res_object(o, "tx");
-
-	res_set_u64(tx, "frames", t->frames);
-	res_set_u64(tx, "bytes", t->bytes);
-	res_set_num(tx, "seconds", seconds);
-	res_set_num(tx, "pps", ratio((double)t->frames, seconds));
-	res_set_num(tx, "wire_bps", bps);
-	res_set_num(tx, "line_percent", 100 * ratio(bps, link_bps));
-	res_set_num(tx, "size_bytes",
-		    ratio((double)t->bytes, (double)t->frames));
-	res_set_u64(tx, "dropped", t->dropped);
-	res_set_u64(tx, "busy", t->busy);
-	res_set_u64(tx, "held", t->held);
-	res_set_num(tx, "slipped_seconds",
-		    (double)t->slipped_ns / NSEC_PER_SEC);
-	return tx;
+	tx->frames = t->frames;
+	tx->bytes = t->bytes;
+	tx->seconds = tally_seconds(t, d->from.port);
+	tx->pps = ratio(t->frames, tx->seconds);
+	tx->wire_bps = ratio(wire_bits(t->frames, t->bytes), tx->seconds);
+	tx->line_percent = 100 * ratio(tx->wire_bps, d->link_bps);
+	tx->size_bytes = ratio(t->bytes, t->frames);
+	tx->dropped = t->dropped;
+	tx->busy = t->busy;
+	tx->held = t->held;
+	tx->slipped_seconds = t->slipped_ns / NSEC_PER_SEC;
 }
 
 /* The thread also waits before this stream's first frame and after its last. */
-static double percent_of_span(json_object *w, const char *key)
+static double percent_of_span(double ns, double span_ns)
 {
-	double span = res_num(w, "last_ns") - res_num(w, "first_ns");
-	double share = ratio(res_num(w, key), span);
-
-	return share > 1 ? 100 : 100 * share;
+	return ns > span_ns && span_ns > 0 ? 100 : 100 * ratio(ns, span_ns);
 }
 
-static void put_irq_load(json_object *o, const struct direction *d,
-			 json_object *w)
+static void add_workers(struct raw_port *port, const struct direction *d,
+			const struct planned_stream *s)
 {
-	double span =
-		(res_num(w, "last_ns") - res_num(w, "first_ns")) / NSEC_PER_SEC;
-	json_object *seconds = NULL;
+	const struct sender_state *state = state_of(d, s);
 
-	if (res_get(w, "irq_cpu") && span >= IRQ_LOAD_SECONDS)
-		seconds = res_at(d->from.host->poll, "interrupt_seconds",
-				 res_u64(w, "irq_cpu"));
-	res_set_num(o, "irq_cpu", res_num(w, "irq_cpu"));
-	res_set_num(o, "irq_percent",
-		    100 * ratio(res_num(seconds, ""),
-				fmax(span, res_num(seconds, ""))));
-}
+	for_each(w, state->workers) {
+		double irq_seconds =
+			array_at(d->from.at->poll.interrupt_seconds, w->irq_cpu)
+				->value;
+		double span_ns = (double)w->last_ns - (double)w->first_ns;
+		struct raw_worker *o = array_add(&port->workers);
 
-static void put_workers(json_object *list, const struct direction *d,
-			unsigned int i)
-{
-	const struct planned_stream *s = &d->stream[i];
-	json_object *w;
-
-	res_for_each(w, workers_of(d, i), "") {
-		json_object *o = res_object(list, NULL);
-
-		res_set_u64(o, "cpu", res_u64(w, "cpu"));
-		res_set_u64(o, "queue", res_u64(w, "queue"));
-		res_set_u64(o, "frames", res_u64(w, "frames"));
-		res_set_num(o, "stream",
-			    s->first < WR_STREAM_IDS ?
-				    (double)(s->first + w_i) :
-				    NAN);
-		res_set_num(o, "idle_percent", percent_of_span(w, "idle_ns"));
-		res_set_num(o, "blocked_percent",
-			    percent_of_span(w, "blocked_ns"));
-		res_set_num(o, "absent_percent",
-			    percent_of_span(w, "absent_ns"));
-		put_irq_load(o, d, w);
-		res_set_u64(o, "pool_bytes", res_u64(w, "pool_bytes"));
+		o->cpu = w->cpu;
+		o->queue = w->queue;
+		o->frames = w->frames;
+		if (s->first < WR_STREAM_IDS)
+			o->stream = (double)(s->first +
+					     index_of(w, state->workers));
+		o->idle_percent = percent_of_span(w->idle_ns, span_ns);
+		o->blocked_percent = percent_of_span(w->blocked_ns, span_ns);
+		o->absent_percent = percent_of_span(w->absent_ns, span_ns);
+		o->irq_cpu = w->irq_cpu;
+		if (span_ns >= IRQ_LOAD_SECONDS * NSEC_PER_SEC)
+			o->irq_percent = percent_of_span(
+				irq_seconds * NSEC_PER_SEC, span_ns);
+		o->pool_bytes = w->pool_bytes;
 	}
-}
-
-/* More arrivals than were sent means duplicates that could not be told. */
-static void put_loss(json_object *rx, u64 sent, bool known)
-{
-	u64 unique = res_u64(rx, "frames") - res_u64(rx, "duplicates");
-	double lost = known && unique <= sent ? (double)(sent - unique) : NAN;
-
-	res_set_num(rx, "lost", lost);
-	res_set_num(rx, "lost_percent", 100 * ratio(lost, (double)sent));
-}
-
-/* The sender's counts show the loss of a stream's head and tail, or all of it. */
-static void put_stream_losses(json_object *rx, json_object *workers, bool known)
-{
-	json_object *streams = res_get(rx, "streams"), *w, *s;
-
-	res_for_each(w, workers, "") {
-		json_object *found = NULL;
-
-		if (!res_get(w, "stream") || !streams)
-			continue;
-		res_for_each(s, streams, "")
-			if (res_num(s, "id") == res_num(w, "stream"))
-				found = s;
-		if (!found) {
-			found = res_object(streams, NULL);
-			res_set_u64(found, "id", res_u64(w, "stream"));
-			res_set_u64(found, "frames", 0);
-		}
-		put_loss(found, res_u64(w, "frames"), known);
-	}
-}
-
-static json_object *receiver_of(const struct direction *d)
-{
-	return res_at(d->to.host->poll, "receivers", d->receiver);
-}
-
-static json_object *nic_of(const struct end *end)
-{
-	return res_at(end->host->poll, "nics", res_u64(end->port, "port"));
 }
 
 /* Counts from the middle of a lost peer's run would pass for loss. */
 static bool is_counted(const struct plan *p, const struct direction *d)
 {
-	return !p->deaf && !res_u64(receiver_of(d), "untracked") &&
-	       !host_lost(d->to.host) && !host_lost(d->from.host);
+	return !p->cut_off && !(receiver_of(d)->untracked > 0) &&
+	       !host_lost(d->to.at->host) &&
+	       !(d->from.at && host_lost(d->from.at->host));
 }
 
-static json_object *put_rx(json_object *o, const struct direction *d,
-			   unsigned int group)
+/* More arrivals than were sent means duplicates that could not be told. */
+static void set_loss(struct rx_counts *rx, double sent, bool counted)
 {
-	static const char *const later[] = { "checked", "queues",
-					     "delay_growth_percent" };
-	json_object *rx = res_at(receiver_of(d), "groups", group);
+	double unique = rx->frames - or_zero(rx->duplicates);
 
-	rx = res_set(o, "rx", res_str(rx, "dev") ? res_copy(rx) : res_new());
-	/* Release 1.0 does not know them. */
-	for (size_t i = 0; i < ARRAY_SIZE(later); i++)
-		res_set_num(rx, later[i], res_num(rx, later[i]));
+	rx->has_sender = true;
+	rx->lost = counted && unique <= sent ? sent - unique : NAN;
+	rx->lost_percent = 100 * ratio(rx->lost, sent);
+}
+
+/* The sender's counts show the loss of a stream's head and tail, or all of it. */
+static void set_stream_losses(struct raw_port *port, bool counted)
+{
+	for_each(w, port->workers) {
+		struct rx_stream *found = NULL;
+
+		if (!known(w->stream) || !known(port->rx.frames))
+			continue;
+		for_each(s, port->rx.streams)
+			if (s->id == w->stream)
+				found = s;
+		if (!found) {
+			found = array_add(&port->rx.streams);
+			found->id = w->stream;
+			found->frames = 0;
+		}
+		set_loss(&found->counts, w->frames, counted);
+	}
+}
+
+static void set_rx(struct rx *rx, const struct direction *d, size_t group)
+{
+	record_copy(rx, array_at(receiver_of(d)->groups, group));
+	set_text(&rx->dev, rx->dev ?: d->to.port->dev);
 	/* Two hosts share no clock. */
-	if (d->from.host && d->from.host != d->to.host)
-		res_set(rx, "latency_ns", NULL);
-	return rx;
+	if (d->from.at && d->from.at != d->to.at)
+		record_clear(&rx->latency_ns);
 }
 
 /*
  * Frames arrive no faster than they were sent, though a few that wait for one
  * interrupt seem to. So the rate is over the longer of the two times.
  */
-static void put_arrival_rate(json_object *o, double link_bps)
+static void set_arrival_rate(struct rx *rx, const struct tx *tx,
+			     double link_bps)
 {
-	json_object *rx = res_get(o, "rx");
-	double frames = res_num(rx, "frames"),
-	       unique = frames - (double)res_u64(rx, "duplicates");
-	double seconds = fmax(res_num(o, "tx.seconds"),
-			      ratio(frames, res_num(rx, "pps")));
-	double bps = ratio(wire_bits(frames, res_num(rx, "bytes")), seconds);
+	double seconds = fmax(tx->seconds, ratio(rx->frames, rx->pps));
+	double unique = rx->frames - or_zero(rx->duplicates);
 
-	res_set_num(rx, "pps", ratio(frames, seconds));
-	res_set_num(rx, "wire_bps", bps);
-	res_set_num(rx, "line_percent",
-		    100 * ratio(frames ? bps * unique / frames : bps,
-				link_bps));
-}
-
-/* A corrupt frame's stream is unknown, so of several it goes to any that lost one. */
-static void put_corrupt(json_object *rx, const struct direction *d)
-{
-	double corrupt = res_num(receiver_of(d), "corrupt");
-
-	if (d->from.host && corrupt > res_num(rx, "lost"))
-		corrupt = res_num(rx, "lost");
-	res_set_num(rx, "corrupt", corrupt);
-	res_set_num(rx, "crc_errors", res_num(nic_of(&d->to), "rx_crc_errors"));
+	rx->of_sender = true;
+	rx->pps = ratio(rx->frames, seconds);
+	rx->wire_bps = ratio(wire_bits(rx->frames, rx->bytes), seconds);
+	rx->line_percent =
+		100 *
+		ratio(rx->wire_bps * (rx->frames ? unique / rx->frames : 1),
+		      link_bps);
 }
 
 /* With no sender's count, loss is the gaps in the numbers, and the corrupt frames. */
-static void put_lone_loss(json_object *rx, const struct direction *d,
-			  bool counted)
+static void set_lone_loss(struct rx *rx, bool counted)
 {
-	u64 corrupt = res_u64(receiver_of(d), "corrupt"),
-	    frames = res_u64(rx, "frames");
+	double missing = fmax(or_zero(rx->lost), rx->corrupt);
 
-	put_loss(rx,
-		 frames - res_u64(rx, "duplicates") +
-			 MAX(res_u64(rx, "lost"), corrupt),
-		 counted && (frames ? !!res_get(rx, "lost") : corrupt > 0));
+	counted &= rx->frames ? known(rx->lost) : rx->corrupt > 0;
+	set_loss(&rx->counts, rx->frames - or_zero(rx->duplicates) + missing,
+		 counted);
 }
 
-static double busiest_interrupts(const struct host *host)
+static void set_receiver(struct raw_port *port, const struct plan *p,
+			 const struct direction *d)
 {
-	json_object *seconds;
-	double most = NAN;
+	const struct receiver_counts *receiver = receiver_of(d);
+	const struct participant *at = d->to.at;
+	struct rx *rx = &port->rx;
 
-	res_for_each(seconds, host->poll, "interrupt_seconds")
-		most = fmax(most, res_num(seconds, ""));
-	return most;
-}
-
-static void put_receiver(json_object *o, const struct plan *p,
-			 const struct direction *d, u64 sent)
-{
-	static const char *const keys[] = { "other", "untracked", "hook",
-					    "hook_note", "end" };
-	json_object *rx = put_rx(o, d, d->group);
-
-	if (d->to.host->peer)
-		res_set_str(rx, "host", d->to.host->name);
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
-		res_set(rx, keys[i],
-			json_object_get(res_get(receiver_of(d), keys[i])));
-	res_set_str(rx, "driver", res_str(d->to.port, "driver"));
-	res_set(rx, "nic", json_object_get(nic_of(&d->to)));
-	res_set_num(rx, "busiest_core_seconds",
-		    res_num(d->to.host->poll, "busiest_core_seconds"));
-	res_set_num(rx, "busiest_interrupt_seconds",
-		    busiest_interrupts(d->to.host));
-	if (d->from.host) {
-		put_loss(rx, sent, is_counted(p, d));
-		put_stream_losses(rx, res_get(o, "workers"), is_counted(p, d));
-		put_arrival_rate(o, direction_link_bps(p, d));
-	} else {
-		put_lone_loss(rx, d, is_counted(p, d));
+	set_rx(rx, d, d->group);
+	set_text(&rx->host, at->host->peer ? at->host->name : NULL);
+	set_text(&rx->driver, d->to.port->driver);
+	set_text(&rx->hook_note, receiver->hook_note);
+	rx->hook = receiver->hook;
+	rx->end = receiver->end;
+	rx->other = receiver->other;
+	rx->untracked = receiver->untracked;
+	rx->corrupt = receiver->corrupt;
+	rx->nic = *nic_of(&d->to);
+	rx->crc_errors = rx->nic.rx_crc_errors;
+	rx->busiest_core_seconds = at->poll.busiest_core_seconds;
+	for_each(seconds, at->poll.interrupt_seconds)
+		rx->busiest_interrupt_seconds =
+			fmax(rx->busiest_interrupt_seconds, seconds->value);
+	if (!d->from.at) {
+		set_lone_loss(rx, is_counted(p, d));
+		return;
 	}
-	put_corrupt(rx, d);
+	set_loss(&rx->counts, port->tx.frames, is_counted(p, d));
+	set_stream_losses(port, is_counted(p, d));
+	set_arrival_rate(rx, &port->tx, d->link_bps);
+	/* A corrupt frame's stream is unknown, so of several it goes to any that lost one. */
+	if (rx->corrupt > rx->lost)
+		rx->corrupt = rx->lost;
 }
 
 /*
  * How far a stream fell behind its schedule. Random gaps add up to their mean
  * within a few standard deviations, which are the root of their number.
  */
-static void put_behind(json_object *s, const struct plan *p)
+static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 {
-	const char *unit = res_get(s, "asked.wire_bps") ? "wire_bps" : "pps";
-	json_object *asked = res_get(s, "asked"), *tx = res_get(s, "tx");
-	double seconds = res_num(tx, "seconds"), behind;
-	double share = res_num(tx, unit) / res_num(asked, unit);
-	bool timed = res_is(s, "end", "time");
+	const struct asked *asked = &s->asked;
+	const struct tx *tx = &s->tx;
+	bool even = asked->timing == WIRERATE_TIMING_CONSTANT;
+	bool timed = s->end == WIRERATE_END_TIME;
+	double share = known(asked->wire_bps) ? tx->wire_bps / asked->wire_bps :
+						tx->pps / asked->pps;
+	double behind;
 
-	if (res_is(asked, "timing", "poisson"))
-		share *= 1 + 4 / sqrt(res_num(tx, "frames"));
-	behind = fmax(seconds * (1 - share),
-		      seconds - res_num(asked, "seconds"));
+	if (isnan(share) && even)
+		return NAN;
+	if (asked->timing == WIRERATE_TIMING_POISSON)
+		share *= 1 + 4 / sqrt(tx->frames);
+	behind = fmax(tx->seconds * (1 - share), tx->seconds - asked->seconds);
 	/* A schedule that is not even must at least end on time. */
-	if (timed && !res_is(asked, "timing", "constant"))
+	if (timed && !even)
 		behind = fmax(behind,
-			      seconds - (double)p->job->time_ns / NSEC_PER_SEC);
+			      tx->seconds - (double)time_ns / NSEC_PER_SEC);
 	/* The seconds begin at the first frame, however late that was. */
-	if (timed || !res_is(asked, "timing", "constant"))
-		behind = fmax(behind, res_num(tx, "slipped_seconds"));
-	if (isnan(share) && res_is(asked, "timing", "constant"))
-		behind = NAN;
-	res_set_num(tx, "behind_seconds", behind < 0 ? 0 : behind);
+	if (timed || !even)
+		behind = fmax(behind, tx->slipped_seconds);
+	return behind < 0 ? 0 : behind;
 }
 
-static u64 put_sender(json_object *o, const struct plan *p,
-		      const struct direction *d, double link_bps)
+static void set_sender(struct raw_port *port, const struct plan *p,
+		       const struct direction *d)
 {
-	json_object *first = res_at(workers_of(d, 0), "", 0), *streams,
-		    *workers, *tx;
-	json_object *nic = nic_of(&d->from);
-	struct tally total = {};
+	const struct worker_state *first =
+		array_at(state_of(d, d->stream)->workers, 0);
+	struct tx_tally total = {};
 
-	streams = must(json_object_new_array());
-	workers = must(json_object_new_array());
 	for (unsigned int i = 0; i < d->nr_streams; i++) {
-		struct tally t = tally_stream(p, d, i);
-		json_object *s = res_object(streams, NULL);
+		const struct planned_stream *planned = &d->stream[i];
+		struct tx_tally t = tally_stream(p, d, planned);
+		struct raw_stream *s = array_add(&port->streams);
 
-		res_set_str(s, "name", res_str(d->stream[i].spec, "name"));
-		res_set(s, "options", json_object_get(d->stream[i].spec));
-		res_set(s, "asked",
-			json_object_get(res_get(d->stream[i].sender, "asked")));
-		res_set_str(s, "end", t.end);
-		put_tx(s, &t, d, link_bps);
-		if (d->to.host && d->nr_streams > 1) {
-			put_loss(put_rx(s, d, d->group + 1 + i), t.frames,
-				 is_counted(p, d));
-			put_arrival_rate(s, link_bps);
+		set_text(&s->name, planned->traffic.name);
+		traffic_to_options(&planned->traffic, &s->options);
+		s->asked = planned->sender.asked;
+		s->end = t.end;
+		set_tx(&s->tx, &t, d);
+		s->tx.behind_seconds = seconds_behind(s, p->job->time_ns);
+		if (d->to.at && d->nr_streams > 1) {
+			set_rx(&s->rx, d, d->group + 1 + i);
+			set_loss(&s->rx.counts, t.frames, is_counted(p, d));
+			set_arrival_rate(&s->rx, &s->tx, d->link_bps);
 		}
-		put_behind(s, p);
-		put_workers(workers, d, i);
+		add_workers(port, d, planned);
 		tally_add(&total, &t);
 	}
-	if (res_str(first, "dev"))
-		res_set_str(o, "dev", res_str(first, "dev"));
-	res_set_str(o, "engine", res_str(first, "engine"));
-	res_set_str(o, "end", total.end);
-	tx = put_tx(o, &total, d, link_bps);
-	res_set_num(tx, "nic_frames",
-		    res_is(o, "engine", "inject") ? NAN :
-						    res_num(nic, "tx_frames"));
-	res_set(tx, "nic", json_object_get(nic));
-	res_set(o, "workers", workers);
-	res_set(o, "streams", streams);
-	return total.frames;
+	if (first->dev)
+		set_text(&port->dev, first->dev);
+	port->engine = first->engine;
+	port->end = total.end;
+	set_tx(&port->tx, &total, d);
+	port->tx.of_port = true;
+	port->tx.nic = *nic_of(&d->from);
+	if (port->engine != WIRERATE_ENGINE_INJECT)
+		port->tx.nic_frames = port->tx.nic.tx_frames;
 }
 
-void plan_summarize(const struct plan *p, json_object *result)
+void plan_summarize(const struct plan *p, struct raw_port_array *ports)
 {
-	json_object *ports = res_array(result, "ports");
+	for_each_direction(d, p) {
+		const struct planned_end *near = d->from.at ? &d->from : &d->to;
+		struct raw_port *port = array_add(ports);
 
-	for (const struct direction *d = p->direction; d < p->direction + p->n;
-	     d++) {
-		const struct end *near = d->from.host ? &d->from : &d->to;
-		double link_bps = direction_link_bps(p, d);
-		json_object *o = res_object(ports, NULL);
-		u64 sent = 0;
-
-		res_set_str(o, "dev", res_str(near->port, "dev"));
-		if (near->host->peer)
-			res_set_str(o, "host", near->host->name);
-		res_set_str(o, "driver", res_str(near->port, "driver"));
-		res_set_num(o, "link_bps", link_bps);
-		res_set_num(o, "port_bps", res_num(near->port, "link_bps"));
-		res_set_num(o, "mtu", res_num(near->port, "mtu"));
-		res_set_num(o, "tx_queues", res_num(near->port, "tx_queues"));
-		if (d->from.host)
-			sent = put_sender(o, p, d, link_bps);
-		if (d->to.host)
-			put_receiver(o, p, d, sent);
-		else
-			res_set(o, "rx", NULL);
+		set_text(&port->dev, near->port->dev);
+		set_text(&port->host,
+			 near->at->host->peer ? near->at->host->name : NULL);
+		set_text(&port->driver, near->port->driver);
+		port->link_bps = d->link_bps;
+		port->port_bps = near->port->link_bps;
+		port->mtu = near->port->mtu;
+		port->tx_queues = near->port->tx_queues;
+		if (d->from.at)
+			set_sender(port, p, d);
+		if (d->to.at)
+			set_receiver(port, p, d);
 	}
 }

@@ -1,27 +1,22 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What a host's adapters and CPUs did during a run. */
-#ifndef WR_WATCH_H
-#define WR_WATCH_H
+/* What this agent's ports and CPUs did during a run. */
+#ifndef WR_RAW_WATCH_H
+#define WR_RAW_WATCH_H
 
-#include "host/load.h"
+#include "agent/ports.h"
+#include "sys/load.h"
 
-struct port_watch {
-	json_object *counters;
-	double queued, interrupts;
-};
-
-struct cpu_watch {
-	struct load load;
+struct watch {
+	struct port_watch {
+		struct counters counters;
+		double queued, interrupts;
+	} port[AGENT_PORTS_MAX];
+	struct load_reading load;
 	u64 since_ns;
 };
 
-void port_watch_begin(struct port_watch *w, const struct port *port);
-/* The gains of port_counters(), with the port's state and interrupts. */
-json_object *port_watch_report(const struct port_watch *w, struct port *port);
-void port_watch_free(struct port_watch *w);
-
-void cpu_watch_begin(struct cpu_watch *w);
-/* Sets busiest_core_seconds, and interrupt_seconds[] with one for each CPU. */
-void cpu_watch_report(const struct cpu_watch *w, json_object *o);
+void watch_begin(struct watch *w);
+/* Sets the nics and the CPUs' times, if the watch has begun. */
+void watch_report(const struct watch *w, struct poll_reply *reply);
 
 #endif

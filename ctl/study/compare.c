@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "cli/interrupt.h"
-#include "judge/outcome.h"
-#include "judge/tcp.h"
-#include "render/compare.h"
-#include "render/output.h"
-#include "study/compare.h"
-#include "tcp/tcp.h"
+#include "judge/judge.h"
+#include "study/trial.h"
 
 #define STRAGGLERS_NS (200 * NSEC_PER_MSEC)
 
@@ -32,122 +27,102 @@ static const struct tcp_step {
 
 #define ONE_WAY_TCP_STEPS 3
 
-static size_t nr_raw_steps(const struct comparison *c)
-{
-	return c->cable.one_way ? 1 : ARRAY_SIZE(raw_steps);
-}
+static const struct tcp_options tcp_defaults;
 
-static size_t nr_tcp_steps(const struct comparison *c)
-{
-	return c->cable.one_way ? ONE_WAY_TCP_STEPS : ARRAY_SIZE(tcp_steps);
-}
+struct comparing {
+	struct study study;
+	const struct compare_options *options;
+	struct comparison *result;
+	size_t nr_raw, nr_tcp, done;
+};
 
-static int begin_step(const struct comparison *c, const char *name, size_t done)
+static int begin_step(struct comparing *c, const char *name)
 {
-	size_t steps = nr_raw_steps(c) + nr_tcp_steps(c);
-	json_object *interval;
+	LOCAL(step, step);
 
 	if (interrupted())
 		return fail("interrupted");
-	interval = res_new();
-	res_set_str(interval, "test", name);
-	res_set_u64(interval, "step", done + 1);
-	res_set_u64(interval, "steps", steps);
-	output_interval(interval, (double)done / (double)steps,
-			render_compare_progress);
+	set_text(&step.test, name);
+	step.step = (double)++c->done;
+	step.steps = (double)(c->nr_raw + c->nr_tcp);
+	c->study.observer->progress(&step, (step.step - 1) / step.steps);
 	return 0;
 }
 
 /* The frames are as long as TCP's, so that both meet the same limits. */
-static int run_trials(struct bench *b, const struct comparison *c)
+static int run_raw(struct comparing *c)
 {
-	const struct trial flood = { .pps = NAN, .time_ns = c->time_ns };
-	struct series series = { .bench = b, .size = bench_longest(b) };
+	const struct trial flood = { .pps = NAN,
+				     .time_ns = c->options->time_ns };
+	struct series series = { &c->study, .size = study_longest(&c->study) };
+	struct run_array *trials = &c->result->trials;
 	struct trial_result done;
-	int err = 0;
+	int err = study_begin(&c->study);
 
-	for (enum way_id way = 0; way < nr_raw_steps(c); way++) {
+	for (enum way way = 0; !err && way < c->nr_raw; way++) {
 		series.way = way;
-		err = begin_step(c, raw_steps[way], way);
+		err = begin_step(c, raw_steps[way]);
 		if (!err)
 			err = series_trial(&series, &flood, &done);
-		if (err)
-			return err;
-		res_set(b->result, compare_raw_key(way),
-			res_copy(res_at(b->trials, "", done.id)));
-	}
-	for (enum way_id way = 0; !err && way < MIN(nr_raw_steps(c), WAY_BOTH);
-	     way++) {
-		series.way = way;
-		err = outcome_of_arrivals(res_at(b->trials, "", way));
 		if (!err)
-			err = series_probe(&series, way, c->time_ns);
+			record_copy(&c->result->raw[way].run,
+				    trials->item[way]);
 	}
-	return err;
+	for (enum way way = 0; !err && way < MIN(c->nr_raw, WAY_BOTH); way++) {
+		series.way = way;
+		err = outcome_of_arrivals(trials->item[way]);
+		if (!err)
+			err = series_probe(&series, way, flood.time_ns);
+	}
+	return study_end(&c->study, err);
 }
 
-static int run_raw(const struct comparison *c, json_object *result)
-{
-	struct bench b = { .job.wait_ns = STRAGGLERS_NS };
-	int err = bench_open(&b, &c->cable, result);
-
-	err = err ?: bench_begin(&b, &c->cable);
-	err = err ?: run_trials(&b, c);
-	bench_close(&b);
-	return err;
-}
-
-static int run_step(struct tcp_client *client, const struct comparison *c,
-		    const struct tcp_step *step, json_object *result)
+static int run_step(struct comparing *c, struct tcp_client *client,
+		    const struct tcp_step *step)
 {
 	struct tcp_test test = TCP_TEST_DEFAULTS;
-	json_object *run = res_new(), *tcp;
+	struct run *whole = c->study.whole;
+	LOCAL(run, run);
 	int err;
 
+	if (begin_step(c, step->name))
+		return ERR_FAILED;
 	test.pattern = step->pattern;
-	test.flows = step->several ? c->flows : 1;
-	test.time_ns = c->time_ns;
+	test.flows = step->several ? c->options->flows : 1;
+	test.time_ns = c->options->time_ns;
 	if (step->pattern == PATTERN_RR)
 		test.time_ns = MIN(test.time_ns / 3, NSEC_PER_SEC);
 	else
 		test.warmup_ns = MIN(test.time_ns / 3, 2 * NSEC_PER_SEC);
-	err = tcp_run(client, &test, 0, run);
-	res_take_warnings(result, run);
-	tcp = res_get(run, "tcp");
-	if (!err && step->pattern == PATTERN_RR) {
-		res_set(result, "round_trip", json_object_get(tcp));
-	} else if (!err) {
-		if (!res_get(result, "tcp"))
-			res_set(result, "tcp", json_object_get(tcp));
-		res_set(res_get(result, "tcp_runs"), NULL,
-			json_object_get(run));
+	err = measure(tcp_measurement(client, &test, 0, &run),
+		      c->study.observer);
+	lines_merge(&whole->warnings, &run.warnings);
+	if (err)
+		return err;
+	if (step->pattern == PATTERN_RR) {
+		record_move(&c->result->round_trip, &run.tcp);
+		return 0;
 	}
-	json_object_put(run);
-	return err;
+	if (!c->result->tcp_runs.n)
+		record_copy(&whole->tcp, &run.tcp);
+	record_move(array_add(&c->result->tcp_runs), &run);
+	return 0;
 }
 
-static int run_tcp(const struct comparison *c, json_object *result)
+static int run_tcp(struct comparing *c)
 {
-	const struct tcp_path path = {
-		.name = c->cable.dev,
-		.to = c->cable.to,
-		.rsh = c->cable.rsh,
-		.force = c->cable.force,
-		.link_bps = c->cable.link_bps,
-	};
 	struct tcp_client *client = NULL;
-	int err = interrupted() ? fail("interrupted") :
-				  tcp_open(&path, &client);
+	int err = interrupted() ? fail("interrupted") : 0;
 
-	res_array(result, "tcp_runs");
-	for (size_t i = 0; !err && i < nr_tcp_steps(c); i++) {
-		err = begin_step(c, tcp_steps[i].name, nr_raw_steps(c) + i);
-		err = err ?: run_step(client, c, &tcp_steps[i], result);
-	}
+	c->result->tcp_runs.known = true;
+	if (!err)
+		err = tcp_open(&c->study.link, &tcp_defaults, &client);
+	for (size_t i = 0; !err && i < c->nr_tcp; i++)
+		err = run_step(c, client, &tcp_steps[i]);
 	tcp_close(client);
-	if (err && c->cable.one_way && !interrupted() &&
-	    !res_get(result, "round_trip")) {
-		res_warn(result,
+	if (err && c->study.one_way && !interrupted() &&
+	    !record_known(&c->result->round_trip)) {
+		line_add(&c->study.whole->warnings,
 			 "TCP is left out, since it needs a way back: %s",
 			 error_message());
 		return 0;
@@ -156,30 +131,33 @@ static int run_tcp(const struct comparison *c, json_object *result)
 	return err ? ERR_FAILED : 0;
 }
 
-/* Raw frames would put up with these, and TCP refuse them after the floods. */
-static int check_cable(const struct cable *cable)
-{
-	if (!cable->to || strchr(cable->to, ':'))
-		return 0;
-	if (cable->rsh)
-		return refuse("--rsh needs a host, as in --to far:%s",
-			      cable->to);
-	if (!strcmp(cable->dev, cable->to))
-		return refuse(
-			"--to: '%s' is the near port too; name the port at the other end of its cable",
-			cable->to);
-	return 0;
-}
-
 /* Raw frames go first: some ports stop receiving while TCP's are taken down. */
-int study_compare(const struct comparison *c, json_object *result)
+int study_compare(const struct compare_options *o,
+		  const struct observer *observer, struct result *result)
 {
-	int err = check_cable(&c->cable);
+	struct comparing c = {
+		.study.job.wait_ns = STRAGGLERS_NS,
+		.study.observer = observer,
+		.study.log = &result->compare.log,
+		.study.whole = &result->run,
+		.options = o,
+		.result = &result->compare,
+		.nr_raw = o->link.one_way ? 1 : ARRAY_SIZE(raw_steps),
+		.nr_tcp = o->link.one_way ? ONE_WAY_TCP_STEPS :
+					    ARRAY_SIZE(tcp_steps),
+	};
+	int err;
 
-	err = err ?: run_raw(c, result);
-	err = err ?: run_tcp(c, result);
-	if (res_get(result, "raw"))
-		res_set_u64(result, "start_unix_ns",
-			    res_u64(result, "raw.start_unix_ns"));
+	/* Raw frames would put up with a link that TCP refuses after the floods. */
+	if (tcp_check(&o->link, &tcp_defaults,
+		      &(struct tcp_test)TCP_TEST_DEFAULTS))
+		return ERR_REFUSED;
+	err = study_open(&c.study, &o->link);
+	if (!err)
+		err = run_raw(&c);
+	if (!err)
+		err = run_tcp(&c);
+	link_free(&c.study.link);
+	result->run.start_unix_ns = c.result->raw[WAY_FORWARD].start_unix_ns;
 	return err;
 }

@@ -1,23 +1,23 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The tests of RFC 2544, one of integrity and two of scale. Each appends to an
- * array of its name, which for the way back begins with "reverse_".
- */
-#ifndef WR_RFC2544_H
-#define WR_RFC2544_H
+/* The tests of RFC 2544, one of integrity and two of scale. Each adds its rows. */
+#ifndef WR_STUDY_RFC2544_H
+#define WR_STUDY_RFC2544_H
 
-#include "study/bench.h"
+#include "study/trial.h"
 
 struct rfc2544 {
-	struct bench bench;
+	struct study study;
+	struct validation *result;
 	struct goal goal;
 	u64 latency_ns; /* 0 to take the latency from the throughput's trial */
 	unsigned int latency_repeats, burst_repeats;
+
 	/* For the size in hand. The other tests start from these. */
 	struct throughput found[WAYS];
 };
 
 typedef int rfc2544_test_fn(struct rfc2544 *r, struct series *series);
+
 rfc2544_test_fn rfc2544_throughput, rfc2544_integrity, rfc2544_latency;
 rfc2544_test_fn rfc2544_loss, rfc2544_back_to_back;
 rfc2544_test_fn rfc2544_both_ways, rfc2544_queues;

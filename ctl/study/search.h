@@ -3,7 +3,7 @@
 #ifndef WR_SEARCH_H
 #define WR_SEARCH_H
 
-#include "util.h"
+#include "base/util.h"
 
 /*
  * Two sound clocks may differ by 200 ppm (IEEE 802.3), so at exactly 100% a

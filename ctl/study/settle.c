@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits until a path passes frames, so that no trial counts its start as loss. */
-#include "cli/format.h"
-#include "cli/interrupt.h"
-#include "judge/outcome.h"
-#include "render/output.h"
-#include "study/bench.h"
-#include "xdp/xdp.h"
+#include "judge/judge.h"
+#include "study/trial.h"
+#include "sys/xdp.h"
 
 /* What RFC 2544 allows between learning and a trial. A link may flap in it. */
 #define STEADY_NS (2 * NSEC_PER_SEC)
@@ -17,7 +14,7 @@
 #define FLIGHT_NS NSEC_PER_SEC
 
 struct settling {
-	struct bench *bench;
+	struct study *study;
 	u64 began, noted;
 };
 
@@ -28,23 +25,23 @@ static void note(struct settling *s, const char *why, const char *dev)
 	if (s->noted && now - s->noted < NOTE_NS)
 		return;
 	s->noted = now;
-	output_note("waiting for the link: %s %s (%llu s)", why, dev,
-		    (now - s->began) / NSEC_PER_SEC);
+	s->study->observer->note("waiting for the link: %s %s (%llu s)", why,
+				 dev, (now - s->began) / NSEC_PER_SEC);
 }
 
 /* Points @down at an end that has no carrier, or at NULL. */
-static int find_down(struct bench *b, const struct target **down)
+static int find_down(struct study *study, const struct target **down)
 {
-	*down = NULL;
-	for (unsigned int i = 0; i < ARRAY_SIZE(b->end) && !*down; i++) {
-		json_object *reply = NULL;
-		int err = bench_ask(b, i, SITE_INSPECT, NULL, &reply);
+	LOCAL(inspected_port, port);
 
-		if (!res_true(reply, "port.carrier"))
-			*down = &b->end[i].at;
-		json_object_put(reply);
+	*down = NULL;
+	for (enum side side = NEAR; side <= FAR && !*down; side++) {
+		int err = link_inspect(&study->link, side, &port);
+
 		if (err)
 			return err;
+		if (!port.carrier)
+			*down = &study->link.end[side].at;
 	}
 	return 0;
 }
@@ -55,7 +52,7 @@ static int await_carrier(struct settling *s)
 	const struct target *down;
 
 	while (!interrupted()) {
-		int err = find_down(s->bench, &down);
+		int err = find_down(s->study, &down);
 
 		if (err)
 			return err;
@@ -75,91 +72,90 @@ static int await_carrier(struct settling *s)
 }
 
 /* Even a corrupt frame shows that the path is open. */
-static bool arrived(json_object *result)
+static bool arrived(const struct run *run)
 {
-	json_object *rx = res_get(res_at(result, "ports", 0), "rx");
+	const struct rx *rx = &array_at(run->ports, 0)->rx;
 
-	return res_u64(rx, "frames") || res_u64(rx, "corrupt");
+	return rx->frames > 0 || rx->corrupt > 0;
 }
 
-static int send_probe(struct bench *b, enum way_id way, json_object *result)
+static int send_probe(struct study *study, enum way way, struct run *run)
 {
 	const struct trial trial = { .pps = 2000, .count = 20, .workers = 1 };
-	const struct series series = { b, way };
-	u64 wait_ns = b->job.wait_ns, learn_ns = b->job.learn_ns;
+	const struct series series = { study, way };
+	u64 wait_ns = study->job.wait_ns, learn_ns = study->job.learn_ns;
 	int err;
 
-	b->job.wait_ns = FLIGHT_NS;
-	b->job.learn_ns = 0;
-	err = series_run(&series, &trial, result);
+	study->job.wait_ns = FLIGHT_NS;
+	study->job.learn_ns = 0;
+	err = series_run(&series, &trial, run);
 	/* A trial's last frames need as long as these did. */
-	b->job.wait_ns = MAX(wait_ns, 2 * res_u64(res_at(result, "ports", 0),
-						  "rx.latency_ns.p50"));
-	b->job.learn_ns = learn_ns;
+	study->job.wait_ns = MAX(
+		wait_ns,
+		2 * (u64)fmax(array_at(run->ports, 0)->rx.latency_ns.p50, 0));
+	study->job.learn_ns = learn_ns;
 	return err;
 }
 
 /* A far end of release 1.0 resets its port only now, so a link may yet go. */
-static bool lost_carrier(struct bench *b, json_object *result, int err)
+static bool lost_carrier(struct study *study, const struct run *run, int err)
 {
-	json_object *port = res_at(result, "ports", 0);
-	const struct target *down = NULL;
+	const struct raw_port *port = array_at(run->ports, 0);
+	const struct target *down;
 	struct error kept = {};
 
 	error_keep(&kept, err);
-	if (find_down(b, &down))
-		down = NULL;
+	find_down(study, &down);
 	error_resume(&kept);
-	return down || res_is(port, "end", "carrier-lost") ||
-	       res_is(port, "rx.end", "carrier-lost");
+	return down || port->end == WIRERATE_END_CARRIER_LOST ||
+	       port->rx.end == WIRERATE_END_CARRIER_LOST;
 }
 
-static int give_up(struct bench *b, enum way_id way, json_object *result)
+static int give_up(struct study *study, enum way way, const struct run *run)
 {
-	verdict_direction(verdict_copy(b->result, res_get(result, "verdict")),
-			  way);
-	outcome_of_arrivals(result);
+	verdict_copy(&study->whole->verdict, &run->verdict);
+	study->whole->verdict.direction = way;
+	outcome_of_arrivals(run);
 	if (way == WAY_REVERSE)
 		return fail("%s; for a path with no way back, give --one-way",
 			    error_message());
 	return ERR_FAILED;
 }
 
-static int await_frames(struct settling *s, enum way_id way, u64 patience)
+static int await_frames(struct settling *s, enum way way, u64 patience)
 {
 	u64 deadline = now_ns() + patience;
-	struct bench *b = s->bench;
+	struct study *study = s->study;
 	bool open = false;
 	int err = 0;
 
 	while (!err && !open) {
-		json_object *result = res_new();
 		bool over = now_ns() > deadline;
+		LOCAL(run, run);
 
-		err = send_probe(b, way, result);
-		open = !err && arrived(result);
+		err = send_probe(study, way, &run);
+		open = !err && arrived(&run);
 		if (err && !over && !interrupted() &&
-		    lost_carrier(b, result, err))
+		    lost_carrier(study, &run, err))
 			err = await_carrier(s);
 		else if (!err && !open && over)
-			err = give_up(b, way, result);
+			err = give_up(study, way, &run);
 		else if (!err && !open)
 			note(s, "no frame has yet reached",
-			     b->end[!way].at.dev);
-		json_object_put(result);
+			     study->link.end[!way].at.dev);
 	}
 	return err;
 }
 
-int bench_settle(struct bench *b)
+int study_settle(struct study *study)
 {
-	struct settling s = { b, now_ns() };
+	struct settling s = { study, now_ns() };
 	int err = await_carrier(&s);
 
 	if (!err)
 		err = await_frames(&s, WAY_FORWARD, SILENCE_NS);
 	/* A switch opens both ways at once. */
-	if (!err && !b->one_way)
+	if (!err && !study->one_way)
 		err = await_frames(&s, WAY_REVERSE, STEADY_NS);
 	return err;
 }

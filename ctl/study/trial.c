@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One trial of a study: its frames, its workers, and what it showed. */
-#include "cli/interrupt.h"
-#include "study/bench.h"
-#include "traffic/traffic.h"
+#include "base/wire.h"
+#include "judge/judge.h"
+#include "study/trial.h"
 
 /*
  * Most adapters pick a queue for UDP by its addresses alone, under a key that is
@@ -11,115 +11,124 @@
 static const struct {
 	const char *one, *many;
 } addresses[] = {
-	[WAY_FORWARD] = { "198.18.0.1", SPREAD_SOURCES },
-	[WAY_REVERSE] = { "198.19.0.1", "198.19.16.0/20" },
+	[NEAR] = { "198.18.0.1", SPREAD_SOURCES },
+	[FAR] = { "198.19.0.1", "198.19.16.0/20" },
 };
 
 /* That of RFC 2544's own frames. Some switches drop UDP whose ports are equal. */
 #define SOURCE_PORT "49184"
+/* The module takes a rate of nothing for no limit. */
+#define LEAST_PPS 0.001
 /* For where the payload cannot change from frame to frame. */
 #define FIXED_PAYLOAD "c35aa53c0ff0e11e2dd24bb487786996"
 
-static json_object *sender_in(json_object *trial, enum way_id from)
+static const struct raw_port *sender_in(const struct run *trial, enum side from)
 {
-	if (res_is(trial, "direction", way_name(WAY_BOTH)))
-		return res_at(trial, "ports", from);
-	return res_at(trial, "ports", 0);
+	return array_at(trial->ports, trial->direction == WAY_BOTH ? from : 0);
 }
 
 /* The first trial of the series that had this many workers, if there is one. */
-static json_object *placed_like(const struct series *s, unsigned int workers)
+static const struct run *placed_like(const struct series *s,
+				     unsigned int workers)
 {
-	json_object *trial;
-
-	res_for_each(trial, s->bench->trials, "")
-		if (res_is(trial, "direction", way_name(s->way)) &&
-		    res_num(res_at(trial, "ports", 0), "tx.size_bytes") ==
-			    s->size &&
-		    MAX(res_len(sender_in(trial, WAY_FORWARD), "workers"),
-			res_len(sender_in(trial, WAY_REVERSE), "workers")) ==
-			    workers)
+	for_each(trial, s->study->log->trials)
+		if (trial->direction == s->way &&
+		    sender_in(trial, NEAR)->tx.size_bytes == s->size &&
+		    MAX(sender_in(trial, NEAR)->workers.n,
+			sender_in(trial, FAR)->workers.n) == workers)
 			return trial;
 	return NULL;
 }
 
-static void copy_list(json_object *spec, const char *option, json_object *port,
-		      const char *key)
-{
-	json_object *w;
-
-	res_for_each(w, port, "workers")
-		res_set_fmt(spec, option, "%s%s%llu",
-			    w_i ? res_str(spec, option) : "", w_i ? "," : "",
-			    res_u64(w, key));
-}
-
 /* A lower rate would get fewer workers, or other CPUs, and so measure those. */
-static void place(json_object *spec, const struct series *s, enum way_id from,
+static void place(struct traffic *t, const struct series *s, enum side from,
 		  unsigned int workers)
 {
-	json_object *like = placed_like(s, workers);
+	const struct run *like = placed_like(s, workers);
+	struct list cpus = {}, queues = {};
 
 	if (like) {
-		copy_list(spec, "cpus", sender_in(like, from), "cpu");
-		copy_list(spec, "queues", sender_in(like, from), "queue");
+		for_each(w, sender_in(like, from)->workers) {
+			if (cpus.n == LIST_MAX ||
+			    !(w->cpu < LIST_MAX && w->queue < LIST_MAX))
+				break;
+			cpus.item[cpus.n++] = (u16)fmax(w->cpu, 0);
+			queues.item[queues.n++] = (u16)fmax(w->queue, 0);
+		}
 	} else if (workers) {
-		res_set_fmt(spec, "queues", "0-%u", workers - 1);
-	} else if (s->bench->cpus && !*s->bench->end[from].at.host) {
-		res_set_str(spec, "cpus", s->bench->cpus);
+		for (; queues.n < workers; queues.n++)
+			queues.item[queues.n] = queues.n;
+	} else if (from == NEAR || link_is_local(&s->study->link)) {
+		cpus = s->study->cpus;
 	}
+	if (cpus.n)
+		traffic_set(t, cpus, cpus);
+	if (queues.n)
+		traffic_set(t, queues, queues);
 }
 
-static void make_path(struct path *path, const struct series *s,
-		      const struct trial *t, enum way_id from)
+static void make_traffic(struct traffic *t, const struct series *s,
+			 const struct trial *trial, enum side from)
 {
-	const struct bench *b = s->bench;
+	const struct study *study = s->study;
+	const struct host *host = study->link.end[from].host;
 	/* Offloaded frames all share one template. */
-	bool offload = b->engine == WIRERATE_ENGINE_OFFLOAD;
+	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
 	bool alike = offload && !s->check_all;
-	json_object *spec;
+	bool random = !alike && host_supports(host, FEATURE_RANDOM_PAYLOAD);
 
-	path->from = b->end[from].at;
-	path->to = b->end[!from].at;
-	path->specs = must(json_object_new_array());
-	spec = res_object(path->specs, NULL);
+	*t = (struct traffic){};
+	traffic_parse(t, "src",
+		      alike ? addresses[from].one : addresses[from].many);
+	traffic_parse(t, "dst", addresses[!from].one);
+	traffic_parse(t, "src-port", SOURCE_PORT);
+	traffic_parse(t, "payload", random ? "random" : FIXED_PAYLOAD);
+	traffic_set(t, proto, study->proto);
 	if (alike || !offload)
-		res_set_str(spec, "engine", module_engines[b->engine]);
-	res_set_str(spec, "proto", traffic_protocols[b->proto]);
-	res_set_str(spec, "src",
-		    alike ? addresses[from].one : addresses[from].many);
-	res_set_str(spec, "dst", addresses[!from].one);
-	res_set_str(spec, "src-port", SOURCE_PORT);
-	res_set_str(spec, "payload",
-		    !alike && res_true(b->end[from].port, "random_payload") ?
-			    "random" :
-			    FIXED_PAYLOAD);
+		traffic_set(t, engine, study->engine);
 	if (s->size)
-		res_set_fmt(spec, "size", "%u", s->size);
-	if (isnan(t->pps))
-		res_set_fmt(spec, "rate", "%g%%", LINE_PERCENT);
+		traffic_set(
+			t, sizes,
+			(struct sizes){ .n = 1,
+					.part = { { s->size, s->size, 1 } } });
+	if (known(trial->pps))
+		traffic_set(t, rate,
+			    (struct rate){ RATE_PPS,
+					   fmax(trial->pps, LEAST_PPS) });
 	else
-		res_set_fmt(spec, "rate", "%.3fpps", t->pps);
-	if (t->count)
-		res_set_fmt(spec, "count", "%llu", t->count);
-	place(spec, s, from, t->workers);
+		traffic_set(t, rate,
+			    (struct rate){ RATE_PERCENT, LINE_PERCENT });
+	if (trial->count)
+		traffic_set(t, count, trial->count);
+	place(t, s, from, trial->workers);
 }
 
-int series_run(const struct series *s, const struct trial *t,
-	       json_object *result)
+static bool sends_from(const struct series *s, enum side from)
 {
-	struct job *job = &s->bench->job;
+	return s->way == WAY_BOTH ||
+	       s->way == (from == NEAR ? WAY_FORWARD : WAY_REVERSE);
+}
+
+int series_run(const struct series *s, const struct trial *t, struct run *run)
+{
+	struct raw_job *job = &s->study->job;
+	static struct traffic traffic[2];
 	int err;
 
-	for (enum way_id from = WAY_FORWARD; from <= WAY_REVERSE; from++)
-		if (s->way == from || s->way == WAY_BOTH)
-			make_path(&job->path[job->nr_paths++], s, t, from);
+	job->n = 0;
+	for (enum side from = NEAR; from <= FAR; from++) {
+		if (!sends_from(s, from))
+			continue;
+		make_traffic(&traffic[from], s, t, from);
+		job->direction[job->n++] =
+			(struct raw_direction){ &s->study->link, from, 1,
+						&traffic[from] };
+	}
 	job->time_ns = t->time_ns ?: FOREVER;
 	job->check_all = s->check_all;
-	res_set_str(result, "direction", way_name(s->way));
-	err = s->bench->run(job, &s->bench->hosts, result);
-	job_free(job);
-	judge_raw(result);
+	run->direction = s->way;
+	err = s->study->run(s->study, run);
+	judge_raw(run);
 	return err;
 }
 
@@ -134,42 +143,40 @@ static double lower(double a, double b)
 	return isnan(a) || a < b ? a : b;
 }
 
-static void take_port(struct trial_result *r, json_object *port)
+static void take_port(struct trial_result *r, const struct raw_port *port)
 {
-	double sent = res_num(port, "tx.pps");
-	double asked = res_num(res_at(port, "streams", 0), "asked.pps");
+	double sent = port->tx.pps;
+	double asked = array_at(port->streams, 0)->asked.pps;
 
 	r->offered_percent = lower(r->offered_percent, 100 * sent / asked);
 	r->sent_pps = higher(r->sent_pps, sent);
 	r->arrived_pps = lower(r->arrived_pps, arrived_pps(port));
-	r->lost_percent =
-		higher(r->lost_percent, res_num(port, "rx.lost_percent"));
+	r->lost_percent = higher(r->lost_percent, port->rx.lost_percent);
 	r->late |= delay_grew(port);
 	r->sender_busy |= sender_is_busy(port);
-	r->workers = MAX(r->workers, res_len(port, "workers"));
+	r->workers = MAX(r->workers, port->workers.n);
 }
 
 int series_trial(struct series *s, const struct trial *t,
 		 struct trial_result *r)
 {
-	json_object *result = res_new(), *port;
-	struct bench *b = s->bench;
-	int err = series_run(s, t, result);
+	struct study *study = s->study;
+	struct run_array *trials = &study->log->trials;
+	LOCAL(run, run);
+	int err = series_run(s, t, &run);
 
-	res_take_warnings(b->result, result);
-	if (err) {
-		json_object_put(result);
-		/* Frames have been sent, so it is too late to refuse. */
-		return res_len(b->trials, "") ? ERR_FAILED : err;
-	}
-	*r = (struct trial_result){ .id = (int)res_len(b->trials, ""),
+	lines_merge(&study->whole->warnings, &run.warnings);
+	/* Once frames have been sent, it is too late to refuse. */
+	if (err)
+		return trials->n ? ERR_FAILED : err;
+	*r = (struct trial_result){ .id = (int)trials->n,
 				    .offered_percent = INFINITY,
 				    .arrived_pps = INFINITY };
-	res_for_each(port, result, "ports")
+	for_each(port, run.ports)
 		take_port(r, port);
-	res_set(b->trials, NULL, result);
+	record_move(array_add(trials), &run);
 	if (!interrupted())
-		wait_until(now_ns() + b->rest_ns, -1);
+		wait_until(now_ns() + study->rest_ns, -1);
 	return 0;
 }
 
@@ -180,17 +187,17 @@ static int device_trial(void *series, const struct trial *t,
 }
 
 /* The senders of one host share its CPUs. */
-static unsigned int max_workers(const struct series *s, enum way_id from)
+static unsigned int max_workers(const struct series *s, enum side from)
 {
-	const struct bench *b = s->bench;
-	bool shared = s->way == WAY_BOTH && !*b->end[WAY_REVERSE].at.host;
-	double cpus = res_num(b->end[from].port, "cpus");
+	const struct port_info *port = &s->study->link.end[from].port;
+	bool shared = s->way == WAY_BOTH && link_is_local(&s->study->link);
+	double cpus = port->cpus;
 
 	if (isnan(cpus))
-		cpus = res_num(res_at(b->result, "inspection.ports", from),
-			       "host.cpus");
-	return (unsigned int)fmin(res_num(b->end[from].port, "tx_queues"),
-				  cpus / (1 + shared));
+		cpus = array_at(s->study->log->inspection.ports, from)
+			       ->host.cpus;
+	return (unsigned int)fmax(fmin(port->tx_queues, cpus / (1 + shared)),
+				  0);
 }
 
 struct device series_device(struct series *s)
@@ -198,50 +205,47 @@ struct device series_device(struct series *s)
 	struct device device = {
 		.trial = device_trial,
 		.arg = s,
-		.line_pps = wire_pps(s->bench->job.link_bps, s->size),
+		.line_pps = wire_pps(s->study->link.bps, s->size),
 		.max_workers = WIRERATE_MAX_STREAMS / 2,
 	};
 
-	for (enum way_id from = WAY_FORWARD; from <= WAY_REVERSE; from++)
-		if (s->way == from || s->way == WAY_BOTH)
+	for (enum side from = NEAR; from <= FAR; from++)
+		if (sends_from(s, from))
 			device.max_workers =
 				MIN(device.max_workers, max_workers(s, from));
 	return device;
 }
 
-json_object *bench_port(const struct bench *b, int id, size_t port)
+const struct raw_port *trial_port(const struct study *study, int id,
+				  size_t port)
 {
-	return id == NO_TRIAL ?
-		       NULL :
-		       res_at(res_at(b->trials, "", id), "ports", port);
+	return array_at(array_at(study->log->trials, id)->ports, port);
 }
 
-static bool is_decided(const struct bench *b, json_object *port)
+static bool is_decided(const struct study *study, const struct raw_port *port)
 {
-	json_object *scratch = res_new();
-	enum limit limit =
-		verdict_limit(judge_hardware(scratch, b->trials, port));
+	LOCAL(verdict, verdict);
 
-	json_object_put(scratch);
-	return limit != LIMIT_UNDETERMINED;
+	judge_hardware(&verdict, &study->log->trials, port);
+	return verdict.limit != LIMIT_UNDETERMINED;
 }
 
 int series_probe(const struct series *s, int id, u64 time_ns)
 {
-	json_object *port = bench_port(s->bench, id, 0);
+	const struct raw_port *port = trial_port(s->study, id, 0);
 	struct trial t = { .pps = NAN, .time_ns = time_ns };
 	double size = hardware_probe_size(port);
 	struct series other = *s;
 	struct trial_result r;
 	int err = 0;
 
-	if (!held_by_hardware(port))
+	if (!held_by_hardware(&port->verdict))
 		return 0;
-	if (!isnan(size) && !is_decided(s->bench, port)) {
+	if (!isnan(size) && !is_decided(s->study, port)) {
 		other.size = (u32)size;
 		err = series_trial(&other, &t, &r);
 	}
-	if (err || s->bench->one_way || is_decided(s->bench, port))
+	if (err || s->study->one_way || is_decided(s->study, port))
 		return err;
 	other.size = s->size;
 	other.way = WAY_BOTH;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "render/output.h"
-#include "render/validate.h"
+#include "model/verdict.h"
 #include "study/rfc2544.h"
-#include "study/validate.h"
 
 const char *const validation_tests[] = { "throughput",	 "integrity",
 					 "latency",	 "loss",
@@ -26,28 +24,28 @@ static const struct {
 			  .first_size_only = true },
 };
 
-struct step {
+struct planned_step {
 	u32 size;
-	enum way_id way;
+	enum way way;
 	enum validation_test test;
 };
 
-bool validation_has(const struct validation *v, enum validation_test test)
+bool validation_has(const struct validate_options *v, enum validation_test test)
 {
 	return tests[test].always || !v->tests || v->tests >> test & 1;
 }
 
 /* The MTU is never changed, so it decides which sizes can be tried. */
-static int choose_sizes(struct sizes *sizes, const struct bench *b)
+static int choose_sizes(struct sizes *sizes, const struct study *study)
 {
-	u64 longest = bench_longest(b);
+	u64 longest = study_longest(study);
 
 	if (sizes->n) {
 		for (unsigned int i = 0; i < sizes->n; i++)
 			if (sizes->part[i].first > longest)
 				return refuse(
-					"--size %u is too long for the ports' MTU of %llu, which allows %llu",
-					sizes->part[i].first, bench_mtu(b),
+					"--size %u is too long for the ports' MTU of %.0f, which allows %llu",
+					sizes->part[i].first, study_mtu(study),
 					longest);
 		return 0;
 	}
@@ -59,10 +57,9 @@ static int choose_sizes(struct sizes *sizes, const struct bench *b)
 	return 0;
 }
 
-static void set_method(struct rfc2544 *r, const struct validation *v,
-		       json_object *result)
+static void set_method(struct rfc2544 *r, const struct validate_options *v)
 {
-	json_object *method = res_object(result, "method");
+	struct method *method = &r->result->method;
 
 	r->goal.max_loss = v->max_loss;
 	r->goal.search_ns = v->full ? MAX(v->time_ns, 2 * NSEC_PER_SEC) :
@@ -72,131 +69,136 @@ static void set_method(struct rfc2544 *r, const struct validation *v,
 	r->latency_ns = v->full ? 120 * NSEC_PER_SEC : 0;
 	r->latency_repeats = v->full ? 20 : 1;
 	r->burst_repeats = v->full ? 50 : 1;
-	r->bench.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
-	r->bench.job.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
-	r->bench.job.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
+	r->study.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
+	r->study.job.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
+	r->study.job.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
 
-	res_set_bool(method, "shortened", !v->full);
-	res_set_num(method, "trial_seconds",
-		    (double)r->goal.final_ns / NSEC_PER_SEC);
-	res_set_num(method, "max_loss_percent", v->max_loss);
-	res_set_str(
-		method, "latency",
+	method->shortened = !v->full;
+	method->trial_seconds = (double)r->goal.final_ns / NSEC_PER_SEC;
+	method->max_loss_percent = v->max_loss;
+	set_text(
+		&method->latency,
 		"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
 }
 
-static void set_traffic(struct bench *b, const struct validation *v)
+static void set_traffic(struct study *study, const struct validate_options *v)
 {
-	b->engine = v->engine;
-	b->proto = v->proto;
-	b->cpus = v->cpus;
+	study->engine = v->engine;
+	study->proto = v->proto;
+	study->cpus = v->cpus;
 	if (v->no_xdp)
 		return;
-	b->job.xdp_recv = XDP_RECV_TRY;
-	output_note(
+	study->job.xdp_recv = XDP_RECV_TRY;
+	study->observer->note(
 		"counting in XDP where the driver has it, which resets the receiving ports; --no-xdp-recv avoids that");
 }
 
-static void warn_of_pause(json_object *result)
+static void warn_of_pause(struct rfc2544 *r)
 {
-	json_object *port;
 	bool on = false;
 
-	res_for_each(port, result, "inspection.ports")
-		on |= res_true(port, "pause.rx") || res_true(port, "pause.tx");
-	res_set_bool(res_get(result, "method"), "pause", on);
+	for_each(port, r->result->inspection.ports)
+		on |= port->pause.rx.yes || port->pause.tx.yes;
+	r->result->method.pause = maybe(on);
 	if (on)
-		res_warn(
-			result,
+		line_add(
+			&r->study.whole->warnings,
 			"pause frames are on, so a receiver or a hop that cannot keep up slows "
 			"the sender and loses nothing: the loss table then shows a rate that was not "
 			"offered. To see loss instead, on both ports: " PAUSE_OFF,
 			"PORT");
 }
 
-static void show_progress(const struct step *step, size_t done, size_t steps,
-			  u64 began)
+static void show_progress(const struct study *study,
+			  const struct planned_step *next, double done,
+			  double steps, u64 began)
 {
 	double seconds = (double)(now_ns() - began) / NSEC_PER_SEC;
-	json_object *interval = res_new();
+	LOCAL(step, step);
 
-	res_set_str(interval, "test", validation_tests[step->test]);
-	res_set_str(interval, "direction", way_name(step->way));
-	res_set_u64(interval, "size", step->size);
-	res_set_u64(interval, "step", done + 1);
-	res_set_u64(interval, "steps", steps);
-	res_set_num(interval, "seconds_left",
-		    ratio(seconds * (double)(steps - done), (double)done));
-	output_interval(interval, (double)done / (double)steps,
-			render_validate_progress);
+	set_text(&step.test, validation_tests[next->test]);
+	step.direction = next->way;
+	step.size = next->size;
+	step.step = done + 1;
+	step.steps = steps;
+	step.seconds_left = ratio(seconds * (steps - done), done);
+	study->observer->progress(&step, done / steps);
 }
 
 /* Size by size, so that the time taken so far is a fair guide to the rest. */
-static size_t plan_steps(struct step *steps, const struct validation *v,
+static size_t plan_steps(struct planned_step *steps,
+			 const struct validate_options *v,
 			 const struct sizes *sizes, bool one_way)
 {
 	size_t n = 0;
 
 	for (size_t i = 0; i < sizes->n; i++)
-		for (enum way_id way = 0; way < (one_way ? WAY_REVERSE : WAYS);
+		for (enum way way = 0; way < (one_way ? WAY_REVERSE : WAYS);
 		     way++)
 			for (size_t test = 0; test < ARRAY_SIZE(tests); test++)
 				if (validation_has(v, test) &&
 				    tests[test].ways >> way & 1 &&
 				    !(i && tests[test].first_size_only))
-					steps[n++] = (struct step){
+					steps[n++] = (struct planned_step){
 						sizes->part[i].first, way, test
 					};
 	return n;
 }
 
-static int run_tests(struct rfc2544 *r, const struct validation *v,
+static int run_tests(struct rfc2544 *r, const struct validate_options *v,
 		     const struct sizes *sizes)
 {
-	struct step steps[SIZES_MAX * WAYS * VALIDATION_TESTS];
-	size_t n = plan_steps(steps, v, sizes, r->bench.one_way);
+	struct planned_step steps[SIZES_MAX * WAYS * VALIDATION_TESTS];
+	size_t n = plan_steps(steps, v, sizes, r->study.one_way);
 	u64 began = now_ns();
 	int err = 0;
 
 	for (size_t i = 0; !err && i < n; i++) {
-		struct series series = { &r->bench, steps[i].way,
+		struct series series = { &r->study, steps[i].way,
 					 steps[i].size };
 
-		show_progress(&steps[i], i, n, began);
+		show_progress(&r->study, &steps[i], (double)i, (double)n,
+			      began);
 		err = tests[steps[i].test].run(r, &series);
 	}
 	return err;
 }
 
-static int validate(struct rfc2544 *r, const struct validation *v,
-		    json_object *result)
+static int validate(struct rfc2544 *r, const struct validate_options *v)
 {
 	struct sizes sizes = v->sizes;
 	int err;
 
-	if (r->bench.one_way && v->needs_both_ways)
+	if (r->study.one_way && v->needs_both_ways)
 		return refuse(
 			"the both-ways test and --min-duplex need a way back: two ports, and no --one-way");
-	err = choose_sizes(&sizes, &r->bench);
+	err = choose_sizes(&sizes, &r->study);
 	if (err)
 		return err;
-	set_method(r, v, result);
-	set_traffic(&r->bench, v);
-	res_array(result, "throughput");
-	err = bench_begin(&r->bench, &v->cable);
-	if (err)
-		return err;
-	warn_of_pause(result);
-	return run_tests(r, v, &sizes);
+	set_method(r, v);
+	set_traffic(&r->study, v);
+	r->result->way[WAY_FORWARD].throughput.known = true;
+	err = study_begin(&r->study);
+	if (!err) {
+		warn_of_pause(r);
+		err = run_tests(r, v, &sizes);
+	}
+	return study_end(&r->study, err);
 }
 
-int study_validate(const struct validation *v, json_object *result)
+int study_validate(const struct validate_options *v,
+		   const struct observer *observer, struct result *result)
 {
-	struct rfc2544 r = {};
-	int err = bench_open(&r.bench, &v->cable, result);
+	struct rfc2544 r = {
+		.study.observer = observer,
+		.study.log = &result->validate.log,
+		.study.whole = &result->run,
+		.result = &result->validate,
+	};
+	int err = study_open(&r.study, &v->link);
 
 	if (!err)
-		err = validate(&r, v, result);
-	bench_close(&r.bench);
+		err = validate(&r, v);
+	link_free(&r.study.link);
 	return err;
 }

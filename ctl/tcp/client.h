@@ -3,26 +3,37 @@
 #ifndef WR_TCP_CLIENT_H
 #define WR_TCP_CLIENT_H
 
-#include "peer/peer.h"
-#include "tcp/end.h"
-#include "tcp/tcp.h"
+#include "tcp/flowset.h"
+
+enum {
+	TCP_OP_PORT, /* chooses the port, and tells its address if it has one */
+	TCP_OP_SETTLE, /* takes its addresses */
+	/* The rest are the steps of flowset.h. */
+	TCP_OP_OPEN,
+	TCP_OP_ACCEPT,
+	TCP_OP_PREPARE,
+	TCP_OP_GO,
+	TCP_OP_CHECK,
+	TCP_OP_INTERVAL,
+	TCP_OP_STOP,
+};
 
 struct tcp_client {
-	const struct tcp_path *path;
+	const struct link *link;
+	const struct tcp_options *options;
 	const struct remote *remote;
-	struct site site;
-	struct end *end; /* during a test, or kept for the next */
+	struct stack stack;
+	struct flowset *set; /* during a test, or kept for the next */
 	struct tcp_test test; /* the current one, with defaults filled in */
 	unsigned int nr_tests;
 
-	struct peer *peer;
+	struct host *host; /* that has the far end */
 	int control; /* to an iperf3 server */
 	bool same_host;
-	struct port
-		far_port; /* only when that too is ours; else its index is 0 */
+	struct port far_port; /* its index is 0 unless that too is ours */
 };
 
-/* The steps of end.h at the far end. Those that are NULL need no doing. */
+/* The steps of flowset.h at the far end. Those that are NULL need no doing. */
 struct remote {
 	/* Also makes the near end's connections. */
 	int (*open)(struct tcp_client *c);
@@ -30,13 +41,19 @@ struct remote {
 	int (*go)(struct tcp_client *c);
 	int (*check)(struct tcp_client *c);
 	int (*interval)(struct tcp_client *c, bool detail,
-			json_object **figures);
-	int (*stop)(struct tcp_client *c, bool reuse, json_object **figures);
+			struct tcp_side *figures);
+	int (*stop)(struct tcp_client *c, bool reuse, struct tcp_side *figures);
 };
 
 extern const struct remote remote_wirerate, remote_iperf3;
 
-/* Connects to the path's host, and makes that connection's route the site. */
+/* Connects to the server, and makes that connection's route the stack's. */
 int client_dial(struct tcp_client *c, unsigned int port);
+
+/* Refuses a test that iperf3's protocol cannot express. */
+int iperf3_check(const struct tcp_test *test);
+/* Turns the JSON text of a server's results into the far end's figures. */
+int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
+		  struct tcp_side *figures);
 
 #endif

@@ -2,7 +2,7 @@
 /* Moves the bytes of one connection, one system call at a time. */
 #include <sys/sendfile.h>
 
-#include "tcp/engine.h"
+#include "tcp/worker.h"
 
 #include <linux/errqueue.h>
 
@@ -16,7 +16,7 @@ static int check_errno(const struct worker *w, const struct flow *f)
 {
 	if (errno == EAGAIN || errno == EINTR)
 		return 0;
-	return fail("the connection of flow %td broke: %m", f - w->end->flows);
+	return fail("the connection of flow %td broke: %m", f - w->set->flows);
 }
 
 /* The payload never changes, so completions are only counted. */
@@ -45,15 +45,15 @@ static void reap_zerocopy(struct worker *w, const struct flow *f)
 
 static ssize_t write_rest(struct worker *w, const struct flow *f)
 {
-	const struct end *end = w->end;
-	const char *rest = (const char *)end->payload + f->sent_part;
-	size_t len = end->payload_size - f->sent_part;
+	const struct flowset *set = w->set;
+	const char *rest = (const char *)set->payload + f->sent_part;
+	size_t len = set->payload_size - f->sent_part;
 	off_t offset = f->sent_part;
 	ssize_t n;
 
-	if (end->test.sendfile)
-		return sendfile(f->fd, end->payload_fd, &offset, len);
-	if (!end->test.zerocopy)
+	if (set->test.sendfile)
+		return sendfile(f->fd, set->payload_fd, &offset, len);
+	if (!set->test.zerocopy)
 		return send(f->fd, rest, len, MSG_NOSIGNAL);
 
 	n = send(f->fd, rest, len, MSG_NOSIGNAL | MSG_ZEROCOPY);
@@ -74,7 +74,7 @@ int flow_send(struct worker *w, struct flow *f)
 		return check_errno(w, f);
 	poke(f->counts.sent, f->counts.sent + n);
 	f->sent_part += n;
-	if (f->sent_part < w->end->payload_size)
+	if (f->sent_part < w->set->payload_size)
 		return 0;
 	f->sent_part = 0;
 	return 1;
@@ -82,21 +82,21 @@ int flow_send(struct worker *w, struct flow *f)
 
 int flow_receive(struct worker *w, struct flow *f, u32 events)
 {
-	const struct end *end = w->end;
-	u32 size = end->test.size[!end->site->side], whole;
+	const struct flowset *set = w->set;
+	u32 size = set->test.size[!set->stack->side], whole;
 	ssize_t n;
 
 	if (!(events & ~EPOLLOUT))
 		return 0;
-	if (events & EPOLLERR && end->test.zerocopy)
+	if (events & EPOLLERR && set->test.zerocopy)
 		reap_zerocopy(w, f);
 	n = recv(f->fd, w->buffer,
 		 size <= SHORT_READ ? SHORT_READ : RECEIVE_BUFFER, 0);
 	if (n < 0)
 		return check_errno(w, f);
 	if (!n) {
-		error_set("the other end closed flow %td", f - end->flows);
-		return FLOW_CLOSED;
+		error_set("the other end closed flow %td", f - set->flows);
+		return -EPIPE;
 	}
 	poke(f->counts.received, f->counts.received + n);
 	f->received_part += n;

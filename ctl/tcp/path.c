@@ -2,60 +2,87 @@
 /* Reaches the far end, and gives both ends their addresses. */
 #include <unistd.h>
 
-#include "host/undo.h"
-#include "peer/target.h"
+#include "sys/undo.h"
 #include "tcp/client.h"
 
-#define CARRIER_WAIT_NS (2 * NSEC_PER_SEC)
+int tcp_check(const struct link_options *link, const struct tcp_options *o,
+	      const struct tcp_test *test)
+{
+	if (test->burst > 1 && test->pattern != PATTERN_RR)
+		return refuse("--burst is for --pattern rr");
+	if (test->size[NEAR] != test->size[FAR] &&
+	    !has_transactions(test->pattern))
+		return refuse("--size takes two sizes only for rr and crr");
+	if (test->sendfile && test->zerocopy)
+		return refuse("give --sendfile or --zerocopy, not both");
+	if (o->ipv4 && o->ipv6)
+		return refuse("give --ipv4 or --ipv6, not both");
+	if (link->to && (o->iperf3 || o->port))
+		return refuse(
+			"--to starts a far end of its own, and takes neither --iperf3 nor --port; see --data-port");
+	if (link->rsh && !link->to)
+		return refuse("--rsh needs --to HOST:DEV");
+	if (link->rsh && !strchr(link->to, ':'))
+		return refuse("--rsh needs a host, as in --to far:%s",
+			      link->to);
+	if (text_is(link->to, link->dev))
+		return refuse(
+			"--to: '%s' is the near port too; name the port at the other end of its cable",
+			link->to);
+	return o->iperf3 ? iperf3_check(test) : 0;
+}
 
 int client_dial(struct tcp_client *c, unsigned int port)
 {
-	const struct tcp_path *path = c->path;
-	int family = path->ipv4 ? AF_INET : path->ipv6 ? AF_INET6 : AF_UNSPEC;
-	int fd = address_dial(path->name, port, family), err = 0;
+	const struct tcp_options *o = c->options;
+	const char *server = c->link->options.dev;
+	int family = o->ipv6 ? AF_INET6 : AF_UNSPEC;
+	int fd = address_dial(server, port, o->ipv4 ? AF_INET : family),
+	    err = 0;
 	struct ip far;
 
-	if (fd < 0 && errno == ECONNREFUSED)
+	if (fd == -ECONNREFUSED)
 		return fail("%s; start '%s' there", error_message(),
-			    path->iperf3 ? "iperf3 -s" : "wirerate serve");
-	if (fd < 0 && errno == ENOENT && if_nametoindex(path->name))
-		return refuse("%s is a port; add --to and the port at the "
-			      "other end of its cable",
-			      path->name);
+			    o->iperf3 ? "iperf3 -s" : "wirerate serve");
+	if (fd == -ENOENT && if_nametoindex(server))
+		return refuse(
+			"%s is a port; add --to and the port at the other end of its cable",
+			server);
 	if (fd < 0)
 		return fd;
-	site_follow(&c->site, fd);
-	far = address_ip(&c->site.remote);
+	stack_follow(&c->stack, fd);
+	far = address_ip(&c->stack.remote);
 	/* No route out of a port leads to an address of our own. */
-	c->same_host = !site_route(&far, NULL);
+	c->same_host = !stack_route(&far, NULL);
 	if (!c->nr_tests)
-		err = site_take_irqs(&c->site, &path->irq_cpus);
+		err = stack_take_irqs(&c->stack, &o->irq_cpus);
 	if (err)
 		close(fd);
-	return err ?: fd;
+	return err ? err : fd;
 }
 
 static int open_server(struct tcp_client *c)
 {
-	int fd = client_dial(c, c->path->port ?: PEER_PORT);
+	int fd = client_dial(c, c->options->port ?: PEER_PORT);
 
 	if (fd < 0)
 		return fd;
-	return peer_adopt(fd, address_text(&c->site.remote).s, &c->peer);
+	return host_adopt(fd, address_text(&c->stack.remote).s, &c->host);
 }
 
 /* The ports' own addresses will do if the host routes between them. */
 static bool borrow_addresses(const struct tcp_client *c, const char *far,
 			     struct station stations[2])
 {
-	int ifindex = c->site.port.ifindex;
+	int ifindex = c->stack.port.ifindex;
 	union address a;
 
 	if (!far || !address_parse(far, &a))
 		return false;
 	stations[FAR].ip = address_ip(&a);
-	return site_route(&stations[FAR].ip, NULL) == ifindex &&
-	       link_address(ifindex, stations[FAR].ip.len, &stations[NEAR].ip);
+	return stack_route(&stations[FAR].ip, NULL) == ifindex &&
+	       netdev_address(ifindex, stations[FAR].ip.len,
+			      &stations[NEAR].ip);
 }
 
 /*
@@ -78,97 +105,92 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 	}
 }
 
-static void station_encode(json_object *o, const struct station *station)
+static int settle_far_end(struct tcp_client *c,
+			  const struct station stations[2], bool private)
 {
-	union address a = address_from(&station->ip, 0);
-	const u8 *m = station->mac;
+	LOCAL(settle_request, request);
 
-	res_set_str(o, "address", address_text(&a).s);
-	res_set_fmt(o, "mac", "%02x:%02x:%02x:%02x:%02x:%02x", m[0], m[1], m[2],
-		    m[3], m[4], m[5]);
+	for (int side = NEAR; side <= FAR; side++) {
+		union address a = address_from(&stations[side].ip, 0);
+		const u8 *m = stations[side].mac;
+
+		set_text(&request.side[side].address, address_text(&a).s);
+		set_textf(&request.side[side].mac,
+			  "%02x:%02x:%02x:%02x:%02x:%02x", m[0], m[1], m[2],
+			  m[3], m[4], m[5]);
+	}
+	request.private = private;
+	if (!c->same_host)
+		request.irq_cpus = c->options->irq_cpus;
+	return host_call(c->host, &tcp_ops[TCP_OP_SETTLE], &request, NULL);
 }
 
-static int set_up_ends(struct tcp_client *c, const char *far_dev)
+static int settle_ends(struct tcp_client *c)
 {
-	json_object *request = res_new(), *reply;
-	const struct tcp_path *path = c->path;
 	struct station stations[2] = {};
+	LOCAL(tcp_port_request, request);
+	LOCAL(station_text, far);
 	bool private;
 	int err;
 
-	res_set_str(request, "dev", far_dev);
-	res_set_bool(request, "force", path->force);
-	res_set_bool(request, "ipv6", path->ipv6);
-	err = peer_call(c->peer, "tcp-port", request, PEER_TIMEOUT_NS, &reply);
-	private = c->same_host ||
-		  !borrow_addresses(c, res_str(reply, "address"), stations);
-	json_object_put(reply);
-	if (private)
-		invent_addresses(path->ipv6, stations);
-	err = err ?: site_settle(&c->site, stations, private);
-	err = err ?: site_take_irqs(&c->site, &path->irq_cpus);
+	set_text(&request.dev, c->link->end[FAR].at.dev);
+	request.force = true;
+	request.ipv6 = c->options->ipv6;
+	request.claimed = c->same_host;
+	err = host_call(c->host, &tcp_ops[TCP_OP_PORT], &request, &far);
 	if (err)
 		return err;
-
-	request = res_new();
-	station_encode(res_object(request, "near"), &stations[NEAR]);
-	station_encode(res_object(request, "far"), &stations[FAR]);
-	res_set_bool(request, "private", private);
-	if (!c->same_host)
-		res_set(request, "irq_cpus", list_encode(&path->irq_cpus));
-	return peer_call(c->peer, "tcp-settle", request, PEER_TIMEOUT_NS, NULL);
-}
-
-static int check_ports(struct tcp_client *c, const struct target *target)
-{
-	struct port *ports[] = { &c->site.port, &c->far_port };
-	int count = c->same_host ? 2 : 1, err = 0;
-
-	for (int i = 0; !err && i < count; i++) {
-		err = port_find(i ? target->dev : c->path->name, ports[i]);
-		if (!err && !c->path->force)
-			err = port_guard(ports[i]);
-	}
-	if (!err && ports[NEAR]->ifindex == ports[FAR]->ifindex)
-		return refuse("--to: '%s' is the near port too; name the port "
-			      "at the other end of its cable",
-			      target->dev);
-	for (int i = 0; !err && i < count; i++)
-		err = port_ready(ports[i], CARRIER_WAIT_NS);
-	return err;
-}
-
-static int open_cable(struct tcp_client *c)
-{
-	const struct tcp_path *path = c->path;
-	struct target target;
-	int err;
-
-	err = target_parse(path->to, &target);
+	private = c->same_host || !borrow_addresses(c, far.address, stations);
+	if (private)
+		invent_addresses(c->options->ipv6, stations);
+	err = stack_settle(&c->stack, stations, private);
 	if (err)
-		return error_prefix(err, "--to");
-	c->same_host = !*target.host;
-	if (c->same_host && path->rsh)
-		return refuse("--rsh needs a host, as in --to far:%s",
-			      target.dev);
-	err = check_ports(c, &target);
-	/* One process makes all changes to a host, since ports may share IRQs. */
-	if (!err && c->same_host && path->irq_cpus.n)
-		err = undo_steer_irqs(&c->far_port, &path->irq_cpus);
-	err = err ?: peer_spawn(target.host, path->rsh, &c->peer);
-	return err ?: set_up_ends(c, target.dev);
+		return err;
+	err = stack_take_irqs(&c->stack, &c->options->irq_cpus);
+	return err ? err : settle_far_end(c, stations, private);
 }
 
-int tcp_open(const struct tcp_path *path, struct tcp_client **client)
+/* A far end on this host is a process of its own, with its own CPU time. */
+static int open_local_end(struct tcp_client *c)
+{
+	int err = port_find(c->link->end[FAR].at.dev, &c->far_port);
+
+	/* One process makes all changes to a host, since ports may share IRQs. */
+	if (!err && c->options->irq_cpus.n)
+		err = undo_steer_irqs(&c->far_port, &c->options->irq_cpus);
+	return err ? err : host_open_child(&c->host);
+}
+
+static int open_ports(struct tcp_client *c)
+{
+	const struct endpoint *end = c->link->end;
+	int err = port_find(end[NEAR].at.dev, &c->stack.port);
+
+	if (same_port(&end[NEAR], &end[FAR]))
+		return refuse(
+			"--to: '%s' is the near port too; name the port at the other end of its cable",
+			end[FAR].at.dev);
+	c->host = end[FAR].host;
+	c->same_host = link_is_local(c->link);
+	if (!err)
+		err = agent_ready_port(&c->stack.port);
+	if (!err && c->same_host)
+		err = open_local_end(c);
+	return err ? err : settle_ends(c);
+}
+
+int tcp_open(const struct link *link, const struct tcp_options *options,
+	     struct tcp_client **client)
 {
 	struct tcp_client *c = must(calloc(1, sizeof(*c)));
 	int err = 0;
 
-	c->path = path;
+	c->link = link;
+	c->options = options;
 	c->control = -1;
-	c->remote = path->iperf3 ? &remote_iperf3 : &remote_wirerate;
-	if (!path->iperf3)
-		err = path->to ? open_cable(c) : open_server(c);
+	c->remote = options->iperf3 ? &remote_iperf3 : &remote_wirerate;
+	if (!options->iperf3)
+		err = link_has(link, FAR) ? open_ports(c) : open_server(c);
 	if (err)
 		tcp_close(c);
 	*client = err ? NULL : c;
@@ -179,9 +201,8 @@ void tcp_close(struct tcp_client *c)
 {
 	if (!c)
 		return;
-	end_free(c->end);
-	peer_close(c->peer);
-	site_close(&c->site);
+	flowset_free(c->set);
+	stack_close(&c->stack);
 	close(c->control);
 	free(c);
 }

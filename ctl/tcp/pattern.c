@@ -2,7 +2,7 @@
 /* What each side of each pattern does when its socket is ready. */
 #include <unistd.h>
 
-#include "tcp/engine.h"
+#include "tcp/worker.h"
 
 /* Small writes go out in runs, but short ones, so that flows take turns. */
 #define TURN_BYTES (64 << 10)
@@ -10,29 +10,29 @@
 
 static bool is_over(const struct worker *w)
 {
-	return peek(w->end->phase) == PHASE_OVER;
+	return peek(w->set->phase) == PHASE_OVER;
 }
 
-/* Sends what is owed. When @endless, the debt stays until the test is over. */
-static int pay(struct worker *w, struct flow *f, bool endless)
+/* When @endless, a message stays pending until the test is over. */
+static int send_pending(struct worker *w, struct flow *f, bool endless)
 {
 	u64 until = f->counts.sent + TURN_BYTES;
 
-	for (int i = 0; f->owed && i < TURN_WRITES && f->counts.sent < until;
+	for (int i = 0; f->pending && i < TURN_WRITES && f->counts.sent < until;
 	     i++) {
 		int done = flow_send(w, f);
 
 		if (done <= 0)
 			return done;
 		if (!endless || is_over(w))
-			poke(f->owed, f->owed - 1);
+			poke(f->pending, f->pending - 1);
 	}
 	return 0;
 }
 
 static int source_start(struct worker *w, struct flow *f)
 {
-	poke(f->owed, 1);
+	poke(f->pending, 1);
 	return 0;
 }
 
@@ -42,28 +42,28 @@ static int stream_step(struct worker *w, struct flow *f, u32 events)
 
 	if (n < 0)
 		return n;
-	return events & EPOLLOUT ? pay(w, f, true) : 0;
+	return events & EPOLLOUT ? send_pending(w, f, true) : 0;
 }
 
 static int ask_start(struct worker *w, struct flow *f)
 {
-	u64 burst = w->end->test.burst, now = now_ns();
+	u64 burst = w->set->test.burst, now = now_ns();
 
 	for (u64 i = 0; i < burst; i++)
 		f->asked_ns[i] = now;
 	poke(f->unanswered, burst);
-	poke(f->owed, burst);
+	poke(f->pending, burst);
 	return 0;
 }
 
 /* Times the oldest request, and hands its place in the ring to the next. */
 static void complete(struct worker *w, struct flow *f, u64 now)
 {
-	if (peek(w->end->phase) == PHASE_WINDOW)
+	if (peek(w->set->phase) == PHASE_WINDOW)
 		wr_hist_add(&w->latency, now - f->asked_ns[f->oldest]);
 	poke(f->counts.transactions, f->counts.transactions + 1);
 	f->asked_ns[f->oldest] = now;
-	if (++f->oldest == w->end->test.burst)
+	if (++f->oldest == w->set->test.burst)
 		f->oldest = 0;
 }
 
@@ -81,9 +81,9 @@ static int ask_step(struct worker *w, struct flow *f, u32 events)
 		if (is_over(w))
 			poke(f->unanswered, f->unanswered - 1);
 		else
-			poke(f->owed, f->owed + 1);
+			poke(f->pending, f->pending + 1);
 	}
-	return pay(w, f, false);
+	return send_pending(w, f, false);
 }
 
 static int answer_step(struct worker *w, struct flow *f, u32 events)
@@ -93,28 +93,28 @@ static int answer_step(struct worker *w, struct flow *f, u32 events)
 	if (requests < 0)
 		return requests;
 	poke(f->counts.transactions, f->counts.transactions + requests);
-	poke(f->owed, f->owed + requests);
-	return pay(w, f, false);
+	poke(f->pending, f->pending + requests);
+	return send_pending(w, f, false);
 }
 
 static void hang_up(struct worker *w, struct flow *f)
 {
-	meter_note_socket(w->end, f);
+	meter_note_socket(w->set, f);
 	close(f->fd);
 	f->fd = -1;
 	f->watched = 0;
 	f->sent_part = 0;
 	f->received_part = 0;
-	poke(f->owed, 0);
+	poke(f->pending, 0);
 }
 
 static int call_start(struct worker *w, struct flow *f)
 {
-	const struct end *end = w->end;
+	const struct flowset *set = w->set;
 	int fd;
 
 	ask_start(w, f);
-	fd = end_dial(end, site_socket_inside(end->site, &end->test));
+	fd = flowset_dial(set, stack_socket_inside(set->stack, &set->test));
 	f->fd = MAX(fd, -1);
 	return MIN(fd, 0);
 }
@@ -124,7 +124,7 @@ static int call_step(struct worker *w, struct flow *f, u32 events)
 {
 	int answers = flow_receive(w, f, events);
 
-	if (answers == FLOW_CLOSED && !f->unanswered) {
+	if (answers == -EPIPE && !f->unanswered) {
 		hang_up(w, f);
 		return is_over(w) ? 0 : call_start(w, f);
 	}
@@ -134,7 +134,7 @@ static int call_step(struct worker *w, struct flow *f, u32 events)
 		complete(w, f, now_ns());
 		poke(f->unanswered, 0);
 	}
-	return pay(w, f, false);
+	return send_pending(w, f, false);
 }
 
 static int rest(struct worker *w, struct flow *f)
@@ -149,7 +149,7 @@ static int pick_up(struct worker *w)
 	while (w->backlog && w->idle) {
 		struct flow *f = w->idle;
 
-		f->fd = end_take_connection(w->end);
+		f->fd = flowset_take_connection(w->set);
 		w->backlog = f->fd >= 0;
 		if (!w->backlog)
 			return errno == EAGAIN ? 0 : fail("cannot accept: %m");
@@ -168,7 +168,7 @@ static int take_call_step(struct worker *w, struct flow *f, u32 events)
 	if (!f) {
 		w->backlog = true;
 	} else if (answer_step(w, f, events) ||
-		   (f->counts.sent != sent && !f->owed)) {
+		   (f->counts.sent != sent && !f->pending)) {
 		hang_up(w, f);
 		rest(w, f);
 	}

@@ -3,7 +3,7 @@
 #include <netinet/tcp.h>
 #include <unistd.h>
 
-#include "tcp/site.h"
+#include "tcp/stack.h"
 
 static int set_congestion(int fd, const char *name)
 {
@@ -21,10 +21,10 @@ int socket_tune(int fd, const struct tcp_test *test)
 		const char *option;
 		int level, name, value;
 	} wanted[] = {
-		{ "sndbuf", SOL_SOCKET, SO_SNDBUF, (int)test->sndbuf },
-		{ "rcvbuf", SOL_SOCKET, SO_RCVBUF, (int)test->rcvbuf },
+		{ "sndbuf", SOL_SOCKET, SO_SNDBUF, (int)test->sndbuf_bytes },
+		{ "rcvbuf", SOL_SOCKET, SO_RCVBUF, (int)test->rcvbuf_bytes },
 		{ "zerocopy", SOL_SOCKET, SO_ZEROCOPY, test->zerocopy },
-		{ "mss", IPPROTO_TCP, TCP_MAXSEG, (int)test->mss },
+		{ "mss", IPPROTO_TCP, TCP_MAXSEG, (int)test->mss_bytes },
 		{ "nodelay", IPPROTO_TCP, TCP_NODELAY, test->nodelay },
 	};
 
@@ -37,57 +37,55 @@ int socket_tune(int fd, const struct tcp_test *test)
 	return 0;
 }
 
-int site_socket_inside(const struct site *site, const struct tcp_test *test)
+int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 {
 	int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-	int fd = socket(site->local.any.sa_family, type, 0), err;
+	int fd = socket(stack->local.any.sa_family, type, 0), err;
 
 	if (fd < 0)
 		return fail("cannot make a socket: %m");
-	err = socket_tune(fd, test) ?: set_congestion(fd, test->congestion);
-	if (!err && site->bound &&
-	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, site->port.name,
-		       strlen(site->port.name)))
-		err = fail("cannot tie a socket to %s: %m", site->port.name);
+	err = socket_tune(fd, test);
+	if (!err)
+		err = set_congestion(fd, test->congestion);
+	if (!err && stack->bound &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, stack->port.name,
+		       strlen(stack->port.name)))
+		err = fail("cannot tie a socket to %s: %m", stack->port.name);
 	if (err)
 		close(fd);
-	return err ?: fd;
+	return err ? err : fd;
 }
 
-int site_socket(const struct site *site, const struct tcp_test *test)
+int stack_socket(const struct stack *stack, const struct tcp_test *test)
 {
 	int fd;
 
-	netns_enter(site->netns);
-	fd = site_socket_inside(site, test);
-	netns_leave(site->netns);
+	netns_enter(stack->netns);
+	fd = stack_socket_inside(stack, test);
+	netns_leave(stack->netns);
 	return fd;
 }
 
 /* The kernel doubles what it grants, to allow for its own bookkeeping. */
-static void describe_buffer(json_object *o, const char *key, int fd, int name,
-			    u64 asked)
+static void describe_buffer(struct tcp_buffer *o, int fd, int name, u64 asked)
 {
 	socklen_t len = sizeof(int);
 	int bytes;
 
-	if (!asked || getsockopt(fd, SOL_SOCKET, name, &bytes, &len)) {
-		res_set(o, key, NULL);
+	if (!asked || getsockopt(fd, SOL_SOCKET, name, &bytes, &len))
 		return;
-	}
-	o = res_object(o, key);
-	res_set_u64(o, "asked_bytes", asked);
-	res_set_u64(o, "granted_bytes", bytes / 2);
-	res_set_u64(o, "kernel_bytes", bytes);
+	o->asked_bytes = (double)asked;
+	o->granted_bytes = floor(bytes / 2.0);
+	o->kernel_bytes = bytes;
 }
 
-void socket_describe(json_object *o, int fd, const struct tcp_test *test)
+void socket_describe(struct tcp_side *o, int fd, const struct tcp_test *test)
 {
 	char name[TCP_NAME_SIZE + 1] = "";
 	socklen_t len = TCP_NAME_SIZE;
 
-	describe_buffer(o, "sndbuf", fd, SO_SNDBUF, test->sndbuf);
-	describe_buffer(o, "rcvbuf", fd, SO_RCVBUF, test->rcvbuf);
+	describe_buffer(&o->sndbuf, fd, SO_SNDBUF, test->sndbuf_bytes);
+	describe_buffer(&o->rcvbuf, fd, SO_RCVBUF, test->rcvbuf_bytes);
 	getsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, &len);
-	res_set_str(o, "congestion", *name ? name : NULL);
+	set_text(&o->congestion, *name ? name : NULL);
 }

@@ -3,18 +3,12 @@
 #ifndef WR_TCP_SUMMARY_H
 #define WR_TCP_SUMMARY_H
 
-#include "tcp/test.h"
+#include "tcp/tcp.h"
 
-/*
- * Sets the rates, flows[], near and far of @o for an interval or a whole test.
- * Takes over both @ends, of which the far one may be NULL.
- */
-void tcp_summarize(json_object *o, const struct tcp_test *test,
-		   json_object *ends[2]);
+/* Sets the rates and the flows from the two sides, of which the far may be unknown. */
+void tcp_summarize(struct tcp_span *span, const struct tcp_test *test);
 /* Adds ceilings to a summary; @link_bps is 0 to believe the ports. */
-void tcp_set_ceilings(json_object *tcp, const struct tcp_test *test,
-		      double link_bps);
-/* Adds to @result the warnings that its "tcp" calls for. */
-void tcp_warn(json_object *result);
+void tcp_set_ceilings(struct tcp_result *tcp, double link_bps);
+void tcp_warn(const struct tcp_result *tcp, struct line_array *warnings);
 
 #endif

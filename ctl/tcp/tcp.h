@@ -1,34 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* TCP measurements, as commands call them. docs/tcp.md lists the keys. */
-#ifndef WR_TCP_H
-#define WR_TCP_H
+/* TCP, as commands and studies measure it. */
+#ifndef WR_TCP_TCP_H
+#define WR_TCP_TCP_H
 
-#include "tcp/test.h"
+#include "agent/link.h"
+#include "agent/measure.h"
 
-/* The way to the far end. Beyond @name, zeros are the defaults. */
-struct tcp_path {
-	const char *name; /* a host, or with @to a port of this one */
-	const char *to, *rsh;
-	u64 port;
-	bool ipv4, ipv6, force, iperf3;
-	double link_bps; /* 0 to believe the ports */
+#define TCP_THREADS_MAX 256
+
+/* Ten seconds of one stream. */
+#define TCP_TEST_DEFAULTS                                   \
+	{                                                   \
+		tcp_test_type, .flows = 1, .burst = 1,      \
+			       .time_ns = 10 * NSEC_PER_SEC \
+	}
+
+/* How to use a link. If it has no far port, its dev is a server's name instead. */
+struct tcp_options {
+	u64 port; /* the server's; 0 for the usual one */
+	bool ipv4, ipv6, iperf3;
 	struct list irq_cpus;
 };
 
-/* Ten seconds of one stream. */
-#define TCP_TEST_DEFAULTS                                            \
-	{                                                            \
-		.flows = 1, .burst = 1, .time_ns = 10 * NSEC_PER_SEC \
-	}
-
-/*
- * Runs one test, showing its progress. Sets "tcp" in @result once traffic has
- * started, also if it then fails, and may add "warnings".
- */
-int tcp_measure(const struct tcp_path *path, const struct tcp_test *test,
-		json_object *result);
-
-/* For several tests after one login and one set-up. One may be open at once. */
+/* Both ends' addresses and stacks, for any number of tests. One may be open. */
 struct tcp_client;
 
 enum {
@@ -36,15 +30,38 @@ enum {
 	TCP_KEEP = 2, /* leave the connections to the next test */
 };
 
-/* @path must outlive @client. */
-int tcp_open(const struct tcp_path *path, struct tcp_client **client);
-/* As tcp_measure(). */
-int tcp_run(struct tcp_client *client, const struct tcp_test *test,
-	    unsigned int flags, json_object *result);
-/* Puts the host back as it was. Accepts NULL. */
-void tcp_close(struct tcp_client *client);
+/* The far end's requests. */
+extern const struct op tcp_ops[];
 
 /* Refuses what no far end could do, without contacting one. */
-int tcp_check(const struct tcp_path *path, const struct tcp_test *test);
+int tcp_check(const struct link_options *link,
+	      const struct tcp_options *options, const struct tcp_test *test);
+/* @link is open, unless it leads to a server. Both must outlive @client. */
+int tcp_open(const struct link *link, const struct tcp_options *options,
+	     struct tcp_client **client);
+/* Puts this host back as it was. Accepts NULL. */
+void tcp_close(struct tcp_client *client);
+/* It sets the tcp of @run once traffic has started, and may add warnings. */
+struct measurement *tcp_measurement(struct tcp_client *client,
+				    const struct tcp_test *test,
+				    unsigned int flags, struct run *run);
+
+/* sockets.c: watches the connections that have @port at either end, or all. */
+struct measurement *sockets_measurement(unsigned int port, u64 time_ns,
+					struct connections *result,
+					struct line_array *warnings);
+
+/* With one message in flight, each way is idle while the other sends. */
+static inline bool test_takes_turns(const struct tcp_test *test)
+{
+	return has_transactions(test->pattern) && test->flows == 1 &&
+	       test->burst == 1;
+}
+
+static inline bool test_sends(const struct tcp_test *test, enum side side)
+{
+	return test->pattern !=
+	       (side == NEAR ? PATTERN_REVERSE : PATTERN_STREAM);
+}
 
 #endif

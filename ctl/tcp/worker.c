@@ -4,7 +4,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "tcp/engine.h"
+#include "tcp/worker.h"
 
 #define STACK_BYTES (512 << 10)
 #define EVENTS_MAX 64
@@ -50,7 +50,7 @@ static int enrol(const struct worker *w, int op, int fd, u32 events, void *tag)
 int worker_watch(struct worker *w, struct flow *f)
 {
 	int op = f->watched ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
-	u32 events = EPOLLIN | (f->owed ? EPOLLOUT : 0);
+	u32 events = EPOLLIN | (f->pending ? EPOLLOUT : 0);
 
 	if (f->fd < 0 || events == f->watched)
 		return 0;
@@ -61,19 +61,19 @@ int worker_watch(struct worker *w, struct flow *f)
 static int run_polling(struct worker *w)
 {
 	struct epoll_event ready[EVENTS_MAX];
-	struct end *end = w->end;
+	struct flowset *set = w->set;
 	int err = 0;
 
-	if (end_reconnects(end) && end->site->side == FAR)
-		err = enrol(w, EPOLL_CTL_ADD, end->listener, EPOLLIN | EPOLLET,
+	if (flowset_reconnects(set) && set->stack->side == FAR)
+		err = enrol(w, EPOLL_CTL_ADD, set->listener, EPOLLIN | EPOLLET,
 			    NULL);
-	while (!err && !peek(end->halting)) {
+	while (!err && !peek(set->halting)) {
 		int n = epoll_wait(w->epoll, ready, EVENTS_MAX, -1);
 
 		for (int i = 0; !err && i < n; i++) {
 			struct flow *f = ready[i].data.ptr;
 
-			err = end->role->step(w, f, ready[i].events);
+			err = set->role->step(w, f, ready[i].events);
 			if (!err && f)
 				err = worker_watch(w, f);
 		}
@@ -84,29 +84,29 @@ static int run_polling(struct worker *w)
 /* Sleeping in the socket itself saves a system call on every message. */
 static int run_blocking(struct worker *w, struct flow *f)
 {
-	struct end *end = w->end;
+	struct flowset *set = w->set;
 	int err = 0;
 
-	while (!err && !peek(end->halting))
-		err = end->role->step(w, f, f->owed ? EPOLLOUT : EPOLLIN);
+	while (!err && !peek(set->halting))
+		err = set->role->step(w, f, f->pending ? EPOLLOUT : EPOLLIN);
 	return err;
 }
 
 static int run(struct worker *w)
 {
-	struct end *end = w->end;
+	struct flowset *set = w->set;
 	int err = 0;
 
-	for (u64 i = w->index; !err && i < end->test.flows; i += end->cpus.n) {
-		if (end->role->start)
-			err = end->role->start(w, &end->flows[i]);
+	for (u64 i = w->index; !err && i < set->test.flows; i += set->cpus.n) {
+		if (set->role->start)
+			err = set->role->start(w, &set->flows[i]);
 		if (!err && w->epoll >= 0)
-			err = worker_watch(w, &end->flows[i]);
+			err = worker_watch(w, &set->flows[i]);
 	}
 	if (err)
 		return err;
 	return w->epoll >= 0 ? run_polling(w) :
-			       run_blocking(w, &end->flows[w->index]);
+			       run_blocking(w, &set->flows[w->index]);
 }
 
 /*
@@ -123,43 +123,43 @@ static void choose_policy(const struct tcp_test *test, enum side side)
 static void *worker_main(void *arg)
 {
 	struct worker *w = arg;
-	struct end *end = w->end;
+	struct flowset *set = w->set;
 
 	/* Touched here, the buffer lands on this CPU's node. */
 	memset(w->buffer, 0, RECEIVE_BUFFER);
-	netns_enter(end->site->netns);
-	choose_policy(&end->test, end->site->side);
-	pthread_mutex_lock(&end->lock);
-	while (end->phase == PHASE_READY && !end->halting)
-		pthread_cond_wait(&end->changed, &end->lock);
-	pthread_mutex_unlock(&end->lock);
+	netns_enter(set->stack->netns);
+	choose_policy(&set->test, set->stack->side);
+	pthread_mutex_lock(&set->lock);
+	while (set->phase == PHASE_READY && !set->halting)
+		pthread_cond_wait(&set->changed, &set->lock);
+	pthread_mutex_unlock(&set->lock);
 
-	if (peek(end->halting) || !run(w))
+	if (peek(set->halting) || !run(w))
 		return NULL;
-	pthread_mutex_lock(&end->lock);
-	if (!*end->failure && end->phase != PHASE_OVER)
-		snprintf(end->failure, sizeof(end->failure), "%s",
+	pthread_mutex_lock(&set->lock);
+	if (!*set->failure && set->phase != PHASE_OVER)
+		snprintf(set->failure, sizeof(set->failure), "%s",
 			 error_message());
-	end->cut_short = true;
-	pthread_cond_broadcast(&end->changed);
-	pthread_mutex_unlock(&end->lock);
+	set->cut_short = true;
+	pthread_cond_broadcast(&set->changed);
+	pthread_mutex_unlock(&set->lock);
 	return NULL;
 }
 
-static int worker_start(struct end *end, struct worker *w)
+static int worker_start(struct flowset *set, struct worker *w)
 {
-	const struct tcp_test *test = &end->test;
-	bool alone = w->index + end->cpus.n >= test->flows;
-	int polls = !(alone && end->role->takes_turns && test->burst == 1 &&
+	const struct tcp_test *test = &set->test;
+	bool alone = w->index + set->cpus.n >= test->flows;
+	int polls = !(alone && set->role->takes_turns && test->burst == 1 &&
 		      !test->zerocopy);
 
-	if (alone && !end_reconnects(end))
-		ioctl(end->flows[w->index].fd, FIONBIO, &polls);
+	if (alone && !flowset_reconnects(set))
+		ioctl(set->flows[w->index].fd, FIONBIO, &polls);
 	w->buffer = must(malloc(RECEIVE_BUFFER));
 	w->epoll = polls ? epoll_create1(EPOLL_CLOEXEC) : -1;
 	if (polls && w->epoll < 0)
 		return fail("cannot make an epoll instance: %m");
-	return thread_start(&w->thread, end->cpus.item[w->index], worker_main,
+	return thread_start(&w->thread, set->cpus.item[w->index], worker_main,
 			    w);
 }
 
@@ -170,16 +170,16 @@ static void worker_release(struct worker *w)
 	free(w->buffer);
 }
 
-int workers_start(struct end *end)
+int workers_start(struct flowset *set)
 {
 	struct sigaction action = { .sa_handler = on_nudge };
 
 	sigaction(NUDGE, &action, NULL);
-	for (; end->nr_started < end->cpus.n; end->nr_started++) {
-		struct worker *w = &end->workers[end->nr_started];
+	for (; set->nr_started < set->cpus.n; set->nr_started++) {
+		struct worker *w = &set->workers[set->nr_started];
 
-		*w = (struct worker){ .end = end, .index = end->nr_started };
-		if (worker_start(end, w)) {
+		*w = (struct worker){ .set = set, .index = set->nr_started };
+		if (worker_start(set, w)) {
 			worker_release(w);
 			return ERR_FAILED;
 		}
@@ -187,15 +187,15 @@ int workers_start(struct end *end)
 	return 0;
 }
 
-void workers_stop(struct end *end)
+void workers_stop(struct flowset *set)
 {
-	pthread_mutex_lock(&end->lock);
-	poke(end->halting, true);
-	pthread_cond_broadcast(&end->changed);
-	pthread_mutex_unlock(&end->lock);
+	pthread_mutex_lock(&set->lock);
+	poke(set->halting, true);
+	pthread_cond_broadcast(&set->changed);
+	pthread_mutex_unlock(&set->lock);
 
-	while (end->nr_started) {
-		struct worker *w = &end->workers[--end->nr_started];
+	while (set->nr_started) {
+		struct worker *w = &set->workers[--set->nr_started];
 		struct timespec soon;
 
 		/* A nudge is lost if it comes just before the system call. */

@@ -7,7 +7,19 @@ import sys
 import jsonschema
 
 SCHEMA = pathlib.Path(__file__).parents[2] / "docs/result.schema.json"
-validator = jsonschema.Draft202012Validator(json.loads(SCHEMA.read_text()))
+schema = json.loads(SCHEMA.read_text())
+# Readers must allow for new keys, but every key of ours has to be described.
+for definition in schema["$defs"].values():
+    definition["additionalProperties"] = False
+validator = jsonschema.Draft202012Validator(schema)
+
+
+def described(command):
+    cases = (case for case in schema["allOf"][1:]
+             if command in case["if"]["properties"]["command"]["enum"])
+    return set(schema["properties"]).union(*(case["then"]["properties"] for case in cases))
+
+
 faults = 0
 for path in sys.argv[1:]:
     try:
@@ -15,6 +27,9 @@ for path in sys.argv[1:]:
     except ValueError:
         continue
     if isinstance(result, dict) and "command" in result:
+        for key in set(result) - described(result["command"]):
+            print(f"# {path}: the schema lacks '{key}'")
+            faults += 1
         for error in validator.iter_errors(result):
             print(f"# {path}: {list(error.absolute_path)}: {error.message[:200]}")
             faults += 1

@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* libFuzzer targets for each parser. FUZZ_TARGET names the one to run. */
-#include "cli/start.h"
-#include "cmd/commands.h"
-#include "judge/verdict.h"
-#include "peer/message.h"
-#include "peer/target.h"
-#include "pktgen/pktgen.h"
-#include "traffic/traffic.h"
-#include "render/html.h"
-#include "render/output.h"
-#include "tcp/iperf3.h"
+#include "agent/message.h"
+#include "agent/target.h"
+#include "cli/command.h"
+#include "cli/pktgen/pktgen.h"
+#include "output/output.h"
+#include "output/render.h"
+#include "raw/agent.h"
+#include "raw/frames.h"
+#include "tcp/client.h"
 
 static FILE *nowhere;
 
@@ -21,30 +20,32 @@ static FILE *open_input(const char *text, size_t len)
 /* What the options accept must also build, and be found by the receiver. */
 static void build_frames(const struct call *call)
 {
+	LOCAL(sender_request, request);
 	static struct module_sender sender;
-	json_object *spec = res_new();
 	struct wr_stamp stamp;
 	struct traffic t;
 
 	for (const struct setting *s = call->setting;
 	     s < call->setting + call->nr_settings; s++)
-		res_set_str(spec, s->opt->name, s->text ?: "yes");
+		if (s->group->per_stream)
+			pair_set(&request.spec, s->opt->name, "%s",
+				 s->text ?: "yes");
 	sender.layout = (struct layout){};
-	if (!traffic_from_spec(&t, spec) && !t.pcap &&
+	if (!traffic_from_options(&t, &request.spec) && !t.pcap &&
 	    !frames_build(&t, "x", 1500, &sender)) {
-		const struct field *f = sender.layout.field;
-		u8 *frame = sender.deck.bytes;
+		const struct frame_field *f = sender.layout.field;
+		u8 *frame = sender.frameset.bytes;
 
 		for (unsigned int i = 0; i < sender.layout.nr_fields; i++)
 			be_put(frame + f[i].offset, f[i].width, f[i].first);
 
 		if (!t.identical &&
-		    !wr_stamp_find(frame + 14, frame + sender.deck.frames->len,
+		    !wr_stamp_find(frame + 14,
+				   frame + sender.frameset.frames->len,
 				   wr_be16(frame + 12), &stamp))
 			abort();
 	}
-	deck_free(&sender.deck);
-	json_object_put(spec);
+	frameset_free(&sender.frameset);
 }
 
 /* A command line, with a newline between words. It is only parsed. */
@@ -60,7 +61,7 @@ static void fuzz_options(char *text, size_t len)
 		return;
 	while (text && argc < 64)
 		argv[argc++] = strsep(&text, "\n");
-	memset(&call, 0, offsetof(struct call, stream));
+	memset(&call, 0, offsetof(struct call, section));
 	call.command = command_find(name);
 	target_parse(name, &target);
 	if (!call.command)
@@ -89,48 +90,81 @@ static void fuzz_profile(char *text, size_t len)
 
 static void fuzz_pktgen(char *text, size_t len)
 {
-	json_object *result = res_new();
+	LOCAL(import, result);
 	FILE *in = open_input(text, len);
 
-	pktgen_import(in, result);
-	json_object_put(result);
+	pktgen_import(in, &result);
 	fclose(in);
 }
 
+static void decode_op(const struct op *op, json_object *message)
+{
+	void *request = record_new(op->request), *reply = record_new(op->reply);
+	size_t memory = DECODE_MEMORY_MAX;
+	struct traffic t;
+
+	if (!json_decode_request(message, request) &&
+	    op->request == sender_request_type)
+		traffic_from_options(&t,
+				     &((struct sender_request *)request)->spec);
+	json_decode(message, reply, &memory);
+	json_object_put(json_encode(reply, NULL));
+	record_free(request);
+	record_free(reply);
+}
+
+/* The message is taken as each request and each reply. No handler runs. */
 static void fuzz_peer(char *text, size_t len)
 {
-	json_object *message = NULL;
-	struct tcp_test test;
-	struct traffic t;
+	static const struct op greeting[] = {
+		{ "hello", NULL, hello_type, hello_type },
+		{ "status", NULL, nothing_type, reply_status_type },
+		{}
+	};
+	static const struct op *const tables[] = { greeting, port_ops, raw_ops,
+						   tcp_ops };
+	json_object *message;
 
 	if (message_decode(text, len, &message))
 		return;
-	test_decode(res_get(message, "test") ?: message, &test);
-	traffic_from_spec(&t, res_get(message, "spec"));
+	json_object_object_del(message, "op");
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (const struct op *op = tables[i]; op->name; op++)
+			decode_op(op, message);
 	json_object_put(message);
 }
 
 static void fuzz_iperf3(char *text, size_t len)
 {
-	const struct tcp_test test = { .pattern = len % 2,
+	LOCAL(tcp_side, figures);
+	const struct tcp_test test = { tcp_test_type, .pattern = len % 2,
 				       .flows = 1 + len / 2 % 2 };
-	json_object *figures = NULL;
 
 	iperf3_decode(text, len, &test, &figures);
-	json_object_put(figures);
+}
+
+/* The command decides which keys are decoded, so it is set first. */
+static void render_as(json_object *json, const char *command)
+{
+	LOCAL(result, result);
+	size_t memory = DECODE_MEMORY_MAX;
+
+	json_object_object_add(json, "command",
+			       json_object_new_string(command));
+	if (json_decode(json, &result, &memory))
+		return;
+	render_result(nowhere, &result);
+	render_html(nowhere, &result);
 }
 
 static void fuzz_result(char *text, size_t len)
 {
-	json_object *result = json_tokener_parse(text);
+	json_object *json = json_tokener_parse(text);
 
-	if (json_object_is_type(result, json_type_object)) {
+	if (json_object_is_type(json, json_type_object))
 		for (const struct command *const *c = commands; *c; c++)
-			if ((*c)->print)
-				(*c)->print(nowhere, result);
-		render_html(nowhere, result);
-	}
-	json_object_put(result);
+			render_as(json, (*c)->name);
+	json_object_put(json);
 }
 
 /* The first two bytes are the Ethernet type. */

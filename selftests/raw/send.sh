@@ -175,7 +175,7 @@ test_terminal_has_a_live_line() {
 test_stream_and_saved_file() {
 	expect_exit 0 wirerate send eth0 --dst-mac "$MAC1" -n 2 -r 2pps \
 		--interval 100ms --json-stream --save "$TMP/saved.json"
-	expect_equal "$(json .schema | wc -l)" "$(wc -l <"$TMP/stdout")"
+	expect_equal "$(json type | wc -l)" "$(wc -l <"$TMP/stdout")"
 	expect_match '^(interval )+none$' "$(json '.event // "none"' | xargs)"
 	expect_no_match ':-?(nan|inf|NaN|Inf)' "$OUT"
 	expect_equal "$(json 'select(.event == null)')" \

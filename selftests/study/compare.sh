@@ -69,6 +69,26 @@ test_interrupt_keeps_what_finished() {
 		and (.tcp_runs | length) < 4 and .verdict.limit == "link"'
 }
 
+# They overlap, since TCP gets only what the frames leave of the line.
+test_frames_and_tcp_share_one_loop() {
+	expect_exit 0 together eth0 eth1
+	tail -n 1 "$TMP/stdout" >"$TMP/run"
+	expect_json '.ports[0].rx.lost == 0 and .tcp.ceiling_percent < 95 and
+		(.ports[0].tx.line_percent + .tcp.ceiling_percent - 100 | fabs) < 4' "$TMP/run"
+	jq -s '.[:-1] | map(has("ports"))' "$TMP/stdout" >"$TMP/kinds"
+	expect_json 'length == 8 and (.[:2] | sort) == [false, true]' "$TMP/kinds"
+}
+
+# The far host is this one, through a command that counts its logins.
+test_far_host_is_logged_in_to_once() {
+	printf '#!/bin/sh\necho >>%s/logins; shift; exec "$@"\n' "$TMP" >"$TMP/rsh"
+	chmod +x "$TMP/rsh"
+	expect_exit 0 wirerate compare eth0 --to far:eth1 --rsh "$TMP/rsh" \
+		--one-way --time 0.1 --flows 2 --json
+	expect_json '.raw.ports[0].rx.host == "far" and .tcp.goodput_bps > 0'
+	expect_equal "$(wc -l <"$TMP/logins")" 1
+}
+
 test_refusals() {
 	expect_refusal 'give --to' wirerate compare eth0
 	expect_refusal eth9 wirerate compare eth0 --to eth9

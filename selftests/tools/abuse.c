@@ -11,12 +11,15 @@
 #include <linux/genetlink.h>
 #include <unistd.h>
 
+#include <json-c/json.h>
 #include <wirerate/rate.h>
 
-#include "cli/interrupt.h"
-#include "nl/netlink.h"
-#include "traffic/traffic.h"
-#include "xdp/xdp.h"
+#include "base/interrupt.h"
+#include "base/json.h"
+#include "raw/frames.h"
+#include "sys/netlink.h"
+#include "sys/port.h"
+#include "sys/xdp.h"
 
 static const char *const specs[] = {
 	"{}",
@@ -118,7 +121,8 @@ static int attach(void)
 
 static void plan(struct module_sender *s, const char *text)
 {
-	json_object *spec = json_tokener_parse(text);
+	LOCAL(sender_request, request);
+	json_object *json = json_object_new_object();
 	struct traffic t;
 
 	*s = (struct module_sender){ .ifindex = (int)if_nametoindex("eth0"),
@@ -126,13 +130,16 @@ static void plan(struct module_sender *s, const char *text)
 				     .slots = 4,
 				     .nr_workers = 2,
 				     .worker[1].cpu = 1 };
-	res_set_str(spec, "dst-mac", "02:00:00:00:98:01");
-	if (traffic_from_spec(&t, spec) || frames_build(&t, "eth0", 1500, s) ||
+	json_object_object_add(json, "spec", json_tokener_parse(text));
+	pair_set(&request.spec, "dst-mac", "02:00:00:00:98:01");
+	if (json_decode_request(json, &request) ||
+	    traffic_from_options(&t, &request.spec) ||
+	    frames_build(&t, "eth0", 1500, s) ||
 	    (t.engine == WIRERATE_ENGINE_XDP && attach()))
 		exit(fprintf(stderr, "%s\n", error_message()) != 0);
 	s->engine = t.engine;
 	s->bps = (u64)(100 * t.rate.value);
-	json_object_put(spec);
+	json_object_put(json);
 }
 
 /* Closing the socket ends the run, so a mutated time or count does no harm. */
@@ -150,8 +157,8 @@ static int run(const char *spec)
 	requests = 0;
 	err = module_open(&module, true);
 	err = err   ?:
-		      module_run_new(&module, NSEC_PER_SEC, s.deck.nr_frames,
-				     s.deck.nr_bytes);
+		      module_run_new(&module, NSEC_PER_SEC,
+				     s.frameset.nr_frames, s.frameset.nr_bytes);
 	err = err ?: module_sender_add(&module, &s);
 	err = err ?: module_receiver_add(&module, &rx);
 	err = err ?: module_run_start(&module);
@@ -161,7 +168,7 @@ static int run(const char *spec)
 		 !module_runs(&module, module.run, take_state, &sending) &&
 		 sending && wait_until(deadline, module_events_fd(&module)));
 	module_close(&module);
-	deck_free(&s.deck);
+	frameset_free(&s.frameset);
 	refused += !!err;
 	started += !err;
 	return err;

@@ -8,7 +8,7 @@
 #include <wirerate/check.h>
 
 #include "raw/arrivals.h"
-#include "traffic/traffic.h"
+#include "raw/frames.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -57,16 +57,17 @@ static void any_changed_byte_shows(void **state)
 	static struct traffic t;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *spec =
-			parse("{'payload':'random'%s}", rows[i].options);
+		struct sender_request *request =
+			parse(sender_request, "{'spec':{'payload':'random'%s}}",
+			      rows[i].options);
 		u32 len, corrupt = 0;
 		u8 *frame;
 
 		memset(&s, 0, sizeof(s));
-		assert_int_equal(traffic_from_spec(&t, spec), 0);
+		assert_int_equal(traffic_from_options(&t, &request->spec), 0);
 		assert_int_equal(frames_build(&t, "eth0", 1500, &s), 0);
-		frame = s.deck.bytes;
-		len = s.deck.frames->len;
+		frame = s.frameset.bytes;
+		len = s.frameset.frames->len;
 		assert_int_equal(check(frame, len), WR_SOUND);
 		assert_int_not_equal(check(frame, len - 1), WR_SOUND);
 		for (u32 at = rows[i].from; at < len; at++) {
@@ -79,8 +80,8 @@ static void any_changed_byte_shows(void **state)
 			}
 		}
 		assert_true(corrupt >= 3 * (len - rows[i].from - 10));
-		deck_free(&s.deck);
-		json_object_put(spec);
+		frameset_free(&s.frameset);
+		record_free(request);
 	}
 }
 

@@ -12,15 +12,17 @@
 #include <linux/genetlink.h>
 #include <netlink/route/link.h>
 
-#include "host/port.h"
-#include "nl/ethtool.h"
+#include "sys/port.h"
+#include "sys/ethtool.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
 #include <cmocka.h>
 
+#include "parse.h"
+
 #define LOOPBACK 1
-#define UNKNOWN (-1)
+#define NOT_KEPT (-1)
 
 /*
  * "driver" is its name, "own" what ethtool -S shows, "link" the link's
@@ -32,9 +34,17 @@ static struct {
 	struct genlmsghdr genl;
 } asked;
 
+/* NULL if the adapter's description has nothing at this JSON pointer. */
+static json_object *described(const char *path)
+{
+	json_object *value;
+
+	return json_pointer_get(adapter, path, &value) ? NULL : value;
+}
+
 int ioctl(int fd, unsigned long request, ...)
 {
-	json_object *own = res_get(adapter, "own");
+	json_object *own = described("/own");
 	union {
 		struct ethtool_drvinfo *info;
 		struct ethtool_gstrings *names;
@@ -57,7 +67,7 @@ int ioctl(int fd, unsigned long request, ...)
 				 ETH_GSTRING_LEN, "%s", name);
 			to.names->len = ++n;
 		} else {
-			to.values->data[n] = res_u64(value, "");
+			to.values->data[n] = json_object_get_uint64(value);
 			to.values->n_stats = ++n;
 		}
 	}
@@ -67,13 +77,13 @@ int ioctl(int fd, unsigned long request, ...)
 uint64_t rtnl_link_get_stat(struct rtnl_link *link, rtnl_link_stat_id_t id)
 {
 	static const char *const names[RTNL_LINK_STATS_MAX + 1] = {
-		[RTNL_LINK_RX_MISSED_ERR] = "link.missed",
-		[RTNL_LINK_RX_OVER_ERR] = "link.over",
-		[RTNL_LINK_RX_FIFO_ERR] = "link.fifo",
-		[RTNL_LINK_RX_CRC_ERR] = "link.crc",
+		[RTNL_LINK_RX_MISSED_ERR] = "/link/missed",
+		[RTNL_LINK_RX_OVER_ERR] = "/link/over",
+		[RTNL_LINK_RX_FIFO_ERR] = "/link/fifo",
+		[RTNL_LINK_RX_CRC_ERR] = "/link/crc",
 	};
 
-	return names[id] ? res_u64(adapter, names[id]) : 0;
+	return names[id] ? json_object_get_uint64(described(names[id])) : 0;
 }
 
 ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *request,
@@ -85,8 +95,9 @@ ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *request,
 
 static void put_standard(struct nlmsghdr *reply, u16 type, const char *path)
 {
-	if (res_get(adapter, path))
-		mnl_attr_put_u64(reply, type, res_u64(adapter, path));
+	if (described(path))
+		mnl_attr_put_u64(reply, type,
+				 json_object_get_uint64(described(path)));
 }
 
 static void put_answer(struct nlmsghdr *reply)
@@ -98,8 +109,8 @@ static void put_answer(struct nlmsghdr *reply)
 	} else if (asked.genl.cmd == ETHTOOL_MSG_PAUSE_GET) {
 		mnl_attr_put_u8(reply, ETHTOOL_A_PAUSE_TX, 1);
 		group = mnl_attr_nest_start(reply, ETHTOOL_A_PAUSE_STATS);
-		put_standard(reply, ETHTOOL_A_PAUSE_STAT_TX_FRAMES, "std.tx");
-		put_standard(reply, ETHTOOL_A_PAUSE_STAT_RX_FRAMES, "std.rx");
+		put_standard(reply, ETHTOOL_A_PAUSE_STAT_TX_FRAMES, "/std/tx");
+		put_standard(reply, ETHTOOL_A_PAUSE_STAT_RX_FRAMES, "/std/rx");
 		mnl_attr_nest_end(reply, group);
 	} else {
 		group = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP);
@@ -107,7 +118,7 @@ static void put_answer(struct nlmsghdr *reply)
 				 ETHTOOL_STATS_ETH_MAC);
 		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
 		put_standard(reply, ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR,
-			     "std.fcs");
+			     "/std/fcs");
 		mnl_attr_nest_end(reply, stat);
 		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
 		mnl_attr_put_u64(reply, ETHTOOL_A_STATS_ETH_MAC_8_TX_BYTES, 99);
@@ -130,15 +141,16 @@ ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *to, size_t room)
 }
 
 /* The totals of an adapter that is @as described, or its gains since @before. */
-static json_object *counters_of(const char *as, json_object *before)
+static struct counters counters_of(const char *as,
+				   const struct counters *before)
 {
 	struct port port = { .ifindex = LOOPBACK };
-	json_object *o;
+	struct counters o;
 
 	adapter = json_tokener_parse(as);
 	assert_non_null(adapter);
 	snprintf(port.driver, sizeof(port.driver), "%s",
-		 res_str(adapter, "driver") ?: "");
+		 json_object_get_string(described("/driver")) ?: "");
 	o = before ? port_counters_since(&port, before) : port_counters(&port);
 	json_object_put(adapter);
 	return o;
@@ -153,15 +165,13 @@ struct row {
 static void check_rows(const struct row *row, size_t n)
 {
 	for (; n--; row++) {
-		json_object *before =
-			row->before ? counters_of(row->before, NULL) : NULL;
-		json_object *o = counters_of(row->as, before);
-		bool listed = json_object_object_get_ex(o, row->key, NULL);
-		double got = fmax(res_num(o, row->key), UNKNOWN);
+		const struct field *f = field_named(counters_type(), row->key);
+		struct counters before = counters_of(row->before ?: "{}", NULL);
+		struct counters o =
+			counters_of(row->as, row->before ? &before : NULL);
+		double got = f ? fmax(FIGURE_AT(&o, f->offset), NOT_KEPT) : NAN;
 
-		json_object_put(before);
-		json_object_put(o);
-		if (!listed || got != row->value)
+		if (got != row->value)
 			fail_msg("%s is %g for %s", row->key, got, row->as);
 	}
 }
@@ -192,7 +202,7 @@ static void each_driver_has_its_own_names(void **state)
 		{ IGB, "rx_no_buffer", 301 },
 		{ IXGBE, "rx_no_buffer", 5 },
 		{ "{'own':{'rx_missed_errors':20,'rx_fifo_errors':320}}",
-		  "rx_no_buffer", UNKNOWN },
+		  "rx_no_buffer", NOT_KEPT },
 		{ I40E, "rx_pause", 3 },
 		{ I40E, "tx_pause", 12 },
 		{ ICE, "rx_pause", 3 },
@@ -240,20 +250,20 @@ static void overruns_count_each_drop_once(void **state)
 static void zero_is_only_for_a_counter_that_is_kept(void **state)
 {
 	static const struct row rows[] = {
-		{ "{'driver':'veth'}", "rx_overruns", UNKNOWN },
-		{ "{'driver':'veth'}", "rx_missed", UNKNOWN },
-		{ "{'driver':'veth'}", "rx_crc_errors", UNKNOWN },
-		{ "{'driver':'veth'}", "rx_pause", UNKNOWN },
+		{ "{'driver':'veth'}", "rx_overruns", NOT_KEPT },
+		{ "{'driver':'veth'}", "rx_missed", NOT_KEPT },
+		{ "{'driver':'veth'}", "rx_crc_errors", NOT_KEPT },
+		{ "{'driver':'veth'}", "rx_pause", NOT_KEPT },
 		{ "{'driver':'bnxt_en'}", "rx_overruns", 0 },
 		{ "{'driver':'mlx4_en'}", "rx_overruns", 0 },
-		{ "{'driver':'mlx4_en'}", "rx_missed", UNKNOWN },
+		{ "{'driver':'mlx4_en'}", "rx_missed", NOT_KEPT },
 		{ ICE, "rx_crc_errors", 0 },
 		/* One that moves was kept all along. */
 		{ "{'link':{'missed':9}}", "rx_overruns", 9, "{}" },
 		{ "{'link':{'crc':9}}", "rx_crc_errors", 9, "{}" },
-		{ "{}", "rx_overruns", UNKNOWN, "{}" },
+		{ "{}", "rx_overruns", NOT_KEPT, "{}" },
 		/* A driver that did not answer the first time. */
-		{ IXGBE, "rx_overruns", UNKNOWN, "{}" },
+		{ IXGBE, "rx_overruns", NOT_KEPT, "{}" },
 	};
 
 	check_rows(rows, ARRAY_SIZE(rows));

@@ -5,10 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "judge/bus.h"
-#include "judge/findings.h"
-#include "judge/verdict.h"
-#include "render/inspect.h"
+#include "judge/judge.h"
+#include "model/bus.h"
+#include "output/render.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -23,36 +22,47 @@
 	"'max_payload_bytes':512,'read_request_bytes':512}"
 #define PCIX ",'bus':{'kind':'pci','max_width_bits':64,'max_clock_mhz':133.3"
 
-static json_object *judged(const char *more)
+static struct inspected_port *judged(const char *more)
 {
-	json_object *port = parse("{'dev':'eth0','up':true,'carrier':true,"
-				  "'mtu':1500,'link_bps':1e9%s}",
-				  more);
+	struct inspected_port *port =
+		parse(inspected_port,
+		      "{'dev':'eth0','up':true,'carrier':true,"
+		      "'mtu':1500,'link_bps':1e9%s}",
+		      more);
 
 	judge_port(port);
 	return port;
 }
 
 /* Frees @port. @ids is each finding's, after a space. Its text holds @words. */
-static void expect(json_object *port, const char *ids, const char *words)
+static void expect(struct inspected_port *port, const char *ids,
+		   const char *words)
 {
-	json_object *all = parse("{'ports':[]}"), *finding;
+	LOCAL(result, all);
 	char got[256] = "", *text;
 	size_t len;
 	FILE *out;
 
-	res_for_each(finding, port, "findings")
+	for_each(finding, port->findings)
 		snprintf(got + strlen(got), sizeof(got) - strlen(got), " %s",
-			 res_str(finding, "id"));
+			 finding->id);
 	assert_string_equal(got, ids);
-	res_set(res_get(all, "ports"), NULL, port);
+	record_take(array_add(&all.inspect.ports), port);
 	out = open_memstream(&text, &len);
-	render_inspect(out, all);
+	render_inspect(out, &all);
 	fclose(out);
 	if (!strstr(text, words))
 		fail_msg("no '%s' in %s", words, text);
 	free(text);
-	json_object_put(all);
+	record_free(port);
+}
+
+static struct bus e1000_bus(u32 status, u16 device)
+{
+	LOCAL(slot, slot);
+
+	bus_of_e1000(&slot, status, device);
+	return slot.link;
 }
 
 static void a_parallel_slot_may_give_less_than_the_card(void **state)
@@ -68,13 +78,13 @@ static void a_parallel_slot_may_give_less_than_the_card(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct bus bus = bus_of_e1000(rows[i].status, rows[i].device);
+		struct bus bus = e1000_bus(rows[i].status, rows[i].device);
 
-		assert_near(bus.bits, rows[i].bits, 0);
-		assert_near(bus.mhz, rows[i].mhz, 0.05);
+		assert_near(bus.width_bits, rows[i].bits, 0);
+		assert_near(bus.clock_mhz, rows[i].mhz, 0.05);
 	}
-	assert_true(isnan(bus_of_e1000(0xf083, 0x1079).mhz));
-	assert_true(isnan(bus_of_e1000(UINT32_MAX, 0x1079).bits));
+	assert_true(isnan(e1000_bus(0xf083, 0x1079).clock_mhz));
+	assert_true(isnan(e1000_bus(UINT32_MAX, 0x1079).width_bits));
 
 	expect(judged(PCIX
 		      ",'ports':2,'mode':'pci','width_bits':32,'clock_mhz':33.3}"),
@@ -131,13 +141,15 @@ static void new_errors_are_a_finding(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *port = parse("{'bus':{%s}}", rows[i].before);
-		json_object *after = parse("{'bus':{%s}}", rows[i].after);
+		struct inspected_port *port =
+			parse(inspected_port, "{'bus':{%s}}", rows[i].before);
+		struct inspected_port *after =
+			parse(inspected_port, "{'bus':{%s}}", rows[i].after);
 
 		judge_new_errors(port, after);
 		expect(port, rows[i].words ? " bus-errors" : "",
 		       rows[i].words ?: "");
-		json_object_put(after);
+		record_free(after);
 	}
 }
 
@@ -170,15 +182,15 @@ static void adaptive_modes_are_not_microseconds(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *port = parse(
+		struct inspected_port *port = parse(
+			inspected_port,
 			"{'up':true,'carrier':true,'driver':'%s','moderation':"
 			"{'rx_usecs':%d,'tx_usecs':0,'adaptive':false}}",
 			rows[i].driver, rows[i].value);
 
 		judge_port(port);
-		assert_int_equal(res_true(port, "moderation.adaptive"),
-				 rows[i].mode);
-		assert_int_equal(!res_get(port, "moderation.rx_usecs"),
+		assert_int_equal(port->moderation.adaptive.yes, rows[i].mode);
+		assert_int_equal(!known(port->moderation.rx_usecs),
 				 rows[i].mode);
 		expect(port, "", rows[i].mode ? "rx adaptive" : " us, tx 0 us");
 	}

@@ -5,8 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cmd/commands.h"
-#include "judge/bus.h"
+#include "cli/command.h"
+#include "model/bus.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -14,19 +14,21 @@
 
 #define limits(...) run_limits((char *[]){ __VA_ARGS__, NULL })
 
-static json_object *run_limits(char **argv)
+static struct limits *run_limits(char **argv)
 {
+	LOCAL(result, result);
 	static struct call call;
-	json_object *result = res_new();
+	struct limits *limits = record_new(limits_type);
 	int argc = 0;
 
 	while (argv[argc])
 		argc++;
 	call = (struct call){ .command = &cmd_limits };
 	assert_int_equal(call_parse(&call, argc, argv), 0);
-	assert_int_equal(cmd_limits.run(&call, result), 0);
+	assert_int_equal(cmd_limits.run(&call, &result), 0);
 	call_free(&call);
-	return result;
+	record_move(limits, &result.limits);
+	return limits;
 }
 
 static void expect_near(double got, double want, double margin)
@@ -50,28 +52,26 @@ static void wire_table(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = limits("--link", "1G", "--mtu", rows[i].mtu,
-					rows[i].option);
+		struct limits *r = limits("--link", "1G", "--mtu", rows[i].mtu,
+					  rows[i].option);
 
-		expect_near(res_num(r, "wire.pps"), 1488095, 0.5);
-		expect_near(res_num(r, "tcp.pps"), rows[i].pps, 0.5);
-		expect_near(res_num(r, "tcp.goodput_bps") / 1e6,
-			    rows[i].one_way, 0.005);
-		expect_near(res_num(r, "tcp.both_ways_bps") / 1e6, rows[i].both,
-			    0.005);
-		expect_near(res_num(r, "tcp.both_ways_every_ack_bps") / 1e6,
+		expect_near(r->wire.pps, 1488095, 0.5);
+		expect_near(r->tcp.pps, rows[i].pps, 0.5);
+		expect_near(r->tcp.goodput_bps / 1e6, rows[i].one_way, 0.005);
+		expect_near(r->tcp.both_ways_bps / 1e6, rows[i].both, 0.005);
+		expect_near(r->tcp.both_ways_every_ack_bps / 1e6,
 			    rows[i].every_ack, 0.005);
-		json_object_put(r);
+		record_free(r);
 	}
 }
 
 static void tags_and_ipv6_take_their_bytes(void **state)
 {
-	json_object *r = limits("--link", "10G", "--vlan", "--ipv6");
+	struct limits *r = limits("--link", "10G", "--vlan", "--ipv6");
 
-	expect_near(res_num(r, "wire.pps"), 14880952, 0.5);
-	expect_near(res_num(r, "tcp.goodput_bps"), 1e10 * 1428 / 1542, 1);
-	json_object_put(r);
+	expect_near(r->wire.pps, 14880952, 0.5);
+	expect_near(r->tcp.goodput_bps, 1e10 * 1428 / 1542, 1);
+	record_free(r);
 }
 
 /* Each figure must round to the table's, which has the paper's costs. */
@@ -91,42 +91,40 @@ static void bus_table(void **state)
 
 	for (size_t n = 0; n < 2 * ARRAY_SIZE(rows); n++) {
 		size_t i = n / 2, jumbo = n % 2;
-		json_object *r = limits("--pcie", "2.5x8", "--mrrs",
-					rows[i].mrrs, "--mtu",
-					jumbo ? "9000" : "1500");
+		struct limits *r = limits("--pcie", "2.5x8", "--mrrs",
+					  rows[i].mrrs, "--mtu",
+					  jumbo ? "9000" : "1500");
 
-		expect_near(res_num(r, "bus.capacity_bps") / 1e9, 12.14, 0.005);
+		expect_near(r->bus.capacity_bps / 1e9, 12.14, 0.005);
 		for (int f = 0; f < BUS_FLOWS; f++) {
-			json_object *way =
-				res_get(res_get(r, "bus"), bus_flow_names[f]);
+			const struct flow_limit *way = &r->bus.flow[f];
 
-			expect_near(res_num(way, "goodput_bps.low") / 1e9,
+			expect_near(way->goodput_bps.low / 1e9,
 				    rows[i].gbps[jumbo][f], 0.005);
-			expect_near(res_num(way, "pps.low") / 1e6,
-				    rows[i].mpps[f], 0.05);
+			expect_near(way->pps.low / 1e6, rows[i].mpps[f], 0.05);
 		}
-		json_object_put(r);
+		record_free(r);
 	}
 }
 
 /* A dual X520 in such a slot has been reported at 13.9 Gb/s. */
 static void high_is_a_ceiling(void **state)
 {
-	json_object *r = limits("--link", "10G", "--ports", "2", "--pcie",
-				"gen2x4", "--mps", "256");
+	struct limits *r = limits("--link", "10G", "--ports", "2", "--pcie",
+				  "gen2x4", "--mps", "256");
 	/* Sixteen bytes of link traffic in 169 symbol times of four lanes. */
 	double capacity = 16e9 * (1 - 16.0 / (169 * 4) - 4.0 / 1538);
 
-	assert_true(2 * res_num(r, "bus.send.goodput_bps.high") > 13.9e9);
-	assert_true(2 * res_num(r, "bus.receive.goodput_bps.high") > 13.9e9);
-	expect_near(res_num(r, "bus.capacity_high_bps"), capacity, 1);
+	assert_true(2 * r->bus.flow[BUS_SEND].goodput_bps.high > 13.9e9);
+	assert_true(2 * r->bus.flow[BUS_RECEIVE].goodput_bps.high > 13.9e9);
+	expect_near(r->bus.capacity_high_bps, capacity, 1);
 	/* 60 bytes in one completion, and 40 descriptors in three. */
-	expect_near(2 * res_num(r, "bus.send.pps.high"),
+	expect_near(2 * r->bus.flow[BUS_SEND].pps.high,
 		    capacity / 8 / (60 + 20 + (640 + 60) / 40.0), 1);
 	/* No way to send beats completions that are all full. */
-	assert_true(2 * res_num(r, "bus.send.goodput_bps.high") <
+	assert_true(2 * r->bus.flow[BUS_SEND].goodput_bps.high <
 		    capacity * 256 / 276);
-	json_object_put(r);
+	record_free(r);
 }
 
 static void parallel_buses(void **state)
@@ -143,14 +141,13 @@ static void parallel_buses(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = limits("--pci", rows[i].bus, "--ports", "2");
+		struct limits *r = limits("--pci", rows[i].bus, "--ports", "2");
 
-		expect_near(res_num(r, "bus.capacity_bps") / 1e9, rows[i].gbps,
-			    0.005);
-		assert_int_equal(res_num(r, "bus.both.goodput_bps.low") >
-					 res_num(r, "tcp.goodput_bps"),
+		expect_near(r->bus.capacity_bps / 1e9, rows[i].gbps, 0.005);
+		assert_int_equal(r->bus.flow[BUS_BOTH].goodput_bps.low >
+					 r->tcp.goodput_bps,
 				 rows[i].fills_two_ports);
-		json_object_put(r);
+		record_free(r);
 	}
 }
 

@@ -37,24 +37,24 @@ static void better_cpus_come_first(void **state)
 static struct module_sender plan(const char *driver, const char *rate,
 				 bool smooth, double *share)
 {
-	json_object *request = parse(
+	LOCAL(sender_reply, reply);
+	struct sender_request *request = parse(
+		sender_request,
 		"{'spec':{'dst-mac':'02:00:00:00:00:02','rate':'%s'},'smooth':%s}",
 		rate, smooth ? "true" : "false");
 	struct sender *s = must(calloc(1, sizeof(*s)));
 	static struct module_sender config;
 	struct cpu_claims claims = {};
-	json_object *reply = res_new();
 
 	s->port = (struct port){
 		.mtu = 1500, .tx_queues = 1, .numa_node = -1, .link_bps = 10e9
 	};
 	snprintf(s->port.driver, sizeof(s->port.driver), "%s", driver);
-	assert_int_equal(sender_plan(s, request, &claims, NULL, reply), 0);
+	assert_int_equal(sender_plan(s, request, &claims, NULL, &reply), 0);
 	config = s->config;
 	*share = claims.share[config.worker[0].cpu];
 	sender_free(s);
-	json_object_put(request);
-	json_object_put(reply);
+	record_free(request);
 	return config;
 }
 

@@ -2,9 +2,8 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "cli/start.h"
-#include "cmd/commands.h"
-#include "pktgen/pktgen.h"
+#include "cli/options.h"
+#include "cli/pktgen/pktgen.h"
 
 #undef fail
 #include <cmocka.h>
@@ -33,8 +32,8 @@ static const char *meaning(const char *flag, const char *text)
 		for (struct setting *s = call.setting;
 		     s < call.setting + call.nr_settings; s++)
 			fprintf(out, "%s/%s=%s ",
-				s->stream ? s->stream->name : "", s->opt->name,
-				s->text ?: "");
+				s->section ? s->section->name : "",
+				s->opt->name, s->text ?: "");
 	}
 	fclose(out);
 	fclose(in);
@@ -94,15 +93,14 @@ static void errors_give_the_line(void **state)
 
 static void expect_import(const char *text, int err, const char *wanted)
 {
-	json_object *result = res_new();
+	LOCAL(import, result);
 	FILE *in = open_text(text);
 	const char *got;
 
-	assert_int_equal(pktgen_import(in, result), err);
-	got = err ? error_message() : res_str(result, "profile");
+	assert_int_equal(pktgen_import(in, &result), err);
+	got = err ? error_message() : result.profile;
 	if (!strstr(got, wanted))
 		fail_msg("'%s' is not in: %s", wanted, got);
-	json_object_put(result);
 	fclose(in);
 }
 

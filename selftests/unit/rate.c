@@ -9,7 +9,7 @@
 
 #include <wirerate/rate.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define SECOND 1000000000ULL
 #define YEAR (365 * 86400 * SECOND)

@@ -5,15 +5,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "judge/judge.h"
+
+/* cmocka has a fail() of its own. */
+#undef fail
 #include <cmocka.h>
 
-#include "judge/tcp.h"
 #include "parse.h"
 
 /* A judged run of a second on 10GbE. Keys in @more replace the port's. */
-static json_object *run(double size, double pps, double idle, const char *more)
+static struct run *run(double size, double pps, double idle, const char *more)
 {
-	json_object *r = parse(
+	struct run *r = parse(
+		run,
 		"{'ports':[{'dev':'eth0','end':'time','link_bps':1e10,"
 		"'tx':{'frames':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
 		"'line_percent':%f},"
@@ -94,14 +98,14 @@ static void one_run(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r =
+		struct run *r =
 			run(64, rows[i].pps, rows[i].idle, rows[i].more);
 
-		if (!res_is(r, "verdict.limit", rows[i].limit))
+		if (!text_is(limit_names[r->verdict.limit], rows[i].limit))
 			fail_msg("row %zu is %s", i,
-				 res_str(r, "verdict.limit"));
-		assert_true(res_len(r, "verdict.evidence"));
-		json_object_put(r);
+				 limit_name(r->verdict.limit));
+		assert_true(r->verdict.evidence.n);
+		record_free(r);
 	}
 }
 
@@ -128,15 +132,25 @@ static void other_work_on_the_cpu(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = run(105, rows[i].line_percent * 1e5, 0,
-				     rows[i].workers);
+		struct run *r = run(105, rows[i].line_percent * 1e5, 0,
+				    rows[i].workers);
 
-		if (!res_is(r, "verdict.limit", rows[i].limit) ||
-		    held_by_hardware(r) != rows[i].hardware)
+		if (!text_is(limit_names[r->verdict.limit], rows[i].limit) ||
+		    held_by_hardware(&r->verdict) != rows[i].hardware)
 			fail_msg("row %zu is %s", i,
-				 res_str(r, "verdict.limit"));
-		json_object_put(r);
+				 limit_name(r->verdict.limit));
+		record_free(r);
 	}
+}
+
+/* Takes over @trial, and returns its place among @trials. */
+static struct run *keep(struct run_array *trials, struct run *trial)
+{
+	struct run *kept = array_add(trials);
+
+	record_move(kept, trial);
+	record_free(trial);
+	return kept;
 }
 
 /* A validation at 256 bytes and 1 Mpps, with the rates held at other sizes. */
@@ -160,38 +174,38 @@ static void bus_or_adapter(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = parse(
+		LOCAL(verdict, verdict);
+		struct validation *v = parse(
+			validation,
 			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}]}");
-		json_object *trials = res_array(r, "trials");
-		json_object *first =
-			res_set(trials, NULL, run(256, 1e6, 80, ""));
+		struct run *first = keep(&v->trials, run(256, 1e6, 80, ""));
+		struct nic *nic = &first->ports.item[0]->tx.nic;
 
-		res_set(res_get(res_at(first, "ports", 0), "tx"), "nic",
-			parse("{'ring':512,'interrupts':%f}",
-			      rows[i].interrupts ?: 1e5));
+		nic->ring = 512;
+		nic->interrupts = rows[i].interrupts ?: 1e5;
 		for (size_t n = 0; n < 2 && rows[i].other[n][0]; n++)
-			res_set(trials, NULL,
-				run(rows[i].other[n][0], rows[i].other[n][1],
-				    80, ""));
-		judge_validate(r);
-		if (!res_is(r, "verdict.limit", rows[i].limit))
-			fail_msg("row %zu is %s", i,
-				 res_str(r, "verdict.limit"));
-		json_object_put(r);
+			keep(&v->trials, run(rows[i].other[n][0],
+					     rows[i].other[n][1], 80, ""));
+		judge_validate(v, &verdict);
+		if (!text_is(limit_names[verdict.limit], rows[i].limit))
+			fail_msg("row %zu is %s", i, limit_name(verdict.limit));
+		record_free(v);
 	}
 }
 
 static void unknown_loss_is_not_none(void **state)
 {
-	json_object *r = parse(
+	LOCAL(run, whole);
+	struct comparison *r = parse(
+		comparison,
 		"{'raw':{'ports':[{'tx':{'line_percent':80},'rx':{'lost':1,'line_percent':60}}]},"
 		"'raw_both_ways':{'ports':[{'rx':{'lost':0,'line_percent':80}},"
 		"{'rx':{'lost':null,'line_percent':90}}]}}");
 
-	judge_compare(r);
-	assert_true(res_num(r, "raw.arrived_percent") == 60);
-	assert_null(res_get(r, "raw_both_ways.arrived_percent"));
-	json_object_put(r);
+	judge_compare(r, &whole);
+	assert_true(r->raw[WAY_FORWARD].arrived_percent == 60);
+	assert_false(known(r->raw[WAY_BOTH].arrived_percent));
+	record_free(r);
 }
 
 #define PCIE ",'bus':{'kind':'pcie','address':'0:1.0','speed_gts':2.5,'width':8"
@@ -228,19 +242,19 @@ static void findings(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *port = parse(
+		struct inspected_port *port = parse(
+			inspected_port,
 			"{'dev':'eth0','up':true,'carrier':true,'mtu':1500,'link_bps':1e10%s}",
 			rows[i].more);
-		json_object *finding;
 
 		judge_port(port);
-		assert_int_equal(res_len(port, "findings"), !!rows[i].id);
-		res_for_each(finding, port, "findings") {
-			assert_string_equal(res_str(finding, "id"), rows[i].id);
-			assert_non_null(strstr(res_str(finding, "advice"),
-					       rows[i].advice));
+		assert_int_equal(port->findings.n, !!rows[i].id);
+		for_each(finding, port->findings) {
+			assert_string_equal(finding->id, rows[i].id);
+			assert_non_null(
+				strstr(finding->advice, rows[i].advice));
 		}
-		json_object_put(port);
+		record_free(port);
 	}
 }
 

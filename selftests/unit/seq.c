@@ -10,7 +10,7 @@
 #include <wirerate/rate.h>
 #include <wirerate/track.h>
 
-#include "util.h"
+#include "base/util.h"
 
 #define WINDOW WR_SEQ_WINDOW
 

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * A host with two ports, eth0 and eth1, and a path between them. It stands in
- * for job_run(), and works out by arithmetic what a run would count. Include
+ * for a study's measurement, and works out by arithmetic what a run would count. Include
  * this after cmocka.h.
  */
 #ifndef WR_UNIT_SIMULATOR_H
 #define WR_UNIT_SIMULATOR_H
 
-#include "parse.h"
-#include "raw/job.h"
-#include "traffic/traffic.h"
+#include "base/wire.h"
+#include "study/trial.h"
 
 /* A zero is no limit, and no fault. Shares are of the line, or of the frames. */
 struct simulation {
@@ -42,12 +41,11 @@ static double draw(double frames, double share)
 		     (double)(wr_random(1, sim.trials) >> 11) / 0x1p53);
 }
 
-static void simulate_receiver(json_object *port, const struct job *job,
+static void simulate_receiver(struct raw_port *port, const struct raw_job *job,
 			      size_t from, double line)
 {
 	const struct simulated_way *w = &sim.way[from];
-	double frames = res_num(port, "tx.frames"),
-	       seconds = res_num(port, "tx.seconds");
+	double frames = port->tx.frames, seconds = port->tx.seconds;
 	double hop = line * or_endless(w->hop_share);
 	double excess = floor(fmax(frames - hop * seconds, 0)),
 	       queued = fmin(excess, w->hop_buffer);
@@ -55,74 +53,75 @@ static void simulate_receiver(json_object *port, const struct job *job,
 	double dropped = floor(
 		fmax(left - line * or_endless(w->receiver_share) * span, 0));
 	double crc = draw(left, w->crc), corrupt = draw(left, w->corrupt);
-	double got =
-		left - dropped - crc - corrupt -
-		draw(left, w->loss + (job->nr_paths > 1) * sim.duplex_loss);
-	json_object *rx = res_set(
-		port, "rx",
-		parse("{'dev':'eth%d','nic':{'rx_overruns':%.0f},'latency_ns':{'min':%f,'p99':%f}}",
-		      !from, dropped, w->delay_ns,
-		      w->delay_ns + 1e9 * queued / hop));
+	double got = left - dropped - crc - corrupt -
+		     draw(left, w->loss + (job->n > 1) * sim.duplex_loss);
+	struct rx *rx = &port->rx;
 
-	res_set_num(rx, "frames", got);
-	res_set_num(rx, "checked", w->unchecked ? 0 : got);
-	res_set_num(rx, "corrupt", corrupt);
-	res_set_num(rx, "crc_errors", crc);
-	res_set_num(rx, "lost", w->uncounted ? NAN : frames - got);
-	res_set_num(rx, "lost_percent", 100 * res_num(rx, "lost") / frames);
-	res_set_num(rx, "seconds", span);
-	res_set_num(rx, "line_percent", 100 * got / span / line);
-	res_set_num(rx, "delay_growth_percent",
-		    queued < excess ? 0 : 100 * queued / frames);
-	res_set_num(rx, "busiest_interrupt_seconds", dropped ? span : 0);
+	set_textf(&rx->dev, "eth%d", !from);
+	rx->nic.rx_overruns = dropped;
+	rx->latency_ns.min = w->delay_ns;
+	rx->latency_ns.p99 = w->delay_ns + 1e9 * queued / hop;
+	rx->frames = got;
+	rx->checked = w->unchecked ? 0 : got;
+	rx->corrupt = corrupt;
+	rx->crc_errors = crc;
+	rx->lost = w->uncounted ? NAN : frames - got;
+	rx->lost_percent = 100 * rx->lost / frames;
+	rx->seconds = span;
+	rx->line_percent = 100 * got / span / line;
+	rx->delay_growth_percent = queued < excess ? 0 : 100 * queued / frames;
+	rx->busiest_interrupt_seconds = dropped ? span : 0;
 }
 
 /* Unless it is told otherwise, the planner trusts a core with 3 Mpps. */
-static void simulate_port(json_object *ports, const struct job *job,
-			  const struct path *path)
+static void simulate_port(struct raw_port *port, const struct raw_job *job,
+			  const struct raw_direction *d)
 {
-	json_object *spec = res_at(path->specs, "", 0), *port, *list;
-	double size = strtod(res_str(spec, "size"), NULL),
+	const struct traffic *t = d->stream;
+	double size = t->sizes.part[0].first,
 	       line = wire_pps(sim.link_bps, size);
-	double bus = line * or_endless(sim.bus_share) / job->nr_paths;
-	size_t from = !strcmp(path->from.dev, "eth1");
+	double bus = line * or_endless(sim.bus_share) / job->n;
+	struct raw_stream *stream = array_add(&port->streams);
 	double asked, workers, cores, pps, frames;
-	static struct traffic t;
 
-	assert_int_equal(traffic_from_spec(&t, spec), 0);
-	asked = t.rate.value * (t.rate.unit == RATE_PPS ? 1 : line / 100);
-	workers = t.queues.n ?:
-			       fmin(ceil(asked / 3e6),
-				    (double)sim.cpus / job->nr_paths);
+	asked = t->rate.value * (t->rate.unit == RATE_PPS ? 1 : line / 100);
+	workers = t->queues.n ?:
+			  fmin(ceil(asked / 3e6), (double)sim.cpus / job->n);
 	cores = workers * or_endless(sim.core_pps);
 	pps = fmin(fmin(asked, bus), cores) *
 	      (sim.trials == sim.stalled_trial ? 0.98 : 1);
-	frames = t.count ? (double)t.count :
-			   round(pps * (double)job->time_ns / 1e9);
-	port = res_set(
-		ports, NULL,
-		parse("{'dev':'%s','end':'time','link_bps':%f,'tx':{'frames':%.0f,'seconds':%.9f,"
-		      "'pps':%f,'size_bytes':%f,'line_percent':%f},"
-		      "'streams':[{'asked':{'pps':%f},'tx':{'seconds':1,'behind_seconds':%f}}]}",
-		      path->from.dev, sim.link_bps, frames, frames / pps, pps,
-		      size, 100 * pps / line, asked, 1 - pps / asked));
-	list = res_array(port, "workers");
-	for (int i = 0; i < workers; i++)
-		res_set(list, NULL,
-			parse("{'cpu':%d,'queue':%d,'idle_percent':%f,'blocked_percent':%d}",
-			      i, i, 100 - 100 * pps / cores,
-			      pps == bus ? 90 : 0));
-	simulate_receiver(port, job, from, line);
+	frames = t->count ? (double)t->count :
+			    round(pps * (double)job->time_ns / 1e9);
+	set_text(&port->dev, d->link->end[d->from].at.dev);
+	port->end = WIRERATE_END_TIME;
+	port->link_bps = sim.link_bps;
+	port->tx.frames = frames;
+	port->tx.seconds = frames / pps;
+	port->tx.pps = pps;
+	port->tx.size_bytes = size;
+	port->tx.line_percent = 100 * pps / line;
+	stream->asked.pps = asked;
+	stream->tx.seconds = 1;
+	stream->tx.behind_seconds = 1 - pps / asked;
+	for (int i = 0; i < workers; i++) {
+		struct raw_worker *w = array_add(&port->workers);
+
+		w->cpu = i;
+		w->queue = i;
+		w->idle_percent = 100 - 100 * pps / cores;
+		w->blocked_percent = pps == bus ? 90 : 0;
+	}
+	simulate_receiver(port, job, d->from, line);
 }
 
-static int simulate(const struct job *job, struct hosts *hosts,
-		    json_object *result)
+static int simulate(struct study *study, struct run *run)
 {
-	json_object *ports = res_array(result, "ports");
+	const struct raw_job *job = &study->job;
 
 	sim.trials++;
-	for (unsigned int i = 0; i < job->nr_paths; i++)
-		simulate_port(ports, job, &job->path[i]);
+	assert_int_equal(raw_check(job), 0);
+	for (unsigned int i = 0; i < job->n; i++)
+		simulate_port(array_add(&run->ports), job, &job->direction[i]);
 	return 0;
 }
 

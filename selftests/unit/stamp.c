@@ -11,7 +11,7 @@
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
 
-#include "util.h"
+#include "base/util.h"
 
 /* Frames are words of hex, from the EtherType on. "0a*3" is "0a 0a 0a". */
 #define ADDRESSES "0000 c6120001 c6130001 "

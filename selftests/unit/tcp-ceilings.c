@@ -5,10 +5,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "judge/tcp.h"
-#include "judge/wire.h"
+#include "judge/judge.h"
+#include "base/wire.h"
 #include "tcp/summary.h"
-#include "tcp/sweep.h"
+#include "study/study.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -51,70 +51,72 @@ static void ceilings_match_the_table_for_gbe(void **state)
 
 static void duplex_ceiling_follows_the_acks(void **state)
 {
-	struct tcp_test test = { .pattern = PATTERN_DUPLEX };
-	json_object *tcp = res_new(), *ends[2];
-
-	ends[NEAR] = json_tokener_parse(
-		"{'seconds':2,'received_bytes':0,'port':{'link_bps':1e10},"
+	struct tcp_result *tcp = parse(
+		tcp_result,
+		"{'pattern':'duplex','settings':{'pattern':'duplex'},"
+		"'near':{'seconds':2,'received_bytes':0,'port':{'link_bps':1e10},"
 		"'socket':{'mss_bytes':1448,'timestamps':true,'acks_out':5,"
-		"'data_segments_out':10}}");
-	ends[FAR] = json_tokener_parse(
-		"{'seconds':1,'received_bytes':1e8,'port':{'link_bps':1e9}}");
-	tcp_summarize(tcp, &test, ends);
-	tcp_set_ceilings(tcp, &test, 0);
-	assert_near(res_num(tcp, "goodput_bps"), 8e8, 0);
-	assert_near(res_num(tcp, "ceiling_bps"), 914.72e6, 0.005e6);
-	assert_near(res_num(tcp, "reverse_ceiling_bps"), 941.48e6, 0.005e6);
-	assert_null(res_get(tcp, "retransmits"));
-	json_object_put(tcp);
+		"'data_segments_out':10}},"
+		"'far':{'seconds':1,'received_bytes':1e8,'port':{'link_bps':1e9}}}");
+
+	tcp_summarize(&tcp->span, &tcp->settings);
+	tcp_set_ceilings(tcp, 0);
+	assert_near(tcp->goodput_bps, 8e8, 0);
+	assert_near(tcp->ceiling_bps, 914.72e6, 0.005e6);
+	assert_near(tcp->reverse_ceiling_bps, 941.48e6, 0.005e6);
+	assert_false(known(tcp->retransmits));
+	record_free(tcp);
 }
 
 /* The ceiling of one way on a link of 100 Mb/s. */
 #define FAST_ETHERNET (1e8 * 1448 / 1538)
 
 /* A judged test in which each side's data came at these shares of that. */
-static json_object *on_fast_ethernet(const struct tcp_test *test,
-				     double seconds, const double shares[2])
+static struct run *on_fast_ethernet(const struct tcp_test *test, double seconds,
+				    const double shares[2])
 {
-	json_object *result = res_new(), *tcp = res_object(result, "tcp");
-	json_object *ends[2];
+	struct run *result = NEW(run);
+	struct tcp_result *tcp = &result->tcp;
 
 	for (int s = NEAR; s <= FAR; s++) {
-		ends[s] = parse("{'seconds':%f,'received_bytes':%.0f,"
-				"'latency_ns':{'mean':178e6},"
-				"'socket':{'mss_bytes':1448,'timestamps':true,"
-				"'data_segments_out':1000,'acks_out':%d}}",
-				seconds,
-				shares[!s] * FAST_ETHERNET * seconds / 8,
-				test->pattern == PATTERN_RR ? 500 : 0);
+		parse_into(&tcp->side[s],
+			   "{'seconds':%f,'received_bytes':%.0f,"
+			   "'latency_ns':{'mean':178e6},"
+			   "'socket':{'mss_bytes':1448,'timestamps':true,"
+			   "'data_segments_out':1000,'acks_out':%d}}",
+			   seconds, shares[!s] * FAST_ETHERNET * seconds / 8,
+			   test->pattern == PATTERN_RR ? 500 : 0);
 	}
-	res_set_str(tcp, "pattern", tcp_pattern_names[test->pattern]);
-	tcp_summarize(tcp, test, ends);
-	tcp_set_ceilings(tcp, test, 1e8);
-	tcp_warn(result);
+	tcp->pattern = test->pattern;
+	tcp->settings = *test;
+	tcp_summarize(&tcp->span, test);
+	record_move(&tcp->latency_ns, &tcp->side[NEAR].latency_ns);
+	tcp_set_ceilings(tcp, 1e8);
+	tcp_warn(tcp, &result->warnings);
 	judge_tcp(result);
 	return result;
 }
 
 static void ways_that_take_turns_share_the_links_time(void **state)
 {
-	struct tcp_test test = { PATTERN_RR, 1, 1, { 1 << 20, 1 << 20 } };
+	struct tcp_test test = { tcp_test_type, PATTERN_RR, .flows = 1,
+				 .burst = 1, .size = { 1 << 20, 1 << 20 } };
 	const double shares[] = { 0.53, 0.46 };
-	json_object *o = on_fast_ethernet(&test, 1, shares);
+	struct run *o = on_fast_ethernet(&test, 1, shares);
 
-	assert_near(res_num(o, "tcp.ceiling_percent"), 99, 0.05);
-	assert_near(res_num(o, "tcp.reverse_ceiling_percent"), 99, 0.05);
-	assert_near(res_num(o, "tcp.ping_pong_bps"), 8 * 1048576 / 0.089, 1);
-	assert_true(res_is(o, "verdict.limit", "link"));
-	json_object_put(o);
+	assert_near(o->tcp.ceiling_percent, 99, 0.05);
+	assert_near(o->tcp.reverse_ceiling_percent, 99, 0.05);
+	assert_near(o->tcp.ping_pong_bps, 8 * 1048576 / 0.089, 1);
+	assert_true(text_is(limit_names[o->verdict.limit], "link"));
+	record_free(o);
 
 	/* With two in flight, both ways could be full at once. */
 	test.flows = 2;
 	o = on_fast_ethernet(&test, 1, shares);
-	assert_near(res_num(o, "tcp.ceiling_percent"), 54.6, 0.1);
-	assert_null(res_get(o, "tcp.ping_pong_bps"));
-	assert_true(res_is(o, "verdict.limit", "latency"));
-	json_object_put(o);
+	assert_near(o->tcp.ceiling_percent, 54.6, 0.1);
+	assert_false(known(o->tcp.ping_pong_bps));
+	assert_true(text_is(limit_names[o->verdict.limit], "latency"));
+	record_free(o);
 }
 
 static void a_burst_at_the_edge_does_not_beat_the_link(void **state)
@@ -129,20 +131,20 @@ static void a_burst_at_the_edge_does_not_beat_the_link(void **state)
 	};
 
 	for (size_t i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
-		struct tcp_test test = { i % 2 ? PATTERN_REVERSE :
+		struct tcp_test test = { tcp_test_type,
+					 i % 2 ? PATTERN_REVERSE :
 						 PATTERN_STREAM,
-					 8, 1 };
+					 .flows = 8, .burst = 1 };
 		double shares[2] = {};
-		json_object *o;
+		struct run *o;
 
 		shares[i % 2] = rows[i / 2].share;
 		o = on_fast_ethernet(&test, rows[i / 2].seconds, shares);
-		assert_near(res_num(o, "tcp.ceiling_percent"),
-			    rows[i / 2].percent, 0.001);
-		assert_int_equal(res_len(o, "warnings"), rows[i / 2].warns);
-		assert_int_equal(res_is(o, "verdict.limit", "link"),
+		assert_near(o->tcp.ceiling_percent, rows[i / 2].percent, 0.001);
+		assert_int_equal(o->warnings.n, rows[i / 2].warns);
+		assert_int_equal(text_is(limit_names[o->verdict.limit], "link"),
 				 rows[i / 2].share < 2);
-		json_object_put(o);
+		record_free(o);
 	}
 }
 
@@ -164,40 +166,41 @@ static void only_a_sound_fit_is_given(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *sweep = parse("{'points':[]}");
+		struct sweep *sweep = NEW(sweep);
 
 		for (int n = 0; n < 4; n++)
-			res_set(res_get(sweep, "points"), NULL,
-				parse("{'value':%d,'link_bps':%f,'goodput_bps':%f}",
-				      1000 << n, rows[i].link_bps,
-				      (8e9 * (1 << n)) / rows[i].us[n]));
+			parse_into(
+				array_add(&sweep->points),
+				"{'value':%d,'link_bps':%f,'goodput_bps':%f}",
+				1000 << n, rows[i].link_bps,
+				(8e9 * (1 << n)) / rows[i].us[n]);
 		sweep_fit(sweep);
-		if (!!res_get(sweep, "fit") != rows[i].fits)
-			fail_msg("row %zu: %s", i,
-				 json_object_to_json_string(sweep));
-		json_object_put(sweep);
+		if (record_known(&sweep->fit) != rows[i].fits)
+			fail_msg("row %zu: %g ns, %g b/s", i,
+				 sweep->fit.latency_ns,
+				 sweep->fit.bandwidth_bps);
+		record_free(sweep);
 	}
 }
 
 static void dips_are_flagged_and_left_out_of_the_fit(void **state)
 {
-	json_object *sweep = res_new(), *point;
+	struct sweep *sweep = NEW(sweep);
 
-	res_array(sweep, "points");
 	for (int size = 4096; size <= 131072; size *= 2) {
 		double seconds = 105e-6 + 8 * size / 644e6;
+		struct sweep_point *point = array_add(&sweep->points);
 
-		point = res_object(res_get(sweep, "points"), NULL);
-		res_set_num(point, "value", size);
-		res_set_num(point, "goodput_bps",
-			    (size == 32768 ? 4 : 8) * size / seconds);
+		point->value = size;
+		point->goodput_bps = (size == 32768 ? 4 : 8) * size / seconds;
 	}
 	sweep_fit(sweep);
-	res_for_each(point, sweep, "points")
-		assert_int_equal(res_true(point, "dip"), point_i == 3);
-	assert_near(res_num(sweep, "fit.latency_ns"), 105e3, 1);
-	assert_near(res_num(sweep, "fit.bandwidth_bps"), 644e6, 1);
-	json_object_put(sweep);
+	for_each(point, sweep->points)
+		assert_int_equal(point->dip.yes,
+				 index_of(point, sweep->points) == 3);
+	assert_near(sweep->fit.latency_ns, 105e3, 1);
+	assert_near(sweep->fit.bandwidth_bps, 644e6, 1);
+	record_free(sweep);
 }
 
 int main(void)

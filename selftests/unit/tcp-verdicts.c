@@ -4,21 +4,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "judge/judge.h"
+
+/* cmocka has a fail() of its own. */
+#undef fail
 #include <cmocka.h>
 
-#include "judge/tcp.h"
 #include "parse.h"
 
 /* Frees @result. Some part of its verdict must hold @words. */
-static void expect(json_object *result, const char *limit, const char *words)
+static void expect(struct run *result, const char *limit, const char *words)
 {
-	const char *text =
-		json_object_to_json_string(res_get(result, "verdict"));
+	json_object *verdict = json_encode(&result->verdict, NULL);
+	const char *text = json_object_to_json_string(verdict);
 
-	assert_string_equal(res_str(result, "verdict.limit"), limit);
+	assert_string_equal(limit_name(result->verdict.limit), limit);
 	if (!strstr(text, words))
 		fail_msg("no '%s' in %s", words, text);
-	json_object_put(result);
+	json_object_put(verdict);
+	record_free(result);
 }
 
 /* As measured through a 100 Mbit shaper with 20 ms of delay. */
@@ -41,7 +45,8 @@ static void timers_alone_do_not_decide(void **state)
 	};
 
 	for (const struct row *r = rows; r < rows + ARRAY_SIZE(rows); r++) {
-		json_object *o = parse(
+		struct run *o = parse(
+			run,
 			"{'tcp':{'pattern':'stream','goodput_bps':%fe6,"
 			"'ceiling_bps':94.148e6,'near':{'socket':{"
 			"'rwnd_limited_percent':%d,'sndbuf_limited_percent':%d,"
@@ -57,9 +62,10 @@ static void timers_alone_do_not_decide(void **state)
 	}
 }
 
-static json_object *dual_gbe(int mbps)
+static struct run *dual_gbe(int mbps)
 {
-	json_object *o = parse(
+	struct run *o = parse(
+		run,
 		"{'tcp':{'pattern':'rr','goodput_bps':%de6,'ceiling_bps':940.6e6,"
 		"'reverse_goodput_bps':%de6,'reverse_ceiling_bps':940.6e6,"
 		"'near':{'cpus':[0],'load':{'mean_percent':65.55,'cores':["
@@ -78,9 +84,10 @@ static void gigabit_both_ways(void **state)
 	       "both the program and the interrupts");
 }
 
-static json_object *cx4(int flows, double mbps, double ceiling, int busy)
+static struct run *cx4(int flows, double mbps, double ceiling, int busy)
 {
-	json_object *o = parse(
+	struct run *o = parse(
+		run,
 		"{'tcp':{'pattern':'stream','settings':{'flows':%d},"
 		"'goodput_bps':%fe6,'ceiling_bps':%fe6,'ceiling_percent':%f,"
 		"'near':{'socket':{'rwnd_limited_percent':0,'retransmits':0}},"
@@ -101,34 +108,39 @@ static void cx4_without_a_raw_test(void **state)
 	       "\"suspects\": [ \"bus\" ]");
 }
 
-static json_object *compared(json_object *run, const char *raw, int percent)
+static struct run *compared(struct run *run, const char *raw, int percent)
 {
-	json_object *o =
-		parse("{'raw':{'ports':[{'rx':{'line_percent':%d,"
+	struct run *whole = NEW(run);
+	struct comparison *o =
+		parse(comparison,
+		      "{'raw':{'ports':[{'rx':{'line_percent':%d,"
 		      "'lost':0}}],'verdict':"
 		      "{'limit':'%s','evidence':['measured'],'advice':[]}}}",
 		      percent, raw);
 
-	res_set(res_array(o, "tcp_runs"), NULL, run);
-	judge_compare(o);
-	return o;
+	record_take(array_add(&o->tcp_runs), run);
+	judge_compare(o, whole);
+	record_free(run);
+	record_free(o);
+	return whole;
 }
 
 static void raw_frames_settle_it(void **state)
 {
-	expect(compared(cx4(8, 8100, 9414.8, 60), "bus", 87), "bus",
+	expect(compared(cx4(1, 8100, 9414.8, 60), "bus", 87), "bus",
 	       "same point");
 	expect(compared(cx4(1, 2662, 9414.8, 100), "bus", 87), "receiver-cpu",
 	       "87");
-	expect(compared(cx4(8, 8100, 9414.8, 60), "sender-cpu", 87),
+	expect(compared(cx4(1, 8100, 9414.8, 60), "sender-cpu", 87),
 	       "undetermined", "nothing against the adapter");
-	expect(compared(cx4(8, 9400, 9414.8, 60), "sender-cpu", 50), "link",
+	expect(compared(cx4(1, 9400, 9414.8, 60), "sender-cpu", 50), "link",
 	       "nothing against the adapter");
 }
 
 static void pause_frames_explain_a_stream(void **state)
 {
-	json_object *o = parse(
+	struct run *o = parse(
+		run,
 		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
 		"'far':{'port':{'dev':'a;b','counters':{'rx_pause':70}}}}}");
 
@@ -138,19 +150,21 @@ static void pause_frames_explain_a_stream(void **state)
 
 static void ignored_pause_frames_explain_nothing(void **state)
 {
-	json_object *o = parse(
+	struct run *o = parse(
+		run,
 		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
 		"'far':{'port':{'ignores_pause':true,'counters':{'rx_pause':70}}}}}");
 
 	judge_tcp(o);
-	assert_string_equal(res_str(o, "verdict.limit"), "undetermined");
-	json_object_put(o);
+	assert_string_equal(limit_name(o->verdict.limit), "undetermined");
+	record_free(o);
 }
 
 /* A far end of the first release reports the kernel's stale flag. */
 static void idle_time_shows_a_slow_writer(void **state)
 {
-	json_object *o = parse(
+	struct run *o = parse(
+		run,
 		"{'tcp':{'pattern':'reverse','goodput_bps':13e6,'ceiling_bps':9e8,"
 		"'far':{'socket':{'app_limited_percent':0,'busy_percent':4,"
 		"'sndbuf_full_percent':0,'rwnd_limited_percent':0}}}}");
@@ -161,13 +175,16 @@ static void idle_time_shows_a_slow_writer(void **state)
 
 static void too_little_is_undetermined(void **state)
 {
-	json_object *o = parse("{'tcp':{}}");
+	LOCAL(connections, all);
+	struct run *o = parse(run, "{'tcp':{'pattern':'stream'}}");
 
 	judge_tcp(o);
 	expect(o, "undetermined", "no data");
-	o = parse(
+	o = NEW(run);
+	parse_into(
+		&all,
 		"{'sockets':[{'goodput_bps':1e6,'send_bps':0,'receive_bps':1e6}]}");
-	judge_sockets(o);
+	judge_sockets(&all, &o->verdict);
 	expect(o, "undetermined", "at the sender");
 }
 

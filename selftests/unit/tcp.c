@@ -8,12 +8,12 @@
 #include <linux/sock_diag.h>
 #include <linux/tcp.h>
 
-#include "host/load.h"
-#include "peer/message.h"
-#include "peer/target.h"
-#include "render/tcp.h"
-#include "tcp/iperf3.h"
-#include "tcp/sockstat.h"
+#include "sys/load.h"
+#include "agent/message.h"
+#include "agent/target.h"
+#include "output/render.h"
+#include "tcp/client.h"
+#include "sys/sockstat.h"
 #include "tcp/summary.h"
 #include "tcp/tcp.h"
 
@@ -22,12 +22,14 @@
 #include <cmocka.h>
 
 #include "near.h"
+#include "parse.h"
 
-static json_object *tally_of(const struct tcp_info *info, size_t n, size_t len)
+static struct socket_stats *tally_of(const struct tcp_info *info, size_t n,
+				     size_t len)
 {
 	struct sock_sample before, now;
 	struct sock_tally tally = {};
-	json_object *o = res_new();
+	struct socket_stats *o = NEW(socket_stats);
 
 	for (size_t i = 0; i < n; i++) {
 		struct sock_raw raw = { &info[i], .info_len = len,
@@ -52,13 +54,13 @@ static void samples_add_up_across_a_wrap(void **state)
 		  .tcpi_min_rtt = 8,
 		  .tcpi_rwnd_limited = 500000 },
 	};
-	json_object *o = tally_of(info, 3, sizeof(*info));
+	struct socket_stats *o = tally_of(info, 3, sizeof(*info));
 
-	assert_near(res_num(o, "segments_out"), 12, 0);
-	assert_near(res_num(o, "rtt_ns"), 20000, 0);
-	assert_near(res_num(o, "rtt_min_ns"), 8000, 0);
-	assert_near(res_num(o, "rwnd_limited_percent"), 25, 0);
-	json_object_put(o);
+	assert_near(o->segments_out, 12, 0);
+	assert_near(o->rtt_ns, 20000, 0);
+	assert_near(o->rtt_min_ns, 8000, 0);
+	assert_near(o->rwnd_limited_percent, 25, 0);
+	record_free(o);
 }
 
 /* The kernel's flag belongs to its best rate so far, whenever that was. */
@@ -82,26 +84,25 @@ static void running_out_of_data_is_read_from_the_queue(void **state)
 			  .tcpi_unacked = rows[i].unacked,
 			  .tcpi_lost = rows[i].lost }
 		};
-		json_object *o = tally_of(info, 2, sizeof(*info));
+		struct socket_stats *o = tally_of(info, 2, sizeof(*info));
 
-		assert_near(res_num(o, "app_limited_percent"), rows[i].percent,
-			    0);
-		json_object_put(o);
+		assert_near(o->app_limited_percent, rows[i].percent, 0);
+		record_free(o);
 	}
 }
 
 static void what_an_old_kernel_lacks_is_null(void **state)
 {
 	const struct tcp_info info[2] = { {}, { .tcpi_total_retrans = 3 } };
-	json_object *o;
+	struct socket_stats *o;
 
 	o = tally_of(info, 2, offsetof(struct tcp_info, tcpi_pacing_rate));
-	assert_near(res_num(o, "retransmits"), 3, 0);
-	assert_null(res_get(o, "busy_percent"));
-	assert_null(res_get(o, "app_limited_percent"));
-	assert_null(res_get(o, "sndbuf_full_percent"));
-	assert_null(res_get(o, "acks_out"));
-	json_object_put(o);
+	assert_near(o->retransmits, 3, 0);
+	assert_false(known(o->busy_percent));
+	assert_false(known(o->app_limited_percent));
+	assert_false(known(o->sndbuf_full_percent));
+	assert_false(known(o->acks_out));
+	record_free(o);
 }
 
 /* Each span moves the kernel's count of bytes by 500 segments' worth. */
@@ -123,7 +124,7 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct sock_tally tally = {}, all = {};
-		json_object *o = res_new();
+		struct socket_stats *o = NEW(socket_stats);
 		struct sock_sample s[2];
 
 		for (int at = 0; at < 2; at++) {
@@ -146,10 +147,9 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 		tally_add(&tally, &s[0], &s[1]);
 		tally_merge(&all, &tally);
 		tally_report(o, &all);
-		assert_near(res_num(o, "arrived_bytes"), 500000, 0);
-		assert_near(res_num(o, "fresh_arrived_bytes"), rows[i].fresh,
-			    0);
-		json_object_put(o);
+		assert_near(o->arrived_bytes, 500000, 0);
+		assert_near(o->fresh_arrived_bytes, rows[i].fresh, 0);
+		record_free(o);
 	}
 }
 
@@ -162,13 +162,13 @@ static void what_was_sacked_before_is_not_fresh(void **state)
 		  .tcpi_bytes_acked = 60000,
 		  .tcpi_sacked = 5 },
 	};
-	json_object *o = tally_of(info, 3, sizeof(*info));
+	struct socket_stats *o = tally_of(info, 3, sizeof(*info));
 
-	assert_near(res_num(o, "fresh_acked_bytes"), 25000, 0);
-	json_object_put(o);
+	assert_near(o->fresh_acked_bytes, 25000, 0);
+	record_free(o);
 	o = tally_of(info + 1, 2, sizeof(*info));
-	assert_near(res_num(o, "fresh_acked_bytes"), 10000, 0);
-	json_object_put(o);
+	assert_near(o->fresh_acked_bytes, 10000, 0);
+	record_free(o);
 }
 
 static void goodput_is_no_more_than_arrived(void **state)
@@ -186,18 +186,18 @@ static void goodput_is_no_more_than_arrived(void **state)
 		{ "{'seconds':1,'received_bytes':95}", 65 },
 		{ "{}", 70 },
 	};
-	struct tcp_test test = { .pattern = PATTERN_STREAM };
+	struct tcp_test test = { tcp_test_type, .pattern = PATTERN_STREAM };
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *tcp = res_new(), *ends[2];
+		struct tcp_span *tcp = NEW(tcp_span);
 
-		ends[NEAR] = json_tokener_parse(
-			"{'seconds':1,'socket':{'acked_bytes':100,"
-			"'fresh_acked_bytes':70}}");
-		ends[FAR] = json_tokener_parse(rows[i].far);
-		tcp_summarize(tcp, &test, ends);
-		assert_near(res_num(tcp, "goodput_bps"), 8 * rows[i].bytes, 0);
-		json_object_put(tcp);
+		parse_into(&tcp->side[NEAR],
+			   "{'seconds':1,'socket':{'acked_bytes':100,"
+			   "'fresh_acked_bytes':70}}");
+		parse_into(&tcp->side[FAR], "%s", rows[i].far);
+		tcp_summarize(tcp, &test);
+		assert_near(tcp->goodput_bps, 8 * rows[i].bytes, 0);
+		record_free(tcp);
 	}
 }
 
@@ -208,37 +208,37 @@ static void in_flight_is_what_the_kernel_means_by_it(void **state)
 					    .tcpi_sacked = 60,
 					    .tcpi_lost = 10,
 					    .tcpi_retrans = 3 } };
-	json_object *o = tally_of(info, 2, sizeof(*info));
+	struct socket_stats *o = tally_of(info, 2, sizeof(*info));
 
-	assert_near(res_num(o, "in_flight_segments"), 33, 0);
-	json_object_put(o);
+	assert_near(o->in_flight_segments, 33, 0);
+	record_free(o);
 }
 
 static void what_the_kernel_has_yet_to_measure_is_null(void **state)
 {
 	const struct tcp_info info[2] = { {}, { .tcpi_rttvar = 250000 } };
-	json_object *o = tally_of(info, 2, sizeof(*info));
+	struct socket_stats *o = tally_of(info, 2, sizeof(*info));
 
-	assert_null(res_get(o, "delivery_rate_bps"));
-	assert_null(res_get(o, "rtt_ns"));
-	assert_null(res_get(o, "rtt_variation_ns"));
-	json_object_put(o);
+	assert_false(known(o->delivery_rate_bps));
+	assert_false(known(o->rtt_ns));
+	assert_false(known(o->rtt_variation_ns));
+	record_free(o);
 }
 
 static void an_acknowledged_syn_is_not_goodput(void **state)
 {
-	struct tcp_test test = { .pattern = PATTERN_CRR };
-	json_object *tcp = res_new(), *ends[2] = {};
+	struct tcp_test test = { tcp_test_type, .pattern = PATTERN_CRR };
+	struct tcp_span *tcp = NEW(tcp_span);
 
-	ends[NEAR] = json_tokener_parse(
-		"{'seconds':1,'socket':{'fresh_acked_bytes':20,"
-		"'transmitted_bytes':11,'resent_bytes':1}}");
-	tcp_summarize(tcp, &test, ends);
-	assert_near(res_num(tcp, "bytes"), 10, 0);
-	json_object_put(tcp);
+	parse_into(&tcp->side[NEAR],
+		   "{'seconds':1,'socket':{'fresh_acked_bytes':20,"
+		   "'transmitted_bytes':11,'resent_bytes':1}}");
+	tcp_summarize(tcp, &test);
+	assert_near(tcp->bytes, 10, 0);
+	record_free(tcp);
 }
 
-static void read_stat(struct load *load, int ticks)
+static void read_stat(struct load_reading *load, int ticks)
 {
 	static const int irqs[] = { 1, 3 };
 	FILE *stat = tmpfile();
@@ -256,30 +256,31 @@ static void read_stat(struct load *load, int ticks)
 
 static void one_full_core_among_16_is_shown(void **state)
 {
-	static struct load from, to;
-	json_object *o = res_new();
+	static struct load_reading from, to;
+	struct load *o = NEW(load);
 
 	read_stat(&from, 100);
 	read_stat(&to, 300);
 	load_report(o, &from, &to, 2, true);
-	assert_int_equal(res_len(o, "cores"), 16);
-	assert_near(res_num(o, "busiest.cpu"), 9, 0);
-	assert_near(res_num(o, "busiest.busy_percent"), 100, 0);
-	assert_near(res_num(o, "busiest.softirq_percent"), 75, 0);
-	assert_near(res_num(o, "mean_percent"), 6.25, 0);
-	assert_near(res_num(o, "busy_seconds"), 2, 0);
-	assert_near(res_num(o, "interrupts_per_second"), 300, 0);
+	assert_int_equal(o->cores.n, 16);
+	assert_near(o->busiest.cpu, 9, 0);
+	assert_near(o->busiest.busy_percent, 100, 0);
+	assert_near(o->busiest.softirq_percent, 75, 0);
+	assert_near(o->mean_percent, 6.25, 0);
+	assert_near(o->busy_seconds, 2, 0);
+	assert_near(o->interrupts_per_second, 300, 0);
 	assert_near(to.port_interrupts, 6, 0);
+	record_clear(o);
 	load_report(o, &to, &to, 0, true);
-	assert_null(res_get(o, "busiest"));
-	json_object_put(o);
+	assert_false(record_known(&o->busiest));
+	record_free(o);
 }
 
 /* One core's load, when its columns gain @gain in @seconds. */
-static json_object *load_of(double seconds, const u64 gain[TICKS_KINDS])
+static struct load *load_of(double seconds, const u64 gain[TICKS_KINDS])
 {
-	static struct load from, to;
-	json_object *o = res_new();
+	static struct load_reading from, to;
+	struct load *o = NEW(load);
 
 	for (int i = 0; i < TICKS_KINDS; i++) {
 		from.ticks[0][i] = 1000;
@@ -312,14 +313,14 @@ static void load_is_the_time_that_was_not_idle(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *o = load_of(rows[i].seconds, rows[i].gain);
+		struct load *o = load_of(rows[i].seconds, rows[i].gain);
 
-		assert_near(fmax(res_num(o, "busiest.busy_percent"), -1),
-			    rows[i].busy, 1e-9);
-		assert_near(fmax(res_num(o, "busiest.softirq_percent"), -1),
+		assert_near(fmax(o->busiest.busy_percent, -1), rows[i].busy,
+			    1e-9);
+		assert_near(fmax(o->busiest.softirq_percent, -1),
 			    rows[i].softirq, 1e-9);
-		assert_int_equal(res_len(o, "cores"), rows[i].busy >= 0);
-		json_object_put(o);
+		assert_int_equal(o->cores.n, rows[i].busy >= 0);
+		record_free(o);
 	}
 }
 
@@ -344,36 +345,40 @@ static void only_whole_objects_are_messages(void **state)
 		assert_null(o);
 	}
 	assert_int_equal(message_decode("{\"a\":1}junk", 7, &o), 0);
-	assert_int_equal(res_u64(o, "a"), 1);
+	assert_int_equal(json_object_get_int(json_object_object_get(o, "a")),
+			 1);
 	json_object_put(o);
 }
 
 static void a_test_survives_the_journey(void **state)
 {
+	LOCAL(tcp_test, got);
 	static const struct tcp_test sent = {
-		PATTERN_RR,
-		9,
-		2,
-		{ 3, 4 },
-		FOREVER,
-		5,
-		.mss = 88,
+		tcp_test_type,
+		.pattern = PATTERN_RR,
+		.flows = 9,
+		.burst = 2,
+		.size = { 3, 4 },
+		.time_ns = FOREVER,
+		.warmup_ns = 5,
+		.mss_bytes = 88,
 		.zerocopy = true,
 		.congestion = "bbr",
 		.cpus[FAR] = { 2, { 7, 0 } },
 	};
-	json_object *o = test_encode(&sent);
-	struct tcp_test got;
+	json_object *o = json_encode(&sent, NULL);
 
-	assert_int_equal(test_decode(o, &got), 0);
+	assert_int_equal(json_decode_request(o, &got), 0);
 	assert_memory_equal(&got, &sent, sizeof(got));
-	res_set_num(o, "burst", 1.5);
-	assert_int_equal(test_decode(o, &got), ERR_REFUSED);
+	json_object_object_add(o, "burst", json_object_new_double(1.5));
+	record_clear(&got);
+	assert_int_equal(json_decode_request(o, &got), ERR_REFUSED);
 	json_object_put(o);
 }
 
 static void iperf3_results_are_checked(void **state)
 {
+	LOCAL(tcp_side, o);
 	static const char *const texts[] = {
 		"{\"streams\":[{\"bytes\":8,\"start_time\":0,\"end_time\":2}]}",
 		"{\"streams\":[{\"bytes\":-1}]}",
@@ -381,15 +386,15 @@ static void iperf3_results_are_checked(void **state)
 		"{}",
 	};
 	struct tcp_test test = TCP_TEST_DEFAULTS;
-	json_object *o;
 
 	assert_int_equal(iperf3_decode(*texts, strlen(*texts), &test, &o), 0);
-	assert_near(res_num(o, "received_bytes") / res_num(o, "seconds"), 4, 0);
-	json_object_put(o);
-	for (size_t i = 1; i < ARRAY_SIZE(texts); i++)
+	assert_near(o.received_bytes / o.seconds, 4, 0);
+	for (size_t i = 1; i < ARRAY_SIZE(texts); i++) {
+		record_clear(&o);
 		assert_int_equal(iperf3_decode(texts[i], strlen(texts[i]),
 					       &test, &o),
 				 ERR_FAILED);
+	}
 }
 
 static void targets_are_split_or_refused(void **state)
@@ -419,10 +424,12 @@ static void targets_are_split_or_refused(void **state)
 
 static void a_far_ends_text_cannot_drive_the_terminal(void **state)
 {
-	json_object *o = json_tokener_parse(
-		"{'sweep':{'parameter':'\\u001b','points':[7,null]},"
+	struct result *o = parse(
+		result,
+		"{'command':'sockets',"
+		"'sweep':{'parameter':'\\u001b','points':[7,null]},"
 		"'sockets':[{'local':'\\u001b','goodput_bps':1},3],"
-		"'tcp':{'remote':'\\u001b','flows':[1,[]],'far':{'cpus':['x'],"
+		"'tcp':{'remote':'\\u001b','flows':[1,[]],'far':{'cpus':[0,'x'],"
 		"'congestion':'\\u001b[2J','port':{'dev':'\\u001b'},'load':5}}}");
 	size_t len;
 	char *text;
@@ -435,7 +442,7 @@ static void a_far_ends_text_cannot_drive_the_terminal(void **state)
 	assert_non_null(strstr(text, "?[2J"));
 	assert_null(strchr(text, '\033'));
 	free(text);
-	json_object_put(o);
+	record_free(o);
 }
 
 int main(void)

@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cli/units.h"
+#include "base/units.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

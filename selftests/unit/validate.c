@@ -5,66 +5,87 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "judge/marks.h"
+#include "judge/judge.h"
 #include "study/rfc2544.h"
-#include "traffic/traffic.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
 #include <cmocka.h>
 
+#include "parse.h"
 #include "simulator.h"
 
 static const struct marks min_99 = { 99, 99, NAN };
 
-/* Sets the outcome, and with it any error's message in "why". */
-static json_object *validate(struct simulation s, u32 size, double max_loss,
-			     u64 final_s, const struct marks *marks)
+/* Sets the outcome, and with it any error's message. */
+static struct result *validate(struct simulation s, u32 size, double max_loss,
+			       u64 final_s, const struct marks *marks)
 {
 	static rfc2544_test_fn *const each_way[] = { rfc2544_throughput,
 						     rfc2544_integrity,
 						     rfc2544_latency,
 						     rfc2544_back_to_back };
-	json_object *result = parse("{'dev':'eth0','to':'eth1'}"), *port;
+	struct result *result = parse(
+		result, "{'command':'validate','dev':'eth0','to':'eth1'}");
+	static struct host here;
 	static struct rfc2544 r;
 
 	sim = s;
 	sim.link_bps = sim.link_bps ?: 100e6;
 	sim.cpus = sim.cpus ?: 4;
-	port = parse("{'cpus':%u,'tx_queues':64}", sim.cpus);
 	r = (struct rfc2544){
-		.bench = { .job.link_bps = sim.link_bps,
+		.study = { .link.bps = sim.link_bps,
 			   .run = simulate,
-			   .result = result,
-			   .trials = res_array(result, "trials"),
-			   .end = { { { .dev = "eth0" }, port },
-				    { { .dev = "eth1" }, port } } },
+			   .log = &result->validate.log,
+			   .whole = &result->run },
+		.result = &result->validate,
 		.goal = { .max_loss = max_loss,
 			  .search_ns = NSEC_PER_SEC,
 			  .final_ns = final_s * NSEC_PER_SEC },
 		.latency_repeats = 1,
 		.burst_repeats = 1,
 	};
-	for (enum way_id way = WAY_FORWARD; way <= WAY_REVERSE; way++)
+	for (enum side side = NEAR; side <= FAR; side++) {
+		struct endpoint *end = &r.study.link.end[side];
+
+		snprintf(end->at.dev, sizeof(end->at.dev), "eth%d", side);
+		end->host = &here;
+		end->port = UNKNOWN(port_info);
+		end->port.port = side;
+		end->port.cpus = sim.cpus;
+		end->port.tx_queues = 64;
+	}
+	for (enum way way = WAY_FORWARD; way <= WAY_REVERSE; way++)
 		for (size_t i = 0; i < ARRAY_SIZE(each_way); i++)
 			assert_int_equal(
-				each_way[i](&r, &(struct series){ &r.bench, way,
+				each_way[i](&r, &(struct series){ &r.study, way,
 								  size }),
 				0);
 	assert_int_equal(
 		rfc2544_both_ways(&r,
-				  &(struct series){ &r.bench, WAY_BOTH, size }),
+				  &(struct series){ &r.study, WAY_BOTH, size }),
 		0);
-	judge_validate(result);
+	judge_validate(&result->validate, &result->run.verdict);
 	if (marks_of_validation(result, marks, 0))
-		res_set_str(result, "why", error_message());
-	json_object_put(port);
+		set_text(&result->error.message, error_message());
 	return result;
 }
 
-static double percent_of(json_object *result, enum way_id way)
+static const char *outcome_of(const struct result *r)
 {
-	return throughput_percent(res_at(throughput_rows(result, way), "", 0));
+	return text_of(outcome_names[r->outcome]);
+}
+
+static const struct way_tests *forward(const struct result *r)
+{
+	return &r->validate.way[WAY_FORWARD];
+}
+
+static double percent_of(const struct result *r, enum way way)
+{
+	if (way == WAY_BOTH)
+		return array_at(r->validate.both_ways, 0)->throughput_percent;
+	return array_at(r->validate.way[way].throughput, 0)->line_percent;
 }
 
 static void faults_and_outcomes(void **state)
@@ -72,7 +93,7 @@ static void faults_and_outcomes(void **state)
 	static const struct {
 		struct simulation sim;
 		const char *outcome, *limit;
-		enum way_id way;
+		enum way way;
 		double low, high; /* the throughput that way, in percent */
 	} rows[] = {
 		{ {}, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
@@ -160,34 +181,35 @@ static void faults_and_outcomes(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = validate(rows[i].sim, 1518, 0, 1, &min_99);
+		struct result *r = validate(rows[i].sim, 1518, 0, 1, &min_99);
 		double percent = percent_of(r, rows[i].way);
 
-		if (!res_is(r, "outcome", rows[i].outcome) ||
-		    !res_is(r, "verdict.limit", rows[i].limit) ||
-		    !res_is(r, "verdict.direction", way_name(rows[i].way)) ||
+		if (!text_is(outcome_of(r), rows[i].outcome) ||
+		    !text_is(limit_names[r->run.verdict.limit],
+			     rows[i].limit) ||
+		    r->run.verdict.direction != rows[i].way ||
 		    !(percent >= rows[i].low && percent <= rows[i].high) ||
-		    res_is(r, "outcome", "pass") == !!res_str(r, "why"))
+		    text_is(outcome_of(r), "pass") == !!r->error.message)
 			fail_msg("row %zu: %s at %g%%, %s, %s: %s", i,
-				 text_of(r, "outcome"), percent,
-				 text_of(r, "verdict.limit"),
-				 text_of(r, "verdict.direction"),
-				 text_of(r, "why"));
-		json_object_put(r);
+				 outcome_of(r), percent,
+				 limit_name(r->run.verdict.limit),
+				 text_of(way_names[r->run.verdict.direction]),
+				 text_of(r->error.message));
+		record_free(r);
 	}
 }
 
 static void unknown_loss_is_inconclusive(void **state)
 {
-	json_object *r =
+	struct result *r =
 		validate((struct simulation){ .way[0].uncounted = true }, 1518,
 			 0, 1, &(struct marks){ 0, NAN, NAN });
 
-	assert_string_equal(res_str(r, "outcome"), "inconclusive");
-	assert_string_equal(res_str(r, "verdict.limit"), "undetermined");
+	assert_string_equal(outcome_of(r), "inconclusive");
+	assert_string_equal(limit_name(r->run.verdict.limit), "undetermined");
 	assert_true(isnan(percent_of(r, WAY_FORWARD)));
-	assert_null(res_get(res_at(r, "back_to_back", 0), "frames"));
-	json_object_put(r);
+	assert_false(known(array_at(forward(r)->back_to_back, 0)->frames));
+	record_free(r);
 }
 
 static void each_mark_has_its_own_figure(void **state)
@@ -213,13 +235,13 @@ static void each_mark_has_its_own_figure(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = validate(rows[i].sim, 1518, rows[i].max_loss,
-					  1, &rows[i].marks);
+		struct result *r = validate(rows[i].sim, 1518, rows[i].max_loss,
+					    1, &rows[i].marks);
 
-		if (strcmp(text_of(r, "outcome"), rows[i].outcome) != 0)
-			fail_msg("row %zu: %s: %s", i, text_of(r, "outcome"),
-				 text_of(r, "why"));
-		json_object_put(r);
+		if (strcmp(outcome_of(r), rows[i].outcome) != 0)
+			fail_msg("row %zu: %s: %s", i, outcome_of(r),
+				 text_of(r->error.message));
+		record_free(r);
 	}
 }
 
@@ -228,64 +250,66 @@ static void workers_are_added_and_then_kept(void **state)
 	struct simulation host = { .link_bps = 10e9,
 				   .core_pps = 1.5e6,
 				   .cpus = 32 };
-	json_object *r = validate(host, 64, 0, 1, &min_99), *trial;
-	size_t first;
+	struct result *r = validate(host, 64, 0, 1, &min_99);
+	double first;
 
-	assert_string_equal(res_str(r, "outcome"), "pass");
-	assert_true(res_num(res_at(r, "throughput", 0), "pps") > 14.877e6);
-	json_object_put(r);
+	assert_string_equal(outcome_of(r), "pass");
+	assert_true(array_at(forward(r)->throughput, 0)->pps > 14.877e6);
+	record_free(r);
 
 	host.way[0].hop_share = 0.5;
 	r = validate(host, 64, 0, 1, &min_99);
 	assert_true(fabs(percent_of(r, WAY_FORWARD) - 49.85) < 0.15);
-	first = res_u64(res_at(r, "throughput", 0), "first_trial");
-	res_for_each(trial, r, "trials")
-		if (trial_i >= first && res_is(trial, "direction", "forward"))
-			assert_int_equal(res_len(res_at(trial, "ports", 0),
-						 "workers"),
+	first = array_at(forward(r)->throughput, 0)->first_trial;
+	assert_true(known(first));
+	for_each(trial, r->validate.trials)
+		if ((double)index_of(trial, r->validate.trials) >= first &&
+		    trial->direction == WAY_FORWARD)
+			assert_int_equal(array_at(trial->ports, 0)->workers.n,
 					 11);
-	json_object_put(r);
+	record_free(r);
 
 	host.way[0].hop_share = 0;
 	host.cpus = 5;
 	r = validate(host, 64, 0, 1, &min_99);
-	assert_true(fabs(res_num(res_at(r, "throughput", 0), "pps") - 7.5e6) <
+	assert_true(fabs(array_at(forward(r)->throughput, 0)->pps - 7.5e6) <
 		    1e3);
-	assert_string_equal(res_str(r, "outcome"), "inconclusive");
-	json_object_put(r);
+	assert_string_equal(outcome_of(r), "inconclusive");
+	record_free(r);
 }
 
 /* Half of a burst at the line rate waits, so a buffer of 1,000 takes 2,000. */
 static void burst_is_found_from_the_buffer(void **state)
 {
-	json_object *r =
+	struct result *r =
 		validate((struct simulation){ .way[0] = { 0.5, 1000 } }, 1518,
 			 0, 1, &min_99);
 
-	assert_in_range(res_u64(res_at(r, "back_to_back", 0), "frames"), 1900,
+	assert_in_range(array_at(forward(r)->back_to_back, 0)->frames, 1900,
 			2002);
-	assert_true(res_true(res_at(r, "reverse_back_to_back", 0), "at_least"));
-	json_object_put(r);
+	assert_true(array_at(r->validate.way[WAY_REVERSE].back_to_back, 0)
+			    ->at_least);
+	record_free(r);
 }
 
 static void long_trial_has_the_last_word(void **state)
 {
-	json_object *r = validate((struct simulation){ .way[0].loss = 1e-5 },
-				  1518, 0, 60, &min_99);
+	struct result *r = validate((struct simulation){ .way[0].loss = 1e-5 },
+				    1518, 0, 60, &min_99);
+	const struct run *first = array_at(r->validate.trials, 0);
 
-	assert_true(res_num(res_at(res_at(r, "trials", 0), "ports", 0),
-			    "rx.lost") == 0);
-	assert_string_equal(res_str(r, "outcome"), "fail");
+	assert_true(array_at(first->ports, 0)->rx.lost == 0);
+	assert_string_equal(outcome_of(r), "fail");
 	assert_true(percent_of(r, WAY_REVERSE) > 99.9);
-	json_object_put(r);
+	record_free(r);
 }
 
 static void sound_link_takes_a_trial_each_way(void **state)
 {
-	json_object *r = validate((struct simulation){}, 512, 0, 1, &min_99);
+	struct result *r = validate((struct simulation){}, 512, 0, 1, &min_99);
 
-	assert_int_equal(res_len(r, "trials"), WAYS);
-	json_object_put(r);
+	assert_int_equal(r->validate.trials.n, WAYS);
+	record_free(r);
 }
 
 static void loss_mark(void **state)
@@ -307,14 +331,16 @@ static void loss_mark(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_object *r = parse("{'ports':[{'rx':{'frames':95,%s}}]}",
-				       rows[i].rx);
+		struct result *r = parse(
+			result,
+			"{'command':'send','ports':[{'rx':{'frames':95,%s}}]}",
+			rows[i].rx);
 		int err = marks_of_loss(r, 2, rows[i].err);
 
-		if (!res_is(r, "outcome", rows[i].outcome) ||
-		    !err != res_is(r, "outcome", "pass"))
-			fail_msg("row %zu is %s", i, text_of(r, "outcome"));
-		json_object_put(r);
+		if (!text_is(outcome_of(r), rows[i].outcome) ||
+		    !err != text_is(outcome_of(r), "pass"))
+			fail_msg("row %zu is %s", i, outcome_of(r));
+		record_free(r);
 	}
 }
 

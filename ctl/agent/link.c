@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "agent/link.h"
+
+int link_init(struct link *link, const struct link_options *options)
+{
+	*link = (struct link){ .options = *options, .bps = NAN };
+	link->end[NEAR].port = UNKNOWN(port_info);
+	link->end[FAR].port = UNKNOWN(port_info);
+	if (options->dev && target_local(options->dev, &link->end[NEAR].at))
+		return ERR_REFUSED;
+	if (!options->to)
+		return 0;
+	if (!options->dev)
+		return target_local(options->to, &link->end[FAR].at);
+	return error_prefix(target_parse(options->to, &link->end[FAR].at),
+			    "--to");
+}
+
+int link_call(const struct link *link, enum side side, const struct op *op,
+	      struct port_request *request, void *reply)
+{
+	set_text(&request->dev, link->end[side].at.dev);
+	request->force = link->options.force;
+	return host_call(link->end[side].host, op, request, reply);
+}
+
+int link_open(struct link *link, enum claim claim)
+{
+	LOCAL(port_request, request);
+
+	request.alone = claim != CLAIM_SHARED;
+	request.study = claim == CLAIM_STUDY;
+	for (enum side side = NEAR; side <= FAR; side++) {
+		struct endpoint *end = &link->end[side];
+		int err;
+
+		if (!link_has(link, side))
+			continue;
+		err = host_open(end->at.host, link->options.rsh, &end->host);
+		if (err)
+			return err;
+		err = link_call(link, side, &port_ops[OP_PORT], &request,
+				&end->port);
+		if (err)
+			return err;
+		link->bps = link->options.bps ?:
+				    fmin(link->bps, end->port.link_bps);
+	}
+	return 0;
+}
+
+int link_inspect(const struct link *link, enum side side,
+		 struct inspected_port *port)
+{
+	LOCAL(port_request, request);
+	LOCAL(inspect_reply, reply);
+	int err;
+
+	err = link_call(link, side, &port_ops[OP_INSPECT], &request, &reply);
+	record_move(port, &reply.port);
+	return err;
+}
+
+void link_free(struct link *link)
+{
+	record_clear(&link->end[NEAR].port);
+	record_clear(&link->end[FAR].port);
+}

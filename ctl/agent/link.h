@@ -1,0 +1,58 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Two ports and what lies between them. A command opens its links once. Their
+ * claims, logins and XDP programs then last until hosts_close().
+ */
+#ifndef WR_AGENT_LINK_H
+#define WR_AGENT_LINK_H
+
+#include "agent/host.h"
+
+/* As the user gave them. Zeros are the defaults. */
+struct link_options {
+	const char *dev, *to; /* either may be NULL, for a link with one end */
+	const char *rsh;
+	double bps; /* 0 to believe the ports */
+	bool force, one_way;
+};
+
+struct endpoint {
+	struct target at;
+	struct host *host; /* NULL if the link has no such end */
+	struct port_info port;
+};
+
+struct link {
+	struct link_options options;
+	struct endpoint end[2]; /* by side */
+	double bps; /* the slower port's, unless the user knows better; or NAN */
+};
+
+/* Reads the names, and touches nothing. Free @link also on failure. */
+int link_init(struct link *link, const struct link_options *options);
+/* Logs in, and finds, guards and claims the ports. It changes nothing. */
+int link_open(struct link *link, enum claim claim);
+void link_free(struct link *link);
+
+/* Asks an op of one end that takes a port_request, whose name it fills in. */
+int link_call(const struct link *link, enum side side, const struct op *op,
+	      struct port_request *request, void *reply);
+int link_inspect(const struct link *link, enum side side,
+		 struct inspected_port *port);
+
+static inline bool link_has(const struct link *link, enum side side)
+{
+	return *link->end[side].at.dev;
+}
+
+static inline bool link_is_local(const struct link *link)
+{
+	return !*link->end[FAR].at.host;
+}
+
+static inline bool same_port(const struct endpoint *a, const struct endpoint *b)
+{
+	return a->host && a->host == b->host && a->port.port == b->port.port;
+}
+
+#endif

@@ -1,0 +1,108 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+
+#include <json-c/json_visit.h>
+
+#include "agent/message.h"
+#include "model/model.h"
+#include "sys/address.h"
+
+/* The parser lets NaN in, which would then make our own output invalid. */
+static int check_number(json_object *o, int flags, json_object *parent,
+			const char *key, size_t *index, void *arg)
+{
+	if (json_object_is_type(o, json_type_double) &&
+	    !isfinite(json_object_get_double(o)))
+		return JSON_C_VISIT_RETURN_ERROR;
+	return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+int message_decode(const void *body, size_t len, json_object **message)
+{
+	json_tokener *parser;
+	bool whole;
+
+	*message = NULL;
+	if (len > MESSAGE_REPLY_MAX ||
+	    json_parse_cost(body, len) > MESSAGE_MEMORY_MAX)
+		return fail(
+			"it sent a message that would take over %d MiB of memory",
+			MESSAGE_MEMORY_MAX >> 20);
+	parser = must(json_tokener_new_ex(MESSAGE_DEPTH_MAX));
+	json_tokener_set_flags(parser, JSON_TOKENER_STRICT |
+					       JSON_TOKENER_VALIDATE_UTF8);
+	*message = json_tokener_parse_ex(parser, body, (int)len);
+	whole = json_tokener_get_parse_end(parser) == len;
+	json_tokener_free(parser);
+	if (whole && json_object_is_type(*message, json_type_object) &&
+	    !json_c_visit(*message, 0, check_number, NULL))
+		return 0;
+	json_object_put(*message);
+	*message = NULL;
+	return fail("it sent a garbled message");
+}
+
+int message_read(int fd, size_t max, u64 deadline, json_object **message)
+{
+	char *body;
+	u32 len;
+	int err;
+
+	*message = NULL;
+	err = read_all(fd, &len, sizeof(len), deadline);
+	if (err || !len)
+		return err;
+	if (ntohl(len) > max)
+		return fail("it sent '%.4s', which does not start a message "
+			    "of at most %zu bytes",
+			    (char *)&len, max);
+	len = ntohl(len);
+	body = malloc(len);
+	if (!body)
+		return fail("there is no memory for its message");
+	err = read_all(fd, body, len, deadline);
+	if (!err)
+		err = message_decode(body, len, message);
+	free(body);
+	return err;
+}
+
+int message_write(int fd, json_object *message, u64 deadline)
+{
+	const char *body = "";
+	size_t len = 0;
+	u32 *frame;
+	int err;
+
+	if (message)
+		body = json_object_to_json_string_length(
+			message, JSON_C_TO_STRING_PLAIN, &len);
+	frame = body ? malloc(sizeof(*frame) + len) : NULL;
+	if (!frame)
+		return fail("there is no memory for a message");
+	*frame = htonl(len);
+	memcpy(frame + 1, body, len);
+	err = write_all(fd, frame, sizeof(*frame) + len, deadline);
+	free(frame);
+	return err;
+}
+
+int message_reply(int fd, json_object *reply, int err, u64 deadline)
+{
+	LOCAL(reply_status, status);
+	json_object *message;
+
+	status.ok = maybe(!err);
+	status.refused = err == ERR_REFUSED;
+	set_text(&status.error, err ? error_message() : NULL);
+	message = json_encode(&status, NULL);
+	if (reply) {
+		json_object_object_foreach(reply, key, value)
+			json_object_object_add(message, key,
+					       json_object_get(value));
+	}
+	json_object_put(reply);
+	err = message_write(fd, message, deadline);
+	json_object_put(message);
+	return err;
+}

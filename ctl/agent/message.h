@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A message is four bytes of big-endian length and that many bytes of one JSON
+ * object. A length of zero is a heartbeat, which gets no answer.
+ *
+ * A request has "op". Its reply has "ok", and when that is false "error" and
+ * "refused". The first request is "hello", and both sides' carry "protocol".
+ * Since release 1.1 the reply also lists what the far end "supports".
+ */
+#ifndef WR_MESSAGE_H
+#define WR_MESSAGE_H
+
+#include <json-c/json.h>
+
+#include "base/json.h"
+
+#define PEER_PROTOCOL 1
+
+#define MESSAGE_REQUEST_MAX (64 << 10)
+#define MESSAGE_REPLY_MAX (16 << 20)
+#define MESSAGE_MEMORY_MAX (256 << 20)
+#define MESSAGE_DEPTH_MAX 12
+
+/* Decodes what follows the length. The caller puts @message. */
+int message_decode(const void *body, size_t len, json_object **message);
+
+/* A NULL @message is a heartbeat. They fail as read_all() does. */
+int message_read(int fd, size_t max, u64 deadline, json_object **message);
+int message_write(int fd, json_object *message, u64 deadline);
+
+/* Takes over @reply, which may be NULL, and sends it with the status @err. */
+int message_reply(int fd, json_object *reply, int err, u64 deadline);
+
+#endif

@@ -1,0 +1,244 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <pthread.h>
+#include <signal.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "agent/host.h"
+#include "agent/message.h"
+#include "agent/peer.h"
+#include "agent/shell.h"
+
+#define HEARTBEAT_NS (500 * NSEC_PER_MSEC)
+/* Someone may have to type a password. */
+#define LOGIN_TIMEOUT_NS (120 * NSEC_PER_SEC)
+
+struct peer {
+	int fd;
+	char *name;
+	char *lost; /* the message, once the session is of no more use */
+	struct shell shell;
+	struct hello hello; /* its answer; release 1.0 lists no support */
+
+	pthread_t heart;
+	pthread_mutex_t lock; /* covers writing to @fd, and @beating */
+	pthread_cond_t wake;
+	bool beating;
+};
+
+static void *beat(void *arg)
+{
+	struct peer *peer = arg;
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	pthread_mutex_lock(&peer->lock);
+	while (peer->beating) {
+		struct timespec next = to_timespec(now_ns() + HEARTBEAT_NS);
+
+		if (pthread_cond_clockwait(&peer->wake, &peer->lock,
+					   CLOCK_MONOTONIC, &next) &&
+		    message_write(peer->fd, NULL, now_ns() + HOST_TIMEOUT_NS))
+			break;
+	}
+	pthread_mutex_unlock(&peer->lock);
+	return NULL;
+}
+
+static int lose(struct peer *peer)
+{
+	char words[400];
+
+	if (shell_last_words(&peer->shell, words, sizeof(words)))
+		error_set("%s (%s)", error_message(), words);
+	if (peer->beating)
+		error_prefix(ERR_FAILED, "lost the far end, %s", peer->name);
+	else if (peer->shell.pid)
+		error_set("cannot start 'wirerate serve --stdio' on %s: %s; "
+			  "check that you can log in there, that wirerate is "
+			  "on the PATH, and that the login prints nothing",
+			  peer->name, error_message());
+	else
+		error_set("%s does not answer as 'wirerate serve' does: %s",
+			  peer->name, error_message());
+	peer->lost = must(strdup(error_message()));
+	return ERR_FAILED;
+}
+
+static int read_reply(struct peer *peer, u64 deadline,
+		      struct reply_status *status, void *reply)
+{
+	size_t memory = DECODE_MEMORY_MAX;
+	json_object *json;
+	int err = message_read(peer->fd, MESSAGE_REPLY_MAX, deadline, &json);
+
+	if (!err)
+		err = json_decode(json, status, &memory);
+	if (!err)
+		err = json_decode(json, reply, &memory);
+	json_object_put(json);
+	if (!err && !record_known(status) &&
+	    (reply != &peer->hello || !known(peer->hello.protocol)))
+		return fail("it sent a message that is no reply");
+	return err;
+}
+
+/* Takes over @request. */
+static int exchange(struct peer *peer, const char *op, json_object *request,
+		    u64 timeout_ns, void *reply)
+{
+	u64 deadline = now_ns() + timeout_ns;
+	LOCAL(reply_status, status);
+	int err;
+
+	json_object_object_add(request, "op", must(json_object_new_string(op)));
+	pthread_mutex_lock(&peer->lock);
+	err = message_write(peer->fd, request, deadline);
+	pthread_mutex_unlock(&peer->lock);
+	json_object_put(request);
+	if (err || read_reply(peer, deadline, &status, reply))
+		return lose(peer);
+	if (status.ok.yes)
+		return 0;
+	error_set("%s: %s", peer->name, status.error ?: "failed");
+	return status.refused ? ERR_REFUSED : ERR_FAILED;
+}
+
+bool peer_supports(const struct peer *peer, const char *feature)
+{
+	for_each(line, peer->hello.supports)
+		if (text_is(line->text, feature))
+			return true;
+	return false;
+}
+
+struct support {
+	const struct peer *peer;
+	const struct op *op;
+	const char *lacking;
+};
+
+static bool is_supported(const struct field *f, bool is_known, void *arg)
+{
+	struct support *s = arg;
+	char name[128];
+
+	snprintf(name, sizeof(name), "%s.%s", s->op->name, field_key(f));
+	if (s->peer->hello.supports.n ? peer_supports(s->peer, name) :
+					!f->added)
+		return true;
+	if (is_known && !f->hint)
+		s->lacking = field_key(f);
+	return false;
+}
+
+int peer_call(struct peer *peer, const struct op *op, const void *request,
+	      void *reply)
+{
+	struct support support = { peer, op };
+	json_object *json;
+
+	if (peer->lost)
+		return fail("%s", peer->lost);
+	json = json_encode(request,
+			   &(struct json_filter){ is_supported, &support });
+	if (peer->hello.supports.n && !peer_supports(peer, op->name))
+		support.lacking = op->name;
+	if (!support.lacking)
+		return exchange(peer, op->name, json,
+				MAX(op->seconds * NSEC_PER_SEC,
+				    HOST_TIMEOUT_NS),
+				reply);
+	json_object_put(json);
+	return refuse("%s does not support '%s'; upgrade wirerate there",
+		      peer->name, support.lacking);
+}
+
+static int greet(struct peer *peer, u64 timeout_ns)
+{
+	LOCAL(hello, hello);
+	double protocol;
+	int err;
+
+	hello.protocol = PEER_PROTOCOL;
+	err = exchange(peer, "hello", json_encode(&hello, NULL), timeout_ns,
+		       &peer->hello);
+	protocol = peer->hello.protocol;
+	if (protocol != PEER_PROTOCOL && !(err && isnan(protocol)))
+		return fail("%s speaks protocol version %g and this wirerate "
+			    "version %d; install the same release at both ends",
+			    peer->name, protocol, PEER_PROTOCOL);
+	if (err)
+		return ERR_FAILED;
+
+	peer->beating = true;
+	errno = pthread_create(&peer->heart, NULL, beat, peer);
+	if (!errno)
+		return 0;
+	peer->beating = false;
+	return fail("cannot start a thread: %m");
+}
+
+static int open_session(int fd, const char *name, const struct shell *shell,
+			struct peer **opened)
+{
+	struct peer *peer = must(malloc(sizeof(*peer)));
+	int err;
+
+	*peer = (struct peer){
+		.fd = fd,
+		.name = must(strdup(name)),
+		.shell = *shell,
+		.hello = UNKNOWN(hello),
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.wake = PTHREAD_COND_INITIALIZER,
+	};
+	err = greet(peer, shell->pid ? LOGIN_TIMEOUT_NS : HOST_TIMEOUT_NS);
+	if (err)
+		peer_close(peer);
+	*opened = err ? NULL : peer;
+	return err;
+}
+
+int peer_spawn(const char *host, const char *rsh, struct peer **peer)
+{
+	struct shell shell;
+	int fd = shell_start(&shell, host, rsh);
+
+	*peer = NULL;
+	if (fd < 0)
+		return fd;
+	return open_session(fd, *host ? host : "this host", &shell, peer);
+}
+
+int peer_adopt(int fd, const char *name, struct peer **peer)
+{
+	return open_session(fd, name, &(struct shell){}, peer);
+}
+
+void peer_close(struct peer *peer)
+{
+	if (!peer)
+		return;
+	/* This also frees a heartbeat that cannot be written. */
+	shutdown(peer->fd, SHUT_WR);
+	if (peer->beating) {
+		pthread_mutex_lock(&peer->lock);
+		peer->beating = false;
+		pthread_cond_signal(&peer->wake);
+		pthread_mutex_unlock(&peer->lock);
+		pthread_join(peer->heart, NULL);
+	}
+	shell_end(&peer->shell, !peer->lost);
+	close(peer->fd);
+	record_clear(&peer->hello);
+	free(peer->lost);
+	free(peer->name);
+	free(peer);
+}
+
+bool peer_lost(const struct peer *peer)
+{
+	return peer->lost;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The client's side of a session with "wirerate serve". While a peer is open a
+ * thread sends heartbeats, which hold the far end's lease: if this process
+ * dies or stops, or the path is cut, the far end cleans up and exits.
+ */
+#ifndef WR_PEER_H
+#define WR_PEER_H
+
+#include "agent/session.h"
+
+struct peer;
+
+/*
+ * Runs "ssh HOST wirerate serve --stdio", or @rsh in place of ssh. @host comes
+ * from target_parse(); when it is empty, this program is run here instead.
+ */
+int peer_spawn(const char *host, const char *rsh, struct peer **peer);
+/* Takes over @fd, which is connected to a listening server called @name. */
+int peer_adopt(int fd, const char *name, struct peer **peer);
+/* Ends the session and gives the far end time to clean up. Accepts NULL. */
+void peer_close(struct peer *peer);
+
+/* As host_call(). The far end's error has the peer's name in front. */
+int peer_call(struct peer *peer, const struct op *op, const void *request,
+	      void *reply);
+bool peer_supports(const struct peer *peer, const char *feature);
+bool peer_lost(const struct peer *peer);
+
+#endif

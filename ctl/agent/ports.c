@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "agent/ports.h"
+#include "model/traffic.h"
+#include "sys/inspect.h"
+#include "sys/module.h"
+
+#define CARRIER_WAIT_NS (2 * NSEC_PER_SEC)
+
+struct agent_ports agent_ports;
+
+int agent_find_port(const char *dev, bool force, struct port *port)
+{
+	int err = port_find(dev ?: "", port);
+
+	return err || force ? err : port_guard(port);
+}
+
+int agent_ready_port(struct port *port)
+{
+	return port_ready(port, CARRIER_WAIT_NS);
+}
+
+struct port_use {
+	const char *dev;
+	bool found;
+};
+
+static void find_stream(const struct stream_state *state, void *arg)
+{
+	struct port_use *use = arg;
+
+	use->found |= !strcmp(state->ifname, use->dev);
+}
+
+static void find_receiver(const struct receiver_state *state, void *arg)
+{
+	struct port_use *use = arg;
+
+	use->found |= !strcmp(state->ifname, use->dev);
+}
+
+int agent_claim_alone(const struct port *port, enum claim claim)
+{
+	struct port_use use = { port->name };
+	struct module module = {};
+	int err = module_open(&module, true);
+
+	if (!err)
+		err = claim_port(port, claim);
+	if (!err)
+		err = module_streams(&module, 0, find_stream, &use);
+	if (!err)
+		err = module_receivers(&module, 0, find_receiver, &use);
+	module_close(&module);
+	return !err && use.found ? claim_refusal(port) : err;
+}
+
+static void describe(struct port_info *info, const struct port *port)
+{
+	cpu_set_t cpus;
+
+	cpus_given(&cpus);
+	set_text(&info->dev, port->name);
+	set_text(&info->driver, *port->driver ? port->driver : NULL);
+	info->mac = be_get(port->mac, sizeof(port->mac));
+	info->mtu = port->mtu;
+	info->tx_queues = port->tx_queues;
+	info->link_bps = port->link_bps;
+	info->cpus = CPU_COUNT(&cpus);
+	info->adapter = *port->bus_id;
+}
+
+static int on_port(const struct session *s, const void *request, void *reply)
+{
+	const struct port_request *in = request;
+	struct agent_ports *all = &agent_ports;
+	struct port_info *info = reply;
+	unsigned int i = 0;
+	struct port port;
+	int err;
+
+	err = agent_find_port(in->dev, in->force, &port);
+	if (!err)
+		err = claim_port(&port, CLAIM_SHARED);
+	if (!err)
+		err = agent_ready_port(&port);
+	if (!err && in->alone)
+		err = agent_claim_alone(&port,
+					in->study ? CLAIM_STUDY : CLAIM_RESET);
+	if (err)
+		return err;
+
+	while (i < all->n && all->port[i].ifindex != port.ifindex)
+		i++;
+	if (i == AGENT_PORTS_MAX)
+		return refuse("more than %d ports", AGENT_PORTS_MAX);
+	all->receives[i] = in->receives || (i < all->n && all->receives[i]);
+	all->port[i] = port;
+	all->n = MAX(all->n, i + 1);
+	info->port = i;
+	describe(info, &port);
+	return 0;
+}
+
+static int on_inspect(const struct session *s, const void *request, void *reply)
+{
+	const struct port_request *in = request;
+	struct inspect_reply *out = reply;
+	struct port port;
+	int err = agent_find_port(in->dev, true, &port);
+
+	if (!err)
+		inspect_port(&port, &out->port);
+	return err;
+}
+
+const struct op port_ops[PORT_OPS + 1] = {
+	[OP_PORT] = { "raw-port", on_port, port_request_type, port_info_type },
+	[OP_INSPECT] = { "raw-inspect", on_inspect, port_request_type,
+			 inspect_reply_type },
+};

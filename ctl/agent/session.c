@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/ioctl.h>
+
+#include "agent/message.h"
+#include "agent/session.h"
+#include "base/interrupt.h"
+
+/* A listener's clients often share the loaded link with their test. */
+#define PUBLIC_LEASE_NS (15 * NSEC_PER_SEC)
+#define UNDO_MAX 4
+
+static void (*undoers[UNDO_MAX])(void);
+
+void agent_on_close(void (*undo)(void))
+{
+	size_t i = 0;
+
+	while (undoers[i] && undoers[i] != undo)
+		i++;
+	undoers[i] = undo;
+}
+
+void agent_close(void)
+{
+	for (size_t i = 0; i < UNDO_MAX && undoers[i]; i++)
+		undoers[i]();
+	memset(undoers, 0, sizeof(undoers));
+}
+
+static void list_keys(struct line_array *list, const char *op,
+		      const struct record *table)
+{
+	for_each_field(f, table) {
+		line_add(list, "%s.%s", op, field_key(f));
+		if (f->type && f->kind != FIELD_MAP)
+			list_keys(list, op, f->type());
+	}
+}
+
+/* A later client may say more in its hello, so that alone is read loosely. */
+static int greet(const struct session *session, const char *name,
+		 json_object *request, json_object **reply)
+{
+	size_t memory = DECODE_MEMORY_MAX;
+	LOCAL(hello, theirs);
+	LOCAL(hello, ours);
+
+	ours.protocol = PEER_PROTOCOL;
+	line_add(&ours.supports, FEATURE_RANDOM_PAYLOAD);
+	for (const struct op *const *table = session->tables; *table; table++) {
+		for (const struct op *op = *table; op->name; op++) {
+			line_add(&ours.supports, "%s", op->name);
+			list_keys(&ours.supports, op->name, op->request());
+		}
+	}
+	*reply = json_encode(&ours, NULL);
+	json_decode(request, &theirs, &memory);
+	if (strcmp(name, "hello") != 0)
+		return fail("the first request must be 'hello'");
+	if (theirs.protocol != PEER_PROTOCOL)
+		return fail("the client speaks protocol version %g, not %d",
+			    theirs.protocol, PEER_PROTOCOL);
+	return 0;
+}
+
+static const struct op *find_op(const struct session *session, const char *name)
+{
+	for (const struct op *const *table = session->tables; *table; table++)
+		for (const struct op *op = *table; op->name; op++)
+			if (!strcmp(op->name, name))
+				return op;
+	return NULL;
+}
+
+static int dispatch(const struct session *session, const char *name,
+		    json_object *request, json_object **reply)
+{
+	const struct op *op = find_op(session, name);
+	void *in, *out;
+	int err;
+
+	if (!op)
+		return refuse(
+			"'%.40s' is not a request that this release knows",
+			name);
+	if (!op->public && !session->trusted)
+		return refuse("'%s' is served only over ssh", name);
+	in = record_new(op->request);
+	out = record_new(op->reply);
+	err = json_decode_request(request, in);
+	if (!err)
+		err = op->handle(session, in, out);
+	*reply = json_encode(out, NULL);
+	record_free(in);
+	record_free(out);
+	return err;
+}
+
+static u64 lease_end(const struct session *session, bool greeted)
+{
+	return now_ns() + (greeted && !session->trusted ? PUBLIC_LEASE_NS :
+							  SESSION_LEASE_NS);
+}
+
+/* A failed request is the client's business, unless it is the hello. */
+static int answer(const struct session *session, json_object *request,
+		  bool greeted)
+{
+	json_object *op =
+		json_object_get(json_object_object_get(request, "op"));
+	const char *name = json_object_get_string(op) ?: "";
+	json_object *reply = NULL;
+	int err, lost;
+
+	if (request)
+		json_object_object_del(request, "op");
+	if (greeted)
+		err = dispatch(session, name, request, &reply);
+	else
+		err = greet(session, name, request, &reply);
+	json_object_put(op);
+	lost = message_reply(session->out, reply, err,
+			     lease_end(session, greeted));
+	if (lost)
+		return lost;
+	return greeted ? 0 : err;
+}
+
+static int converse(const struct session *session)
+{
+	for (bool greeted = false;; greeted = true) {
+		u64 deadline = lease_end(session, greeted);
+		bool readable = wait_until(deadline, session->in);
+		json_object *request;
+		int err, waiting;
+
+		if (interrupted())
+			return 0;
+		if (now_ns() > session->deadline)
+			return fail("its time is up");
+		if (readable && !ioctl(session->in, FIONREAD, &waiting) &&
+		    !waiting)
+			return 0;
+		err = message_read(session->in, MESSAGE_REQUEST_MAX, deadline,
+				   &request);
+		if (!err && (request || !greeted))
+			err = answer(session, request, greeted);
+		json_object_put(request);
+		if (err)
+			return err;
+	}
+}
+
+int session_run(const struct session *session)
+{
+	int err = converse(session);
+
+	agent_close();
+	return error_prefix(err, "dropped the client");
+}
+
+void session_decline(int fd)
+{
+	message_reply(fd, NULL, ERR_FAILED, 0);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An agent does one host's share of a test. It takes the same requests whether
+ * it is this process or "wirerate serve" elsewhere. A process has one agent, so
+ * handlers keep their state in static variables.
+ */
+#ifndef WR_AGENT_SESSION_H
+#define WR_AGENT_SESSION_H
+
+#include "model/model.h"
+
+#define PEER_PORT 5301
+
+/* A session that hears nothing for this long cleans up and ends. */
+#define SESSION_LEASE_NS (4 * NSEC_PER_SEC)
+
+/* What a far end may support, beyond its ops and their keys. */
+#define FEATURE_RANDOM_PAYLOAD "random-payload"
+
+struct session {
+	const struct op *const
+		*tables; /* of the ops that it serves; ends in NULL */
+	int in, out;
+	/* Over --stdio: the client has logged in, and has the user's rights. */
+	bool trusted;
+	unsigned int slot; /* differs among a listener's live sessions */
+	u64 deadline; /* when it ends at the latest, or FOREVER */
+};
+
+struct op {
+	const char *name; /* NULL ends a table */
+	/*
+	 * @request has the right types, but is only the client's word. @reply is
+	 * sent also on failure. The lease is not watched meanwhile, so be brief.
+	 */
+	int (*handle)(const struct session *session, const void *request,
+		      void *reply);
+	record_type *request, *reply;
+	unsigned int seconds; /* that it may take, if it waits for something */
+	bool public; /* a listener serves it too */
+};
+
+/* Serves requests until the client leaves. Fails if it leaves rudely. */
+int session_run(const struct session *session);
+
+/* Answers a client that cannot be served with the recorded message. */
+void session_decline(int fd);
+
+/* Has agent_close() call @undo, once however often it is named. */
+void agent_on_close(void (*undo)(void));
+/* The end of a session or of a command, however it came. */
+void agent_close(void);
+
+#endif

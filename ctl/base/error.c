@@ -1,0 +1,49 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/error.h"
+
+static __thread char message[ERROR_MAX];
+
+void error_set(const char *fmt, ...)
+{
+	char text[sizeof(message)];
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(text, sizeof(text), fmt, ap);
+	va_end(ap);
+	memcpy(message, text, strlen(text) + 1);
+}
+
+const char *error_message(void)
+{
+	return message;
+}
+
+int error_prefix(int err, const char *fmt, ...)
+{
+	char prefix[512];
+	va_list ap;
+
+	if (!err)
+		return 0;
+	va_start(ap, fmt);
+	vsnprintf(prefix, sizeof(prefix), fmt, ap);
+	va_end(ap);
+	error_set("%s: %s", prefix, message);
+	return err;
+}
+
+void error_keep(struct error *kept, int err)
+{
+	if (!err || kept->err)
+		return;
+	kept->err = err;
+	memcpy(kept->message, message, sizeof(message));
+}
+
+int error_resume(const struct error *kept)
+{
+	if (kept->err)
+		error_set("%s", kept->message);
+	return kept->err;
+}

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdarg.h>
+
+#include "base/format.h"
+
+static __printf(2, 3) struct fmt if_known(double value, const char *fmt, ...)
+{
+	struct fmt f = { "unknown" };
+	va_list ap;
+
+	va_start(ap, fmt);
+	if (isfinite(value))
+		vsnprintf(f.s, sizeof(f.s), fmt, ap);
+	va_end(ap);
+	return f;
+}
+
+struct fmt fmt_count(double n)
+{
+	struct fmt digits = if_known(n, "%.0f", n), f = { "" };
+	size_t len = strlen(digits.s), at = 0;
+
+	if (!(n >= 0 && n < 1e30))
+		return digits;
+	for (size_t i = 0; i < len; i++) {
+		if (i && (len - i) % 3 == 0)
+			f.s[at++] = ',';
+		f.s[at++] = digits.s[i];
+	}
+	return f;
+}
+
+struct fmt fmt_si(double value, const char *unit)
+{
+	static const char *const prefix[] = { "", "k", "M", "G", "T" };
+	size_t i = 0;
+	int decimals;
+
+	for (; value >= 999.95 && i < ARRAY_SIZE(prefix) - 1; i++)
+		value /= 1000;
+	decimals = value >= 99.995 ? 1 : 2;
+	if (value < 9.9995 && (i || (value > 0 && value < 0.1)))
+		decimals = 3;
+	return if_known(value, "%.*f %s%s", decimals, value, prefix[i], unit);
+}
+
+struct fmt fmt_bytes(double bytes)
+{
+	static const char *const unit[] = { "B", "KiB", "MiB", "GiB", "TiB" };
+	size_t i = 0;
+
+	/* A small size that is not a whole number of KiB stays exact. */
+	if (bytes < 100000 && fmod(bytes, 1024) != 0)
+		return if_known(bytes, "%.0f B", bytes);
+	for (; bytes >= 1024 && i < ARRAY_SIZE(unit) - 1; i++)
+		bytes /= 1024;
+	return if_known(bytes, "%.4g %s", bytes, unit[i]);
+}
+
+struct fmt fmt_ns(double ns)
+{
+	static const char *const unit[] = { "ns", "us", "ms", "s" };
+	size_t i = 0;
+
+	for (; ns >= 999.5 && i < ARRAY_SIZE(unit) - 1; i++)
+		ns /= 1000;
+	return if_known(ns, ns >= 999.5 ? "%.0f %s" : "%.3g %s", ns, unit[i]);
+}
+
+struct fmt fmt_percent(double percent)
+{
+	/* A loss of one frame in millions must not read as none. */
+	if (percent > 0 && percent < 0.1)
+		return if_known(percent, "%.2g%%", percent);
+	return if_known(percent, "%.1f%%", percent);
+}
+
+struct fmt word_of(const char *name)
+{
+	static const char quote[] = "'\\''";
+	bool plain = true;
+	struct fmt f;
+	size_t at = 0;
+
+	name = text_of(name);
+	for (const char *p = name; *p; p++)
+		plain &= isalnum((u8)*p) || strchr("_-.:@", *p);
+	if (!plain)
+		f.s[at++] = '\'';
+	for (; *name; name++) {
+		if (at + sizeof(quote) >= sizeof(f.s))
+			return (struct fmt){ "NAME" };
+		if (*name == '\'')
+			at += snprintf(f.s + at, sizeof(quote), "%s", quote);
+		else
+			f.s[at++] = *name;
+	}
+	snprintf(f.s + at, sizeof(f.s) - at, "%s", plain ? "" : "'");
+	return f;
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Figures and names as words, for messages, verdicts and renderings alike. */
+#ifndef WR_FORMAT_H
+#define WR_FORMAT_H
+
+#include "base/util.h"
+
+static inline const char *text_of(const char *text)
+{
+	return text ?: "unknown";
+}
+
+/* Use the member in the same expression: printf("%s", fmt_ns(t).s). */
+struct fmt {
+	char s[48];
+};
+
+/* A name, quoted for a shell if it needs to be. */
+struct fmt word_of(const char *name);
+
+struct fmt fmt_count(double n); /* 1,488,095 */
+struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */
+struct fmt fmt_bytes(double bytes); /* 32 KiB */
+struct fmt fmt_ns(double ns); /* 12.3 us */
+struct fmt fmt_percent(double percent); /* 99.8% */
+
+#define BPS(x) fmt_si(x, "b/s").s
+#define BYTES(x) fmt_bytes(round(x)).s
+#define COUNT(x) fmt_count(x).s
+#define NS(x) fmt_ns(x).s
+#define PERCENT(x) fmt_percent(x).s
+#define PPS(x) fmt_si(x, "pps").s
+#define SECONDS(x) fmt_ns((x)*NSEC_PER_SEC).s
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* During a run, SIGINT, SIGTERM and SIGHUP only ask for it to end. */
+#ifndef WR_INTERRUPT_H
+#define WR_INTERRUPT_H
+
+#include "base/error.h"
+
+int interrupt_init(void);
+/* Acts as a signal would. */
+void interrupt_raise(void);
+bool interrupted(void);
+/* Readable from the first interruption on. */
+int interrupt_fd(void);
+
+/*
+ * Sleeps until @deadline on now_ns(), which may be FOREVER, or until @fd, if
+ * not negative, is readable; returns whether it is. A new interruption also
+ * ends the sleep, but one from before does not, so that clean-up can wait too.
+ */
+bool wait_until(u64 deadline, int fd);
+
+#define WAIT_FDS_MAX 8
+/* The same, for whichever of @n descriptors is readable first. */
+bool wait_for_any(u64 deadline, const int *fds, size_t n);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Records to and from JSON, by their tables. */
+#ifndef WR_BASE_JSON_H
+#define WR_BASE_JSON_H
+
+#include "base/error.h"
+#include "base/record.h"
+
+/* For decoding one message. */
+#define DECODE_MEMORY_MAX (256 << 20)
+
+struct json_object;
+
+/* Leaves out the fields that it does not allow. */
+struct json_filter {
+	bool (*allows)(const struct field *f, bool is_known, void *arg);
+	void *arg;
+};
+
+/* @filter may be NULL. Each byte of text that is not UTF-8 becomes a '?'. */
+struct json_object *json_encode(const void *record,
+				const struct json_filter *filter);
+
+/*
+ * Fills a record that is still unknown. What is absent, null or of another type
+ * stays so, and other keys are ignored. @memory has the bytes that arrays may
+ * still take.
+ */
+int json_decode(struct json_object *json, void *record, size_t *memory);
+/* The same for a request, but refuses all that cannot be taken as it is. */
+int json_decode_request(struct json_object *json, void *record);
+
+/* About the memory that parsing @text takes, which may be 300 times its size. */
+size_t json_parse_cost(const char *text, size_t len);
+void document_put(struct json_object *document);
+
+#endif

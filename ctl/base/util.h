@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types, clocks and memory for the whole controller. */
+#ifndef WR_UTIL_H
+#define WR_UTIL_H
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+#include <wirerate/rate.h>
+
+#define NSEC_PER_USEC 1000ULL
+#define NSEC_PER_MSEC 1000000ULL
+#define NSEC_PER_SEC 1000000000ULL
+
+#define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
+#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define __printf(f, a) __attribute__((format(printf, f, a)))
+#define __cacheline __attribute__((aligned(64)))
+
+static inline u64 clock_ns(clockid_t clock)
+{
+	struct timespec ts;
+
+	clock_gettime(clock, &ts);
+	return ts.tv_sec * NSEC_PER_SEC + ts.tv_nsec;
+}
+
+static inline u64 now_ns(void)
+{
+	return clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline struct timespec to_timespec(u64 ns)
+{
+	return (struct timespec){
+		.tv_sec = (time_t)(ns / NSEC_PER_SEC),
+		.tv_nsec = (long)(ns % NSEC_PER_SEC),
+	};
+}
+
+/* For names that should differ from run to run; not for secrets. */
+static inline void fill_random(void *bytes, size_t len)
+{
+	u64 seed = clock_ns(CLOCK_REALTIME);
+
+	if (getrandom(bytes, len, GRND_NONBLOCK) == (ssize_t)len)
+		return;
+	for (size_t i = 0; i < len; i++)
+		((u8 *)bytes)[i] = wr_random(seed, i);
+}
+
+/* A ratio with nothing below the line is unknown. */
+static inline double ratio(double above, double below)
+{
+	return below > 0 ? above / below : NAN;
+}
+
+/*
+ * For allocations of a small, bounded size. Anything whose size the user or
+ * a peer chooses is allocated with a check and an error instead.
+ */
+static inline void *must(void *allocated)
+{
+	if (!allocated) {
+		fputs("wirerate: out of memory\n", stderr);
+		_Exit(1);
+	}
+	return allocated;
+}
+
+/* The caller frees it. */
+static inline __printf(1, 0) char *vformat(const char *fmt, va_list ap)
+{
+	char *text;
+
+	return must(vasprintf(&text, fmt, ap) < 0 ? NULL : text);
+}
+
+#endif

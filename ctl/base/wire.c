@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <wirerate/rate.h>
+
+#include "base/wire.h"
+
+#define IPV4_HEADER 20
+#define IPV6_HEADER 40
+#define TCP_HEADER 20
+#define TIMESTAMP_OPTION 12
+
+double wire_bytes(double frame_bytes)
+{
+	return (frame_bytes < FRAME_MIN ? FRAME_MIN : frame_bytes) + WR_GAP_LEN;
+}
+
+double wire_pps(double link_bps, double frame_bytes)
+{
+	return link_bps / (8 * wire_bytes(frame_bytes));
+}
+
+double wire_bits(double frames, double bytes)
+{
+	return 8 * (bytes + WR_GAP_LEN * frames);
+}
+
+unsigned int wire_tcp_headers(const struct wire_tcp *tcp)
+{
+	return (tcp->ipv6 ? IPV6_HEADER : IPV4_HEADER) + TCP_HEADER +
+	       (tcp->timestamps ? TIMESTAMP_OPTION : 0);
+}
+
+/* A segment and its share of the ACKs. */
+static double segment_cost(const struct wire_tcp *tcp, double payload)
+{
+	double empty = HEADER_AND_FCS + VLAN_TAG * tcp->vlan_tags +
+		       wire_tcp_headers(tcp);
+
+	return wire_bytes(empty + payload) +
+	       tcp->acks_per_segment * wire_bytes(empty);
+}
+
+double wire_tcp_goodput_bps(const struct wire_tcp *tcp)
+{
+	double payload = tcp->message_bytes ?: tcp->mss;
+	double full = floor(ratio(payload, tcp->mss));
+	double cost = full * segment_cost(tcp, tcp->mss);
+	double rest = payload - full * tcp->mss;
+
+	if (rest > 0)
+		cost += segment_cost(tcp, rest);
+	return tcp->link_bps * ratio(payload, cost);
+}

@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an Ethernet wire can carry. Pure arithmetic; NAN in gives NAN out. */
+#ifndef WR_WIRE_H
+#define WR_WIRE_H
+
+#include "base/util.h"
+
+#define FRAME_MIN 64
+/* What a frame has beyond the MTU, and what each tag adds. */
+#define HEADER_AND_FCS 18
+#define VLAN_TAG 4
+
+/* The bytes of wire that a frame takes, given its size with FCS and tags. */
+double wire_bytes(double frame_bytes);
+double wire_pps(double link_bps, double frame_bytes);
+/* The bits of wire that @frames took, whose sizes with FCS add up to @bytes. */
+double wire_bits(double frames, double bytes);
+
+/* One direction of TCP traffic. */
+struct wire_tcp {
+	double link_bps;
+	double mss; /* the payload of a full segment */
+	/* Messages that never share a segment are this long; 0 for a stream. */
+	double message_bytes;
+	/* Bare ACKs that go the same way, for each segment of data. */
+	double acks_per_segment;
+	bool ipv6, timestamps;
+	unsigned int vlan_tags;
+};
+
+/* The IP and TCP headers of a segment: an MTU less this is the MSS. */
+unsigned int wire_tcp_headers(const struct wire_tcp *tcp);
+double wire_tcp_goodput_bps(const struct wire_tcp *tcp);
+
+#endif

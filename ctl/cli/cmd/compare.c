@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/options.h"
+#include "judge/judge.h"
+#include "output/output.h"
+#include "study/study.h"
+
+#define OPT_TYPE struct compare_options
+
+static const struct compare_options defaults = {
+	.time_ns = 3 * NSEC_PER_SEC,
+	.flows = 8,
+};
+
+static const struct opt opts[] = {
+	OPT("time", "TIME", time, time_ns, "the length of each run (3s)",
+	    .letter = 't', .min = 10 * NSEC_PER_MSEC),
+	OPT("flows", "N", count, flows,
+	    "connections in the runs with several (8)", .letter = 'P', .min = 2,
+	    .max = TCP_FLOWS_MAX),
+	{}
+};
+
+static int compare_run(const struct call *call, struct result *result)
+{
+	struct compare_options *c = call->args;
+	int err;
+
+	c->link.dev = call->operand[0];
+	err = study_compare(c, output_observer(), result);
+	judge_compare(&result->compare, &result->run);
+	return err ? err : outcome_of_trials(&result->compare.trials);
+}
+
+const struct command cmd_compare = {
+	.name = "compare",
+	.operands = "DEV --to PORT",
+	.summary = "Run raw frames and TCP on one path, and name the limit",
+	.examples = "wirerate compare eth0 --to eth1\n"
+		    "wirerate compare eth2 --to root@far:eth2 --time 10s\n",
+	.min_operands = 1,
+	.max_operands = 1,
+	.groups = { { "The cable", study_link_opts, offsetof(OPT_TYPE, link) },
+		    { "The run", opts } },
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.is_run = true,
+	.run = compare_run,
+};

@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/lines.h"
+#include "cli/command.h"
+#include "cli/pktgen/pktgen.h"
+
+static int import_run(const struct call *call, struct result *result)
+{
+	FILE *file;
+	int err = lines_open(call->operand[0], &file);
+
+	if (err)
+		return err;
+	err = pktgen_import(file, &result->import);
+	fclose(file);
+	return error_prefix(err, "%s", call->operand[0]);
+}
+
+const struct command cmd_import_pktgen = {
+	.name = "import-pktgen",
+	.operands = "FILE",
+	.summary =
+		"Turn pktgen's commands, a script or its report into a profile; nothing is run",
+	.examples = "wirerate import-pktgen /proc/net/pktgen/eth0 >eth0.conf\n"
+		    "wirerate send --profile eth0.conf\n",
+	.min_operands = 1,
+	.max_operands = 1,
+	.run = import_run,
+};

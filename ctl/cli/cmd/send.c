@@ -1,0 +1,187 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/options.h"
+#include "judge/judge.h"
+#include "output/output.h"
+#include "study/study.h"
+
+#define OPT_TYPE struct send_args
+
+struct send_args {
+	struct traffic traffic; /* only to check the values as they are read */
+	struct per_port to;
+	u64 time_ns, wait_ns;
+	struct link_options link;
+	double max_loss;
+	bool duplex, xdp_recv;
+};
+
+static const struct send_args defaults = {
+	.wait_ns = 2 * NSEC_PER_SEC,
+	.max_loss = NAN,
+};
+
+static const struct opt run_opts[] = {
+	OPT("time", "TIME", time, time_ns, "how long: 500ms, 2m, forever (10s)",
+	    .letter = 't', .max = FOREVER),
+	OPT("to", "PORT", per_port, to,
+	    "the other end of the cable, eth1 or [user@]host:eth1; supplies the addresses and counts there",
+	    .repeats = true),
+	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
+	OPT("max-loss", "PERCENT", percent, max_loss,
+	    "fail if more is lost, such as 0.1%"),
+	OPT("xdp-recv", NULL, flag, xdp_recv,
+	    "count in XDP, which is faster but resets the receiving port"),
+	OPT("wait", "TIME", time, wait_ns,
+	    "how long missing frames get to arrive (2s)"),
+	OPT_SPEED(link),
+	OPT_RSH(link),
+	OPT_FORCE(link),
+	{}
+};
+
+/* Applies the settings of one section, or of none, for port @i. */
+static int add_settings(const struct call *call, const struct section *section,
+			unsigned int i, struct traffic *t)
+{
+	const struct setting *s, *same,
+		*end = call->setting + call->nr_settings;
+
+	for (s = call->setting; s < end; s++) {
+		struct per_port values = {};
+
+		if (!s->group->per_stream || s->section != section)
+			continue;
+		for (same = call->setting; same < end; same++)
+			if (same->opt == s->opt && same->section == section &&
+			    opt_per_port(s->opt, same->text ?: "yes", &values))
+				return ERR_REFUSED;
+		if (per_port_check(&values, s->opt->name, call->nr_operands) ||
+		    traffic_parse(t, s->opt->name, per_port_get(&values, i)))
+			return ERR_REFUSED;
+	}
+	return 0;
+}
+
+static int add_stream(const struct call *call, const struct section *section,
+		      unsigned int i, struct raw_direction *d)
+{
+	struct traffic *t = &d->stream[d->nr_streams++];
+
+	if (add_settings(call, NULL, i, t))
+		return ERR_REFUSED;
+	if (!section)
+		return 0;
+	t->name = section->name;
+	return error_prefix(add_settings(call, section, i, t), "stream '%s'",
+			    t->name);
+}
+
+static struct raw_direction *add_direction(const struct call *call,
+					   struct raw_job *job,
+					   struct link *link, enum side from)
+{
+	struct raw_direction *d = &job->direction[job->n++];
+
+	*d = (struct raw_direction){ link, from };
+	d->stream = must(calloc(MAX(call->nr_sections, 1), sizeof(*d->stream)));
+	return d;
+}
+
+static int add_port(const struct call *call, unsigned int i,
+		    struct raw_job *job)
+{
+	static struct link links[PER_PORT_MAX];
+	struct raw_direction *out = add_direction(call, job, &links[i], NEAR),
+			     *back;
+	const struct send_args *args = call->args;
+	struct link_options options = args->link;
+
+	options.dev = call->operand[i];
+	options.to = per_port_get(&args->to, i);
+	if (link_init(out->link, &options) ||
+	    (!call->nr_sections && add_stream(call, NULL, i, out)))
+		return ERR_REFUSED;
+	for (const struct section *s = call->section;
+	     s < call->section + call->nr_sections; s++)
+		if (!strcmp(s->dev ?: options.dev, options.dev) &&
+		    add_stream(call, s, i, out))
+			return ERR_REFUSED;
+	if (!out->nr_streams)
+		return refuse("no stream of the profile is for %s",
+			      options.dev);
+	if (!args->duplex)
+		return 0;
+	back = add_direction(call, job, out->link, FAR);
+	for (; back->nr_streams < out->nr_streams; back->nr_streams++) {
+		back->stream[back->nr_streams] = out->stream[back->nr_streams];
+		traffic_reverse(&back->stream[back->nr_streams],
+				!link_is_local(out->link));
+	}
+	return 0;
+}
+
+/* A run whose every stream has a count needs no time limit. */
+static u64 default_time(const struct raw_job *job)
+{
+	for (const struct raw_direction *d = job->direction;
+	     d < job->direction + job->n; d++)
+		for (unsigned int i = 0; i < d->nr_streams; i++)
+			if (!d->stream[i].count && !d->stream[i].loops)
+				return DEFAULT_TIME_NS;
+	return FOREVER;
+}
+
+static int check_needs(const struct send_args *args)
+{
+	if (args->to.n)
+		return 0;
+	if (args->duplex || args->xdp_recv)
+		return refuse("--%s needs --to",
+			      args->duplex ? "duplex" : "xdp-recv");
+	return known(args->max_loss) ? refuse("--max-loss needs --to") : 0;
+}
+
+static int send_run(const struct call *call, struct result *result)
+{
+	const struct send_args *args = call->args;
+	struct raw_job job = {
+		.wait_ns = args->wait_ns,
+		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+	};
+	int err = 0;
+
+	if (check_needs(args) ||
+	    per_port_check(&args->to, "to", call->nr_operands))
+		return ERR_REFUSED;
+	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
+		err = add_port(call, i, &job);
+	job.time_ns = args->time_ns ?: default_time(&job);
+	if (!err)
+		err = study_raw(&job, output_observer(), &result->run);
+	while (job.n)
+		free(job.direction[--job.n].stream);
+	return marks_of_loss(result, args->max_loss, err);
+}
+
+const struct command cmd_send = {
+	.name = "send",
+	.operands = "DEV...",
+	.summary = "Send raw frames from the module, on all the ports at once",
+	.examples =
+		"wirerate send eth0 eth1 --dst-mac 02:00:00:00:00:02 --size 256 --rate 100%\n"
+		"wirerate send eth0 --to eth1 --duplex\n"
+		"wirerate send eth2 --to root@far:eth2 --size imix --rate 5G --max-loss 0%\n"
+		"wirerate send eth0 --dst 192.0.2.7 --src-port 1024-2047 --count 1M\n",
+	.min_operands = 1,
+	.max_operands = PER_PORT_MAX,
+	.groups = {
+		{ "The run", run_opts },
+		{ "Pace and placement", traffic_pace_opts, .per_stream = true },
+		{ "Contents", traffic_content_opts, .per_stream = true },
+	},
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.is_run = true,
+	.has_sections = true,
+	.run = send_run,
+};

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "cli/options.h"
+#include "judge/judge.h"
+#include "output/output.h"
+#include "study/study.h"
+
+#define OPT_TYPE struct validate_args
+
+struct validate_args {
+	struct validate_options v;
+	double min_throughput, min_duplex;
+	u64 max_latency_ns;
+};
+
+static const struct validate_args defaults = {
+	.v.time_ns = NSEC_PER_SEC,
+	.min_throughput = NAN,
+	.min_duplex = NAN,
+};
+
+static int opt_size_list(const struct opt *opt, const char *text, void *to)
+{
+	if (text[strspn(text, "0123456789, ")])
+		return refuse("'%s' is not a list of sizes, such as 64,1518",
+			      text);
+	return parse_sizes(text, to);
+}
+
+static const struct opt opts[] = {
+	OPT("size", "LIST", size_list, v.sizes,
+	    "frame sizes; by default " STANDARD_SIZES
+	    " and the largest that a jumbo MTU allows",
+	    .letter = 's'),
+	OPT("tests", "LIST", choices, v.tests,
+	    "some of latency, loss, back-to-back, both-ways and queues; throughput and integrity always run, each way",
+	    .choices = validation_tests),
+	OPT("time", "TIME", time, v.time_ns, "the length of a trial (1s)",
+	    .letter = 't', .min = 10 * NSEC_PER_MSEC),
+	OPT("full", NULL, flag, v.full,
+	    "the durations and repeats of RFC 2544, which take many hours"),
+	OPT("engine", "NAME", choice, v.engine, "as for send",
+	    .choices = engine_names),
+	OPT("proto", "NAME", choice, v.proto, "as for send",
+	    .choices = traffic_protocols),
+	OPT("cpus", "LIST", list, v.cpus, "as for send"),
+	OPT("no-xdp-recv", NULL, flag, v.no_xdp,
+	    "do not count in XDP, which resets the ports"),
+	{}
+};
+
+static const struct opt mark_opts[] = {
+	OPT("min-throughput", "PERCENT", percent, min_throughput,
+	    "fail if any size gets less of the line, in either direction alone"),
+	OPT("min-duplex", "PERCENT", percent, min_duplex,
+	    "fail if any size gets less of the line with both directions at once"),
+	OPT("max-latency", "TIME", time, max_latency_ns,
+	    "fail if any size's 99th percentile is longer"),
+	OPT("max-loss", "PERCENT", percent, v.max_loss,
+	    "the loss with which a trial still passes (0%, as in the RFC)"),
+	{}
+};
+
+static int validate_run(const struct call *call, struct result *result)
+{
+	struct validate_args *args = call->args;
+	const struct marks marks = {
+		.min_throughput = args->min_throughput,
+		.min_duplex = args->min_duplex,
+		.max_latency_ns = args->max_latency_ns ?
+					  (double)args->max_latency_ns :
+					  NAN,
+	};
+	struct validate_options *v = &args->v;
+	int err;
+
+	if (args->max_latency_ns && !validation_has(v, TEST_LATENCY))
+		return refuse("--max-latency needs latency among the --tests");
+	if (v->tests && !isnan(marks.min_duplex))
+		v->tests |= 1 << TEST_BOTH_WAYS;
+	v->needs_both_ways = !isnan(marks.min_duplex) ||
+			     v->tests >> TEST_BOTH_WAYS & 1;
+	v->link.dev = call->operand[0];
+	err = study_validate(v, output_observer(), result);
+	judge_validate(&result->validate, &result->run.verdict);
+	return marks_of_validation(result, &marks, err);
+}
+
+const struct command cmd_validate = {
+	.name = "validate",
+	.operands = "DEV --to PORT",
+	.summary =
+		"Find an adapter's limits with the tests of RFC 2544; never on a production network",
+	.examples =
+		"wirerate validate eth2 --to eth3 --html cx4.html\n"
+		"wirerate validate eth2 --to root@far:eth2 --size 64,1518 --min-throughput 99%\n",
+	.min_operands = 1,
+	.max_operands = 1,
+	.groups = { { "The cable", study_link_opts,
+		      offsetof(OPT_TYPE, v.link) },
+		    { "The run", opts },
+		    { "Pass marks", mark_opts } },
+	.defaults = &defaults,
+	.size = sizeof(defaults),
+	.is_run = true,
+	.run = validate_run,
+};

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <signal.h>
+
+#include <wirerate/version.h>
+
+#include "agent/host.h"
+#include "cli/command.h"
+#include "output/output.h"
+#include "sys/inspect.h"
+#include "sys/undo.h"
+
+static bool has_word(char **argv, const char *word)
+{
+	for (; *argv && strcmp(*argv, "--") != 0; argv++)
+		if (!strcmp(*argv, word))
+			return true;
+	return false;
+}
+
+/* Answers a request for help or the version; false if there is none. */
+static bool inform(char **argv, bool help)
+{
+	const struct command *command = command_find(argv[0]);
+
+	if (help || has_word(argv, "--help") || has_word(argv, "-h")) {
+		if (command)
+			help_command(stdout, command);
+		else if (!argv[0] || *argv[0] == '-' ||
+			 !strcmp(argv[0], "help"))
+			help_overview(stdout);
+		else
+			return false;
+		return true;
+	}
+	if (!strcmp(argv[0], "--version") || !strcmp(argv[0], "-V")) {
+		puts("wirerate " WIRERATE_VERSION);
+		return true;
+	}
+	return false;
+}
+
+static void describe_host(struct result *result)
+{
+	time_t now = time(NULL);
+	char date[32];
+
+	inspect_host(&result->host);
+	strftime(date, sizeof(date), "%FT%TZ", gmtime(&now));
+	set_text(&result->date, date);
+}
+
+static int dispatch(struct call *call, int argc, char **argv,
+		    struct result *result)
+{
+	struct error outcome = {};
+	int err;
+
+	if (!call->command)
+		return command_unknown(argv[0]);
+	undo_abandoned();
+	err = call_parse(call, argc - 1, argv + 1);
+	if (!err)
+		err = output_check();
+	if (!err && call->command->is_run) {
+		describe_host(result);
+		err = interrupt_init();
+	}
+	if (err)
+		return err;
+	error_keep(&outcome, call->command->run(call, result));
+	hosts_close();
+	return error_resume(&outcome);
+}
+
+int main(int argc, char **argv)
+{
+	static struct call call;
+	LOCAL(result, result);
+	int status;
+	bool help;
+
+	/* A closed pipe or a full quota is an error to report. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	/* Several processes may share it, as the sessions of "serve" do. */
+	setlinebuf(stderr);
+	if (argc < 2) {
+		help_overview(stderr);
+		return exit_status(ERR_REFUSED);
+	}
+	help = !strcmp(argv[1], "help");
+	argc -= help;
+	argv += help;
+	if (inform(argv + 1, help))
+		return exit_status(fflush(stdout));
+
+	/* Even a command line that does not parse gets its answer in JSON. */
+	output.json = has_word(argv + 1, "--json");
+	output.json_stream = has_word(argv + 1, "--json-stream");
+	call.command = command_find(argv[1]);
+
+	result.schema = RESULT_SCHEMA;
+	set_text(&result.command, argv[1]);
+	set_text(&result.version, WIRERATE_VERSION);
+	status = output_result(&result,
+			       dispatch(&call, argc - 1, argv + 1, &result));
+	call_free(&call);
+	return status;
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
+#include "base/format.h"
+#include "cli/options.h"
+#include "output/output.h"
+
+#define AHEAD_MAX_NS (366 * 86400ULL * NSEC_PER_SEC)
+
+/* Reads the whole seconds, and returns what follows them; NULL if it cannot. */
+static const char *take_seconds(const char *text, time_t today, time_t *seconds)
+{
+	static const char *const forms[] = { "%Y-%m-%dT%H:%M:%S",
+					     "%Y-%m-%d %H:%M:%S", "%H:%M:%S",
+					     "%H:%M" };
+	const char *digits = text + (*text == '@');
+	size_t len = strspn(digits, "0123456789");
+	struct tm tm;
+
+	if (len > 4 && len < 12) {
+		*seconds = strtoll(digits, NULL, 10);
+		return digits + len;
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
+		bool utc = *text && toupper((u8)text[strlen(text) - 1]) == 'Z';
+		const char *rest;
+		int day;
+
+		(utc ? gmtime_r : localtime_r)(&today, &tm);
+		tm.tm_sec = 0;
+		tm.tm_isdst = -1;
+		rest = strptime(text, forms[i], &tm);
+		day = tm.tm_mday;
+		*seconds = utc ? timegm(&tm) : mktime(&tm);
+		/* The 30th of February would otherwise become a day in March. */
+		if (rest && day == tm.tm_mday)
+			return rest;
+	}
+	return NULL;
+}
+
+int parse_start(const char *text, u64 now, u64 *ns)
+{
+	u64 fraction = 0, unit = NSEC_PER_SEC;
+	time_t seconds = 0;
+	const char *rest =
+		take_seconds(text, (time_t)(now / NSEC_PER_SEC), &seconds);
+
+	if (rest && *rest == '.')
+		for (rest++; isdigit((u8)*rest) && unit > 1; rest++) {
+			unit /= 10;
+			fraction += (*rest - '0') * unit;
+		}
+	if (!rest || (*rest && strcasecmp(rest, "Z") != 0))
+		return refuse(
+			"'%s' is not a time; give 14:30:00, 2030-01-31T14:30:00Z or seconds since 1970, as from 'date +%%s'",
+			text);
+	if (seconds > (time_t)((now + AHEAD_MAX_NS) / NSEC_PER_SEC))
+		return refuse("'%s' is over a year away", text);
+	*ns = MAX(seconds, 0) * NSEC_PER_SEC + fraction;
+	if (*ns < now)
+		return refuse(
+			"'%s' passed %s ago by this host's clock; allow more time",
+			text, fmt_ns((double)(now - *ns)).s);
+	return 0;
+}
+
+static int opt_start(const struct opt *opt, const char *text, void *to)
+{
+	return parse_start(text, clock_ns(CLOCK_REALTIME), to);
+}
+
+#define OPT_TYPE struct output
+#define JSON_OPT                      \
+	OPT("json", NULL, flag, json, \
+	    "print one JSON document and nothing else")
+
+static const struct opt plain_opts[] = { JSON_OPT, {} };
+
+static const struct opt run_opts[] = {
+	OPT("profile", "FILE", text, profile,
+	    "read options from this file, as 'name = value'; flags override it"),
+	OPT("start-at", "TIME", start, start_at_ns,
+	    "begin at this time on the wall clock, to start with other hosts"),
+	OPT("interval", "TIME", time, interval_ns,
+	    "time between progress reports (1s)", .min = NSEC_PER_MSEC),
+	JSON_OPT,
+	OPT("json-stream", NULL, flag, json_stream,
+	    "print a line of JSON for each interval, then one for the result"),
+	OPT("save", "FILE", text, save, "also write the result there, as JSON"),
+	OPT("html", "FILE", text, html,
+	    "also write it there as a page, with plots"),
+	{}
+};
+
+const struct opt_group output_group = { "Output", plain_opts, 0 };
+const struct opt_group output_run_group = { "Every run", run_opts, 0 };
+
+#undef OPT_TYPE
+#define OPT_TYPE struct study_link
+
+struct study_link {
+	struct link_options link;
+};
+
+const struct opt study_link_opts[] = {
+	OPT_TO(link),
+	OPT("one-way", NULL, flag, link.one_way,
+	    "leave out the way back, for a path that has none"),
+	OPT_SPEED(link),
+	OPT_RSH(link),
+	OPT_FORCE(link),
+	{}
+};

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <wirerate/hist.h>
+
+#include "model/model.h"
+
+struct pair *pair_find(const struct pair_array *pairs, const char *key)
+{
+	for_each(pair, *pairs)
+		if (text_is(pair->key, key))
+			return pair;
+	return NULL;
+}
+
+const char *pair_text(const struct pair_array *pairs, const char *key)
+{
+	const struct pair *pair = pair_find(pairs, key);
+
+	return pair ? pair->text : NULL;
+}
+
+struct pair *pair_set(struct pair_array *pairs, const char *key,
+		      const char *fmt, ...)
+{
+	struct pair *pair = pair_find(pairs, key) ?: array_add(pairs);
+	char *old = pair->text;
+	va_list ap;
+
+	set_text(&pair->key, key);
+	va_start(ap, fmt);
+	pair->text = vformat(fmt, ap);
+	va_end(ap);
+	free(old);
+	return pair;
+}
+
+void pair_delete(struct pair_array *pairs, const char *key)
+{
+	for (size_t i = pairs->n; i--;)
+		if (text_is(pairs->item[i]->key, key))
+			array_delete(pairs, i);
+}
+
+void line_add(struct line_array *lines, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	array_add(lines)->text = vformat(fmt, ap);
+	va_end(ap);
+}
+
+void lines_merge(struct line_array *lines, const struct line_array *from)
+{
+	for_each(line, *from) {
+		bool is_there = false;
+
+		for_each(had, *lines)
+			is_there |= text_is(had->text, line->text);
+		if (!is_there)
+			line_add(lines, "%s", line->text);
+	}
+}
+
+void latency_set(struct latency *latency, const struct wr_hist *hist)
+{
+	if (!hist->count)
+		return;
+	latency->min = (double)hist->min;
+	latency->mean = floor((double)hist->sum / (double)hist->count);
+	latency->p50 = (double)wr_hist_quantile(hist, 500);
+	latency->p99 = (double)wr_hist_quantile(hist, 990);
+	latency->p999 = (double)wr_hist_quantile(hist, 999);
+	latency->max = (double)hist->max;
+}
+
+const struct line_array *result_warnings(const struct result *result)
+{
+	if (result->report.warnings.n)
+		return &result->report.warnings;
+	if (result->import.warnings.n)
+		return &result->import.warnings;
+	return &result->run.warnings;
+}
+
+struct search_row *search_row(const struct validation *v, enum way way,
+			      size_t i)
+{
+	if (way == WAY_BOTH)
+		return i < v->both_ways.n ? &v->both_ways.item[i]->search :
+					    NULL;
+	if (i < v->way[way].throughput.n)
+		return &v->way[way].throughput.item[i]->search;
+	return NULL;
+}
+
+const struct study_log *result_log(const struct result *result)
+{
+	return text_is(result->command, "compare") ? &result->compare.log :
+						     &result->validate.log;
+}

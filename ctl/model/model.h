@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The structs that one stage passes to the next. Each list in records/ is read
+ * twice: here to declare the structs, and in tables.c to make their tables.
+ * A member's name is its JSON key. docs/architecture.md has the rules.
+ */
+#ifndef WR_MODEL_MODEL_H
+#define WR_MODEL_MODEL_H
+
+#include <linux/wirerate.h>
+
+#include "base/record.h"
+#include "base/units.h"
+
+#define RESULT_SCHEMA 1
+
+/* What inspect reads, and its advice writes. */
+#define GOVERNOR_FILES "/sys/devices/system/cpu/cpufreq/*/scaling_governor"
+
+#define TCP_FLOWS_MAX 4096
+#define TCP_SIZE_MAX (16 << 20)
+#define TCP_BURST_MAX 1024
+#define TCP_BUFFER_MAX (1 << 29)
+#define TCP_MSS_LEAST 88
+#define TCP_MSS_MOST 32767
+#define TCP_NAME_SIZE 16
+
+/* The near end runs the command. */
+enum side {
+	NEAR,
+	FAR
+};
+
+/* From the near port to the far one, the way back, and both at once. */
+enum way {
+	WAY_FORWARD,
+	WAY_REVERSE,
+	WAY_BOTH,
+	WAYS
+};
+
+enum limit {
+	LIMIT_LINK,
+	LIMIT_BUS,
+	LIMIT_ADAPTER,
+	LIMIT_PAUSE,
+	LIMIT_SENDER_CPU,
+	LIMIT_RECEIVER_CPU,
+	LIMIT_RECEIVE_WINDOW,
+	LIMIT_SEND_BUFFER,
+	LIMIT_LOSS,
+	LIMIT_LATENCY,
+	LIMIT_SENDER_APPLICATION,
+	LIMIT_RECEIVER_APPLICATION,
+	LIMIT_REQUESTED_RATE,
+	LIMIT_CORRUPTION,
+	LIMIT_SLOWER_HOP,
+	LIMIT_UNDETERMINED,
+	LIMIT_NONE /* not judged */
+};
+
+/* What a piece of advice asks for, so that a command can keep what it can follow. */
+enum advice_id {
+	ADVICE_CHECK, /* look at, or change, something outside wirerate */
+	ADVICE_RUN, /* run another of its commands */
+	ADVICE_OPTION, /* give an option that no other id stands for */
+	ADVICE_XDP_RECV,
+	ADVICE_SPREAD_FLOWS,
+};
+
+/* In rising order of weight: one sure failure outweighs any doubt. */
+enum outcome {
+	OUTCOME_PASS,
+	OUTCOME_INCONCLUSIVE,
+	OUTCOME_FAIL,
+	OUTCOME_NONE
+};
+
+/* Why a run ended: an enum wirerate_end, or one of these. */
+enum {
+	END_INTERRUPTED = 32,
+	END_PEER_LOST,
+	END_UNKNOWN,
+	END_KINDS
+};
+
+/* An enum wirerate_timing, or this. */
+#define TIMING_RAMP (WIRERATE_TIMING_RECORDED + 1)
+#define ENGINE_UNKNOWN (WIRERATE_ENGINE_XDP + 1)
+
+enum hook {
+	HOOK_HANDLER,
+	HOOK_PACKET,
+	HOOK_XDP,
+	HOOK_UNKNOWN
+};
+enum xdp_recv {
+	XDP_RECV_OFF,
+	XDP_RECV_TRY,
+	XDP_RECV_ON
+};
+enum bus_kind {
+	BUS_PCI,
+	BUS_PCIE,
+	BUS_UNKNOWN
+};
+enum bus_flow {
+	BUS_SEND,
+	BUS_RECEIVE,
+	BUS_BOTH,
+	BUS_FLOWS
+};
+
+enum tcp_pattern {
+	PATTERN_STREAM,
+	PATTERN_REVERSE,
+	PATTERN_DUPLEX,
+	PATTERN_RR,
+	PATTERN_CRR,
+	PATTERN_UNKNOWN
+};
+
+/* Each has a NULL, which is the unknown choice. */
+extern const char *const way_names[], *const limit_names[];
+extern const char *const outcome_names[], *const end_names[];
+extern const char *const engine_names[], *const state_names[];
+extern const char *const pattern_names[];
+
+struct json_object;
+struct result;
+struct traffic;
+record_type result_type;
+
+#define RECORD(tag)                        \
+	record_type tag##_type;            \
+	ARRAY_OF(tag##_array, struct tag); \
+	struct tag {                       \
+		record_type *tag##_table;
+#define END_RECORD \
+	}          \
+	;
+#define FIELD(declaration, ...) declaration;
+/* A member that is not in the table, and a row for a part of such a member. */
+#define MEMBER(declaration) declaration;
+#define ROW(...)
+
+#include "model/records.h"
+
+#undef RECORD
+#undef END_RECORD
+#undef FIELD
+#undef MEMBER
+#undef ROW
+
+/* These are NULL for a key that is not there. */
+struct pair *pair_find(const struct pair_array *pairs, const char *key);
+const char *pair_text(const struct pair_array *pairs, const char *key);
+__printf(3, 4) struct pair *pair_set(struct pair_array *pairs, const char *key,
+				     const char *fmt, ...);
+
+void pair_delete(struct pair_array *pairs, const char *key);
+
+__printf(2, 3) void line_add(struct line_array *lines, const char *fmt, ...);
+/* Adds those of @from that @lines does not have yet. */
+void lines_merge(struct line_array *lines, const struct line_array *from);
+
+struct wr_hist;
+/* An empty histogram leaves it unknown. */
+void latency_set(struct latency *latency, const struct wr_hist *hist);
+
+const struct line_array *result_warnings(const struct result *result);
+/* It is unknown unless the result is of a study. */
+const struct study_log *result_log(const struct result *result);
+/* The searches in one direction, or with WAY_BOTH in both; NULL past the last. */
+struct search_row *search_row(const struct validation *v, enum way way,
+			      size_t i);
+
+static inline bool has_tx(const struct raw_port *port)
+{
+	return known(port->tx.frames);
+}
+
+static inline bool has_rx(const struct raw_port *port)
+{
+	return record_known(&port->rx);
+}
+
+/* For the module's word, which a later module may have more of. */
+static inline int end_of(u32 end)
+{
+	return end <= WIRERATE_END_SUSPEND ? (int)end : END_UNKNOWN;
+}
+
+/* Whether it came to the end that was planned. */
+static inline bool ran_its_course(int end)
+{
+	return end == WIRERATE_END_COUNT || end == WIRERATE_END_TIME;
+}
+
+static inline bool has_transactions(enum tcp_pattern pattern)
+{
+	return pattern == PATTERN_RR || pattern == PATTERN_CRR;
+}
+
+static inline enum way pattern_way(enum tcp_pattern pattern)
+{
+	if (pattern == PATTERN_DUPLEX)
+		return WAY_BOTH;
+	return pattern == PATTERN_REVERSE ? WAY_REVERSE : WAY_FORWARD;
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What every kind of result has. */
+
+RECORD(line)
+	TEXT(text, "A sentence", BARE)
+END_RECORD
+
+RECORD(number)
+	NUMBER(value, "A figure", BARE)
+END_RECORD
+
+RECORD(pair)
+	TEXT(key, "A name")
+	TEXT(text, "Its value")
+	MEMBER(unsigned int line) /* of the file that it came from */
+END_RECORD
+
+RECORD(latency)
+	WHOLE(min, "The least, in ns", REQUIRED)
+	WHOLE(mean, "The mean, in ns")
+	WHOLE(p50, "The median, in ns", REQUIRED)
+	WHOLE(p99, "The 99th percentile, in ns", REQUIRED)
+	WHOLE(p999, "The 99.9th percentile, in ns", REQUIRED)
+	WHOLE(max, "The most, in ns", REQUIRED)
+END_RECORD
+
+RECORD(advice)
+	TEXT(text, "Something to try", BARE)
+	MEMBER(enum advice_id id)
+END_RECORD
+
+RECORD(suspect)
+	CHOICE(limit, enum limit, limit_names, "A limit that the run could not rule out", BARE)
+END_RECORD
+
+RECORD(verdict)
+	CHOICE(limit, enum limit, limit_names, "What stopped the traffic from going faster", REQUIRED)
+	ARRAY(evidence, line, "The figures that show it", REQUIRED)
+	ARRAY(advice, advice, "What to try next", REQUIRED)
+	ARRAY(suspects, suspect, "If the limit is undetermined, what it may be", OMIT)
+	CHOICE(direction, enum way, way_names, "Where the limit was met", OMIT)
+END_RECORD

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The requests that an agent takes, and its replies. A key that is new to a
+ * request needs .added, so that no far end of release 1.0 is sent it.
+ */
+
+RECORD(hello)
+	NUMBER(protocol, "The version of the protocol")
+	ARRAY(supports, line, "In the reply: each OP, each OP.KEY, and other features", OMIT)
+END_RECORD
+
+RECORD(reply_status)
+	MAYBE(ok, "The request was done")
+	TEXT(error, "Why not", OMIT)
+	FLAG(refused, "Nothing was sent or changed", WITH(error))
+END_RECORD
+
+RECORD(nothing)
+END_RECORD
+
+RECORD(port_request)
+	TEXT(dev, "The port")
+	FLAG(force, "Even if it carries the default route or ssh")
+	FLAG(receives, "It will receive, so keep workers off the CPUs that it interrupts", HINT)
+	FLAG(alone, "No other command may be using it, since it will be reset", HINT)
+	FLAG(study, "Nor may one until the session ends", HINT)
+	FLAG(xdp, "For raw-listen: attach the XDP program too", HINT)
+END_RECORD
+
+RECORD(port_info)
+	EXACT(port, "The number by which later requests name it")
+	TEXT(dev, "Its name")
+	TEXT(driver, "Its driver")
+	EXACT(mac, "Its address")
+	WHOLE(mtu, "Its MTU")
+	WHOLE(tx_queues, "Its transmit queues")
+	NUMBER(link_bps, "Its speed")
+	WHOLE(cpus, "The CPUs that workers may have")
+	FLAG(adapter, "It is hardware, with counters of its own")
+END_RECORD
+
+RECORD(inspect_reply)
+	PART(port, inspected_port, "The port, with no findings yet")
+END_RECORD
+
+RECORD(sender_request)
+	MAP(spec, "The stream's options, and its name")
+	MEMBER(const struct traffic *traffic) /* within one process, in place of that */
+	EXACT(port, "The port's number")
+	EXACT(stream, "The id for its first worker")
+	EXACT(ports, "How many ports send from this host")
+	EXACT(index, "Which of them this is")
+	NUMBER(link_bps, "The speed that a percentage is of")
+	FLAG(smooth, "A late sender gives up its schedule rather than burst", HINT)
+END_RECORD
+
+RECORD(sender_reply)
+	EXACT(workers, "How many workers it has")
+	PART(asked, asked, "Its rate and count")
+	EXACT(sender, "Its place among a poll's senders")
+END_RECORD
+
+RECORD(id_group)
+	EXACT(first, "The first of the stream ids to report together")
+	EXACT(ids, "How many")
+	FLAG(part, "They are in an earlier group too")
+END_RECORD
+
+RECORD(learning_frame)
+	EXACT(src, "The address that a switch is to learn")
+	EXACT(dst, "Where to send the frame")
+	WHOLE(vlan, "Its 802.1Q tag", OMIT)
+	WHOLE(svlan, "Its 802.1ad tag", OMIT)
+	FLAG(once, "The run's own frames will keep the entry fresh", HINT)
+END_RECORD
+
+RECORD(receiver_request)
+	EXACT(port, "The port's number")
+	EXACT(streams, "How many streams to have room for")
+	EXACT(first_mac, "The first destination of frames with no stamp", OMIT)
+	EXACT(last_mac, "The last", OMIT)
+	CHOICE(xdp, enum xdp_recv, xdp_names, "Whether to count in XDP", OMIT)
+	MAYBE(tagged, "The frames have a VLAN tag", OMIT)
+	FLAG(same_clock, "The senders are on this host")
+	FLAG(check_all, "XDP verifies every frame, however long", HINT)
+	ARRAY(groups, id_group, "What to report")
+	ARRAY(learn, learning_frame, "What to send for raw-teach")
+END_RECORD
+
+RECORD(receiver_reply)
+	EXACT(receiver, "Its place among a poll's receivers")
+END_RECORD
+
+/* For the steps of a run, each of which reads one of these. */
+RECORD(run_request)
+	EXACT(time_ns, "raw-arm: the time limit", OMIT, .none = FOREVER)
+	FLAG(again, "raw-teach: leave out the frames that are sent once", OMIT, HINT)
+	CHOICE(part, enum wirerate_part, part_names, "raw-stop: what to stop", OMIT, HINT)
+	FLAG(final, "raw-poll: add histograms, counters and load", OMIT)
+END_RECORD
+
+RECORD(worker_state)
+	TEXT(dev, "Its port")
+	CHOICE(engine, int, engine_names, "Its engine")
+	CHOICE(end, int, end_names, "Why it ended", OR_OTHER(END_UNKNOWN))
+	WHOLE(cpu, "Its CPU")
+	WHOLE(queue, "Its queue")
+	WHOLE(irq_cpu, "The CPU that the queue interrupts", OMIT)
+	WHOLE(frames, "Frames that the driver accepted")
+	WHOLE(bytes, "Their bytes, without the FCS")
+	WHOLE(dropped, "Offers that it dropped")
+	WHOLE(busy, "Offers that found it busy")
+	WHOLE(held, "Frames that it still holds")
+	EXACT(first_ns, "When the first frame was offered")
+	EXACT(last_ns, "When the last was released")
+	WHOLE(blocked_ns, "Time with a full queue")
+	WHOLE(idle_ns, "Time with nothing to do")
+	WHOLE(absent_ns, "Time without its CPU")
+	WHOLE(slipped_ns, "Schedule that it gave up")
+	WHOLE(pool_bytes, "The memory of its frames")
+END_RECORD
+
+RECORD(sender_state)
+	ARRAY(workers, worker_state, "A sender's workers", BARE)
+END_RECORD
+
+RECORD(receiver_counts)
+	ARRAY(groups, rx, "What arrived of each group")
+	TEXT(dev, "Its port")
+	CHOICE(hook, enum hook, hook_names, "Where it counts")
+	TEXT(hook_note, "Why not in XDP, or what XDP cannot see")
+	CHOICE(end, int, end_names, "Why it ended early", OR_OTHER(END_UNKNOWN))
+	WHOLE(other, "Frames that are in no group")
+	WHOLE(corrupt, "Frames that failed a checksum")
+	WHOLE(untracked, "Frames of streams that there was no room to follow")
+END_RECORD
+
+RECORD(poll_reply)
+	CHOICE(state, int, state_names, "How far the run has got")
+	CHOICE(end, int, end_names, "Why it ended early", OR_OTHER(END_UNKNOWN))
+	WHOLE(elapsed_ns, "The time since it started")
+	ARRAY(senders, sender_state, "Each sender")
+	ARRAY(receivers, receiver_counts, "Each receiver")
+	ARRAY(nics, nic, "Each port, by its number")
+	NUMBER(busiest_core_seconds, "The busy time of the busiest CPU")
+	ARRAY(interrupt_seconds, number, "Each CPU's time in interrupts, by its number")
+END_RECORD
+
+RECORD(tcp_port_request)
+	TEXT(dev, "The port")
+	FLAG(force, "Even if it carries the default route or ssh")
+	FLAG(ipv6, "Look for an IPv6 address")
+	FLAG(claimed, "The client is on this host, and holds the port's claim", HINT)
+END_RECORD
+
+RECORD(station_text)
+	TEXT(address, "An IP address", OMIT)
+	TEXT(mac, "A MAC address", OMIT)
+END_RECORD
+
+RECORD(settle_request)
+	MEMBER(struct station_text side[2])
+	ROW(PART, side[NEAR], "The near end's addresses", KEY("near"), OF(station_text))
+	ROW(PART, side[FAR], "The far end's", KEY("far"), OF(station_text))
+	FLAG(private, "Take them in a namespace, since the host does not have them")
+	CPUS(irq_cpus, "Where to move the port's interrupts", OMIT)
+END_RECORD
+
+/* For the steps of a test, each of which reads some of these. */
+RECORD(tcp_request)
+	PART(test, tcp_test, "tcp-open, tcp-prepare: the test", OMIT)
+	EXACT(count, "tcp-accept: the connections that are waiting", OMIT)
+	CPUS(taken_cpus, "tcp-prepare: the near end's CPUs, if it is on this host", OMIT)
+	FLAG(detail, "tcp-interval: report each flow too", OMIT)
+	FLAG(reuse, "tcp-stop: keep the connections", OMIT)
+END_RECORD
+
+RECORD(tcp_reply)
+	WHOLE(port, "tcp-open: where to connect", OMIT)
+	PART(figures, tcp_side, "tcp-interval, tcp-stop: the far end's figures", OMIT)
+END_RECORD
+
+/* iperf3 takes a key's presence for "yes", whatever its value. */
+RECORD(iperf3_parameters)
+	FLAG(tcp, "The test is of TCP")
+	EXACT(omit, "Seconds of warm-up")
+	EXACT(time, "Seconds to measure; 0 for no limit")
+	EXACT(parallel, "Connections")
+	EXACT(len, "The size of a write")
+	FLAG(reverse, "The server sends", OMIT)
+	EXACT(window, "The socket buffer", OMIT)
+	EXACT(mss, "The MSS", KEY("MSS"), OMIT)
+	FLAG(nodelay, "Nagle's algorithm is off", OMIT)
+	EXACT(zerocopy, "Send with sendfile()", OMIT)
+	TEXT(congestion, "The congestion control", OMIT)
+END_RECORD
+
+RECORD(iperf3_stream)
+	NUMBER(bytes, "Data sent or received")
+	NUMBER(retransmits, "Segments resent; negative if unknown")
+	NUMBER(start_time, "When it began, in seconds")
+	NUMBER(end_time, "When it ended")
+END_RECORD
+
+RECORD(iperf3_results)
+	NUMBER(cpu_util_total, "The process's CPU time, in percent")
+	EXACT(cpu_util_user, "Unused, but required")
+	EXACT(cpu_util_system, "Unused, but required")
+	EXACT(sender_has_retransmits, "Unused, but required")
+	TEXT(congestion_used, "The congestion control", OMIT)
+	ARRAY(streams, iperf3_stream, "Each connection")
+END_RECORD

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What each of the other commands answers, and the result that holds any answer. */
+
+RECORD(wire_limit)
+	NUMBER(link_bps, "The speed of a port")
+	WHOLE(size_bytes, "The size of a raw frame")
+	NUMBER(pps, "The most such frames a second")
+END_RECORD
+
+RECORD(tcp_limit)
+	WHOLE(mtu, "The MTU")
+	WHOLE(mss_bytes, "The payload of a full segment")
+	WHOLE(ip_version, "4 or 6")
+	FLAG(timestamps, "Segments have the timestamp option")
+	FLAG(vlan, "Frames have a VLAN tag")
+	WHOLE(frame_bytes, "The size of a full frame")
+	NUMBER(pps, "The most such frames a second")
+	NUMBER(goodput_bps, "The most goodput one way")
+	NUMBER(both_ways_bps, "The same each way, with an ACK for two segments")
+	NUMBER(both_ways_every_ack_bps, "The same with an ACK for each")
+END_RECORD
+
+RECORD(estimate)
+	NUMBER(low, "With the least that an adapter and a chipset may do")
+	NUMBER(high, "With the best")
+END_RECORD
+
+RECORD(flow_limit)
+	PART(goodput_bps, estimate, "TCP's goodput on each port, leaving out ACKs")
+	PART(pps, estimate, "Raw frames a second on each port")
+END_RECORD
+
+RECORD(bus_limit)
+	INLINE(link, bus)
+	FLAG(modelled, "These figures come from a model, and not from a measurement")
+	NUMBER(capacity_bps, "What the bus carries at the least")
+	NUMBER(capacity_high_bps, "What it carries at best")
+	WHOLE(ports, "The ports that share it")
+	MEMBER(struct flow_limit flow[BUS_FLOWS])
+	ROW(PART, flow[BUS_SEND], "When only sending", KEY("send"), OF(flow_limit))
+	ROW(PART, flow[BUS_RECEIVE], "When only receiving", KEY("receive"), OF(flow_limit))
+	ROW(PART, flow[BUS_BOTH], "Each way, with both at once", KEY("both"), OF(flow_limit))
+END_RECORD
+
+RECORD(limits)
+	PART(wire, wire_limit, "What the wire carries of raw frames", OMIT, REQUIRED)
+	PART(tcp, tcp_limit, "What it carries of TCP", OMIT, REQUIRED)
+	PART(bus, bus_limit, "What the bus carries, if one was described", WITH(wire))
+END_RECORD
+
+RECORD(port_in_use)
+	TEXT(dev, "The port")
+	WHOLE(frames, "Frames sent so far", OMIT)
+END_RECORD
+
+RECORD(run_status)
+	EXACT(id, "The id that stop takes", REQUIRED)
+	WHOLE(pid, "The process that started it")
+	CHOICE(state, int, state_names, "How far it has got", REQUIRED)
+	NUMBER(seconds, "The time since it started")
+	ARRAY(ports, port_in_use, "The ports that it sends on", REQUIRED)
+	ARRAY(receivers, port_in_use, "The ports that it receives on")
+END_RECORD
+
+RECORD(status)
+	ARRAY(runs, run_status, "The runs in this network namespace", OMIT, REQUIRED)
+END_RECORD
+
+RECORD(stopped)
+	WHOLE(id, "The run that was to be stopped", OMIT, REQUIRED)
+END_RECORD
+
+RECORD(service)
+	TEXT(listening, "The address and port", OMIT)
+	WHOLE(clients, "The clients that were served", OMIT)
+END_RECORD
+
+RECORD(skipped)
+	WHOLE(line, "The line of the file")
+	TEXT(setting, "pktgen's setting")
+	TEXT(why, "Why it was not carried over")
+END_RECORD
+
+RECORD(import)
+	ARRAY(skipped, skipped, "Settings that were not carried over", OMIT, REQUIRED)
+	TEXT(profile, "The profile, as one text", OMIT, REQUIRED)
+	ARRAY(warnings, line, "The skipped settings, as sentences", OMIT)
+END_RECORD
+
+/* The document is given back whole, with any keys that a later release added. */
+RECORD(saved)
+	FIELD(struct json_object *document, DOCUMENT, document, "A saved result", BARE)
+	FIELD(struct result *result, BOX, result, "", BARE, OF(result))
+END_RECORD
+
+RECORD(change)
+	TEXT(name, "The figure")
+	TEXT(unit, "Its unit")
+	NUMBER(first, "Its value in the first result", OMIT)
+	NUMBER(second, "Its value in the second", OMIT)
+	CHOICE(first_limit, enum limit, limit_names, "Or the first's limit", KEY("first"), OMIT)
+	CHOICE(second_limit, enum limit, limit_names, "Or the second's", KEY("second"), OMIT)
+	NUMBER(change_percent, "How much higher the second is")
+END_RECORD
+
+RECORD(sent_sum)
+	WHOLE(frames, "Frames")
+	WHOLE(bytes, "Their bytes")
+	NUMBER(pps, "Frames a second")
+	NUMBER(wire_bps, "Bits a second on the wire")
+END_RECORD
+
+RECORD(received_sum)
+	INLINE(arrived, sent_sum)
+	WHOLE(lost, "Frames lost")
+	WHOLE(reordered, "Frames reordered")
+	WHOLE(duplicates, "Duplicates")
+	WHOLE(corrupt, "Frames that failed a checksum")
+	WHOLE(crc_errors, "Frames with a bad CRC")
+END_RECORD
+
+RECORD(tcp_sum)
+	NUMBER(bytes, "Data delivered")
+	NUMBER(goodput_bps, "Goodput")
+	NUMBER(reverse_goodput_bps, "Goodput from the far ends")
+	NUMBER(transactions_per_second, "Transactions a second")
+	WHOLE(retransmits, "Segments resent")
+END_RECORD
+
+RECORD(merged_host)
+	TEXT(name, "The host")
+	TEXT(file, "Its result")
+	NUMBER(bps, "Its rate")
+	WHOLE(start_offset_ns, "How long after the first it started")
+END_RECORD
+
+RECORD(merged)
+	TEXT(command, "The command that made the results")
+	PART(tx, sent_sum, "What they sent together", OMIT)
+	PART(rx, received_sum, "What they received together", OMIT)
+	PART(tcp, tcp_sum, "Their TCP together", OMIT)
+	ARRAY(hosts, merged_host, "Each result")
+	WHOLE(start_skew_ns, "From the first start to the last, by the hosts' own clocks")
+	NUMBER(fairness, "Jain's index of their rates; 1 is even")
+END_RECORD
+
+RECORD(report)
+	ARRAY(results, saved, "Each saved result, whole", OMIT)
+	ARRAY(changes, change, "Of two results, the headline figures that both have", OMIT)
+	PART(merged, merged, "With --merge, the sums; one unknown term makes a sum unknown", OMIT)
+	ARRAY(warnings, line, "What makes the sums doubtful", OMIT)
+END_RECORD
+
+RECORD(failure)
+	TEXT(message, "What failed, and what to try", REQUIRED)
+END_RECORD
+
+RECORD(result)
+	WHOLE(schema, "The version of this format; later releases add keys within it", REQUIRED)
+	TEXT(command, "The command that made the result", REQUIRED)
+	FLAG(ok, "Its exit status was 0", REQUIRED)
+	TEXT(version, "The release of wirerate")
+	CHOICE(outcome, enum outcome, outcome_names, "Against the pass marks, if any", WITH(date))
+	PART(host, host_info, "The host that ran the command", OMIT)
+	TEXT(date, "When it did, in UTC", OMIT)
+	VARIANT(validate, validation, "validate")
+	VARIANT(compare, comparison, "compare")
+	VARIANT(sockets, connections, "sockets")
+	VARIANT(serve, service, "serve")
+	VARIANT(run, run, "send recv tcp sockets compare validate")
+	VARIANT(inspect, inspection, "inspect")
+	VARIANT(limits, limits, "limits")
+	VARIANT(status, status, "status")
+	VARIANT(stop, stopped, "stop")
+	VARIANT(import, import, "import-pktgen")
+	VARIANT(report, report, "report")
+	PART(error, failure, "Why the command failed", OMIT)
+	TEXT(file, "In a report, the file that the result came from", OMIT)
+END_RECORD

@@ -1,0 +1,156 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One run of the loop, and the studies that are made of many. */
+
+RECORD(run)
+	CHOICE(direction, enum way, way_names, "The direction of a study's trial", OMIT)
+	EXACT(start_unix_ns, "When the traffic began, on the wall clock", OMIT)
+	ARRAY(ports, raw_port, "Each direction of raw frames", OMIT)
+	PART(tcp, tcp_result, "The TCP test; of a sweep the fastest, of compare the first", OMIT)
+	PART(sweep, sweep, "Every point of a sweep", OMIT)
+	ARRAY(warnings, line, "What a reader must know to read the figures rightly", OMIT)
+	PART(verdict, verdict, "What limited the traffic", OMIT)
+END_RECORD
+
+RECORD(step)
+	TEXT(test, "The test that is beginning")
+	CHOICE(direction, enum way, way_names, "Its direction", OMIT)
+	WHOLE(size, "Its frame size", OMIT)
+	WHOLE(step, "Its number, from 1")
+	WHOLE(steps, "How many there are")
+	NUMBER(seconds_left, "An estimate of the time for the rest", WITH(size))
+END_RECORD
+
+RECORD(study_log)
+	TEXT(dev, "The near port", OMIT)
+	TEXT(to, "The far port", OMIT)
+	NUMBER(link_bps, "The speed of the path: --link, or that of the slower port", OMIT)
+	PART(inspection, inspection, "The two ports, before the run", OMIT)
+	ARRAY(trials, run, "Every trial of raw frames, in order", WITH(dev), REQUIRED)
+END_RECORD
+
+RECORD(flood)
+	INLINE(run, run)
+	NUMBER(arrived_percent, "The share of the line that arrived, in the slower way")
+END_RECORD
+
+RECORD(rfc6349)
+	NUMBER(path_mtu_bytes, "The path's MTU")
+	NUMBER(base_rtt_ns, "The round trip of the idle path")
+	NUMBER(bandwidth_delay_bytes, "What the link holds in that time")
+	NUMBER(transfer_time_ratio, "The time that the data took, over the ideal time")
+	NUMBER(efficiency_percent, "The data that did not have to be resent")
+	NUMBER(buffer_delay_percent, "How much the load lengthened the round trip")
+END_RECORD
+
+RECORD(comparison)
+	INLINE(log, study_log)
+	MEMBER(struct flood raw[WAYS])
+	ROW(PART, raw[WAY_FORWARD], "Raw frames to the far port", KEY("raw"), OF(flood), OMIT)
+	ROW(PART, raw[WAY_REVERSE], "The way back", KEY("raw_reverse"), OF(flood), OMIT)
+	ROW(PART, raw[WAY_BOTH], "Both at once", KEY("raw_both_ways"), OF(flood), OMIT)
+	ARRAY(tcp_runs, run, "TCP with one flow and with several, in each direction", OMIT)
+	PART(round_trip, tcp_result, "TCP's round trips on the idle path", OMIT)
+	PART(rfc6349, rfc6349, "The figures of RFC 6349, for one flow", OMIT)
+END_RECORD
+
+RECORD(method)
+	FLAG(shortened, "The trials were shorter and fewer than RFC 2544 asks")
+	NUMBER(trial_seconds, "The length of the trial that decides")
+	NUMBER(max_loss_percent, "The loss with which a trial passes")
+	TEXT(latency, "How latency was measured")
+	MAYBE(pause, "Pause frames were on", OMIT)
+END_RECORD
+
+RECORD(search_row)
+	WHOLE(size, "The frame size", REQUIRED)
+	MEMBER(double percent) /* the throughput, as a share of the line */
+	FLAG(at_line, "A trial at the line rate passed")
+	WHOLE(first_trial, "The index in trials of the flood that began the search")
+	WHOLE(passed_trial, "That of the fastest trial that passed", OMIT)
+	WHOLE(failed_trial, "That of the slowest that did not", OMIT)
+	WHOLE(corrupt, "Frames that failed a checksum, in all trials of this size and direction")
+	WHOLE(crc_errors, "Frames with a bad CRC, in the same trials")
+	PART(verdict, verdict, "What set the throughput", OMIT)
+END_RECORD
+
+RECORD(throughput_row)
+	INLINE(search, search_row)
+	NUMBER(pps, "The highest rate at which frames arrive, and in time", REQUIRED)
+	NUMBER(line_percent, "That as a share of the line", REQUIRED)
+	NUMBER(line_pps, "The line rate")
+END_RECORD
+
+RECORD(integrity_row)
+	WHOLE(size, "The frame size")
+	WHOLE(frames, "Frames that arrived intact")
+	WHOLE(checked, "Those whose checksums were verified")
+	WHOLE(corrupt, "Frames that failed a checksum")
+	WHOLE(crc_errors, "Frames with a bad CRC")
+	WHOLE(trial, "The index in trials")
+END_RECORD
+
+RECORD(latency_row)
+	WHOLE(size, "The frame size")
+	NUMBER(pps, "The rate at which it was measured")
+	NUMBER(line_percent, "That as a share of the line")
+	PART(latency_ns, latency, "Over repeats, the means of the percentiles, and the extremes")
+	WHOLE(repeats, "Trials", OMIT)
+END_RECORD
+
+RECORD(loss_row)
+	WHOLE(size, "The frame size")
+	NUMBER(pps, "The rate that was sent")
+	NUMBER(line_percent, "That as a share of the line")
+	NUMBER(lost_percent, "The frames that were lost")
+	MAYBE(valid, "The sender kept the rate that it was given")
+	FLAG(late, "The delay was still growing at the end")
+END_RECORD
+
+RECORD(burst_row)
+	WHOLE(size, "The frame size")
+	WHOLE(frames, "The longest burst with no loss")
+	WHOLE(repeats, "Searches, of which that is the mean")
+	FLAG(at_least, "No longer burst was tried")
+	MAYBE(valid, "The frames really were back to back")
+END_RECORD
+
+RECORD(flooded)
+	NUMBER(pps, "What arrived when the line rate was offered")
+	NUMBER(line_percent, "That as a share of the line")
+	NUMBER(lost_percent, "What was lost")
+	CHOICE(limit, enum limit, limit_names, "What limited it")
+END_RECORD
+
+RECORD(both_ways_row)
+	INLINE(search, search_row)
+	NUMBER(one_way_pps, "What arrived of a flood in one direction alone")
+	INLINE(out, flooded)
+	NUMBER(reverse_pps, "What arrived on the way back, with both at once")
+	NUMBER(reverse_lost_percent, "What was lost on the way back")
+	NUMBER(throughput_pps, "The highest rate that passes both ways at once")
+	NUMBER(throughput_percent, "That as a share of the line")
+END_RECORD
+
+RECORD(queues_row)
+	WHOLE(size, "The frame size")
+	WHOLE(queues, "The transmit queues in use")
+	INLINE(out, flooded)
+END_RECORD
+
+RECORD(way_tests)
+	ARRAY(throughput, throughput_row, "The throughput at each size", OMIT, REQUIRED)
+	ARRAY(integrity, integrity_row, "A trial at each size with every frame checked", OMIT)
+	ARRAY(latency, latency_row, "The latency at each size's throughput", OMIT)
+	ARRAY(loss, loss_row, "The loss at falling rates", OMIT)
+	ARRAY(back_to_back, burst_row, "The longest burst at each size", OMIT)
+END_RECORD
+
+RECORD(validation)
+	INLINE(log, study_log)
+	PART(method, method, "How the tests were run", OMIT)
+	MEMBER(struct way_tests way[2])
+	ROW(INLINE, way[WAY_FORWARD], "", OF(way_tests))
+	ROW(INLINE, way[WAY_REVERSE], "On the way back", OF(way_tests), .prefix = "reverse_")
+	ARRAY(both_ways, both_ways_row, "Both directions at once, at each size", OMIT)
+	ARRAY(queues, queues_row, "A flood at the first size, over more and more queues", OMIT)
+END_RECORD

@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* TCP tests, and other programs' connections. */
+
+/* It owns no memory, so it may be assigned. */
+RECORD(tcp_test)
+	CHOICE(pattern, enum tcp_pattern, pattern_names, "Which side sends what")
+	EXACT(time_ns, "The time to measure; null for no limit", RANGE(1, INT64_MAX / 4), OR_NULL, .none = FOREVER)
+	EXACT(flows, "Connections", RANGE(1, TCP_FLOWS_MAX))
+	EXACT(burst, "Requests in flight on each", RANGE(1, TCP_BURST_MAX))
+	MEMBER(u64 size[2]) /* by side; 0 for the default */
+	ROW(EXACT, size[NEAR], "A near end's message", KEY("size_bytes"), RANGE(1, TCP_SIZE_MAX))
+	ROW(EXACT, size[FAR], "A far end's", KEY("reverse_size_bytes"), RANGE(1, TCP_SIZE_MAX))
+	EXACT(warmup_ns, "The time before measuring", RANGE(0, INT64_MAX / 4))
+	EXACT(sndbuf_bytes, "The send buffer asked for", RANGE(1, TCP_BUFFER_MAX), OR_NULL)
+	EXACT(rcvbuf_bytes, "The receive buffer asked for", RANGE(1, TCP_BUFFER_MAX), OR_NULL)
+	EXACT(mss_bytes, "The MSS asked for", RANGE(TCP_MSS_LEAST, TCP_MSS_MOST), OR_NULL)
+	EXACT(data_port, "The far port asked for", RANGE(1024, 65535), OR_NULL)
+	FLAG(nodelay, "Nagle's algorithm is off")
+	FLAG(sendfile, "Data is sent with sendfile()")
+	FLAG(zerocopy, "Data is sent with MSG_ZEROCOPY")
+	FLAG(share_cpu, "Ends that are on one host choose the same CPU")
+	FIELD(char congestion[TCP_NAME_SIZE], WORD, congestion, "The congestion control asked for")
+	MEMBER(struct list cpus[2]) /* by side; empty to have them chosen */
+	ROW(CPUS, cpus[NEAR], "The CPUs asked for at the near end", KEY("cpus"))
+	ROW(CPUS, cpus[FAR], "The same at the far end", KEY("peer_cpus"))
+END_RECORD
+
+/* Over several sockets, counters add up and the rest are means. */
+RECORD(socket_stats)
+	WHOLE(samples, "Readings of the sockets")
+	NUMBER(observed_ns, "The time that they span, summed over the sockets")
+	NUMBER(app_limited_percent, "Samples in which TCP could send and had no data")
+	NUMBER(sndbuf_full_percent, "Samples in which the send buffer was full")
+	NUMBER(unread_bytes, "Data waiting for the receiving program")
+	MAYBE(timestamps, "The timestamp option is in use")
+	MAYBE(sack, "Selective ACKs are in use")
+	MAYBE(ecn, "ECN is in use")
+	NUMBER(window_scale, "The scale of the receive window")
+	NUMBER(in_flight_segments, "Segments sent and not yet acknowledged or lost")
+	WHOLE(data_segments_in, "Segments received with data")
+	NUMBER(rtt_ns, "The smoothed round trip")
+	NUMBER(rtt_variation_ns, "Its mean deviation")
+	NUMBER(delivery_rate_bps, "The kernel's estimate of a flow's rate")
+	NUMBER(mss_bytes, "The payload of a full segment")
+	NUMBER(path_mtu_bytes, "The path's MTU")
+	NUMBER(rtt_min_ns, "The least round trip")
+	NUMBER(cwnd_segments, "The congestion window")
+	NUMBER(ssthresh_segments, "The slow-start threshold")
+	NUMBER(peer_window_bytes, "The window that the other end offers")
+	NUMBER(receive_window_bytes, "The window that this end offers")
+	NUMBER(rcv_ssthresh_bytes, "The most to which that may grow")
+	NUMBER(rcv_space_bytes, "What autotuning expects in one round trip")
+	NUMBER(unsent_bytes, "Data written and not yet sent")
+	NUMBER(busy_ns, "Time with data to send or in flight")
+	NUMBER(rwnd_limited_ns, "Time held up by the receiver's window")
+	NUMBER(sndbuf_limited_ns, "Time held up by the send buffer")
+	WHOLE(transmitted_bytes, "Data sent, with what was resent")
+	WHOLE(resent_bytes, "Data resent")
+	WHOLE(acked_bytes, "Data acknowledged")
+	WHOLE(arrived_bytes, "Data received in order")
+	WHOLE(retransmits, "Segments resent")
+	WHOLE(timeouts, "Retransmission timeouts")
+	WHOLE(segments_out, "Segments sent")
+	WHOLE(segments_in, "Segments received")
+	WHOLE(data_segments_out, "Segments sent with data")
+	WHOLE(out_of_order_segments, "Segments received beyond a hole")
+	NUMBER(sndbuf_bytes, "The send buffer, with the kernel's overhead")
+	NUMBER(sndbuf_used_bytes, "How much of it was in use")
+	NUMBER(rcvbuf_bytes, "The receive buffer, with the kernel's overhead")
+	NUMBER(rcvbuf_used_bytes, "How much of it was in use")
+	WHOLE(drops, "Packets that the socket dropped")
+	WHOLE(acks_out, "Segments sent without data")
+	NUMBER(fresh_acked_bytes, "acked_bytes, less what had crossed before the span")
+	NUMBER(fresh_arrived_bytes, "arrived_bytes, less what had crossed before the span")
+	NUMBER(busy_percent, "busy_ns as a share of the span")
+	NUMBER(rwnd_limited_percent, "rwnd_limited_ns as a share of the span")
+	NUMBER(sndbuf_limited_percent, "sndbuf_limited_ns as a share of the span")
+END_RECORD
+
+RECORD(tcp_traffic)
+	WHOLE(cpu, "The CPU of a flow's thread", OMIT)
+	WHOLE(sent_bytes, "Data that this end wrote")
+	WHOLE(received_bytes, "Data that it read")
+	WHOLE(transactions, "Requests that it completed")
+	PART(socket, socket_stats, "The kernel's statistics", KEEP)
+END_RECORD
+
+RECORD(tcp_port)
+	TEXT(dev, "The port; a public server does not name it")
+	TEXT(driver, "Its driver")
+	NUMBER(link_bps, "Its speed")
+	FLAG(vlan, "It is a VLAN")
+	MAYBE(ignores_pause, "It may count pause frames, but does not obey them")
+	NUMBER(tx_pps, "Packets a second that it sent")
+	NUMBER(rx_pps, "Packets a second that it received")
+	NUMBER(interrupts_per_second, "Its interrupts")
+	PART(counters, counters, "What its counters gained", KEEP)
+	CPUS(irq_cpus, "The CPUs that it interrupts")
+END_RECORD
+
+RECORD(tcp_buffer)
+	WHOLE(asked_bytes, "The size asked for")
+	WHOLE(granted_bytes, "The size granted")
+	WHOLE(kernel_bytes, "That with the kernel's overhead")
+END_RECORD
+
+RECORD(tcp_side)
+	ARRAY(flows, tcp_traffic, "Each flow, until the two ends are joined", OMIT)
+	NUMBER(seconds, "This end's own timing of the span")
+	INLINE(all, tcp_traffic)
+	PART(load, load, "How hard its host worked")
+	CPUS(cpus, "The CPUs of its threads; not in intervals, nor is what follows", OMIT)
+	PART(stack, stack_counters, "What its TCP stack's counters gained", WITH(cpus), KEEP)
+	PART(port, tcp_port, "The port that the traffic used", WITH(cpus))
+	NUMBER(zerocopy_copied_percent, "Zero-copy sends that were copied after all", WITH(cpus))
+	PART(latency_ns, latency, "Round trips, until the two ends are joined", OMIT)
+	PART(sndbuf, tcp_buffer, "Its send buffer, if one was asked for", WITH(cpus))
+	PART(rcvbuf, tcp_buffer, "Its receive buffer, if one was asked for", WITH(cpus))
+	TEXT(congestion, "Its congestion control", WITH(cpus))
+END_RECORD
+
+RECORD(tcp_rates)
+	NUMBER(goodput_bps, "Data delivered by the main sender: the near end, except in reverse", REQUIRED)
+	NUMBER(reverse_goodput_bps, "Data delivered by the far end")
+	NUMBER(bytes, "The bytes behind goodput_bps")
+	NUMBER(reverse_bytes, "The bytes behind reverse_goodput_bps")
+	WHOLE(transactions, "Requests answered, in rr and crr")
+	NUMBER(transactions_per_second, "The same for each second")
+	WHOLE(retransmits, "Segments that the senders resent")
+END_RECORD
+
+RECORD(tcp_flow)
+	INLINE(rates, tcp_rates)
+	MEMBER(struct tcp_traffic side[2])
+	ROW(PART, side[NEAR], "The flow at the near end", KEY("near"), OF(tcp_traffic))
+	ROW(PART, side[FAR], "The flow at the far end", KEY("far"), OF(tcp_traffic))
+END_RECORD
+
+RECORD(tcp_span)
+	NUMBER(seconds, "The length of the span")
+	INLINE(rates, tcp_rates)
+	TEXT(counted_by, "receiver, or acks if the receiver gave no count")
+	MEMBER(struct tcp_side side[2])
+	ROW(PART, side[NEAR], "The near end", KEY("near"), OF(tcp_side))
+	ROW(PART, side[FAR], "The far end", KEY("far"), OF(tcp_side))
+	ARRAY(flows, tcp_flow, "Each connection, if they are few enough to keep")
+END_RECORD
+
+RECORD(tcp_interval)
+	NUMBER(elapsed_seconds, "When the interval ended")
+	INLINE(span, tcp_span)
+END_RECORD
+
+RECORD(in_turn)
+	NUMBER(goodput_bps, "The goodput of the two ways together")
+	NUMBER(ceiling_bps, "The most that the link allows them")
+END_RECORD
+
+RECORD(crossing)
+	FLAG(crossed, "The ports counted at least the bytes that TCP moved")
+	MEMBER(struct counters side[2])
+	ROW(PART, side[NEAR], "What the near port's counters gained", KEY("near"), OF(counters))
+	ROW(PART, side[FAR], "The same for the far port", KEY("far"), OF(counters))
+END_RECORD
+
+RECORD(tcp_result)
+	NUMBER(setup_seconds, "The time taken to connect")
+	CHOICE(pattern, enum tcp_pattern, pattern_names, "Which side sent what")
+	TEXT(server, "The far end's program: wirerate or iperf3")
+	TEXT(local, "The near end's address")
+	TEXT(remote, "The far end's address")
+	WHOLE(ip_version, "4 or 6")
+	FLAG(same_host, "Both ends were on this host")
+	PART(settings, tcp_test, "What was asked for")
+	INLINE(span, tcp_span)
+	PART(latency_ns, latency, "The round trips of rr and crr")
+	NUMBER(link_bps, "The speed of the path: --link, or that of the slower port")
+	PART(in_turn, in_turn, "With one message in flight, the two ways share the time")
+	NUMBER(ceiling_bps, "The most goodput that the link allows")
+	NUMBER(ceiling_percent, "goodput_bps as a share of that")
+	NUMBER(reverse_ceiling_bps, "The same for the far end's data")
+	NUMBER(reverse_ceiling_percent, "reverse_goodput_bps as a share of that")
+	NUMBER(ping_pong_bps, "A message's size over half a round trip, as in NetPIPE")
+	ARRAY(intervals, tcp_interval, "The first 600 progress reports")
+	PART(cable, crossing, "Between two ports of this host, proof that a cable was used")
+END_RECORD
+
+RECORD(sweep_point)
+	WHOLE(value, "The value of the swept setting")
+	INLINE(tcp, tcp_result)
+	MAYBE(dip, "A smaller message was clearly faster", OMIT)
+	NUMBER(message_ns, "The time that a message takes one way", WITH(dip))
+	PART(verdict, verdict, "What limited this point", OMIT)
+END_RECORD
+
+RECORD(fit)
+	NUMBER(latency_ns, "The time that an empty message would take")
+	NUMBER(bandwidth_bps, "The rate at which size adds to that")
+	WHOLE(points, "The points that were fitted")
+END_RECORD
+
+RECORD(sweep)
+	TEXT(parameter, "The setting that was swept")
+	FLAG(reuse, "The connections were kept from point to point")
+	ARRAY(points, sweep_point, "A test for each value")
+	PART(fit, fit, "For sizes, time = latency + size / bandwidth, if that fits")
+END_RECORD
+
+RECORD(sweep_progress)
+	TEXT(parameter, "The setting that is being swept")
+	PART(point, sweep_point, "The test that has just ended")
+END_RECORD
+
+RECORD(connection)
+	TEXT(local, "Its address and port here")
+	TEXT(remote, "Those of its other end")
+	WHOLE(pid, "The process that has it open")
+	TEXT(process, "That process's name")
+	WHOLE(uid, "Its owner")
+	TEXT(congestion, "Its congestion control")
+	NUMBER(goodput_bps, "The greater of the next two")
+	NUMBER(send_bps, "Data that it had acknowledged")
+	NUMBER(receive_bps, "Data that it received")
+	PART(socket, socket_stats, "The kernel's statistics")
+	PART(verdict, verdict, "What limited it", OMIT)
+END_RECORD
+
+RECORD(connections)
+	NUMBER(seconds, "The time for which they were watched", OMIT)
+	ARRAY(sockets, connection, "Each TCP connection, the busiest first", OMIT, REQUIRED)
+	PART(load, load, "How hard the host worked", OMIT)
+	NUMBER(link_bps, "The speed that --link gave", WITH(seconds))
+END_RECORD
+
+RECORD(connections_progress)
+	NUMBER(elapsed_seconds, "When the interval ended")
+	ARRAY(sockets, connection, "Each connection that was seen in it")
+END_RECORD

@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The names of the choices, and the table of each record. */
+#include "model/model.h"
+
+const char *const way_names[] = { "forward", "reverse", "both", NULL };
+const char *const outcome_names[] = { "pass", "inconclusive", "fail", NULL };
+const char *const state_names[] = { "configured", "sending", "listening",
+				    "ended", NULL };
+const char *const engine_names[] = { "auto",   "pool",	  "copy", "qdisc",
+				     "inject", "offload", "xdp",  NULL };
+const char *const pattern_names[] = { "stream", "reverse", "duplex",
+				      "rr",	"crr",	   NULL };
+static const char *const timing_names[] = { "constant", "poisson", "recorded",
+					    "ramp", NULL };
+static const char *const hook_names[] = { "rx_handler", "packet", "xdp", NULL };
+static const char *const bus_names[] = { "pci", "pcie", NULL };
+static const char *const xdp_names[] = { NULL, "try", "on" };
+static const char *const part_names[] = { NULL, "senders", "receivers" };
+
+const char *const limit_names[] = {
+	[LIMIT_LINK] = "link",
+	[LIMIT_BUS] = "bus",
+	[LIMIT_ADAPTER] = "adapter",
+	[LIMIT_PAUSE] = "pause",
+	[LIMIT_SENDER_CPU] = "sender-cpu",
+	[LIMIT_RECEIVER_CPU] = "receiver-cpu",
+	[LIMIT_RECEIVE_WINDOW] = "receive-window",
+	[LIMIT_SEND_BUFFER] = "send-buffer",
+	[LIMIT_LOSS] = "loss",
+	[LIMIT_LATENCY] = "latency",
+	[LIMIT_SENDER_APPLICATION] = "sender-application",
+	[LIMIT_RECEIVER_APPLICATION] = "receiver-application",
+	[LIMIT_REQUESTED_RATE] = "requested-rate",
+	[LIMIT_CORRUPTION] = "corruption",
+	[LIMIT_SLOWER_HOP] = "slower-hop",
+	[LIMIT_UNDETERMINED] = "undetermined",
+	[LIMIT_NONE] = NULL,
+};
+
+const char *const end_names[END_KINDS] = {
+	[WIRERATE_END_COUNT] = "count",
+	[WIRERATE_END_TIME] = "time",
+	[WIRERATE_END_STOPPED] = "stopped",
+	[WIRERATE_END_OWNER_EXIT] = "owner-exit",
+	[WIRERATE_END_OTHER_PORT] = "other-port",
+	[WIRERATE_END_LINK_DOWN] = "link-down",
+	[WIRERATE_END_CARRIER_LOST] = "carrier-lost",
+	[WIRERATE_END_STALLED] = "stalled",
+	[WIRERATE_END_DEVICE_REMOVED] = "device-removed",
+	[WIRERATE_END_DEVICE_MOVED] = "device-moved",
+	[WIRERATE_END_QUEUE_REMOVED] = "queue-removed",
+	[WIRERATE_END_MTU_LOWERED] = "mtu-lowered",
+	[WIRERATE_END_OFFLOAD_DISABLED] = "offload-disabled",
+	[WIRERATE_END_CPU_OFFLINE] = "cpu-offline",
+	[WIRERATE_END_SUSPEND] = "suspend",
+	[END_INTERRUPTED] = "interrupted",
+	[END_PEER_LOST] = "peer-lost",
+	[END_UNKNOWN] = "unknown",
+};
+
+/* What a row may add; struct field says what each means. */
+#define OF(tag) .type = tag##_type
+#define KEY(text) .key = text
+#define BARE KEY("")
+#define OMIT .absence = ABSENT_OMIT
+#define OR_NULL .absence = ABSENT_NULL
+#define KEEP .absence = ABSENT_KEEP
+#define REQUIRED .required = true
+#define WITH(m) .with = offsetof(self, m)
+#define WHEN(m, value) WITH(m), .when = (value) + 1
+#define RANGE(least, most) .min = least, .max = most
+#define OR_OTHER(choice) .other = choice
+#define HINT .added = true, .hint = true
+
+#define RECORD(tag)                              \
+	const struct record *tag##_type(void)    \
+	{                                        \
+		typedef struct tag self;         \
+		static const char name[] = #tag; \
+		static const struct field fields[] = {
+#define END_RECORD                                                   \
+	{                                                            \
+	}                                                            \
+	}                                                            \
+	;                                                            \
+	static struct record table = { name, sizeof(self), fields }; \
+	return &table;                                               \
+	}
+#define ROW(of_kind, m, text, ...) \
+	{ #m,                      \
+	  text,                    \
+	  FIELD_##of_kind,         \
+	  offsetof(self, m),       \
+	  sizeof(((self *)0)->m),  \
+	  __VA_ARGS__ },
+#define FIELD(declaration, ...) ROW(__VA_ARGS__)
+#define MEMBER(declaration)
+
+#include "model/records.h"

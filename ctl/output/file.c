@@ -1,0 +1,83 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "output/file.h"
+
+struct draft {
+	char target[PATH_MAX], path[PATH_MAX + 8];
+};
+
+/* A device or a pipe is written as it is; a rename would replace it. */
+static bool is_special(const char *path)
+{
+	struct stat st;
+
+	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
+}
+
+/* Opens a new file beside the one that @path leads to, with its mode. */
+static FILE *draft_open(struct draft *d, const char *path)
+{
+	mode_t mask = umask(0);
+	struct stat st;
+	int fd;
+
+	umask(mask);
+	if (stat(path, &st)) {
+		if (errno != ENOENT)
+			return NULL;
+		st.st_mode = 0666 & ~mask;
+	} else if (S_ISDIR(st.st_mode)) {
+		errno = EISDIR;
+		return NULL;
+	} else if (access(path, W_OK)) {
+		return NULL;
+	}
+	if (!realpath(path, d->target))
+		snprintf(d->target, sizeof(d->target), "%s", path);
+	snprintf(d->path, sizeof(d->path), "%s.XXXXXX", d->target);
+	fd = mkstemp(d->path);
+	if (fd < 0)
+		return NULL;
+	fchmod(fd, st.st_mode & 0777);
+	return must(fdopen(fd, "w"));
+}
+
+int file_check(const char *path)
+{
+	struct draft draft;
+	FILE *out;
+
+	if (is_special(path) && !access(path, W_OK))
+		return 0;
+	out = is_special(path) ? NULL : draft_open(&draft, path);
+	if (!out)
+		return refuse("cannot write '%s': %m", path);
+	fclose(out);
+	unlink(draft.path);
+	return 0;
+}
+
+int file_write(const char *path, render_fn *render, const struct result *result)
+{
+	bool direct = is_special(path);
+	struct draft draft;
+	int err = 0;
+	FILE *out;
+
+	out = direct ? fopen(path, "we") : draft_open(&draft, path);
+	if (!out)
+		return fail("cannot write '%s': %m", path);
+	render(out, result);
+	if (fflush(out) || ferror(out) || (!direct && fsync(fileno(out))))
+		err = fail("cannot write '%s': %m", path);
+	if (fclose(out) && !err)
+		err = fail("cannot write '%s': %m", path);
+	if (!direct && !err && rename(draft.path, draft.target))
+		err = fail("cannot write '%s': %m", path);
+	if (!direct && err)
+		unlink(draft.path);
+	return err;
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <sys/stat.h>
+
+#include <json-c/json.h>
+
+#include "base/json.h"
+#include "base/lines.h"
+#include "output/saved.h"
+
+#define CHUNK 65536
+
+/* A NUL must follow the @len bytes. */
+static bool is_blank(const char *text, size_t len)
+{
+	return strspn(text, " \t\r\n") == len;
+}
+
+static int check_load(size_t bytes, size_t memory)
+{
+	if (bytes > SAVED_BYTES_MAX)
+		return refuse("a report reads at most %d MiB in all",
+			      SAVED_BYTES_MAX >> 20);
+	if (memory > SAVED_MEMORY_MAX)
+		return refuse("a report takes at most %d GiB of memory",
+			      SAVED_MEMORY_MAX >> 30);
+	return 0;
+}
+
+static int parse(FILE *file, json_tokener *parser, struct report_load *load,
+		 json_object **saved)
+{
+	enum json_tokener_error state = json_tokener_continue;
+	static char chunk[CHUNK + 1];
+	bool empty = true;
+	size_t len, used;
+	struct stat st;
+
+	/* By its size, a file is refused before it has filled the memory. */
+	if (!fstat(fileno(file), &st) &&
+	    check_load(load->bytes + st.st_size, 0))
+		return ERR_REFUSED;
+	while ((len = fread(chunk, 1, CHUNK, file))) {
+		chunk[len] = '\0';
+		load->bytes += len;
+		load->memory += json_parse_cost(chunk, len);
+		if (check_load(load->bytes, load->memory))
+			return ERR_REFUSED;
+		errno = 0;
+		used = 0;
+		empty &= is_blank(chunk, len);
+		if (state == json_tokener_continue) {
+			*saved = json_tokener_parse_ex(parser, chunk, (int)len);
+			state = json_tokener_get_error(parser);
+			used = json_tokener_get_parse_end(parser);
+		}
+		if (state == json_tokener_error_depth)
+			return refuse(
+				"it nests deeper than %d levels, which no result does",
+				SAVED_DEPTH_MAX);
+		if (state != json_tokener_success &&
+		    state != json_tokener_continue)
+			return refuse(
+				"it is not JSON (%s); --save writes a result",
+				json_tokener_error_desc(state));
+		if (is_blank(chunk + used, len - used))
+			continue;
+		/* json-c stops as if all were well when it gets no memory. */
+		if (errno == ENOMEM)
+			return fail("out of memory");
+		return refuse(
+			"more follows its first JSON document; of --json-stream, keep the last line");
+	}
+	if (ferror(file))
+		return refuse("cannot read it: %m");
+	if (empty)
+		return refuse("it is empty; --save writes a result");
+	if (state == json_tokener_continue)
+		return refuse("it is truncated; copy or save it again");
+	return 0;
+}
+
+static int check(const struct result *saved)
+{
+	const char *command = saved->command;
+
+	if (saved->schema > RESULT_SCHEMA)
+		return refuse(
+			"it has schema %g, from a newer wirerate; this one reads schema %d, so upgrade it",
+			saved->schema, RESULT_SCHEMA);
+	if (saved->schema != RESULT_SCHEMA || !command)
+		return refuse(
+			"it is not a result of wirerate; --save writes one");
+	if (!is_command(command))
+		return refuse(
+			"it is a result of '%.40s', which this wirerate lacks; a newer one may read it",
+			command);
+	return 0;
+}
+
+static int decode(json_object *json, const char *path, struct report_load *load,
+		  struct saved *saved)
+{
+	size_t memory = SAVED_MEMORY_MAX - load->decoded;
+	LOCAL(line, file);
+
+	if (json_decode(json, saved, &memory))
+		return check_load(0, SIZE_MAX);
+	if (check(saved_result(saved)))
+		return ERR_REFUSED;
+	load->decoded = SAVED_MEMORY_MAX - memory;
+	set_text(&saved->result->file, path);
+	set_text(&file.text, path);
+	json_object_object_add(json, "file", json_encode(&file, NULL));
+	return 0;
+}
+
+int report_load(struct report *report, const char *path,
+		struct report_load *load)
+{
+	json_object *json = NULL;
+	json_tokener *parser;
+	FILE *file;
+	int err;
+
+	err = lines_open(path, &file);
+	if (err)
+		return err;
+	parser = must(json_tokener_new_ex(SAVED_DEPTH_MAX));
+	json_tokener_set_flags(parser,
+			       JSON_TOKENER_STRICT |
+				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
+	err = parse(file, parser, load, &json);
+	if (!err)
+		err = decode(json, path, load, array_add(&report->results));
+	json_object_put(json);
+	json_tokener_free(parser);
+	if (file != stdin)
+		fclose(file);
+	return error_prefix(err, "'%s'", path);
+}

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <json-c/json.h>
+
+#include "base/json.h"
+#include "output/output.h"
+#include "output/render.h"
+
+#define BAR_WIDTH 40
+
+struct output output = { .interval_ns = NSEC_PER_SEC };
+
+/* The lines of progress on the terminal, which the next output replaces. */
+static unsigned int live_lines;
+
+/* Were it left closed, progress would go to the next file that is opened. */
+static void fill_closed_stderr(void)
+{
+	int null;
+
+	if (fcntl(STDERR_FILENO, F_GETFD) >= 0)
+		return;
+	null = open("/dev/null", O_WRONLY);
+	if (null >= 0 && null != STDERR_FILENO) {
+		dup2(null, STDERR_FILENO);
+		close(null);
+	}
+}
+
+int output_check(void)
+{
+	fill_closed_stderr();
+	if (output.json && output.json_stream)
+		return refuse("give --json or --json-stream, not both");
+	if (output.save && output.html && !strcmp(output.save, output.html))
+		return refuse(
+			"--save and --html both name '%s'; give each its own file",
+			output.save);
+	if (output.save && file_check(output.save))
+		return ERR_REFUSED;
+	return output.html ? file_check(output.html) : 0;
+}
+
+/* A line of progress says that it is one with an @event. */
+static void put_json(FILE *out, const void *record, const char *event,
+		     int style)
+{
+	json_object *json = json_encode(record, NULL);
+
+	if (event)
+		json_object_object_add(json, "event",
+				       json_object_new_string(event));
+	style |= JSON_C_TO_STRING_NOSLASHESCAPE;
+	fprintf(out, "%s\n",
+		(char *)must(
+			(void *)json_object_to_json_string_ext(json, style)));
+	json_object_put(json);
+}
+
+static void render_json(FILE *out, const struct result *result)
+{
+	put_json(out, result, NULL,
+		 JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED);
+}
+
+static void live_clear(void)
+{
+	if (live_lines) {
+		fprintf(stderr, "\033[%uA\033[J", live_lines);
+		/* What replaces the report may go to stdout. */
+		fflush(stderr);
+	}
+	live_lines = 0;
+}
+
+/* Under nohup the user has asked for the run to outlive whoever watches. */
+static bool is_detached(void)
+{
+	struct sigaction hangup;
+
+	sigaction(SIGHUP, NULL, &hangup);
+	return hangup.sa_handler == SIG_IGN;
+}
+
+/* Replaces the last report, unless the terminal could not show it whole. */
+static void live_show(const char *text, double done)
+{
+	const char *term = getenv("TERM");
+	unsigned int lines = 0;
+	struct winsize size;
+
+	live_clear();
+	if (fputs(text, stderr) == EOF && errno == EPIPE && !is_detached())
+		interrupt_raise();
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) ||
+	    (term && !strcmp(term, "dumb")) ||
+	    (size.ws_col && size.ws_col <= TEXT_WIDTH))
+		return;
+
+	for (const char *p = text; *p; p++)
+		lines += *p == '\n';
+	if (!isnan(done)) {
+		fputc('[', stderr);
+		for (int i = 0; i < BAR_WIDTH; i++)
+			fputc(i < done * BAR_WIDTH ? '#' : '.', stderr);
+		fprintf(stderr, "] %.0f%%\n", 100 * MIN(done, 1));
+		lines++;
+	}
+	if (!size.ws_row || lines < size.ws_row)
+		live_lines = lines;
+}
+
+static void show_progress(const void *record, double done)
+{
+	size_t len;
+	char *text;
+	FILE *out;
+
+	if (output.json_stream) {
+		put_json(stdout, record, "interval", JSON_C_TO_STRING_PLAIN);
+		/* With its reader gone, the run has nobody to run for. */
+		if (fflush(stdout))
+			interrupt_raise();
+	} else {
+		out = must(open_memstream(&text, &len));
+		render_progress(out, record);
+		fclose(out);
+		live_show(text, done);
+		free(text);
+	}
+}
+
+static __printf(1, 2) void show_note(const char *fmt, ...)
+{
+	char text[512];
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(text, sizeof(text), fmt, ap);
+	va_end(ap);
+	live_clear();
+	text_wrap(stderr, 0, 2, text);
+}
+
+const struct observer *output_observer(void)
+{
+	static struct observer observer = { .progress = show_progress,
+					    .note = show_note };
+
+	observer.start_at_ns = output.start_at_ns;
+	observer.interval_ns = output.interval_ns;
+	observer.wants_detail = output.json_stream;
+	return &observer;
+}
+
+static void set_outcome(struct result *result, int err)
+{
+	result->ok = !err;
+	if (err)
+		set_text(&result->error.message, error_message());
+}
+
+/* A failure to save adds to the run's own, and the result is still printed. */
+static int save(const char *path, render_fn *render, struct result *result,
+		int err)
+{
+	if (!path || err == ERR_REFUSED || !file_write(path, render, result))
+		return err;
+	if (err)
+		error_set("%s; also %s", result->error.message,
+			  error_message());
+	set_outcome(result, ERR_FAILED);
+	return ERR_FAILED;
+}
+
+static void print_text(const struct result *result, int err)
+{
+	if (err != ERR_REFUSED)
+		render_result(stdout, result);
+	fflush(stdout);
+	for_each(warning, *result_warnings(result))
+		text_wrap(stderr, fprintf(stderr, "warning: "), 2,
+			  text_of(warning->text));
+	/* One line, so that it can be searched for and quoted. */
+	if (err)
+		text_printf(stderr, "wirerate: %s\n", result->error.message);
+}
+
+int output_result(struct result *result, int err)
+{
+	live_clear();
+	set_outcome(result, err);
+	err = save(output.html, render_html, result, err);
+	err = save(output.save, render_json, result, err);
+	if (output.json_stream)
+		put_json(stdout, result, NULL, JSON_C_TO_STRING_PLAIN);
+	else if (output.json)
+		render_json(stdout, result);
+	else
+		print_text(result, err);
+	if (fflush(stdout) || ferror(stdout)) {
+		fputs("wirerate: cannot write the result to stdout\n", stderr);
+		return MAX(exit_status(err), exit_status(ERR_FAILED));
+	}
+	return exit_status(err);
+}

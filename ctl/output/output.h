@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where progress and results go. Only the result goes to stdout. */
+#ifndef WR_OUTPUT_H
+#define WR_OUTPUT_H
+
+#include "agent/measure.h"
+
+struct output {
+	bool json, json_stream;
+	const char *profile, *save, *html;
+	u64 interval_ns;
+	u64 start_at_ns; /* on the wall clock, or 0 */
+};
+
+extern struct output output;
+
+/* Refuses what would fail only after the run. */
+int output_check(void);
+
+/*
+ * Shows progress on stderr, where on a terminal each report replaces the last,
+ * or as lines of JSON. If its reader has gone, the run is interrupted.
+ */
+const struct observer *output_observer(void);
+
+/* Completes @result with the outcome @err, delivers it, and returns the exit status. */
+int output_result(struct result *result, int err);
+
+#endif

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/render.h"
+
+static void print_name(FILE *out, const char *host, const char *dev)
+{
+	text_printf(out, "%s%s%s", host ?: "", host ? ":" : "", text_of(dev));
+}
+
+static void print_heading(FILE *out, const struct raw_port *port)
+{
+	print_name(out, port->host, port->dev);
+	if (has_tx(port) && has_rx(port)) {
+		fputs(" -> ", out);
+		print_name(out, port->rx.host, port->rx.dev);
+	}
+	text_printf(out, " (%s, %s", text_of(port->driver),
+		    known(port->link_bps) ? BPS(port->link_bps) :
+					    "speed unknown");
+	if (engine_names[port->engine])
+		text_printf(out, ", %s engine", engine_names[port->engine]);
+	text_printf(out, "), ended by %s\n", text_of(end_names[port->end]));
+}
+
+static void print_rate(FILE *out, const struct tx *tx)
+{
+	bool line = known(tx->line_percent);
+
+	text_row(out, "rate", "%s, %s on the wire%s%s%s", PPS(tx->pps),
+		 BPS(tx->wire_bps), line ? ", " : "",
+		 line ? PERCENT(tx->line_percent) : "",
+		 line ? " of the line" : "");
+}
+
+static void print_workers(FILE *out, const struct raw_port *port)
+{
+	char text[1024] = "";
+	size_t len = 0;
+
+	for_each(w, port->workers)
+		if (len < sizeof(text))
+			len += snprintf(text + len, sizeof(text) - len,
+					"%sCPU %s queue %s", len ? ", " : "",
+					COUNT(w->cpu), COUNT(w->queue));
+	text_row(out, "workers", "%s%s", text, len < sizeof(text) ? "" : "...");
+}
+
+static void print_tx(FILE *out, const struct raw_port *port)
+{
+	const struct tx *tx = &port->tx;
+
+	text_row(out, "sent", "%s frames of %s bytes in %s", COUNT(tx->frames),
+		 COUNT(tx->size_bytes), SECONDS(tx->seconds));
+	print_rate(out, tx);
+	if (port->engine != WIRERATE_ENGINE_INJECT)
+		text_row(out, "NIC count", "%s frames", COUNT(tx->nic_frames));
+	if (tx->dropped > 0 || tx->busy > 0)
+		text_row(out, "retried",
+			 "%s offers dropped by the driver, %s found it busy",
+			 COUNT(tx->dropped), COUNT(tx->busy));
+	print_workers(out, port);
+}
+
+static void print_rx(FILE *out, const struct rx *rx)
+{
+	const struct latency *latency = &rx->latency_ns;
+	const struct nic *nic = &rx->nic;
+
+	text_row(out, "received", "%s frames at %s, and %s other ones",
+		 COUNT(rx->frames), PPS(rx->pps), COUNT(rx->other));
+	text_row(out, "lost", "%s (%s); reordered %s, duplicates %s",
+		 COUNT(rx->lost), PERCENT(rx->lost_percent),
+		 COUNT(rx->reordered), COUNT(rx->duplicates));
+	if (rx->corrupt > 0 || rx->crc_errors > 0)
+		text_row(out, "damaged",
+			 "%s with a bad checksum, %s with a bad CRC",
+			 COUNT(rx->corrupt), COUNT(rx->crc_errors));
+	if (rx->checked < rx->frames && known(rx->reordered))
+		text_row(out, "checked",
+			 "the checksums of %s of those received",
+			 COUNT(rx->checked));
+	if (rx->lost != 0)
+		text_row(
+			out, "its NIC",
+			"received %s, missed %s, no buffer %s, errors %s, dropped %s; pause frames sent %s, received %s",
+			COUNT(nic->rx_frames), COUNT(nic->rx_missed),
+			COUNT(nic->rx_no_buffer), COUNT(nic->rx_errors),
+			COUNT(nic->rx_dropped), COUNT(nic->tx_pause),
+			COUNT(nic->rx_pause));
+	if (!record_known(latency))
+		return;
+	text_row(out, "latency",
+		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed%s)",
+		 NS(latency->min), NS(latency->p50), NS(latency->p99),
+		 NS(latency->p999), NS(latency->max),
+		 rx->hook == HOOK_XDP ? ", sampled" : "");
+}
+
+static void print_stream(FILE *out, const struct raw_stream *stream)
+{
+	bool received = record_known(&stream->rx);
+
+	text_row(out, "stream", "%s: %s frames, %s, %s%s%s",
+		 text_of(stream->name), COUNT(stream->tx.frames),
+		 PPS(stream->tx.pps), BPS(stream->tx.wire_bps),
+		 received ? ", lost " : "",
+		 received ? COUNT(stream->rx.lost) : "");
+}
+
+void render_raw(FILE *out, const struct result *result)
+{
+	for_each(port, result->run.ports) {
+		print_heading(out, port);
+		if (has_tx(port))
+			print_tx(out, port);
+		for_each(stream, port->streams)
+			if (stream->name)
+				print_stream(out, stream);
+		if (has_rx(port))
+			print_rx(out, &port->rx);
+	}
+	render_conclusion(out, result);
+}
+
+void render_raw_progress(FILE *out, const void *record)
+{
+	const struct raw_progress *interval = record;
+
+	for_each(port, interval->ports) {
+		bool tx = known(port->tx.frames), rx = known(port->rx.frames);
+		const struct raw_gain *side = tx ? &port->tx : &port->rx;
+
+		text_printf(out, "%6.1f s %-8s %s %11s %11s",
+			    interval->end_seconds, text_of(port->dev),
+			    tx ? "tx" : "rx", PPS(side->pps),
+			    BPS(side->wire_bps));
+		if (known(side->line_percent))
+			fprintf(out, " %7s", PERCENT(side->line_percent));
+		if (tx && rx)
+			fprintf(out, "  rx %11s", PPS(port->rx.pps));
+		fputc('\n', out);
+	}
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Results as text and as a page. Each takes any result: a partial or hostile one too. */
+#ifndef WR_OUTPUT_RENDER_H
+#define WR_OUTPUT_RENDER_H
+
+#include "model/verdict.h"
+#include "output/file.h"
+#include "output/text.h"
+
+/* result.c: any result as its command prints it, and any report of progress. */
+render_fn render_result;
+void render_progress(FILE *out, const void *record);
+bool is_command(const char *name);
+
+/* One page that loads nothing and runs nothing, and every plot that has figures. */
+render_fn render_html, render_plots;
+
+render_fn render_raw, render_tcp, render_sockets, render_compare;
+render_fn render_validate, render_inspect, render_limits, render_report;
+void render_raw_progress(FILE *out, const void *record);
+void render_tcp_progress(FILE *out, const void *record);
+void render_sweep_progress(FILE *out, const void *record);
+void render_sockets_progress(FILE *out, const void *record);
+void render_step(FILE *out, const void *record);
+
+/* The parts that several of those have. */
+render_fn render_conclusion; /* the verdict, with its direction and the outcome */
+render_fn render_study_ports, render_changes;
+void render_verdict(FILE *out, const struct verdict *verdict);
+void render_findings(FILE *out, const struct inspection *inspection);
+void render_tcp_sweep(FILE *out, const struct sweep *sweep);
+void render_busiest(FILE *out, const struct load *load);
+void render_socket(FILE *out, const struct socket_stats *s, bool sends,
+		   bool receives);
+
+/* For tables of figures: a member of a result, and of each row of an array there. */
+#define IN_RESULT(m) offsetof(struct result, m)
+#define IN_ROW(rows, m) offsetof(typeof(**((struct result *)0)->rows.item), m)
+
+static inline const struct result *saved_result(const struct saved *saved)
+{
+	return saved->result ?: BLANK(result);
+}
+
+#endif

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Saved results: reading them, setting two side by side, and adding them up. */
+#ifndef WR_REPORT_H
+#define WR_REPORT_H
+
+#include "output/render.h"
+
+/* For all the files of one report. */
+#define SAVED_BYTES_MAX (128 << 20)
+#define SAVED_MEMORY_MAX (1 << 30)
+#define SAVED_DEPTH_MAX 24
+
+/* What the files so far have taken of those. */
+struct report_load {
+	size_t bytes, memory, decoded;
+};
+
+/* load.c: adds to the results, and gives the new one its "file". */
+int report_load(struct report *report, const char *path,
+		struct report_load *load);
+/* changes.c: sets the headline figures that both of two results have. */
+void report_changes(struct report *report);
+/* merge.c: replaces the results by their sum, and warns of what makes it doubtful. */
+int report_merge(struct report *report);
+
+#endif

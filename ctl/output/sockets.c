@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/render.h"
+
+#define SOCKETS_LISTED 20
+
+void render_sockets_progress(FILE *out, const void *record)
+{
+	const struct connections_progress *interval = record;
+
+	fprintf(out, "%6.1f s  %zu connections", interval->elapsed_seconds,
+		interval->sockets.n);
+	if (interval->sockets.n)
+		fprintf(out, ", the busiest at %s",
+			BPS(interval->sockets.item[0]->goodput_bps));
+	fputc('\n', out);
+}
+
+static void print_socket(FILE *out, const struct connection *s)
+{
+	text_printf(out, "%s\n", text_of(s->local));
+	text_row(out, "peer", "%s", text_of(s->remote));
+	if (known(s->pid))
+		text_row(out, "process", "%s (%.0f)", text_of(s->process),
+			 s->pid);
+	text_row(out, "goodput", "%s out, %s in", BPS(s->send_bps),
+		 BPS(s->receive_bps));
+	render_socket(out, &s->socket, s->socket.busy_ns > 0 || s->send_bps > 0,
+		      s->receive_bps > 0 || s->socket.unread_bytes > 0);
+	render_verdict(out, &s->verdict);
+	fputc('\n', out);
+}
+
+/* One that has data to send and cannot is the most telling of all. */
+static bool is_active(const struct connection *s)
+{
+	return s->goodput_bps > 0 || s->socket.busy_ns > 0;
+}
+
+void render_sockets(FILE *out, const struct result *result)
+{
+	const struct connections *all = &result->sockets;
+	size_t active = 0;
+
+	if (!all->sockets.known)
+		return;
+	for_each(s, all->sockets)
+		if (is_active(s) && active++ < SOCKETS_LISTED)
+			print_socket(out, s);
+	fprintf(out, "%zu of %zu TCP connections were active in %s%s.\n",
+		active, all->sockets.n, SECONDS(all->seconds),
+		active > SOCKETS_LISTED ? "; --json lists all" : "");
+	render_busiest(out, &all->load);
+}

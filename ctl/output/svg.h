@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Plots as inline SVG, which take their colours from the page's style. */
+#ifndef WR_SVG_H
+#define WR_SVG_H
+
+#include "output/text.h"
+
+#define PLOT_CURVES_MAX 8
+#define PLOT_POINTS_MAX 1024
+
+struct curve {
+	struct fmt name;
+	bool dashed; /* a ceiling, not a measurement */
+	size_t n;
+	double x[PLOT_POINTS_MAX], y[PLOT_POINTS_MAX];
+};
+
+struct plot {
+	const char *title, *x_label;
+	struct fmt (*y_text)(double y);
+	bool log_x, bars;
+	double y_least; /* the axis reaches at least this high */
+	size_t n;
+	struct curve curve[PLOT_CURVES_MAX];
+};
+
+/* NULL once the plot is full, which curve_add() accepts. */
+struct curve *plot_curve(struct plot *plot, const char *name, bool dashed);
+/* Leaves out a point that is unknown, negative or one too many. */
+void curve_add(struct curve *series, double x, double y);
+/* Draws nothing if there are no points. */
+void plot_draw(FILE *out, const struct plot *plot);
+
+/* Writes @text so that no browser takes any of it for markup. */
+void html_text(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Raw frames, as commands and studies measure them. */
+#ifndef WR_RAW_RAW_H
+#define WR_RAW_RAW_H
+
+#include "agent/link.h"
+#include "agent/measure.h"
+#include "model/traffic.h"
+
+#define RAW_DIRECTIONS_MAX (2 * PER_PORT_MAX)
+#define RAW_STREAMS_MAX 64
+
+/*
+ * Traffic over a link. If that has no port at the other end it is only sent.
+ * If it has none at this end, one stream may name the addresses to count.
+ */
+struct raw_direction {
+	struct link *link;
+	enum side from;
+	unsigned int nr_streams;
+	struct traffic *stream;
+};
+
+struct raw_job {
+	unsigned int n;
+	struct raw_direction direction[RAW_DIRECTIONS_MAX];
+	u64 time_ns; /* FOREVER for no limit */
+	u64 wait_ns; /* for stragglers, since the last arrival */
+	u64 learn_ns; /* from the learning frames to the start; 0 for briefly */
+	enum xdp_recv xdp_recv;
+	bool reports;
+	bool smooth; /* a late sender gives up its schedule rather than burst */
+	bool check_all; /* XDP verifies every frame, however long */
+};
+
+/* Refuses what the user wrote wrongly. The links need not be open yet. */
+int raw_check(const struct raw_job *job);
+/*
+ * It fills the ports of @run, one for each direction, as far as it gets. It fails
+ * only if a host did; how the run ended is for outcome_of_ends() to judge.
+ */
+struct measurement *raw_measurement(const struct raw_job *job, struct run *run);
+
+/*
+ * Sets a port's filters, and with @xdp attaches our program, for many runs: a
+ * change of either loses frames for a while.
+ */
+int raw_listen(const struct link *link, enum side side, bool xdp);
+/* Undoes that at both ends. */
+void raw_release(const struct link *link);
+
+#endif

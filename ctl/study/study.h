@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The studies that commands run: many measurements on one link. */
+#ifndef WR_STUDY_STUDY_H
+#define WR_STUDY_STUDY_H
+
+#include "raw/raw.h"
+#include "tcp/tcp.h"
+
+/* setup.c: opens the links of @job, runs it once with progress, and judges it. */
+int study_raw(struct raw_job *job, const struct observer *observer,
+	      struct run *run);
+
+/* compare.c: raw frames and then TCP. Fills in the runs that finished. */
+struct compare_options {
+	struct link_options link;
+	u64 time_ns; /* of each run */
+	u64 flows; /* in the runs with several */
+};
+
+int study_compare(const struct compare_options *options,
+		  const struct observer *observer, struct result *result);
+
+/* validate.c: the tests of rfc2544.h, over a list of sizes. */
+#define STANDARD_SIZES "64,128,256,512,1024,1280,1518"
+
+enum validation_test {
+	TEST_THROUGHPUT,
+	TEST_INTEGRITY,
+	TEST_LATENCY,
+	TEST_LOSS,
+	TEST_BACK_TO_BACK,
+	TEST_BOTH_WAYS,
+	TEST_QUEUES,
+	VALIDATION_TESTS
+};
+
+/* Their names, ending in NULL. */
+extern const char *const validation_tests[];
+
+struct validate_options {
+	struct link_options link;
+	struct sizes sizes; /* none for the standard ones */
+	unsigned int tests; /* a bit for each; 0 for all */
+	u64 time_ns; /* of a trial */
+	double max_loss; /* the percentage that a passing trial may lose */
+	struct list cpus;
+	int engine, proto;
+	bool full, no_xdp;
+	bool needs_both_ways; /* it was asked for by name, or has a mark */
+};
+
+bool validation_has(const struct validate_options *options,
+		    enum validation_test test);
+int study_validate(const struct validate_options *options,
+		   const struct observer *observer, struct result *result);
+
+/* sweep.c: one TCP test, or the same over the values of one setting. */
+#define SWEEP_POINTS_MAX 256
+
+struct sweep_options {
+	const struct axis *axis; /* NULL for no sweep */
+	unsigned int n;
+	u64 value[SWEEP_POINTS_MAX];
+	bool reuse;
+};
+
+struct tcp_study {
+	struct link_options link;
+	struct tcp_options options;
+	struct tcp_test test;
+	struct sweep_options sweep;
+};
+
+/* size=1-64KiB, flows=1,2,8, mss=..., buffers=... or cpus=0-3. */
+int sweep_parse(const char *text, struct sweep_options *sweep);
+/* What it varies; NULL for no sweep. */
+const char *sweep_name(const struct sweep_options *sweep);
+int study_tcp(const struct tcp_study *study, const struct observer *observer,
+	      struct run *run);
+/* fit.c: flags the dips among a size sweep's points, and fits a line if one is sound. */
+void sweep_fit(struct sweep *sweep);
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Many short raw runs on one link, for the studies that search or compare. */
+#ifndef WR_STUDY_TRIAL_H
+#define WR_STUDY_TRIAL_H
+
+#include "study/search.h"
+#include "study/study.h"
+
+struct study {
+	struct link
+		link; /* the end of each side sends the way of the same number */
+	struct raw_job
+		job; /* what all trials share; each gives it its directions */
+	const struct observer *observer;
+	/* Measures the job, unless the ports are simulated. */
+	int (*run)(struct study *study, struct run *run);
+
+	int engine, proto;
+	struct list cpus; /* for the workers on this host */
+	bool one_way;
+	u64 rest_ns; /* after each trial */
+
+	struct study_log *log; /* takes each judged trial */
+	struct run *whole; /* takes the warnings */
+};
+
+/* Trials of one size, in one direction or in both at once. */
+struct series {
+	struct study *study;
+	enum way way;
+	u32 size; /* 0 for the least */
+	bool check_all; /* every frame is verified, and has a payload of its own */
+};
+
+/* setup.c. Opens the link, and changes nothing. Free the link also on failure. */
+int study_open(struct study *study, const struct link_options *options);
+double study_mtu(const struct study *study);
+/* The longest frame, with FCS, that both ends take. */
+u32 study_longest(const struct study *study);
+/* Inspects and readies the ends, and waits until frames pass between them. */
+int study_begin(struct study *study);
+/* Adds the bus errors that have arisen, lets the ends go, and returns @err. */
+int study_end(struct study *study, int err);
+
+/* settle.c: waits for a steady carrier, and then for a frame to arrive. */
+int study_settle(struct study *study);
+
+/* trial.c. Fills and judges @run, which is not kept. Fails if it ended early. */
+int series_run(const struct series *series, const struct trial *trial,
+	       struct run *run);
+/* Appends the trial to the log, where its id is its index. */
+int series_trial(struct series *series, const struct trial *trial,
+		 struct trial_result *result);
+struct device series_device(struct series *series);
+/* A blank for NO_TRIAL. */
+const struct raw_port *trial_port(const struct study *study, int id,
+				  size_t port);
+/*
+ * If the hardware held up trial @id, a flood of @series, runs the further
+ * trials that judge_hardware() needs.
+ */
+int series_probe(const struct series *series, int id, u64 time_ns);
+
+#endif

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Socket addresses of either family. */
+#ifndef WR_ADDRESS_H
+#define WR_ADDRESS_H
+
+#include <netinet/in.h>
+
+#include "base/error.h"
+#include "sys/route.h"
+
+union address {
+	struct sockaddr any;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+};
+
+struct address_text {
+	char s[INET6_ADDRSTRLEN + IFNAMSIZ + 8];
+};
+
+/* An IPv4 address inside an IPv6 one comes out as IPv4. */
+struct ip address_ip(const union address *a);
+union address address_from(const struct ip *ip, unsigned int port);
+/* The near or far address of a socket; of family AF_UNSPEC if it has none. */
+union address address_of(int fd, bool far);
+/* The two families keep it in the same place. */
+#define address_port(a) ntohs((a)->v4.sin_port)
+
+/* 192.0.2.1:5301 or [2001:db8::1]:5301; the bare address if the port is 0. */
+struct address_text address_text(const union address *a);
+/* Takes a numeric address only. */
+bool address_parse(const char *text, union address *a);
+
+/*
+ * Returns a socket connected to the first address of @host that answers, or an
+ * error: -ENOENT if there is no such host. @family may be AF_UNSPEC.
+ */
+int address_dial(const char *host, unsigned int port, int family);
+/* Waits for a non-blocking connect(). Returns 0 or a negated errno. */
+int connect_finish(int fd, u64 deadline);
+
+/*
+ * transfer.c: these fail with a clause that says what the other side did, such
+ * as "it closed the connection". An interruption brings @deadline close.
+ */
+int read_all(int fd, void *data, size_t len, u64 deadline);
+int write_all(int fd, const void *data, size_t len, u64 deadline);
+
+#endif

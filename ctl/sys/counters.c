@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/port.h"
+#include "sys/ethtool.h"
+#include "sys/route.h"
+
+#define AS(member) offsetof(struct counters, member)
+#define LINK(field) .in_link = true, .at = offsetof(struct netdev_stats, field)
+
+/* The link's statistics that only some drivers keep. The others leave them 0. */
+enum {
+	KEEPS_MISSED = 1 << 0,
+	KEEPS_OVER = 1 << 1,
+	KEEPS_FIFO = 1 << 2,
+	KEEPS_CRC = 1 << 3,
+};
+
+/*
+ * Drivers whose own counters are not named below. A statistic that repeats
+ * another is left out, as bnx2's rx_over_errors is.
+ */
+static const struct {
+	const char *driver;
+	unsigned int keeps;
+} keepers[] = {
+	{ "bnx2", KEEPS_MISSED | KEEPS_CRC },
+	{ "bnx2x", KEEPS_OVER | KEEPS_FIFO | KEEPS_CRC },
+	{ "bnxt_en", KEEPS_MISSED },
+	{ "cxgb4", KEEPS_CRC },
+	{ "mlx4_en", KEEPS_FIFO | KEEPS_CRC },
+	{ "r8169", KEEPS_MISSED },
+	{ "sfc", KEEPS_FIFO | KEEPS_CRC },
+	{ "tg3", KEEPS_MISSED | KEEPS_CRC },
+};
+
+struct readings {
+	struct ethtool_counters driver;
+	struct ethtool_standards standard;
+	struct netdev link;
+	unsigned int keeps;
+};
+
+/* 0 if the driver has no such counter. */
+static u64 named(const struct readings *r, const char *name)
+{
+	u64 value = 0;
+
+	ethtool_counter(&r->driver, name, &value);
+	return value;
+}
+
+/* igb and igc total what full rings dropped only with the missed frames. */
+static u64 ring_drops(const struct readings *r)
+{
+	u64 both = named(r, "rx_fifo_errors"), missed;
+
+	if (!ethtool_counter(&r->driver, "rx_missed_errors", &missed))
+		return 0;
+	return both - MIN(missed, both);
+}
+
+/*
+ * An adapter drops frames at a full ring and at the port's full buffer. A
+ * driver calls one of these missed; this is the other. rx_no_buffer_count is
+ * neither: such a frame waits in the port's buffer, and is missed if that fills.
+ */
+static u64 other_overruns(const struct readings *r)
+{
+	static const char *const names[] = {
+		"rx_no_dma_resources", /* ixgbe's rings */
+		"port.rx_discards", /* i40e's port */
+		"rx_discards_phy", /* mlx5's port */
+		"port_rx_nodesc_drops", /* sfc's rings */
+	};
+	u64 total = ring_drops(r), unused;
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		total += named(r, names[i]);
+	/* ice's rings. Other drivers have the name, for other things. */
+	if (ethtool_counter(&r->driver, "rx_dropped.nic", &unused))
+		total += named(r, "rx_dropped");
+	return total;
+}
+
+/* An unknown driver may count a frame in several of these, so take just one. */
+static u64 link_overruns(const struct readings *r)
+{
+	const struct netdev_stats *s = &r->link.stats;
+
+	if (!r->keeps)
+		return MAX(s->rx_missed, MAX(s->rx_over, s->rx_fifo));
+	return (r->keeps & KEEPS_MISSED ? s->rx_missed : 0) +
+	       (r->keeps & KEEPS_OVER ? s->rx_over : 0) +
+	       (r->keeps & KEEPS_FIFO ? s->rx_fifo : 0);
+}
+
+/* Of Intel's drivers, of ice, and of mlx5, whose link has it only lately. */
+#define MISSED_NAMES \
+	.names = { "rx_missed_errors", "rx_dropped.nic", "rx_out_of_buffer" }
+
+/*
+ * A counter is the @standard one. Failing that it is the first of the driver's
+ * @names that exists, or with @sum all of them, and failing that the link's
+ * statistic. If only some drivers keep that, it @needs one of these flags.
+ *
+ * e1000, e1000e and igb give the adapter's registers the plain names. ixgbe
+ * gives those to its software counts and marks the registers "_nic". Of its
+ * two counts of missing buffers, the 82598 fills one and later chips the other.
+ * i40e marks the counts of the whole port "port.", and ice ".nic".
+ */
+static const struct counter {
+	size_t member;
+	const char *names[6];
+	enum ethtool_standard standard;
+	bool sum, in_link;
+	unsigned int needs;
+	size_t at;
+	u64 (*from_link)(const struct readings *r);
+	u64 (*more)(const struct readings *r);
+} counters[] = {
+	{ AS(tx_frames), { "tx_pkts_nic", "tx_packets" }, LINK(tx_frames) },
+	{ AS(tx_bytes), { "tx_bytes_nic", "tx_bytes" }, LINK(tx_bytes) },
+	{ AS(rx_frames), { "rx_pkts_nic", "rx_packets" }, LINK(rx_frames) },
+	{ AS(rx_bytes), { "rx_bytes_nic", "rx_bytes" }, LINK(rx_bytes) },
+	{ AS(rx_missed), MISSED_NAMES, LINK(rx_missed), .needs = KEEPS_MISSED },
+	{ AS(rx_no_buffer),
+	  { "rx_no_buffer_count", "rx_no_dma_resources" },
+	  .sum = true,
+	  .more = ring_drops },
+	{ AS(rx_overruns), MISSED_NAMES, .from_link = link_overruns,
+	  .needs = KEEPS_MISSED | KEEPS_OVER | KEEPS_FIFO,
+	  .more = other_overruns },
+	{ AS(rx_errors), LINK(rx_errors) },
+	{ AS(rx_crc_errors),
+	  { "rx_crc_errors", "rx_crc_errors.nic", "rx_fcs_err_frames" },
+	  STANDARD_FCS_ERRORS,
+	  LINK(rx_crc),
+	  .needs = KEEPS_CRC },
+	{ AS(rx_dropped), LINK(rx_dropped) },
+	{ AS(tx_errors), LINK(tx_errors) },
+	{ AS(tx_dropped), LINK(tx_dropped) },
+	{ AS(rx_pause),
+	  { "rx_flow_control_xoff", "rx_flow_control_xon", "port.link_xoff_rx",
+	    "port.link_xon_rx", "link_xoff_rx.nic", "link_xon_rx.nic" },
+	  STANDARD_RX_PAUSE,
+	  .sum = true },
+	{ AS(tx_pause),
+	  { "tx_flow_control_xoff", "tx_flow_control_xon", "port.link_xoff_tx",
+	    "port.link_xon_tx", "link_xoff_tx.nic", "link_xon_tx.nic" },
+	  STANDARD_TX_PAUSE,
+	  .sum = true },
+};
+
+enum source {
+	ABSENT,
+	KEPT,
+	MOVED, /* known to be kept only because it is not 0 */
+};
+
+static enum source read_names(const struct counter *c, const struct readings *r,
+			      u64 *total)
+{
+	enum source source = ABSENT;
+	u64 value;
+
+	for (size_t i = 0; i < ARRAY_SIZE(c->names) && c->names[i]; i++) {
+		if ((c->sum || !source) &&
+		    ethtool_counter(&r->driver, c->names[i], &value)) {
+			*total += value;
+			source = KEPT;
+		}
+	}
+	return source;
+}
+
+static enum source read_link(const struct counter *c, const struct readings *r,
+			     u64 *total)
+{
+	if (c->from_link)
+		*total = c->from_link(r);
+	else if (c->in_link)
+		memcpy(total, (const char *)&r->link.stats + c->at,
+		       sizeof(*total));
+	else
+		return ABSENT;
+	if (!c->needs || c->needs & r->keeps)
+		return KEPT;
+	return *total ? MOVED : ABSENT;
+}
+
+static enum source read_counter(const struct counter *c,
+				const struct readings *r, u64 *total)
+{
+	enum source source;
+
+	*total = r->standard.value[c->standard];
+	if (r->standard.kept[c->standard])
+		return KEPT;
+	source = read_names(c, r, total);
+	if (!source)
+		source = read_link(c, r, total);
+	if (c->more)
+		*total += c->more(r);
+	return source;
+}
+
+/* False if the port has gone. */
+static bool take_readings(const struct port *port, struct readings *r)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(keepers); i++)
+		if (!strcmp(port->driver, keepers[i].driver))
+			r->keeps = keepers[i].keeps;
+	if (netdev_get(NULL, port->ifindex, &r->link))
+		return false;
+	/* This goes first, since it makes a driver bring the rest up to date. */
+	ethtool_counters_read(r->link.name, &r->driver);
+	ethtool_standards_read(port->ifindex, &r->standard);
+	return !netdev_get(NULL, port->ifindex, &r->link);
+}
+
+/* What each counter has gained on @before, or with NULL its total. */
+struct counters port_counters_since(const struct port *port,
+				    const struct counters *before)
+{
+	struct counters gains = UNKNOWN(counters);
+	struct readings r = {};
+	bool present = take_readings(port, &r);
+
+	for (size_t i = 0; present && i < ARRAY_SIZE(counters); i++) {
+		size_t at = counters[i].member;
+		double from = before ? FIGURE_AT(before, at) : 0;
+		enum source source;
+		u64 to;
+
+		source = read_counter(&counters[i], &r, &to);
+		/* If it moved, it was 0 at any reading that did not know it. */
+		if (source == MOVED && before && known(before->rx_frames))
+			from = or_zero(from);
+		if (source && (double)to >= from)
+			FIGURE_AT(&gains, at) = (double)to - from;
+	}
+	ethtool_counters_free(&r.driver);
+	return gains;
+}
+
+struct counters port_counters(const struct port *port)
+{
+	return port_counters_since(port, NULL);
+}
+
+struct maybe port_ignores_pause(const struct port *port)
+{
+	struct maybe obeys = ethtool_pause(port->name).rx;
+
+	return (struct maybe){ obeys.no, obeys.yes };
+}

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/tcp.h>
+
+#include <linux/inet_diag.h>
+#include <linux/sock_diag.h>
+
+#include "sys/diag.h"
+#include "sys/netlink.h"
+
+#define STATES                                                            \
+	(1 << TCP_ESTABLISHED | 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2 | \
+	 1 << TCP_CLOSE_WAIT | 1 << TCP_LAST_ACK)
+#define EXTENSION(name) (1 << (INET_DIAG_##name - 1))
+
+struct dump {
+	diag_fn *fn;
+	void *arg;
+};
+
+static int on_attribute(const struct nlattr *attr, void *arg)
+{
+	const void *data = mnl_attr_get_payload(attr);
+	size_t len = mnl_attr_get_payload_len(attr);
+	struct diag_socket *s = arg;
+
+	switch (mnl_attr_get_type(attr)) {
+	case INET_DIAG_INFO:
+		s->raw.info = data;
+		s->raw.info_len = len;
+		break;
+	case INET_DIAG_SKMEMINFO:
+		s->raw.meminfo = data;
+		s->raw.meminfo_len = len;
+		break;
+	case INET_DIAG_CONG:
+		memcpy(s->congestion, data,
+		       MIN(len, sizeof(s->congestion) - 1));
+		break;
+	}
+	return MNL_CB_OK;
+}
+
+static union address endpoint(int family, const void *bytes, u16 port)
+{
+	struct ip ip = { .len = family == AF_INET ? 4 : 16 };
+	union address a;
+
+	memcpy(ip.bytes, bytes, ip.len);
+	/* The way there and back unwraps an IPv4 address inside an IPv6 one. */
+	a = address_from(&ip, 0);
+	ip = address_ip(&a);
+	return address_from(&ip, ntohs(port));
+}
+
+static void on_message(const struct nlmsghdr *header, void *arg)
+{
+	const struct inet_diag_msg *m = mnl_nlmsg_get_payload(header);
+	const struct inet_diag_sockid *id = &m->id;
+	const struct dump *dump = arg;
+	struct diag_socket s = {
+		.cookie = (u64)id->idiag_cookie[1] << 32 | id->idiag_cookie[0],
+		.local = endpoint(m->idiag_family, id->idiag_src,
+				  id->idiag_sport),
+		.remote = endpoint(m->idiag_family, id->idiag_dst,
+				   id->idiag_dport),
+		.inode = m->idiag_inode,
+		.uid = m->idiag_uid,
+		.raw = { .unread_bytes = m->idiag_rqueue, .at_ns = now_ns() },
+	};
+
+	mnl_attr_parse(header, sizeof(*m), on_attribute, &s);
+	if (s.raw.info)
+		dump->fn(&s, dump->arg);
+}
+
+static int dump_family(struct nl *nl, int family, struct dump *dump)
+{
+	struct inet_diag_req_v2 *request;
+
+	request = nl_begin(nl, SOCK_DIAG_BY_FAMILY, true, sizeof(*request));
+	request->sdiag_family = family;
+	request->sdiag_protocol = IPPROTO_TCP;
+	request->idiag_states = STATES;
+	request->idiag_ext = EXTENSION(INFO) | EXTENSION(SKMEMINFO) |
+			     EXTENSION(CONG);
+	return nl_talk(nl, on_message, dump);
+}
+
+int diag_dump(diag_fn *fn, void *arg)
+{
+	struct nl *nl = nl_open(NETLINK_SOCK_DIAG);
+	struct dump dump = { fn, arg };
+	int err;
+
+	if (!nl)
+		return fail("cannot open a sock_diag socket: %m");
+	err = dump_family(nl, AF_INET, &dump);
+	if (!err)
+		err = dump_family(nl, AF_INET6, &dump);
+	nl_close(nl);
+	if (err)
+		return fail("cannot list the TCP sockets: %s; try 'modprobe "
+			    "tcp_diag'",
+			    strerror(-err));
+	return 0;
+}

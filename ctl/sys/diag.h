@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The TCP connections of this network namespace, through sock_diag. */
+#ifndef WR_DIAG_H
+#define WR_DIAG_H
+
+#include "sys/address.h"
+#include "sys/sockstat.h"
+
+struct diag_socket {
+	u64 cookie; /* never reused */
+	union address local, remote;
+	u32 inode, uid;
+	char congestion[16];
+	struct sock_raw raw; /* valid only during the call */
+};
+
+typedef void diag_fn(const struct diag_socket *socket, void *arg);
+
+/* Calls @fn for each one that can still move data. Needs no privilege. */
+int diag_dump(diag_fn *fn, void *arg);
+
+#endif

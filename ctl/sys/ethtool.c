@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <linux/ethtool_netlink.h>
+#include <linux/genetlink.h>
+#include <linux/sockios.h>
+
+#include "sys/ethtool.h"
+#include "sys/netlink.h"
+
+/*
+ * The kernel writes as many counters as there are now, whatever room we have,
+ * and a change of queues between two calls adds some.
+ */
+#define SPARE_COUNTERS 16384
+
+int ethtool_call(const char *dev, void *request)
+{
+	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct ifreq ifr = { .ifr_data = request };
+	int err;
+
+	if (fd < 0)
+		return -errno;
+	snprintf(ifr.ifr_name, sizeof(ifr.ifr_name), "%s", dev);
+	err = ioctl(fd, SIOCETHTOOL, &ifr) < 0 ? -errno : 0;
+	close(fd);
+	return err;
+}
+
+struct pause ethtool_pause(const char *dev)
+{
+	struct ethtool_pauseparam now = { .cmd = ETHTOOL_GPAUSEPARAM };
+	struct pause pause = UNKNOWN(pause);
+
+	if (!ethtool_call(dev, &now)) {
+		pause.rx = maybe(now.rx_pause);
+		pause.tx = maybe(now.tx_pause);
+		pause.autoneg = maybe(now.autoneg);
+	}
+	return pause;
+}
+
+double ethtool_link_bps(const char *dev)
+{
+	/* Unlike its successor, this gives the speed with no handshake. */
+	struct ethtool_cmd settings = { .cmd = ETHTOOL_GSET };
+	u32 mbps;
+
+	if (ethtool_call(dev, &settings))
+		return NAN;
+	mbps = (u32)settings.speed_hi << 16 | settings.speed;
+	return mbps && mbps != (u32)SPEED_UNKNOWN ? mbps * 1e6 : NAN;
+}
+
+void ethtool_counters_read(const char *dev, struct ethtool_counters *c)
+{
+	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
+	size_t room;
+
+	*c = (struct ethtool_counters){};
+	if (ethtool_call(dev, &info) || !info.n_stats)
+		return;
+	/* Not zeroed, so the spare pages are never touched. */
+	room = (size_t)info.n_stats + SPARE_COUNTERS;
+	c->names = must(malloc(sizeof(*c->names) + room * ETH_GSTRING_LEN));
+	c->values = must(malloc(sizeof(*c->values) + room * sizeof(u64)));
+	*c->names = (struct ethtool_gstrings){ .cmd = ETHTOOL_GSTRINGS,
+					       .string_set = ETH_SS_STATS };
+	*c->values = (struct ethtool_stats){ .cmd = ETHTOOL_GSTATS };
+	if (!ethtool_call(dev, c->names) && !ethtool_call(dev, c->values) &&
+	    c->names->len == c->values->n_stats)
+		c->n = c->names->len;
+}
+
+bool ethtool_counter(const struct ethtool_counters *c, const char *name,
+		     u64 *value)
+{
+	for (size_t i = 0; i < c->n; i++) {
+		const char *at = (char *)c->names->data + i * ETH_GSTRING_LEN;
+
+		if (!strncmp(at, name, ETH_GSTRING_LEN)) {
+			*value = c->values->data[i];
+			return true;
+		}
+	}
+	return false;
+}
+
+void ethtool_counters_free(struct ethtool_counters *c)
+{
+	free(c->names);
+	free(c->values);
+}
+
+static void take_standard(struct ethtool_standards *s, enum ethtool_standard id,
+			  const struct nlattr *nest, u16 type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_nested(attr, nest) {
+		if (mnl_attr_get_type(attr) != type)
+			continue;
+		s->value[id] = mnl_attr_get_u64(attr);
+		s->kept[id] = true;
+	}
+}
+
+static void on_pause(const struct nlmsghdr *reply, void *arg)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) != ETHTOOL_A_PAUSE_STATS)
+			continue;
+		take_standard(arg, STANDARD_RX_PAUSE, attr,
+			      ETHTOOL_A_PAUSE_STAT_RX_FRAMES);
+		take_standard(arg, STANDARD_TX_PAUSE, attr,
+			      ETHTOOL_A_PAUSE_STAT_TX_FRAMES);
+	}
+}
+
+/* Only the MAC's group was asked for. Each counter has a nest to itself. */
+static void on_mac(const struct nlmsghdr *reply, void *arg)
+{
+	const struct nlattr *group, *stat;
+
+	mnl_attr_for_each(group, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(group) != ETHTOOL_A_STATS_GRP)
+			continue;
+		mnl_attr_for_each_nested(stat, group)
+			if (mnl_attr_get_type(stat) == ETHTOOL_A_STATS_GRP_STAT)
+				take_standard(
+					arg, STANDARD_FCS_ERRORS, stat,
+					ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
+	}
+}
+
+static void put_header(struct nl *nl, u16 type, int ifindex, u32 flags)
+{
+	struct nlattr *header = nl_nest_begin(nl, type);
+
+	nl_put_u32(nl, ETHTOOL_A_HEADER_DEV_INDEX, ifindex);
+	nl_put_u32(nl, ETHTOOL_A_HEADER_FLAGS, flags);
+	nl_nest_end(nl, header);
+}
+
+void ethtool_standards_read(int ifindex, struct ethtool_standards *s)
+{
+	struct nl *nl = nl_open(NETLINK_GENERIC);
+	struct nlattr *groups;
+	u32 monitor;
+	u16 family;
+
+	*s = (struct ethtool_standards){};
+	if (!nl || nl_family(nl, ETHTOOL_GENL_NAME, &family, &monitor))
+		goto out_close;
+
+	nl_begin_genl(nl, family, ETHTOOL_MSG_PAUSE_GET, false);
+	put_header(nl, ETHTOOL_A_PAUSE_HEADER, ifindex, ETHTOOL_FLAG_STATS);
+	nl_talk(nl, on_pause, s);
+
+	nl_begin_genl(nl, family, ETHTOOL_MSG_STATS_GET, false);
+	put_header(nl, ETHTOOL_A_STATS_HEADER, ifindex, 0);
+	groups = nl_nest_begin(nl, ETHTOOL_A_STATS_GROUPS);
+	nl_put(nl, ETHTOOL_A_BITSET_NOMASK, "", 0);
+	nl_put_u32(nl, ETHTOOL_A_BITSET_SIZE, ETHTOOL_STATS_ETH_MAC + 1);
+	nl_put_u32(nl, ETHTOOL_A_BITSET_VALUE, 1 << ETHTOOL_STATS_ETH_MAC);
+	nl_nest_end(nl, groups);
+	nl_talk(nl, on_mac, s);
+out_close:
+	nl_close(nl);
+}

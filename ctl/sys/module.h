@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kernel module, behind plain structs. include/wirerate.yaml has more. */
+#ifndef WR_MODULE_H
+#define WR_MODULE_H
+
+#include <net/if.h>
+
+#include <linux/wirerate.h>
+#include <wirerate/track.h>
+
+#include "base/error.h"
+
+/* Frames without their FCS, one after another. */
+struct frameset {
+	struct set_frame {
+		u32 offset, len;
+		u64 gap_ns;
+	} * frames;
+	u8 *bytes;
+	size_t nr_frames, nr_bytes;
+	size_t max_frames, max_bytes;
+	size_t others_frames, others_bytes; /* in the run's earlier sets */
+	bool lent; /* it has only the counts of an earlier frameset, which holds the frames */
+};
+
+struct frame_field {
+	u32 offset, width, checksums;
+	u64 first, step, steps;
+	bool random;
+};
+
+/* What the module writes into each template. */
+struct layout {
+	bool stamped, pktgen;
+	u32 stream_offset, seq_offset, time_offset;
+	unsigned int nr_checksums, nr_fields;
+	struct {
+		u32 offset;
+		bool nonzero;
+	} checksum[WIRERATE_MAX_CHECKSUMS];
+	struct frame_field field[WIRERATE_MAX_FIELDS];
+};
+
+struct place {
+	u32 cpu, queue;
+};
+
+/* A zero leaves the choice to the module. */
+struct module_sender {
+	int ifindex;
+	u32 engine, timing, burst, flow_length, slots, stream;
+	u64 count, millipps, bps, final_rate, seed, catch_up_ns;
+	struct frameset frameset;
+	struct layout layout;
+	unsigned int nr_workers;
+	struct place worker[WIRERATE_MAX_STREAMS];
+};
+
+struct module_receiver {
+	int ifindex;
+	u32 tracks;
+	u64 first_mac, last_mac; /* 0 to count stamped frames only */
+};
+
+struct run_state {
+	u32 id, state, end, pid;
+	u64 elapsed_ns;
+};
+
+struct stream_state {
+	char ifname[IFNAMSIZ];
+	u32 run, sender, engine, cpu, queue, end;
+	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
+	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
+};
+
+struct receiver_state {
+	char ifname[IFNAMSIZ];
+	u32 run, index, end;
+	bool tap;
+	u64 other, untracked, corrupt;
+};
+
+struct nlmsghdr;
+
+struct module {
+	struct nl *nl, *events;
+	u16 family;
+	u32 run; /* ours, or 0 */
+	bool basic; /* release 1.0: it checks no frame, and has no later attribute */
+};
+
+/* modprobe.c: loads the installed module, or says why that cannot be done. */
+int modprobe(void);
+
+/* With @to_run, checks for privilege, loads the module and follows events. */
+int module_open(struct module *m, bool to_run);
+void module_close(struct module *m);
+/* Readable after a change of state, until module_events_clear(). */
+int module_events_fd(const struct module *m);
+void module_events_clear(struct module *m);
+
+int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes);
+int module_sender_add(struct module *m, const struct module_sender *sender);
+int module_receiver_add(struct module *m, const struct module_receiver *rx);
+int module_run_start(struct module *m);
+int module_run_stop(struct module *m, u32 run, enum wirerate_part part);
+
+/* Each calls @fn for the parts of @run, or with 0 of every run. */
+int module_runs(struct module *m, u32 run,
+		void (*fn)(const struct run_state *, void *), void *arg);
+int module_streams(struct module *m, u32 run,
+		   void (*fn)(const struct stream_state *, void *), void *arg);
+int module_receivers(struct module *m, u32 run,
+		     void (*fn)(const struct receiver_state *, void *),
+		     void *arg);
+int module_tracks(struct module *m, u32 run, bool histograms,
+		  void (*fn)(u32 receiver, const struct wr_track *, void *),
+		  void *arg);
+
+/* Sends the request in hand. An error is the module's errno, with its words. */
+int module_talk(struct module *m, void (*fn)(const struct nlmsghdr *, void *),
+		void *arg);
+
+#endif

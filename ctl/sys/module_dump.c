@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Reading the module's state. */
+#include <linux/genetlink.h>
+
+#include "sys/module.h"
+#include "sys/netlink.h"
+
+/* The member of a struct that takes an attribute, indexed by its type. */
+struct member {
+	size_t offset, size;
+};
+
+#define MEMBER(type, name)                                                    \
+	{                                                                     \
+		offsetof(struct type, name), sizeof(((struct type *)0)->name) \
+	}
+
+struct track_state {
+	u32 receiver, first_bucket;
+	u64 checked;
+	struct wr_track track;
+};
+
+struct dump {
+	const struct member *members;
+	size_t nr_members;
+	void *state;
+	size_t size;
+	void (*deliver)(const struct dump *dump, const struct nlmsghdr *reply);
+	union {
+		void (*run)(const struct run_state *state, void *arg);
+		void (*stream)(const struct stream_state *state, void *arg);
+		void (*receiver)(const struct receiver_state *state, void *arg);
+		void (*track)(u32 receiver, const struct wr_track *track,
+			      void *arg);
+	};
+	void *arg;
+};
+
+static const struct member run_members[] = {
+	[WIRERATE_A_RUN_ID] = MEMBER(run_state, id),
+	[WIRERATE_A_RUN_STATE] = MEMBER(run_state, state),
+	[WIRERATE_A_RUN_END] = MEMBER(run_state, end),
+	[WIRERATE_A_RUN_PID] = MEMBER(run_state, pid),
+	[WIRERATE_A_RUN_ELAPSED_NS] = MEMBER(run_state, elapsed_ns),
+};
+
+static const struct member stream_members[] = {
+	[WIRERATE_A_STREAM_RUN] = MEMBER(stream_state, run),
+	[WIRERATE_A_STREAM_SENDER] = MEMBER(stream_state, sender),
+	[WIRERATE_A_STREAM_IFNAME] = MEMBER(stream_state, ifname),
+	[WIRERATE_A_STREAM_ENGINE] = MEMBER(stream_state, engine),
+	[WIRERATE_A_STREAM_CPU] = MEMBER(stream_state, cpu),
+	[WIRERATE_A_STREAM_QUEUE] = MEMBER(stream_state, queue),
+	[WIRERATE_A_STREAM_END] = MEMBER(stream_state, end),
+	[WIRERATE_A_STREAM_FRAMES] = MEMBER(stream_state, frames),
+	[WIRERATE_A_STREAM_BYTES] = MEMBER(stream_state, bytes),
+	[WIRERATE_A_STREAM_DROPPED] = MEMBER(stream_state, dropped),
+	[WIRERATE_A_STREAM_BUSY] = MEMBER(stream_state, busy),
+	[WIRERATE_A_STREAM_HELD] = MEMBER(stream_state, held),
+	[WIRERATE_A_STREAM_FIRST_NS] = MEMBER(stream_state, first_ns),
+	[WIRERATE_A_STREAM_LAST_NS] = MEMBER(stream_state, last_ns),
+	[WIRERATE_A_STREAM_BLOCKED_NS] = MEMBER(stream_state, blocked_ns),
+	[WIRERATE_A_STREAM_IDLE_NS] = MEMBER(stream_state, idle_ns),
+	[WIRERATE_A_STREAM_ABSENT_NS] = MEMBER(stream_state, absent_ns),
+	[WIRERATE_A_STREAM_SLIPPED_NS] = MEMBER(stream_state, slipped_ns),
+	[WIRERATE_A_STREAM_POOL_BYTES] = MEMBER(stream_state, pool_bytes),
+};
+
+static const struct member receiver_members[] = {
+	[WIRERATE_A_RECEIVER_RUN] = MEMBER(receiver_state, run),
+	[WIRERATE_A_RECEIVER_INDEX] = MEMBER(receiver_state, index),
+	[WIRERATE_A_RECEIVER_IFNAME] = MEMBER(receiver_state, ifname),
+	[WIRERATE_A_RECEIVER_TAP] = MEMBER(receiver_state, tap),
+	[WIRERATE_A_RECEIVER_END] = MEMBER(receiver_state, end),
+	[WIRERATE_A_RECEIVER_OTHER] = MEMBER(receiver_state, other),
+	[WIRERATE_A_RECEIVER_UNTRACKED] = MEMBER(receiver_state, untracked),
+	[WIRERATE_A_RECEIVER_CORRUPT] = MEMBER(receiver_state, corrupt),
+};
+
+static const struct member track_members[] = {
+	[WIRERATE_A_TRACK_RECEIVER] = MEMBER(track_state, receiver),
+	[WIRERATE_A_TRACK_STREAM] = MEMBER(track_state, track.stream),
+	[WIRERATE_A_TRACK_QUEUE] = MEMBER(track_state, track.queue),
+	[WIRERATE_A_TRACK_FRAMES] = MEMBER(track_state, track.seq.frames),
+	[WIRERATE_A_TRACK_BYTES] = MEMBER(track_state, track.bytes),
+	[WIRERATE_A_TRACK_DUPLICATES] =
+		MEMBER(track_state, track.seq.duplicates),
+	[WIRERATE_A_TRACK_REORDERED] = MEMBER(track_state, track.seq.reordered),
+	[WIRERATE_A_TRACK_LATE] = MEMBER(track_state, track.seq.late),
+	[WIRERATE_A_TRACK_LOWEST] = MEMBER(track_state, track.seq.lowest),
+	[WIRERATE_A_TRACK_HIGHEST] = MEMBER(track_state, track.seq.highest),
+	[WIRERATE_A_TRACK_FIRST_NS] = MEMBER(track_state, track.first_ns),
+	[WIRERATE_A_TRACK_LAST_NS] = MEMBER(track_state, track.last_ns),
+	[WIRERATE_A_TRACK_LATENCY_MIN] = MEMBER(track_state, track.latency.min),
+	[WIRERATE_A_TRACK_LATENCY_MAX] = MEMBER(track_state, track.latency.max),
+	[WIRERATE_A_TRACK_LATENCY_SUM] = MEMBER(track_state, track.latency.sum),
+	[WIRERATE_A_TRACK_FIRST_BUCKET] = MEMBER(track_state, first_bucket),
+	[WIRERATE_A_TRACK_CHECKED] = MEMBER(track_state, checked),
+	[WIRERATE_A_TRACK_TREND_FOLDS] = MEMBER(track_state, track.trend.folds),
+};
+
+/* A newer module's attributes are skipped, and an empty one is a flag. */
+static void on_item(const struct nlmsghdr *reply, void *arg)
+{
+	const struct dump *dump = arg;
+	const struct nlattr *attr;
+
+	memset(dump->state, 0, dump->size);
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		size_t len = mnl_attr_get_payload_len(attr);
+		u16 type = mnl_attr_get_type(attr);
+		const struct member *member;
+
+		if (type >= dump->nr_members)
+			continue;
+		member = &dump->members[type];
+		memcpy((char *)dump->state + member->offset,
+		       len ? mnl_attr_get_payload(attr) : "\1",
+		       MIN(len ?: 1, member->size));
+	}
+	dump->deliver(dump, reply);
+}
+
+static void begin(struct module *m, u8 command, u32 run)
+{
+	nl_begin_genl(m->nl, m->family, command, true);
+	if (run)
+		nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
+}
+
+#define DUMP(kind, state)                                                      \
+	(&(struct dump){ kind##_members, ARRAY_SIZE(kind##_members), &(state), \
+			 sizeof(state), deliver_##kind, .kind = fn, arg })
+
+static void deliver_run(const struct dump *dump, const struct nlmsghdr *reply)
+{
+	dump->run(dump->state, dump->arg);
+}
+
+int module_runs(struct module *m, u32 run,
+		void (*fn)(const struct run_state *, void *), void *arg)
+{
+	struct run_state state;
+
+	begin(m, WIRERATE_CMD_RUN_GET, run);
+	return module_talk(m, on_item, DUMP(run, state));
+}
+
+static void deliver_stream(const struct dump *dump,
+			   const struct nlmsghdr *reply)
+{
+	dump->stream(dump->state, dump->arg);
+}
+
+int module_streams(struct module *m, u32 run,
+		   void (*fn)(const struct stream_state *, void *), void *arg)
+{
+	struct stream_state state;
+
+	begin(m, WIRERATE_CMD_STREAM_GET, run);
+	return module_talk(m, on_item, DUMP(stream, state));
+}
+
+static void deliver_receiver(const struct dump *dump,
+			     const struct nlmsghdr *reply)
+{
+	dump->receiver(dump->state, dump->arg);
+}
+
+int module_receivers(struct module *m, u32 run,
+		     void (*fn)(const struct receiver_state *, void *),
+		     void *arg)
+{
+	struct receiver_state state;
+
+	begin(m, WIRERATE_CMD_RECEIVER_GET, run);
+	return module_talk(m, on_item, DUMP(receiver, state));
+}
+
+static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
+{
+	struct track_state *state = dump->state;
+	struct wr_hist *hist = &state->track.latency;
+	u32 bucket = state->first_bucket, window = 0;
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		u16 type = mnl_attr_get_type(attr);
+
+		if (type == WIRERATE_A_TRACK_TREND && window < WR_TREND_WINDOWS)
+			state->track.trend.lead[window++] =
+				mnl_attr_get_u32(attr);
+		if (type != WIRERATE_A_TRACK_BUCKET ||
+		    bucket >= WR_HIST_BUCKETS)
+			continue;
+		hist->bucket[bucket] = mnl_attr_get_u64(attr);
+		hist->count += hist->bucket[bucket++];
+	}
+	state->track.unchecked = state->track.seq.frames - state->checked;
+	dump->track(state->receiver, &state->track, dump->arg);
+}
+
+int module_tracks(struct module *m, u32 run, bool histograms,
+		  void (*fn)(u32 receiver, const struct wr_track *, void *),
+		  void *arg)
+{
+	struct track_state state;
+
+	begin(m, WIRERATE_CMD_TRACK_GET, run);
+	if (histograms)
+		nl_put(m->nl, WIRERATE_A_TRACK_HISTOGRAM, "", 0);
+	return module_talk(m, on_item, DUMP(track, state));
+}

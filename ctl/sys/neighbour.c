@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+#include <unistd.h>
+
+#include "sys/port.h"
+#include "sys/route.h"
+
+/* By default the kernel asks three times, a second apart. */
+#define ANSWER_WAIT_NS (3 * NSEC_PER_SEC)
+#define ANSWER_POLL_US 20000
+
+static struct ip make_ip(const u8 *bytes, unsigned int len)
+{
+	struct ip ip = { .len = len };
+
+	memcpy(ip.bytes, bytes, len);
+	return ip;
+}
+
+/* RFC 1112 and RFC 2464 derive a group's MAC from its address. */
+static bool multicast_mac(const u8 *ip, unsigned int len, u8 *mac)
+{
+	if (len == 4 && ip[0] >> 4 == 0xe)
+		memcpy(mac, (u8[]){ 1, 0, 0x5e, ip[1] & 0x7f, ip[2], ip[3] },
+		       6);
+	else if (len == 16 && ip[0] == 0xff)
+		memcpy(mac,
+		       (u8[]){ 0x33, 0x33, ip[12], ip[13], ip[14], ip[15] }, 6);
+	else
+		return false;
+	return true;
+}
+
+static int resolve(int ifindex, const struct ip *hop, u8 *mac)
+{
+	int err = neighbour_get(ifindex, hop, mac);
+	u64 start = now_ns();
+
+	if (err != -ENOENT)
+		return err;
+	err = neighbour_ask(ifindex, hop);
+	if (err)
+		return err;
+	do {
+		usleep(ANSWER_POLL_US);
+		err = neighbour_get(ifindex, hop, mac);
+	} while (err == -ENOENT && now_ns() - start < ANSWER_WAIT_NS);
+	return err;
+}
+
+int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
+		  u8 mac[6])
+{
+	struct ip hop = make_ip(ip, len);
+	char text[INET6_ADDRSTRLEN];
+	static const u8 no_mac[6];
+	struct route route;
+	int err;
+
+	if (multicast_mac(ip, len, mac))
+		return 0;
+	/* With no route, the address may still be on the cable. */
+	if (!route_get(port->ifindex, &hop, &route) && route.gateway.len)
+		hop = route.gateway;
+	if (route.broadcast) {
+		memset(mac, 0xff, 6);
+		return 0;
+	}
+	err = resolve(port->ifindex, &hop, mac);
+	if (!err && memcmp(mac, no_mac, 6) != 0)
+		return 0;
+	inet_ntop(hop.len == 4 ? AF_INET : AF_INET6, hop.bytes, text,
+		  sizeof(text));
+	if (err && err != -ENOENT)
+		return refuse("cannot ask for the MAC address of %s on %s: %s; "
+			      "%sgive --dst-mac",
+			      text, port->name, strerror(-err),
+			      err == -EPERM ? "run as root or " : "");
+	return refuse("%s%s does not answer on %s, so its MAC address is "
+		      "unknown; check the address, or give --dst-mac",
+		      route.gateway.len ? "the gateway " : "", text,
+		      port->name);
+}
+
+bool port_source(const struct port *port, const u8 *ip, unsigned int len,
+		 u8 *source)
+{
+	struct ip to = make_ip(ip, len);
+	struct route route;
+
+	/* For a port with no address, the kernel borrows another port's. */
+	if (route_get(port->ifindex, &to, &route) || route.source.len != len ||
+	    !netdev_has_address(port->ifindex, &route.source))
+		return false;
+	memcpy(source, route.source.bytes, len);
+	return true;
+}

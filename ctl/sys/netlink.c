@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/genetlink.h>
+
+#include "sys/netlink.h"
+
+struct talk {
+	struct nl *nl;
+	nl_reply_fn *fn;
+	void *arg;
+	int err;
+};
+
+static struct nlmsghdr *request(const struct nl *nl)
+{
+	return (struct nlmsghdr *)nl->buffer;
+}
+
+struct nl *nl_open(int bus)
+{
+	struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
+	struct nl *nl;
+	int on = 1;
+
+	if (!socket)
+		return NULL;
+	if (mnl_socket_bind(socket, 0, MNL_SOCKET_AUTOPID)) {
+		mnl_socket_close(socket);
+		return NULL;
+	}
+	mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on));
+	mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on));
+	nl = must(calloc(1, sizeof(*nl)));
+	nl->socket = socket;
+	return nl;
+}
+
+void nl_close(struct nl *nl)
+{
+	if (nl)
+		mnl_socket_close(nl->socket);
+	free(nl);
+}
+
+void *nl_begin(struct nl *nl, u16 type, bool dump, size_t header_len)
+{
+	struct nlmsghdr *nlh = mnl_nlmsg_put_header(nl->buffer);
+
+	nlh->nlmsg_type = type;
+	nlh->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : NLM_F_ACK);
+	nlh->nlmsg_seq = ++nl->seq;
+	nl->overflow = false;
+	return mnl_nlmsg_put_extra_header(nlh, header_len);
+}
+
+void nl_begin_genl(struct nl *nl, u16 family, u8 command, bool dump)
+{
+	struct genlmsghdr *header = nl_begin(nl, family, dump, sizeof(*header));
+
+	header->cmd = command;
+	header->version = 1;
+}
+
+void nl_put(struct nl *nl, u16 type, const void *data, size_t len)
+{
+	if (!mnl_attr_put_check(request(nl), NL_BUFFER, type, len, data))
+		nl->overflow = true;
+}
+
+void nl_put_u32(struct nl *nl, u16 type, u32 value)
+{
+	nl_put(nl, type, &value, sizeof(value));
+}
+
+void nl_put_u64(struct nl *nl, u16 type, u64 value)
+{
+	nl_put(nl, type, &value, sizeof(value));
+}
+
+struct nlattr *nl_nest_begin(struct nl *nl, u16 type)
+{
+	struct nlattr *nest;
+
+	nest = mnl_attr_nest_start_check(request(nl), NL_BUFFER, type);
+	nl->overflow |= !nest;
+	return nest;
+}
+
+void nl_nest_end(struct nl *nl, struct nlattr *nest)
+{
+	if (nest)
+		mnl_attr_nest_end(request(nl), nest);
+}
+
+size_t nl_room(const struct nl *nl)
+{
+	return NL_BUFFER - request(nl)->nlmsg_len;
+}
+
+static int on_reply(const struct nlmsghdr *nlh, void *data)
+{
+	struct talk *talk = data;
+
+	if (talk->fn)
+		talk->fn(nlh, talk->arg);
+	return MNL_CB_OK;
+}
+
+/* An ack and the end of a dump both start with an errno, and may say why. */
+static int on_end(const struct nlmsghdr *nlh, void *data)
+{
+	size_t skip = nlh->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) :
+						       sizeof(int);
+	struct talk *talk = data;
+	const struct nlattr *attr;
+
+	if (mnl_nlmsg_get_payload_len(nlh) < skip)
+		return MNL_CB_STOP;
+	talk->err = *(int *)mnl_nlmsg_get_payload(nlh);
+	if (!(nlh->nlmsg_flags & NLM_F_ACK_TLVS))
+		return MNL_CB_STOP;
+	mnl_attr_for_each(attr, nlh, skip)
+		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
+			snprintf(talk->nl->reason, sizeof(talk->nl->reason),
+				 "%.*s", mnl_attr_get_payload_len(attr),
+				 mnl_attr_get_str(attr));
+	return MNL_CB_STOP;
+}
+
+int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
+{
+	mnl_cb_t control[] = { [NLMSG_ERROR] = on_end, [NLMSG_DONE] = on_end };
+	struct talk talk = { .nl = nl, .fn = fn, .arg = arg };
+	int status = MNL_CB_OK;
+
+	nl->reason[0] = '\0';
+	if (nl->overflow)
+		return -EMSGSIZE;
+	if (mnl_socket_sendto(nl->socket, nl->buffer, request(nl)->nlmsg_len) <
+	    0)
+		return -errno;
+	while (status == MNL_CB_OK) {
+		ssize_t len =
+			mnl_socket_recvfrom(nl->socket, nl->buffer, NL_BUFFER);
+
+		if (len < 0 && errno == EINTR)
+			continue;
+		if (len < 0)
+			return -errno;
+		status = mnl_cb_run2(nl->buffer, len, nl->seq, 0, on_reply,
+				     &talk, control, ARRAY_SIZE(control));
+	}
+	return status < 0 ? -errno : talk.err;
+}
+
+struct family {
+	u16 id;
+	u32 group;
+};
+
+static void on_family(const struct nlmsghdr *reply, void *arg)
+{
+	const struct nlattr *attr, *group, *part;
+	struct family *family = arg;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
+		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
+			family->id = mnl_attr_get_u16(attr);
+		if (mnl_attr_get_type(attr) != CTRL_ATTR_MCAST_GROUPS)
+			continue;
+		group = mnl_attr_get_payload(attr);
+		mnl_attr_for_each_nested(part, group)
+			if (mnl_attr_get_type(part) == CTRL_ATTR_MCAST_GRP_ID)
+				family->group = mnl_attr_get_u32(part);
+	}
+}
+
+int nl_family(struct nl *nl, const char *name, u16 *id, u32 *group)
+{
+	struct family family = {};
+	int err;
+
+	nl_begin_genl(nl, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, false);
+	nl_put(nl, CTRL_ATTR_FAMILY_NAME, name, strlen(name) + 1);
+	err = nl_talk(nl, on_family, &family);
+	*id = family.id;
+	*group = family.group;
+	return err;
+}

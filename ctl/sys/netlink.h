@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Requests over libmnl. Functions return 0 or a negated errno. */
+#ifndef WR_NETLINK_H
+#define WR_NETLINK_H
+
+#include <libmnl/libmnl.h>
+
+#include "base/util.h"
+
+#define NL_BUFFER 65536
+
+struct nl {
+	struct mnl_socket *socket;
+	u32 seq;
+	bool overflow; /* the request outgrew the buffer */
+	char reason[256]; /* the kernel's words for the last error, or empty */
+	char buffer[NL_BUFFER] __attribute__((aligned(8)));
+};
+
+typedef void nl_reply_fn(const struct nlmsghdr *reply, void *arg);
+
+/* NULL, with errno set, on failure. */
+struct nl *nl_open(int bus);
+void nl_close(struct nl *nl);
+
+/* A request is built in the socket's buffer, and ends with nl_talk(). */
+void *nl_begin(struct nl *nl, u16 type, bool dump, size_t header_len);
+void nl_begin_genl(struct nl *nl, u16 family, u8 command, bool dump);
+void nl_put(struct nl *nl, u16 type, const void *data, size_t len);
+void nl_put_u32(struct nl *nl, u16 type, u32 value);
+void nl_put_u64(struct nl *nl, u16 type, u64 value);
+struct nlattr *nl_nest_begin(struct nl *nl, u16 type);
+void nl_nest_end(struct nl *nl, struct nlattr *nest);
+size_t nl_room(const struct nl *nl);
+/* Sends the request and passes each reply to @fn, which may be NULL. */
+int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg);
+
+/* Finds a generic netlink family and its first multicast group. */
+int nl_family(struct nl *nl, const char *name, u16 *id, u32 *group);
+
+#endif

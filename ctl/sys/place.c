@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/place.h"
+
+/* Workers share a CPU while together they leave most of it free. */
+#define LIGHT_LOAD 0.25
+
+int place_check(const char *option, const struct list *cpus,
+		const cpu_set_t *allowed)
+{
+	for (unsigned int i = 0; i < cpus->n; i++)
+		if (!CPU_ISSET(cpus->item[i], allowed))
+			return refuse(
+				"%s: CPU %u is not among the %d that are online and in this process's cpuset; see 'lscpu'",
+				option, cpus->item[i], CPU_COUNT(allowed));
+	return 0;
+}
+
+void place_interrupts(const struct port *port, struct cpu_claims *claims)
+{
+	int irqs[IRQS_MAX];
+	unsigned int n = port_irqs(port, irqs, IRQS_MAX);
+
+	for (unsigned int i = 0; i < n; i++)
+		CPU_SET(irq_cpu(irqs[i]), &claims->interrupted);
+}
+
+/*
+ * Each term outweighs all those after it. Two threads of a core share its
+ * speed, and a light sender leaves a receiver enough. A CPU that is awake
+ * answers sooner, and one that takes completions has the frames in its cache.
+ */
+double place_rank(const struct cpu_offer *cpu, double share)
+{
+	bool full = cpu->taken > 0 && cpu->taken + share > LIGHT_LOAD;
+	bool shares_core = cpu->sibling_taken > 0 &&
+			   cpu->sibling_taken + share > LIGHT_LOAD;
+
+	return 32 * full * (1 + cpu->taken) + 16 * cpu->far_node +
+	       8 * shares_core + 4 * (cpu->receiving && share > LIGHT_LOAD) +
+	       2 * !cpu->taken + !cpu->completes;
+}
+
+int place_pick(const struct cpu_demand *d, const struct cpu_claims *claims)
+{
+	double core_taken[CPU_SETSIZE] = {}, best_rank = INFINITY;
+	int cpus[CPU_SETSIZE], best = 0;
+	unsigned int n = 0;
+
+	for (int i = 0; i < CPU_SETSIZE; i++) {
+		int cpu = d->downward ? CPU_SETSIZE - 1 - i : i;
+
+		if (claims->share[cpu] > 0)
+			core_taken[cpu_core(cpu)] += claims->share[cpu];
+		if (CPU_ISSET(cpu, d->allowed))
+			cpus[n++] = cpu;
+	}
+	for (unsigned int i = 0; i < n; i++) {
+		int cpu = cpus[(i + d->skip) % n];
+		struct cpu_offer offer = {
+			.taken = claims->share[cpu],
+			.sibling_taken =
+				core_taken[cpu_core(cpu)] - claims->share[cpu],
+			.receiving = CPU_ISSET(cpu, &claims->interrupted),
+			.far_node = d->node >= 0 && cpu_node(cpu) != d->node,
+			.completes = cpu == d->completing_cpu,
+		};
+
+		if (place_rank(&offer, d->share) < best_rank) {
+			best = cpu;
+			best_rank = place_rank(&offer, d->share);
+		}
+	}
+	return best;
+}

@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <unistd.h>
+
+#include "sys/port.h"
+#include "sys/sysfs.h"
+#include "sys/ethtool.h"
+#include "sys/route.h"
+
+#define SYSFS_NET "/sys/class/net"
+#define CARRIER_POLL_US 20000
+#define PORTS_LISTED 32
+
+static void read_driver(struct port *port)
+{
+	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
+
+	if (ethtool_call(port->name, &info))
+		return;
+	snprintf(port->driver, sizeof(port->driver), "%.31s", info.driver);
+	/* Software devices put a word here, and tun its mode. */
+	if (!strcmp(info.bus_info, "N/A") || !strcmp(info.driver, "tun"))
+		return;
+	snprintf(port->bus_id, sizeof(port->bus_id), "%.31s", info.bus_info);
+	if (*port->bus_id)
+		port->numa_node =
+			sysfs_number(SYSFS_PCI "/%s/numa_node", port->bus_id);
+}
+
+/* Sysfs shows the namespace of whoever mounted it, which may not be ours. */
+static bool sysfs_shows(const struct port *port)
+{
+	char ours[18], shown[32];
+	const u8 *m = port->mac;
+
+	snprintf(ours, sizeof(ours), "%02x:%02x:%02x:%02x:%02x:%02x", m[0],
+		 m[1], m[2], m[3], m[4], m[5]);
+	return sysfs_line(shown, sizeof(shown), SYSFS_NET "/%s/address",
+			  port->name) &&
+	       !strcmp(shown, ours) &&
+	       sysfs_number(SYSFS_NET "/%s/ifindex", port->name) ==
+		       port->ifindex;
+}
+
+/*
+ * Only sysfs lists the queues in use. Without it, a driver that uses fewer
+ * than it allocated tells so by its channels.
+ */
+static void read_queues(struct port *port, const struct netdev *link)
+{
+	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
+	unsigned int tx = 0, rx = 0;
+
+	if (sysfs_shows(port)) {
+		tx = sysfs_numbered("tx-", NULL, 0, SYSFS_NET "/%s/queues",
+				    port->name);
+		rx = sysfs_numbered("rx-", NULL, 0, SYSFS_NET "/%s/queues",
+				    port->name);
+	} else if (!ethtool_call(port->name, &channels)) {
+		tx = channels.combined_count + channels.tx_count;
+		rx = channels.combined_count + channels.rx_count;
+	}
+	port->tx_queues = tx ?: MAX(link->tx_queues, 1);
+	port->rx_queues = rx ?: MAX(link->rx_queues, 1);
+}
+
+static void describe(struct port *port, const struct netdev *link)
+{
+	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
+
+	*port = (struct port){
+		.ifindex = link->ifindex,
+		.ethernet = link->ethernet,
+		.up = link->up,
+		.carrier = link->carrier,
+		.mtu = link->mtu,
+		.numa_node = -1,
+		.link_bps = ethtool_link_bps(link->name),
+	};
+	memcpy(port->name, link->name, sizeof(port->name));
+	memcpy(port->mac, link->mac, sizeof(port->mac));
+	read_driver(port);
+	read_queues(port, link);
+	if (!ethtool_call(port->name, &rings))
+		port->tx_ring = rings.tx_pending;
+}
+
+static int no_such_port(const char *name)
+{
+	unsigned int listed = 0;
+	struct netdev *links;
+	size_t n;
+
+	error_set("there is no port '%s'", name);
+	if (netdev_list(&links, &n))
+		return ERR_REFUSED;
+	for (size_t i = 0; i < n; i++)
+		if (links[i].ethernet && listed++ < PORTS_LISTED)
+			error_set("%s%s %s", error_message(),
+				  listed == 1 ? "; the Ethernet ports are" :
+						",",
+				  links[i].name);
+	free(links);
+	if (!listed)
+		return refuse("%s, nor any Ethernet port in this network "
+			      "namespace; see 'ip link'",
+			      error_message());
+	if (listed > PORTS_LISTED)
+		return refuse("%s and %u more; see 'ip link'", error_message(),
+			      listed - PORTS_LISTED);
+	return ERR_REFUSED;
+}
+
+int port_find(const char *name, struct port *port)
+{
+	struct netdev link;
+	int err = netdev_get(name, 0, &link);
+
+	if (err == -ENODEV)
+		return no_such_port(name);
+	if (err)
+		return fail("cannot look up '%s': %s", name, strerror(-err));
+	describe(port, &link);
+	return 0;
+}
+
+int port_refresh(struct port *port)
+{
+	struct netdev link;
+	int err = netdev_get(NULL, port->ifindex, &link);
+
+	if (err == -ENODEV)
+		return fail("%s was removed or left this network namespace",
+			    port->name);
+	if (err)
+		return fail("cannot look up %s: %s", port->name,
+			    strerror(-err));
+	describe(port, &link);
+	return 0;
+}
+
+int port_ready(struct port *port, u64 wait_ns)
+{
+	u64 start = now_ns();
+	int err = port_refresh(port);
+
+	if (!err && !port->ethernet)
+		return refuse("%s is not an Ethernet port; 'ip link' marks "
+			      "those with link/ether",
+			      port->name);
+	while (!err && port->up && !port->carrier &&
+	       now_ns() - start < wait_ns) {
+		usleep(CARRIER_POLL_US);
+		err = port_refresh(port);
+	}
+	if (err)
+		return err;
+	if (!port->up)
+		return refuse("%s is down; run 'ip link set %s up'", port->name,
+			      port->name);
+	if (!port->carrier)
+		return refuse("%s has no carrier; check the cable, and that "
+			      "the port at its other end is up",
+			      port->name);
+	return 0;
+}
+
+bool port_is_82598(const struct port *port)
+{
+	static const char ids[] = "0x10b6 0x10c6 0x10c7 0x10c8 0x10db 0x10dd "
+				  "0x10e1 0x10ec 0x10f1 0x10f4 0x1508 0x150b";
+	char id[8];
+
+	return !strcmp(port->driver, "ixgbe") &&
+	       sysfs_line(id, sizeof(id), SYSFS_PCI "/%s/device",
+			  port->bus_id) &&
+	       strstr(ids, id);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Network ports of this namespace, as the kernel describes them. */
+#ifndef WR_PORT_H
+#define WR_PORT_H
+
+#include <net/if.h>
+#include <sched.h>
+
+#include "base/units.h"
+#include "model/model.h"
+
+/* The most vectors that MSI-X has. */
+#define IRQS_MAX 2048
+
+struct port {
+	char name[IFNAMSIZ];
+	char driver[32]; /* empty when unknown */
+	char bus_id[32]; /* such as 0000:01:00.0; empty when there is none */
+	int ifindex;
+	bool ethernet, up, carrier;
+	u8 mac[6];
+	unsigned int mtu;
+	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
+	unsigned int tx_ring; /* 0 when unknown */
+	int numa_node; /* -1 when unknown */
+	double link_bps; /* NAN when unknown */
+};
+
+/* Refuses an unknown name, listing the ports that exist. Needs no privilege. */
+int port_find(const char *name, struct port *port);
+/* Reads @port again by its index, so it follows a rename. */
+int port_refresh(struct port *port);
+/*
+ * Refuses a port that is not Ethernet, is down or has no carrier, each with
+ * what to do about it. A port that is up gets @wait_ns to find its carrier.
+ */
+int port_ready(struct port *port, u64 wait_ns);
+
+/* The ixgbe driver's first chip, on which XDP needs care. */
+bool port_is_82598(const struct port *port);
+
+/*
+ * Refuses a port that carries a default route (IPv4 or IPv6, in any table) or
+ * the user's ssh connection, or that lies under or over one that does: bond
+ * and bridge members, a VLAN's parent, another VLAN on the same parent.
+ */
+int port_guard(const struct port *port);
+
+/*
+ * Finds the MAC address of the next hop from @port to @ip, of @len 4 or 16,
+ * asking the network if need be. Refuses when nobody answers.
+ */
+int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
+		  u8 mac[6]);
+/* The address of @port from which the host would reach @ip; false if none. */
+bool port_source(const struct port *port, const u8 *ip, unsigned int len,
+		 u8 *source);
+
+/*
+ * The port's running totals, fresh from the adapter where the driver offers
+ * them. Every one is unknown once the port has gone.
+ */
+struct counters port_counters(const struct port *port);
+/* What each counter gained; unknown also where it went backwards. */
+struct counters port_counters_since(const struct port *port,
+				    const struct counters *before);
+/* Such a port may count pause frames all the same. */
+struct maybe port_ignores_pause(const struct port *port);
+
+/* The CPUs that this process may use, after widening its own affinity. */
+void cpus_allowed(cpu_set_t *cpus);
+/* Its affinity before that: where to put workers unless told otherwise. */
+void cpus_given(cpu_set_t *cpus);
+/* The NUMA node of @cpu, or -1. */
+int cpu_node(int cpu);
+/* The first CPU of the core that @cpu is a thread of. */
+int cpu_core(int cpu);
+/* The port's interrupts; returns how many were stored. */
+unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max);
+/* The one CPU on which an interrupt fires, or -1. */
+int irq_cpu(int irq);
+/* The one CPU on which the interrupt of transmit queue @queue fires, or -1. */
+int port_queue_cpu(const struct port *port, unsigned int queue);
+
+#endif

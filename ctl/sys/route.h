@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Links, routes and neighbours of this thread's network namespace. Functions
+ * return 0 or a negated errno, and record no message.
+ */
+#ifndef WR_ROUTE_H
+#define WR_ROUTE_H
+
+#include <net/if.h>
+
+#include "base/util.h"
+
+struct ip {
+	unsigned int len; /* 4 or 16; 0 for none */
+	u8 bytes[16];
+};
+
+struct netdev_stats {
+	u64 tx_frames, tx_bytes, tx_errors, tx_dropped;
+	u64 rx_frames, rx_bytes, rx_errors, rx_dropped;
+	/* These are 0 too where the driver does not keep them. */
+	u64 rx_missed, rx_over, rx_fifo, rx_crc;
+};
+
+struct netdev {
+	char name[IFNAMSIZ];
+	int ifindex;
+	int master; /* its bond or bridge, or 0 */
+	int parent; /* the link of this namespace that it sends through, or 0 */
+	bool ethernet, up, carrier;
+	u8 mac[6];
+	unsigned int mtu;
+	unsigned int tx_queues, rx_queues; /* allocated; fewer may be in use */
+	struct netdev_stats stats;
+};
+
+/* By @name, or by @ifindex when that is NULL. -ENODEV if there is none. */
+int netdev_get(const char *name, int ifindex, struct netdev *link);
+/* The caller frees @links. */
+int netdev_list(struct netdev **links, size_t *count);
+bool netdev_has_address(int ifindex, const struct ip *ip);
+
+/* Its first address of @len bytes that is not merely link-local. */
+bool netdev_address(int ifindex, unsigned int len, struct ip *ip);
+
+/* Makes a macvlan on @parent, called @name in the namespace open at @netns. */
+int macvlan_add(int parent, const char *name, const u8 mac[6], int netns);
+/* Brings the link up with the address @ip, in a prefix of all but a byte. */
+int netdev_raise(int ifindex, const struct ip *ip);
+int netdev_delete(int ifindex);
+
+struct route {
+	bool broadcast;
+	struct ip gateway, source;
+};
+
+/* How the host would reach @to through one link. */
+int route_get(int ifindex, const struct ip *to, struct route *route);
+
+typedef void (*route_link_fn)(int ifindex, void *arg);
+
+/* Calls @fn for each link of each default route, in every table. */
+int route_default_links(route_link_fn fn, void *arg);
+/* The same for the route to @to from @from; -ENETUNREACH if there is none. */
+int route_links_to(const struct ip *to, const struct ip *from, route_link_fn fn,
+		   void *arg);
+
+/* -ENOENT unless the neighbour has answered or was entered by hand. */
+int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);
+/* Has the kernel start ARP or neighbour discovery. */
+int neighbour_ask(int ifindex, const struct ip *ip);
+int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6]);
+
+/*
+ * qdisc.c: the frames that the host's stack has sent through a port's queueing
+ * layer, modulo 2^32; NAN if unknown. The module's direct engines go around it.
+ */
+double qdisc_frames(int ifindex);
+
+#endif

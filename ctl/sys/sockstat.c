@@ -1,0 +1,327 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <netinet/in.h>
+#include <sys/ioctl.h>
+
+#include <linux/sock_diag.h>
+#include <linux/tcp.h>
+
+#include "sys/sockstat.h"
+
+#define PERIOD_MIN_NS (10 * NSEC_PER_MSEC)
+#define PERIOD_PER_SOCKET_NS (250 * NSEC_PER_USEC)
+
+/* The kernel's struct, with what kernels have added since our oldest header. */
+union info {
+	struct tcp_info known;
+	struct {
+		u8 older[offsetof(struct tcp_info, tcpi_snd_wnd) + sizeof(u32)];
+		u32 rcv_wnd, rehash;
+		u16 total_rto;
+	} newer;
+};
+
+/* What a span's figure is: the gain, or the last, mean or least sample. */
+enum rule {
+	GAIN,
+	LAST,
+	MEAN,
+	LEAST,
+	FLAG
+};
+
+/* Figures that are worked out rather than copied, or that others depend on. */
+enum {
+	OBSERVED,
+	APP_LIMITED,
+	BUFFER_FULL,
+	UNREAD,
+	TIMESTAMPS,
+	SACK,
+	ECN,
+	WINDOW_SCALE,
+	IN_FLIGHT,
+	SEGMENTS_IN,
+	RTT,
+	RTT_VARIATION,
+	DELIVERY_RATE
+};
+
+#define AT(member)                              \
+	.offset = offsetof(union info, member), \
+	.size = sizeof(((union info *)0)->member)
+#define AS(member) offsetof(struct socket_stats, member)
+#define INFO(name) AT(known.tcpi_##name)
+#define MEMINFO(name) \
+	.offset = SK_MEMINFO_##name * sizeof(u32), .size = 4, .meminfo = true
+
+static const struct figure {
+	size_t member;
+	enum rule rule;
+	bool meminfo;
+	size_t offset, size;
+	double scale; /* into the key's unit; 0 for none */
+} figures[] = {
+	[OBSERVED] = { AS(observed_ns), GAIN },
+	[APP_LIMITED] = { AS(app_limited_percent), MEAN },
+	[BUFFER_FULL] = { AS(sndbuf_full_percent), MEAN },
+	[UNREAD] = { AS(unread_bytes), MEAN },
+	[TIMESTAMPS] = { AS(timestamps), FLAG },
+	[SACK] = { AS(sack), FLAG },
+	[ECN] = { AS(ecn), FLAG },
+	[WINDOW_SCALE] = { AS(window_scale), LAST },
+	[IN_FLIGHT] = { AS(in_flight_segments), MEAN },
+	[SEGMENTS_IN] = { AS(data_segments_in), GAIN, INFO(data_segs_in) },
+	[RTT] = { AS(rtt_ns), MEAN, INFO(rtt), .scale = 1000 },
+	[RTT_VARIATION] = { AS(rtt_variation_ns), MEAN, INFO(rttvar),
+			    .scale = 1000 },
+	[DELIVERY_RATE] = { AS(delivery_rate_bps), MEAN, INFO(delivery_rate),
+			    .scale = 8 },
+	{ AS(mss_bytes), LAST, INFO(snd_mss) },
+	{ AS(path_mtu_bytes), LAST, INFO(pmtu) },
+	{ AS(rtt_min_ns), LEAST, INFO(min_rtt), .scale = 1000 },
+	{ AS(cwnd_segments), MEAN, INFO(snd_cwnd) },
+	{ AS(ssthresh_segments), LAST, INFO(snd_ssthresh) },
+	{ AS(peer_window_bytes), MEAN, INFO(snd_wnd) },
+	{ AS(receive_window_bytes), MEAN, AT(newer.rcv_wnd) },
+	{ AS(rcv_ssthresh_bytes), LAST, INFO(rcv_ssthresh) },
+	{ AS(rcv_space_bytes), LAST, INFO(rcv_space) },
+	{ AS(unsent_bytes), MEAN, INFO(notsent_bytes) },
+	{ AS(busy_ns), GAIN, INFO(busy_time), .scale = 1000 },
+	{ AS(rwnd_limited_ns), GAIN, INFO(rwnd_limited), .scale = 1000 },
+	{ AS(sndbuf_limited_ns), GAIN, INFO(sndbuf_limited), .scale = 1000 },
+	{ AS(transmitted_bytes), GAIN, INFO(bytes_sent) },
+	{ AS(resent_bytes), GAIN, INFO(bytes_retrans) },
+	{ AS(acked_bytes), GAIN, INFO(bytes_acked) },
+	{ AS(arrived_bytes), GAIN, INFO(bytes_received) },
+	{ AS(retransmits), GAIN, INFO(total_retrans) },
+	{ AS(timeouts), GAIN, AT(newer.total_rto) },
+	{ AS(segments_out), GAIN, INFO(segs_out) },
+	{ AS(segments_in), GAIN, INFO(segs_in) },
+	{ AS(data_segments_out), GAIN, INFO(data_segs_out) },
+	{ AS(out_of_order_segments), GAIN, INFO(rcv_ooopack) },
+	{ AS(sndbuf_bytes), LAST, MEMINFO(SNDBUF) },
+	{ AS(sndbuf_used_bytes), MEAN, MEMINFO(WMEM_QUEUED) },
+	{ AS(rcvbuf_bytes), LAST, MEMINFO(RCVBUF) },
+	{ AS(rcvbuf_used_bytes), MEAN, MEMINFO(RMEM_ALLOC) },
+	{ AS(drops), GAIN, MEMINFO(DROPS) },
+};
+
+_Static_assert(ARRAY_SIZE(figures) == SOCK_FIGURES, "one value a figure");
+
+static double extract(const struct figure *f, const struct sock_raw *raw)
+{
+	size_t len = f->meminfo ? raw->meminfo_len : raw->info_len;
+	const u8 *data = f->meminfo ? raw->meminfo : raw->info;
+	union {
+		u16 u16;
+		u32 u32;
+		u64 u64;
+	} v;
+
+	if (!f->size || f->offset + f->size > len)
+		return NAN;
+	memcpy(&v, data + f->offset, f->size);
+	if (f->size != sizeof(u32))
+		return f->size == sizeof(u16) ? v.u16 : (double)v.u64;
+	/* So the kernel marks a threshold or an RTT that it has yet to learn. */
+	return f->rule != GAIN && v.u32 >= INT32_MAX ? NAN : (double)v.u32;
+}
+
+/*
+ * No count tells what waits beyond a hole, but it takes receive memory, as do
+ * the unread bytes and the overhead of both. Where the adapter joins segments
+ * uncounted, this bound is all we have, so the unread bytes' overhead must go.
+ */
+static double held_bytes(const struct sock_raw *raw,
+			 const struct tcp_info *info)
+{
+	double memory = extract(&(struct figure){ MEMINFO(RMEM_ALLOC) }, raw);
+	bool counted = (u64)info->tcpi_data_segs_in * info->tcpi_rcv_mss >=
+		       info->tcpi_bytes_received;
+
+	if (!info->tcpi_rcv_ooopack)
+		return 0;
+	return fmax(memory - (counted ? 1 : 2) * raw->unread_bytes, 0);
+}
+
+/*
+ * TCP could send a segment now, and has none. The kernel's own flag will not
+ * do: it describes the moment of the best delivery rate, however long ago.
+ */
+static bool out_of_data(const struct tcp_info *info, double in_flight)
+{
+	return info->tcpi_notsent_bytes < info->tcpi_snd_mss &&
+	       info->tcpi_lost <= info->tcpi_retrans &&
+	       in_flight < info->tcpi_snd_cwnd;
+}
+
+static void derive(const struct sock_raw *raw, struct sock_sample *sample)
+{
+	double *value = sample->value;
+	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
+	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
+	struct tcp_info info = {};
+
+	value[OBSERVED] = (double)raw->at_ns;
+	value[UNREAD] = raw->unread_bytes;
+	/* Writers are woken only once a third is free, so this is "full". */
+	if (!isnan(queued + sndbuf))
+		value[BUFFER_FULL] = 3 * queued >= 2 * sndbuf ? 100 : 0;
+	if (raw->info_len < offsetof(struct tcp_info, tcpi_rto))
+		return;
+	memcpy(&info, raw->info, MIN(raw->info_len, sizeof(info)));
+	value[TIMESTAMPS] = !!(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
+	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
+	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);
+	value[WINDOW_SCALE] = info.tcpi_rcv_wscale;
+	value[IN_FLIGHT] = (double)info.tcpi_unacked - info.tcpi_sacked -
+			   info.tcpi_lost + info.tcpi_retrans;
+	/* Until the kernel has measured these, it gives zero or a default. */
+	if (!info.tcpi_rtt) {
+		value[RTT] = NAN;
+		value[RTT_VARIATION] = NAN;
+	}
+	if (!info.tcpi_delivery_rate)
+		value[DELIVERY_RATE] = NAN;
+	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
+	sample->held_bytes = held_bytes(raw, &info);
+	sample->segment_bytes = info.tcpi_rcv_mss;
+	if (raw->info_len > offsetof(struct tcp_info, tcpi_notsent_bytes))
+		value[APP_LIMITED] = 100 * out_of_data(&info, value[IN_FLIGHT]);
+}
+
+void sock_decode(const struct sock_raw *raw, struct sock_sample *sample)
+{
+	*sample = (struct sock_sample){};
+	for (size_t i = 0; i < SOCK_FIGURES; i++)
+		sample->value[i] = extract(&figures[i], raw);
+	derive(raw, sample);
+}
+
+static size_t fetch(int fd, int level, int name, void *data, socklen_t len)
+{
+	return getsockopt(fd, level, name, data, &len) ? 0 : len;
+}
+
+void sock_read(int fd, struct sock_sample *sample)
+{
+	u32 meminfo[SK_MEMINFO_VARS];
+	union info info;
+	int unread;
+	struct sock_raw raw = {
+		.info = &info,
+		.meminfo = meminfo,
+		.at_ns = now_ns(),
+	};
+
+	/* In this order, a hole that fills meanwhile cannot escape notice. */
+	raw.meminfo_len =
+		fetch(fd, SOL_SOCKET, SO_MEMINFO, meminfo, sizeof(meminfo));
+	raw.unread_bytes = ioctl(fd, FIONREAD, &unread) ? NAN : (double)unread;
+	raw.info_len = fetch(fd, IPPROTO_TCP, TCP_INFO, &info, sizeof(info));
+	sock_decode(&raw, sample);
+}
+
+static void accumulate(struct sock_tally *tally, size_t i, double sum,
+		       double count)
+{
+	if (isnan(sum) || !count)
+		return;
+	if (figures[i].rule == LEAST && tally->count[i])
+		sum = MIN(sum - tally->sum[i], 0);
+	tally->sum[i] += sum;
+	tally->count[i] += count;
+}
+
+void tally_add(struct sock_tally *tally, const struct sock_sample *before,
+	       const struct sock_sample *now)
+{
+	double segments = tally->sum[SEGMENTS_IN];
+
+	if (before && !tally->samples)
+		tally->held_at_start = before->held_bytes;
+	if (before)
+		tally->sacked_gain += now->sacked_bytes - before->sacked_bytes;
+	tally->samples++;
+	for (size_t i = 0; i < SOCK_FIGURES; i++) {
+		const struct figure *f = &figures[i];
+		double value = now->value[i];
+
+		if (isnan(value) || (i == OBSERVED && !before))
+			continue;
+		if (f->rule == GAIN && before)
+			value -= before->value[i];
+		if (value < 0)
+			value = f->size < 8 ? value + exp2(8.0 * f->size) : 0;
+		if (f->rule == LAST || f->rule == FLAG) {
+			tally->sum[i] = 0;
+			tally->count[i] = 0;
+		}
+		accumulate(tally, i, value * (f->scale ?: 1), 1);
+	}
+	tally->carried_bytes +=
+		(tally->sum[SEGMENTS_IN] - segments) * now->segment_bytes;
+}
+
+void tally_merge(struct sock_tally *to, const struct sock_tally *from)
+{
+	to->samples += from->samples;
+	to->sacked_gain += from->sacked_gain;
+	to->held_at_start += from->held_at_start;
+	to->carried_bytes += from->carried_bytes;
+	for (size_t i = 0; i < SOCK_FIGURES; i++)
+		accumulate(to, i, from->sum[i], from->count[i]);
+}
+
+/* The timers advance in jiffies, and so may overshoot a short span. */
+static double share_of(const struct socket_stats *s, double timer_ns)
+{
+	double share = ratio(timer_ns, s->observed_ns);
+
+	return share > 1 ? 100 : round(1e4 * share) / 100;
+}
+
+/*
+ * Bytes that the span's own segments cannot have carried came before it. That
+ * alone would wrong an adapter that joins segments uncounted, so no more is
+ * taken off than can have been waiting.
+ */
+static void set_fresh(struct socket_stats *s, const struct sock_tally *tally)
+{
+	s->fresh_acked_bytes =
+		s->acked_bytes -
+		fmin(fmax(-tally->sacked_gain, 0), s->acked_bytes);
+	s->fresh_arrived_bytes =
+		s->arrived_bytes -
+		fmin(fmax(s->arrived_bytes - tally->carried_bytes, 0),
+		     tally->held_at_start);
+}
+
+void tally_report(struct socket_stats *s, const struct sock_tally *tally)
+{
+	s->samples = (double)tally->samples;
+	for (size_t i = 0; i < SOCK_FIGURES; i++) {
+		const struct figure *f = &figures[i];
+		double mean = ratio(tally->sum[i], tally->count[i]);
+		void *to = (char *)s + f->member;
+
+		if (!tally->count[i])
+			continue;
+		if (f->rule == FLAG)
+			*(struct maybe *)to = maybe(mean >= 0.5);
+		else if (f->rule == GAIN || f->rule == LEAST)
+			*(double *)to = tally->sum[i];
+		else
+			*(double *)to = round(100 * mean) / 100;
+	}
+	s->acks_out = s->segments_out - s->data_segments_out;
+	set_fresh(s, tally);
+	s->busy_percent = share_of(s, s->busy_ns);
+	s->rwnd_limited_percent = share_of(s, s->rwnd_limited_ns);
+	s->sndbuf_limited_percent = share_of(s, s->sndbuf_limited_ns);
+}
+
+u64 sock_period_ns(size_t sockets)
+{
+	return MAX(PERIOD_MIN_NS, sockets * PERIOD_PER_SOCKET_NS);
+}

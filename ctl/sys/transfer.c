@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whole reads and writes on a connection, with a deadline. */
+#include <limits.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/interrupt.h"
+#include "sys/address.h"
+
+/* After an interruption, enough to fetch the last figures. */
+#define GRACE_NS (3 * NSEC_PER_SEC)
+#define NAP_MAX_MS 1000
+
+static int await(int fd, short event, u64 *deadline)
+{
+	struct pollfd watch = { .fd = fd, .events = event };
+
+	for (;;) {
+		u64 now = now_ns(), left;
+
+		if (interrupted())
+			*deadline = MIN(*deadline, now + GRACE_NS);
+		left = *deadline > now ? *deadline - now : 0;
+		left = DIV_ROUND_UP(left, NSEC_PER_MSEC);
+		if (poll(&watch, 1, (int)MIN(left, NAP_MAX_MS)) > 0)
+			return 0;
+		if (!left)
+			return fail("%s", interrupted() ?
+						  "the wait was interrupted" :
+						  "it went silent");
+	}
+}
+
+static int check_transfer(ssize_t n)
+{
+	if (n > 0 || (n < 0 && (errno == EINTR || errno == EAGAIN)))
+		return 0;
+	if (!n || errno == EPIPE || errno == ECONNRESET)
+		return fail("it closed the connection");
+	return fail("%m");
+}
+
+int read_all(int fd, void *data, size_t len, u64 deadline)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t n;
+
+		if (await(fd, POLLIN, &deadline))
+			return ERR_FAILED;
+		n = read(fd, (char *)data + done, len - done);
+		if (check_transfer(n))
+			return ERR_FAILED;
+		done += MAX(n, 0);
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *data, size_t len, u64 deadline)
+{
+	for (size_t done = 0; done < len;) {
+		const char *rest = (const char *)data + done;
+		ssize_t n;
+
+		if (await(fd, POLLOUT, &deadline))
+			return ERR_FAILED;
+		n = send(fd, rest, len - done, MSG_DONTWAIT | MSG_NOSIGNAL);
+		/* A writable pipe takes this much without blocking. */
+		if (n < 0 && errno == ENOTSOCK)
+			n = write(fd, rest, MIN(len - done, PIPE_BUF));
+		if (check_transfer(n))
+			return ERR_FAILED;
+		done += MAX(n, 0);
+	}
+	return 0;
+}

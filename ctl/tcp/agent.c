@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The far end of a TCP test. */
+#include "tcp/client.h"
+
+static struct stack stack;
+static struct flowset *set;
+static bool prepared;
+
+static void drop_flows(void)
+{
+	flowset_free(set);
+	set = NULL;
+	prepared = false;
+}
+
+static void close_all(void)
+{
+	drop_flows();
+	stack_close(&stack);
+}
+
+static int out_of_order(void)
+{
+	return refuse("the request came out of order");
+}
+
+static int on_port(const struct session *session, const void *request,
+		   void *reply)
+{
+	const struct tcp_port_request *in = request;
+	struct station_text *out = reply;
+	union address a;
+	struct ip ip;
+	int err;
+
+	close_all();
+	agent_on_close(close_all);
+	stack.side = FAR;
+	err = agent_find_port(in->dev, in->force, &stack.port);
+	if (!err && !in->claimed)
+		err = claim_port(&stack.port, CLAIM_SHARED);
+	if (!err)
+		err = agent_ready_port(&stack.port);
+	if (!err &&
+	    netdev_address(stack.port.ifindex, in->ipv6 ? 16 : 4, &ip)) {
+		a = address_from(&ip, 0);
+		set_text(&out->address, address_text(&a).s);
+	}
+	return err;
+}
+
+static int on_settle(const struct session *session, const void *request,
+		     void *reply)
+{
+	const struct settle_request *in = request;
+	struct station stations[2];
+	int err;
+
+	if (!stack.port.ifindex || stack.local.any.sa_family)
+		return out_of_order();
+	for (enum side side = NEAR; side <= FAR; side++) {
+		struct range mac;
+		union address a;
+
+		if (!address_parse(in->side[side].address ?: "", &a) ||
+		    parse_mac_range(in->side[side].mac ?: "", &mac))
+			return refuse("the request lacks an address");
+		stations[side].ip = address_ip(&a);
+		memcpy(stations[side].mac, mac.first, sizeof(stations->mac));
+	}
+	err = stack_settle(&stack, stations, in->private);
+	return err ? err : stack_take_irqs(&stack, &in->irq_cpus);
+}
+
+static int check_test(const struct session *session,
+		      const struct tcp_test *test)
+{
+	if (!test->flows || test->pattern == PATTERN_UNKNOWN)
+		return refuse("the request lacks a test, or its pattern");
+	if (test->time_ns != FOREVER &&
+	    now_ns() + test->warmup_ns + test->time_ns > session->deadline)
+		return refuse(
+			"the test would outlast the server's --max-time; shorten --time");
+	return 0;
+}
+
+static int on_open(const struct session *session, const void *request,
+		   void *reply)
+{
+	const struct tcp_request *in = request;
+	struct tcp_reply *out = reply;
+	int err;
+
+	drop_flows();
+	if (!session->trusted && !stack.public) {
+		agent_on_close(close_all);
+		stack.side = FAR;
+		stack.public = true;
+		stack.slot = session->slot;
+		stack_follow(&stack, session->in);
+		stack_take_irqs(&stack, &(struct list){});
+	}
+	if (!stack.local.any.sa_family)
+		return out_of_order();
+	if (check_test(session, &in->test))
+		return ERR_REFUSED;
+	err = flowset_new(&stack, &in->test, &set);
+	if (err)
+		return err;
+	err = flowset_listen(set);
+	if (err < 0) {
+		drop_flows();
+		return err;
+	}
+	out->port = err;
+	return 0;
+}
+
+static int on_accept(const struct session *session, const void *request,
+		     void *reply)
+{
+	const struct tcp_request *in = request;
+
+	return set && !prepared ? flowset_accept(set, in->count) :
+				  out_of_order();
+}
+
+static int on_prepare(const struct session *session, const void *request,
+		      void *reply)
+{
+	const struct tcp_request *in = request;
+	struct list cpus;
+	int err;
+
+	if (!set || prepared)
+		return out_of_order();
+	if (check_test(session, &in->test))
+		return ERR_REFUSED;
+	err = stack_place(&stack, &in->test, &in->taken_cpus, &cpus);
+	if (!err)
+		err = flowset_prepare(set, &in->test, &cpus);
+	prepared = !err;
+	return err;
+}
+
+static int on_go(const struct session *session, const void *request,
+		 void *reply)
+{
+	if (!prepared)
+		return out_of_order();
+	flowset_go(set);
+	return 0;
+}
+
+static int on_check(const struct session *session, const void *request,
+		    void *reply)
+{
+	return prepared ? flowset_check(set) : out_of_order();
+}
+
+static int on_interval(const struct session *session, const void *request,
+		       void *reply)
+{
+	const struct tcp_request *in = request;
+	struct tcp_reply *out = reply;
+
+	if (!prepared)
+		return out_of_order();
+	flowset_interval(set, in->detail, &out->figures);
+	return flowset_check(set);
+}
+
+static int on_stop(const struct session *session, const void *request,
+		   void *reply)
+{
+	const struct tcp_request *in = request;
+	struct tcp_reply *out = reply;
+	int err;
+
+	if (!prepared)
+		return out_of_order();
+	flowset_finish(set);
+	err = in->reuse ? flowset_drain(set) : 0;
+	flowset_halt(set, &out->figures);
+	prepared = false;
+	if (flowset_check(set))
+		err = ERR_FAILED;
+	if (!in->reuse)
+		drop_flows();
+	return err;
+}
+
+/* Two of them wait, for up to eight seconds, and then have much to say. */
+const struct op tcp_ops[] = {
+	[TCP_OP_PORT] = { "tcp-port", on_port, tcp_port_request_type,
+			  station_text_type },
+	[TCP_OP_SETTLE] = { "tcp-settle", on_settle, settle_request_type,
+			    nothing_type },
+#define STEP(name, handle, seconds)                                           \
+	{                                                                     \
+		name, handle, tcp_request_type, tcp_reply_type, seconds, true \
+	}
+	[TCP_OP_OPEN] = STEP("tcp-open", on_open, 0),
+	[TCP_OP_ACCEPT] = STEP("tcp-accept", on_accept, 20),
+	[TCP_OP_PREPARE] = STEP("tcp-prepare", on_prepare, 0),
+	[TCP_OP_GO] = STEP("tcp-go", on_go, 0),
+	[TCP_OP_CHECK] = STEP("tcp-check", on_check, 0),
+	[TCP_OP_INTERVAL] = STEP("tcp-interval", on_interval, 0),
+	[TCP_OP_STOP] = STEP("tcp-stop", on_stop, 20),
+	{}
+};

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/place.h"
+#include "sys/undo.h"
+#include "tcp/stack.h"
+
+static void keep_first(int ifindex, void *first)
+{
+	if (!*(int *)first)
+		*(int *)first = ifindex;
+}
+
+int stack_route(const struct ip *to, const struct ip *from)
+{
+	int ifindex = 0;
+
+	route_links_to(to, from, keep_first, &ifindex);
+	return ifindex;
+}
+
+void stack_follow(struct stack *stack, int fd)
+{
+	struct ip from, to;
+
+	stack->local = address_of(fd, false);
+	stack->remote = address_of(fd, true);
+	from = address_ip(&stack->local);
+	to = address_ip(&stack->remote);
+	if (to.len == 16 && stack->remote.v6.sin6_scope_id)
+		stack->port.ifindex = (int)stack->remote.v6.sin6_scope_id;
+	else
+		stack->port.ifindex = stack_route(&to, &from);
+	if (stack->port.ifindex && port_refresh(&stack->port))
+		stack->port.ifindex = 0;
+}
+
+int stack_settle(struct stack *stack, const struct station stations[2],
+		 bool private)
+{
+	const struct station *other = &stations[!stack->side];
+	const struct station *self = &stations[stack->side];
+
+	stack->local = address_from(&self->ip, 0);
+	stack->remote = address_from(&other->ip, 0);
+	stack->bound = !private;
+	return private ?
+		       netns_create(&stack->port, self, other, &stack->netns) :
+		       0;
+}
+
+int stack_take_irqs(struct stack *stack, const struct list *cpus)
+{
+	const struct port *port = &stack->port;
+	int err;
+
+	if (cpus->n && !port->ifindex)
+		return refuse("--irq-cpus: this path uses no network port");
+	err = cpus->n ? undo_steer_irqs(port, cpus) : 0;
+	if (err || !port->ifindex)
+		return err;
+	stack->nr_irqs = port_irqs(port, stack->irqs, IRQS_MAX);
+	for (unsigned int i = 0; i < stack->nr_irqs; i++) {
+		int cpu = irq_cpu(stack->irqs[i]);
+
+		if (cpu >= 0)
+			CPU_SET(cpu, &stack->irq_cpus);
+	}
+	return 0;
+}
+
+/* The ends may be on one host without knowing, so they start apart. */
+static void choose_cpus(const struct stack *stack, const struct tcp_test *test,
+			const struct list *taken, cpu_set_t *free,
+			struct list *cpus)
+{
+	struct cpu_claims claims = { .interrupted = stack->irq_cpus };
+	struct cpu_demand want = {
+		.allowed = free,
+		.share = 1,
+		.node = stack->port.ifindex ? stack->port.numa_node : -1,
+		.completing_cpu = -1,
+		.skip = stack->slot,
+		.downward = stack->side == FAR && !test->share_cpu,
+	};
+
+	for (unsigned int i = 0; !test->share_cpu && i < taken->n; i++)
+		claims.share[taken->item[i]] = 1;
+	while (CPU_COUNT(free) && cpus->n < MIN(test->flows, TCP_THREADS_MAX)) {
+		int cpu = place_pick(&want, &claims);
+
+		cpus->item[cpus->n++] = cpu;
+		CPU_CLR(cpu, free);
+	}
+}
+
+int stack_place(const struct stack *stack, const struct tcp_test *test,
+		const struct list *taken, struct list *cpus)
+{
+	const char *option = stack->side == NEAR ? "--cpus" : "--peer-cpus";
+	cpu_set_t allowed;
+
+	*cpus = test->cpus[stack->side];
+	if (cpus->n && !stack->public)
+		cpus_allowed(&allowed);
+	else if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return fail("cannot tell which CPUs we may use: %m");
+	if (cpus->n > TCP_THREADS_MAX)
+		return refuse("%s: %u CPUs are more than the limit of %d",
+			      option, cpus->n, TCP_THREADS_MAX);
+	if (place_check(option, cpus, &allowed))
+		return ERR_REFUSED;
+	if (!cpus->n)
+		choose_cpus(stack, test, taken, &allowed, cpus);
+	cpus->n = MIN(cpus->n, test->flows);
+	return 0;
+}
+
+void stack_close(struct stack *stack)
+{
+	undo_own();
+	netns_destroy(stack->netns);
+	memset(stack, 0, sizeof(*stack));
+}

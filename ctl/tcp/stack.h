@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where one end's sockets and threads live. It lasts for many tests. */
+#ifndef WR_TCP_SITE_H
+#define WR_TCP_SITE_H
+
+#include "sys/netns.h"
+#include "sys/address.h"
+#include "tcp/tcp.h"
+
+/* All zeros is a stack that holds nothing. */
+struct stack {
+	enum side side;
+	/* It serves a stranger, who learns no names and gets no more CPUs. */
+	bool public;
+	unsigned int slot; /* spreads a server's clients over its CPUs */
+
+	union address local, remote;
+	struct port port; /* its index is 0 when unknown */
+	bool bound; /* sockets are tied to @port */
+	struct netns *netns; /* NULL for the host's own stack */
+
+	unsigned int nr_irqs;
+	int irqs[IRQS_MAX];
+	cpu_set_t irq_cpus;
+};
+
+/* Takes the addresses and the port that a control connection uses. */
+void stack_follow(struct stack *stack, int fd);
+/* The link through which the host's stack reaches @to, or 0. */
+int stack_route(const struct ip *to, const struct ip *from);
+/*
+ * Settles on @stack->port, between two stations: with @private in a namespace
+ * that is given their addresses, and otherwise in the host's, which has them.
+ */
+int stack_settle(struct stack *stack, const struct station stations[2],
+		 bool private);
+/* Finds the port's interrupts, after moving them to @cpus if there are any. */
+int stack_take_irqs(struct stack *stack, const struct list *cpus);
+void stack_close(struct stack *stack);
+
+/* Returns a non-blocking socket with the test's options, or an error. */
+int stack_socket(const struct stack *stack, const struct tcp_test *test);
+/* The same, for a thread that has entered the stack's namespace. */
+int stack_socket_inside(const struct stack *stack, const struct tcp_test *test);
+int socket_tune(int fd, const struct tcp_test *test);
+/* Sets the buffers and the congestion control, as the kernel took them. */
+void socket_describe(struct tcp_side *o, int fd, const struct tcp_test *test);
+
+/* Gives a CPU for each thread, shunning those in @taken if it is free to. */
+int stack_place(const struct stack *stack, const struct tcp_test *test,
+		const struct list *taken, struct list *cpus);
+
+#endif
