@@ -242,6 +242,9 @@ attribute-sets:
       - name: absent-ns
         type: u64
         doc: The time for which other work kept that thread from its CPU.
+      - name: starved-ns
+        type: u64
+        doc: The part of that time which this stream's queue did not outlast.
   - name: receiver
     attributes:
       - { name: pad, type: pad }
@@ -398,7 +401,7 @@ operations:
           attributes:
             [ run, sender, ifname, engine, cpu, queue, end, frames, bytes,
               dropped, busy, held, first-ns, last-ns, blocked-ns, idle-ns,
-              slipped-ns, pool-bytes, absent-ns ]
+              slipped-ns, pool-bytes, absent-ns, starved-ns ]
     - name: receiver-get
       doc: Lists the receivers.
       attribute-set: receiver

@@ -121,6 +121,7 @@ static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 	wr_put64(r, WIRERATE_A_STREAM_POOL_BYTES, s->pool_bytes);
 	wr_put64(r, WIRERATE_A_STREAM_ABSENT_NS,
 		 s->worker ? READ_ONCE(s->worker->absent_ns) : 0);
+	wr_put64(r, WIRERATE_A_STREAM_STARVED_NS, READ_ONCE(stats->starved_ns));
 }
 
 static void wr_dump_streams(struct wr_report *r)

@@ -20,7 +20,7 @@ struct wr_sender_config {
 /* Written by the worker alone, and read without a lock. */
 struct wr_stream_stats {
 	u64 frames, bytes, dropped, busy, held;
-	u64 first_ns, last_ns, blocked_ns;
+	u64 first_ns, last_ns, blocked_ns, starved_ns;
 };
 
 /* How the offload engine cuts the template; offsets and lengths in bytes. */

@@ -198,13 +198,19 @@ static void wr_worker_see_out(struct wr_worker *w)
 /*
  * Books the time up to @now. The thread had nothing to send from @idle_from,
  * and should have been back by @due. While something else keeps it from its CPU
- * the queue runs dry, and that must not pass for a slow adapter.
+ * the queue may run dry, and that must not pass for a slow adapter.
  */
 static void wr_worker_account(struct wr_worker *w, u64 idle_from, u64 due,
 			      u64 now)
 {
+	struct wr_stream *s;
+
 	if (now > due && now - due > WR_LATE_NS) {
 		WRITE_ONCE(w->absent_ns, w->absent_ns + now - due);
+		list_for_each_entry(s, &w->streams, node)
+			if (!s->engine->held(s))
+				WRITE_ONCE(s->stats.starved_ns,
+					   s->stats.starved_ns + now - due);
 		now = due;
 	}
 	if (now > idle_from)

@@ -26,7 +26,7 @@ int link_call(const struct link *link, enum side side, const struct op *op,
 
 int link_open(struct link *link, enum claim claim)
 {
-	LOCAL(port_request, request);
+	DEFINE_LOCAL(port_request, request);
 
 	request.alone = claim != CLAIM_SHARED;
 	request.study = claim == CLAIM_STUDY;
@@ -52,8 +52,8 @@ int link_open(struct link *link, enum claim claim)
 int link_inspect(const struct link *link, enum side side,
 		 struct inspected_port *port)
 {
-	LOCAL(port_request, request);
-	LOCAL(inspect_reply, reply);
+	DEFINE_LOCAL(port_request, request);
+	DEFINE_LOCAL(inspect_reply, reply);
 	int err;
 
 	err = link_call(link, side, &port_ops[OP_INSPECT], &request, &reply);

@@ -20,10 +20,18 @@ static void keep(struct loop *l, size_t i, int err)
 		l->first = &l->error[i];
 }
 
-#define call_each(l, step)                                 \
-	for (size_t i = 0; i < (l)->n && !(l)->first; i++) \
-		if ((l)->all[i]->ops->step)                \
-	keep(l, i, (l)->all[i]->ops->step((l)->all[i]))
+static void call_step(struct loop *l, size_t i,
+		      int (*step)(struct measurement *m))
+{
+	if (step && !l->first)
+		keep(l, i, step(l->all[i]));
+}
+
+#define call_each(l, step)                                       \
+	do {                                                     \
+		for (size_t i = 0; i < (l)->n; i++)              \
+			call_step(l, i, (l)->all[i]->ops->step); \
+	} while (0)
 
 /* Nothing is worth waiting for once a measurement has ended or failed. */
 static bool is_over(const struct loop *l)

@@ -13,7 +13,7 @@ struct observer {
 	bool wants_detail; /* it can use every flow of every interval */
 	/* @done runs from 0 to 1, or is NAN for a run with no end. */
 	void (*progress)(const void *record, double done);
-	__printf(1, 2) void (*note)(const char *fmt, ...);
+	void (*note)(const char *fmt, ...) __printf(1, 2);
 };
 
 /* Each kind has one of these first in a struct of its own, from malloc(). */

@@ -1,21 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 
-#include <json-c/json_visit.h>
-
 #include "agent/message.h"
 #include "model/model.h"
 #include "sys/address.h"
-
-/* The parser lets NaN in, which would then make our own output invalid. */
-static int check_number(json_object *o, int flags, json_object *parent,
-			const char *key, size_t *index, void *arg)
-{
-	if (json_object_is_type(o, json_type_double) &&
-	    !isfinite(json_object_get_double(o)))
-		return JSON_C_VISIT_RETURN_ERROR;
-	return JSON_C_VISIT_RETURN_CONTINUE;
-}
 
 int message_decode(const void *body, size_t len, json_object **message)
 {
@@ -35,7 +23,7 @@ int message_decode(const void *body, size_t len, json_object **message)
 	whole = json_tokener_get_parse_end(parser) == len;
 	json_tokener_free(parser);
 	if (whole && json_object_is_type(*message, json_type_object) &&
-	    !json_c_visit(*message, 0, check_number, NULL))
+	    json_is_finite(*message))
 		return 0;
 	json_object_put(*message);
 	*message = NULL;
@@ -89,7 +77,7 @@ int message_write(int fd, json_object *message, u64 deadline)
 
 int message_reply(int fd, json_object *reply, int err, u64 deadline)
 {
-	LOCAL(reply_status, status);
+	DEFINE_LOCAL(reply_status, status);
 	json_object *message;
 
 	status.ok = maybe(!err);

@@ -89,7 +89,7 @@ static int exchange(struct peer *peer, const char *op, json_object *request,
 		    u64 timeout_ns, void *reply)
 {
 	u64 deadline = now_ns() + timeout_ns;
-	LOCAL(reply_status, status);
+	DEFINE_LOCAL(reply_status, status);
 	int err;
 
 	json_object_object_add(request, "op", must(json_object_new_string(op)));
@@ -157,7 +157,7 @@ int peer_call(struct peer *peer, const struct op *op, const void *request,
 
 static int greet(struct peer *peer, u64 timeout_ns)
 {
-	LOCAL(hello, hello);
+	DEFINE_LOCAL(hello, hello);
 	double protocol;
 	int err;
 

@@ -42,8 +42,8 @@ static int greet(const struct session *session, const char *name,
 		 json_object *request, json_object **reply)
 {
 	size_t memory = DECODE_MEMORY_MAX;
-	LOCAL(hello, theirs);
-	LOCAL(hello, ours);
+	DEFINE_LOCAL(hello, theirs);
+	DEFINE_LOCAL(hello, ours);
 
 	ours.protocol = PEER_PROTOCOL;
 	line_add(&ours.supports, FEATURE_RANDOM_PAYLOAD);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <json-c/json.h>
+#include <json-c/json_visit.h>
 
 #include "base/json.h"
 #include "base/units.h"
@@ -433,4 +434,18 @@ int json_decode_request(json_object *json, void *record)
 {
 	return decode(&(struct decoder){ true, DECODE_MEMORY_MAX }, json,
 		      record);
+}
+
+static int check_number(json_object *o, int flags, json_object *parent,
+			const char *key, size_t *index, void *arg)
+{
+	if (json_object_is_type(o, json_type_double) &&
+	    !isfinite(json_object_get_double(o)))
+		return JSON_C_VISIT_RETURN_ERROR;
+	return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
+bool json_is_finite(json_object *json)
+{
+	return !json_c_visit(json, 0, check_number, NULL);
 }

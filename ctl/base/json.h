@@ -30,6 +30,8 @@ int json_decode(struct json_object *json, void *record, size_t *memory);
 /* The same for a request, but refuses all that cannot be taken as it is. */
 int json_decode_request(struct json_object *json, void *record);
 
+/* The parser lets NaN in, which would then make our own output invalid. */
+bool json_is_finite(struct json_object *json);
 /* About the memory that parsing @text takes, which may be 300 times its size. */
 size_t json_parse_cost(const char *text, size_t len);
 void document_put(struct json_object *document);

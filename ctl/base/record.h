@@ -5,7 +5,7 @@
  *
  * Every field starts unknown: NAN, NULL, or the choice that has no name. A part
  * of which nothing is known is itself unknown, yet can be read. So records are
- * made by UNKNOWN(), LOCAL() or array_add(), and never from zeros.
+ * made by UNKNOWN(), DEFINE_LOCAL() or array_add(), and never from zeros.
  *
  * A record owns its texts and its arrays.
  */
@@ -51,22 +51,22 @@ struct field {
 	record_type *type;
 	const char *const *names;
 	size_t nr_names;
-	int other; /* the choice for a name that is not listed; 0 for unknown */
 
 	const char *key; /* if it is not the @name; "" to stand for the record */
 	const char *prefix; /* for the keys of an inline record */
-	enum absence absence;
-	bool required; /* every release gives the key, if the command succeeds */
 	/*
 	 * An unknown field is left out unless the field at @with is known, or the
 	 * int there is @when - 1. One with @commands exists only if the text there
 	 * is among them.
 	 */
+	const char *commands;
 	size_t with;
 	int when;
-	const char *commands;
+	enum absence absence;
 
 	u64 min, max, none; /* an exact's range in a request, and its unknown */
+	int other; /* the choice for a name that is not listed; 0 for unknown */
+	bool required; /* every release gives the key, if the command succeeds */
 	bool added; /* to a request, since release 1.0 */
 	bool hint; /* a far end that lacks it still gives a true answer */
 };
@@ -117,7 +117,7 @@ void array_empty(struct array *array);
 #define UNKNOWN(tag) (*(struct tag *)record_init(&(struct tag){}, tag##_type))
 #define BLANK(tag) ((const struct tag *)record_blank(tag##_type))
 /* Declares a record that is cleared as it goes out of scope. */
-#define LOCAL(tag, name) \
+#define DEFINE_LOCAL(tag, name) \
 	struct tag name __attribute__((cleanup(record_clear))) = UNKNOWN(tag)
 
 /* Both first clear @to, and a move leaves @from unknown. */

@@ -75,7 +75,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 int main(int argc, char **argv)
 {
 	static struct call call;
-	LOCAL(result, result);
+	DEFINE_LOCAL(result, result);
 	int status;
 	bool help;
 

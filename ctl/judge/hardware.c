@@ -1,182 +1,369 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Tells the bus from the adapter. A bus charges by the byte and is shared by a
- * card's ports; an adapter's ceiling is in frames, and each port has its own.
+ * Tells the bus, the adapter and pause frames apart. One run cannot, so this
+ * looks through a study's trials. An adapter allows the same frames a second at
+ * every size, and pause the same share of the line. A bus charges for the bytes
+ * and something for each frame, and a card's ports share it.
  */
 #include "base/wire.h"
-#include "judge/judge.h"
+#include "judge/frames.h"
 
 /* Two rates this close are the same ceiling, and this far apart are not. */
 #define SAME_RATIO 0.98
 #define LOWER_RATIO 0.95
 /* Sizes any closer would cost a bus about the same. */
 #define SIZE_STEP 1.15
+/* A frame costs a bus its descriptor twice, and a header; at worst a doorbell too. */
+#define BUS_FRAME_BYTES_MIN 56
+#define BUS_FRAME_BYTES_MAX 400
+/* One pause frame stops a port for at most 65,535 times 512 bits. */
+#define PAUSE_BITS_MAX (65535 * 512.0)
 
-/* 1 for equal values, and less the further apart they are. */
-static double likeness(double a, double b)
+/* What other trials show of a port that was held. */
+struct trials {
+	const struct raw_port *resized; /* held too, at the nearest rate */
+	const struct raw_port
+		*farthest; /* held too, at the most different size */
+	const struct raw_port *joined; /* held too, with both ways running */
+	const struct raw_port *alone; /* its fastest with the other way idle */
+	double joined_percent; /* both ports together, in that trial */
+	double most_pps; /* at any size */
+	double card_percent; /* the most that its card sent at this size */
+};
+
+static double port_pps(const struct raw_port *port)
 {
-	return a < b ? a / b : b / a;
+	return port->tx.pps + other_pps(port);
+}
+
+static double port_percent(const struct raw_port *port)
+{
+	return port->tx.line_percent + other_percent(port);
+}
+
+static double mean_size(const struct raw_port *port)
+{
+	return port_percent(port) / 100 * port->link_bps / 8 / port_pps(port) -
+	       WR_GAP_LEN;
 }
 
 /* A larger frame tells only while the wire could still carry it that often. */
-double hardware_probe_size(const struct raw_port *port)
+double experiment_size(const struct raw_port *port, bool near)
 {
 	double size = port->tx.size_bytes, pps = port->tx.pps;
-	double room = port->link_bps / (8 * 1.04 * pps) - wire_bytes(0);
+	double room = port->link_bps / (8 * 1.04 * pps) - WR_GAP_LEN;
 
-	if (size >= 128)
-		return floor(size / 2);
-	room = floor(fmin(room, 2 * size));
+	if (size >= 2 * FRAME_MIN)
+		return near ? floor(0.8 * size) :
+			      fmax(floor(size / 4), FRAME_MIN);
+	room = floor(fmin(room, near ? 1.25 * size : 2 * size));
 	return room > SIZE_STEP * size ? room : NAN;
 }
 
-static bool same_name(const char *a, const char *b)
+/* The ports are functions of one PCI device. */
+static bool on_one_card(const struct study_log *log,
+			const struct raw_port *port)
 {
-	return a == b || text_is(a, b);
+	const char *a = array_at(log->inspection.ports, NEAR)->bus.address;
+	const char *b = array_at(log->inspection.ports, FAR)->bus.address;
+
+	return a && b && !port->host && !port->rx.host &&
+	       !strncmp(a, b, strcspn(a, ".") + 1);
 }
 
-static const struct raw_port *same_sender(const struct run *trial,
-					  const struct raw_port *like)
+static bool is_resized(const struct raw_port *a, const struct raw_port *b)
 {
-	for_each(port, trial->ports)
-		if (same_name(port->dev, like->dev) &&
-		    same_name(port->host, like->host))
-			return port;
-	return BLANK(raw_port);
+	return likeness(a->tx.size_bytes, b->tx.size_bytes) * SIZE_STEP <= 1;
 }
 
-/*
- * The sender of @like in a trial with this many ports that the hardware held
- * up: at its size or, given @pps, at the clearly different size whose rate is
- * nearest. Other sizes may meet another limit, and one that agrees shows they
- * do not.
- */
-static const struct raw_port *find_held(const struct run_array *trials,
-					size_t ports,
-					const struct raw_port *like, double pps)
+/* Other sizes may meet another limit, and one that agrees shows they do not. */
+static void take_resized(struct trials *t, const struct raw_port *port,
+			 const struct raw_port *like)
 {
-	const struct raw_port *found = BLANK(raw_port);
-	double size = like->tx.size_bytes;
+	double size = like->tx.size_bytes, pps = port_pps(like);
 
-	for_each(trial, *trials) {
+	if (!(likeness(port_pps(port), pps) <=
+	      likeness(port_pps(t->resized), pps)))
+		t->resized = port;
+	if (!(likeness(port->tx.size_bytes, size) >=
+	      likeness(t->farthest->tx.size_bytes, size)))
+		t->farthest = port;
+}
+
+static struct trials gather(const struct passage *p)
+{
+	const struct raw_port *blank = BLANK(raw_port), *like = p->port;
+	struct trials t = { blank, blank, blank, blank, NAN, NAN, NAN };
+
+	for_each(trial, p->log->trials) {
 		const struct raw_port *port = same_sender(trial, like);
+		double all = 0;
 
-		if (trial->ports.n != ports ||
-		    !held_by_hardware(&port->verdict))
+		t.most_pps = fmax(t.most_pps, port_pps(port));
+		if (trial->ports.n == 1 && is_held_only(port) &&
+		    is_resized(port, like) && port_percent(port) < 99)
+			take_resized(&t, port, like);
+		if (array_at(trial->ports, 0)->tx.size_bytes !=
+		    like->tx.size_bytes)
 			continue;
-		if (!pps && port->tx.size_bytes == size)
-			return port;
-		if (!pps ||
-		    !(likeness(port->tx.size_bytes, size) * SIZE_STEP <= 1))
-			continue;
-		if (!(likeness(port->tx.pps, pps) <=
-		      likeness(found->tx.pps, pps)))
-			found = port;
+		for_each(one, trial->ports)
+			all += port_percent(one);
+		if (on_one_card(p->log, like))
+			t.card_percent = fmax(t.card_percent, all);
+		if (trial->ports.n == 1 && has_tx(port) &&
+		    !(port_pps(port) <= port_pps(t.alone)))
+			t.alone = port;
+		if (trial->ports.n > 1 && is_held_only(port) &&
+		    (port == like || !has_tx(t.joined))) {
+			t.joined = port;
+			t.joined_percent = all;
+		}
 	}
-	return found;
+	return t;
 }
 
-static void describe(struct verdict *v, const struct raw_port *port,
-		     const char *how)
+/* Whether a cost for each byte and one for each frame can give both rates. */
+static bool fits_a_bus(double size, double pps, double other_size,
+		       double other_pps)
 {
-	if (known(port->tx.pps))
+	double each = (pps * size - other_pps * other_size) / (other_pps - pps);
+
+	return each >= -WR_GAP_LEN && each <= BUS_FRAME_BYTES_MAX;
+}
+
+static double pauses_per_second(const struct raw_port *port)
+{
+	if (port->tx.nic.ignores_pause.yes)
+		return 0;
+	return or_zero(port->tx.nic.rx_pause) / port->tx.seconds;
+}
+
+static bool may_be_paused(const struct raw_port *port, double cost)
+{
+	return 100 * pauses_per_second(port) * PAUSE_BITS_MAX / port->link_bps >
+	       cost / 2;
+}
+
+/* A frame that has begun is finished, so each XOFF may cost that much less. */
+static double pause_slack_percent(const struct raw_port *port)
+{
+	return 100 * pauses_per_second(port) / 2 /
+	       wire_pps(port->link_bps, port->tx.size_bytes);
+}
+
+static bool pause_could_give(const struct raw_port *a, const struct raw_port *b)
+{
+	return fabs(port_percent(a) - port_percent(b)) <=
+	       fmax(pause_slack_percent(a), pause_slack_percent(b)) +
+		       (1 - SAME_RATIO) * port_percent(a);
+}
+
+/* The share of the line that a bus allows, up to a factor. */
+static double bus_share(const struct raw_port *port)
+{
+	return wire_bytes(port->tx.size_bytes) /
+	       (port->tx.size_bytes + BUS_FRAME_BYTES_MIN);
+}
+
+/* It tells only at sizes that the cheapest bus would set clearly apart. */
+static bool has_same_share(const struct raw_port *a, const struct raw_port *b)
+{
+	return likeness(port_percent(a), port_percent(b)) >= SAME_RATIO &&
+	       likeness(bus_share(a), bus_share(b)) < LOWER_RATIO;
+}
+
+static void describe(struct verdict *v, const struct passage *p,
+		     const struct trials *t)
+{
+	const struct raw_port *other =
+		likeness(port_pps(t->resized), port_pps(p->port)) >=
+				SAME_RATIO ?
+			t->resized :
+			t->farthest;
+
+	verdict_evidence(v, "its queue was full, with CPU to spare");
+	if (has_tx(other))
 		verdict_evidence(
 			v,
-			"%s, frames of %.0f bytes stop at %s (%s of the line), with the queue full and CPU to spare",
-			how, port->tx.size_bytes, PPS(port->tx.pps),
-			PERCENT(port->tx.line_percent));
+			"with frames of %.0f bytes instead of %.0f, it stops at %s, %s of the line",
+			other->tx.size_bytes, p->port->tx.size_bytes,
+			PPS(port_pps(other)), PERCENT(port_percent(other)));
+	if (has_tx(t->joined))
+		verdict_evidence(
+			v,
+			"with both ways at once it sends %s of the line, and the two together %s; alone it sends %s",
+			PERCENT(port_percent(t->joined)),
+			PERCENT(t->joined_percent),
+			PERCENT(port_percent(t->alone)));
 }
 
-static enum limit decide(double by_size, double by_port)
+static void blame_bus(struct passage *p, const struct trials *t, double cost,
+		      const char *why)
 {
-	if (by_port < LOWER_RATIO || by_size < LOWER_RATIO)
-		return LIMIT_BUS;
-	/* A second port on another card or host would change nothing either. */
-	return by_size >= SAME_RATIO ? LIMIT_ADAPTER : LIMIT_UNDETERMINED;
-}
+	struct verdict *v = account_claim(&p->account, LIMIT_BUS, cost);
 
-/*
- * A ring is emptied once an interrupt, so rare interrupts are also a ceiling in
- * frames a second, and that one is the host's.
- */
-static bool waits_for_interrupts(struct verdict *v, const struct raw_port *port)
-{
-	double each = port->tx.frames / port->tx.nic.interrupts;
-
-	if (!(each > port->tx.nic.ring / 2))
-		return false;
-	verdict_set(v, LIMIT_UNDETERMINED);
-	verdict_evidence(
-		v,
-		"%s stops at %s, with %.0f frames for each interrupt and a ring of %s",
-		text_of(port->dev), PPS(port->tx.pps), each,
-		COUNT(port->tx.nic.ring));
+	describe(v, p, t);
+	verdict_evidence(v, "%s is set by the bus", why);
 	verdict_advice(
-		v, ADVICE_CHECK,
-		"enlarge the ring with ethtool -G %s tx N, or interrupt more often with ethtool -C",
-		word_of(port->dev).s);
-	return true;
+		v, FOR_ANY,
+		"check the slot's width and speed%s: wirerate inspect %s",
+		ON(p->port->host), word_of(p->port->dev).s);
 }
 
-void judge_hardware(struct verdict *v, const struct run_array *trials,
-		    const struct raw_port *alone)
+static void blame_adapter(struct passage *p, const struct trials *t,
+			  double cost)
 {
-	double pps = alone->tx.pps;
-	const struct raw_port *both = find_held(trials, 2, alone, 0);
-	const struct raw_port *other = find_held(trials, 1, alone, pps);
-	enum limit limit;
+	struct verdict *v = account_claim(&p->account, LIMIT_ADAPTER, cost);
 
-	if (waits_for_interrupts(v, alone))
-		return;
-	limit = decide(likeness(other->tx.pps, pps), both->tx.pps / pps);
-	verdict_set(v, limit);
-	describe(v, alone, "one way");
-	describe(v, other, "one way");
-	describe(v, both, "both ways");
-	if (limit == LIMIT_ADAPTER) {
-		verdict_evidence(
-			v,
-			"the same frames a second at two sizes is a ceiling of the adapter");
-		verdict_advice(
-			v, ADVICE_CHECK,
-			"use larger frames, or an adapter that is rated for more");
-		return;
-	}
-	if (limit == LIMIT_BUS) {
-		verdict_evidence(
-			v,
-			"a rate that falls with the size, or as the other way joins, is set by the bus");
-	} else {
-		verdict_suspect(v, LIMIT_BUS);
-		verdict_suspect(v, LIMIT_ADAPTER);
-	}
-	verdict_advice(v, ADVICE_RUN,
-		       "check the slot's width and speed: wirerate inspect %s",
-		       word_of(alone->dev).s);
-}
-
-void judge_both_ways(struct verdict *v, const struct run *both,
-		     const struct verdict *alone)
-{
-	const struct raw_port *port = array_at(both->ports, 0);
-	bool held_alone = limit_weight(alone->limit) == limit_weight(LIMIT_BUS);
-
-	if (!held_by_hardware(&port->verdict))
-		port = array_at(both->ports, 1);
-	if (!held_by_hardware(&both->verdict) || alone->limit != LIMIT_LINK) {
-		verdict_copy(v, held_by_hardware(&both->verdict) && held_alone ?
-					alone :
-					&both->verdict);
-		return;
-	}
-	if (waits_for_interrupts(v, port))
-		return;
-	verdict_set(v, LIMIT_BUS);
+	describe(v, p, t);
 	verdict_evidence(
 		v,
-		"raw frames fill the link each way alone, but with both at once %s stops at %s, with the queue full and CPU to spare",
-		text_of(port->dev), PERCENT(port->tx.line_percent));
-	verdict_advice(v, ADVICE_RUN,
-		       "check the slot's width and speed: wirerate inspect %s",
+		"the same frames a second at two sizes is a ceiling of the adapter");
+	verdict_advice(
+		v, FOR_ANY,
+		"%s, or replace %s%s with an adapter that is rated for more",
+		p->port->tx.size_bytes < p->port->mtu ? "use larger frames" :
+							"raise the MTU",
+		word_of(p->port->dev).s, ON(p->port->host));
+}
+
+static void describe_pause(struct verdict *v, const struct raw_port *port)
+{
+	verdict_evidence(v, "%s received %s pause frames", text_of(port->dev),
+			 COUNT(port->tx.nic.rx_pause));
+	verdict_advice(v, FOR_ANY, PAUSE_ADVICE, ON(port->host),
 		       word_of(port->dev).s);
+}
+
+static void blame_pause(struct passage *p, const struct trials *t, double cost,
+			bool same_share)
+{
+	struct verdict *v = account_claim(&p->account, LIMIT_PAUSE, cost);
+
+	describe_pause(v, p->port);
+	describe(v, p, t);
+	if (same_share)
+		verdict_evidence(v, "pause takes the same share at every size");
+	else
+		verdict_evidence(
+			v,
+			"it is not the adapter, which sent %s in another trial, nor the bus, which carried %s of a line",
+			PPS(t->most_pps), PERCENT(t->card_percent));
+}
+
+/* The port is slower with both ways running than it was alone. */
+static void claim_both_ways(struct passage *p, const struct trials *t,
+			    double cost)
+{
+	if (may_be_paused(p->port, cost) && !may_be_paused(t->alone, cost)) {
+		describe_pause(account_suspect(&p->account, LIMIT_PAUSE, cost),
+			       p->port);
+		describe(account_suspect(&p->account, LIMIT_BUS, cost), p, t);
+	} else if (likeness(port_pps(t->resized), port_pps(t->alone)) >=
+			   SAME_RATIO &&
+		   likeness(t->joined_percent, port_percent(t->alone)) >=
+			   SAME_RATIO) {
+		blame_adapter(p, t, cost);
+	} else {
+		blame_bus(p, t, cost,
+			  "a rate that falls as the other way joins");
+	}
+}
+
+static void suspect(struct passage *p, const struct trials *t, double cost,
+		    bool bus, bool adapter)
+{
+	struct account *a = &p->account;
+
+	describe(account_doubt(a), p, t);
+	if (may_be_paused(p->port, cost)) {
+		describe_pause(account_suspect(a, LIMIT_PAUSE, cost), p->port);
+		verdict_evidence(
+			account_doubt(a),
+			"a count of pause frames does not tell how long they stopped it");
+	} else if (!bus && !adapter) {
+		account_suspect(a, LIMIT_SLOWER_HOP, cost);
+		account_suspect(a, LIMIT_HOST_SETTINGS, cost);
+		verdict_advice(
+			account_doubt(a), FOR_ANY,
+			"the wire may be slower than %s says, or its queues capped; give the true speed as --link",
+			text_of(p->port->dev));
+	}
+	if (bus)
+		verdict_advice(
+			account_suspect(a, LIMIT_BUS, cost), FOR_ANY,
+			"check the slot's width and speed%s: wirerate inspect %s",
+			ON(p->port->host), word_of(p->port->dev).s);
+	if (adapter)
+		account_suspect(a, LIMIT_ADAPTER, cost);
+}
+
+void claim_hardware(struct passage *p, double cost)
+{
+	const struct trials t = gather(p);
+	const struct raw_port *port = p->port, *other = t.farthest;
+	double pps = port_pps(port), percent = port_percent(port);
+	bool fell = port_pps(t.joined) < LOWER_RATIO * port_pps(t.alone);
+	bool same_share = has_same_share(port, other);
+	bool adapter = !(LOWER_RATIO * t.most_pps > pps);
+	/* A bus that stops both ways at some rate may have a part in one way's. */
+	bool bus =
+		!(LOWER_RATIO * t.card_percent > percent) ||
+		(fell && t.joined_percent < 2 * percent / (1 + percent / 100));
+
+	if (!is_held_only(port))
+		suspect(p, &t, cost, true, true);
+	else if (port == t.joined && fell)
+		claim_both_ways(p, &t, cost);
+	else if (likeness(port_pps(t.resized), pps) >= SAME_RATIO)
+		blame_adapter(p, &t, cost);
+	else if (fell && LOWER_RATIO * t.joined_percent <= percent)
+		blame_bus(p, &t, cost, "a rate that the two ways share");
+	else if (bus && !pause_could_give(port, other) &&
+		 fits_a_bus(mean_size(port), pps, mean_size(other),
+			    port_pps(other)))
+		blame_bus(
+			p, &t, cost,
+			"a rate that follows the bytes, with a cost for each frame,");
+	else if (may_be_paused(port, cost) &&
+		 (same_share || (!bus && !adapter)))
+		blame_pause(p, &t, cost, same_share);
+	else
+		suspect(p, &t, cost, bus && !same_share,
+			adapter && !same_share);
+}
+
+void claim_receiving_hardware(struct passage *p, double cost)
+{
+	const struct raw_port *port = p->port;
+	struct account *a = &p->account;
+	double pps = arrived_pps(port);
+
+	for_each(trial, p->log->trials) {
+		const struct raw_port *other = same_sender(trial, port);
+		bool same = likeness(arrived_pps(other), pps) >= SAME_RATIO;
+		struct verdict *v;
+
+		if (trial->ports.n > 1 || !is_resized(other, port) ||
+		    !receiver_fell_behind(other) ||
+		    !(same ||
+		      fits_a_bus(port->tx.size_bytes, pps, other->tx.size_bytes,
+				 arrived_pps(other))))
+			continue;
+		v = account_claim(a, same ? LIMIT_RECEIVER_CPU : LIMIT_BUS,
+				  cost);
+		verdict_evidence(
+			v,
+			"%s takes %s at %.0f bytes and %s at %.0f, so its limit is in %s",
+			text_of(port->rx.dev), PPS(pps), port->tx.size_bytes,
+			PPS(arrived_pps(other)), other->tx.size_bytes,
+			same ? "frames" : "bytes");
+		verdict_advice(
+			v, FOR_ANY,
+			"see its slot, rings and interrupts%s: wirerate inspect %s",
+			ON(port->rx.host), word_of(port->rx.dev).s);
+		return;
+	}
+	account_suspect(a, LIMIT_BUS, cost);
+	account_suspect(a, LIMIT_RECEIVER_CPU, cost);
 }

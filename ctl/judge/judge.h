@@ -6,43 +6,36 @@
 #include "base/error.h"
 #include "model/verdict.h"
 
-/* raw.c: judges each of the ports of a raw run, and then the whole. */
-void judge_raw(struct run *run);
-/* Begins the port's verdict with what it sent. */
-struct verdict *raw_verdict_open(struct raw_port *port, enum limit limit);
+/* raw.c: judges each of the ports of a raw run by itself, and then the whole. */
+void judge_raw(struct run *run, enum asker asker);
+/* Sets @v for the worse port of a @trial, in the light of all that are in @log. */
+void judge_trial(struct verdict *v, const struct run *trial,
+		 const struct study_log *log, enum asker asker);
+
+/* sender.c */
 bool sender_is_busy(const struct raw_port *port);
 
-/* receive.c: the rules that look at the far port. Each says whether it decided. */
-bool judge_arrivals(struct raw_port *port);
-bool judge_far_pause(struct raw_port *port);
-void judge_corruption(struct verdict *v, const struct rx *rx);
+/* receive.c. These two add evidence and advice. */
+void blame_corruption(struct verdict *v, const struct rx *rx);
+void blame_half_duplex(struct verdict *v, const char *dev, const char *host);
 /* Without duplicates and corrupt frames, and no faster than they came. */
 double arrived_pps(const struct raw_port *port);
 bool delay_grew(const struct raw_port *port);
 /* The frames that reached the adapter and were lost in its host; NAN if unknown. */
 double host_drops(const struct rx *rx);
 
-/*
- * hardware.c: one run can show that the hardware held the sender up, but not
- * whether the bus or the adapter did. @trials can: raw runs, judged and offered
- * at the line rate, at several sizes or with both ports at once. Sets @v for
- * @port, a trial in one direction that was held up.
- */
-void judge_hardware(struct verdict *v, const struct run_array *trials,
-		    const struct raw_port *port);
-/* The same for @both, a trial both ways, given the worse verdict of each @alone. */
-void judge_both_ways(struct verdict *v, const struct run *both,
-		     const struct verdict *alone);
-/* A second size that would tell the two apart for @port, or NAN. */
-double hardware_probe_size(const struct raw_port *port);
+/* The lost frames of which the receiver's counters know nothing. */
+double silent_losses(const struct rx *rx);
 
-static inline bool held_by_hardware(const struct verdict *v)
-{
-	return verdict_suspects(v, LIMIT_ADAPTER);
-}
+/* hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
+double experiment_size(const struct raw_port *port, bool near);
+/* path.c: the longest frame that has arrived in this direction, or NAN. */
+double largest_arrival(const struct study_log *log, enum way way);
 
 /* tcp.c: judges a run's TCP test, and each point of a sweep. */
 void judge_tcp(struct run *run);
+/* The same for a run of compare, given the @raw frames in its direction. */
+void judge_tcp_beside(struct run *run, const struct flood *raw);
 /* Judges each connection, and sets @whole by the busiest. */
 void judge_sockets(struct connections *all, struct verdict *whole);
 
@@ -81,6 +74,8 @@ int outcome_of_arrivals(const struct run *run);
 /* The same, or if a stream missed its rate. */
 int outcome_of_run(const struct run *run);
 bool missed_its_rate(const struct raw_stream *stream);
+/* Fails if a judged TCP test fell short because its own process was stopped. */
+int outcome_of_tcp(const struct run *run);
 /* Fails if any of a study's trials had a corrupt frame. */
 int outcome_of_trials(const struct run_array *trials);
 

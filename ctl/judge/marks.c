@@ -38,9 +38,10 @@ static bool may_be_the_host(const struct verdict *verdict)
 {
 	if (verdict->limit != LIMIT_UNDETERMINED)
 		return limit_is_host(verdict->limit);
-	return !verdict->suspects.n ||
-	       verdict_suspects(verdict, LIMIT_SENDER_CPU) ||
-	       verdict_suspects(verdict, LIMIT_RECEIVER_CPU);
+	for_each(suspect, verdict->suspects)
+		if (limit_is_host(suspect->limit))
+			return true;
+	return !verdict->suspects.n;
 }
 
 static void mark_rate(struct standing *t, const struct validation *v,
@@ -86,7 +87,7 @@ static void mark_latency(struct standing *t, const struct validation *v,
 	const struct latency_row *row = array_at(v->way[way].latency, i);
 	const struct search_row *rate = search_row(v, way, i);
 	double p99 = row->latency_ns.p99;
-	bool host = limit_is_host(rate->verdict.limit);
+	bool host = limit_is_cpu(rate->verdict.limit);
 
 	if (p99 <= mark)
 		return;

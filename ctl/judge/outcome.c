@@ -3,6 +3,8 @@
 
 /* A driver may take this long to report the last frame, at any rate. */
 #define RELEASE_SECONDS 0.002
+/* A hypervisor takes a CPU away for less than this. */
+#define HELD_UP_SECONDS 0.5
 
 /* A port's own fault comes first, since it ends the others too. */
 static const struct {
@@ -225,6 +227,24 @@ int outcome_of_run(const struct run *run)
 		for_each(stream, port->streams)
 			if (check_rate(port, stream))
 				return ERR_FAILED;
+	return 0;
+}
+
+int outcome_of_tcp(const struct run *run)
+{
+	for (int side = NEAR; side <= FAR; side++) {
+		const struct tcp_side *end = &run->tcp.side[side];
+
+		if (run->verdict.limit != LIMIT_LINK &&
+		    !limit_is_cpu(run->verdict.limit) &&
+		    end->held_up_seconds >=
+			    fmax(end->seconds / 10, HELD_UP_SECONDS))
+			return fail(
+				"the test itself was held up: its %s end was stopped for %s of %s, so the figures are too low; run it again",
+				side == NEAR ? "near" : "far",
+				SECONDS(end->held_up_seconds),
+				SECONDS(end->seconds));
+	}
 	return 0;
 }
 

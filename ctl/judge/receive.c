@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What became of raw frames after they left: on the path, and in the receiver. */
+/* What the receiver's counters say of raw frames that were lost or late. */
 #include "base/wire.h"
-#include "judge/judge.h"
+#include "judge/frames.h"
 
-/* Five times what two sound clocks may differ by. */
-#define GROWTH_PERCENT 0.1
 /* Interrupt moderation moves the delay by less than this over a run. */
 #define GROWTH_SECONDS 500e-6
 /* A receiver that shares its core with other work still gets about half. */
@@ -50,180 +48,224 @@ double host_drops(const struct rx *rx)
 	return isnan(overruns) ? NAN : fmax(overruns, dropped);
 }
 
-static void advise_receiver(struct verdict *v, const struct raw_port *port)
+static void advise_receiver(struct verdict *v, const struct rx *rx)
 {
-	if (text_is(port->rx.driver, "ixgbe") && port->rx.hook != HOOK_XDP)
+	/* The studies spread the flows, and validate counts in XDP, unasked. */
+	if (text_is(rx->driver, "ixgbe") && rx->hook != HOOK_XDP)
 		verdict_advice(
-			v, ADVICE_XDP_RECV,
+			v, FOR_SEND,
 			"count in XDP, which costs far less a frame: add --xdp-recv");
-	if (!(port->rx.queues > 1))
+	if (!(rx->queues > 1))
 		verdict_advice(
-			v, ADVICE_SPREAD_FLOWS,
+			v, FOR_SEND,
 			"spread the frames over the receive queues: add --src " SPREAD_SOURCES);
-	verdict_advice(v, ADVICE_RUN,
-		       "see the rings and interrupts: wirerate inspect %s",
-		       word_of(port->rx.dev).s);
+	verdict_advice(v, FOR_ANY,
+		       "see the rings and interrupts%s: wirerate inspect %s",
+		       ON(rx->host), word_of(rx->dev).s);
 }
 
 /*
  * An adapter falls behind when its CPU is slow, but also when its bus is. A
  * ring with no buffer left is the CPU's doing.
  */
-static struct verdict *blame_receiver(struct raw_port *port)
+struct verdict *blame_receiver(struct passage *p, double cost)
 {
-	const struct rx *rx = &port->rx;
-	struct verdict *v;
-	double seconds = port->tx.seconds;
+	const struct rx *rx = &p->port->rx;
+	double seconds = p->port->tx.seconds;
 	double busy = rx->busiest_interrupt_seconds;
+	struct verdict *v;
 
+	cost += take_gap(p);
 	if (isnan(busy))
 		busy = rx->busiest_core_seconds;
-	if (!(busy / seconds < BUSY_SHARE && seconds > LOAD_SECONDS) ||
-	    rx->nic.rx_no_buffer > 0) {
-		v = raw_verdict_open(port, LIMIT_RECEIVER_CPU);
-	} else {
-		v = raw_verdict_open(port, LIMIT_UNDETERMINED);
+	if (busy / seconds < BUSY_SHARE && seconds > LOAD_SECONDS &&
+	    !(rx->nic.rx_no_buffer > 0)) {
+		claim_receiving_hardware(p, cost);
+		v = p->account.verdict;
 		verdict_evidence(
 			v,
 			"no core of the receiver spent over %s of the run on frames",
 			fmt_percent(100 * busy / seconds).s);
-		verdict_suspect(v, LIMIT_BUS);
-		verdict_suspect(v, LIMIT_RECEIVER_CPU);
+		return v;
 	}
-	advise_receiver(v, port);
+	v = account_claim(&p->account, LIMIT_RECEIVER_CPU, cost);
+	advise_receiver(v, rx);
 	return v;
 }
 
-bool judge_far_pause(struct raw_port *port)
+bool far_port_paused_it(const struct raw_port *port)
 {
-	double sent = port->rx.nic.tx_pause;
+	double sent = port->rx.nic.tx_pause, got = port->tx.nic.rx_pause;
 
-	if (!(sent > 0) || sent < port->tx.nic.rx_pause / 2)
-		return false;
-	verdict_evidence(blame_receiver(port),
-			 "%s could not keep up, and sent %s pause frames",
-			 text_of(port->rx.dev), COUNT(sent));
-	return true;
+	return got > 0 && !port->tx.nic.ignores_pause.yes && sent >= got / 2;
 }
 
-void judge_corruption(struct verdict *v, const struct rx *rx)
+bool receiver_fell_behind(const struct raw_port *port)
 {
-	verdict_set(v, LIMIT_CORRUPTION);
+	return far_port_paused_it(port) ||
+	       (port->rx.lost > 0 &&
+		host_drops(&port->rx) >= port->rx.lost / 2);
+}
+
+void blame_corruption(struct verdict *v, const struct rx *rx)
+{
 	verdict_evidence(
 		v,
 		"%s frames reached %s with a good CRC and a bad checksum, and %s arrived intact",
 		COUNT(rx->corrupt), text_of(rx->dev), COUNT(rx->frames));
-	verdict_advice(
-		v, ADVICE_CHECK,
-		"a cable would spoil the CRC too, so suspect a device on the path, or either adapter, its slot or its host's memory");
+	verdict_advice(v, FOR_ANY, CORRUPTION_ADVICE);
 }
 
-static void blame_cable(struct raw_port *port, const struct rx *rx)
+void blame_half_duplex(struct verdict *v, const char *dev, const char *host)
 {
-	struct verdict *v = raw_verdict_open(port, LIMIT_LOSS);
-
 	verdict_evidence(
 		v,
-		"%s lost %s frames (%s), and counted %s errors, %s of them bad CRCs",
-		text_of(rx->dev), COUNT(rx->lost), PERCENT(rx->lost_percent),
-		COUNT(rx->nic.rx_errors), COUNT(rx->crc_errors));
-	verdict_advice(v, ADVICE_CHECK,
-		       "errors point to the cable or a connector; try another");
-}
-
-static void blame_path(struct raw_port *port, const struct rx *rx)
-{
-	/* A switch that obeys our far port drops what it then has no room for. */
-	bool paused = rx->nic.tx_pause > 0 && port->tx.nic.rx_pause == 0;
-	bool sure = !(rx->frames > 0) || (!isnan(host_drops(rx)) && !paused);
-	struct verdict *v =
-		raw_verdict_open(port, sure ? LIMIT_LOSS : LIMIT_UNDETERMINED);
-
-	if (sure) {
-		verdict_evidence(
-			v,
-			"%s frames (%s) never reached %s, whose host dropped %s and saw %s errors",
-			COUNT(rx->lost), PERCENT(rx->lost_percent),
-			text_of(rx->dev), fmt_count(host_drops(rx)).s,
-			COUNT(rx->nic.rx_errors));
-	} else {
-		verdict_evidence(
-			v, "%s frames (%s) were lost, and %s %s",
-			COUNT(rx->lost), PERCENT(rx->lost_percent),
-			text_of(rx->dev),
-			paused ? "asked the path to pause" :
-				 "does not count the frames that it drops");
-		verdict_suspect(v, LIMIT_LOSS);
-		verdict_suspect(v, LIMIT_RECEIVER_CPU);
-	}
+		"%s is in half duplex, so the two ways share the wire and collide",
+		text_of(dev));
 	verdict_advice(
-		v, ADVICE_OPTION,
-		"a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
+		v, FOR_ANY,
+		"let both ends of its cable negotiate%s: ethtool -s %s autoneg on",
+		ON(host), word_of(dev).s);
 }
 
-/* Damage comes first, since a slow host drops frames on any link. */
-static void judge_loss(struct raw_port *port, const struct rx *rx)
-{
-	double errors = known(rx->crc_errors) ? rx->crc_errors :
-						rx->nic.rx_errors;
-	double half = rx->lost / 2;
+/* The lost frames, by what became of them. */
+struct losses {
+	double corrupt, damaged, dropped, filtered, silent;
+};
 
-	if (rx->corrupt >= half)
-		judge_corruption(&port->verdict, rx);
-	else if (errors >= half || errors > host_drops(rx))
-		blame_cable(port, rx);
-	else if (host_drops(rx) >= half && rx->frames > 0)
-		verdict_evidence(
-			blame_receiver(port),
-			"%s lost %s frames (%s), and its own host dropped %s",
-			text_of(rx->dev), COUNT(rx->lost),
-			PERCENT(rx->lost_percent), fmt_count(host_drops(rx)).s);
-	else
-		blame_path(port, rx);
+static double take(double *left, double most)
+{
+	double taken = fmin(fmax(most, 0), *left);
+
+	*left -= taken;
+	return taken;
 }
 
-/* A queue in the sender's own ring ends with its last frame, and this does not. */
-static bool queued_on_the_way(struct raw_port *port)
+/*
+ * Frames that the adapter counted and our hook never saw were dropped between
+ * the two. Other traffic may do the same, so the count must match the loss.
+ */
+static double filtered(const struct rx *rx, double left, double dropped)
 {
+	double unseen = rx->nic.rx_frames - rx->frames - or_zero(rx->corrupt) -
+			or_zero(rx->other);
+
+	if (rx->nic.filtered > 0)
+		return fmin(rx->nic.filtered, unseen);
+	/* Some adapters count the frames that they drop, and some do not. */
+	if (dropped || left < 10)
+		return 0;
+	return likeness(unseen, left) >= 0.9 ? left : 0;
+}
+
+static struct losses sort_losses(const struct rx *rx)
+{
+	struct losses l = { .silent = or_zero(rx->lost) };
+
+	l.corrupt = take(&l.silent, rx->corrupt);
+	l.damaged = take(&l.silent, known(rx->crc_errors) ? rx->crc_errors :
+							    rx->nic.rx_errors);
+	l.dropped = take(&l.silent, rx->frames > 0 ? host_drops(rx) : 0);
+	l.filtered = take(&l.silent, filtered(rx, l.silent, l.dropped));
+	return l;
+}
+
+double silent_losses(const struct rx *rx)
+{
+	return sort_losses(rx).silent;
+}
+
+static void claim_unseen(struct passage *p, double cost)
+{
+	const struct rx *rx = &p->port->rx;
+	/* A switch that obeys our far port drops what it then has no room for. */
+	bool paused = rx->nic.tx_pause > 0 && p->port->tx.nic.rx_pause == 0;
+
+	if (!(rx->frames > 0) || (known(host_drops(rx)) && !paused)) {
+		claim_silent_loss(p, cost);
+		return;
+	}
+	account_suspect(&p->account, LIMIT_RECEIVER_CPU, cost);
+	verdict_evidence(account_suspect(&p->account, LIMIT_LOSS, cost),
+			 "%s frames (%s) were lost, and %s %s", COUNT(rx->lost),
+			 PERCENT(rx->lost_percent), text_of(rx->dev),
+			 paused ? "asked the path to pause" :
+				  "does not count the frames that it drops");
+}
+
+static void claim_losses(struct passage *p, double cost)
+{
+	const struct rx *rx = &p->port->rx;
+	struct losses l = sort_losses(rx);
+	struct account *a = &p->account;
+	double each = cost / rx->lost;
 	struct verdict *v;
 
-	if (!delay_grew(port) ||
-	    !(port->rx.seconds > port->tx.seconds * (1 + GROWTH_PERCENT / 200)))
-		return false;
-	if (judge_far_pause(port))
-		return true;
-	if (port->rx.busiest_interrupt_seconds >
-	    2 * BUSY_SHARE * port->rx.seconds) {
-		verdict_evidence(blame_receiver(port),
-				 "frames piled up in the rings of %s",
-				 text_of(port->rx.dev));
-		return true;
+	if (l.corrupt)
+		blame_corruption(account_claim(a, LIMIT_CORRUPTION,
+					       each * l.corrupt),
+				 rx);
+	if (l.damaged) {
+		v = account_claim(a, LIMIT_LOSS, each * l.damaged);
+		verdict_evidence(
+			v,
+			"%s lost %s frames (%s), and counted %s errors, %s of them bad CRCs",
+			text_of(rx->dev), COUNT(rx->lost),
+			PERCENT(rx->lost_percent), COUNT(rx->nic.rx_errors),
+			COUNT(rx->crc_errors));
+		verdict_advice(
+			v, FOR_ANY,
+			"errors point to the cable or a connector; try another");
 	}
-	v = raw_verdict_open(port, LIMIT_SLOWER_HOP);
-	verdict_evidence(
-		v,
-		"frames reached %s at only %s, and their delay grew until the end: something on the way is queueing them",
-		text_of(port->rx.dev), BPS(port->rx.wire_bps));
-	verdict_advice(
-		v, ADVICE_OPTION,
-		"find the slower hop, or if it is meant to be there give its speed as --link");
-	return true;
+	if (l.dropped)
+		verdict_evidence(
+			blame_receiver(p, each * l.dropped),
+			"%s lost %s frames (%s), and its own host dropped %s",
+			text_of(rx->dev), COUNT(rx->lost),
+			PERCENT(rx->lost_percent), COUNT(l.dropped));
+	if (l.filtered) {
+		v = account_claim(a, LIMIT_HOST_SETTINGS, each * l.filtered);
+		verdict_evidence(
+			v,
+			"the adapter of %s counted %s frames that its host then dropped",
+			text_of(rx->dev), COUNT(l.filtered));
+		verdict_advice(v, FOR_ANY, FILTER_ADVICE, ON(rx->host),
+			       word_of(rx->dev).s);
+	}
+	if (l.silent)
+		claim_unseen(p, each * l.silent);
 }
 
-bool judge_arrivals(struct raw_port *port)
+/* A queue in the sender's own ring ends with its last frame, and this did not. */
+static void claim_delay(struct passage *p, double cost)
 {
-	const struct rx *rx = &port->rx;
+	const struct rx *rx = &p->port->rx;
 
-	if (!has_rx(port))
-		return false;
-	if (!known(rx->lost)) {
-		verdict_evidence(raw_verdict_open(port, LIMIT_UNDETERMINED),
-				 "how many of the frames reached %s is unknown",
+	if (receiver_fell_behind(p->port) ||
+	    rx->busiest_interrupt_seconds > 2 * BUSY_SHARE * rx->seconds) {
+		verdict_evidence(blame_receiver(p, cost),
+				 "frames piled up in the rings of %s",
 				 text_of(rx->dev));
-		return true;
+		return;
 	}
-	if (rx->lost == 0)
-		return queued_on_the_way(port);
-	judge_loss(port, rx);
-	return true;
+	claim_slower_hop(p, cost);
+	if (delay_grew(p->port))
+		verdict_evidence(
+			account_claim(&p->account, LIMIT_SLOWER_HOP, 0),
+			"their delay grew until the end: something on the way is queueing them");
+}
+
+void claim_arrivals(struct passage *p, double loss, double delay)
+{
+	const struct rx *rx = &p->port->rx;
+
+	if (p->gap && far_port_paused_it(p->port))
+		verdict_evidence(
+			blame_receiver(p, 0),
+			"%s could not keep up, and sent %s pause frames",
+			text_of(rx->dev), COUNT(rx->nic.tx_pause));
+	if (delay)
+		claim_delay(p, delay);
+	if (loss)
+		claim_losses(p, loss);
 }

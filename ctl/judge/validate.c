@@ -1,36 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
+#include "judge/account.h"
 #include "judge/judge.h"
 
 /* Twice the width of a search. */
 #define SAME_RATE 0.99
-
-/* The advice for one run is to search for a rate, which has now been done. */
-static void advise(struct search_row *row, const struct run *trial)
-{
-	struct verdict *v = &row->verdict;
-
-	/* validate spreads the flows and counts in XDP unasked, and has no such options. */
-	verdict_drop_advice(v, ADVICE_XDP_RECV);
-	verdict_drop_advice(v, ADVICE_SPREAD_FLOWS);
-	if (v->limit == LIMIT_LOSS && !(row->crc_errors > 0)) {
-		array_clear(&v->advice);
-		if (row->percent > 0)
-			verdict_advice(
-				v, ADVICE_OPTION,
-				"if a hop is slower than the port, name its speed with --link; if not, try another cable or port");
-		else
-			verdict_advice(
-				v, ADVICE_OPTION,
-				"every rate lost frames, which is a fault: try another cable or port, or allow some with --max-loss");
-	} else if (v->limit == LIMIT_UNDETERMINED && !v->suspects.n &&
-		   !held_by_hardware(&trial->verdict)) {
-		array_clear(&v->advice);
-		verdict_advice(
-			v, ADVICE_OPTION,
-			"try longer trials with --time, or a receiver on another host");
-	}
-}
 
 /* Sums what was damaged in the row's trials, and returns the worst corruption. */
 static const struct rx *find_damage(const struct validation *all,
@@ -67,41 +41,19 @@ static bool was_refused(const struct run *trial)
 	return false;
 }
 
-/* The figure is set by whatever failed the slowest trial that did not pass. */
-static const struct run *deciding_trial(const struct validation *all,
-					const struct search_row *row)
+/* The share of the line that arrived, in the slower way. */
+static double arrived_percent(const struct run *trial)
 {
-	const struct run *first = array_at(all->trials, row->first_trial);
-	const struct run *failed = array_at(all->trials, row->failed_trial);
+	double percent = NAN;
 
-	if (!known(row->failed_trial))
-		return known(row->passed_trial) ?
-			       array_at(all->trials, row->passed_trial) :
-			       first;
-	/* Just above a sender's limit, a trial shows less of it than at full rate. */
-	if (!was_refused(failed))
-		return first;
-	/* When every rate fails alike, the fastest has the most frames to show it. */
-	if (!known(row->passed_trial) &&
-	    first->verdict.limit == failed->verdict.limit)
-		return first;
-	return failed;
-}
-
-static bool is_worse(const struct search_row *row,
-		     const struct search_row *than)
-{
-	int more = limit_weight(row->verdict.limit) -
-		   limit_weight(than->verdict.limit);
-
-	return more > 0 || (!more && row->verdict.limit != LIMIT_LINK &&
-			    row->percent < than->percent);
+	for_each(port, trial->ports)
+		percent = fmin(percent, port->rx.line_percent);
+	return percent;
 }
 
 /* Loss that --max-loss allows is no limit. */
 static void allow_loss(struct verdict *v, const struct run *trial)
 {
-	verdict_set(v, LIMIT_LINK);
 	for_each(port, trial->ports)
 		verdict_evidence(
 			v,
@@ -110,41 +62,78 @@ static void allow_loss(struct verdict *v, const struct run *trial)
 			PERCENT(port->rx.lost_percent));
 }
 
-/* Both ways at once can be no better than the worse way alone. */
-static void judge_both(const struct validation *all, size_t i,
-		       const struct run *trial)
+/*
+ * The flood's limit takes the line down to what arrived of it. Whatever failed
+ * the slowest trial that did not pass takes that down to the throughput.
+ */
+static void claim_search(struct account *a, const struct validation *all,
+			 const struct search_row *row,
+			 const struct verdict *flood)
 {
-	const struct search_row *out = search_row(all, WAY_FORWARD, i);
-	const struct search_row *back = search_row(all, WAY_REVERSE, i);
-	const struct search_row *alone = is_worse(back, out) ? back : out;
-	struct search_row *row = search_row(all, WAY_BOTH, i);
+	double arrived =
+		arrived_percent(array_at(all->trials, row->first_trial));
+	const struct run *failed = array_at(all->trials, row->failed_trial);
+	double lower = fmax(100 * (1 - row->percent / arrived), 0);
+	DEFINE_LOCAL(verdict, last);
 
-	if (alone->verdict.limit != LIMIT_LINK &&
-	    row->percent >= SAME_RATE * alone->percent)
-		verdict_copy(&row->verdict, &alone->verdict);
+	if (!was_refused(failed)) {
+		account_adopt(a, flood, a->cost);
+		return;
+	}
+	a->cost = lower;
+	if (limit_weight(flood->limit)) {
+		a->cost += 100 - arrived;
+		account_adopt(a, flood, 100 - arrived);
+	}
+	/* The search stops just short of a limit. */
+	if (lower <= 100 * (1 - SAME_RATE) && limit_weight(flood->limit)) {
+		a->cost -= lower;
+		return;
+	}
+	judge_trial(&last, failed, &all->log, FOR_VALIDATE);
+	if (last.limit == flood->limit && last.limit != LIMIT_UNDETERMINED)
+		account_claim(a, last.limit, lower);
 	else
-		judge_both_ways(&row->verdict, trial, &alone->verdict);
+		account_adopt(a, &last, lower);
 }
 
 static void judge_row(const struct validation *all, enum way way, size_t i)
 {
 	struct search_row *row = search_row(all, way, i);
 	const struct rx *damaged = find_damage(all, row, way);
-	const struct run *trial = deciding_trial(all, row);
+	const struct run *first = array_at(all->trials, row->first_trial);
+	const struct run *passed = array_at(all->trials, row->passed_trial);
 	struct verdict *v = &row->verdict;
+	DEFINE_LOCAL(verdict, flood);
+	struct account a;
 
-	if (damaged->corrupt > 0)
-		judge_corruption(v, damaged);
-	else if (row->at_line && was_refused(trial))
-		allow_loss(v, trial);
-	else if (way == WAY_BOTH)
-		judge_both(all, i, trial);
-	else if (held_by_hardware(&trial->verdict))
-		judge_hardware(v, &all->trials, array_at(trial->ports, 0));
-	else
-		verdict_copy(v, &trial->verdict);
+	judge_trial(&flood, row->at_line ? passed : first, &all->log,
+		    FOR_VALIDATE);
+	account_open(&a, v, FOR_VALIDATE, all->link_bps, row->percent);
+	if (damaged->corrupt > 0) {
+		/* However rare, it fails the link. */
+		blame_corruption(account_claim(&a, LIMIT_CORRUPTION, 100),
+				 damaged);
+		account_close(&a);
+	} else if (row->at_line && was_refused(passed)) {
+		allow_loss(v, passed);
+		account_close_as(&a, LIMIT_LINK);
+	} else if (row->at_line ||
+		   (flood.limit == LIMIT_LINK &&
+		    !was_refused(array_at(all->trials, row->failed_trial)))) {
+		lines_merge(&v->evidence, &flood.evidence);
+		account_close_as(&a, LIMIT_LINK);
+	} else {
+		verdict_evidence(
+			v, "the highest rate that passes is %s of the line",
+			PERCENT(row->percent));
+		claim_search(&a, all, row, &flood);
+		if (!account_doubt(&a)->advice.n)
+			verdict_advice(account_doubt(&a), FOR_VALIDATE,
+				       "try longer trials with --time");
+		account_close(&a);
+	}
 	v->direction = way;
-	advise(row, trial);
 	if (limit_is_host(v->limit))
 		verdict_evidence(
 			v,
@@ -171,28 +160,44 @@ static void sum_up(struct verdict *v, const struct validation *all,
 }
 
 /*
- * Both ways at once is the headline if it shows what neither way alone did.
- * That the test host cannot do twice the work is only evidence.
+ * The worst direction of one size. Both ways at once must be clearly worse than
+ * either alone, and that the test host cannot do twice the work is only evidence.
  */
+static const struct search_row *judge_size(const struct validation *all,
+					   size_t i)
+{
+	const struct search_row *worst = search_row(all, WAY_FORWARD, i), *row;
+
+	for (enum way way = 0; way < WAYS && (row = search_row(all, way, i));
+	     way++) {
+		judge_row(all, way, i);
+		if (row->verdict.limit == LIMIT_CORRUPTION &&
+		    worst->verdict.limit != LIMIT_CORRUPTION)
+			worst = row;
+		if (worst->verdict.limit != LIMIT_CORRUPTION &&
+		    way_is_worse(&row->verdict, &worst->verdict))
+			worst = row;
+	}
+	return worst;
+}
+
+/* A host that is too slow for small frames must not hide a limit at large ones. */
 void judge_validate(struct validation *all, struct verdict *whole)
 {
-	const struct search_row *worst = search_row(all, WAY_FORWARD, 0), *row;
+	const struct search_row *worst = NULL;
 
+	for (size_t i = 0; search_row(all, WAY_FORWARD, i); i++) {
+		const struct search_row *row = judge_size(all, i);
+		int more = worst ? limit_weight(row->verdict.limit) -
+					   limit_weight(worst->verdict.limit) :
+				   1;
+
+		if (more > 0 ||
+		    (!more && verdict_is_worse(&row->verdict, &worst->verdict)))
+			worst = row;
+	}
 	if (!worst)
 		return;
-	for (enum way way = 0; way < WAYS; way++) {
-		int alone = limit_weight(worst->verdict.limit);
-
-		for (size_t i = 0; (row = search_row(all, way, i)); i++) {
-			judge_row(all, way, i);
-			if (way == WAY_BOTH &&
-			    (limit_weight(row->verdict.limit) <= alone ||
-			     limit_is_host(row->verdict.limit)))
-				continue;
-			if (is_worse(row, worst))
-				worst = row;
-		}
-	}
 	verdict_copy(whole, &worst->verdict);
 	if (whole->limit != LIMIT_LINK)
 		verdict_evidence(whole, "the above is for frames of %.0f bytes",

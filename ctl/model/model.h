@@ -55,17 +55,23 @@ enum limit {
 	LIMIT_REQUESTED_RATE,
 	LIMIT_CORRUPTION,
 	LIMIT_SLOWER_HOP,
+	LIMIT_OTHER_TRAFFIC,
+	LIMIT_REORDERING,
+	LIMIT_PATH_MTU,
+	LIMIT_HOST_SETTINGS,
 	LIMIT_UNDETERMINED,
 	LIMIT_NONE /* not judged */
 };
 
-/* What a piece of advice asks for, so that a command can keep what it can follow. */
-enum advice_id {
-	ADVICE_CHECK, /* look at, or change, something outside wirerate */
-	ADVICE_RUN, /* run another of its commands */
-	ADVICE_OPTION, /* give an option that no other id stands for */
-	ADVICE_XDP_RECV,
-	ADVICE_SPREAD_FLOWS,
+/* The commands that give verdicts, as a set: those that can follow some advice. */
+enum asker {
+	FOR_SEND = 1,
+	FOR_TCP = 2,
+	FOR_SOCKETS = 4,
+	FOR_COMPARE = 8,
+	FOR_VALIDATE = 16,
+	FOR_STUDY = FOR_COMPARE | FOR_VALIDATE,
+	FOR_ANY = 31
 };
 
 /* In rising order of weight: one sure failure outweighs any doubt. */
@@ -94,16 +100,19 @@ enum hook {
 	HOOK_XDP,
 	HOOK_UNKNOWN
 };
+
 enum xdp_recv {
 	XDP_RECV_OFF,
 	XDP_RECV_TRY,
 	XDP_RECV_ON
 };
+
 enum bus_kind {
 	BUS_PCI,
 	BUS_PCIE,
 	BUS_UNKNOWN
 };
+
 enum bus_flow {
 	BUS_SEND,
 	BUS_RECEIVE,
@@ -200,6 +209,17 @@ static inline bool ran_its_course(int end)
 static inline bool has_transactions(enum tcp_pattern pattern)
 {
 	return pattern == PATTERN_RR || pattern == PATTERN_CRR;
+}
+
+static inline bool is_half_duplex(const struct tcp_result *tcp)
+{
+	return tcp->side[NEAR].port.half_duplex.yes ||
+	       tcp->side[FAR].port.half_duplex.yes;
+}
+
+static inline enum way way_from(enum side sender)
+{
+	return sender == NEAR ? WAY_FORWARD : WAY_REVERSE;
 }
 
 static inline enum way pattern_way(enum tcp_pattern pattern)

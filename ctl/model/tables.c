@@ -33,6 +33,10 @@ const char *const limit_names[] = {
 	[LIMIT_REQUESTED_RATE] = "requested-rate",
 	[LIMIT_CORRUPTION] = "corruption",
 	[LIMIT_SLOWER_HOP] = "slower-hop",
+	[LIMIT_OTHER_TRAFFIC] = "other-traffic",
+	[LIMIT_REORDERING] = "reordering",
+	[LIMIT_PATH_MTU] = "path-mtu",
+	[LIMIT_HOST_SETTINGS] = "host-settings",
 	[LIMIT_UNDETERMINED] = "undetermined",
 	[LIMIT_NONE] = NULL,
 };
@@ -86,12 +90,12 @@ const char *const end_names[END_KINDS] = {
 	static struct record table = { name, sizeof(self), fields }; \
 	return &table;                                               \
 	}
-#define ROW(of_kind, m, text, ...) \
-	{ #m,                      \
-	  text,                    \
-	  FIELD_##of_kind,         \
-	  offsetof(self, m),       \
-	  sizeof(((self *)0)->m),  \
+#define ROW(of_kind, m, text, ...)        \
+	{ #m,                             \
+	  text,                           \
+	  FIELD_##of_kind,                \
+	  offsetof(self, m),              \
+	  sizeof(typeof(((self *)0)->m)), \
 	  __VA_ARGS__ },
 #define FIELD(declaration, ...) ROW(__VA_ARGS__)
 #define MEMBER(declaration)

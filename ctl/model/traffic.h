@@ -76,9 +76,9 @@ struct traffic {
 		bool random;
 	} payload;
 	unsigned int random; /* a bit for each enum vary */
-	u64 seed, flow_length;
 	int proto, stamp;
 	bool identical, ipv6;
+	u64 seed, flow_length;
 	const char *pcap;
 };
 

@@ -12,6 +12,7 @@ int limit_weight(enum limit limit)
 	case LIMIT_NONE:
 		return 1;
 	case LIMIT_LOSS:
+	case LIMIT_PATH_MTU:
 		return 4;
 	case LIMIT_CORRUPTION:
 		return 5;
@@ -31,6 +32,15 @@ struct way_text way_text(const struct study_log *log, enum way way)
 	return text;
 }
 
+struct way_text on_host(const char *host)
+{
+	struct way_text text = { "" };
+
+	if (host)
+		snprintf(text.s, sizeof(text.s), " on %.300s", host);
+	return text;
+}
+
 struct verdict *verdict_set(struct verdict *v, enum limit limit)
 {
 	record_clear(v);
@@ -46,27 +56,16 @@ void verdict_copy(struct verdict *v, const struct verdict *from)
 		record_copy(v, from);
 }
 
-void verdict_advice(struct verdict *v, enum advice_id id, const char *fmt, ...)
+void verdict_advice(struct verdict *v, unsigned int askers, const char *fmt,
+		    ...)
 {
 	struct advice *advice = array_add(&v->advice);
 	va_list ap;
 
-	advice->id = id;
+	advice->askers = askers;
 	va_start(ap, fmt);
 	advice->text = vformat(fmt, ap);
 	va_end(ap);
-}
-
-void verdict_drop_advice(struct verdict *v, enum advice_id id)
-{
-	for (size_t i = v->advice.n; i--;)
-		if (v->advice.item[i]->id == id)
-			array_delete(&v->advice, i);
-}
-
-void verdict_suspect(struct verdict *v, enum limit limit)
-{
-	array_add(&v->suspects)->limit = limit;
 }
 
 bool verdict_suspects(const struct verdict *v, enum limit limit)
@@ -75,4 +74,40 @@ bool verdict_suspects(const struct verdict *v, enum limit limit)
 		if (suspect->limit == limit)
 			return true;
 	return false;
+}
+
+double verdict_share(const struct verdict *v, enum limit limit)
+{
+	for_each(cause, v->causes)
+		if (cause->limit == limit)
+			return cause->percent;
+	return 0;
+}
+
+bool verdict_is_worse(const struct verdict *v, const struct verdict *than)
+{
+	int more = limit_weight(v->limit) - limit_weight(than->limit);
+	double lead = than->delivered_percent - v->delivered_percent;
+	/* Two measures of one rate differ a little, and a doubt must be well worse. */
+	double close = (v->limit == LIMIT_UNDETERMINED) !=
+				       (than->limit == LIMIT_UNDETERMINED) ?
+			       0.1 :
+			       0.03;
+
+	if (!limit_weight(v->limit) || !limit_weight(than->limit))
+		return more > 0;
+	if (fabs(lead) >
+	    close * (100 - fmin(v->delivered_percent, than->delivered_percent)))
+		return lead > 0;
+	return more > 0;
+}
+
+bool way_is_worse(const struct verdict *v, const struct verdict *than)
+{
+	if (v->direction == WAY_BOTH &&
+	    (limit_is_cpu(v->limit) ||
+	     (limit_weight(than->limit) &&
+	      !(v->delivered_percent < 0.9 * than->delivered_percent))))
+		return false;
+	return verdict_is_worse(v, than);
 }

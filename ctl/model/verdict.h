@@ -9,7 +9,18 @@
 /* While they negotiate pausing, Intel's drivers disregard "rx off". */
 #define PAUSE_OFF "ethtool -A %s autoneg off rx off tx off"
 #define PAUSE_ADVICE \
-	"the switch or the receiver is asking it to wait; to see loss instead: " PAUSE_OFF
+	"the switch or the receiver is asking it to wait; to see loss instead%s: " PAUSE_OFF
+#define OTHER_TRAFFIC_ADVICE \
+	"find the other traffic%s and stop it: tcpdump -ni %s"
+#define SLOWER_HOP_ADVICE \
+	"find the slower hop, or if it is meant to be there give its speed as --link"
+#define CORRUPTION_ADVICE \
+	"a cable would spoil the CRC too, so suspect a device on the path, or either adapter, its slot or its host's memory"
+#define FILTER_ADVICE \
+	"see the filters%s: tc -s filter show dev %s ingress, and nft list ruleset"
+
+/* Advice about a far port must say where to follow it. */
+#define ON(host) on_host(host).s
 
 /* Addresses that spread frames over a receiver's queues. */
 #define SPREAD_SOURCES "198.18.16.0/20"
@@ -19,10 +30,16 @@ static inline const char *limit_name(enum limit limit)
 	return text_of(limit_names[limit]);
 }
 
+static inline bool limit_is_cpu(enum limit limit)
+{
+	return limit == LIMIT_SENDER_CPU || limit == LIMIT_RECEIVER_CPU;
+}
+
 /* Whether it is a limit of the test host, which says nothing against the link. */
 static inline bool limit_is_host(enum limit limit)
 {
-	return limit == LIMIT_SENDER_CPU || limit == LIMIT_RECEIVER_CPU;
+	return limit_is_cpu(limit) || limit == LIMIT_HOST_SETTINGS ||
+	       limit == LIMIT_OTHER_TRAFFIC;
 }
 
 /* Of two limits, the one that weighs more is the more important to report. */
@@ -32,16 +49,26 @@ int limit_weight(enum limit limit);
 struct way_text {
 	char s[320];
 } way_text(const struct study_log *log, enum way way);
+/* " on HOST", or nothing for NULL. */
+struct way_text on_host(const char *host);
 
 /* Begins @v afresh, and returns it. */
 struct verdict *verdict_set(struct verdict *v, enum limit limit);
 /* What was never judged is undetermined. */
 void verdict_copy(struct verdict *v, const struct verdict *from);
 #define verdict_evidence(v, ...) line_add(&(v)->evidence, __VA_ARGS__)
-__printf(3, 4) void verdict_advice(struct verdict *v, enum advice_id id,
+/* @askers are the commands whose users can follow it. */
+__printf(3, 4) void verdict_advice(struct verdict *v, unsigned int askers,
 				   const char *fmt, ...);
-void verdict_drop_advice(struct verdict *v, enum advice_id id);
-void verdict_suspect(struct verdict *v, enum limit limit);
 bool verdict_suspects(const struct verdict *v, enum limit limit);
+/* What @limit costs in its account; zero if it is not there. */
+double verdict_share(const struct verdict *v, enum limit limit);
+/* Less was delivered; or about as much, and its limit weighs more. */
+bool verdict_is_worse(const struct verdict *v, const struct verdict *than);
+/*
+ * The same among the directions of a study. Both ways at once counts only if it
+ * is clearly worse, and for another reason than that a CPU has twice the work.
+ */
+bool way_is_worse(const struct verdict *v, const struct verdict *than);
 
 #endif

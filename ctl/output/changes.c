@@ -9,8 +9,9 @@ static const struct figure {
 	const char *name, *unit;
 	size_t at, rows, size;
 } figures[] = {
-#define BY_PORT(rows, m) IN_ROW(rows, m), IN_RESULT(rows)
-#define BY_SIZE(rows, m) BY_PORT(validate.rows, m), IN_ROW(validate.rows, size)
+#define BY_PORT(list, m) .at = IN_ROW(list, m), .rows = IN_RESULT(list)
+#define BY_SIZE(list, m) \
+	.size = IN_ROW(validate.list, size), BY_PORT(validate.list, m)
 	{ "sent", "pps", BY_PORT(run.ports, tx.pps) },
 	{ "received", "pps", BY_PORT(run.ports, rx.pps) },
 	{ "lost", NULL, BY_PORT(run.ports, rx.lost) },

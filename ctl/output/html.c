@@ -16,6 +16,9 @@ static const char head[] =
 	".about,.key{color:#566270;margin:2px 0}.key span{margin-right:12px;white-space:nowrap}\n"
 	".verdict,.problem{border-left:4px solid #0072b2;background:#eef5fa;padding:8px 16px;margin:12px 0}\n"
 	".verdict h2{margin:0}.problem{border-color:#d55e00;background:#fdf3ec}\n"
+	".account{width:100%;max-width:560px;margin:6px 0;border-collapse:collapse}.account th{text-align:left;font-weight:400;width:11em}\n"
+	".account td:nth-child(2){text-align:right;width:5em;padding-right:12px}.account div{height:12px;background:currentColor}\n"
+	".account tr:last-child{border-top:1px solid #566270}\n"
 	"svg text{font-size:12px;fill:#566270}.grid{stroke:#d9dee4}\n"
 	"polyline{fill:none;stroke:currentColor;stroke-width:2}circle,rect{fill:currentColor}\n"
 	".s0{color:#0072b2}.s1{color:#d55e00}.s2{color:#009e73}.s3{color:#cc79a7}\n"
@@ -48,13 +51,47 @@ static void preformatted(FILE *out, const char *title, render_fn *render,
 	free(text);
 }
 
-static void put_verdict(FILE *out, const struct verdict *verdict)
+static void put_share(FILE *out, const char *name, double percent, int colour)
 {
+	element(out, "<tr><th>", name, "</th>");
+	element(out, "<td>", PERCENT(percent), "</td>");
+	fprintf(out,
+		"<td><div class='s%d' style='width:%.1f%%'></div></td></tr>\n",
+		colour, fmin(fmax(percent, 0), 100));
+}
+
+static void put_account(FILE *out, const struct verdict *v)
+{
+	if (!known(v->delivered_percent) || !limit_weight(v->limit))
+		return;
+	fputs("<table class='account'>\n", out);
+	put_share(out, "delivered", v->delivered_percent, 2);
+	for_each(cause, v->causes)
+		put_share(out, limit_name(cause->limit), cause->percent, 1);
+	put_share(out, "unexplained", unexplained_to_show(v), 7);
+	element(out, "<tr><th>ceiling</th><td>100%</td><td>",
+		BPS(v->ceiling_bps), "</td></tr></table>\n");
+}
+
+static void put_verdict(FILE *out, const struct result *result)
+{
+	const struct verdict *verdict = &result->run.verdict;
+
 	if (!record_known(verdict))
 		return;
 	element(out,
 		"<div class='verdict'><h2>Limit: ", limit_name(verdict->limit),
-		"</h2><ul>\n");
+		"");
+	if (*verdict_place(result).s)
+		element(out, ", ", verdict_place(result).s, "");
+	for_each(suspect, verdict->suspects)
+		element(out,
+			index_of(suspect, verdict->suspects) ? " or " :
+							       "; it may be ",
+			limit_name(suspect->limit), "");
+	fputs("</h2>\n", out);
+	put_account(out, verdict);
+	fputs("<ul>\n", out);
 	for_each(item, verdict->evidence)
 		element(out, "<li>", text_of(item->text), "</li>\n");
 	for_each(item, verdict->advice)
@@ -88,7 +125,7 @@ static void put_result(FILE *out, const struct result *result)
 	}
 	element(out, "version ", text_of(result->version), "</p>\n");
 	put_problems(out, result);
-	put_verdict(out, &result->run.verdict);
+	put_verdict(out, result);
 	fputs("<div class='plots'>\n", out);
 	render_plots(out, result);
 	fputs("</div>\n", out);

@@ -101,8 +101,11 @@ static int decode(json_object *json, const char *path, struct report_load *load,
 		  struct saved *saved)
 {
 	size_t memory = SAVED_MEMORY_MAX - load->decoded;
-	LOCAL(line, file);
+	DEFINE_LOCAL(line, file);
 
+	if (!json_is_finite(json))
+		return refuse(
+			"it has NaN or an infinite number, which JSON lacks; write null");
 	if (json_decode(json, saved, &memory))
 		return check_load(0, SIZE_MAX);
 	if (check(saved_result(saved)))

@@ -27,11 +27,19 @@ void render_step(FILE *out, const void *record);
 render_fn render_conclusion; /* the verdict, with its direction and the outcome */
 render_fn render_study_ports, render_changes;
 void render_verdict(FILE *out, const struct verdict *verdict);
+/* The direction of a study's limit, in words; or nothing. */
+struct way_text verdict_place(const struct result *result);
 void render_findings(FILE *out, const struct inspection *inspection);
 void render_tcp_sweep(FILE *out, const struct sweep *sweep);
 void render_busiest(FILE *out, const struct load *load);
 void render_socket(FILE *out, const struct socket_stats *s, bool sends,
 		   bool receives);
+
+/* What is left of a sum may be only its rounding. */
+static inline double unexplained_to_show(const struct verdict *v)
+{
+	return v->unexplained_percent < 1e-6 ? 0 : v->unexplained_percent;
+}
 
 /* For tables of figures: a member of a result, and of each row of an array there. */
 #define IN_RESULT(m) offsetof(struct result, m)

@@ -289,6 +289,8 @@ static void take_stream(const struct stream_state *s, void *reply)
 	w->blocked_ns = (double)s->blocked_ns;
 	w->idle_ns = (double)s->idle_ns;
 	w->absent_ns = (double)s->absent_ns;
+	if (s->has_starved)
+		w->starved_ns = (double)s->starved_ns;
 	w->slipped_ns = (double)s->slipped_ns;
 	w->pool_bytes = (double)s->pool_bytes;
 }
@@ -321,6 +323,8 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 	module_events_clear(m);
 	if (!err)
 		err = module_runs(m, m->run, take_run, out);
+	if (!err && run.nr_senders && out->state > WIRERATE_STATE_SENDING)
+		watch_sending_ended(&run.watch);
 	if (!err)
 		err = module_streams(m, m->run, take_stream, out);
 	if (!err && run.nr_receivers)

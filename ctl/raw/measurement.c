@@ -42,8 +42,8 @@ static int call_all(struct raw_run *r, int op,
 /* A host that fails to answer keeps its last counts. */
 static void poll_all(struct raw_run *r, bool final)
 {
-	LOCAL(run_request, request);
-	LOCAL(poll_reply, reply);
+	DEFINE_LOCAL(run_request, request);
+	DEFINE_LOCAL(poll_reply, reply);
 
 	request.final = final;
 	for_each_host(h, r) {
@@ -92,7 +92,7 @@ static bool counts_its_own(const struct raw_run *r)
 static int raw_prepare(struct measurement *m)
 {
 	struct raw_run *r = (struct raw_run *)m;
-	LOCAL(run_request, request);
+	DEFINE_LOCAL(run_request, request);
 	int err = plan_make(&r->plan);
 
 	if (err)
@@ -143,13 +143,18 @@ static int raw_start(struct measurement *m)
 /* Release 1.0 takes no part, and with no sender left would end the receivers. */
 static void stop_senders(struct raw_run *r)
 {
-	LOCAL(run_request, request);
+	DEFINE_LOCAL(run_request, request);
 
 	request.part = WIRERATE_PART_SENDERS;
-	for_each_host(h, r)
-		if (h->poll.state == WIRERATE_STATE_SENDING &&
-		    host_call(h->host, &raw_ops[RAW_STOP], &request, NULL))
-			r->stuck |= !host_lost(h->host);
+	for_each_host(h, r) {
+		int err = 0;
+
+		if (h->poll.state == WIRERATE_STATE_SENDING)
+			err = host_call(h->host, &raw_ops[RAW_STOP], &request,
+					NULL);
+		error_keep(&r->first, err);
+		r->stuck |= err && !host_lost(h->host);
+	}
 	r->stopped = true;
 	r->learn_ns = FOREVER;
 }
@@ -167,7 +172,7 @@ static bool is_going(const struct raw_run *r)
 static int raw_poll(struct measurement *m, bool stop, bool report_due)
 {
 	struct raw_run *r = (struct raw_run *)m;
-	LOCAL(run_request, again);
+	DEFINE_LOCAL(run_request, again);
 
 	poll_all(r, false);
 	if (is_going(r) && !r->stopped &&
@@ -197,8 +202,8 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 static int raw_report(struct measurement *m, u64 elapsed_ns)
 {
 	struct raw_run *r = (struct raw_run *)m;
-	LOCAL(raw_progress, progress);
-	LOCAL(run, now);
+	DEFINE_LOCAL(raw_progress, progress);
+	DEFINE_LOCAL(run, now);
 
 	plan_summarize(&r->plan, &now.ports);
 	progress.start_seconds = r->reported_seconds;
@@ -211,21 +216,26 @@ static int raw_report(struct measurement *m, u64 elapsed_ns)
 	return 0;
 }
 
+/* Of the directions that still miss frames, or if none does of all. */
 static double count_arrivals(const struct raw_run *r, bool *missing)
 {
-	double frames = 0;
-	LOCAL(run, now);
+	double all = 0, awaited = 0;
+	DEFINE_LOCAL(run, now);
 
 	*missing = false;
 	plan_summarize(&r->plan, &now.ports);
 	for_each(port, now.ports) {
 		const struct rx *rx = &port->rx;
+		double frames = or_zero(rx->frames) - or_zero(rx->duplicates) +
+				or_zero(rx->corrupt);
 
-		frames += or_zero(rx->frames) - or_zero(rx->duplicates) +
-			  or_zero(rx->corrupt);
-		*missing |= rx->lost > or_zero(rx->corrupt);
+		all += frames;
+		if (rx->lost > or_zero(rx->corrupt)) {
+			awaited += frames;
+			*missing = true;
+		}
 	}
-	return frames;
+	return *missing ? awaited : all;
 }
 
 /* Waits until nothing has arrived for a while: briefly, if none is missing. */
@@ -241,7 +251,7 @@ static void linger(struct raw_run *r)
 	limit = now_ns() + 10 * patience;
 	frames = count_arrivals(r, &missing);
 	while (now_ns() - quiet_since < (missing ? patience : SETTLE_NS) &&
-	       (missing || now_ns() < limit) &&
+	       ((missing && !interrupted()) || now_ns() < limit) &&
 	       any_in_state(r, WIRERATE_STATE_LISTENING)) {
 		double before = frames;
 
@@ -260,7 +270,7 @@ static void linger(struct raw_run *r)
 
 static void stop_receivers(struct raw_run *r)
 {
-	LOCAL(run_request, request);
+	DEFINE_LOCAL(run_request, request);
 
 	if (!any_in_state(r, WIRERATE_STATE_LISTENING))
 		return;
@@ -376,7 +386,7 @@ struct measurement *raw_measurement(const struct raw_job *job, struct run *run)
 
 int raw_listen(const struct link *link, enum side side, bool xdp)
 {
-	LOCAL(port_request, request);
+	DEFINE_LOCAL(port_request, request);
 
 	request.xdp = xdp;
 	return link_call(link, side, &raw_ops[RAW_LISTEN], &request, NULL);

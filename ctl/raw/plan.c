@@ -62,7 +62,7 @@ static int end_enrol(struct plan *p, const struct raw_direction *d,
 		     enum side side, struct planned_end *end)
 {
 	struct endpoint *e = &d->link->end[side];
-	LOCAL(port_request, request);
+	DEFINE_LOCAL(port_request, request);
 
 	*end = (struct planned_end){ NULL, e, &e->port };
 	if (!e->host)
@@ -91,6 +91,7 @@ static int direction_add(struct plan *p, const struct raw_direction *asked)
 	struct direction *d = &p->direction[p->n++];
 	int err;
 
+	d->way = way_from(asked->from);
 	d->link_bps = asked->link->bps;
 	d->learn.type = learning_frame_type;
 	d->stream = must(calloc(asked->nr_streams, sizeof(*d->stream)));
@@ -182,7 +183,7 @@ static int stream_plan(struct plan *p, struct direction *d,
 {
 	struct traffic *t = &s->traffic;
 	bool stamped = !t->identical && !t->pcap;
-	LOCAL(sender_request, request);
+	DEFINE_LOCAL(sender_request, request);
 	int err;
 
 	if (d->to.at)
@@ -279,8 +280,8 @@ static int receiver_join(struct direction *d, struct receiver_request *request,
 /* One receiver serves every direction that ends on its port. */
 static int receiver_plan(struct plan *p, struct direction *first)
 {
-	LOCAL(receiver_request, request);
-	LOCAL(receiver_reply, reply);
+	DEFINE_LOCAL(receiver_request, request);
+	DEFINE_LOCAL(receiver_reply, reply);
 	unsigned int seen = 0;
 	int err;
 

@@ -27,6 +27,7 @@ struct planned_stream {
 /* Each direction is one of the result's ports. */
 struct direction {
 	struct planned_end from, to;
+	enum way way;
 	double link_bps;
 	unsigned int nr_streams;
 	struct planned_stream *stream;

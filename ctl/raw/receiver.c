@@ -132,7 +132,7 @@ static void take_track(const struct wr_track *track, void *arrivals)
 void receiver_report(struct receiver *r, struct receiver_counts *o)
 {
 	u64 corrupt = r->state.corrupt;
-	LOCAL(rx, all);
+	DEFINE_LOCAL(rx, all);
 
 	if (r->xdp)
 		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);

@@ -149,6 +149,7 @@ static void add_workers(struct raw_port *port, const struct direction *d,
 		o->idle_percent = percent_of_span(w->idle_ns, span_ns);
 		o->blocked_percent = percent_of_span(w->blocked_ns, span_ns);
 		o->absent_percent = percent_of_span(w->absent_ns, span_ns);
+		o->starved_percent = percent_of_span(w->starved_ns, span_ns);
 		o->irq_cpu = w->irq_cpu;
 		if (span_ns >= IRQ_LOAD_SECONDS * NSEC_PER_SEC)
 			o->irq_percent = percent_of_span(
@@ -343,6 +344,7 @@ void plan_summarize(const struct plan *p, struct raw_port_array *ports)
 		set_text(&port->host,
 			 near->at->host->peer ? near->at->host->name : NULL);
 		set_text(&port->driver, near->port->driver);
+		port->direction = d->way;
 		port->link_bps = d->link_bps;
 		port->port_bps = near->port->link_bps;
 		port->mtu = near->port->mtu;

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "raw/watch.h"
-#include "sys/route.h"
 
 static double port_interrupts(const struct port *port)
 {
@@ -15,23 +14,43 @@ void watch_begin(struct watch *w)
 {
 	for (unsigned int i = 0; i < agent_ports.n; i++) {
 		const struct port *port = &agent_ports.port[i];
+		DEFINE_LOCAL(qdiscs, qdiscs);
 
-		w->port[i].queued = qdisc_frames(port->ifindex);
+		port_qdiscs_since(port, NULL, &qdiscs);
+		w->port[i].queued = qdiscs.frames;
+		w->port[i].filtered = qdiscs.filtered;
+		w->port[i].sending = UNKNOWN(counters);
 		w->port[i].interrupts = port_interrupts(port);
 		w->port[i].counters = port_counters(port);
 	}
 	load_read(&w->load, NULL, 0);
 	w->since_ns = now_ns();
+	w->sent_ns = 0;
+}
+
+void watch_sending_ended(struct watch *w)
+{
+	if (!w->since_ns || w->sent_ns)
+		return;
+	for (unsigned int i = 0; i < agent_ports.n; i++)
+		w->port[i].sending = port_counters_since(&agent_ports.port[i],
+							 &w->port[i].counters);
+	w->sent_ns = now_ns();
 }
 
 static void report_port(struct nic *nic, const struct port_watch *w,
 			struct port *port)
 {
-	double queued;
+	DEFINE_LOCAL(qdiscs, qdiscs);
 
 	nic->gains = port_counters_since(port, &w->counters);
-	queued = qdisc_frames(port->ifindex) - w->queued;
-	nic->host_frames = queued < 0 ? queued + 0x1p32 : queued;
+	nic->sending_frames = w->sending.tx_frames;
+	nic->sending_bytes = w->sending.tx_bytes;
+	qdiscs.frames = w->queued;
+	qdiscs.filtered = w->filtered;
+	port_qdiscs_since(port, &qdiscs, &qdiscs);
+	nic->host_frames = qdiscs.frames;
+	nic->filtered = qdiscs.filtered;
 	nic->interrupts = port_interrupts(port) - w->interrupts;
 	if (!port_refresh(port))
 		nic->mtu = port->mtu;
@@ -41,6 +60,7 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	if (!*port->bus_id && known(nic->rx_dropped))
 		nic->rx_overruns = or_zero(nic->rx_overruns);
 	nic->ignores_pause = port_ignores_pause(port);
+	nic->half_duplex = port->half_duplex;
 }
 
 /* A core that only takes interrupts may see no tick to book them to. */
@@ -55,7 +75,7 @@ void watch_report(const struct watch *w, struct poll_reply *reply)
 {
 	double seconds = (double)(now_ns() - w->since_ns) / NSEC_PER_SEC;
 	static struct load_reading now;
-	LOCAL(load, load);
+	DEFINE_LOCAL(load, load);
 
 	if (!w->since_ns)
 		return;
@@ -68,7 +88,14 @@ void watch_report(const struct watch *w, struct poll_reply *reply)
 		array_add(&reply->interrupt_seconds)->value =
 			seconds * interrupt_percent(core) / 100;
 	}
-	for (unsigned int i = 0; i < agent_ports.n; i++)
-		report_port(array_add(&reply->nics), &w->port[i],
-			    &agent_ports.port[i]);
+	for (unsigned int i = 0; i < agent_ports.n; i++) {
+		struct nic *nic = array_add(&reply->nics);
+
+		report_port(nic, &w->port[i], &agent_ports.port[i]);
+		nic->seconds = seconds;
+		if (w->sent_ns)
+			nic->sending_seconds =
+				(double)(w->sent_ns - w->since_ns) /
+				NSEC_PER_SEC;
+	}
 }

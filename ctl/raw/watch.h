@@ -9,13 +9,16 @@
 struct watch {
 	struct port_watch {
 		struct counters counters;
-		double queued, interrupts;
+		struct counters sending; /* their gain until @sent_ns */
+		double queued, filtered, interrupts;
 	} port[AGENT_PORTS_MAX];
 	struct load_reading load;
-	u64 since_ns;
+	u64 since_ns, sent_ns;
 };
 
 void watch_begin(struct watch *w);
+/* The first call counts. Other traffic after it did not hinder the senders. */
+void watch_sending_ended(struct watch *w);
 /* Sets the nics and the CPUs' times, if the watch has begun. */
 void watch_report(const struct watch *w, struct poll_reply *reply);
 

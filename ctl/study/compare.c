@@ -27,8 +27,6 @@ static const struct tcp_step {
 
 #define ONE_WAY_TCP_STEPS 3
 
-static const struct tcp_options tcp_defaults;
-
 struct comparing {
 	struct study study;
 	const struct compare_options *options;
@@ -38,7 +36,7 @@ struct comparing {
 
 static int begin_step(struct comparing *c, const char *name)
 {
-	LOCAL(step, step);
+	DEFINE_LOCAL(step, step);
 
 	if (interrupted())
 		return fail("interrupted");
@@ -59,7 +57,7 @@ static int run_raw(struct comparing *c)
 	struct trial_result done;
 	int err = study_begin(&c->study);
 
-	for (enum way way = 0; !err && way < c->nr_raw; way++) {
+	for (enum way way = 0; !err && way < MIN(c->nr_raw, WAYS); way++) {
 		series.way = way;
 		err = begin_step(c, raw_steps[way]);
 		if (!err)
@@ -68,12 +66,12 @@ static int run_raw(struct comparing *c)
 			record_copy(&c->result->raw[way].run,
 				    trials->item[way]);
 	}
-	for (enum way way = 0; !err && way < MIN(c->nr_raw, WAY_BOTH); way++) {
+	for (enum way way = 0; !err && way < c->nr_raw; way++) {
 		series.way = way;
-		err = outcome_of_arrivals(trials->item[way]);
-		if (!err)
-			err = series_probe(&series, way, flood.time_ns);
+		err = series_experiment(&series, way, flood.time_ns);
 	}
+	for (enum way way = 0; !err && way < MIN(c->nr_raw, WAY_BOTH); way++)
+		err = outcome_of_arrivals(trials->item[way]);
 	return study_end(&c->study, err);
 }
 
@@ -82,12 +80,14 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 {
 	struct tcp_test test = TCP_TEST_DEFAULTS;
 	struct run *whole = c->study.whole;
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 	int err;
 
 	if (begin_step(c, step->name))
 		return ERR_FAILED;
 	test.pattern = step->pattern;
+	test.cpus[NEAR] = c->options->cpus[NEAR];
+	test.cpus[FAR] = c->options->cpus[FAR];
 	test.flows = step->several ? c->options->flows : 1;
 	test.time_ns = c->options->time_ns;
 	if (step->pattern == PATTERN_RR)
@@ -97,7 +97,9 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 	err = measure(tcp_measurement(client, &test, 0, &run),
 		      c->study.observer);
 	lines_merge(&whole->warnings, &run.warnings);
-	if (err)
+	/* Heavy loss can stall TCP for a whole run, and that is a figure too. */
+	if (err && !(run.tcp.bytes == 0 && !interrupted() &&
+		     run.tcp.seconds * NSEC_PER_SEC >= (double)test.time_ns))
 		return err;
 	if (step->pattern == PATTERN_RR) {
 		record_move(&c->result->round_trip, &run.tcp);
@@ -116,7 +118,7 @@ static int run_tcp(struct comparing *c)
 
 	c->result->tcp_runs.known = true;
 	if (!err)
-		err = tcp_open(&c->study.link, &tcp_defaults, &client);
+		err = tcp_open(&c->study.link, &c->options->tcp, &client);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
 	tcp_close(client);
@@ -137,6 +139,8 @@ int study_compare(const struct compare_options *o,
 {
 	struct comparing c = {
 		.study.job.wait_ns = STRAGGLERS_NS,
+		.study.asker = FOR_COMPARE,
+		.study.cpus = { o->cpus[NEAR], o->cpus[FAR] },
 		.study.observer = observer,
 		.study.log = &result->compare.log,
 		.study.whole = &result->run,
@@ -149,8 +153,7 @@ int study_compare(const struct compare_options *o,
 	int err;
 
 	/* Raw frames would put up with a link that TCP refuses after the floods. */
-	if (tcp_check(&o->link, &tcp_defaults,
-		      &(struct tcp_test)TCP_TEST_DEFAULTS))
+	if (tcp_check(&o->link, &o->tcp, &(struct tcp_test)TCP_TEST_DEFAULTS))
 		return ERR_REFUSED;
 	err = study_open(&c.study, &o->link);
 	if (!err)

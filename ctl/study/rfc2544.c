@@ -42,7 +42,7 @@ static int search(struct rfc2544 *r, struct series *s, double most_pps)
 {
 	struct device device = series_device(s);
 
-	if (s->study->cpus.n)
+	if (s->study->cpus[NEAR].n)
 		device.max_workers = 0;
 	r->goal.most_pps = most_pps;
 	return search_throughput(&device, &r->goal, &r->found[s->way]);
@@ -61,7 +61,7 @@ int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 	row->pps = found->pps;
 	row->line_percent = row->percent;
 	row->line_pps = line_pps(s);
-	return series_probe(s, found->first.id, r->goal.search_ns);
+	return series_experiment(s, found->first.id, r->goal.search_ns);
 }
 
 /* Every trial has random payloads, so one may have checked them all already. */
@@ -237,7 +237,7 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 	row->reverse_lost_percent = back->rx.lost_percent;
 	row->throughput_pps = found->pps;
 	row->throughput_percent = row->percent;
-	return 0;
+	return series_experiment(s, found->first.id, r->goal.search_ns);
 }
 
 int rfc2544_queues(struct rfc2544 *r, struct series *s)

@@ -32,7 +32,7 @@ static void note(struct settling *s, const char *why, const char *dev)
 /* Points @down at an end that has no carrier, or at NULL. */
 static int find_down(struct study *study, const struct target **down)
 {
-	LOCAL(inspected_port, port);
+	DEFINE_LOCAL(inspected_port, port);
 
 	*down = NULL;
 	for (enum side side = NEAR; side <= FAR && !*down; side++) {
@@ -131,7 +131,7 @@ static int await_frames(struct settling *s, enum way way, u64 patience)
 
 	while (!err && !open) {
 		bool over = now_ns() > deadline;
-		LOCAL(run, run);
+		DEFINE_LOCAL(run, run);
 
 		err = send_probe(study, way, &run);
 		open = !err && arrived(&run);

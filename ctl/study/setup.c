@@ -25,7 +25,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 		err = measure(raw_measurement(job, run), observer);
 	for (unsigned int i = 0; i < job->n; i++)
 		link_free(job->direction[i].link);
-	judge_raw(run);
+	judge_raw(run, FOR_SEND);
 	err = outcome_of_ends(run, err);
 	return err ? err : outcome_of_run(run);
 }
@@ -91,7 +91,7 @@ int study_begin(struct study *s)
 int study_end(struct study *s, int err)
 {
 	struct inspected_port_array *ports = &s->log->inspection.ports;
-	LOCAL(inspected_port, after);
+	DEFINE_LOCAL(inspected_port, after);
 	struct error outcome = {};
 
 	error_keep(&outcome, err);

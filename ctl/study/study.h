@@ -15,6 +15,8 @@ struct compare_options {
 	struct link_options link;
 	u64 time_ns; /* of each run */
 	u64 flows; /* in the runs with several */
+	struct list cpus[2]; /* by side, for the senders of frames and for TCP */
+	struct tcp_options tcp;
 };
 
 int study_compare(const struct compare_options *options,

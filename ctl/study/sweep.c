@@ -193,7 +193,7 @@ static int run_sweep(struct tcp_client *client, const struct tcp_study *study,
 	const struct sweep_options *sweep = &study->sweep;
 	unsigned int each = partners(&study->test, sweep),
 		     points = sweep->n * each;
-	LOCAL(sweep_progress, progress);
+	DEFINE_LOCAL(sweep_progress, progress);
 	int err = 0;
 
 	set_text(&whole->sweep.parameter, sweep->axis->name);
@@ -203,7 +203,7 @@ static int run_sweep(struct tcp_client *client, const struct tcp_study *study,
 		struct tcp_test test = point_test(&study->test, sweep, i);
 		unsigned int flags = sweep->reuse && i + 1 < points ? TCP_KEEP :
 								      0;
-		LOCAL(run, run);
+		DEFINE_LOCAL(run, run);
 
 		if (interrupted())
 			err = fail("interrupted");

@@ -58,8 +58,8 @@ static void place(struct traffic *t, const struct series *s, enum side from,
 	} else if (workers) {
 		for (; queues.n < workers; queues.n++)
 			queues.item[queues.n] = queues.n;
-	} else if (from == NEAR || link_is_local(&s->study->link)) {
-		cpus = s->study->cpus;
+	} else {
+		cpus = s->study->cpus[from];
 	}
 	if (cpus.n)
 		traffic_set(t, cpus, cpus);
@@ -105,8 +105,7 @@ static void make_traffic(struct traffic *t, const struct series *s,
 
 static bool sends_from(const struct series *s, enum side from)
 {
-	return s->way == WAY_BOTH ||
-	       s->way == (from == NEAR ? WAY_FORWARD : WAY_REVERSE);
+	return s->way == WAY_BOTH || s->way == way_from(from);
 }
 
 int series_run(const struct series *s, const struct trial *t, struct run *run)
@@ -127,8 +126,9 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 	job->time_ns = t->time_ns ?: FOREVER;
 	job->check_all = s->check_all;
 	run->direction = s->way;
+	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
-	judge_raw(run);
+	judge_raw(run, s->study->asker);
 	return err;
 }
 
@@ -162,7 +162,7 @@ int series_trial(struct series *s, const struct trial *t,
 {
 	struct study *study = s->study;
 	struct run_array *trials = &study->log->trials;
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 	int err = series_run(s, t, &run);
 
 	lines_merge(&study->whole->warnings, &run.warnings);
@@ -220,34 +220,4 @@ const struct raw_port *trial_port(const struct study *study, int id,
 				  size_t port)
 {
 	return array_at(array_at(study->log->trials, id)->ports, port);
-}
-
-static bool is_decided(const struct study *study, const struct raw_port *port)
-{
-	LOCAL(verdict, verdict);
-
-	judge_hardware(&verdict, &study->log->trials, port);
-	return verdict.limit != LIMIT_UNDETERMINED;
-}
-
-int series_probe(const struct series *s, int id, u64 time_ns)
-{
-	const struct raw_port *port = trial_port(s->study, id, 0);
-	struct trial t = { .pps = NAN, .time_ns = time_ns };
-	double size = hardware_probe_size(port);
-	struct series other = *s;
-	struct trial_result r;
-	int err = 0;
-
-	if (!held_by_hardware(&port->verdict))
-		return 0;
-	if (!isnan(size) && !is_decided(s->study, port)) {
-		other.size = (u32)size;
-		err = series_trial(&other, &t, &r);
-	}
-	if (err || s->study->one_way || is_decided(s->study, port))
-		return err;
-	other.size = s->size;
-	other.way = WAY_BOTH;
-	return series_trial(&other, &t, &r);
 }

@@ -15,8 +15,10 @@ struct study {
 	/* Measures the job, unless the ports are simulated. */
 	int (*run)(struct study *study, struct run *run);
 
+	enum asker asker;
 	int engine, proto;
-	struct list cpus; /* for the workers on this host */
+	struct list
+		cpus[2]; /* for each side's workers; empty to have them chosen */
 	bool one_way;
 	u64 rest_ns; /* after each trial */
 
@@ -30,6 +32,7 @@ struct series {
 	enum way way;
 	u32 size; /* 0 for the least */
 	bool check_all; /* every frame is verified, and has a payload of its own */
+	const char *varied; /* in an experiment */
 };
 
 /* setup.c. Opens the link, and changes nothing. Free the link also on failure. */
@@ -55,10 +58,11 @@ struct device series_device(struct series *series);
 /* A blank for NO_TRIAL. */
 const struct raw_port *trial_port(const struct study *study, int id,
 				  size_t port);
+
 /*
- * If the hardware held up trial @id, a flood of @series, runs the further
- * trials that judge_hardware() needs.
+ * experiment.c: where the counters of trial @id, a flood of @series, fit more than
+ * one cause, runs the trials that tell them apart. Each lasts @time_ns at most.
  */
-int series_probe(const struct series *series, int id, u64 time_ns);
+int series_experiment(const struct series *series, int id, u64 time_ns);
 
 #endif

@@ -85,7 +85,9 @@ static void set_traffic(struct study *study, const struct validate_options *v)
 {
 	study->engine = v->engine;
 	study->proto = v->proto;
-	study->cpus = v->cpus;
+	study->cpus[NEAR] = v->cpus;
+	if (link_is_local(&study->link))
+		study->cpus[FAR] = v->cpus;
 	if (v->no_xdp)
 		return;
 	study->job.xdp_recv = XDP_RECV_TRY;
@@ -114,7 +116,7 @@ static void show_progress(const struct study *study,
 			  double steps, u64 began)
 {
 	double seconds = (double)(now_ns() - began) / NSEC_PER_SEC;
-	LOCAL(step, step);
+	DEFINE_LOCAL(step, step);
 
 	set_text(&step.test, validation_tests[next->test]);
 	step.direction = next->way;
@@ -190,6 +192,7 @@ int study_validate(const struct validate_options *v,
 		   const struct observer *observer, struct result *result)
 {
 	struct rfc2544 r = {
+		.study.asker = FOR_VALIDATE,
 		.study.observer = observer,
 		.study.log = &result->validate.log,
 		.study.whole = &result->run,

@@ -44,7 +44,7 @@ struct pause ethtool_pause(const char *dev)
 	return pause;
 }
 
-double ethtool_link_bps(const char *dev)
+double ethtool_link_bps(const char *dev, struct maybe *half_duplex)
 {
 	/* Unlike its successor, this gives the speed with no handshake. */
 	struct ethtool_cmd settings = { .cmd = ETHTOOL_GSET };
@@ -52,6 +52,8 @@ double ethtool_link_bps(const char *dev)
 
 	if (ethtool_call(dev, &settings))
 		return NAN;
+	if (settings.duplex <= DUPLEX_FULL)
+		*half_duplex = maybe(settings.duplex == DUPLEX_HALF);
 	mbps = (u32)settings.speed_hi << 16 | settings.speed;
 	return mbps && mbps != (u32)SPEED_UNKNOWN ? mbps * 1e6 : NAN;
 }

@@ -14,8 +14,8 @@
 int ethtool_call(const char *dev, void *request);
 /* Unknown if the driver does not tell. */
 struct pause ethtool_pause(const char *dev);
-/* NAN when unknown. */
-double ethtool_link_bps(const char *dev);
+/* NAN when unknown. Sets @half_duplex if the driver tells. */
+double ethtool_link_bps(const char *dev, struct maybe *half_duplex);
 
 struct ethtool_counters {
 	struct ethtool_gstrings *names;

@@ -24,15 +24,14 @@ void inspect_host(struct host_info *host)
 static void read_link(const struct port *port, struct inspected_port *o)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
-	struct ethtool_cmd link = { .cmd = ETHTOOL_GSET };
 
 	if (!ethtool_call(port->name, &info) && *info.fw_version)
 		set_textf(&o->firmware, "%.32s", info.fw_version);
 	o->up = port->up;
 	o->carrier = port->carrier;
 	o->link_bps = port->link_bps;
-	if (!ethtool_call(port->name, &link) && link.duplex <= DUPLEX_FULL)
-		set_text(&o->duplex, link.duplex ? "full" : "half");
+	if (port->half_duplex.yes || port->half_duplex.no)
+		set_text(&o->duplex, port->half_duplex.yes ? "half" : "full");
 	o->mtu = port->mtu;
 	o->tx_queues = port->tx_queues;
 	o->rx_queues = port->rx_queues;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "sys/load.h"
+#include "sys/sysfs.h"
 
 /* The columns are whole ticks, so a span of fewer than this says little. */
 #define FEWEST_TICKS 5
@@ -21,6 +22,7 @@ static const struct {
 	{ AS(timeouts), "TCPTimeouts" },
 	{ AS(listen_drops), "ListenDrops" },
 	{ AS(memory_pressures), "TCPMemoryPressures" },
+	{ AS(checksum_errors), "InCsumErrors" },
 };
 
 static void parse_cpu(struct load_reading *load, char *text)
@@ -150,7 +152,20 @@ void load_report(struct load *load, const struct load_reading *from,
 		ratio(to->interrupts - from->interrupts, seconds);
 }
 
-static void take_counters(void *gains, const void *before, char *names,
+struct thread_time thread_time(pid_t tid)
+{
+	struct thread_time time = { NAN, NAN };
+	char line[96], *rest;
+
+	if (sysfs_line(line, sizeof(line), "/proc/self/task/%d/schedstat",
+		       tid)) {
+		time.running_ns = strtod(line, &rest);
+		time.waiting_ns = strtod(rest, NULL);
+	}
+	return time;
+}
+
+static void take_counters(struct stack_counters *totals, char *names,
 			  char *values)
 {
 	while (names && values) {
@@ -158,31 +173,41 @@ static void take_counters(void *gains, const void *before, char *names,
 		const char *name = strsep(&names, "\n ");
 
 		for (size_t i = 0; i < ARRAY_SIZE(stack_names); i++) {
-			size_t at = stack_names[i].member;
+			double *total =
+				&FIGURE_AT(totals, stack_names[i].member);
 
 			if (!strcmp(name, stack_names[i].name))
-				FIGURE_AT(gains, at) =
-					value -
-					(before ? FIGURE_AT(before, at) : 0);
+				*total = or_zero(*total) + value;
 		}
 	}
 }
 
-struct stack_counters stack_counters_since(const struct stack_counters *before)
+/* Each group of counters is a line of names and a line of values. */
+static void read_counters(struct stack_counters *totals, const char *path)
 {
-	FILE *file = fopen("/proc/thread-self/net/netstat", "re");
-	struct stack_counters gains = UNKNOWN(stack_counters);
-	char *names = NULL, *values = NULL;
 	size_t names_size = 0, values_size = 0;
+	char *names = NULL, *values = NULL;
+	FILE *file = fopen(path, "re");
 
 	if (!file)
-		return gains;
-	/* TcpExt comes first, as a line of names and a line of values. */
-	if (getline(&names, &names_size, file) > 0 &&
-	    getline(&values, &values_size, file) > 0)
-		take_counters(&gains, before, names, values);
+		return;
+	while (getline(&names, &names_size, file) > 0 &&
+	       getline(&values, &values_size, file) > 0)
+		if (!strncmp(names, "Tcp", 3) || !strncmp(names, "IpExt", 5))
+			take_counters(totals, names, values);
 	free(names);
 	free(values);
 	fclose(file);
+}
+
+struct stack_counters stack_counters_since(const struct stack_counters *before)
+{
+	struct stack_counters gains = UNKNOWN(stack_counters);
+
+	read_counters(&gains, "/proc/thread-self/net/netstat");
+	read_counters(&gains, "/proc/thread-self/net/snmp");
+	for (size_t i = 0; before && i < ARRAY_SIZE(stack_names); i++)
+		FIGURE_AT(&gains, stack_names[i].member) -=
+			FIGURE_AT(before, stack_names[i].member);
 	return gains;
 }

@@ -37,6 +37,11 @@ void load_parse(struct load_reading *load, FILE *stat, const int *irqs,
 void load_report(struct load *load, const struct load_reading *from,
 		 const struct load_reading *to, double seconds, bool each);
 
+/* A thread's time on its CPU, and in the queue for it. NAN when unknown. */
+struct thread_time {
+	double running_ns, waiting_ns;
+} thread_time(pid_t tid);
+
 /* What this thread's TCP stack has counted since @before, or with NULL ever. */
 struct stack_counters stack_counters_since(const struct stack_counters *before);
 

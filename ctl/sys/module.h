@@ -72,6 +72,8 @@ struct stream_state {
 	u32 run, sender, engine, cpu, queue, end;
 	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
 	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
+	u64 starved_ns;
+	bool has_starved; /* release 1.0 does not tell */
 };
 
 struct receiver_state {

@@ -65,6 +65,7 @@ static const struct member stream_members[] = {
 	[WIRERATE_A_STREAM_ABSENT_NS] = MEMBER(stream_state, absent_ns),
 	[WIRERATE_A_STREAM_SLIPPED_NS] = MEMBER(stream_state, slipped_ns),
 	[WIRERATE_A_STREAM_POOL_BYTES] = MEMBER(stream_state, pool_bytes),
+	[WIRERATE_A_STREAM_STARVED_NS] = MEMBER(stream_state, starved_ns),
 };
 
 static const struct member receiver_members[] = {
@@ -150,7 +151,13 @@ int module_runs(struct module *m, u32 run,
 static void deliver_stream(const struct dump *dump,
 			   const struct nlmsghdr *reply)
 {
-	dump->stream(dump->state, dump->arg);
+	struct stream_state *state = dump->state;
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
+		if (mnl_attr_get_type(attr) == WIRERATE_A_STREAM_STARVED_NS)
+			state->has_starved = true;
+	dump->stream(state, dump->arg);
 }
 
 int module_streams(struct module *m, u32 run,

@@ -74,8 +74,8 @@ static void describe(struct port *port, const struct netdev *link)
 		.carrier = link->carrier,
 		.mtu = link->mtu,
 		.numa_node = -1,
-		.link_bps = ethtool_link_bps(link->name),
 	};
+	port->link_bps = ethtool_link_bps(link->name, &port->half_duplex);
 	memcpy(port->name, link->name, sizeof(port->name));
 	memcpy(port->mac, link->mac, sizeof(port->mac));
 	read_driver(port);

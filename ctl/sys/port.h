@@ -24,6 +24,7 @@ struct port {
 	unsigned int tx_ring; /* 0 when unknown */
 	int numa_node; /* -1 when unknown */
 	double link_bps; /* NAN when unknown */
+	struct maybe half_duplex;
 };
 
 /* Refuses an unknown name, listing the ports that exist. Needs no privilege. */
@@ -64,6 +65,12 @@ struct counters port_counters(const struct port *port);
 /* What each counter gained; unknown also where it went backwards. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before);
+/*
+ * qdisc.c: sets @gains to what the port's qdiscs have counted since @before, which
+ * may be @gains itself, or with NULL ever. Most of the module's engines go around them.
+ */
+void port_qdiscs_since(const struct port *port, const struct qdiscs *before,
+		       struct qdiscs *gains);
 /* Such a port may count pause frames all the same. */
 struct maybe port_ignores_pause(const struct port *port);
 

@@ -71,10 +71,4 @@ int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);
 int neighbour_ask(int ifindex, const struct ip *ip);
 int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6]);
 
-/*
- * qdisc.c: the frames that the host's stack has sent through a port's queueing
- * layer, modulo 2^32; NAN if unknown. The module's direct engines go around it.
- */
-double qdisc_frames(int ifindex);
-
 #endif

@@ -8,6 +8,8 @@
 #include "sys/sockstat.h"
 
 #define PERIOD_MIN_NS (10 * NSEC_PER_MSEC)
+/* The kernel times an ACK by its tick, which is at most this long. */
+#define TICK_MS 10
 #define PERIOD_PER_SOCKET_NS (250 * NSEC_PER_USEC)
 
 /* The kernel's struct, with what kernels have added since our oldest header. */
@@ -43,7 +45,9 @@ enum {
 	SEGMENTS_IN,
 	RTT,
 	RTT_VARIATION,
-	DELIVERY_RATE
+	DELIVERY_RATE,
+	STALLED,
+	QUEUED
 };
 
 #define AT(member)                              \
@@ -76,6 +80,12 @@ static const struct figure {
 			    .scale = 1000 },
 	[DELIVERY_RATE] = { AS(delivery_rate_bps), MEAN, INFO(delivery_rate),
 			    .scale = 8 },
+	[STALLED] = { AS(stalled_percent), MEAN },
+	[QUEUED] = { AS(queued_percent), MEAN },
+	{ AS(queued_bytes), MEAN, MEMINFO(WMEM_ALLOC) },
+	{ AS(ever_acked_bytes), LAST, INFO(bytes_acked) },
+	{ AS(needless_retransmits), GAIN, INFO(dsack_dups) },
+	{ AS(reorderings), GAIN, INFO(reord_seen) },
 	{ AS(mss_bytes), LAST, INFO(snd_mss) },
 	{ AS(path_mtu_bytes), LAST, INFO(pmtu) },
 	{ AS(rtt_min_ns), LEAST, INFO(min_rtt), .scale = 1000 },
@@ -155,11 +165,19 @@ static bool out_of_data(const struct tcp_info *info, double in_flight)
 	       in_flight < info->tcpi_snd_cwnd;
 }
 
+/* While data flows, ACKs come at least once a round trip. */
+static bool is_stalled(const struct tcp_info *info)
+{
+	return info->tcpi_unacked &&
+	       info->tcpi_last_ack_recv > 1.5e-3 * info->tcpi_rtt + TICK_MS;
+}
+
 static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 {
 	double *value = sample->value;
 	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
 	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
+	double below = extract(&(struct figure){ MEMINFO(WMEM_ALLOC) }, raw);
 	struct tcp_info info = {};
 
 	value[OBSERVED] = (double)raw->at_ns;
@@ -170,6 +188,9 @@ static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 	if (raw->info_len < offsetof(struct tcp_info, tcpi_rto))
 		return;
 	memcpy(&info, raw->info, MIN(raw->info_len, sizeof(info)));
+	value[STALLED] = 100 * is_stalled(&info);
+	if (known(below))
+		value[QUEUED] = below > info.tcpi_snd_mss ? 100 : 0;
 	value[TIMESTAMPS] = !!(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
 	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
 	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);

@@ -8,7 +8,7 @@
 
 #include "model/model.h"
 
-#define SOCK_FIGURES 41
+#define SOCK_FIGURES 47
 
 /* As the kernel gave them; an older one gives less, a newer one more. */
 struct sock_raw {

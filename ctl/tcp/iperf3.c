@@ -111,7 +111,7 @@ static int send_record(const struct tcp_client *c, const void *record)
 static int send_parameters(const struct tcp_client *c)
 {
 	const struct tcp_test *test = &c->test;
-	LOCAL(iperf3_parameters, p);
+	DEFINE_LOCAL(iperf3_parameters, p);
 
 	p.tcp = true;
 	p.reverse = test->pattern == PATTERN_REVERSE;
@@ -207,7 +207,7 @@ int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
 		  struct tcp_side *figures)
 {
 	size_t memory = DECODE_MEMORY_MAX;
-	LOCAL(iperf3_results, results);
+	DEFINE_LOCAL(iperf3_results, results);
 	json_object *json;
 	int err;
 
@@ -228,7 +228,7 @@ int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
 /* The server insists on the client's results, but has no need of streams. */
 static int send_results(const struct tcp_client *c)
 {
-	LOCAL(iperf3_results, ours);
+	DEFINE_LOCAL(iperf3_results, ours);
 
 	ours.cpu_util_total = 0;
 	return send_record(c, &ours);

@@ -106,7 +106,7 @@ static int tcp_report(struct measurement *m, u64 elapsed_ns)
 	struct tcp_client *c = t->client;
 	bool few = c->test.flows <= DETAIL_FLOWS_MAX;
 	bool detail = few || m->observer->wants_detail;
-	LOCAL(tcp_interval, interval);
+	DEFINE_LOCAL(tcp_interval, interval);
 	int err = 0;
 
 	flowset_interval(c->set, detail, &interval.side[NEAR]);

@@ -4,12 +4,14 @@
  * between. Static functions are called with the end's lock held.
  */
 #include <sys/eventfd.h>
+#include <unistd.h>
 
-#include "sys/load.h"
-#include "tcp/worker.h"
 #include "sys/sockstat.h"
+#include "tcp/worker.h"
 
 #define VLAN_DRIVER "802.1Q VLAN Support"
+/* No timer or interrupt makes a sleep this much too long. */
+#define HELD_UP_NS (50 * NSEC_PER_MSEC)
 #define RECOUNT_NS (NSEC_PER_SEC / 4)
 
 /* Figures are kept for two spans at once. */
@@ -32,7 +34,9 @@ struct meter {
 	struct load_reading load, load_from[SPANS];
 	/* Totals until the window closes, and from then on what they gained. */
 	struct counters port;
+	struct qdiscs qdiscs;
 	struct stack_counters stack;
+	double held_up_ns;
 	struct gauge gauge[];
 };
 
@@ -41,9 +45,12 @@ static void read_host(const struct flowset *set, bool closing)
 	const struct stack *stack = set->stack;
 	struct meter *m = set->meter;
 
-	if (stack->port.ifindex)
+	if (stack->port.ifindex) {
+		port_qdiscs_since(&stack->port, closing ? &m->qdiscs : NULL,
+				  &m->qdiscs);
 		m->port = port_counters_since(&stack->port,
 					      closing ? &m->port : NULL);
+	}
 	netns_enter(stack->netns);
 	m->stack = stack_counters_since(closing ? &m->stack : NULL);
 	netns_leave(stack->netns);
@@ -104,6 +111,10 @@ static void begin_span(const struct flowset *set, enum span span)
 /* The sockets bound the counts, so their samples enclose the window closely. */
 static void open_window(struct flowset *set)
 {
+	for (unsigned int i = 0; i < set->cpus.n; i++)
+		if (set->workers[i].tid)
+			set->workers[i].opened =
+				thread_time(set->workers[i].tid);
 	read_load(set);
 	sample_sockets(set, true);
 	read_progress(set, true);
@@ -147,9 +158,32 @@ static bool sleep_until(struct flowset *set, u64 deadline)
 	return !set->cut_short;
 }
 
+/* Interrupts that a thread meets count as its own time. */
+static double wanted_ns(void)
+{
+	struct thread_time time = thread_time(gettid());
+
+	return or_zero(time.running_ns + time.waiting_ns);
+}
+
+/*
+ * Of a sleep that ended @late_ns too late, the part in which the thread neither ran
+ * nor wanted to: the process was stopped or frozen. Updates @last_wanted_ns.
+ */
+static double held_up_ns(double late_ns, double *last_wanted_ns)
+{
+	double before = *last_wanted_ns;
+
+	if (late_ns < HELD_UP_NS)
+		return 0;
+	*last_wanted_ns = wanted_ns();
+	return fmax(late_ns - (*last_wanted_ns - before), 0);
+}
+
 static void watch_window(struct flowset *set)
 {
 	u64 period = sock_period_ns(set->test.flows), last = closing_ns(set);
+	double wanted = wanted_ns();
 	unsigned int seed = 1;
 
 	for (;;) {
@@ -158,7 +192,11 @@ static void watch_window(struct flowset *set)
 
 		if (next + period / 2 >= last)
 			next = last;
-		if (!sleep_until(set, next) || next == last)
+		if (!sleep_until(set, next))
+			return;
+		set->meter->held_up_ns +=
+			held_up_ns((double)now_ns() - (double)next, &wanted);
+		if (next == last)
 			return;
 		sample_sockets(set, false);
 	}
@@ -203,6 +241,7 @@ int meter_start(struct flowset *set)
 	if (!m)
 		return fail("there is no memory for the flows' statistics");
 	set->meter = m;
+	m->qdiscs = UNKNOWN(qdiscs);
 	/* With no warm-up, this is too slow to do as the window opens. */
 	read_host(set, false);
 	m->running = !thread_start(&m->thread, -1, meter_main, set);
@@ -242,6 +281,8 @@ void meter_join(struct flowset *set)
 
 void meter_free(struct flowset *set)
 {
+	if (set->meter)
+		record_clear(&set->meter->qdiscs);
 	free(set->meter);
 	set->meter = NULL;
 }
@@ -321,9 +362,29 @@ static void report_port(struct tcp_port *o, const struct flowset *set,
 		m->load.port_interrupts - m->load_from[WINDOW].port_interrupts,
 		seconds);
 	o->counters = m->port;
+	o->half_duplex = port->half_duplex;
+	record_copy(&o->qdiscs, &m->qdiscs);
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &set->stack->irq_cpus))
 			o->irq_cpus.item[o->irq_cpus.n++] = cpu;
+}
+
+static void report_threads(struct tcp_side *o, const struct flowset *set)
+{
+	double span_ns = o->seconds * NSEC_PER_SEC;
+
+	for (unsigned int i = 0; i < set->cpus.n; i++) {
+		struct tcp_thread *thread = array_add(&o->threads);
+		const struct worker *w = &set->workers[i];
+		double ran = w->ended.running_ns - w->opened.running_ns;
+		double waited = w->ended.waiting_ns - w->opened.waiting_ns;
+		/* A thread outlives the window a little. */
+		double whole = fmax(span_ns, ran + waited);
+
+		thread->cpu = set->cpus.item[i];
+		thread->running_percent = 100 * ratio(ran, whole);
+		thread->waiting_percent = 100 * ratio(waited, whole);
+	}
 }
 
 void meter_total(struct flowset *set, struct tcp_side *o)
@@ -335,6 +396,8 @@ void meter_total(struct flowset *set, struct tcp_side *o)
 	o->load.ns_per_byte = ratio(busy_ns, o->sent_bytes + o->received_bytes);
 	o->load.ns_per_transaction = ratio(busy_ns, o->transactions);
 	o->stack = set->meter->stack;
+	o->held_up_seconds = set->meter->held_up_ns / NSEC_PER_SEC;
+	report_threads(o, set);
 	if (set->stack->port.ifindex)
 		report_port(&o->port, set, o->seconds);
 }

@@ -108,7 +108,7 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 static int settle_far_end(struct tcp_client *c,
 			  const struct station stations[2], bool private)
 {
-	LOCAL(settle_request, request);
+	DEFINE_LOCAL(settle_request, request);
 
 	for (int side = NEAR; side <= FAR; side++) {
 		union address a = address_from(&stations[side].ip, 0);
@@ -128,8 +128,8 @@ static int settle_far_end(struct tcp_client *c,
 static int settle_ends(struct tcp_client *c)
 {
 	struct station stations[2] = {};
-	LOCAL(tcp_port_request, request);
-	LOCAL(station_text, far);
+	DEFINE_LOCAL(tcp_port_request, request);
+	DEFINE_LOCAL(station_text, far);
 	bool private;
 	int err;
 

@@ -6,8 +6,8 @@ static int remote_open(struct tcp_client *c)
 {
 	/* crr makes its own, but one beforehand shows that the path works. */
 	u64 left = c->test.pattern == PATTERN_CRR ? 1 : c->test.flows;
-	LOCAL(tcp_request, request);
-	LOCAL(tcp_reply, reply);
+	DEFINE_LOCAL(tcp_request, request);
+	DEFINE_LOCAL(tcp_reply, reply);
 	int err;
 
 	request.test = c->test;
@@ -28,7 +28,7 @@ static int remote_open(struct tcp_client *c)
 
 static int remote_prepare(struct tcp_client *c, const struct list *taken)
 {
-	LOCAL(tcp_request, request);
+	DEFINE_LOCAL(tcp_request, request);
 
 	request.test = c->test;
 	if (c->same_host)
@@ -49,7 +49,7 @@ static int remote_check(struct tcp_client *c)
 static int fetch(struct tcp_client *c, int op,
 		 const struct tcp_request *request, struct tcp_side *figures)
 {
-	LOCAL(tcp_reply, reply);
+	DEFINE_LOCAL(tcp_reply, reply);
 	int err = host_call(c->host, &tcp_ops[op], request, &reply);
 
 	record_move(figures, &reply.figures);
@@ -61,7 +61,7 @@ static int fetch(struct tcp_client *c, int op,
 static int remote_interval(struct tcp_client *c, bool detail,
 			   struct tcp_side *figures)
 {
-	LOCAL(tcp_request, request);
+	DEFINE_LOCAL(tcp_request, request);
 
 	request.detail = detail;
 	return fetch(c, TCP_OP_INTERVAL, &request, figures);
@@ -70,7 +70,7 @@ static int remote_interval(struct tcp_client *c, bool detail,
 static int remote_stop(struct tcp_client *c, bool reuse,
 		       struct tcp_side *figures)
 {
-	LOCAL(tcp_request, request);
+	DEFINE_LOCAL(tcp_request, request);
 
 	request.reuse = reuse;
 	return fetch(c, TCP_OP_STOP, &request, figures);

@@ -175,7 +175,7 @@ static int survey_poll(struct measurement *m, bool stop, bool report_due)
 
 static int survey_report(struct measurement *m, u64 elapsed_ns)
 {
-	LOCAL(connections_progress, progress);
+	DEFINE_LOCAL(connections_progress, progress);
 
 	progress.elapsed_seconds = (double)elapsed_ns / NSEC_PER_SEC;
 	list_sockets(&progress.sockets, (struct survey *)m, false);

@@ -133,6 +133,12 @@ static double ceiling(const struct tcp_result *tcp, enum side sender)
 	/* Its ACKs leave during the other's turn. */
 	if (test_takes_turns(test))
 		wire.acks_per_segment = 0;
+	/* One wire carries both ways: the other's data, or else its ACKs. */
+	else if (is_half_duplex(tcp) && test_sends(test, !sender))
+		wire.link_bps /= 2;
+	else if (is_half_duplex(tcp))
+		wire.acks_per_segment = fmax(
+			ratio(own->segments_in, own->data_segments_out), 0);
 	return test_sends(test, sender) ? wire_tcp_goodput_bps(&wire) : NAN;
 }
 

@@ -124,17 +124,21 @@ static void *worker_main(void *arg)
 {
 	struct worker *w = arg;
 	struct flowset *set = w->set;
+	int err;
 
 	/* Touched here, the buffer lands on this CPU's node. */
 	memset(w->buffer, 0, RECEIVE_BUFFER);
 	netns_enter(set->stack->netns);
 	choose_policy(&set->test, set->stack->side);
 	pthread_mutex_lock(&set->lock);
+	w->tid = gettid();
 	while (set->phase == PHASE_READY && !set->halting)
 		pthread_cond_wait(&set->changed, &set->lock);
 	pthread_mutex_unlock(&set->lock);
 
-	if (peek(set->halting) || !run(w))
+	err = peek(set->halting) ? 0 : run(w);
+	w->ended = thread_time(w->tid);
+	if (!err)
 		return NULL;
 	pthread_mutex_lock(&set->lock);
 	if (!*set->failure && set->phase != PHASE_OVER)

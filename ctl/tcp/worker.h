@@ -8,6 +8,7 @@
 
 #include <wirerate/hist.h>
 
+#include "sys/load.h"
 #include "tcp/flowset.h"
 
 /* For what one thread writes and others read. */
@@ -36,6 +37,9 @@ struct flow {
 struct worker {
 	struct flowset *set;
 	pthread_t thread;
+	pid_t tid; /* under the set's lock; 0 until it has run */
+	/* As the window opened, and as it ended: a wait is booked once it is over. */
+	struct thread_time opened, ended;
 	unsigned int index;
 	int epoll; /* -1 when its one flow blocks instead */
 	void *buffer;

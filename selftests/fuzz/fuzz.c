@@ -20,7 +20,7 @@ static FILE *open_input(const char *text, size_t len)
 /* What the options accept must also build, and be found by the receiver. */
 static void build_frames(const struct call *call)
 {
-	LOCAL(sender_request, request);
+	DEFINE_LOCAL(sender_request, request);
 	static struct module_sender sender;
 	struct wr_stamp stamp;
 	struct traffic t;
@@ -90,7 +90,7 @@ static void fuzz_profile(char *text, size_t len)
 
 static void fuzz_pktgen(char *text, size_t len)
 {
-	LOCAL(import, result);
+	DEFINE_LOCAL(import, result);
 	FILE *in = open_input(text, len);
 
 	pktgen_import(in, &result);
@@ -136,7 +136,7 @@ static void fuzz_peer(char *text, size_t len)
 
 static void fuzz_iperf3(char *text, size_t len)
 {
-	LOCAL(tcp_side, figures);
+	DEFINE_LOCAL(tcp_side, figures);
 	const struct tcp_test test = { tcp_test_type, .pattern = len % 2,
 				       .flows = 1 + len / 2 % 2 };
 
@@ -146,7 +146,7 @@ static void fuzz_iperf3(char *text, size_t len)
 /* The command decides which keys are decoded, so it is set first. */
 static void render_as(json_object *json, const char *command)
 {
-	LOCAL(result, result);
+	DEFINE_LOCAL(result, result);
 	size_t memory = DECODE_MEMORY_MAX;
 
 	json_object_object_add(json, "command",

@@ -101,15 +101,14 @@ test_pause_frames() {
 	plant both pause-percent "$percent"
 	at_speed 1000
 	flood --size 512
-	expect_limit pause
+	expect_json '.verdict.suspects == ["bus", "adapter", "pause"]'
 	validate 1 --size 512 --tests latency --max-latency 1us
 	expect_match 'max-latency allows 1 us'
 	expect_limit pause
 	expect_json ".throughput[0].line_percent - (100 - $percent) | fabs < 5"
 
 	# The advice works as it stands.
-	flood --size 512
-	expect_port '.tx.nic.ignores_pause == false'
+	expect_json '.trials[0].ports[0].tx.nic.ignores_pause == false'
 	eval "$(json '.verdict.advice[0] | match("ethtool.*").string')"
 	defer ethtool -A eth0 rx on tx on
 	at_speed 1000

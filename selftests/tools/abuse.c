@@ -121,7 +121,7 @@ static int attach(void)
 
 static void plan(struct module_sender *s, const char *text)
 {
-	LOCAL(sender_request, request);
+	DEFINE_LOCAL(sender_request, request);
 	json_object *json = json_object_new_object();
 	struct traffic t;
 

@@ -48,7 +48,7 @@ int main(int argc, char **argv)
 	static const struct tcp_options defaults;
 	struct tcp_client *client = NULL;
 	struct link link;
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 	int err;
 
 	/* TCP's far end on this host is this program, started as a server. */

@@ -38,7 +38,7 @@ static struct inspected_port *judged(const char *more)
 static void expect(struct inspected_port *port, const char *ids,
 		   const char *words)
 {
-	LOCAL(result, all);
+	DEFINE_LOCAL(result, all);
 	char got[256] = "", *text;
 	size_t len;
 	FILE *out;
@@ -59,7 +59,7 @@ static void expect(struct inspected_port *port, const char *ids,
 
 static struct bus e1000_bus(u32 status, u16 device)
 {
-	LOCAL(slot, slot);
+	DEFINE_LOCAL(slot, slot);
 
 	bus_of_e1000(&slot, status, device);
 	return slot.link;

@@ -16,7 +16,7 @@
 
 static struct limits *run_limits(char **argv)
 {
-	LOCAL(result, result);
+	DEFINE_LOCAL(result, result);
 	static struct call call;
 	struct limits *limits = record_new(limits_type);
 	int argc = 0;

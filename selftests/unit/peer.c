@@ -97,7 +97,7 @@ static void support(struct hello *hello, const char *op,
 /* A far end that has only @op, without the key @lacking; with no @op, release 1.0. */
 static struct peer *far_end(const struct op *op, const char *lacking)
 {
-	LOCAL(hello, hello);
+	DEFINE_LOCAL(hello, hello);
 	struct peer *peer;
 
 	hello.protocol = PEER_PROTOCOL;
@@ -133,8 +133,8 @@ static int call(struct peer *peer, const struct op *op, const void *request,
 
 static void release_1_0_is_sent_no_added_key(void **state)
 {
-	LOCAL(receiver_request, receiver);
-	LOCAL(port_request, port);
+	DEFINE_LOCAL(receiver_request, receiver);
+	DEFINE_LOCAL(port_request, port);
 	struct peer *peer = far_end(NULL, NULL);
 
 	parse_into(&port, HINTS);
@@ -188,7 +188,7 @@ static void release_1_0_is_not_asked_what_it_would_ignore(void **state)
 
 static void a_lacking_key_is_refused_only_if_it_is_needed(void **state)
 {
-	LOCAL(tcp_request, request);
+	DEFINE_LOCAL(tcp_request, request);
 	const struct op *op = &tcp_ops[TCP_OP_OPEN];
 	struct peer *peer = far_end(op, "zerocopy");
 	json_object *heard, *test;
@@ -226,7 +226,7 @@ static void a_lacking_op_is_refused(void **state)
 
 static void a_lacking_hint_is_dropped(void **state)
 {
-	LOCAL(port_request, port);
+	DEFINE_LOCAL(port_request, port);
 	struct peer *peer = far_end(&port_ops[OP_PORT], "alone");
 
 	assert_int_equal(call(peer, &port_ops[OP_PORT],
@@ -250,7 +250,7 @@ static int on_count(const struct session *session, const void *request,
 
 static void expect_refusal(const char *words)
 {
-	LOCAL(reply_status, status);
+	DEFINE_LOCAL(reply_status, status);
 	json_object *heard = hear();
 
 	assert_int_equal(json_decode_request(heard, &status), 0);

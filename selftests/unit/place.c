@@ -37,7 +37,7 @@ static void better_cpus_come_first(void **state)
 static struct module_sender plan(const char *driver, const char *rate,
 				 bool smooth, double *share)
 {
-	LOCAL(sender_reply, reply);
+	DEFINE_LOCAL(sender_reply, reply);
 	struct sender_request *request = parse(
 		sender_request,
 		"{'spec':{'dst-mac':'02:00:00:00:00:02','rate':'%s'},'smooth':%s}",

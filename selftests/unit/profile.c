@@ -93,7 +93,7 @@ static void errors_give_the_line(void **state)
 
 static void expect_import(const char *text, int err, const char *wanted)
 {
-	LOCAL(import, result);
+	DEFINE_LOCAL(import, result);
 	FILE *in = open_text(text);
 	const char *got;
 

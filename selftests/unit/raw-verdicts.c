@@ -13,189 +13,249 @@
 
 #include "parse.h"
 
-/* A judged run of a second on 10GbE. Keys in @more replace the port's. */
-static struct run *run(double size, double pps, double idle, const char *more)
+/* Every limit that is named must hold most of an account that adds up. */
+static void check_account(const struct verdict *v)
 {
-	struct run *r = parse(
-		run,
-		"{'ports':[{'dev':'eth0','end':'time','link_bps':1e10,"
-		"'tx':{'frames':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
-		"'line_percent':%f},"
-		"'workers':[{'idle_percent':%f,'blocked_percent':%f}]%s}]}",
-		pps, pps, size, pps * (size + 20) * 8 / 1e8, idle, idle, more);
+	double sum = v->delivered_percent + v->unexplained_percent;
 
-	judge_raw(r);
-	return r;
+	assert_true(v->evidence.n);
+	assert_in_range(v->suspects.n, 0, 3);
+	for_each(cause, v->causes)
+		sum += cause->percent;
+	assert_false(fabs(sum - 100) > 1e-6);
+	if (v->causes.n && v->limit != LIMIT_UNDETERMINED)
+		assert_int_equal(v->causes.item[0]->limit, v->limit);
 }
 
-#define IRQ(cpu, percent)                                              \
-	",'workers':[{'cpu':0,'idle_percent':55,'blocked_percent':55," \
-	"'irq_cpu':" #cpu ",'irq_percent':" #percent "}]"
+/* The limit, or the suspects: "bus?adapter?". */
+static void expect(const struct verdict *v, const char *want, size_t row)
+{
+	char got[128] = "";
+
+	check_account(v);
+	for_each(suspect, v->suspects)
+		sprintf(got + strlen(got), "%s?", limit_name(suspect->limit));
+	if (strcmp(*got ? got : limit_name(v->limit), want) != 0)
+		fail_msg("row %zu is %s %s", row, limit_name(v->limit), got);
+}
+
+/* A second on 10GbE. Zeros are a sender that is held, and loses nothing. */
+struct sample {
+	double percent, size, lost,
+		late; /* the last two are shares of the frames */
+	const char *nic, *rx, *port; /* more keys */
+};
+
+static void add_port(struct run *run, const struct sample *s)
+{
+	double size = s->size ?: 1230, pps = s->percent * 1e8 / 8 / (size + 20);
+	double arrived = round(pps * (1 - s->lost)), seconds = 1 + s->late;
+	struct raw_port *port = array_add(&run->ports);
+
+	parse_into(
+		port,
+		"{'dev':'eth0','end':'time','link_bps':1e10,'mtu':1500,'direction':'%s',"
+		"'tx':{'frames':%.0f,'bytes':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
+		"'line_percent':%f,'wire_bps':%fe8,'nic':{'rx_pause':0%s}},"
+		"'rx':{'dev':'eth1','frames':%.0f,'lost':%.0f,'seconds':%f,'pps':%f,"
+		"'line_percent':%f,'nic':{'rx_overruns':0}%s},"
+		"'workers':[{'idle_percent':80,'blocked_percent':80}]%s}",
+		way_names[run->ports.n - 1], pps, pps * size, pps, size,
+		s->percent, s->percent, s->nic ?: "", arrived,
+		round(pps) - arrived, seconds, arrived / seconds,
+		s->percent * (1 - s->lost) / seconds, s->rx ?: "",
+		s->port ?: "");
+}
+
+#define BUSY ",'workers':[{'idle_percent':0,'blocked_percent':0}]"
+#define PAUSED ",'rx_pause':400"
+#define WORKER(keys) \
+	",'workers':[{'idle_percent':55,'blocked_percent':55," keys "}]"
+#define PACED(behind)                                                                               \
+	",'streams':[{'asked':{'pps':1},'tx':{'seconds':1,'wire_bps':1e9,'behind_seconds':" #behind \
+	"}}]"
 
 static void one_run(void **state)
 {
 	static const struct {
 		const char *limit;
-		double pps, idle;
-		const char *more;
+		struct sample sample;
 	} rows[] = {
-		{ "link", 14880952, 0, "" },
-		{ "sender-cpu", 14e6, 0, "" },
-		{ "sender-cpu", 1e6, 12, ",'rx':{'lost':0}" },
-		{ "undetermined", 1e6, 12, ",'rx':{'lost':0,'host':'far'}" },
-		{ "undetermined", 1e6, 80, "" },
-		{ "undetermined", 100, 0, "" },
-		{ "undetermined", 14880952, 0, ",'end':'link-down'" },
-		{ "requested-rate", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':1e6,'timing':'constant'},"
-		  "'tx':{'seconds':1,'behind_seconds':0}}]" },
-		{ "sender-cpu", 1e6, 0,
-		  ",'streams':[{'asked':{'pps':2e6,'timing':'constant'},"
-		  "'tx':{'seconds':1,'behind_seconds':0.5}}]" },
-		{ "pause", 1e6, 80, ",'tx':{'frames':9,'nic':{'rx_pause':4}}" },
-		{ "undetermined", 1e6, 80,
-		  ",'tx':{'frames':9,'nic':{'rx_pause':4,'ignores_pause':true}}" },
-		{ "loss", 14880952, 0,
-		  ",'rx':{'frames':9,'lost':1,'nic':{'rx_overruns':0}}" },
-		/* Where drops are not counted, or loss is not, neither is taken for none. */
-		{ "undetermined", 14880952, 0,
-		  ",'rx':{'frames':9,'lost':1,'nic':{'rx_dropped':0}}" },
-		{ "undetermined", 14880952, 0,
-		  ",'rx':{'frames':9,'lost':null}" },
-		{ "receiver-cpu", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'nic':{'rx_overruns':9}}" },
-		/* A frame that found no buffer was only kept waiting. */
-		{ "loss", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':500,'crc_errors':500,"
-		  "'nic':{'rx_overruns':0,'rx_no_buffer':900}}" },
-		{ "receiver-cpu", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'busiest_interrupt_seconds':0.1,"
-		  "'nic':{'rx_overruns':9,'rx_no_buffer':1}}" },
-		{ "corruption", 14880952, 0,
-		  ",'rx':{'frames':0,'lost':9,'corrupt':9}" },
-		{ "slower-hop", 14880952, 0,
-		  ",'rx':{'lost':0,'seconds':1.1,'delay_growth_percent':10}" },
-		{ "slower-hop", 14880952, 0, ",'rx':{'lost':0,'seconds':1.1}" },
-		{ "link", 14880952, 0,
-		  ",'rx':{'lost':0,'seconds':1.01,'delay_growth_percent':0}" },
-		/* Pause frames from our own far port are the receiver's doing. */
-		{ "receiver-cpu", 1e6, 80,
-		  ",'tx':{'frames':9,'nic':{'rx_pause':4}},'rx':{'lost':0,'nic':{'tx_pause':4}}" },
-		{ "pause", 1e6, 80,
-		  ",'tx':{'frames':9,'nic':{'rx_pause':4}},'rx':{'lost':0,'nic':{'tx_pause':0}}" },
-		/* The worker waits, but the CPU that empties its queue has no time. */
-		{ "sender-cpu", 1e6, 0, IRQ(1, 95) },
-		{ "undetermined", 1e6, 0, IRQ(1, 50) },
-
-		{ "receiver-cpu", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':1,'nic':{'rx_missed':9}}" },
-		{ "undetermined", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'busiest_core_seconds':0.1,'nic':{'rx_missed':9}}" },
+		{ "link", { 100 } },
+		{ "link", { 99.5, .port = WORKER("'starved_percent':10") } },
+		{ "sender-cpu", { 94, .port = BUSY } },
+		{ "bus?adapter?", { 50 } },
+		{ "undetermined", { 0.001 } },
+		{ "undetermined", { 100, .port = ",'end':'link-down'" } },
+		{ "undetermined", { 100, .rx = ",'lost':null" } },
+		{ "requested-rate", { 10, .port = PACED(0) } },
+		{ "sender-cpu", { 10, .port = PACED(0.5) BUSY } },
+		{ "loss", { 10, .lost = 0.001, .port = PACED(0) } },
+		/* A count of pause frames has no size. */
+		{ "bus?adapter?pause?", { 50, .nic = PAUSED } },
+		{ "bus?adapter?",
+		  { 50, .nic = PAUSED ",'ignores_pause':true" } },
+		{ "bus?adapter?", { 50, .nic = ",'rx_pause':2" } },
+		{ "receiver-cpu",
+		  { 50, .nic = PAUSED, .rx = ",'nic':{'tx_pause':400}" } },
+		/* A trace explains its own share, and no more. */
+		{ "loss", { 99.5, .lost = 1e-5 } },
+		{ "bus?adapter?", { 60, .lost = 1e-4 } },
+		{ "sender-cpu", { 60, .lost = 0.05, .port = BUSY } },
+		{ "loss", { 97, .lost = 0.09, .nic = PAUSED } },
+		{ "loss?slower-hop?", { 100, .lost = 0.5 } },
+		{ "loss", { 100, .lost = 0.5, .rx = ",'crc_errors':5e5" } },
+		{ "corruption", { 100, .lost = 1, .rx = ",'corrupt':1e6" } },
+		{ "loss?path-mtu?", { 100, .lost = 1 } },
+		{ "loss", { 100, 64, .lost = 1 } },
+		/* Where drops are not counted, they are not taken for none. */
+		{ "receiver-cpu?loss?",
+		  { 100, .lost = 0.01, .rx = ",'nic':{'rx_dropped':0}" } },
+		{ "receiver-cpu",
+		  { 100, .lost = 0.5, .rx = ",'nic':{'rx_overruns':5e5}" } },
+		{ "bus?receiver-cpu?",
+		  { 100, .lost = 0.5,
+		    .rx = ",'busiest_core_seconds':0.1,'nic':{'rx_missed':5e5}" } },
+		{ "receiver-cpu",
+		  { 100, .lost = 0.5,
+		    .rx = ",'busiest_core_seconds':0.1,'nic':{'rx_overruns':5e5,'rx_no_buffer':1}" } },
 		/* These drops are the frames that XDP counted. */
-		{ "loss", 1e6, 0,
-		  ",'rx':{'frames':9,'lost':9,'hook':'xdp',"
-		  "'nic':{'rx_dropped':9,'rx_overruns':0}}" },
+		{ "loss",
+		  { 100, .lost = 0.05,
+		    .rx = ",'hook':'xdp','nic':{'rx_dropped':95e4,'rx_overruns':0}" } },
+		{ "host-settings",
+		  { 100, .lost = 0.05,
+		    .rx = ",'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
+		/* The tightest of two limits in a row takes the whole gap. */
+		{ "slower-hop", { 100, .late = 0.1 } },
+		{ "slower-hop", { 60, .late = 0.2 } },
+		{ "slower-hop",
+		  { 100, .lost = 0.05, .late = 0.01,
+		    .rx = ",'delay_growth_percent':0" } },
+		{ "link",
+		  { 100, .late = 0.01, .rx = ",'delay_growth_percent':0" } },
+		{ "sender-cpu", { 10, .port = WORKER("'irq_percent':95") } },
+		{ "bus?adapter?", { 10, .port = WORKER("'irq_percent':50") } },
+		{ "sender-cpu",
+		  { 55, .port = WORKER("'starved_percent':50") } },
+		{ "bus?adapter?",
+		  { 55, .port = WORKER(
+				"'absent_percent':50,'starved_percent':0") } },
+		{ "other-traffic",
+		  { 70,
+		    .nic = ",'sending_frames':1e6,'sending_bytes':123e7" } },
+		{ "bus?adapter?other-traffic?",
+		  { 30,
+		    .nic = ",'sending_frames':6e5,'sending_bytes':738e6" } },
+		{ "host-settings",
+		  { 50, .nic = ",'ring':64,'interrupts':8000" } },
+		{ "bus?adapter?",
+		  { 50, .nic = ",'ring':64,'interrupts':80000" } },
+		{ "host-settings", { 50, .nic = ",'half_duplex':true" } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct run *r =
-			run(64, rows[i].pps, rows[i].idle, rows[i].more);
+		DEFINE_LOCAL(run, run);
 
-		if (!text_is(limit_names[r->verdict.limit], rows[i].limit))
-			fail_msg("row %zu is %s", i,
-				 limit_name(r->verdict.limit));
-		assert_true(r->verdict.evidence.n);
-		record_free(r);
+		add_port(&run, &rows[i].sample);
+		judge_raw(&run, FOR_SEND);
+		expect(&run.verdict, rows[i].limit, i);
+		assert_int_equal(run.verdict.direction, WAY_FORWARD);
 	}
 }
 
-#define ABSENT(percent, blocked)                                    \
-	",'workers':[{'absent_percent':0,'blocked_percent':50},"    \
-	"{'cpu':3,'idle_percent':50,'absent_percent':" #percent "," \
-	"'blocked_percent':" #blocked "}]"
+static void shares_are_those_of_arithmetic(void **state)
+{
+	DEFINE_LOCAL(run, run);
 
-static void other_work_on_the_cpu(void **state)
+	add_port(&run, &(struct sample){ 60, .lost = 0.08, .port = BUSY });
+	judge_raw(&run, FOR_SEND);
+	assert_float_equal(run.verdict.ceiling_bps, 1e10, 1);
+	assert_float_equal(run.verdict.delivered_percent, 55.2, 1e-3);
+	assert_float_equal(verdict_share(&run.verdict, LIMIT_SENDER_CPU),
+			   44.8 * 40 / 48, 1e-3);
+	assert_float_equal(verdict_share(&run.verdict, LIMIT_LOSS),
+			   44.8 * 8 / 48, 1e-3);
+}
+
+/* A flood of 1,230 bytes, and another trial: one way, or with a second port both. */
+static void experiments(void **state)
 {
 	static const struct {
 		const char *limit;
-		bool hardware;
-		double line_percent;
-		const char *workers;
+		struct sample flood, other, back;
+		bool one_card;
 	} rows[] = {
-		{ "link", false, 99.5, ABSENT(10, 90) },
-		{ "sender-cpu", false, 98.5, ABSENT(0.6, 90) },
-		{ "undetermined", true, 98.5, ABSENT(0.4, 90) },
-		{ "sender-cpu", false, 55, ABSENT(50, 90) },
-		{ "undetermined", false, 20, ABSENT(50, 90) },
-		{ "sender-cpu", false, 20, ABSENT(50, 0) },
-		{ "undetermined", true, 20, ABSENT(1.9, 90) },
+		{ "adapter", { 50 }, { 10.05, 230 } },
+		{ "bus", { 50 }, { 43, 230 } },
+		{ "bus", { 50, .nic = PAUSED }, { 43, 230, .nic = PAUSED } },
+		{ "pause", { 50, .nic = PAUSED }, { 50, 230, .nic = PAUSED } },
+		/* Too near in size for the same share to mean anything. */
+		{ "bus?pause?",
+		  { 50, .nic = PAUSED },
+		  { 49.9, 980, .nic = PAUSED } },
+		{ "slower-hop?host-settings?", { 50 }, { 50, 230 } },
+		/* A second limit at the other size: no bus charges so much a frame. */
+		{ "bus?pause?",
+		  { 50, .nic = PAUSED },
+		  { 12, 230, .nic = PAUSED } },
+		{ "bus?adapter?", { 50 }, { 43, 230, .port = BUSY ",'tx':{}" } },
+		{ "bus?adapter?", { 50 }, { 49, 1200 } },
+		{ "bus", { 50 }, { 25 }, { 25 } },
+		{ "bus?adapter?", { 50 }, { 50 }, { 100 } },
+		{ "adapter?", { 50 }, { 50 }, { 100 }, true },
+		{ "slower-hop", { 100, .lost = 0.05 }, { 76 } },
+		{ "slower-hop", { 100, .lost = 0.5 }, { 40, .lost = 0.01 } },
+		{ "loss", { 100, .lost = 0.5 }, { 40, .lost = 0.49 } },
+		/* Losing none of these could be luck. */
+		{ "loss", { 100, .lost = 5e-6 }, { 76 } },
+		{ "path-mtu", { 100, .lost = 1 }, { 1, 1000 } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct run *r = run(105, rows[i].line_percent * 1e5, 0,
-				    rows[i].workers);
+		DEFINE_LOCAL(verdict, verdict);
+		DEFINE_LOCAL(study_log, log);
+		struct run *flood = array_add(&log.trials);
+		struct run *other = array_add(&log.trials);
 
-		if (!text_is(limit_names[r->verdict.limit], rows[i].limit) ||
-		    held_by_hardware(&r->verdict) != rows[i].hardware)
-			fail_msg("row %zu is %s", i,
-				 limit_name(r->verdict.limit));
-		record_free(r);
+		add_port(flood, &rows[i].flood);
+		add_port(other, &rows[i].other);
+		if (rows[i].back.percent)
+			add_port(other, &rows[i].back);
+		for (int side = NEAR; side <= FAR; side++)
+			set_textf(
+				&array_add(&log.inspection.ports)->bus.address,
+				"0000:0%d:00.%d", rows[i].one_card ? 0 : side,
+				side);
+		judge_trial(&verdict, flood, &log, FOR_COMPARE);
+		expect(&verdict, rows[i].limit, i);
 	}
 }
 
-/* Takes over @trial, and returns its place among @trials. */
-static struct run *keep(struct run_array *trials, struct run *trial)
+static void advice_fits_the_command_and_the_host(void **state)
 {
-	struct run *kept = array_add(trials);
+	DEFINE_LOCAL(run, run);
 
-	record_move(kept, trial);
-	record_free(trial);
-	return kept;
-}
-
-/* A validation at 256 bytes and 1 Mpps, with the rates held at other sizes. */
-static void bus_or_adapter(void **state)
-{
-	static const struct {
-		const char *limit;
-		double other[2][2], interrupts;
-	} rows[] = {
-		{ "adapter", { { 128, 1.005e6 } } },
-		{ "bus", { { 128, 1.6e6 } } },
-		{ "undetermined", { { 128, 1.035e6 } } },
-		{ "undetermined" },
-		/* Too near in size to tell. */
-		{ "undetermined", { { 258, 0.995e6 } } },
-		/* The bus takes over only above this size. */
-		{ "adapter", { { 320, 0.9e6 }, { 64, 1e6 } } },
-		/* A ring of 512 for each interrupt is the host's ceiling. */
-		{ "undetermined", { { 128, 1e6 } }, 2000 },
-		{ "adapter", { { 128, 1e6 } }, 20000 },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		LOCAL(verdict, verdict);
-		struct validation *v = parse(
-			validation,
-			"{'throughput':[{'size':256,'first_trial':0,'failed_trial':0}]}");
-		struct run *first = keep(&v->trials, run(256, 1e6, 80, ""));
-		struct nic *nic = &first->ports.item[0]->tx.nic;
-
-		nic->ring = 512;
-		nic->interrupts = rows[i].interrupts ?: 1e5;
-		for (size_t n = 0; n < 2 && rows[i].other[n][0]; n++)
-			keep(&v->trials, run(rows[i].other[n][0],
-					     rows[i].other[n][1], 80, ""));
-		judge_validate(v, &verdict);
-		if (!text_is(limit_names[verdict.limit], rows[i].limit))
-			fail_msg("row %zu is %s", i, limit_name(verdict.limit));
-		record_free(v);
-	}
+	add_port(&run, &(struct sample){ 50, .rx = ",'host':'far'" });
+	judge_raw(&run, FOR_SEND);
+	assert_int_equal(run.verdict.advice.n, 1);
+	assert_string_equal(run.verdict.advice.item[0]->text,
+			    "wirerate validate eth0 --to far:eth1 --size 1230");
+	record_clear(&run);
+	add_port(
+		&run,
+		&(struct sample){
+			50, .lost = 0.5,
+			.rx = ",'host':'far','driver':'ixgbe','nic':{'rx_overruns':25e4}" });
+	judge_raw(&run, FOR_COMPARE);
+	assert_int_equal(run.verdict.advice.n, 1);
+	assert_non_null(strstr(run.verdict.advice.item[0]->text,
+			       "on far: wirerate inspect eth1"));
 }
 
 static void unknown_loss_is_not_none(void **state)
 {
-	LOCAL(run, whole);
+	DEFINE_LOCAL(run, whole);
 	struct comparison *r = parse(
 		comparison,
 		"{'raw':{'ports':[{'tx':{'line_percent':80},'rx':{'lost':1,'line_percent':60}}]},"
@@ -262,8 +322,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_run),
-		cmocka_unit_test(other_work_on_the_cpu),
-		cmocka_unit_test(bus_or_adapter),
+		cmocka_unit_test(shares_are_those_of_arithmetic),
+		cmocka_unit_test(experiments),
+		cmocka_unit_test(advice_fits_the_command_and_the_host),
 		cmocka_unit_test(unknown_loss_is_not_none),
 		cmocka_unit_test(findings),
 	};

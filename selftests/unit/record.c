@@ -116,7 +116,7 @@ static void the_wrong_type_is_unknown(void **state)
 
 static void numbers_are_valid_json(void **state)
 {
-	LOCAL(number, number);
+	DEFINE_LOCAL(number, number);
 	const struct {
 		double value;
 		const char *text;
@@ -134,7 +134,7 @@ static void numbers_are_valid_json(void **state)
 
 static void strings_are_valid_utf8(void **state)
 {
-	LOCAL(line, line);
+	DEFINE_LOCAL(line, line);
 	static const char *const rows[][2] = {
 		{ "\xc2\xb5\xe2\x82\xac", "\xc2\xb5\xe2\x82\xac" },
 		{ "\xf4\x8f\xbf\xbf", "\xf4\x8f\xbf\xbf" },
@@ -159,7 +159,7 @@ static void strings_are_valid_utf8(void **state)
 
 static void warnings_accumulate(void **state)
 {
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 
 	line_add(&run.warnings, "%d", 1);
 	line_add(&run.warnings, "two");
@@ -168,7 +168,7 @@ static void warnings_accumulate(void **state)
 
 static void latency_is_null_without_samples(void **state)
 {
-	LOCAL(latency_row, row);
+	DEFINE_LOCAL(latency_row, row);
 	struct wr_hist h = {};
 
 	latency_set(&row.latency_ns, &h);
@@ -188,7 +188,7 @@ static void latency_is_null_without_samples(void **state)
 
 static void a_copy_owns_its_parts(void **state)
 {
-	LOCAL(run, to);
+	DEFINE_LOCAL(run, to);
 	struct run *from = parse(run, JUDGED);
 
 	set_text(&to.tcp.server, "replaced");
@@ -201,7 +201,7 @@ static void a_copy_owns_its_parts(void **state)
 
 static void moving_and_clearing_leave_it_unknown(void **state)
 {
-	LOCAL(run, to);
+	DEFINE_LOCAL(run, to);
 	struct run *from = parse(run, JUDGED), zeros = {};
 
 	set_text(&to.tcp.server, "replaced");
@@ -217,7 +217,7 @@ static void moving_and_clearing_leave_it_unknown(void **state)
 
 static void items_stay_where_they_are(void **state)
 {
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 	struct line *first = array_add(&run.warnings);
 
 	for (int i = 1; i < 100; i++)
@@ -279,7 +279,7 @@ static void a_request_is_taken_whole_or_refused(void **state)
 
 static void decoding_keeps_within_its_memory(void **state)
 {
-	LOCAL(run, run);
+	DEFINE_LOCAL(run, run);
 	json_object *json =
 		json_tokener_parse("{'ports':[{},{'workers':[0]}]}");
 	const size_t needed =
@@ -358,7 +358,7 @@ static void saved_results_come_back_whole(void **state)
 
 	assert_int_equal(glob("selftests/formats/*.json", 0, NULL, &files), 0);
 	for (char **path = files.gl_pathv; *path; path++) {
-		LOCAL(result, result);
+		DEFINE_LOCAL(result, result);
 		json_object *saved = json_object_from_file(*path), *again;
 		size_t memory = DECODE_MEMORY_MAX;
 
@@ -378,7 +378,7 @@ static void saved_results_come_back_whole(void **state)
 static void carry(const struct traffic *sent, struct sender_request *request,
 		  struct traffic *got)
 {
-	LOCAL(sender_request, out);
+	DEFINE_LOCAL(sender_request, out);
 	json_object *json;
 
 	traffic_to_options(sent, &out.spec);
@@ -394,7 +394,7 @@ static void carry(const struct traffic *sent, struct sender_request *request,
 
 static void options_that_were_set_survive_the_journey(void **state)
 {
-	LOCAL(sender_request, request);
+	DEFINE_LOCAL(sender_request, request);
 	static const struct rate rates[] = { { RATE_PPS, 14880952.381 },
 					     { RATE_PPS, 0.001 },
 					     { RATE_PERCENT, 99.98 } };
@@ -444,9 +444,9 @@ static void the_way_back_swaps_the_addresses(void **state)
 	static struct traffic t, want, got;
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		LOCAL(sender_request, out);
-		LOCAL(sender_request, back);
-		LOCAL(sender_request, request);
+		DEFINE_LOCAL(sender_request, out);
+		DEFINE_LOCAL(sender_request, back);
+		DEFINE_LOCAL(sender_request, request);
 
 		parse_into(&out, "{'spec':{%s}}", rows[i].out);
 		parse_into(&back, "{'spec':{%s}}", rows[i].back);
@@ -464,7 +464,7 @@ static void the_way_back_swaps_the_addresses(void **state)
 
 static void an_unknown_option_is_refused(void **state)
 {
-	LOCAL(sender_request, request);
+	DEFINE_LOCAL(sender_request, request);
 	static struct traffic t;
 
 	parse_into(&request, "{'spec':{'size':'64','novel':'1'}}");

@@ -68,6 +68,7 @@ static void simulate_receiver(struct raw_port *port, const struct raw_job *job,
 	rx->lost = w->uncounted ? NAN : frames - got;
 	rx->lost_percent = 100 * rx->lost / frames;
 	rx->seconds = span;
+	rx->pps = got / span;
 	rx->line_percent = 100 * got / span / line;
 	rx->delay_growth_percent = queued < excess ? 0 : 100 * queued / frames;
 	rx->busiest_interrupt_seconds = dropped ? span : 0;
@@ -94,14 +95,17 @@ static void simulate_port(struct raw_port *port, const struct raw_job *job,
 			    round(pps * (double)job->time_ns / 1e9);
 	set_text(&port->dev, d->link->end[d->from].at.dev);
 	port->end = WIRERATE_END_TIME;
+	port->direction = way_from(d->from);
 	port->link_bps = sim.link_bps;
 	port->tx.frames = frames;
 	port->tx.seconds = frames / pps;
 	port->tx.pps = pps;
 	port->tx.size_bytes = size;
+	port->tx.wire_bps = sim.link_bps * pps / line;
 	port->tx.line_percent = 100 * pps / line;
 	stream->asked.pps = asked;
 	stream->tx.seconds = 1;
+	stream->tx.wire_bps = port->tx.wire_bps;
 	stream->tx.behind_seconds = 1 - pps / asked;
 	for (int i = 0; i < workers; i++) {
 		struct raw_worker *w = array_add(&port->workers);

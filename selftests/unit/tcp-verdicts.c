@@ -52,7 +52,7 @@ static void timers_alone_do_not_decide(void **state)
 			"'rwnd_limited_percent':%d,'sndbuf_limited_percent':%d,"
 			"'app_limited_percent':%d,'sndbuf_full_percent':%d,"
 			"'retransmits':%d,'data_segments_out':1307,"
-			"'mss_bytes':1448,'rtt_ns':20e6}},'far':{'socket':{"
+			"'mss_bytes':1448,'rtt_ns':20e6,'rtt_min_ns':20e6}},'far':{'socket':{"
 			"'unread_bytes':%d,'rcvbuf_bytes':32768}}}}",
 			r->mbps, r->rwnd, r->sndbuf, r->app, r->full, r->resent,
 			r->unread);
@@ -105,24 +105,20 @@ static void cx4_without_a_raw_test(void **state)
 	expect(cx4(1, 7025, 9900.4, 100), "receiver-cpu", "6.5%");
 	expect(cx4(8, 8100, 9414.8, 60), "undetermined", "wirerate compare");
 	expect(cx4(8, 8800, 9900.4, 60), "undetermined",
-	       "\"suspects\": [ \"bus\" ]");
+	       "\"suspects\": [ \"bus\"");
 }
 
-static struct run *compared(struct run *run, const char *raw, int percent)
+static struct run *compared(struct run *run, const char *limit, int percent)
 {
-	struct run *whole = NEW(run);
-	struct comparison *o =
-		parse(comparison,
-		      "{'raw':{'ports':[{'rx':{'line_percent':%d,"
-		      "'lost':0}}],'verdict':"
-		      "{'limit':'%s','evidence':['measured'],'advice':[]}}}",
-		      percent, raw);
+	struct flood *raw = parse(
+		flood,
+		"{'ports':[{}],'arrived_percent':%d,'verdict':{'limit':'%s',"
+		"'delivered_percent':%d,'evidence':['measured']}}",
+		percent, limit, percent);
 
-	record_take(array_add(&o->tcp_runs), run);
-	judge_compare(o, whole);
-	record_free(run);
-	record_free(o);
-	return whole;
+	judge_tcp_beside(run, raw);
+	record_free(raw);
+	return run;
 }
 
 static void raw_frames_settle_it(void **state)
@@ -137,27 +133,75 @@ static void raw_frames_settle_it(void **state)
 	       "nothing against the adapter");
 }
 
-static void pause_frames_explain_a_stream(void **state)
+/* Half of a link of 100 Mb/s with an idle round trip of 10 ms, for a second. */
+static void each_cause_explains_its_own_size(void **state)
 {
-	struct run *o = parse(
-		run,
-		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
-		"'far':{'port':{'dev':'a;b','counters':{'rx_pause':70}}}}}");
+#define IDLE ",'rtt_ns':10.2e6"
+#define HERE ",'queued_percent':100,'queued_bytes':1e6"
+	static const struct {
+		const char *limit, *words, *socket, *near, *far;
+	} rows[] = {
+		{ "undetermined", "\"bus\", \"adapter\" ]",
+		  HERE ",'retransmits':3" },
+		{ "undetermined", "\"adapter\", \"pause\" ]", HERE,
+		  ",'port':{'counters':{'rx_pause':70}}" },
+		{ "undetermined", "\"bus\", \"adapter\" ]", HERE,
+		  ",'port':{'ignores_pause':true,'counters':{'rx_pause':70}}" },
+		{ "loss", "3 of 4,000", IDLE ",'retransmits':3" },
+		{ "loss", "stood still",
+		  ",'retransmits':200,'stalled_percent':45",
+		  ",'port':{'counters':{'rx_pause':70}}" },
+		{ "undetermined", "\"loss\", \"slower-hop\" ]",
+		  ",'retransmits':900,'stalled_percent':45" },
+		{ "undetermined", "\"bus\"", HERE ",'retransmits':900",
+		  ",'port':{'qdiscs':{'drops':40}}" },
+		{ "host-settings", "tc dropped", IDLE ",'retransmits':30", "",
+		  ",'port':{'qdiscs':{'filtered':30}}" },
+		{ "corruption", "30 bad checksums", IDLE ",'retransmits':30",
+		  "", ",'stack':{'checksum_errors':30}" },
+		{ "reordering", "overtook",
+		  ",'retransmits':30,'needless_retransmits':30,'reorderings':99" },
+		{ "slower-hop", "not on the sender", "", "",
+		  ",'port':{'counters':{'tx_pause':0}}" },
+		{ "receive-window", "waited on",
+		  IDLE ",'rwnd_limited_percent':100" },
+		/* A window that would allow more on the idle path is not the limit. */
+		{ "undetermined", "\"bus\"",
+		  HERE ",'rwnd_limited_percent':100" },
+		{ "host-settings", "dev 'a;b'", HERE,
+		  ",'port':{'dev':'a;b','counters':{'tx_bytes':62e5},'qdiscs':{'throttled':9,'shaper_bps':5e7}}" },
+		{ "undetermined", "\"bus\"", HERE,
+		  ",'port':{'counters':{'tx_bytes':62e5},'qdiscs':{'throttled':9,'shaper_bps':8e7}}" },
+		{ "host-settings", "half duplex", HERE,
+		  ",'port':{'half_duplex':true}" },
+		{ "other-traffic", "other traffic", HERE,
+		  ",'port':{'counters':{'tx_frames':8000,'tx_bytes':12e6}}" },
+		/* A core that is full of work which yields to ours. */
+		{ "undetermined", "\"bus\"", HERE,
+		  ",'cpus':[0],'threads':[{'cpu':0,'running_percent':2,'waiting_percent':0}],"
+		  "'load':{'cores':[{'cpu':0,'busy_percent':100,'user_percent':95,'system_percent':2,'softirq_percent':3}]}" },
+		{ "sender-cpu", "other work", ",'app_limited_percent':50",
+		  ",'threads':[{'cpu':0,'running_percent':2,'waiting_percent':90}]" },
+		{ "sender-application", "held up", ",'busy_percent':55",
+		  ",'held_up_seconds':0.5" },
+	};
 
-	judge_tcp(o);
-	expect(o, "pause", "ethtool -A 'a;b'");
-}
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct run *o = parse(
+			run,
+			"{'tcp':{'pattern':'stream','goodput_bps':47e6,'ceiling_bps':94e6,'link_bps':1e8,"
+			"'near':{'seconds':1,'socket':{'observed_ns':1e9,'mss_bytes':1448,'rtt_min_ns':1e7,"
+			"'rtt_ns':3e7,'rwnd_limited_percent':0,'app_limited_percent':0,'queued_percent':0,'queued_bytes':0,"
+			"'in_flight_segments':40,'data_segments_out':4000,'segments_out':4000,"
+			"'transmitted_bytes':58e5,'retransmits':0%s}%s},'far':{'seconds':1%s}}}",
+			rows[i].socket, rows[i].near ?: "", rows[i].far ?: "");
 
-static void ignored_pause_frames_explain_nothing(void **state)
-{
-	struct run *o = parse(
-		run,
-		"{'tcp':{'pattern':'reverse','goodput_bps':5e8,'ceiling_bps':9e8,"
-		"'far':{'port':{'ignores_pause':true,'counters':{'rx_pause':70}}}}}");
-
-	judge_tcp(o);
-	assert_string_equal(limit_name(o->verdict.limit), "undetermined");
-	record_free(o);
+		judge_tcp(o);
+		if (!text_is(limit_name(o->verdict.limit), rows[i].limit))
+			fail_msg("row %zu is %s", i,
+				 limit_name(o->verdict.limit));
+		expect(o, rows[i].limit, rows[i].words);
+	}
 }
 
 /* A far end of the first release reports the kernel's stale flag. */
@@ -175,7 +219,7 @@ static void idle_time_shows_a_slow_writer(void **state)
 
 static void too_little_is_undetermined(void **state)
 {
-	LOCAL(connections, all);
+	DEFINE_LOCAL(connections, all);
 	struct run *o = parse(run, "{'tcp':{'pattern':'stream'}}");
 
 	judge_tcp(o);
@@ -195,8 +239,7 @@ int main(void)
 		cmocka_unit_test(gigabit_both_ways),
 		cmocka_unit_test(cx4_without_a_raw_test),
 		cmocka_unit_test(raw_frames_settle_it),
-		cmocka_unit_test(pause_frames_explain_a_stream),
-		cmocka_unit_test(ignored_pause_frames_explain_nothing),
+		cmocka_unit_test(each_cause_explains_its_own_size),
 		cmocka_unit_test(idle_time_shows_a_slow_writer),
 		cmocka_unit_test(too_little_is_undetermined),
 	};

@@ -352,7 +352,7 @@ static void only_whole_objects_are_messages(void **state)
 
 static void a_test_survives_the_journey(void **state)
 {
-	LOCAL(tcp_test, got);
+	DEFINE_LOCAL(tcp_test, got);
 	static const struct tcp_test sent = {
 		tcp_test_type,
 		.pattern = PATTERN_RR,
@@ -378,7 +378,7 @@ static void a_test_survives_the_journey(void **state)
 
 static void iperf3_results_are_checked(void **state)
 {
-	LOCAL(tcp_side, o);
+	DEFINE_LOCAL(tcp_side, o);
 	static const char *const texts[] = {
 		"{\"streams\":[{\"bytes\":8,\"start_time\":0,\"end_time\":2}]}",
 		"{\"streams\":[{\"bytes\":-1}]}",

@@ -33,8 +33,10 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 	sim = s;
 	sim.link_bps = sim.link_bps ?: 100e6;
 	sim.cpus = sim.cpus ?: 4;
+	result->validate.link_bps = sim.link_bps;
 	r = (struct rfc2544){
 		.study = { .link.bps = sim.link_bps,
+			   .asker = FOR_VALIDATE,
 			   .run = simulate,
 			   .log = &result->validate.log,
 			   .whole = &result->run },
@@ -144,7 +146,12 @@ static void faults_and_outcomes(void **state)
 		  WAY_REVERSE,
 		  49.7,
 		  50.1 },
-		{ { .way[0] = { 0.5 } }, "fail", "loss", WAY_FORWARD, 49.7, 50 },
+		{ { .way[0] = { 0.5 } },
+		  "fail",
+		  "slower-hop",
+		  WAY_FORWARD,
+		  49.7,
+		  50 },
 		{ { .bus_share = 1.16 }, "fail", "bus", WAY_BOTH, 57.7, 58 },
 		{ { .duplex_loss = 0.005 }, "fail", "loss", WAY_BOTH, 0, 0 },
 		{ { .core_pps = 1000 },

@@ -20,6 +20,15 @@ static const struct opt opts[] = {
 	{}
 };
 
+static const struct opt cpu_opts[] = {
+	OPT("cpus", "LIST", list, cpus[NEAR],
+	    "for DEV's senders and TCP threads (near the port)"),
+	OPT("peer-cpus", "LIST", list, cpus[FAR], "the same at the far end"),
+	OPT("irq-cpus", "LIST", list, tcp.irq_cpus,
+	    "move both ports' interrupts there while TCP runs"),
+	{}
+};
+
 static int compare_run(const struct call *call, struct result *result)
 {
 	struct compare_options *c = call->args;
@@ -40,7 +49,8 @@ const struct command cmd_compare = {
 	.min_operands = 1,
 	.max_operands = 1,
 	.groups = { { "The cable", study_link_opts, offsetof(OPT_TYPE, link) },
-		    { "The run", opts } },
+		    { "The run", opts },
+		    { "Placement", cpu_opts } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,

@@ -141,7 +141,7 @@ static int tcp_command(const struct call *call, struct result *result)
 		args->test.time_ns = SWEEP_POINT_NS;
 	err = study_tcp(args, output_observer(), &result->run);
 	judge_tcp(&result->run);
-	return err;
+	return err ? err : outcome_of_tcp(&result->run);
 }
 
 static const struct tcp_study defaults = { .test = TCP_TEST_DEFAULTS };

@@ -26,11 +26,16 @@ END_RECORD
 
 RECORD(advice)
 	TEXT(text, "Something to try", BARE)
-	MEMBER(enum advice_id id)
+	MEMBER(unsigned int askers)
 END_RECORD
 
 RECORD(suspect)
 	CHOICE(limit, enum limit, limit_names, "A limit that the run could not rule out", BARE)
+END_RECORD
+
+RECORD(cause)
+	CHOICE(limit, enum limit, limit_names, "Something that cost speed", REQUIRED)
+	NUMBER(percent, "What it cost, as a share of the ceiling", REQUIRED)
 END_RECORD
 
 RECORD(verdict)
@@ -39,4 +44,8 @@ RECORD(verdict)
 	ARRAY(advice, advice, "What to try next", REQUIRED)
 	ARRAY(suspects, suspect, "If the limit is undetermined, what it may be", OMIT)
 	CHOICE(direction, enum way, way_names, "Where the limit was met", OMIT)
+	NUMBER(ceiling_bps, "What the link allows, or the lower rate that was asked for")
+	NUMBER(delivered_percent, "The share of the ceiling that arrived")
+	ARRAY(causes, cause, "What took the rest, the dearest first")
+	NUMBER(unexplained_percent, "What is left of 100 after those two")
 END_RECORD

@@ -24,6 +24,15 @@ RECORD(counters)
 	WHOLE(tx_pause, "Pause frames sent")
 END_RECORD
 
+RECORD(qdiscs)
+	WHOLE(frames, "Frames that the host's stack sent through them")
+	WHOLE(drops, "Packets that they dropped, but for netem, which stands for a path")
+	WHOLE(filtered, "Packets that tc dropped as they came in")
+	TEXT(shaper, "The kind of a qdisc that limits the rate")
+	NUMBER(shaper_bps, "Its rate, if it is a tbf at the root")
+	WHOLE(throttled, "Times that it kept a packet waiting")
+END_RECORD
+
 RECORD(core_load)
 	WHOLE(cpu, "The CPU's number")
 	NUMBER(busy_percent, "Its time that was not idle")
@@ -56,6 +65,7 @@ RECORD(stack_counters)
 	WHOLE(timeouts, "Retransmission timeouts")
 	WHOLE(listen_drops, "Connections that a listener dropped")
 	WHOLE(memory_pressures, "Times that TCP as a whole ran short of memory")
+	WHOLE(checksum_errors, "Packets with a bad IP or TCP checksum")
 END_RECORD
 
 RECORD(bus)

@@ -116,6 +116,7 @@ RECORD(worker_state)
 	WHOLE(blocked_ns, "Time with a full queue")
 	WHOLE(idle_ns, "Time with nothing to do")
 	WHOLE(absent_ns, "Time without its CPU")
+	WHOLE(starved_ns, "The part of that in which its queue ran dry")
 	WHOLE(slipped_ns, "Schedule that it gave up")
 	WHOLE(pool_bytes, "The memory of its frames")
 END_RECORD

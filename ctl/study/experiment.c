@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The trials that tell apart causes whose counters look alike. */
+#include "base/wire.h"
+#include "judge/judge.h"
+#include "study/trial.h"
+
+/* A rate is known well enough in this time. */
+#define RATE_NS NSEC_PER_SEC
+/* Of what got through: clearly below any hop that set that rate. */
+#define LOWER_RATE 0.8
+/* If a fault would lose this many frames, losing none is no luck. */
+#define TELLING_LOSSES 20
+/* So many frames of one size do not all vanish by chance. */
+#define SIZE_FRAMES 32
+#define SIZE_PPS 2000
+
+struct inquiry {
+	struct series series;
+	const struct run *flood;
+	const struct raw_port *port; /* the one that delivered least */
+	u64 time_ns;
+};
+
+static bool suspects(const struct inquiry *q, enum limit limit)
+{
+	const struct study *study = q->series.study;
+	DEFINE_LOCAL(verdict, verdict);
+
+	judge_trial(&verdict, q->flood, study->log, study->asker);
+	return verdict_suspects(&verdict, limit);
+}
+
+static bool hardware_is_open(const struct inquiry *q)
+{
+	return suspects(q, LIMIT_BUS) || suspects(q, LIMIT_ADAPTER) ||
+	       suspects(q, LIMIT_PAUSE);
+}
+
+static int vary(const struct inquiry *q, const char *what, enum way way,
+		double size, const struct trial *trial)
+{
+	struct series series = { q->series.study, way, (u32)size,
+				 .varied = what };
+	struct trial_result result;
+
+	return series_trial(&series, trial, &result);
+}
+
+static int flood_again(const struct inquiry *q, const char *what, enum way way,
+		       double size)
+{
+	const struct trial trial = { .pps = NAN,
+				     .time_ns = MIN(q->time_ns, RATE_NS) };
+
+	if (isnan(size))
+		return 0;
+	for_each(done, q->series.study->log->trials)
+		if (done->direction == way &&
+		    array_at(done->ports, 0)->tx.size_bytes == size)
+			return 0;
+	return vary(q, what, way, size, &trial);
+}
+
+static int tell_hardware_apart(const struct inquiry *q)
+{
+	const struct verdict *alone = &q->port->verdict;
+	enum way way = q->series.way;
+	int err;
+
+	if (way == WAY_BOTH || !verdict_suspects(alone, LIMIT_BUS))
+		return 0;
+	err = flood_again(q, "size", way, experiment_size(q->port, false));
+	/* A bus can look like pause at another size, but not with both ways. */
+	if (!err && !q->series.study->one_way &&
+	    (hardware_is_open(q) || verdict_suspects(alone, LIMIT_PAUSE)))
+		err = flood_again(q, "direction", WAY_BOTH, q->series.size);
+	if (!err && hardware_is_open(q))
+		err = flood_again(q, "size", way,
+				  experiment_size(q->port, true));
+	return err;
+}
+
+static int lower_the_rate(const struct inquiry *q)
+{
+	double share = silent_losses(&q->port->rx) / q->port->tx.frames;
+	struct trial trial = { .pps = LOWER_RATE * arrived_pps(q->port),
+			       .workers = q->port->workers.n };
+	double ns = NSEC_PER_SEC * TELLING_LOSSES / share / trial.pps;
+
+	if (!(share > 0))
+		return 0;
+	if (q->series.way == WAY_BOTH && !suspects(q, LIMIT_SLOWER_HOP))
+		return 0;
+	trial.time_ns = (u64)fmin(fmax(ns, RATE_NS), (double)q->time_ns);
+	return vary(q, "rate", q->series.way, q->series.size, &trial);
+}
+
+/* Halves the range, after a look at the sizes that standard MTUs give. */
+static int find_largest(const struct inquiry *q)
+{
+	const struct trial trial = { .pps = SIZE_PPS,
+				     .count = SIZE_FRAMES,
+				     .workers = 1 };
+	const struct study_log *log = q->series.study->log;
+	enum way way = q->series.way;
+	double fails = q->series.size;
+	int err = 0;
+
+	while (!err) {
+		double fits = fmax(largest_arrival(log, way), FRAME_MIN - 1);
+		double size = floor((fits + fails) / 2);
+
+		if (fails - fits <= 1)
+			break;
+		if (fits < FRAME_MIN)
+			size = FRAME_MIN;
+		else if (fits <= 1518 && fails > 1519)
+			size = fits < 1518 ? 1518 : 1519;
+		err = vary(q, "size", way, size, &trial);
+		if (!(largest_arrival(log, way) >= size))
+			fails = size;
+	}
+	return err;
+}
+
+int series_experiment(const struct series *s, int id, u64 time_ns)
+{
+	struct inquiry q = { *s, array_at(s->study->log->trials, id),
+			     .time_ns = time_ns };
+	int err;
+
+	q.port = array_at(q.flood->ports, 0);
+	for_each(port, q.flood->ports)
+		if (arrived_pps(port) < arrived_pps(q.port))
+			q.port = port;
+	if (!(q.port->rx.frames > 0))
+		return s->way != WAY_BOTH && silent_losses(&q.port->rx) ==
+						     q.port->tx.frames ?
+			       find_largest(&q) :
+			       0;
+	err = lower_the_rate(&q);
+	return err ? err : tell_hardware_apart(&q);
+}
