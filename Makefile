@@ -156,6 +156,7 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 	@mkdir -p $(@D)/driver && cp -u $^ $(@D)/driver
 	+@flock $(@D)/driver $(MAKE) --no-print-directory -C $(KDIR) \
 		M=$(abspath $(@D))/driver modules
+	@cp $(@D)/driver/wrhog.ko $(@D)/$$$$ && mv $(@D)/$$$$ $(@D)/wrhog.ko
 	@cp $(@D)/driver/wrtest.ko $@.$$$$ && mv $@.$$$$ $@
 
 # Only what reads or renders outside input is instrumented.
