@@ -214,12 +214,11 @@ static void claim_queue(struct transfer *w)
 		verdict_evidence(
 			account_claim(a, LIMIT_LINK, account_left(a)),
 			"one way is full, and the other's ACKs wait behind its data");
-	} else if (queue_is_here(w) || !known(w->out->queued_percent)) {
-		if (queue_is_here(w))
-			verdict_evidence(
-				account_doubt(a),
-				"its packets waited for the sender's port in %s of the samples",
-				PERCENT(w->out->queued_percent));
+	} else if (queue_is_here(w)) {
+		verdict_evidence(
+			account_doubt(a),
+			"its packets waited for the sender's port in %s of the samples",
+			PERCENT(w->out->queued_percent));
 		if (!raw_is_faster)
 			suspect_port(w, w->sender);
 	} else if (receiver_is_busy(w)) {
@@ -231,9 +230,11 @@ static void claim_queue(struct transfer *w)
 		suspect_port(w, w->receiver);
 	} else if (raw_is_faster) {
 		return;
-	} else if (has_transactions(w->tcp->pattern)) {
-		/* The two ends take turns at having a queue. */
+	} else if (has_transactions(w->tcp->pattern) ||
+		   !known(w->out->queued_percent)) {
+		/* Two ends take turns at having a queue, and release 1.0 does not tell. */
 		suspect_port(w, w->sender);
+		account_suspect(a, LIMIT_SLOWER_HOP, account_left(a));
 	} else if (is_congestion_limited(w) ||
 		   w->closed_percent >= MOSTLY_PERCENT) {
 		blame_far_queue(w);
@@ -257,10 +258,12 @@ void claim_path(struct transfer *w)
 		const struct tcp_side *end = &w->tcp->side[side];
 
 		if (end->port.half_duplex.yes)
-			blame_half_duplex(account_claim(a, LIMIT_HOST_SETTINGS,
-							account_left(a)),
-					  end->port.dev, host_of(w, end));
+			blame_half_duplex(
+				account_claim(a, LIMIT_HOST_SETTINGS,
+					      fmax(account_left(a), 1)),
+				end->port.dev, host_of(w, end));
 	}
-	if (known(delivered(w)) && account_left(a) > 0)
+	if (known(delivered(w)) && known(w->out->rwnd_limited_percent) &&
+	    account_left(a) > 0)
 		claim_queue(w);
 }

@@ -284,8 +284,11 @@ void claim_sender(struct passage *p)
 		return;
 	}
 	/* With no ceiling, a full queue may be the wire's doing. */
-	if (!known(p->account.verdict->delivered_percent))
+	if (!known(p->account.verdict->delivered_percent)) {
+		verdict_advice(doubt, FOR_ANY,
+			       "give the path's true speed as --link");
 		return;
+	}
 	claim_other_traffic(p);
 	if (port->engine == WIRERATE_ENGINE_QDISC)
 		account_suspect(&p->account, LIMIT_HOST_SETTINGS, p->gap);

@@ -9,11 +9,8 @@
 #include <linux/kthread.h>
 #include <linux/module.h>
 #include <linux/netdevice.h>
-#include <linux/version.h>
 
-#if LINUX_VERSION_CODE < KERNEL_VERSION(6, 13, 0)
-#define hrtimer_setup_sleeper_on_stack hrtimer_init_sleeper_on_stack
-#endif
+#include "compat.h"
 
 #define PAIR 2
 #define PERIOD_MS 100

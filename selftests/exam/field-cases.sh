@@ -49,8 +49,8 @@ test_tcp_will_not_fill_the_link_both_ways() {
 test_many_small_transactions() {
 	plant_slow_receiver eth1 60
 	recipe 2 --warmup 0.1 --time 0.3
-	expect_json '[.sweep.points[].verdict.limit] as [$small, $full] |
-		($small | endswith("-cpu")) and ($full | . == "link" or endswith("-cpu"))'
+	expect_json '[.sweep.points[].verdict.limit] |
+		(.[0] | endswith("-cpu")) and (.[1] | . == "link" or endswith("-cpu"))'
 }
 
 # Each message waits for a switch and an interrupt, and the hardware is sound.

@@ -8,7 +8,7 @@
 . "$SELFTESTS/common/plants.sh"
 
 send() {
-	run wirerate send eth0 --to "${TO:-eth1}" --size 1518 --time 0.2 --json "$@"
+	run wirerate send eth0 --to "${TO:-eth1}" --size 1518 --time 0.2 --json
 }
 
 tcp() {
