@@ -255,7 +255,9 @@ void claim_resends(struct transfer *w)
 		cost += known(delivered(w)) ? window_cost(w) : left;
 	/* A window that loss keeps small may be why the port stood idle. */
 	if (lost > 0 && !is_reordered(w) && is_congestion_limited(w))
-		account_suspect(&w->account, LIMIT_LOSS,
+		account_suspect(&w->account,
+				find_dropper(w) == LIMIT_NONE ? LIMIT_LOSS :
+								find_dropper(w),
 				fmin(left,
 				     100 - or_zero(w->out->queued_percent)));
 	if (is_reordered(w))

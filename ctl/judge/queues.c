@@ -195,11 +195,14 @@ static void blame_far_queue(struct transfer *w)
 	verdict_advice(v, FOR_ANY, SLOWER_HOP_ADVICE);
 }
 
+/* A way that gets under half may have a limit of its own, which raw frames would show. */
 static bool other_way_is_full(const struct transfer *w)
 {
+	bool alone = !w->raw->ports.n && delivered(w) >= MOSTLY_PERCENT &&
+		     !queue_is_here(w) && !receiver_is_busy(w);
+
 	return test_is_duplex(w->tcp) && !(lost_segments(w) > 0) &&
-	       (w->raw->verdict.limit == LIMIT_LINK ||
-		!(queue_is_here(w) || receiver_is_busy(w))) &&
+	       (alone || w->raw->verdict.limit == LIMIT_LINK) &&
 	       fmax(w->tcp->ceiling_percent, w->tcp->reverse_ceiling_percent) >=
 		       AT_CEILING_PERCENT;
 }

@@ -122,11 +122,11 @@ static bool was_queued(const struct raw_port *port)
 static void weigh(struct verdict *v, const struct raw_port *port,
 		  const struct study_log *log, enum asker asker)
 {
-	double sent = sent_percent(port), late = delayed_share(port);
+	double late = was_queued(port) ? delayed_share(port) : 0;
+	double sent = sent_percent(port), delay = 100 * late;
 	double lost = has_rx(port) ? port->rx.lost / port->tx.frames : 0;
 	bool kept_up = filled_the_line(port) || sent == 100;
 	struct passage p = { .port = port, .log = log };
-	double delay = was_queued(port) ? 100 * late : 0;
 	struct account *a = &p.account;
 
 	account_open(a, v, asker, 100 * port->tx.wire_bps / sent,
@@ -149,8 +149,6 @@ static void weigh(struct verdict *v, const struct raw_port *port,
 		p.gap = 100 - sent;
 	else if (!lost && !delay)
 		p.gap = 100;
-	if (!delay)
-		a->margin += or_zero(sent * (1 - lost) * late);
 	a->cost = p.gap + 100 * lost + delay;
 	claim_arrivals(&p, 100 * lost, delay);
 	if (p.gap)

@@ -26,6 +26,8 @@ NEED_DELAY = {"receive-window", "send-buffer", "latency"}
 # Behind a hop, eth1 is part of the switch, whose limits are all a slower hop's.
 NOT_WITH_HOP = {"bus", "receiver-cpu"}
 OF_THE_MODEL = {"adapter", "pause", "loss", "corruption", "other-traffic"}
+LIMITS_OF_RATE = {"bus", "adapter", "pause", "sender-cpu", "receiver-cpu", "slower-hop",
+                  "other-traffic"}
 LINE_PPS = 8127
 # A shortfall within this many percent is no limit: the docs call that "link".
 MARGIN = {"raw": 1, "tcp": 5}
@@ -131,8 +133,11 @@ def shortfall(percent, kind, lost=0):
 
 def raw_shortfall(port):
     asked = port["streams"][0]["asked"]["wire_bps"] or port["link_bps"]
-    percent = port["rx"]["line_percent"] * port["link_bps"] / min(asked, port["link_bps"])
-    return shortfall(percent, "raw", port["rx"]["lost"])
+    # A delay that is uneven, but does not grow, stretches only the ends of a run.
+    steady = port["rx"]["lost"] == 0 and port["rx"]["delay_growth_percent"] == 0
+    percent = port["tx" if steady else "rx"]["line_percent"]
+    return shortfall(percent * port["link_bps"] / min(asked, port["link_bps"]), "raw",
+                     port["rx"]["lost"])
 
 
 def shortfalls(command, result, cause):
@@ -169,12 +174,17 @@ def cost_of(command, result, cause):
 def true_cause(command, causes, alone):
     """The dearest cause, a stand-in if none cost anything, or None to leave out."""
     costs = [cost_of(command, result, cause) for cause, result in zip(causes, alone)]
+    asked = [float(cause.plant.split()[-1].rstrip("%")) for cause in causes
+             if cause.limit == "requested-rate" and command == "send"]
+    # A limit on the rate costs only what it takes from the rate that was asked for.
+    costs = [max(100 - 100 * (100 - cost) / asked[0], 0)
+             if asked and cost and cause.limit in LIMITS_OF_RATE else cost
+             for cost, cause in zip(costs, causes)]
     if None in costs and max(cost or 0 for cost in costs) < 10:
         return None
     ranked = sorted(zip((cost or 0 for cost in costs), causes), key=lambda pair: -pair[0])
     if not ranked[0][0]:
-        paced = command == "send" and any(c.limit == "requested-rate" for c in causes)
-        return Cause("requested-rate" if paced else "link", "", None, "")
+        return Cause("requested-rate" if asked else "link", "", None, "")
     if len(ranked) > 1 and ranked[1][0] > 0.8 * ranked[0][0]:
         return None
     return ranked[0][1]
