@@ -190,7 +190,7 @@ static int wr_config_checksum(struct wr_sender *sender,
 		return -EINVAL;
 	checksum = &l->checksum[l->nr_checksums++];
 	checksum->offset = nla_get_u32(tb[WIRERATE_A_CHECKSUM_OFFSET]);
-	checksum->zero = tb[WIRERATE_A_CHECKSUM_NONZERO] ? CSUM_MANGLED_0 : 0;
+	checksum->nonzero = tb[WIRERATE_A_CHECKSUM_NONZERO];
 	return wr_check_patch(l, tb[WIRERATE_A_CHECKSUM_OFFSET], 2, extack);
 }
 

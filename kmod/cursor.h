@@ -36,7 +36,16 @@ struct wr_field {
 
 struct wr_checksum {
 	u32 offset;
-	__sum16 zero; /* what to send in place of 0 */
+	bool nonzero; /* 0 is sent as 0xffff */
+};
+
+/*
+ * Where an engine keeps a frame. The engine sets @data, and loading sets @sum
+ * to all that the frame's checksums cover but for what patching writes.
+ */
+struct wr_buffer {
+	u8 *data;
+	u32 sum[WIRERATE_MAX_CHECKSUMS];
 };
 
 /* Checked against the shortest template: nothing here reaches outside one. */
@@ -64,21 +73,34 @@ struct wr_cursor {
 	__be16 stream;
 	__be32 time, seconds;
 
-	/* The batch in hand: the engine's buffers, and what each checksum gains. */
-	u8 *data[WR_BATCH];
-	u64 sum[WIRERATE_MAX_CHECKSUMS + 1][WR_BATCH];
+	/* Whether buffers are loaded once, and not for each frame. */
+	bool prebuilt;
+	/* As bits: the fields that are patched, and the checksums they feed. */
+	u32 patched_fields, patched_sums;
+	/* What each checksum gains from the fields, for the batch in hand. */
+	u64 gain[WIRERATE_MAX_CHECKSUMS + 1][WR_BATCH];
 
 	struct wr_layout layout; /* a copy, on the worker's node */
 };
 
 void wr_cursor_init(struct wr_cursor *c, const struct wr_layout *layout,
 		    u32 worker, u64 index);
+/*
+ * Returns the size for a ring of buffers: about @slots, and at most @most. If
+ * it can, it picks one at which each buffer always meets the same template, and
+ * sets c->prebuilt. Then a multiple of @step is preferred.
+ */
+u32 wr_cursor_fit(struct wr_cursor *c, u32 slots, u32 most, u32 step);
 void wr_cursor_set_time(struct wr_cursor *c, u64 now);
 /*
- * Turns c->data[] into the next @n frames, without moving. Each buffer holds a
- * copy of its template, patched before or not.
+ * These two make the next @n frames in @ring, from buffer @first on, without
+ * moving. Loading writes what the buffer can keep, and patching the rest, for a
+ * batch at most. A buffer must be patched at the place where it was loaded.
  */
-void wr_cursor_patch(struct wr_cursor *c, u32 n);
+void wr_cursor_load(struct wr_cursor *c, struct wr_buffer *ring, u32 first,
+		    u32 n);
+void wr_cursor_patch(struct wr_cursor *c, const struct wr_buffer *ring,
+		     u32 first, u32 n);
 /* Steps over @n frames, and returns their bytes. */
 u64 wr_cursor_advance(struct wr_cursor *c, u32 n);
 
@@ -89,15 +111,6 @@ static inline const struct wr_frame *wr_cursor_peek(const struct wr_cursor *c,
 	const struct wr_layout *l = &c->layout;
 
 	return l->first + (u32)(c->frame - l->first + ahead) % l->nr_frames;
-}
-
-/* Copies that template to @data, and returns its length. */
-static inline u32 wr_cursor_copy(const struct wr_cursor *c, u32 ahead, u8 *data)
-{
-	const struct wr_frame *frame = wr_cursor_peek(c, ahead);
-
-	memcpy(data, c->layout.bytes + frame->offset, frame->len);
-	return frame->len;
 }
 
 #endif

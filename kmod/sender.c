@@ -60,6 +60,24 @@ int wr_sender_place(struct wr_sender *sender, u32 cpu, u32 queue)
 	return 0;
 }
 
+/*
+ * Returns how many slots the stream's pool is to have, and charges the run for
+ * them; 0 if the run may not have the memory. wr_cursor_fit() has the rest.
+ */
+u32 wr_stream_size_pool(struct wr_stream *s, u32 slots, u32 step,
+			size_t slot_bytes, struct netlink_ext_ack *extack)
+{
+	u32 most = min_t(size_t, WIRERATE_MAX_POOL_BYTES / slot_bytes,
+			 WIRERATE_MAX_SLOTS);
+
+	slots = wr_cursor_fit(&s->cursor, slots, most, step);
+	if (wr_run_charge(s->sender->port.run, slots * slot_bytes, extack))
+		return 0;
+	s->charged = slots * slot_bytes;
+	s->pool_bytes = s->charged;
+	return slots;
+}
+
 static bool wr_engine_suits(const struct wr_engine *engine,
 			    const struct net_device *dev)
 {

@@ -67,6 +67,8 @@ int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack);
 void wr_sender_release(struct wr_sender *sender);
 void wr_sender_free(struct wr_sender *sender);
 
+u32 wr_stream_size_pool(struct wr_stream *s, u32 slots, u32 step,
+			size_t slot_bytes, struct netlink_ext_ack *extack);
 bool wr_stream_is_local(u32 id);
 
 #endif

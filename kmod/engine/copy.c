@@ -20,6 +20,7 @@ struct wr_copy {
 	struct socket *account;
 	u32 truesize;
 	struct sk_buff *batch[WR_COPY_BATCH];
+	struct wr_buffer buffer[WR_COPY_BATCH];
 };
 
 static int wr_copy_init(struct wr_stream *s, struct netlink_ext_ack *extack)
@@ -72,13 +73,15 @@ static u32 wr_copy_build(struct wr_stream *s, u32 n)
 			wr_stream_refused(s, NET_XMIT_DROP);
 			break;
 		}
-		__skb_put(skb, wr_cursor_copy(c, built, skb->data));
-		wr_skb_set_protocol(skb);
+		copy->buffer[built].data =
+			__skb_put(skb, wr_cursor_peek(c, built)->len);
 		skb_set_owner_w(skb, copy->account->sk);
 		copy->batch[built] = skb;
-		c->data[built] = skb->data;
 	}
-	wr_cursor_patch(c, built);
+	wr_cursor_load(c, copy->buffer, 0, built);
+	wr_cursor_patch(c, copy->buffer, 0, built);
+	for (u32 i = 0; i < built; i++)
+		wr_skb_set_protocol(copy->batch[i]);
 	return built;
 }
 

@@ -6,11 +6,15 @@
 
 static const char *const wr_pool_drivers[] = { WR_POOL_DRIVERS, NULL };
 
-static void wr_pool_load(const struct wr_cursor *c, struct sk_buff **slot,
-			 u32 n)
+static void wr_pool_load(struct wr_cursor *c, struct wr_ring *ring, u32 n)
 {
-	for (u32 i = 0; i < n; i++)
-		__skb_set_length(slot[i], wr_cursor_copy(c, i, slot[i]->data));
+	for (u32 i = 0; i < n; i++) {
+		struct sk_buff *skb = ring->skb[ring->next + i];
+
+		__skb_set_length(skb, wr_cursor_peek(c, i)->len);
+		ring->buffer[ring->next + i].data = skb->data;
+	}
+	wr_cursor_load(c, ring->buffer, ring->next, n);
 }
 
 static int wr_pool_init(struct wr_stream *s, struct netlink_ext_ack *extack)
@@ -20,7 +24,8 @@ static int wr_pool_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 
 	if (err)
 		return err;
-	wr_pool_load(&s->cursor, ring->skb, ring->size);
+	if (s->cursor.prebuilt)
+		wr_pool_load(&s->cursor, ring, ring->size + WR_BATCH);
 	/*
 	 * A driver that takes a frame for IP or VLAN looks inside it, and ixgbe
 	 * may then program filters or rewrite the priority.
@@ -37,9 +42,9 @@ static u32 wr_pool_xmit(struct wr_stream *s, u32 n)
 	n = wr_ring_take(s, n);
 	if (!n)
 		return 0;
-	if (!ring->prebuilt)
-		wr_pool_load(&s->cursor, ring->skb + ring->next, n);
-	wr_cursor_patch(&s->cursor, n);
+	if (!s->cursor.prebuilt)
+		wr_pool_load(&s->cursor, ring, n);
+	wr_cursor_patch(&s->cursor, ring->buffer, ring->next, n);
 	return wr_ring_send(s, n);
 }
 

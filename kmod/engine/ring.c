@@ -1,42 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "ring.h"
-#include "run.h"
-
-/*
- * The slots asked for, within the cap on memory. If a whole number of rounds
- * of the templates fits, each slot can keep its template for good.
- */
-static u32 wr_ring_size(const struct wr_stream *s, size_t slot_bytes,
-			bool *prebuilt)
-{
-	u32 most = min_t(size_t, WIRERATE_MAX_POOL_BYTES / slot_bytes,
-			 WIRERATE_MAX_SLOTS);
-	u32 templates = s->cursor.layout.nr_frames;
-	u32 slots = min(s->sender->config.slots, most);
-
-	*prebuilt = templates <= most;
-	if (!*prebuilt)
-		return slots;
-	return min(roundup(slots, templates), rounddown(most, templates));
-}
 
 int wr_ring_fill(struct wr_stream *s, wr_slot_fn *make, u32 len,
 		 size_t slot_bytes, struct netlink_ext_ack *extack)
 {
+	u32 slots = wr_stream_size_pool(s, s->sender->config.slots, 1,
+					slot_bytes, extack);
+	u32 listed = slots + WR_BATCH;
 	struct wr_ring *ring;
-	bool prebuilt;
-	u32 slots = wr_ring_size(s, slot_bytes, &prebuilt);
 
-	if (wr_run_charge(s->sender->port.run, slots * slot_bytes, extack))
+	if (!slots)
 		return -ENOMEM;
-	s->charged = slots * slot_bytes;
-	s->pool_bytes = s->charged;
-
-	ring = kvzalloc_node(struct_size(ring, slot, slots + WR_BATCH),
+	ring = kvzalloc_node(struct_size(ring, slot, listed) +
+				     listed * sizeof(*ring->buffer),
 			     GFP_KERNEL_ACCOUNT, cpu_to_node(s->cpu));
 	if (!ring)
 		return -ENOMEM;
-	ring->prebuilt = prebuilt;
+	ring->buffer = (struct wr_buffer *)(ring->slot + listed);
 	s->priv = ring;
 	for (; ring->size < slots; ring->size++) {
 		ring->slot[ring->size] = make(s, len);
@@ -101,12 +81,8 @@ u32 wr_ring_take(struct wr_stream *s, u32 n)
 	/* Spinning on the lock would hold up the completions that we await. */
 	if (netif_xmit_frozen_or_stopped(wr_stream_txq(s)))
 		return 0;
-	for (taken = 0; taken < n && wr_slot_is_free(slot[taken]); taken++) {
-		struct sk_buff *skb = slot[taken];
-
-		refcount_set(&skb->users, 2);
-		s->cursor.data[taken] = skb->data;
-	}
+	for (taken = 0; taken < n && wr_slot_is_free(slot[taken]); taken++)
+		refcount_set(&slot[taken]->users, 2);
 	return taken;
 }
 

@@ -11,9 +11,8 @@
 
 struct wr_ring {
 	u32 next, size;
-	/* Whether each slot always meets the same template. */
-	bool prebuilt;
-	/* The first slots are listed again at the end, so no batch wraps. */
+	/* Both list the first slots again at the end, so no batch wraps. */
+	struct wr_buffer *buffer;
 	union {
 		DECLARE_FLEX_ARRAY(void *, slot);
 		DECLARE_FLEX_ARRAY(struct sk_buff *, skb);
@@ -40,8 +39,8 @@ void wr_ring_uninit(struct wr_stream *s);
 u32 wr_ring_held(struct wr_stream *s);
 
 /*
- * Takes up to @n free slots, from ring->next on, and points the cursor at their
- * data. Returns how many; wr_ring_send() must follow.
+ * Takes up to @n free slots, from ring->next on. Returns how many;
+ * wr_ring_send() must follow.
  */
 u32 wr_ring_take(struct wr_stream *s, u32 n);
 /* Offers the @n slots taken, and returns how many were accepted. */

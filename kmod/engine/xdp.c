@@ -50,11 +50,15 @@ static void *wr_xdp_make(const struct wr_stream *s, u32 len)
 	return &slot->frame;
 }
 
-static void wr_xdp_load(const struct wr_cursor *c, struct xdp_frame **frame,
-			u32 n)
+static void wr_xdp_load(struct wr_cursor *c, struct wr_ring *ring, u32 n)
 {
-	for (u32 i = 0; i < n; i++)
-		frame[i]->len = wr_cursor_copy(c, i, frame[i]->data);
+	for (u32 i = 0; i < n; i++) {
+		struct xdp_frame *frame = ring->frame[ring->next + i];
+
+		frame->len = wr_cursor_peek(c, i)->len;
+		ring->buffer[ring->next + i].data = frame->data;
+	}
+	wr_cursor_load(c, ring->buffer, ring->next, n);
 }
 
 /* The CPU picks the ring, which it shares with its own receive path. */
@@ -93,7 +97,8 @@ static int wr_xdp_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	if (err)
 		return err;
 	ring = s->priv;
-	wr_xdp_load(&s->cursor, ring->frame, ring->size);
+	if (s->cursor.prebuilt)
+		wr_xdp_load(&s->cursor, ring, ring->size + WR_BATCH);
 	return 0;
 }
 
@@ -114,15 +119,13 @@ static u32 wr_xdp_xmit(struct wr_stream *s, u32 n)
 	size_t ready;
 	int sent;
 
-	for (ready = 0; ready < n && wr_xdp_is_free(frame[ready]); ready++) {
+	for (ready = 0; ready < n && wr_xdp_is_free(frame[ready]); ready++)
 		page_ref_inc(wr_xdp_page(frame[ready]));
-		c->data[ready] = frame[ready]->data;
-	}
 	if (!ready)
 		return 0;
-	if (!ring->prebuilt)
-		wr_xdp_load(c, frame, ready);
-	wr_cursor_patch(c, ready);
+	if (!c->prebuilt)
+		wr_xdp_load(c, ring, ready);
+	wr_cursor_patch(c, ring->buffer, ring->next, ready);
 
 	sent = wr_xdp_offer(s, frame, ready);
 	if (unlikely(sent < 0)) {
