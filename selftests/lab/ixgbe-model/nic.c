@@ -19,8 +19,12 @@ enum {
 	 */
 	CFG_SINK = 0xf4,
 	CFG_UNPLUGGED = 0xf5,
+	CFG_QUEUES_ENABLED = 0xf6,
+	CFG_BROKEN_RULES = 0xf7, /* a bit each; any write clears them */
 
 	COMMAND_MASTER = 4,
+	CFG_RESET = CFG_PCIE + 0x09, /* the top byte of the device control */
+	RESET_FUNCTION = 0x80,
 	MSIX_MASK_ALL = 0x40, /* in the top byte of the message control word */
 	MSIX_ENABLE = 0x80,
 	MSIX_PBA = 0x2000,
@@ -34,11 +38,15 @@ static unsigned int msix_capability(const struct nic *n)
 	return n->is_82599 ? 0x70 : 0x60;
 }
 
+bool port_is_master(const struct nic *n)
+{
+	return n->config[CFG_COMMAND] & COMMAND_MASTER;
+}
+
 bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,
 	      bool to_guest)
 {
-	if (n->config[CFG_COMMAND] & COMMAND_MASTER &&
-	    n->host->dma(n->ctx, addr, buf, len, to_guest))
+	if (port_is_master(n) && n->host->dma(n->ctx, addr, buf, len, to_guest))
 		return true;
 	fprintf(stderr,
 		"ixgbe-model: port %u: DMA %s of %zu bytes at %#llx failed\n",
@@ -161,6 +169,8 @@ static void mac_reset(struct nic *n)
 	n->cause = 0;
 	n->enabled = 0;
 	n->tx_waiting = 0;
+	n->tx_switching = 0;
+	n->unannounced_reset = false;
 	n->other_cause = 0;
 	n->other_enabled = 0;
 	n->other_sent = false;
@@ -196,17 +206,26 @@ static uint32_t link_speed_bits(const struct nic *n)
 	return n->knob[KNOB_LINK] >= 1000 ? LINKS_1G_82599 : LINKS_100M_82599;
 }
 
+/* The 82599 has registers for twice the queues of its plain layout. */
+static bool is_tx_ring(const struct nic *n, uint32_t offset)
+{
+	return offset >= TX_RING(0) &&
+	       offset < TX_RING(n->is_82599 ? 2 * QUEUES : QUEUES);
+}
+
 static uint32_t reg_read(struct nic *n, uint32_t offset)
 {
 	uint32_t value = REG(n, offset);
 
+	if (is_tx_ring(n, offset))
+		return queue_read(n, offset);
 	switch (offset) {
 	case STATUS:
 		return (n->index & 1) << 2;
 	case LINKS:
 		return n->link_up ? LINKS_UP | link_speed_bits(n) : 0;
 	case EEC:
-		return EEC_DEFAULT;
+		return eeprom_pins_read(n);
 	case FWSM:
 		return FWSM_VALID;
 	case MSRWD: /* CX4 has no PHY, so MDIO floats high */
@@ -278,11 +297,15 @@ static bool interrupt_write(struct nic *n, uint32_t offset, uint32_t value)
 static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 		      int64_t now)
 {
-	bool tx_ring = offset >= TX_RING(0) && offset < TX_RING(QUEUES);
 	bool rx_ring = offset >= RX_RING(0) && offset < RX_RING(QUEUES);
 
 	if (interrupt_write(n, offset, value))
 		return;
+	if (is_tx_ring(n, offset)) {
+		queue_write(n, offset, value, now);
+		schedule_advance(n, now);
+		return;
+	}
 
 	/* Whatever the driver starts and then polls for is finished at once. */
 	switch (offset) {
@@ -293,6 +316,9 @@ static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 			schedule_advance(n, now);
 			return;
 		}
+		break;
+	case EEC:
+		eeprom_pins_write(n, value);
 		break;
 	case EERD:
 		value = (uint32_t)n->eeprom[value >> 2 & 0xff] << 16 |
@@ -311,21 +337,19 @@ static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 		value &= ~3u;
 		break;
 	}
-	if ((tx_ring || rx_ring) && offset % 0x40 == RING_CTL)
+	if (rx_ring && offset % 0x40 == RING_CTL)
 		value &= ~RING_FLUSH;
 	REG(n, offset) = value;
 
-	if (tx_ring && offset % 0x40 == RING_TAIL) {
-		n->tx_waiting |= 1ull << (offset - TX_RING(0)) / 0x40;
-		schedule_advance(n, now);
-	} else if (rx_ring || offset == RXCTRL ||
-		   (offset >= srrctl(0) && offset <= srrctl(15))) {
+	if (rx_ring || offset == RXCTRL ||
+	    (offset >= srrctl(0) && offset <= srrctl(15)))
 		rx_resume(n, now);
-	}
 }
 
 uint32_t nic_bar_read(struct nic *n, int bar, uint32_t offset)
 {
+	if (n->removed)
+		return ~0u;
 	if (bar == NIC_REG_BAR) {
 		int64_t now = catch_up(n);
 		uint32_t value = reg_read(n, offset);
@@ -344,6 +368,8 @@ void nic_bar_write(struct nic *n, int bar, uint32_t offset, uint32_t value)
 {
 	int64_t now = catch_up(n);
 
+	if (n->removed)
+		return;
 	if (bar == NIC_REG_BAR)
 		reg_write(n, offset, value, now);
 	else if (offset < sizeof(n->msix))
@@ -388,8 +414,9 @@ static void config_reset(struct nic *n)
 
 	config_define(n, CFG_PCIE, 4, 2 << 16 | 0x10,
 		      0); /* version 2 endpoint */
-	config_define(n, CFG_PCIE + 0x04, 4, 1,
-		      0); /* payloads up to 256 bytes */
+	/* Payloads up to 256 bytes. Only the 82599 can reset one function. */
+	config_define(n, CFG_PCIE + 0x04, 4, (n->is_82599 ? BIT(28) : 0) | 1,
+		      0);
 	config_define(n, CFG_PCIE + 0x08, 2, 0x2000,
 		      0x7fff); /* device control */
 	/*
@@ -410,9 +437,34 @@ uint32_t nic_config_read(struct nic *n, uint32_t addr, int len)
 {
 	uint32_t value = 0;
 
+	if (n->removed)
+		return ~0u >> (32 - 8 * len);
+	if (addr / 4 == CFG_QUEUES_ENABLED / 4) {
+		settle(n, catch_up(n));
+		n->config[CFG_QUEUES_ENABLED] = queues_enabled(n);
+		n->config[CFG_BROKEN_RULES] = n->broken_rules;
+	}
 	if (addr + len <= sizeof(n->config))
 		memcpy(&value, n->config + addr, len);
 	return value;
+}
+
+/* No driver has asked for this one, so none can know to keep off the rings. */
+static void bus_reset(struct nic *n, int64_t now)
+{
+	nic_power_on(n);
+	n->unannounced_reset = true;
+	link_restart(n, now);
+	schedule_advance(n, now);
+	settle(n, now);
+}
+
+void port_set_removed(struct nic *n, bool removed)
+{
+	int64_t now = catch_up(n);
+
+	n->removed = removed;
+	bus_reset(n, now);
 }
 
 void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
@@ -421,6 +473,15 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 	uint32_t speed = n->knob[KNOB_LINK];
 	bool was_plugged = cable_plugged(n);
 
+	if (n->removed)
+		return;
+	if (n->is_82599 && CFG_RESET - addr < (uint32_t)len &&
+	    value >> 8 * (CFG_RESET - addr) & RESET_FUNCTION) {
+		bus_reset(n, now);
+		return;
+	}
+	if (addr == CFG_BROKEN_RULES)
+		n->broken_rules = 0;
 	for (; len && addr < sizeof(n->config); len--, addr++, value >>= 8)
 		n->config[addr] ^= (n->config[addr] ^ value) &
 				   n->config_writable[addr];
@@ -472,8 +533,7 @@ void nic_power_on(struct nic *n)
 {
 	if (!n->pcie_gen)
 		n->pcie_gen = n->is_82599 ? 2 : 1;
-	/* An empty EEPROM is valid once its first 64 words add up to this. */
-	n->eeprom[0x3f] = 0xbaba;
+	eeprom_init(n);
 	for (unsigned int v = 0; v < VECTORS; v++)
 		n->msix[v].masked = 1;
 	n->msix_pending = 0;

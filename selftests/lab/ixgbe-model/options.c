@@ -19,7 +19,10 @@ const char *const nic_option_names[] = {
 	[KNOB_CORRUPT_OFFSET] = "corrupt-offset",
 	[KNOB_LINK_UP_MS] = "link-up-ms",
 	[KNOB_SILENT_MS] = "silent-ms",
+	[KNOB_STUCK] = "stuck",
+	[KNOB_QUIET] = "quiet",
 	"chip",
+	"slot",
 	"wire",
 	"tick-ns",
 	"pcie-gen",
@@ -37,6 +40,8 @@ const struct knob_spec knob_specs[KNOBS] = {
 	[KNOB_CORRUPT_OFFSET] = { 0x8c, 65535 },
 	[KNOB_LINK_UP_MS] = { 0x90, 3600000 },
 	[KNOB_SILENT_MS] = { 0x94, 3600000 },
+	[KNOB_STUCK] = { 0x98, 1 },
+	[KNOB_QUIET] = { 0x9c, 1 },
 	[KNOB_LINK] = { 0xd8, 10000 },
 	[KNOB_BUS_MBPS] = { 0xdc, 1000000 },
 	[KNOB_BUS_FRAME_BYTES] = { 0xe0, 65535 },
@@ -85,10 +90,22 @@ static const char *open_pcap(struct nic *n, const char *path)
 	return NULL;
 }
 
+static const char *set_slot(struct nic *n, const char *value)
+{
+	bool removed = n->removed;
+	const char *complaint = parse_choice(value, "in", "out", &removed);
+
+	if (removed != n->removed)
+		port_set_removed(n, removed);
+	return complaint;
+}
+
 const char *nic_set_option(struct nic *n, const char *name, const char *value)
 {
 	if (!strcmp(name, "chip"))
 		return parse_choice(value, "82598", "82599", &n->is_82599);
+	if (!strcmp(name, "slot"))
+		return set_slot(n, value);
 	if (!strcmp(name, "wire"))
 		return parse_choice(value, "cable", "sink", &n->sink);
 	if (!strcmp(name, "link") && strcmp(value, "100") &&

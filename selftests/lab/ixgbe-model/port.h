@@ -44,7 +44,33 @@ enum knob {
 	KNOB_CORRUPT_OFFSET,
 	KNOB_LINK_UP_MS,
 	KNOB_SILENT_MS,
+	KNOB_STUCK,
+	KNOB_QUIET,
 	KNOBS
+};
+
+/* What a card does not forgive. README.md explains each. */
+enum rule {
+	RULE_NO_SUCH_QUEUE,
+	RULE_RING_SHAPE,
+	RULE_RING_IN_USE,
+	RULE_TAIL,
+	RULE_DESCRIPTOR,
+	RULE_REPORTS,
+	RULE_DMA,
+};
+
+/* What the model knows of a transmit queue, beyond its registers. */
+struct tx_queue {
+	struct tx_context context;
+	unsigned int unreported; /* descriptors since the last report */
+	int64_t switch_at; /* when the enable bit follows what was written */
+};
+
+/* The EEPROM's serial interface, since it was last selected. */
+struct spi {
+	uint32_t pins, received;
+	unsigned int clocks;
 };
 
 struct knob_spec {
@@ -67,7 +93,7 @@ struct nic {
 	struct nic *peer;
 
 	/* Options */
-	bool is_82599, sink, unplugged;
+	bool is_82599, sink, unplugged, removed;
 	uint32_t knob[KNOBS];
 	unsigned int tick_ns, pcie_gen, pcie_width;
 	unsigned int snaplen;
@@ -76,6 +102,7 @@ struct nic {
 	/* What the guest addresses */
 	uint8_t config[256], config_writable[256];
 	uint16_t eeprom[256];
+	struct spi spi;
 	uint32_t regs[NIC_REG_BAR_SIZE / 4];
 	struct {
 		uint32_t addr_lo, addr_hi, data, masked;
@@ -98,7 +125,10 @@ struct nic {
 	int64_t xoff_again;
 
 	/* Transmit */
-	struct tx_context tx_context[QUEUES];
+	struct tx_queue tx_queue[QUEUES];
+	uint64_t tx_switching; /* queues that are being enabled or disabled */
+	bool unannounced_reset; /* by the bus, with none by a driver since */
+	uint32_t broken_rules;
 	uint64_t tx_waiting; /* rings that may hold a frame */
 	unsigned int tx_turn;
 	int64_t wire_free; /* when the next frame may start */
@@ -141,10 +171,14 @@ static inline struct bus *bus_of(struct nic *n)
 
 static inline bool cable_plugged(const struct nic *n)
 {
-	return !n->unplugged && !(n->peer && n->peer->unplugged);
+	return !n->unplugged && !n->removed &&
+	       !(n->peer && (n->peer->unplugged || n->peer->removed));
 }
 
 /* nic.c */
+bool port_is_master(const struct nic *n);
+/* Pulls the port out of its slot with no warning, or puts it back. */
+void port_set_removed(struct nic *n, bool removed);
 bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,
 	      bool to_guest);
 void port_queue_event(struct nic *n, unsigned int queue, bool tx);
@@ -159,6 +193,22 @@ void port_queue_event(struct nic *n, unsigned int queue, bool tx);
 void schedule_advance(struct nic *card, int64_t now);
 /* When the port next needs schedule_advance(). */
 int64_t schedule_alarm(struct nic *n, int64_t now);
+
+/* eeprom.c */
+void eeprom_init(struct nic *n);
+uint32_t eeprom_pins_read(const struct nic *n);
+void eeprom_pins_write(struct nic *n, uint32_t value);
+
+/* queue.c */
+void rule_broken(struct nic *n, enum rule rule, unsigned int queue);
+/* @offset is that of a transmit queue's register. */
+uint32_t queue_read(struct nic *n, uint32_t offset);
+void queue_write(struct nic *n, uint32_t offset, uint32_t value, int64_t now);
+void queues_update(struct nic *n, int64_t now);
+unsigned int queues_enabled(const struct nic *n);
+/* DMA for a queue, which must not fail while the port may use the bus. */
+bool queue_dma(struct nic *n, unsigned int queue, uint64_t addr, void *buf,
+	       size_t len, bool to_guest);
 
 /* tx.c */
 int64_t tx_due(struct nic *n);

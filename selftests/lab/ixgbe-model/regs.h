@@ -32,6 +32,12 @@
 #define EEC 0x10010
 #define EEC_DEFAULT \
 	(BIT(8) | BIT(9) | BIT(10) | 2 << 11) /* present, loaded, 256 words */
+#define EEC_CLOCK BIT(0)
+#define EEC_DESELECT BIT(1)
+#define EEC_DATA_IN BIT(2)
+#define EEC_DATA_OUT BIT(3)
+#define EEC_REQUEST BIT(6)
+#define EEC_GRANT BIT(7)
 #define EERD 0x10014
 #define EERD_DONE BIT(1)
 #define FWSM 0x10148
@@ -73,8 +79,10 @@
 #define RING_TAIL 0x18
 #define RING_CTL 0x28
 #define RING_ENABLE BIT(25)
+#define RING_WTHRESH (0x7f << 16)
 #define RING_FLUSH BIT(26)
 #define RING_VME BIT(30)
+#define MTQC 0x08120
 
 /* Receive */
 #define SRRCTL_DROP BIT(28)
@@ -151,9 +159,11 @@
 #define TXD_EOP BIT(24)
 #define TXD_IFCS BIT(25)
 #define TXD_RS BIT(27)
+#define TXD_DEXT BIT(29)
 #define TXD_VLE BIT(30)
 #define TXD_TSE BIT(31)
 #define TXD_DD BIT(0)
+#define TXD_PAYLEN(options) ((options) >> 14)
 #define TXD_IXSM BIT(8)
 #define TXD_TXSM BIT(9)
 #define TXC_IPV4 BIT(10) /* in a context descriptor's command word */

@@ -55,6 +55,7 @@ static void finish(struct nic *n, int64_t now)
 	if (!n->tx_waiting || !n->link_up)
 		wire_wait(n, now);
 	link_update(n, now);
+	queues_update(n, now);
 }
 
 void schedule_advance(struct nic *card, int64_t now)

@@ -6,7 +6,9 @@
 #include "ring.h"
 
 enum {
-	MAX_SEND = 256 << 10
+	MAX_SEND = 256 << 10,
+	/* The adapter holds 40, and Intel's own drivers stay within this. */
+	MAX_UNREPORTED = 32,
 };
 
 enum {
@@ -118,14 +120,25 @@ static void tx_segment(struct nic *n, const struct tx_context *c,
 	}
 }
 
+/* A report is a whole descriptor, in which only the done bit means anything. */
+static void tx_report(struct nic *n, unsigned int queue, uint64_t addr)
+{
+	struct tx_descriptor done = { .options = TXD_DD };
+
+	queue_dma(n, queue, addr, &done, sizeof(done), true);
+	port_queue_event(n, queue, true);
+	n->tx_queue[queue].unreported = 0;
+}
+
 /* Sends the next packet of a ring; false if the ring holds no complete one. */
 static bool tx_packet(struct nic *n, unsigned int queue)
 {
 	static uint8_t send[MAX_SEND + VLAN_TAG];
-	struct tx_context *context = &n->tx_context[queue];
+	struct tx_context *context = &n->tx_queue[queue].context;
 	struct ring r = ring_load(n, TX_RING(queue));
 	struct tx_descriptor d, first = { 0 };
 	bool intact = true;
+	unsigned int taken = 0;
 	size_t len = 0;
 	uint64_t addr;
 
@@ -135,8 +148,13 @@ static bool tx_packet(struct nic *n, unsigned int queue)
 		if (!r.ready)
 			return false;
 		addr = ring_take(&r);
-		if (!port_dma(n, addr, &d, sizeof(d), false))
+		if (!queue_dma(n, queue, addr, &d, sizeof(d), false))
 			return false;
+		if (!(d.command & TXD_DEXT)) {
+			rule_broken(n, RULE_DESCRIPTOR, queue);
+			return false;
+		}
+		taken++;
 		if ((d.command & TXD_TYPE) == TXD_CONTEXT) {
 			*context = tx_parse_context(&d);
 			continue;
@@ -145,7 +163,7 @@ static bool tx_packet(struct nic *n, unsigned int queue)
 			first = d;
 		part = d.command & TXD_LENGTH;
 		if (len + part <= MAX_SEND &&
-		    port_dma(n, d.buffer, send + len, part, false))
+		    queue_dma(n, queue, d.buffer, send + len, part, false))
 			len += part;
 		else
 			intact = false;
@@ -153,18 +171,22 @@ static bool tx_packet(struct nic *n, unsigned int queue)
 			break;
 	}
 
+	if (first.options & TXD_DD || (intact && !(first.command & TXD_TSE) &&
+				       TXD_PAYLEN(first.options) != len))
+		rule_broken(n, RULE_DESCRIPTOR, queue);
 	if (intact && first.command & TXD_TSE)
 		tx_segment(n, context, &first, send, len);
 	else if (intact)
 		tx_finish(n, context, &first, send, len, 0);
 
 	REG(n, TX_RING(queue) + RING_HEAD) = r.head;
-	if (d.command & TXD_RS) {
-		uint32_t done = TXD_DD;
-
-		port_dma(n, addr + 12, &done, sizeof(done), true);
-		port_queue_event(n, queue, true);
-	}
+	n->tx_queue[queue].unreported += taken;
+	if (n->tx_queue[queue].unreported > MAX_UNREPORTED ||
+	    (!(d.command & TXD_RS) &&
+	     REG(n, TX_RING(queue) + RING_CTL) & RING_WTHRESH))
+		rule_broken(n, RULE_REPORTS, queue);
+	if (d.command & TXD_RS)
+		tx_report(n, queue, addr);
 	return true;
 }
 
