@@ -30,6 +30,7 @@ definitions:
       - inject
       - offload
       - xdp
+      - direct
   - type: enum
     name: timing
     entries:
@@ -245,6 +246,11 @@ attribute-sets:
       - name: starved-ns
         type: u64
         doc: The part of that time which this stream's queue did not outlast.
+      - name: hardware-queue
+        type: u32
+        doc: >-
+          The spare queue that the direct engine sends on. Of the driver's
+          queue it only borrows the lock.
   - name: receiver
     attributes:
       - { name: pad, type: pad }

@@ -3,6 +3,7 @@
 #include <linux/cpuhotplug.h>
 #include <linux/suspend.h>
 
+#include "engine/hwqueue.h"
 #include "notifier.h"
 #include "port.h"
 #include "run.h"
@@ -26,7 +27,7 @@ static void wr_port_event(struct wr_port *port, unsigned long event)
 	case NETDEV_GOING_DOWN:
 		/* Count what the ring holds before the driver throws it out. */
 		wr_port_fail(port, WIRERATE_END_LINK_DOWN);
-		wr_run_halt(port->run);
+		wr_run_quiesce(port->run);
 		break;
 	case NETDEV_UNREGISTER:
 		/* The device was closed first; this is the reason behind it. */
@@ -62,6 +63,7 @@ static int wr_netdev_event(struct notifier_block *nb, unsigned long event,
 		}
 	}
 	mutex_unlock(&wr_lock);
+	wr_hwqs_event(dev, event);
 	return NOTIFY_DONE;
 }
 

@@ -122,6 +122,9 @@ static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 	wr_put64(r, WIRERATE_A_STREAM_ABSENT_NS,
 		 s->worker ? READ_ONCE(s->worker->absent_ns) : 0);
 	wr_put64(r, WIRERATE_A_STREAM_STARVED_NS, READ_ONCE(stats->starved_ns));
+	if (s->hardware_queue)
+		wr_put32(r, WIRERATE_A_STREAM_HARDWARE_QUEUE,
+			 s->hardware_queue);
 }
 
 static void wr_dump_streams(struct wr_report *r)

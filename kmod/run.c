@@ -188,6 +188,15 @@ void wr_run_halt(struct wr_run *run)
 	wr_workers_join(run);
 }
 
+void wr_run_quiesce(struct wr_run *run)
+{
+	struct wr_sender *sender;
+
+	wr_run_halt(run);
+	list_for_each_entry(sender, &run->senders, node)
+		wr_sender_stop(sender);
+}
+
 /*
  * An adapter drops its carrier while its queues or its MTU change, and that is
  * all that a worker sees. Now, under RTNL, the change is complete. A loss of
@@ -225,7 +234,7 @@ void wr_run_settle(struct wr_run *run)
 	    (was != WIRERATE_STATE_SENDING && !READ_ONCE(run->end)))
 		return;
 
-	wr_run_halt(run);
+	wr_run_quiesce(run);
 	wr_run_find_causes(run);
 	list_for_each_entry(sender, &run->senders, node)
 		wr_sender_release(sender);

@@ -69,12 +69,14 @@ int wr_run_start(struct wr_run *run, struct netlink_ext_ack *extack);
 /*
  * Every run ends through the same three steps. wr_run_end() records why and
  * tells the workers, which drain and exit. wr_run_halt() waits for them, and
- * cuts the draining short. wr_run_settle() lets go of the devices; a work item
- * sees to that unless the caller cannot wait. The counts stay until
+ * cuts the draining short; under RTNL, wr_run_quiesce() also stops the queues
+ * that the run has to itself. wr_run_settle() lets go of the devices; a work
+ * item sees to that unless the caller cannot wait. The counts stay until
  * wr_run_delete().
  */
 void wr_run_end(struct wr_run *run, enum wirerate_end why);
 void wr_run_halt(struct wr_run *run);
+void wr_run_quiesce(struct wr_run *run);
 void wr_run_settle(struct wr_run *run);
 void wr_run_stop(struct wr_run *run, enum wirerate_part part);
 void wr_run_delete(struct wr_run *run);

@@ -13,6 +13,7 @@ static const struct wr_engine *const wr_engines[] = {
 	[WIRERATE_ENGINE_INJECT] = &wr_engine_inject,
 	[WIRERATE_ENGINE_OFFLOAD] = &wr_engine_offload,
 	[WIRERATE_ENGINE_XDP] = &wr_engine_xdp,
+	[WIRERATE_ENGINE_DIRECT] = &wr_engine_direct,
 };
 
 /* The lock covers the list, which receivers read from softirqs. */
@@ -143,6 +144,28 @@ static int wr_sender_build(struct wr_sender *sender,
 	return 0;
 }
 
+/* Claims the port and starts every stream, or leaves neither. */
+static int wr_sender_start(struct wr_sender *sender,
+			   struct netlink_ext_ack *extack)
+{
+	int err = wr_port_claim(&sender->port, extack);
+
+	if (err)
+		return err;
+	for (u32 i = 0; !err && i < sender->nr_streams; i++) {
+		struct wr_stream *s = sender->stream[i];
+
+		if (s->engine->start)
+			err = s->engine->start(s, extack);
+	}
+	if (err) {
+		list_del(&sender->port.node);
+		wr_sender_stop(sender);
+		wr_sender_release(sender);
+	}
+	return err;
+}
+
 /* Builds the pools with no lock held, then joins the run in one step. */
 int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack)
 {
@@ -164,7 +187,7 @@ int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack)
 		NL_SET_ERR_MSG(extack, "too many streams in the run");
 		err = -E2BIG;
 	} else {
-		err = wr_port_claim(&sender->port, extack);
+		err = wr_sender_start(sender, extack);
 	}
 	if (!err) {
 		list_add_tail(&sender->node, &run->senders);
@@ -173,6 +196,19 @@ int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack)
 	mutex_unlock(&wr_lock);
 	rtnl_unlock();
 	return err;
+}
+
+/* The workers have finished, or have yet to be made. */
+void wr_sender_stop(struct wr_sender *sender)
+{
+	ASSERT_RTNL();
+
+	for (u32 i = 0; i < sender->nr_streams; i++) {
+		struct wr_stream *s = sender->stream[i];
+
+		if (s->priv && s->engine->stop)
+			s->engine->stop(s);
+	}
 }
 
 /* Gives up the pools and the device, and keeps the counts. */

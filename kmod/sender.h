@@ -36,6 +36,7 @@ struct wr_stream {
 	struct wr_worker *worker;
 	struct list_head node; /* in the worker's streams, until finished */
 	u32 cpu, queue;
+	u32 hardware_queue; /* the direct engine's, which is never 0 */
 
 	u64 left;
 	u32 window; /* the most frames to offer next */
@@ -64,6 +65,7 @@ struct wr_sender {
 struct wr_sender *wr_sender_alloc(u32 streams);
 int wr_sender_place(struct wr_sender *sender, u32 cpu, u32 queue);
 int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack);
+void wr_sender_stop(struct wr_sender *sender);
 void wr_sender_release(struct wr_sender *sender);
 void wr_sender_free(struct wr_sender *sender);
 

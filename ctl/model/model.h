@@ -92,7 +92,7 @@ enum {
 
 /* An enum wirerate_timing, or this. */
 #define TIMING_RAMP (WIRERATE_TIMING_RECORDED + 1)
-#define ENGINE_UNKNOWN (WIRERATE_ENGINE_XDP + 1)
+#define ENGINE_UNKNOWN (WIRERATE_ENGINE_DIRECT + 1)
 
 enum hook {
 	HOOK_HANDLER,

@@ -6,8 +6,9 @@ const char *const way_names[] = { "forward", "reverse", "both", NULL };
 const char *const outcome_names[] = { "pass", "inconclusive", "fail", NULL };
 const char *const state_names[] = { "configured", "sending", "listening",
 				    "ended", NULL };
-const char *const engine_names[] = { "auto",   "pool",	  "copy", "qdisc",
-				     "inject", "offload", "xdp",  NULL };
+const char *const engine_names[] = { "auto",  "pool",	"copy",
+				     "qdisc", "inject", "offload",
+				     "xdp",   "direct", NULL };
 const char *const pattern_names[] = { "stream", "reverse", "duplex",
 				      "rr",	"crr",	   NULL };
 static const char *const timing_names[] = { "constant", "poisson", "recorded",

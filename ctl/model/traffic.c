@@ -100,7 +100,7 @@ const struct opt traffic_pace_opts[] = {
 	OPT("ramp", "RATE", rate, ramp,
 	    "go steadily from --rate to this over the --time"),
 	OPT("engine", "NAME", choice, engine,
-	    "auto, pool, copy, qdisc, inject, xdp or offload; auto takes pool on reviewed drivers, else copy",
+	    "auto, pool, copy, qdisc, inject, xdp, offload or direct; auto takes pool on reviewed drivers, else copy",
 	    .choices = engine_names),
 	OPT("cpus", "LIST", list, cpus,
 	    "CPUs for the workers, such as 0,2-3; by default as few as the rate needs"),

@@ -164,7 +164,7 @@ static int on_attach(const struct session *s, const void *request, void *reply)
 		err = claim_to_attach(&run.receiver[i].port,
 				      run.receiver[i].plan.xdp);
 	for (unsigned int i = 0; !err && i < run.nr_senders; i++)
-		err = sender_attach(run.sender[i]);
+		err = sender_attach(run.sender[i], &run.module);
 	for (unsigned int i = 0; !err && i < run.nr_receivers; i++)
 		err = receiver_attach(&run.receiver[i]);
 	return err;
@@ -279,6 +279,8 @@ static void take_stream(const struct stream_state *s, void *reply)
 	w->end = end_of(s->end);
 	w->cpu = s->cpu;
 	w->queue = s->queue;
+	if (s->hardware_queue)
+		w->hardware_queue = s->hardware_queue;
 	w->frames = (double)s->frames;
 	w->bytes = (double)s->bytes;
 	w->dropped = (double)s->dropped;
@@ -301,14 +303,23 @@ static void take_track(u32 receiver, const struct wr_track *track, void *arg)
 		arrivals_add(&run.receiver[receiver].arrivals, track);
 }
 
-/* A queue is emptied on the CPU that it interrupts. The xdp engine's go by CPU. */
-static void find_irq_cpus(struct sender_state *state, const struct port *port)
+/*
+ * A queue is emptied on the CPU that it interrupts. The xdp engine's go by CPU,
+ * and the direct engine's have no interrupt.
+ */
+static void describe_workers(struct sender_state *state,
+			     const struct port *port)
 {
+	bool spare = !run.module.basic &&
+		     port_has_spare_queue(port, xdp_has_program(port));
+
 	for_each(w, state->workers) {
 		int cpu = port_queue_cpu(port, (unsigned int)w->queue);
+		bool direct = w->engine == WIRERATE_ENGINE_DIRECT;
 
-		if (cpu >= 0 && w->engine != WIRERATE_ENGINE_XDP)
+		if (cpu >= 0 && w->engine != WIRERATE_ENGINE_XDP && !direct)
 			w->irq_cpu = cpu;
+		w->direct_possible = spare && !direct;
 	}
 }
 
@@ -337,7 +348,7 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 		return err;
 	watch_report(&run.watch, out);
 	for (size_t i = 0; i < MIN(out->senders.n, run.nr_senders); i++)
-		find_irq_cpus(out->senders.item[i], &run.sender[i]->port);
+		describe_workers(out->senders.item[i], &run.sender[i]->port);
 	return 0;
 }
 

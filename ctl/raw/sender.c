@@ -10,8 +10,6 @@
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
 #define SPARE_SLOTS 256
-/* The 82598's transmit rings. Those for XDP, one a CPU, follow the stack's. */
-#define RINGS_82598 32
 /* A burst that a small switch can hold, and a delay that a timer may well have. */
 #define SMOOTH_BYTES 65536
 #define SMOOTH_NS NSEC_PER_MSEC
@@ -26,6 +24,7 @@ static const double cpu_pps[] = {
 	[WIRERATE_ENGINE_POOL] = 3e6,	 [WIRERATE_ENGINE_COPY] = 1e6,
 	[WIRERATE_ENGINE_QDISC] = 5e5,	 [WIRERATE_ENGINE_INJECT] = 1e6,
 	[WIRERATE_ENGINE_OFFLOAD] = 3e7, [WIRERATE_ENGINE_XDP] = 5e6,
+	[WIRERATE_ENGINE_DIRECT] = 2e7,
 };
 
 /* What "auto" will be. The module has the last word, and may choose copy. */
@@ -148,8 +147,9 @@ static int place(struct sender *s, const struct traffic *t,
 	};
 	int err;
 
+	/* The rings for XDP, one a CPU, follow the stack's. */
 	if (t->engine == WIRERATE_ENGINE_XDP && port_is_82598(&s->port))
-		demand.cpu_limit = RINGS_82598 - s->port.tx_queues;
+		demand.cpu_limit = WR_82598_QUEUES - s->port.tx_queues;
 	/* Several workers would break up the order or the gaps. */
 	demand.single |= t->pcap || t->burst > 1 || c->layout.pktgen ||
 			 t->engine == WIRERATE_ENGINE_INJECT;
@@ -250,7 +250,8 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 	c->engine = t.engine;
 	c->seed = t.seed;
 	c->flow_length = t.flow_length;
-	if (port->tx_ring)
+	/* The direct engine has a ring of its own. */
+	if (port->tx_ring && t.engine != WIRERATE_ENGINE_DIRECT)
 		c->slots = MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS);
 	err = load_frames(s, &t, &frames);
 	if (err)
@@ -271,9 +272,23 @@ void sender_free(struct sender *s)
 	free(s);
 }
 
-/* Checked first, since attaching would reset a port that the module refuses. */
-int sender_attach(const struct sender *s)
+static int check_direct(const struct port *port, const struct module *module)
 {
+	if (!port_hardware_queues(port))
+		return refuse(
+			"--engine direct needs an Intel 82598 or 82599 under the ixgbe driver, and %s (driver %s) is neither; try --engine auto",
+			port->name, *port->driver ? port->driver : "unknown");
+	if (module->basic)
+		return refuse(
+			"--engine direct: the wirerate module that is loaded is too old to have it; load the one that came with this program, or try --engine auto");
+	return 0;
+}
+
+/* Checked first, since attaching would reset a port that the module refuses. */
+int sender_attach(const struct sender *s, const struct module *module)
+{
+	if (s->config.engine == WIRERATE_ENGINE_DIRECT)
+		return check_direct(&s->port, module);
 	if (s->config.engine != WIRERATE_ENGINE_XDP)
 		return 0;
 	if (strcmp(s->port.driver, "ixgbe") != 0)
@@ -298,6 +313,11 @@ int sender_add(struct sender *s, struct module *module)
 		return refuse(
 			"--engine offload: %s cannot segment these frames; UDP needs tx-udp-segmentation in 'ethtool -k', which the 82598 and e1000 lack, and --proto tcp needs TSO",
 			port->name);
+	case EXFULL:
+		return refuse(
+			"--engine direct on %s: %s. Each worker needs one of its %u queues, of which the driver has %u, and under XDP one more for each CPU. Use fewer workers or streams, give the driver fewer with 'ethtool -L %s combined N', turn off XDP, SR-IOV and DCB, or try --engine auto",
+			port->name, error_message(), port_hardware_queues(port),
+			port->tx_queues, port->name);
 	case EOPNOTSUPP:
 	case EMSGSIZE:
 		return refuse(

@@ -142,6 +142,7 @@ static void add_workers(struct raw_port *port, const struct direction *d,
 
 		o->cpu = w->cpu;
 		o->queue = w->queue;
+		o->hardware_queue = w->hardware_queue;
 		o->frames = w->frames;
 		if (s->first < WR_STREAM_IDS)
 			o->stream = (double)(s->first +
@@ -329,6 +330,7 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 	port->end = total.end;
 	set_tx(&port->tx, &total, d);
 	port->tx.of_port = true;
+	port->tx.direct_possible = first->direct_possible;
 	port->tx.nic = *nic_of(&d->from);
 	if (port->engine != WIRERATE_ENGINE_INJECT)
 		port->tx.nic_frames = port->tx.nic.tx_frames;

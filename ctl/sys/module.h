@@ -70,6 +70,7 @@ struct run_state {
 struct stream_state {
 	char ifname[IFNAMSIZ];
 	u32 run, sender, engine, cpu, queue, end;
+	u32 hardware_queue; /* 0 unless the engine has one of its own */
 	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
 	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
 	u64 starved_ns;

@@ -66,6 +66,8 @@ static const struct member stream_members[] = {
 	[WIRERATE_A_STREAM_SLIPPED_NS] = MEMBER(stream_state, slipped_ns),
 	[WIRERATE_A_STREAM_POOL_BYTES] = MEMBER(stream_state, pool_bytes),
 	[WIRERATE_A_STREAM_STARVED_NS] = MEMBER(stream_state, starved_ns),
+	[WIRERATE_A_STREAM_HARDWARE_QUEUE] =
+		MEMBER(stream_state, hardware_queue),
 };
 
 static const struct member receiver_members[] = {

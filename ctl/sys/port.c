@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include <wirerate/drivers.h>
+
 #include "sys/port.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
@@ -164,14 +166,37 @@ int port_ready(struct port *port, u64 wait_ns)
 	return 0;
 }
 
-bool port_is_82598(const struct port *port)
+static bool is_ixgbe_among(const struct port *port, const u16 *ids)
 {
-	static const char ids[] = "0x10b6 0x10c6 0x10c7 0x10c8 0x10db 0x10dd "
-				  "0x10e1 0x10ec 0x10f1 0x10f4 0x1508 0x150b";
 	char id[8];
 
-	return !strcmp(port->driver, "ixgbe") &&
-	       sysfs_line(id, sizeof(id), SYSFS_PCI "/%s/device",
-			  port->bus_id) &&
-	       strstr(ids, id);
+	if (strcmp(port->driver, "ixgbe") != 0 ||
+	    !sysfs_line(id, sizeof(id), SYSFS_PCI "/%s/device", port->bus_id))
+		return false;
+	while (*ids && *ids != strtoul(id, NULL, 16))
+		ids++;
+	return *ids;
+}
+
+bool port_is_82598(const struct port *port)
+{
+	return is_ixgbe_among(port, (const u16[]){ WR_82598_IDS, 0 });
+}
+
+unsigned int port_hardware_queues(const struct port *port)
+{
+	if (is_ixgbe_among(port, (const u16[]){ WR_82599_IDS, 0 }))
+		return WR_82599_QUEUES;
+	return port_is_82598(port) ? WR_82598_QUEUES : 0;
+}
+
+/* ixgbe adds a ring for each CPU under XDP, and regroups them for VFs or DCB. */
+bool port_has_spare_queue(const struct port *port, bool xdp)
+{
+	long used = port->tx_queues + (xdp ? sysconf(_SC_NPROCESSORS_CONF) : 0);
+
+	return used < port_hardware_queues(port) &&
+	       sysfs_number(SYSFS_PCI "/%s/sriov_numvfs", port->bus_id) <= 0 &&
+	       sysfs_number(SYSFS_PCI "/%s/net/%s/queues/tx-%u/traffic_class",
+			    port->bus_id, port->name, port->tx_queues - 1) <= 0;
 }

@@ -39,6 +39,10 @@ int port_ready(struct port *port, u64 wait_ns);
 
 /* The ixgbe driver's first chip, on which XDP needs care. */
 bool port_is_82598(const struct port *port);
+/* The transmit queues of a chip that the direct engine knows; 0 for any other. */
+unsigned int port_hardware_queues(const struct port *port);
+/* Whether the driver seems to leave one of those. Only the module can be sure. */
+bool port_has_spare_queue(const struct port *port, bool xdp);
 
 /*
  * Refuses a port that carries a default route (IPv4 or IPv6, in any table) or

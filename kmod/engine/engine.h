@@ -13,6 +13,13 @@ struct wr_engine {
 
 	/* Sets s->priv. Whenever that is set, uninit() will be called. */
 	int (*init)(struct wr_stream *s, struct netlink_ext_ack *extack);
+	/*
+	 * Optional, for what must be done under RTNL. Once start() has been
+	 * called, stop() and then uninit() are too. No worker runs during either,
+	 * and stop() may come twice, or for a stream that never got its start().
+	 */
+	int (*start)(struct wr_stream *s, struct netlink_ext_ack *extack);
+	void (*stop)(struct wr_stream *s);
 	/* What the driver still holds must not point into the module. */
 	void (*uninit)(struct wr_stream *s);
 	/*
@@ -25,7 +32,7 @@ struct wr_engine {
 };
 
 extern const struct wr_engine wr_engine_pool, wr_engine_copy, wr_engine_qdisc,
-	wr_engine_inject, wr_engine_offload, wr_engine_xdp;
+	wr_engine_inject, wr_engine_offload, wr_engine_xdp, wr_engine_direct;
 
 /* Failing is better than waking the OOM killer. */
 #define WR_GFP (GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)

@@ -39,6 +39,7 @@ RECORD(tx)
 	MEMBER(int of_port) /* and not of one of its streams */
 	NUMBER(behind_seconds, "How far a paced stream fell behind", WHEN(of_port, false))
 	WHOLE(nic_frames, "Frames that the adapter counted as sent", WHEN(of_port, true))
+	FLAG(direct_possible, "The port could use the direct engine, and the run did not", WHEN(of_port, true))
 	PART(nic, nic, "What the sending port's counters gained", WHEN(of_port, true))
 END_RECORD
 
@@ -89,7 +90,8 @@ END_RECORD
 
 RECORD(raw_worker)
 	WHOLE(cpu, "The CPU of its thread")
-	WHOLE(queue, "Its transmit queue")
+	WHOLE(queue, "Its transmit queue, of which the direct engine only borrows the lock")
+	WHOLE(hardware_queue, "The spare queue that the direct engine sent on", OMIT)
 	WHOLE(frames, "Frames that it sent")
 	WHOLE(stream, "The id in their stamps")
 	NUMBER(idle_percent, "The time in which its thread had nothing to do")

@@ -1,0 +1,260 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A hardware queue of our own, beside the driver's. Its frames are mapped for
+ * DMA once, so a frame costs little more than its stamp. hwqueue.h says what
+ * makes that safe.
+ */
+#include "engine.h"
+#include "hwqueue.h"
+
+/* The adapter holds 40 descriptors, and must meet a report within them. */
+#define WR_DIRECT_GROUP 32
+/* What may be on its way: 400 us at 10 Gb/s, and soon gone at 100 Mb/s too. */
+#define WR_DIRECT_BYTES SZ_512K
+/* With no report for this long, we ask whether the queue is still there. */
+#define WR_DIRECT_QUIET_MS 10
+
+static const char *const wr_direct_drivers[] = { "ixgbe", NULL };
+
+/*
+ * Slots are used in turn, and so are descriptors. Where there are as many of
+ * one as of the other, a descriptor changes only to ask for a report.
+ */
+struct wr_direct {
+	struct wr_hwq *hwq;
+	struct wr_desc *desc;
+	u32 nr_slots, nr_descs;
+	bool paired;
+
+	u32 slot, tail; /* for the next frame */
+	u32 oldest, held, most_held; /* the descriptors that the adapter has */
+	unsigned long heard; /* when it last reported, or had none, in jiffies */
+	/* At the first descriptor of each group, how many the report covers. */
+	u8 group[WR_HWQ_MAX_DESCS];
+
+	/* Both list the first slots again at the end, so no batch wraps. */
+	struct wr_desc *image; /* each slot's descriptor */
+	struct wr_buffer buffer[];
+};
+
+static void wr_direct_load(struct wr_direct *d, struct wr_cursor *c, u32 n)
+{
+	for (u32 i = 0; i < n; i++) {
+		struct wr_desc *image = &d->image[d->slot + i];
+		u32 len = wr_cursor_peek(c, i)->len;
+
+		image->command = cpu_to_le32(WR_DESC_DATA | WR_DESC_ADD_FCS |
+					     WR_DESC_END_OF_FRAME | len);
+		image->status = cpu_to_le32(len << WR_DESC_PAYLOAD_SHIFT);
+	}
+	wr_cursor_load(c, d->buffer, d->slot, n);
+}
+
+static void wr_direct_lay_out(struct wr_direct *d, u32 stride)
+{
+	u32 per_piece = WR_HWQ_PIECE_BYTES / stride;
+
+	for (u32 i = 0; i < d->nr_slots + WR_BATCH; i++) {
+		u32 slot = i % d->nr_slots, offset = slot % per_piece * stride;
+		const struct wr_dma *piece = &d->hwq->piece[slot / per_piece];
+
+		d->buffer[i].data = piece->cpu + offset;
+		d->image[i].address = cpu_to_le64(piece->bus + offset);
+	}
+}
+
+static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
+{
+	const struct wr_layout *l = &s->cursor.layout;
+	u32 stride = ALIGN(l->max_len, SMP_CACHE_BYTES);
+	u32 per_piece = WR_HWQ_PIECE_BYTES / stride;
+	u32 depth, slots, listed;
+	struct wr_direct *d;
+	struct wr_hwq *hwq;
+
+	depth = max(WR_DIRECT_BYTES / (l->nr_bytes / l->nr_frames),
+		    2U * WR_DIRECT_GROUP);
+	depth = min3(depth, s->sender->config.slots, (u32)WR_HWQ_MAX_DESCS);
+	slots = wr_stream_size_pool(s, depth, WR_HWQ_DESC_STEP,
+				    WR_HWQ_PIECE_BYTES / per_piece, extack);
+	if (!slots)
+		return -ENOMEM;
+	listed = slots + WR_BATCH;
+	d = kvzalloc_node(struct_size(d, buffer, listed) +
+				  listed * sizeof(*d->image),
+			  GFP_KERNEL_ACCOUNT, cpu_to_node(s->cpu));
+	if (!d)
+		return -ENOMEM;
+	s->priv = d;
+	d->image = (struct wr_desc *)(d->buffer + listed);
+	d->nr_slots = slots;
+	d->nr_descs =
+		min_t(u32, round_up(slots, WR_HWQ_DESC_STEP), WR_HWQ_MAX_DESCS);
+	d->paired = s->cursor.prebuilt && d->nr_descs == slots;
+	/* A tail that caught up with the head would make the ring look empty. */
+	d->most_held = min3(depth, slots, d->nr_descs - 1);
+
+	hwq = wr_hwq_new(wr_stream_dev(s), d->nr_descs,
+			 DIV_ROUND_UP(slots, per_piece), extack);
+	if (IS_ERR(hwq))
+		return PTR_ERR(hwq);
+	d->hwq = hwq;
+	d->desc = hwq->ring.cpu;
+	wr_direct_lay_out(d, stride);
+	if (s->cursor.prebuilt)
+		wr_direct_load(d, &s->cursor, listed);
+	if (d->paired)
+		memcpy(d->desc, d->image, slots * sizeof(*d->desc));
+	return 0;
+}
+
+static int wr_direct_start(struct wr_stream *s, struct netlink_ext_ack *extack)
+{
+	struct wr_direct *d = s->priv;
+	int err = wr_hwq_start(d->hwq, extack);
+
+	s->hardware_queue = d->hwq->index;
+	return err;
+}
+
+/* The descriptor that is @n past @from, where @n is at most a whole ring. */
+static u32 wr_direct_step(const struct wr_direct *d, u32 from, u32 n)
+{
+	return from + n < d->nr_descs ? from + n : from + n - d->nr_descs;
+}
+
+/*
+ * Takes back what has been reported. The head register would not do: it passes
+ * a descriptor before the adapter has read its frame.
+ */
+static void wr_direct_reclaim(struct wr_direct *d)
+{
+	u32 oldest = d->oldest, held = d->held;
+
+	while (held) {
+		u32 n = d->group[oldest];
+		u32 last = wr_direct_step(d, oldest, n - 1);
+
+		if (!(READ_ONCE(d->desc[last].status) &
+		      cpu_to_le32(WR_DESC_DONE)))
+			break;
+		/* Nothing of the group may be touched before that is seen. */
+		dma_rmb();
+		if (d->paired)
+			d->desc[last] = d->image[last];
+		oldest = wr_direct_step(d, last, 1);
+		held -= n;
+	}
+	if (!held || held != d->held)
+		d->heard = jiffies;
+	d->oldest = oldest;
+	d->held = held;
+}
+
+/* Returns whether the registers may be touched. Unlock either way. */
+static bool wr_direct_lock(struct wr_stream *s)
+{
+	__netif_tx_lock_bh(wr_stream_txq(s));
+	return !wr_port_check(&s->sender->port);
+}
+
+static void wr_direct_unlock(struct wr_stream *s)
+{
+	__netif_tx_unlock_bh(wr_stream_txq(s));
+}
+
+/* Also ends the run if the adapter was reset or removed behind the driver. */
+static u32 wr_direct_held(struct wr_stream *s)
+{
+	enum wirerate_end lost = WIRERATE_END_NONE;
+	struct wr_direct *d = s->priv;
+
+	wr_direct_reclaim(d);
+	if (likely(jiffies - d->heard <= msecs_to_jiffies(WR_DIRECT_QUIET_MS)))
+		return d->held;
+	d->heard = jiffies;
+	if (wr_direct_lock(s))
+		lost = wr_hwq_check(d->hwq);
+	wr_direct_unlock(s);
+	if (lost && !READ_ONCE(s->sender->port.end))
+		wr_port_fail(&s->sender->port, lost);
+	return d->held;
+}
+
+static void wr_direct_describe(struct wr_direct *d, u32 n)
+{
+	const struct wr_desc *image = d->image + d->slot;
+	u32 first = min(n, d->nr_descs - d->tail);
+
+	memcpy(d->desc + d->tail, image, first * sizeof(*image));
+	memcpy(d->desc, image + first, (n - first) * sizeof(*image));
+}
+
+/* Hands the adapter the next @n slots. The last always asks for a report. */
+static void wr_direct_post(struct wr_direct *d, u32 n)
+{
+	u32 tail = d->tail, group;
+
+	if (!d->paired)
+		wr_direct_describe(d, n);
+	for (u32 left = n; left; left -= group) {
+		group = min_t(u32, left, WR_DIRECT_GROUP);
+		d->group[tail] = group;
+		tail = wr_direct_step(d, tail, group - 1);
+		d->desc[tail].command |= cpu_to_le32(WR_DESC_REPORT);
+		tail = wr_direct_step(d, tail, 1);
+	}
+	wr_hwq_set_tail(d->hwq, tail);
+	d->tail = tail;
+	d->held += n;
+	d->slot = (d->slot + n) % d->nr_slots;
+}
+
+static u32 wr_direct_xmit(struct wr_stream *s, u32 n)
+{
+	struct wr_cursor *c = &s->cursor;
+	struct wr_direct *d = s->priv;
+	u32 room = d->most_held - wr_direct_held(s);
+
+	n = min(n, room);
+	if (!n || READ_ONCE(s->sender->port.end))
+		return 0;
+	if (!c->prebuilt)
+		wr_direct_load(d, c, n);
+	wr_cursor_patch(c, d->buffer, d->slot, n);
+
+	if (wr_direct_lock(s))
+		wr_direct_post(d, n);
+	else
+		n = 0;
+	wr_direct_unlock(s);
+	return n;
+}
+
+static void wr_direct_stop(struct wr_stream *s)
+{
+	struct wr_direct *d = s->priv;
+
+	wr_direct_reclaim(d);
+	wr_hwq_stop(d->hwq, !d->held);
+}
+
+static void wr_direct_uninit(struct wr_stream *s)
+{
+	struct wr_direct *d = s->priv;
+
+	if (d->hwq)
+		wr_hwq_free(d->hwq);
+	kvfree(d);
+}
+
+const struct wr_engine wr_engine_direct = {
+	.drivers = wr_direct_drivers,
+	.batch = WR_BATCH,
+	.init = wr_direct_init,
+	.start = wr_direct_start,
+	.stop = wr_direct_stop,
+	.uninit = wr_direct_uninit,
+	.xmit = wr_direct_xmit,
+	.held = wr_direct_held,
+};

@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * We write only the registers of our own queue. Of the others we read the
+ * layout and the enable bits, and never a counter, which a read would clear.
+ */
+#include <linux/delay.h>
+#include <linux/dma-mapping.h>
+#include <linux/rtnetlink.h>
+#include <wirerate/drivers.h>
+
+#include "engine.h"
+#include "hwqueue.h"
+
+/* The 82599's layout of queues. 0 is 64 of them on one packet buffer. */
+#define WR_HWQ_LAYOUT 0x8120
+#define WR_HWQ_REGS(queue) (0x6000 + 0x40 * (queue))
+#define WR_HWQ_BAR_BYTES 0x9000
+
+#define WR_HWQ_BASE_LOW 0x00
+#define WR_HWQ_BASE_HIGH 0x04
+#define WR_HWQ_LENGTH 0x08
+#define WR_HWQ_HEAD 0x10
+#define WR_HWQ_CONTROL 0x28
+#define WR_HWQ_HEAD_COPY_LOW 0x38
+#define WR_HWQ_HEAD_COPY_HIGH 0x3c
+
+#define WR_HWQ_ENABLE BIT(25)
+#define WR_HWQ_FLUSH BIT(26)
+/*
+ * The driver's thresholds for fetching. That for writing back is 0, so that the
+ * adapter writes only the descriptors that ask for a report.
+ */
+#define WR_HWQ_THRESHOLDS (1 << 8 | 32)
+
+/* What a read gives when the adapter does not answer. */
+#define WR_HWQ_SILENCE U32_MAX
+
+#define WR_HWQ_START_NS (20 * NSEC_PER_MSEC)
+/* Longer than a read may stay open on the bus, or a function's reset lasts. */
+#define WR_HWQ_STOP_NS (250 * NSEC_PER_MSEC)
+
+static LIST_HEAD(wr_hwqs); /* under RTNL */
+
+static bool wr_id_listed(const struct pci_dev *pci, const u16 *ids)
+{
+	while (*ids && *ids != pci->device)
+		ids++;
+	return *ids && pci->vendor == PCI_VENDOR_ID_INTEL;
+}
+
+static size_t wr_hwq_ring_bytes(const struct wr_hwq *q)
+{
+	return q->nr_descs * sizeof(struct wr_desc);
+}
+
+/* The DMA API takes the memory from the adapter's node. */
+static bool wr_dma_alloc(const struct wr_hwq *q, struct wr_dma *dma,
+			 size_t size)
+{
+	dma->cpu = dma_alloc_coherent(&q->pci->dev, size, &dma->bus, WR_GFP);
+	cond_resched();
+	return dma->cpu;
+}
+
+static void wr_dma_free(const struct wr_hwq *q, struct wr_dma *dma, size_t size)
+{
+	if (dma->cpu)
+		dma_free_coherent(&q->pci->dev, size, dma->cpu, dma->bus);
+	cond_resched();
+}
+
+/* Lets go of all but the memory that the adapter can reach. */
+static void wr_hwq_forget(struct wr_hwq *q)
+{
+	list_del(&q->node);
+	if (q->bar)
+		pci_iounmap(q->pci, q->bar);
+	kvfree(q);
+}
+
+/* The queue was never started, or is known to be off. */
+static void wr_hwq_destroy(struct wr_hwq *q)
+{
+	for (u32 i = 0; i < q->nr_pieces; i++)
+		wr_dma_free(q, &q->piece[i], WR_HWQ_PIECE_BYTES);
+	wr_dma_free(q, &q->ring, wr_hwq_ring_bytes(q));
+	wr_hwq_forget(q);
+}
+
+struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
+			  struct netlink_ext_ack *extack)
+{
+	static const u16 ids_82598[] = { WR_82598_IDS, 0 };
+	static const u16 ids_82599[] = { WR_82599_IDS, 0 };
+	struct pci_dev *pci = to_pci_dev(dev->dev.parent);
+	struct wr_hwq *q;
+	bool whole;
+
+	if (!dev_is_pci(dev->dev.parent) ||
+	    !(wr_id_listed(pci, ids_82598) || wr_id_listed(pci, ids_82599))) {
+		NL_SET_ERR_MSG(extack, "the adapter is no 82598 or 82599");
+		return ERR_PTR(-EOPNOTSUPP);
+	}
+	q = kvzalloc(struct_size(q, piece, pieces), GFP_KERNEL_ACCOUNT);
+	if (!q)
+		return ERR_PTR(-ENOMEM);
+	INIT_LIST_HEAD(&q->node);
+	q->dev = dev;
+	q->pci = pci;
+	q->is_82598 = wr_id_listed(pci, ids_82598);
+	q->nr_descs = descs;
+
+	q->bar = pci_iomap(pci, 0, WR_HWQ_BAR_BYTES);
+	whole = q->bar && wr_dma_alloc(q, &q->ring, wr_hwq_ring_bytes(q));
+	while (whole && q->nr_pieces < pieces)
+		whole = wr_dma_alloc(q, &q->piece[q->nr_pieces++],
+				     WR_HWQ_PIECE_BYTES);
+	if (whole)
+		return q;
+	wr_hwq_destroy(q);
+	return ERR_PTR(-ENOMEM);
+}
+
+static u32 wr_hwq_control(const struct wr_hwq *q, u32 index)
+{
+	return readl(q->bar + WR_HWQ_REGS(index) + WR_HWQ_CONTROL);
+}
+
+/*
+ * Whether queue @index is disabled for certain. An 82598 with no link shows
+ * every queue so, and then the driver's first gives it away.
+ */
+static bool wr_hwq_is_disabled(const struct wr_hwq *q, u32 index)
+{
+	if (!q->is_82598)
+		return !(wr_hwq_control(q, index) & WR_HWQ_ENABLE);
+	return wr_hwq_control(q, 0) & WR_HWQ_ENABLE &&
+	       !(wr_hwq_control(q, index) & WR_HWQ_ENABLE) &&
+	       wr_hwq_control(q, 0) & WR_HWQ_ENABLE;
+}
+
+static bool wr_hwq_is_claimed(const struct pci_dev *pci, u32 index)
+{
+	const struct wr_hwq *q;
+
+	list_for_each_entry(q, &wr_hwqs, node)
+		if (q->pci == pci && q->index == index)
+			return true;
+	return false;
+}
+
+/* The driver numbers its queues from 0, and its XDP rings after them. */
+static int wr_hwq_claim(struct wr_hwq *q, struct netlink_ext_ack *extack)
+{
+	u32 index = q->is_82598 ? WR_82598_QUEUES : WR_82599_QUEUES;
+	u32 first = wr_hwq_control(q, 0);
+
+	if (first == WR_HWQ_SILENCE || !(first & WR_HWQ_ENABLE)) {
+		NL_SET_ERR_MSG(extack,
+			       "the adapter has lost its link, or was reset");
+		return -ENETDOWN;
+	}
+	if (q->is_82598 ? netdev_get_num_tc(q->dev) :
+			  readl(q->bar + WR_HWQ_LAYOUT)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the adapter's queues are laid out for SR-IOV, DCB, macvlan offload or over 63 rings");
+		return -EXFULL;
+	}
+	while (--index >= q->dev->real_num_tx_queues) {
+		if (wr_hwq_is_claimed(q->pci, index))
+			continue;
+		if (!wr_hwq_is_disabled(q, index))
+			break;
+		q->index = index;
+		q->regs = q->bar + WR_HWQ_REGS(index);
+		list_add(&q->node, &wr_hwqs);
+		return 0;
+	}
+	NL_SET_ERR_MSG(extack, "the adapter has no spare transmit queue left");
+	return -EXFULL;
+}
+
+/*
+ * While we hold the ring, nobody else can have its address. So any other in the
+ * registers means a reset, after which the driver may have taken the queue.
+ */
+static enum wirerate_end wr_hwq_check_ring(const struct wr_hwq *q)
+{
+	u32 low = readl(q->regs + WR_HWQ_BASE_LOW);
+	u32 high = readl(q->regs + WR_HWQ_BASE_HIGH);
+	u32 length = readl(q->regs + WR_HWQ_LENGTH);
+
+	if (low == WR_HWQ_SILENCE || high == WR_HWQ_SILENCE ||
+	    length == WR_HWQ_SILENCE)
+		return WIRERATE_END_DEVICE_REMOVED;
+	if (low != lower_32_bits(q->ring.bus) ||
+	    high != upper_32_bits(q->ring.bus) ||
+	    length != wr_hwq_ring_bytes(q))
+		return WIRERATE_END_CARRIER_LOST;
+	return WIRERATE_END_NONE;
+}
+
+/* A reset need not clear the ring's address, but it does disable the queue. */
+enum wirerate_end wr_hwq_check(const struct wr_hwq *q)
+{
+	enum wirerate_end lost = wr_hwq_check_ring(q);
+
+	if (lost || wr_hwq_control(q, q->index) & WR_HWQ_ENABLE)
+		return lost;
+	return WIRERATE_END_CARRIER_LOST;
+}
+
+/* Sleeps a little, unless the time is up. */
+static bool wr_hwq_wait(u64 until_ns)
+{
+	if (ktime_get_ns() >= until_ns)
+		return false;
+	usleep_range(200, 400);
+	return true;
+}
+
+/* After a failure too, wr_hwq_stop() must follow before RTNL is let go. */
+int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
+{
+	u64 until_ns;
+	int err;
+
+	ASSERT_RTNL();
+
+	err = wr_hwq_claim(q, extack);
+	if (err)
+		return err;
+	writel(0, q->regs + WR_HWQ_CONTROL);
+	/* The read sees that write home before the others. */
+	wr_hwq_control(q, q->index);
+	writel(lower_32_bits(q->ring.bus), q->regs + WR_HWQ_BASE_LOW);
+	writel(upper_32_bits(q->ring.bus), q->regs + WR_HWQ_BASE_HIGH);
+	writel(wr_hwq_ring_bytes(q), q->regs + WR_HWQ_LENGTH);
+	writel(0, q->regs + WR_HWQ_HEAD_COPY_LOW);
+	writel(0, q->regs + WR_HWQ_HEAD_COPY_HIGH);
+	writel(0, q->regs + WR_HWQ_HEAD);
+	writel(0, q->regs + WR_HWQ_TAIL);
+	writel(WR_HWQ_ENABLE | WR_HWQ_THRESHOLDS, q->regs + WR_HWQ_CONTROL);
+
+	until_ns = ktime_get_ns() + WR_HWQ_START_NS;
+	while (wr_hwq_check(q)) {
+		if (wr_hwq_wait(until_ns))
+			continue;
+		NL_SET_ERR_MSG(extack, "the adapter did not enable the queue");
+		return -EIO;
+	}
+	return 0;
+}
+
+/*
+ * An adapter that does not even give its id has been pulled out, or cut off by
+ * the platform, and it comes back only through a reset.
+ */
+static bool wr_hwq_is_gone(const struct wr_hwq *q)
+{
+	u32 id = WR_HWQ_SILENCE;
+
+	pci_read_config_dword(q->pci, PCI_VENDOR_ID, &id);
+	return id == WR_HWQ_SILENCE;
+}
+
+/*
+ * Tells the queue to stop if it is still ours. Returns whether the adapter is
+ * known to have finished with our memory.
+ */
+static bool wr_hwq_try_stop(struct wr_hwq *q)
+{
+	enum wirerate_end lost;
+
+	ASSERT_RTNL();
+
+	/* The driver reset it for a suspend, and it may have no power by now. */
+	if (!netif_device_present(q->dev) && !pci_channel_offline(q->pci))
+		return true;
+	lost = wr_hwq_check_ring(q);
+	if (lost)
+		return lost != WIRERATE_END_DEVICE_REMOVED || wr_hwq_is_gone(q);
+
+	if (!q->disabled)
+		writel(WR_HWQ_FLUSH, q->regs + WR_HWQ_CONTROL);
+	q->disabled = true;
+	/* With nothing left to fetch, or after a close, no link is needed. */
+	if (q->drained || !netif_running(q->dev))
+		return !(wr_hwq_control(q, q->index) & WR_HWQ_ENABLE);
+	return wr_hwq_is_disabled(q, q->index);
+}
+
+/* Does not wait, so that the queues of a run all stop in the same time. */
+void wr_hwq_stop(struct wr_hwq *q, bool drained)
+{
+	if (list_empty(&q->node) || q->stop_by_ns)
+		return;
+	q->drained = drained;
+	q->stop_by_ns = ktime_get_ns() + WR_HWQ_STOP_NS;
+	wr_hwq_try_stop(q);
+}
+
+/*
+ * A queue that was started needs RTNL here, and wr_hwq_stop() before. If it is
+ * not seen to stop, it keeps its memory and its claim for wr_hwqs_event().
+ */
+void wr_hwq_free(struct wr_hwq *q)
+{
+	while (!list_empty(&q->node) && !wr_hwq_try_stop(q)) {
+		if (wr_hwq_wait(q->stop_by_ns))
+			continue;
+		netdev_info(
+			q->dev,
+			"wirerate: queue %u was not seen to stop, so it keeps its memory until it is\n",
+			q->index);
+		q->orphan = true;
+		return;
+	}
+	wr_hwq_destroy(q);
+}
+
+/*
+ * A link that returns, or a reset, lets an orphan stop. NETDEV_UNREGISTER is
+ * the last chance, and also comes for every device when the module unloads.
+ */
+void wr_hwqs_event(const struct net_device *dev, unsigned long event)
+{
+	struct wr_hwq *q, *next;
+
+	if (event != NETDEV_CHANGE && event != NETDEV_DOWN &&
+	    event != NETDEV_UNREGISTER)
+		return;
+	list_for_each_entry_safe(q, next, &wr_hwqs, node) {
+		if (q->dev != dev || !q->orphan)
+			continue;
+		if (wr_hwq_try_stop(q)) {
+			netdev_info(dev, "wirerate: queue %u has stopped\n",
+				    q->index);
+			wr_hwq_destroy(q);
+		} else if (event == NETDEV_UNREGISTER) {
+			netdev_warn(
+				dev,
+				"wirerate: queue %u may still be running, so its %zu KiB are leaked\n",
+				q->index,
+				(q->nr_pieces * WR_HWQ_PIECE_BYTES +
+				 wr_hwq_ring_bytes(q)) /
+					SZ_1K);
+			wr_hwq_forget(q);
+		}
+	}
+}

@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A transmit queue of an 82598 or 82599 that the ixgbe driver does not use, and
+ * all the memory that the adapter reaches through it.
+ *
+ * The driver does not know of us. What keeps the two apart:
+ *
+ * - It resets the adapter, and changes which queues it uses, only under RTNL or
+ *   with the device detached. So we start and stop a queue only under RTNL.
+ * - Before any reset it drops the carrier, and then takes the lock of each of
+ *   its own queues. So without RTNL we touch a register only under one of those
+ *   locks, and only if wr_port_check() has passed under it.
+ * - Its remove() waits for the references to the netdev, and tells the notifier
+ *   first. So the PCI device is ours to use while we have a reference, or are
+ *   yet to hear NETDEV_UNREGISTER.
+ *
+ * A reset by the PCI core comes with no warning. It leaves the queue disabled,
+ * where a tail does nothing, and wr_hwq_check() finds out.
+ */
+#ifndef WR_HWQUEUE_H
+#define WR_HWQUEUE_H
+
+#include <linux/io.h>
+#include <linux/netdevice.h>
+#include <linux/pci.h>
+#include <linux/sizes.h>
+#include <uapi/linux/wirerate.h>
+
+/* Any frame fits in a piece. No allocation here is large enough to be scarce. */
+#define WR_HWQ_PIECE_BYTES max_t(u32, SZ_16K, PAGE_SIZE)
+#define WR_HWQ_MAX_DESCS 2048
+/* A ring's length is a multiple of this. */
+#define WR_HWQ_DESC_STEP 8
+
+#define WR_HWQ_TAIL 0x18
+
+/* An advanced data descriptor. A report overwrites it. */
+struct wr_desc {
+	__le64 address;
+	__le32 command, status;
+};
+
+#define WR_DESC_DATA (3 << 20 | BIT(29))
+#define WR_DESC_END_OF_FRAME BIT(24)
+#define WR_DESC_ADD_FCS BIT(25)
+#define WR_DESC_REPORT BIT(27)
+#define WR_DESC_DONE BIT(0) /* in the status, as is the payload's length */
+#define WR_DESC_PAYLOAD_SHIFT 14
+
+struct wr_dma {
+	void *cpu;
+	dma_addr_t bus;
+};
+
+struct wr_hwq {
+	struct list_head node; /* among the claimed, until known to be off */
+	struct net_device *dev;
+	struct pci_dev *pci;
+	bool is_82598;
+	void __iomem *bar, *regs;
+	u32 index;
+
+	bool disabled; /* we have told it to stop */
+	bool drained; /* it had reported every frame by then */
+	bool orphan; /* its stream has gone */
+	u64 stop_by_ns;
+
+	struct wr_dma ring;
+	u32 nr_descs, nr_pieces;
+	struct wr_dma piece[];
+};
+
+/* Allocates the memory and touches no register. Returns an ERR_PTR() if not. */
+struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
+			  struct netlink_ext_ack *extack);
+int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack);
+void wr_hwq_stop(struct wr_hwq *q, bool drained);
+void wr_hwq_free(struct wr_hwq *q);
+void wr_hwqs_event(const struct net_device *dev, unsigned long event);
+
+/* For these two, see above. The first returns 0 while the queue is ours and on. */
+enum wirerate_end wr_hwq_check(const struct wr_hwq *q);
+
+/* The adapter sees every earlier store before this one. */
+static inline void wr_hwq_set_tail(const struct wr_hwq *q, u32 tail)
+{
+	writel(tail, q->regs + WR_HWQ_TAIL);
+}
+
+#endif
