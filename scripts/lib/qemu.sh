@@ -33,6 +33,7 @@ qemu_machine() {
 	# QEMU 7.2 can leave an earlier operand in the flags after cmpxchg16b,
 	# which the slab allocator uses. An interrupt just then wrecks the guest.
 	[[ $cx16 ]] || cpu+=,-cx16
+	[[ -z $sse4 ]] || cpu+=,+ssse3,+sse4.1,+sse4.2
 	if [[ $icount ]]; then
 		qemu+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
 	else

@@ -24,3 +24,7 @@ versus "64 B, 1024 flows" - "wirerate_cost $FLOWS" trafgen_cost
 
 heading "e1000, % of the line" ''
 figure "256 B, both ports" 99.5..100.1 "line_percent eth0 eth1 -s 256" 2
+
+# This comes last, since the port returns from DPDK with its default ring.
+heading "e1000, against DPDK" testpmd
+versus "64 B, stamped" - wirerate_cost dpdk_cost

@@ -5,34 +5,14 @@
 . "$(dirname "$0")/lib.sh"
 . "$(dirname "$0")/senders.sh"
 
-# A multiple of the socket peers' batches.
-MANY=2048000
-
 offload_cost() {
 	FRAMES=$MANY wirerate_cost --engine offload
-}
-
-# AF_XDP needs a program on the port, and attaching one resets it.
-with_xdp() {
-	local status=0
-
-	wirerate recv eth0 --xdp-recv --time forever &>/dev/null &
-	sleep 5
-	"$@" || status=$?
-	kill $!
-	wait
-	sleep 5
-	return $status
 }
 
 segment_cost() {
 	ip address replace 198.18.0.1/24 dev eth0
 	ip neighbour replace 198.18.0.2 lladdr "$PEER_MAC" dev eth0
 	sends $MANY socket_peers segment $MANY
-}
-
-xsk_cost() {
-	with_xdp sends "$FRAMES" socket_peers xsk "$FRAMES"
 }
 
 heading "82599, against tuned pktgen" pktgen

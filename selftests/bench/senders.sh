@@ -6,6 +6,8 @@
 # FCS.
 
 FRAMES=200000
+# A multiple of the socket peers' batches.
+MANY=2048000
 PEER_MAC=02:00:00:00:98:01
 # 1024 source ports. pktgen leaves out the upper end.
 FLOWS='--src-port 1024-2047'
@@ -49,7 +51,7 @@ replay_cost() {
 line_percent() {
 	report '[.ports[].tx | select(.frames == .nic_frames).line_percent] as $p
 		| select(($p | length) == (.ports | length)) | $p | min' \
-		send "$@" --dst-mac $PEER_MAC --rate 100% --count 100000
+		send "$@" --dst-mac $PEER_MAC --rate 100% --count "${LINE_FRAMES:-100000}"
 }
 
 pktgen_set() {
@@ -112,6 +114,81 @@ trafgen_cost() {
 	trafgen_run 1024 >/dev/null && short=$(trafgen_run 1024) && sleep 2.1 &&
 		long=$(sends $((FRAMES + 1024)) trafgen_run $((FRAMES + 1024))) &&
 		calculate "($long - $short) * 1000 / $FRAMES"
+}
+
+# AF_XDP needs a program on the port, and attaching one resets it.
+with_xdp() {
+	local status=0
+
+	wirerate recv eth0 --xdp-recv --time forever &>/dev/null &
+	sleep 5
+	"$@" || status=$?
+	kill $!
+	wait
+	sleep 5
+	return $status
+}
+
+xsk_cost() {
+	with_xdp sends "$FRAMES" socket_peers xsk "$FRAMES"
+}
+
+# testpmd_ask COMMAND REGEX: reads testpmd's output up to a line that matches.
+testpmd_ask() {
+	local line
+
+	echo "$1" >&"${TESTPMD[1]}"
+	while read -r -u "${TESTPMD[0]}" line; do
+		echo "$line" >>/run/testpmd.log
+		[[ ! $line =~ $2 ]] || return 0
+	done
+	cat /run/testpmd.log >&2
+	return 1
+}
+
+# Prints the rate by the adapter's own counter. The frames are all alike, which
+# is testpmd's cheapest, as are bursts of 256.
+# testpmd_pps SLOT
+testpmd_pps() {
+	local dpdk=$WIRERATE_CACHE/dpdk/usr
+
+	coproc TESTPMD {
+		LD_LIBRARY_PATH=$dpdk/lib/x86_64-linux-gnu exec stdbuf -oL \
+			"$dpdk/bin/dpdk-testpmd" -a "$1" --lcores 0@0,1@0 --no-telemetry \
+			-d librte_mempool_ring.so.23 -d librte_net_e1000.so.23 -- \
+			--interactive --forward-mode=txonly --txpkts=60 \
+			--burst=256 --txd=2048 --mbcache=512 --total-num-mbufs=8192 \
+			--no-lsc-interrupt --no-rmv-interrupt --disable-link-check \
+			--no-flush-rx 2>&1
+	}
+	testpmd_ask start 'TX offloads' && sleep 0.05 &&
+		testpmd_ask 'show port stats 0' 'Tx-pps' && sleep 0.3 &&
+		testpmd_ask 'show port stats 0' 'Tx-pps: *([0-9]+)' &&
+		echo "${BASH_REMATCH[1]}" && testpmd_ask quit Bye
+	wait
+}
+
+# DPDK takes the port from its driver, which gets it back afterwards.
+dpdk_cost() {
+	local device driver pps
+
+	device=$(realpath /sys/class/net/eth0/device)
+	driver=$(realpath "$device/driver")
+	modprobe uio_pci_generic
+	echo 64 >/proc/sys/vm/nr_hugepages
+	mkdir -p /run/huge && mount -t hugetlbfs none /run/huge
+	echo "${device##*/}" >"$driver/unbind"
+	echo uio_pci_generic >"$device/driver_override"
+	echo "${device##*/}" >/sys/bus/pci/drivers_probe
+	pps=$(testpmd_pps "${device##*/}")
+
+	echo "${device##*/}" >"$device/driver/unbind"
+	echo >"$device/driver_override"
+	echo "${device##*/}" >"$driver/bind"
+	umount /run/huge
+	echo 1 >/proc/sys/net/ipv6/conf/eth0/disable_ipv6
+	reconfigure ip link set eth0 up
+	((${pps:-0})) && calculate "1e9 / $pps"
 }
 
 # Changing a ring or the MTU resets the port.
