@@ -102,6 +102,11 @@ expect_fresh_run() {
 	wait_for is_up "${1:-$DEV}"
 	send "${1:-$DEV}" -n 100
 	expect_port '.tx.frames == 100'
+	[[ $ENGINE == direct ]] || return 0
+	# No queue but the driver's is left running, and ours starts afresh.
+	expect_equal "$(queues_enabled eth0)" "$(json '.ports[0].tx_queues')"
+	send "${1:-$DEV}" -n 3000 --engine direct
+	expect_port '.tx.nic_frames == 3000'
 }
 
 # The run must still be going.

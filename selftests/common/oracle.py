@@ -3,9 +3,12 @@
 
 oracle.py options SEED N         prints the fixed cases and N random ones
 oracle.py check SEED N CAPTURE   the capture must hold those runs, in order
+
+With SENDER set, every case uses that engine, and some more go round its pool.
 """
 import collections
 import ipaddress
+import os
 import random
 import subprocess
 import sys
@@ -33,6 +36,16 @@ FIXED = [
      "random": ["dst"]},
     {"src-port": (61000, 61002), "flow-length": 7, "payload": "a55a01"},
 ]
+
+# Ranges that are built into the pool, patched for each frame, or some of each.
+NET = 0x0a000001
+LONG = [case | {"count": 5000} for case in (
+    {"src-port": (61000, 61700), "dst": (NET, NET + 2)},
+    {"src": (NET, NET + 511), "dst-port": (61000, 61010), "ttl": (1, 4)},
+    {"src": (NET, NET + 99), "flow-length": 3, "proto": "tcp", "dscp": (0, 63),
+     "random": ["dscp"]},
+    {"dst": (NET, NET + 4999), "stamp": "pktgen", "vlan": (1, 2)},
+)]
 
 
 def span(rng, low, high):
@@ -69,7 +82,11 @@ def random_case(rng):
 
 def cases(seed, n):
     rng = random.Random(int(seed))
-    for case in FIXED + [random_case(rng) for _ in range(int(n))]:
+    engine = os.environ.get("SENDER")
+    fixed = FIXED + LONG if engine else FIXED
+    for case in fixed + [random_case(rng) for _ in range(int(n))]:
+        if engine:
+            case = case | {"engine": engine}
         yield {"count": 60, "proto": "udp", "src-port": (PORTS[0],) * 2,
                "dst-port": (PORTS[1],) * 2} | case
 

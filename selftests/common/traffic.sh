@@ -5,12 +5,14 @@
 
 MAC0=02:00:00:00:98:00
 MAC1=02:00:00:00:98:01
+# A row of selftests/suites may set SENDER, for an engine in place of auto.
+BY_SENDER=(${SENDER:+--engine "$SENDER"})
 
 # ---- Runs ----
 
 # send PORT... OPTION...: a run to eth1's address, which must succeed.
 send() {
-	expect_exit 0 wirerate send "$@" --dst-mac $MAC1 --json
+	expect_exit 0 wirerate send "$@" "${BY_SENDER[@]}" --dst-mac $MAC1 --json
 }
 
 # expect_port FILTER: must hold for every port of the last result.
@@ -221,7 +223,7 @@ set_mtu() {
 
 declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
 	[link-up-ms]=90 [silent-ms]=94 [link]=d8 [bus-mbps]=dc [max-pps]=e4
-	[pause-percent]=e8 [loss-ppm]=ec)
+	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c)
 
 # Sets an option of the 10GbE model, until the case ends.
 # plant eth0|eth1|both OPTION VALUE [USUAL]
@@ -237,6 +239,23 @@ plant() {
 set_wire() {
 	setpci -s 01:00 "f0.l=$(printf %x "$1")"
 	defer setpci -s 01:00 "f0.l=$(printf %x 10000)"
+}
+
+# A receiver would share the CPU, so the model's wire discards the frames.
+into_a_sink() {
+	setpci -s 01:00 f4.b=1
+	defer setpci -s 01:00 f4.b=0
+}
+
+# How many of the port's transmit queues the model has running.
+queues_enabled() {
+	echo $((16#$(setpci -s "01:00.${1#eth}" f6.b)))
+}
+
+# Writes $TMP/pass.o, whose section "xdp" lets every frame pass.
+make_xdp_program() {
+	echo '__attribute__((section("xdp"))) int pass(void) { return 2; }' >"$TMP/pass.c"
+	on_host clang -target bpf -O2 -c -o "$TMP/pass.o" "$TMP/pass.c"
 }
 
 # pktgen_send PORT COUNT: 100-byte frames to eth1, a millisecond apart.

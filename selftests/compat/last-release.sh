@@ -109,7 +109,28 @@ for pairing in released_{controller,far_end,module}; do
 	done
 done
 
-# ---- What the release cannot check ----
+# ---- What the release cannot do ----
+
+test_direct_engine_is_refused_by_the_released_module() {
+	with_released_module
+	expect_refusal 'module.*too old' wirerate send eth0 --to eth1 --engine direct
+	send eth0 -n 1
+	expect_port '.tx.direct_possible == false'
+}
+
+test_direct_engine_is_refused_by_the_released_far_end() {
+	far "$OLD"
+	expect_refusal 'far.*direct' wirerate send far:eth0 --rsh "$TMP/rsh" --to eth1 \
+		--engine direct
+	note "$ERR"
+	FAR=$OLD NEAR=wirerate across send -n 1000 --max-loss 0% --engine direct
+}
+
+test_released_controller_lists_a_direct_run() {
+	start_sending eth0 --engine direct --rate 100pps
+	expect_exit 0 "$OLD" status
+	expect_match eth0
+}
 
 test_released_far_end_is_judged_as_before() {
 	far "$OLD"

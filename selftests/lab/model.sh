@@ -240,3 +240,22 @@ test_new_link_is_silent() {
 	(($(rise eth0.tx_pkts_nic) > $(rise eth1.rx_pkts_nic)))
 	expect_equal "$(rise eth1.rx_errors) $(rise eth1.rx_missed_errors)" "0 0"
 }
+
+# The IOMMU has no mapping for these rings, so there all DMA breaks a rule.
+test_broken_rules_are_noticed() {
+	local driver=/sys/bus/pci/drivers/ixgbe slot=0000:01:00.1
+
+	plant eth1 quiet 1
+	echo $slot >$driver/unbind
+	defer wait_for both_up
+	defer ip link set eth1 up
+	defer eval "echo $slot >$driver/bind"
+	allow_kernel_log DMAR
+	expect_exit 0 /usr/bin/python3 "$SELFTESTS/lab/rules.py" $slot
+	if [[ $LAB_IOMMU ]]; then
+		expect_match '^sound 64'
+	else
+		expect_equal "${OUT//$'\n'/, }" \
+			"sound 0, absent 1, shape 2, moved 4, reset 8, stale 16, sparse 32, threshold 32"
+	fi
+}

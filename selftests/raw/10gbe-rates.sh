@@ -14,12 +14,6 @@ expect_full_line() {
 		.line_percent >= 99.5 and .line_percent <= 100.1)"
 }
 
-# A receiver would share the only CPU, so the wire discards the frames.
-into_a_sink() {
-	setpci -s 01:00 f4.b=1
-	defer setpci -s 01:00 f4.b=0
-}
-
 test_one_port_fills_the_line() {
 	into_a_sink
 	capture_start eth0 64

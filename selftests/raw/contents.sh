@@ -7,7 +7,7 @@
 . "$SELFTESTS/common/traffic.sh"
 
 oracle() {
-	on_host /usr/bin/python3 "$SELFTESTS/common/oracle.py" "$1" \
+	on_host env SENDER="${SENDER:-}" /usr/bin/python3 "$SELFTESTS/common/oracle.py" "$1" \
 		"${SEED:-1}" "${CASES:-20}" "${@:2}"
 }
 
@@ -63,8 +63,8 @@ test_captures_are_replayed_byte_for_byte() {
 	make_pcap small 5 60,1514,77
 	on_host editcap -F pcapng "$TMP/small" "$TMP/small.pcapng"
 	capture_start eth0
-	expect_exit 0 wirerate send eth0 --pcap "$TMP/big" --loops 1
-	expect_exit 0 wirerate send eth0 --pcap "$TMP/small.pcapng" --loops 2
+	expect_exit 0 wirerate send eth0 "${BY_SENDER[@]}" --pcap "$TMP/big" --loops 1
+	expect_exit 0 wirerate send eth0 "${BY_SENDER[@]}" --pcap "$TMP/small.pcapng" --loops 2
 	on_host mergecap -a -w "$TMP/want" "$TMP"/{big,small,small}
 	want=$(digest_file "$TMP/want" cksum eth.{dst,src} data.data)
 	expect_equal "$(digest eth0 cksum eth.{dst,src} data.data)" "$want"
@@ -116,19 +116,19 @@ test_profile_streams_have_their_own_results() {
 		'size = 200' 'dscp = 46' '[bulk]' 'count = 70' 'size = mtu' \
 		'vlan = 10' >"$TMP/profile"
 	capture_start eth0
-	expect_exit 0 wirerate send --profile "$TMP/profile" --json
+	expect_exit 0 wirerate send "${BY_SENDER[@]}" --profile "$TMP/profile" --json
 	expect_port '[.tx.frames, .rx.frames] == [100, 100] and
 		[.streams[] | .name, .tx.frames, .rx.bytes] ==
 		["voice", 30, 6000, "bulk", 70, 70 * 1522]'
 	expect_equal "$(digest eth0 'sort -n | uniq -c | xargs' vlan.id \
 		ip.dsfield.dscp)" "30 9 46 70 10 0"
 
-	expect_exit 0 wirerate send --profile "$TMP/profile" --count 4 --json
+	expect_exit 0 wirerate send "${BY_SENDER[@]}" --profile "$TMP/profile" --count 4 --json
 	expect_port '[.streams[].tx.frames] == [4, 4]'
 }
 
 # With traffic classes, ixgbe tags a frame or rewrites its tag, unless told.
-if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 ]]; then
+if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 && -z ${SENDER:-} ]]; then
 	test_frames_are_unchanged_under_dcb() {
 		local engine
 

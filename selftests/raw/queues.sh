@@ -73,3 +73,20 @@ test_xdp_engine_keeps_to_rings_that_exist() {
 
 [[ $LAB_NIC == 82598 && -d /sys/devices/system/cpu/cpu16 ]] ||
 	unset -f test_xdp_engine_keeps_to_rings_that_exist
+
+# With a ring for each CPU, XDP needs every queue that the 82598 has.
+if [[ ${TEST_DEEP:-} && $LAB_NIC == 82598 && $(nproc) == 16 ]]; then
+	test_driver_takes_the_direct_engines_queue() {
+		make_xdp_program
+		start_sending eth0 --engine direct --rate 1000pps
+		ip link set eth0 xdpdrv object "$TMP/pass.o" section xdp
+		defer ip link set eth0 xdpdrv off
+		finish 1
+		expect_port '.end == "carrier-lost" and .workers[0].hardware_queue == 31'
+		wait_for is_up eth0
+		expect_equal "$(queues_enabled eth0)" 32
+		expect_refusal 'no spare' wirerate send eth0 --dst-mac "$MAC1" --engine direct
+		send eth0 -n 1
+		expect_port '.tx.direct_possible == false'
+	}
+fi

@@ -28,6 +28,8 @@ cable() {
 }
 
 test_carrier_lost_and_then_absent() {
+	# Without a link an 82598 cannot show that a queue has stopped.
+	[[ $ENGINE$LAB_NIC != direct82598 ]] || allow_kernel_log 'are leaked'
 	begin
 	cable off
 	expect_ended carrier-lost
@@ -155,6 +157,10 @@ if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 		expect_ended offload-disabled
 		expect_fresh_run
 	}
+fi
+
+if [[ $ENGINE == direct ]]; then
+	. "$SELFTESTS/common/queue-faults.sh"
 fi
 
 test_device_removed_after_a_rename() {

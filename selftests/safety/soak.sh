@@ -51,17 +51,17 @@ repair() {
 }
 
 test_faults_in_pairs() {
-	local engines=(pool copy qdisc xdp) i first second
+	local engines=(pool copy qdisc xdp direct) i first second
 
 	allow_kernel_log 'no longer affine|IRQ ?[0-9]+: '
 	echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 	RANDOM=${SEED:-1}
-	for ((i = 0; i < ${PAIRS:-12}; i++)); do
+	for ((i = 0; i < ${PAIRS:-15}; i++)); do
 		first=${FAULTS[RANDOM % ${#FAULTS[@]}]}
 		second=${FAULTS[RANDOM % ${#FAULTS[@]}]}
 		echo "pair $i: $first; $second"
 		start send eth0 --to eth1 --duplex --size 1200 --cpus 0,1 --json \
-			--engine "${engines[i % 4]}" --time 10m
+			--engine "${engines[i % 5]}" --time 10m
 		wait_for 60 is_sending
 		(taskset -p 1 $BASHPID && eval "$first") &
 		(eval "$second") || true

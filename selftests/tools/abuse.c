@@ -29,6 +29,7 @@ static const char *const specs[] = {
 	"{'engine':'offload','proto':'tcp'}",
 	"{'engine':'offload','ipv6':'yes','vlan':'3'}",
 	"{'engine':'xdp','size':'imix','dst':'10.0.0.0/24'}",
+	"{'engine':'direct','size':'imix','src-port':'1-5'}",
 };
 
 static struct module module;

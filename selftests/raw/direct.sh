@@ -1,0 +1,154 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# The direct engine on the 10GbE model, on the instruction-counted clock.
+# shellcheck disable=SC2016 # jq expands its own variables
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+
+DIRECT=(--engine direct)
+QUEUES=$((LAB_NIC == 82598 ? 32 : 64))
+
+# expect_full_line COUNT
+expect_full_line() {
+	expect_port ".engine == \"direct\" and (.tx | .frames == $1 and
+		.nic_frames == $1 and .line_percent >= 99.5 and .line_percent <= 100.1)"
+}
+
+# Eight times round a ring of 1,024, at the wire's speed, so that it is full.
+test_frames_stay_sound_as_the_ring_goes_round() {
+	into_a_sink
+	capture_start eth0
+	send eth0 "${DIRECT[@]}" --src-port 61000-62023 -n 8193
+	expect_port "[.tx.nic_frames, .tx.held, .workers[0].hardware_queue] ==
+		[8193, 0, $QUEUES - 1] and .tx.direct_possible == false"
+	expect_sound eth0 8193 '.wire_bps >= 9.95e9 and .wire_bps <= 10.01e9'
+	expect_equal "$(queues_enabled eth0)" 1
+}
+
+test_smallest_frames_fill_the_line() {
+	into_a_sink
+	send eth0 "${DIRECT[@]}" --src-port 1024-2047 -n 500001
+	expect_full_line 500001
+}
+
+test_both_ports_fill_the_line() {
+	into_a_sink
+	send eth0 eth1 "${DIRECT[@]}" --size 128 --rate 100% -n 300000
+	expect_full_line 300000
+}
+
+# Stopped by the ring's resizing, with frames in its queue.
+test_reset_by_the_driver_ends_the_run() {
+	into_a_sink
+	set_wire 10
+	defer wait_for is_up eth0
+	defer ethtool -G eth0 tx 512
+	start_sending eth0 "${DIRECT[@]}" --size 1518
+	ethtool -G eth0 tx 256
+	finish 1
+	expect_port '.end == "carrier-lost" and .tx.held > 0'
+	expect_equal "$(queues_enabled eth0)" 1
+}
+
+if [[ ${TEST_DEEP:-} ]]; then
+	# Periods that no ring of descriptors matches, and one that no pool does.
+	test_odd_periods_stay_sound() {
+		local options
+
+		into_a_sink
+		for options in '--src-port 61000-61700 --size 64-66' \
+			'--src 10.0.0.0/20' '--src 10.0.0.0/16 --size imix'; do
+			capture_start eth0
+			# shellcheck disable=SC2086
+			send eth0 "${DIRECT[@]}" $options -n 20001
+			expect_sound eth0 20001
+			rm "$TMP/.capturing.eth0"
+		done
+	}
+
+	test_jumbo_frames_arrive() {
+		set_mtu 9000 eth0 eth1
+		capture_start eth0
+		expect_exit 0 wirerate send eth0 --to eth1 "${DIRECT[@]}" -s mtu \
+			-n 600 -r 10% --json
+		expect_port '.rx | [.frames, .bytes, .lost] == [600, 600 * 9018, 0]'
+		expect_sound eth0 600 '.bytes == 600 * 9018'
+	}
+
+	test_each_worker_has_a_queue_until_they_run_out() {
+		local spare=$((QUEUES - 1)) cpus
+
+		into_a_sink
+		cpus=$(printf '0,%.0s' $(seq $spare))
+		capture_start eth0
+		send eth0 "${DIRECT[@]}" --cpus "${cpus%,}" -n 10000
+		expect_port "[.workers[].hardware_queue] == [range($spare; 0; -1)]"
+		expect_sound eth0 10000 ".streams == $spare"
+		expect_refusal 'no spare.*ethtool -L eth0' wirerate send eth0 \
+			--dst-mac "$MAC1" "${DIRECT[@]}" --cpus "${cpus}0"
+		expect_equal "$(queues_enabled eth0)" 1
+	}
+
+	test_other_layouts_are_refused() {
+		send eth0 -n 1
+		expect_port '.tx.direct_possible'
+		restore_later eth0
+		tc qdisc add dev eth0 root mqprio num_tc 8 map 0 1 2 3 4 5 6 7 hw 1
+		defer tc qdisc del dev eth0 root
+		wait_for is_up eth0
+		expect_refusal 'laid out for.*DCB' wirerate send eth0 \
+			--dst-mac "$MAC1" "${DIRECT[@]}"
+		send eth0 -n 1
+		expect_port '.tx.direct_possible == false'
+	}
+
+	test_other_devices_are_refused() {
+		add_veth a
+		expect_refusal '82598 or 82599.*veth' wirerate send a0 --to a1 "${DIRECT[@]}"
+		expect_exit 0 wirerate send a0 --to a1 -n 1 --json
+		expect_port '.tx.direct_possible == false'
+	}
+
+	# eth1's filter drops the frames, which are for another address.
+	test_tcp_flows_beside_half_the_line() {
+		local flaps
+
+		ip netns add far
+		defer ip netns del far
+		ip link set eth1 netns far
+		defer wait_for is_up eth1
+		defer ip link set eth1 up
+		defer ip -n far link set eth1 netns 1
+		ip -n far address add 198.18.9.2/24 dev eth1
+		ip -n far link set eth1 up
+		ip address add 198.18.9.1/24 dev eth0
+		defer ip address flush dev eth0
+		ip netns exec far iperf3 --server --one-off >/dev/null &
+		sleep 3
+		wait_for is_up eth0
+		flaps=$(</sys/class/net/eth0/carrier_changes)
+
+		start send eth0 "${DIRECT[@]}" --dst-mac 02:00:00:00:00:02 \
+			--size 1518 --rate 50% --time 10m --json
+		wait_for is_sending
+		expect_exit 0 iperf3 --client 198.18.9.2 --bytes 4M --json
+		expect_json '.end | .sum_received.bytes > 2e6 and .sum_sent.retransmits == 0'
+		# The worker shared its CPU, and has a few milliseconds to make up.
+		sleep 0.05
+		kill -INT "$PID"
+		finish 1
+		expect_port '.end == "interrupted" and (.tx | .line_percent > 49.5 and
+			.nic_frames - .frames > 1400 and
+			.nic_frames - .frames == .nic.host_frames)'
+		has eth0 carrier_changes "$flaps"
+	}
+
+	test_validate_runs_on_it() {
+		plant both link 1000 10000
+		sleep 3
+		expect_exit 0 wirerate validate eth0 --to eth1 "${DIRECT[@]}" --size 1518 \
+			--time 100ms --tests throughput --min-throughput 99% --json
+		expect_json '.outcome == "pass" and .integrity[0].corrupt == 0'
+	}
+fi
