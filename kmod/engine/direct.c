@@ -13,6 +13,8 @@
 #define WR_DIRECT_BYTES SZ_512K
 /* With no report for this long, we ask whether the queue is still there. */
 #define WR_DIRECT_QUIET_MS 10
+/* An adapter that is being reset does not answer either, but not for this long. */
+#define WR_DIRECT_GONE_MS 500
 
 static const char *const wr_direct_drivers[] = { "ixgbe", NULL };
 
@@ -28,7 +30,7 @@ struct wr_direct {
 
 	u32 slot, tail; /* for the next frame */
 	u32 oldest, held, most_held; /* the descriptors that the adapter has */
-	unsigned long heard; /* when it last reported, or had none, in jiffies */
+	unsigned long heard; /* when the queue last seemed well, in jiffies */
 	/* At the first descriptor of each group, how many the report covers. */
 	u8 group[WR_HWQ_MAX_DESCS];
 
@@ -168,14 +170,19 @@ static u32 wr_direct_held(struct wr_stream *s)
 {
 	enum wirerate_end lost = WIRERATE_END_NONE;
 	struct wr_direct *d = s->priv;
+	unsigned long quiet;
 
 	wr_direct_reclaim(d);
-	if (likely(jiffies - d->heard <= msecs_to_jiffies(WR_DIRECT_QUIET_MS)))
+	quiet = jiffies - d->heard;
+	if (likely(quiet <= msecs_to_jiffies(WR_DIRECT_QUIET_MS)))
 		return d->held;
-	d->heard = jiffies;
 	if (wr_direct_lock(s))
 		lost = wr_hwq_check(d->hwq);
 	wr_direct_unlock(s);
+	if (lost == WIRERATE_END_DEVICE_REMOVED &&
+	    quiet <= msecs_to_jiffies(WR_DIRECT_GONE_MS))
+		return d->held;
+	d->heard = jiffies;
 	if (lost && !READ_ONCE(s->sender->port.end))
 		wr_port_fail(&s->sender->port, lost);
 	return d->held;

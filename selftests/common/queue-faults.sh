@@ -50,8 +50,7 @@ if [[ $LAB_NIC == 82599 ]]; then
 		allow_a_baffled_driver
 		begin
 		strike eval "echo 1 >/sys/bus/pci/devices/0000:01:00.0/reset"
-		# For a moment it does not answer, as if it had gone.
-		expect_ended carrier-lost device-removed
+		expect_ended carrier-lost
 		reopen
 		expect_fresh_run
 	}
