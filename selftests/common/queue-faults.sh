@@ -67,7 +67,6 @@ if [[ $LAB_KERNEL != debug ]]; then
 	}
 
 	# QEMU's bridge does not report its link after a reset, so recovery fails.
-	# The driver never resets the adapter, and we must stop the queue.
 	test_bus_error_that_is_fatal() {
 		allow_a_baffled_driver
 		begin

@@ -450,8 +450,10 @@ uint32_t nic_config_read(struct nic *n, uint32_t addr, int len)
 }
 
 /* No driver has asked for this one, so none can know to keep off the rings. */
-static void bus_reset(struct nic *n, int64_t now)
+void nic_bus_reset(struct nic *n)
 {
+	int64_t now = catch_up(n);
+
 	nic_power_on(n);
 	n->unannounced_reset = true;
 	link_restart(n, now);
@@ -461,10 +463,9 @@ static void bus_reset(struct nic *n, int64_t now)
 
 void port_set_removed(struct nic *n, bool removed)
 {
-	int64_t now = catch_up(n);
-
+	catch_up(n);
 	n->removed = removed;
-	bus_reset(n, now);
+	nic_bus_reset(n);
 }
 
 void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
@@ -477,7 +478,7 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 		return;
 	if (n->is_82599 && CFG_RESET - addr < (uint32_t)len &&
 	    value >> 8 * (CFG_RESET - addr) & RESET_FUNCTION) {
-		bus_reset(n, now);
+		nic_bus_reset(n);
 		return;
 	}
 	if (addr == CFG_BROKEN_RULES)

@@ -49,6 +49,8 @@ extern const char *const nic_option_names[];
 const char *nic_set_option(struct nic *n, const char *name, const char *value);
 
 void nic_power_on(struct nic *n);
+/* By the bridge above it, or with the machine. */
+void nic_bus_reset(struct nic *n);
 void nic_run(struct nic *n);
 
 uint32_t nic_config_read(struct nic *n, uint32_t addr, int len);

@@ -130,9 +130,9 @@ static void on_alarm(void *nic)
 	nic_run(nic);
 }
 
-static void on_reset(void *nic)
+static void on_reset(void *device)
 {
-	nic_power_on(nic);
+	nic_bus_reset(port_of(device)->nic);
 }
 
 static void realize(void *device, void **error)
@@ -142,7 +142,6 @@ static void realize(void *device, void **error)
 	timer_init_full(&p->timer, NULL, VIRTUAL_CLOCK, 1, 0, on_alarm, p->nic);
 	bar_add(p, &p->regs, NIC_REG_BAR, NIC_REG_BAR_SIZE);
 	bar_add(p, &p->msix, NIC_MSIX_BAR, NIC_MSIX_BAR_SIZE);
-	qemu_register_reset(on_reset, p->nic);
 	nic_power_on(p->nic);
 }
 
@@ -170,6 +169,7 @@ static void class_init(void *class, void *data)
 	if ((uintptr_t)c->bus_name < 1 << 16 || strcmp(c->bus_name, "PCI"))
 		die("this QEMU", "its class layout is not that of 7.2");
 	c->realize = realize;
+	c->reset = on_reset;
 	c->config_read = config_read;
 	c->config_write = config_write;
 	for (const char *const *name = nic_option_names; *name; name++)

@@ -18,7 +18,9 @@ struct type_description {
 };
 
 struct pci_class {
-	void *unused[21];
+	void *unused_a[17];
+	void (*reset)(void *device);
+	void *unused_b[3];
 	const char *bus_name; /* "PCI", which shows that the offsets are right */
 	void (*realize)(void *device, void **error);
 	void (*unrealize)(void *device);
@@ -74,6 +76,5 @@ int64_t qemu_clock_get_ns(int clock);
 void timer_init_full(struct opaque *object, void *group, int clock, int scale,
 		     int flags, void (*fn)(void *ctx), void *ctx);
 void timer_mod_ns(struct opaque *timer, int64_t when);
-void qemu_register_reset(void (*fn)(void *ctx), void *ctx);
 
 #endif
