@@ -142,7 +142,9 @@ attribute-sets:
         doc: Frames for which the fields keep their values.
       - name: slots
         type: u32
-        doc: Buffers for each worker. More than the ring holds is best.
+        doc: >-
+          Buffers for each worker. More than the ring holds is best. The direct
+          engine keeps at most this many frames on their way.
       - { name: stamp, type: nest, nested-attributes: stamp }
       - name: checksum
         type: nest

@@ -10,6 +10,10 @@
 
 /* Slots beyond the ring, so that the pool is never what runs out. */
 #define SPARE_SLOTS 256
+/* How much of the line the direct engine's ring holds, and its bounds. */
+#define DIRECT_SECONDS 500e-6
+#define DIRECT_LEAST_SLOTS 64
+#define DIRECT_MOST_SLOTS 1024
 /* A burst that a small switch can hold, and a delay that a timer may well have. */
 #define SMOOTH_BYTES 65536
 #define SMOOTH_NS NSEC_PER_MSEC
@@ -124,6 +128,22 @@ static u64 smooth_catch_up_ns(const struct module_sender *c)
 
 	/* The module's own bound is 100 ms. */
 	return ns < 100 * NSEC_PER_MSEC ? (u64)fmax(ns, SMOOTH_NS) : 0;
+}
+
+/*
+ * The direct engine has a ring of its own, with no byte queue limit but this.
+ * It must outlast an interrupt, and yet be soon empty when the run is stopped.
+ */
+static u32 slots_for(const struct module_sender *c, const struct port *port)
+{
+	double pps = wire_pps(port->link_bps, mean_size(&c->frameset));
+
+	if (c->engine == WIRERATE_ENGINE_DIRECT)
+		return (u32)fmax(fmin(pps * DIRECT_SECONDS, DIRECT_MOST_SLOTS),
+				 DIRECT_LEAST_SLOTS);
+	return port->tx_ring ?
+		       MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS) :
+		       0;
 }
 
 static int place(struct sender *s, const struct traffic *t,
@@ -250,12 +270,10 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 	c->engine = t.engine;
 	c->seed = t.seed;
 	c->flow_length = t.flow_length;
-	/* The direct engine has a ring of its own. */
-	if (port->tx_ring && t.engine != WIRERATE_ENGINE_DIRECT)
-		c->slots = MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS);
 	err = load_frames(s, &t, &frames);
 	if (err)
 		return err;
+	c->slots = slots_for(c, port);
 	if (set_pace(c, &t, port->name, link_bps) ||
 	    place(s, &t, claims, link_bps))
 		return ERR_REFUSED;

@@ -9,8 +9,6 @@
 
 /* The adapter holds 40 descriptors, and must meet a report within them. */
 #define WR_DIRECT_GROUP 32
-/* What may be on its way: 400 us at 10 Gb/s, and soon gone at 100 Mb/s too. */
-#define WR_DIRECT_BYTES SZ_512K
 /* With no report for this long, we ask whether the queue is still there. */
 #define WR_DIRECT_QUIET_MS 10
 /* An adapter that is being reset does not answer either, but not for this long. */
@@ -67,16 +65,13 @@ static void wr_direct_lay_out(struct wr_direct *d, u32 stride)
 
 static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 {
-	const struct wr_layout *l = &s->cursor.layout;
-	u32 stride = ALIGN(l->max_len, SMP_CACHE_BYTES);
+	u32 depth = min_t(u32, s->sender->config.slots, WR_HWQ_MAX_DESCS);
+	u32 stride = ALIGN(s->cursor.layout.max_len, SMP_CACHE_BYTES);
 	u32 per_piece = WR_HWQ_PIECE_BYTES / stride;
-	u32 depth, slots, listed;
 	struct wr_direct *d;
 	struct wr_hwq *hwq;
+	u32 slots, listed;
 
-	depth = max(WR_DIRECT_BYTES / (l->nr_bytes / l->nr_frames),
-		    2U * WR_DIRECT_GROUP);
-	depth = min3(depth, s->sender->config.slots, (u32)WR_HWQ_MAX_DESCS);
 	slots = wr_stream_size_pool(s, depth, WR_HWQ_DESC_STEP,
 				    WR_HWQ_PIECE_BYTES / per_piece, extack);
 	if (!slots)

@@ -90,6 +90,16 @@ if [[ ${TEST_DEEP:-} ]]; then
 		expect_equal "$(queues_enabled eth0)" 1
 	}
 
+	test_slow_link_gets_a_short_ring() {
+		into_a_sink
+		plant both link 1000 10000
+		wait_for has eth0 speed 1000
+		send eth0 "${DIRECT[@]}" --size 1518 --time 100ms
+		# 64 slots, ten to a piece of 16 KiB.
+		expect_port '.workers[0].pool_bytes == 64 * 1638 and .tx.seconds < 0.102 and
+			.tx.line_percent >= 99.5 and .tx.nic_frames == .tx.frames'
+	}
+
 	test_other_layouts_are_refused() {
 		send eth0 -n 1
 		expect_port '.tx.direct_possible'

@@ -52,14 +52,17 @@ test_recorded_timing_loops() {
 		"0.000 0.001 0.050 3.000 1.017 0.001 0.050 3.000 "
 }
 
-# The first stream takes each place that opens on the slow wire.
-test_a_stream_that_waits_its_turn_has_not_stalled() {
-	set_wire 1
-	printf '%s\n' 'queues = 0' 'size = mtu' '[first]' 'count = 500' '[second]' \
-		'count = 500' >"$TMP/profile"
-	send eth0 --profile "$TMP/profile"
-	expect_port '.tx.nic_frames == 1000'
-}
+# The first stream takes each place that opens on the slow wire. The direct
+# engine's streams share no queue.
+if [[ ${SENDER:-} != direct ]]; then
+	test_a_stream_that_waits_its_turn_has_not_stalled() {
+		set_wire 1
+		printf '%s\n' 'queues = 0' 'size = mtu' '[first]' 'count = 500' \
+			'[second]' 'count = 500' >"$TMP/profile"
+		send eth0 --profile "$TMP/profile"
+		expect_port '.tx.nic_frames == 1000'
+	}
+fi
 
 vmalloc_kib() {
 	[[ $(</proc/meminfo) =~ VmallocUsed:\ *([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
