@@ -11,6 +11,9 @@
 #include "sender.h"
 #include "worker.h"
 
+/* For queues of our own to empty, while others wait for RTNL. */
+#define WR_LAST_DRAIN_NS (20 * NSEC_PER_MSEC)
+
 DEFINE_MUTEX(wr_lock); /* see run.h */
 LIST_HEAD(wr_runs);
 
@@ -191,10 +194,12 @@ void wr_run_halt(struct wr_run *run)
 void wr_run_quiesce(struct wr_run *run)
 {
 	struct wr_sender *sender;
+	u64 drain_by_ns;
 
 	wr_run_halt(run);
+	drain_by_ns = ktime_get_ns() + WR_LAST_DRAIN_NS;
 	list_for_each_entry(sender, &run->senders, node)
-		wr_sender_stop(sender);
+		wr_sender_stop(sender, drain_by_ns);
 }
 
 /*

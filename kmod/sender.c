@@ -160,7 +160,7 @@ static int wr_sender_start(struct wr_sender *sender,
 	}
 	if (err) {
 		list_del(&sender->port.node);
-		wr_sender_stop(sender);
+		wr_sender_stop(sender, 0);
 		wr_sender_release(sender);
 	}
 	return err;
@@ -199,7 +199,7 @@ int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack)
 }
 
 /* The workers have finished, or have yet to be made. */
-void wr_sender_stop(struct wr_sender *sender)
+void wr_sender_stop(struct wr_sender *sender, u64 drain_by_ns)
 {
 	ASSERT_RTNL();
 
@@ -207,7 +207,7 @@ void wr_sender_stop(struct wr_sender *sender)
 		struct wr_stream *s = sender->stream[i];
 
 		if (s->priv && s->engine->stop)
-			s->engine->stop(s);
+			s->engine->stop(s, drain_by_ns);
 	}
 }
 

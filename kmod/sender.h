@@ -65,7 +65,7 @@ struct wr_sender {
 struct wr_sender *wr_sender_alloc(u32 streams);
 int wr_sender_place(struct wr_sender *sender, u32 cpu, u32 queue);
 int wr_sender_add(struct wr_sender *sender, struct netlink_ext_ack *extack);
-void wr_sender_stop(struct wr_sender *sender);
+void wr_sender_stop(struct wr_sender *sender, u64 drain_by_ns);
 void wr_sender_release(struct wr_sender *sender);
 void wr_sender_free(struct wr_sender *sender);
 

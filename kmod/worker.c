@@ -62,6 +62,7 @@ static bool wr_queue_moves(const struct wr_stream *s, u64 now)
 
 			if (sender->port.dev == wr_stream_dev(s) &&
 			    other->queue == s->queue &&
+			    other->hardware_queue == s->hardware_queue &&
 			    READ_ONCE(other->stats.last_ns) + WR_STALL_NS > now)
 				return true;
 		}

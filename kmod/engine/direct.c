@@ -4,6 +4,8 @@
  * DMA once, so a frame costs little more than its stamp. hwqueue.h says what
  * makes that safe.
  */
+#include <linux/delay.h>
+
 #include "engine.h"
 #include "hwqueue.h"
 
@@ -13,6 +15,8 @@
 #define WR_DIRECT_QUIET_MS 10
 /* An adapter that is being reset does not answer either, but not for this long. */
 #define WR_DIRECT_GONE_MS 500
+/* A read that gets no answer can hold the CPU for long, so those are rare. */
+#define WR_DIRECT_RETRY_MS 100
 
 static const char *const wr_direct_drivers[] = { "ixgbe", NULL };
 
@@ -28,7 +32,8 @@ struct wr_direct {
 
 	u32 slot, tail; /* for the next frame */
 	u32 oldest, held, most_held; /* the descriptors that the adapter has */
-	unsigned long heard; /* when the queue last seemed well, in jiffies */
+	/* In jiffies: when the queue last seemed well, and when to ask next. */
+	unsigned long heard, ask_at;
 	/* At the first descriptor of each group, how many the report covers. */
 	u8 group[WR_HWQ_MAX_DESCS];
 
@@ -85,8 +90,8 @@ static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	s->priv = d;
 	d->image = (struct wr_desc *)(d->buffer + listed);
 	d->nr_slots = slots;
-	d->nr_descs =
-		min_t(u32, round_up(slots, WR_HWQ_DESC_STEP), WR_HWQ_MAX_DESCS);
+	d->nr_descs = clamp_t(u32, round_up(slots, WR_HWQ_DESC_STEP),
+			      WR_HWQ_MIN_DESCS, WR_HWQ_MAX_DESCS);
 	d->paired = s->cursor.prebuilt && d->nr_descs == slots;
 	/* A tail that caught up with the head would make the ring look empty. */
 	d->most_held = min3(depth, slots, d->nr_descs - 1);
@@ -120,6 +125,17 @@ static u32 wr_direct_step(const struct wr_direct *d, u32 from, u32 n)
 	return from + n < d->nr_descs ? from + n : from + n - d->nr_descs;
 }
 
+static bool wr_desc_is_done(const struct wr_desc *desc)
+{
+	return READ_ONCE(desc->status) & cpu_to_le32(WR_DESC_DONE);
+}
+
+static void wr_direct_seems_well(struct wr_direct *d)
+{
+	d->heard = jiffies;
+	d->ask_at = d->heard + msecs_to_jiffies(WR_DIRECT_QUIET_MS);
+}
+
 /*
  * Takes back what has been reported. The head register would not do: it passes
  * a descriptor before the adapter has read its frame.
@@ -132,18 +148,20 @@ static void wr_direct_reclaim(struct wr_direct *d)
 		u32 n = d->group[oldest];
 		u32 last = wr_direct_step(d, oldest, n - 1);
 
-		if (!(READ_ONCE(d->desc[last].status) &
-		      cpu_to_le32(WR_DESC_DONE)))
+		if (!wr_desc_is_done(&d->desc[last]))
 			break;
 		/* Nothing of the group may be touched before that is seen. */
 		dma_rmb();
+		/* An adapter that reports unasked gets each one written afresh. */
+		if (unlikely(wr_desc_is_done(&d->desc[oldest]) && n > 1))
+			d->paired = false;
 		if (d->paired)
 			d->desc[last] = d->image[last];
 		oldest = wr_direct_step(d, last, 1);
 		held -= n;
 	}
 	if (!held || held != d->held)
-		d->heard = jiffies;
+		wr_direct_seems_well(d);
 	d->oldest = oldest;
 	d->held = held;
 }
@@ -151,8 +169,11 @@ static void wr_direct_reclaim(struct wr_direct *d)
 /* Returns whether the registers may be touched. Unlock either way. */
 static bool wr_direct_lock(struct wr_stream *s)
 {
+	const struct wr_direct *d = s->priv;
+
 	__netif_tx_lock_bh(wr_stream_txq(s));
-	return !wr_port_check(&s->sender->port);
+	return !wr_port_check(&s->sender->port) &&
+	       !pci_channel_offline(d->hwq->pci);
 }
 
 static void wr_direct_unlock(struct wr_stream *s)
@@ -160,26 +181,32 @@ static void wr_direct_unlock(struct wr_stream *s)
 	__netif_tx_unlock_bh(wr_stream_txq(s));
 }
 
-/* Also ends the run if the adapter was reset or removed behind the driver. */
-static u32 wr_direct_held(struct wr_stream *s)
+/* Ends the run if the adapter was reset or removed behind the driver's back. */
+static void wr_direct_ask(struct wr_stream *s)
 {
 	enum wirerate_end lost = WIRERATE_END_NONE;
 	struct wr_direct *d = s->priv;
-	unsigned long quiet;
 
-	wr_direct_reclaim(d);
-	quiet = jiffies - d->heard;
-	if (likely(quiet <= msecs_to_jiffies(WR_DIRECT_QUIET_MS)))
-		return d->held;
 	if (wr_direct_lock(s))
 		lost = wr_hwq_check(d->hwq);
 	wr_direct_unlock(s);
-	if (lost == WIRERATE_END_DEVICE_REMOVED &&
-	    quiet <= msecs_to_jiffies(WR_DIRECT_GONE_MS))
-		return d->held;
-	d->heard = jiffies;
-	if (lost && !READ_ONCE(s->sender->port.end))
+
+	d->ask_at = jiffies + msecs_to_jiffies(WR_DIRECT_RETRY_MS);
+	if (!lost)
+		wr_direct_seems_well(d);
+	else if (lost != WIRERATE_END_DEVICE_REMOVED ||
+		 jiffies - d->heard > msecs_to_jiffies(WR_DIRECT_GONE_MS))
 		wr_port_fail(&s->sender->port, lost);
+}
+
+static u32 wr_direct_held(struct wr_stream *s)
+{
+	struct wr_direct *d = s->priv;
+
+	wr_direct_reclaim(d);
+	if (unlikely(time_after(jiffies, d->ask_at)) &&
+	    !READ_ONCE(s->sender->port.end))
+		wr_direct_ask(s);
 	return d->held;
 }
 
@@ -233,11 +260,17 @@ static u32 wr_direct_xmit(struct wr_stream *s, u32 n)
 	return n;
 }
 
-static void wr_direct_stop(struct wr_stream *s)
+/* An empty queue is the safest to stop, and its worker may not have waited. */
+static void wr_direct_stop(struct wr_stream *s, u64 drain_by_ns)
 {
 	struct wr_direct *d = s->priv;
 
 	wr_direct_reclaim(d);
+	while (d->held && !wr_port_check(&s->sender->port) &&
+	       ktime_get_ns() < drain_by_ns) {
+		usleep_range(200, 400);
+		wr_direct_reclaim(d);
+	}
 	wr_hwq_stop(d->hwq, !d->held);
 }
 

@@ -19,7 +19,7 @@ struct wr_engine {
 	 * and stop() may come twice, or for a stream that never got its start().
 	 */
 	int (*start)(struct wr_stream *s, struct netlink_ext_ack *extack);
-	void (*stop)(struct wr_stream *s);
+	void (*stop)(struct wr_stream *s, u64 drain_by_ns);
 	/* What the driver still holds must not point into the module. */
 	void (*uninit)(struct wr_stream *s);
 	/*

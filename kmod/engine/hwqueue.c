@@ -36,7 +36,9 @@
 #define WR_HWQ_SILENCE U32_MAX
 
 #define WR_HWQ_START_NS (20 * NSEC_PER_MSEC)
-/* Longer than a read may stay open on the bus, or a function's reset lasts. */
+/* Longer than a read may stay open on the bus. */
+#define WR_HWQ_SETTLE_MS 50
+/* Longer than that and a function's reset together. */
 #define WR_HWQ_STOP_NS (250 * NSEC_PER_MSEC)
 
 static LIST_HEAD(wr_hwqs); /* under RTNL */
@@ -153,8 +155,11 @@ static bool wr_hwq_is_claimed(const struct pci_dev *pci, u32 index)
 static int wr_hwq_claim(struct wr_hwq *q, struct netlink_ext_ack *extack)
 {
 	u32 index = q->is_82598 ? WR_82598_QUEUES : WR_82599_QUEUES;
-	u32 first = wr_hwq_control(q, 0);
+	u32 first = WR_HWQ_SILENCE;
 
+	/* The driver's watchdog can raise the carrier of a detached device. */
+	if (netif_device_present(q->dev) && !pci_channel_offline(q->pci))
+		first = wr_hwq_control(q, 0);
 	if (first == WR_HWQ_SILENCE || !(first & WR_HWQ_ENABLE)) {
 		NL_SET_ERR_MSG(extack,
 			       "the adapter has lost its link, or was reset");
@@ -187,17 +192,18 @@ static int wr_hwq_claim(struct wr_hwq *q, struct netlink_ext_ack *extack)
  */
 static enum wirerate_end wr_hwq_check_ring(const struct wr_hwq *q)
 {
-	u32 low = readl(q->regs + WR_HWQ_BASE_LOW);
-	u32 high = readl(q->regs + WR_HWQ_BASE_HIGH);
-	u32 length = readl(q->regs + WR_HWQ_LENGTH);
+	/* In the order of their registers. */
+	const u32 ours[] = { lower_32_bits(q->ring.bus),
+			     upper_32_bits(q->ring.bus), wr_hwq_ring_bytes(q) };
 
-	if (low == WR_HWQ_SILENCE || high == WR_HWQ_SILENCE ||
-	    length == WR_HWQ_SILENCE)
-		return WIRERATE_END_DEVICE_REMOVED;
-	if (low != lower_32_bits(q->ring.bus) ||
-	    high != upper_32_bits(q->ring.bus) ||
-	    length != wr_hwq_ring_bytes(q))
-		return WIRERATE_END_CARRIER_LOST;
+	for (u32 i = 0; i < ARRAY_SIZE(ours); i++) {
+		u32 value = readl(q->regs + WR_HWQ_BASE_LOW + 4 * i);
+
+		if (value == WR_HWQ_SILENCE)
+			return WIRERATE_END_DEVICE_REMOVED;
+		if (value != ours[i])
+			return WIRERATE_END_CARRIER_LOST;
+	}
 	return WIRERATE_END_NONE;
 }
 
@@ -205,10 +211,15 @@ static enum wirerate_end wr_hwq_check_ring(const struct wr_hwq *q)
 enum wirerate_end wr_hwq_check(const struct wr_hwq *q)
 {
 	enum wirerate_end lost = wr_hwq_check_ring(q);
+	u32 control;
 
-	if (lost || wr_hwq_control(q, q->index) & WR_HWQ_ENABLE)
+	if (lost)
 		return lost;
-	return WIRERATE_END_CARRIER_LOST;
+	control = wr_hwq_control(q, q->index);
+	if (control == WR_HWQ_SILENCE)
+		return WIRERATE_END_DEVICE_REMOVED;
+	return control & WR_HWQ_ENABLE ? WIRERATE_END_NONE :
+					 WIRERATE_END_CARRIER_LOST;
 }
 
 /* Sleeps a little, unless the time is up. */
@@ -220,6 +231,108 @@ static bool wr_hwq_wait(u64 until_ns)
 	return true;
 }
 
+/*
+ * An adapter that does not even give its id has been pulled out, or cut off by
+ * the platform, and it comes back only through a reset.
+ */
+static bool wr_hwq_is_gone(const struct wr_hwq *q)
+{
+	u32 id = WR_HWQ_SILENCE;
+
+	pci_read_config_dword(q->pci, PCI_VENDOR_ID, &id);
+	return id == WR_HWQ_SILENCE;
+}
+
+/* Only a reset changes the layout, and the queue may be a VF's by now. */
+static bool wr_hwq_was_regrouped(const struct wr_hwq *q)
+{
+	u32 layout = q->is_82598 ? 0 : readl(q->bar + WR_HWQ_LAYOUT);
+
+	return layout && layout != WR_HWQ_SILENCE;
+}
+
+/* Disables a queue that is ours. Returns whether it has finished by now. */
+static bool wr_hwq_disable(struct wr_hwq *q)
+{
+	bool disabled;
+
+	if (!q->told)
+		writel(WR_HWQ_FLUSH, q->regs + WR_HWQ_CONTROL);
+	q->told = true;
+	/* With nothing left to fetch, or after a close, no link is needed. */
+	if (q->drained || !netif_running(q->dev))
+		disabled = !(wr_hwq_control(q, q->index) & WR_HWQ_ENABLE);
+	else
+		disabled = wr_hwq_is_disabled(q, q->index);
+	if (!disabled || q->drained) {
+		q->disabled_at = 0;
+		return disabled;
+	}
+	/* No driver trusts the bit alone while there is work in the ring. */
+	q->disabled_at = q->disabled_at ?: ktime_get();
+	return ktime_ms_delta(ktime_get(), q->disabled_at) >= WR_HWQ_SETTLE_MS;
+}
+
+/* Returns whether the adapter is known to have finished with our memory. */
+static bool wr_hwq_try_stop(struct wr_hwq *q)
+{
+	enum wirerate_end lost;
+
+	/* During error recovery, any access may be a second and worse error. */
+	if (pci_channel_offline(q->pci))
+		return q->pci->error_state == pci_channel_io_perm_failure;
+	/* The driver has reset it, and it may have no power by now. */
+	if (!netif_device_present(q->dev))
+		return true;
+	lost = wr_hwq_check_ring(q);
+	if (lost)
+		return lost != WIRERATE_END_DEVICE_REMOVED || wr_hwq_is_gone(q);
+	return wr_hwq_was_regrouped(q) || wr_hwq_disable(q);
+}
+
+/*
+ * Looks at all of the device's queues that are to stop, so that they share any
+ * waiting. Returns whether one needs only time.
+ */
+static bool wr_hwqs_look(const struct net_device *dev)
+{
+	bool settling = false;
+	struct wr_hwq *q;
+
+	ASSERT_RTNL();
+
+	list_for_each_entry(q, &wr_hwqs, node) {
+		if (q->dev != dev || !q->stop_by_ns || q->off)
+			continue;
+		q->off = wr_hwq_try_stop(q);
+		settling |= !q->off && q->disabled_at;
+	}
+	return settling;
+}
+
+static bool wr_hwq_is_orphan_of(const struct wr_hwq *q,
+				const struct net_device *dev)
+{
+	return q->dev == dev && q->orphan;
+}
+
+/* Frees the device's orphans that have stopped. */
+static void wr_hwqs_collect(const struct net_device *dev)
+{
+	struct wr_hwq *q, *next;
+
+	if (wr_hwqs_look(dev)) {
+		msleep(WR_HWQ_SETTLE_MS);
+		wr_hwqs_look(dev);
+	}
+	list_for_each_entry_safe(q, next, &wr_hwqs, node) {
+		if (!wr_hwq_is_orphan_of(q, dev) || !q->off)
+			continue;
+		netdev_info(dev, "wirerate: queue %u has stopped\n", q->index);
+		wr_hwq_destroy(q);
+	}
+}
+
 /* After a failure too, wr_hwq_stop() must follow before RTNL is let go. */
 int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 {
@@ -228,6 +341,7 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 
 	ASSERT_RTNL();
 
+	wr_hwqs_collect(q->dev);
 	err = wr_hwq_claim(q, extack);
 	if (err)
 		return err;
@@ -253,71 +367,37 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 	return 0;
 }
 
-/*
- * An adapter that does not even give its id has been pulled out, or cut off by
- * the platform, and it comes back only through a reset.
- */
-static bool wr_hwq_is_gone(const struct wr_hwq *q)
-{
-	u32 id = WR_HWQ_SILENCE;
-
-	pci_read_config_dword(q->pci, PCI_VENDOR_ID, &id);
-	return id == WR_HWQ_SILENCE;
-}
-
-/*
- * Tells the queue to stop if it is still ours. Returns whether the adapter is
- * known to have finished with our memory.
- */
-static bool wr_hwq_try_stop(struct wr_hwq *q)
-{
-	enum wirerate_end lost;
-
-	ASSERT_RTNL();
-
-	/* The driver reset it for a suspend, and it may have no power by now. */
-	if (!netif_device_present(q->dev) && !pci_channel_offline(q->pci))
-		return true;
-	lost = wr_hwq_check_ring(q);
-	if (lost)
-		return lost != WIRERATE_END_DEVICE_REMOVED || wr_hwq_is_gone(q);
-
-	if (!q->disabled)
-		writel(WR_HWQ_FLUSH, q->regs + WR_HWQ_CONTROL);
-	q->disabled = true;
-	/* With nothing left to fetch, or after a close, no link is needed. */
-	if (q->drained || !netif_running(q->dev))
-		return !(wr_hwq_control(q, q->index) & WR_HWQ_ENABLE);
-	return wr_hwq_is_disabled(q, q->index);
-}
-
 /* Does not wait, so that the queues of a run all stop in the same time. */
 void wr_hwq_stop(struct wr_hwq *q, bool drained)
 {
+	ASSERT_RTNL();
+
 	if (list_empty(&q->node) || q->stop_by_ns)
 		return;
 	q->drained = drained;
 	q->stop_by_ns = ktime_get_ns() + WR_HWQ_STOP_NS;
-	wr_hwq_try_stop(q);
+	q->off = wr_hwq_try_stop(q);
 }
 
 /*
  * A queue that was started needs RTNL here, and wr_hwq_stop() before. If it is
- * not seen to stop, it keeps its memory and its claim for wr_hwqs_event().
+ * not seen to stop it becomes an orphan, which keeps its memory and its claim.
  */
 void wr_hwq_free(struct wr_hwq *q)
 {
-	while (!list_empty(&q->node) && !wr_hwq_try_stop(q)) {
-		if (wr_hwq_wait(q->stop_by_ns))
-			continue;
+	if (!list_empty(&q->node)) {
+		do
+			wr_hwqs_look(q->dev);
+		while (!q->off && wr_hwq_wait(q->stop_by_ns));
+		q->orphan = !q->off;
+	}
+	if (q->orphan)
 		netdev_info(
 			q->dev,
 			"wirerate: queue %u was not seen to stop, so it keeps its memory until it is\n",
 			q->index);
-		q->orphan = true;
-		return;
-	}
-	wr_hwq_destroy(q);
+	else
+		wr_hwq_destroy(q);
 }
 
 /*
@@ -328,25 +408,20 @@ void wr_hwqs_event(const struct net_device *dev, unsigned long event)
 {
 	struct wr_hwq *q, *next;
 
-	if (event != NETDEV_CHANGE && event != NETDEV_DOWN &&
-	    event != NETDEV_UNREGISTER)
+	if (event == NETDEV_CHANGE || event == NETDEV_DOWN ||
+	    event == NETDEV_UNREGISTER)
+		wr_hwqs_collect(dev);
+	if (event != NETDEV_UNREGISTER)
 		return;
 	list_for_each_entry_safe(q, next, &wr_hwqs, node) {
-		if (q->dev != dev || !q->orphan)
+		size_t bytes = q->nr_pieces * WR_HWQ_PIECE_BYTES;
+
+		if (!wr_hwq_is_orphan_of(q, dev))
 			continue;
-		if (wr_hwq_try_stop(q)) {
-			netdev_info(dev, "wirerate: queue %u has stopped\n",
-				    q->index);
-			wr_hwq_destroy(q);
-		} else if (event == NETDEV_UNREGISTER) {
-			netdev_warn(
-				dev,
-				"wirerate: queue %u may still be running, so its %zu KiB are leaked\n",
-				q->index,
-				(q->nr_pieces * WR_HWQ_PIECE_BYTES +
-				 wr_hwq_ring_bytes(q)) /
-					SZ_1K);
-			wr_hwq_forget(q);
-		}
+		netdev_warn(
+			dev,
+			"wirerate: queue %u may still be running, so its %zu KiB are leaked\n",
+			q->index, (bytes + wr_hwq_ring_bytes(q)) / SZ_1K);
+		wr_hwq_forget(q);
 	}
 }

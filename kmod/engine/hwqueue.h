@@ -28,6 +28,7 @@
 
 /* Any frame fits in a piece. No allocation here is large enough to be scarce. */
 #define WR_HWQ_PIECE_BYTES max_t(u32, SZ_16K, PAGE_SIZE)
+#define WR_HWQ_MIN_DESCS 64
 #define WR_HWQ_MAX_DESCS 2048
 /* A ring's length is a multiple of this. */
 #define WR_HWQ_DESC_STEP 8
@@ -60,10 +61,12 @@ struct wr_hwq {
 	void __iomem *bar, *regs;
 	u32 index;
 
-	bool disabled; /* we have told it to stop */
+	u64 stop_by_ns; /* 0 until it is to stop */
 	bool drained; /* it had reported every frame by then */
+	bool told; /* we have disabled it */
+	ktime_t disabled_at; /* since when it has read so; or 0 */
+	bool off; /* the adapter has finished with the memory */
 	bool orphan; /* its stream has gone */
-	u64 stop_by_ns;
 
 	struct wr_dma ring;
 	u32 nr_descs, nr_pieces;

@@ -67,8 +67,10 @@ if [[ $LAB_KERNEL != debug ]]; then
 	}
 
 	# QEMU's bridge does not report its link after a reset, so recovery fails.
+	# The adapter may not be touched then, and so is never seen to stop.
 	test_bus_error_that_is_fatal() {
 		allow_a_baffled_driver
+		allow_kernel_log 'are leaked'
 		begin
 		strike monitor pcie_aer_inject_error bridge DLP
 		expect_ended carrier-lost device-removed
@@ -95,6 +97,17 @@ test_suspend() {
 	expect_fresh_run
 }
 
+# The wire is too slow for the queue to empty, so it is stopped with work in hand.
+test_owner_killed_with_a_full_ring() {
+	set_wire 1
+	STATE=flood begin --size 1518
+	kill -9 "$PID"
+	wait "$PID" || true
+	expect_nothing_left
+	set_wire 10000
+	expect_fresh_run
+}
+
 has_logged() {
 	[[ $(/run/lab/busybox dmesg) =~ $1 ]]
 }
@@ -103,19 +116,24 @@ has_logged() {
 test_queue_that_does_not_stop_keeps_its_memory() {
 	local first
 
+	# The driver's own queues are stuck too.
+	allow_kernel_log 'TXDCTL.ENABLE'
 	plant eth0 stuck 1
 	send eth0 -n 10 --engine direct
 	first=$(json '.ports[0].workers[0].hardware_queue')
 	has_logged "queue $first was not seen to stop"
-	plant eth0 stuck 0
 	send eth0 -n 10 --engine direct
 	expect_port ".workers[0].hardware_queue == $first - 1"
 	reopen
 	has_logged "queue $first has stopped"
 	wait_for is_up eth0
 
+	# One that stops with no event is found by the next run, which is stuck too.
+	send eth0 -n 10 --engine direct
+	plant eth0 stuck 0
 	plant eth0 stuck 1
 	send eth0 -n 10 --engine direct
+	expect_port ".workers[0].hardware_queue == $first"
 	allow_kernel_log 'are leaked'
 	expect_nothing_left
 	has_logged "queue $first may still be running, so its [0-9]+ KiB are leaked"

@@ -223,7 +223,7 @@ set_mtu() {
 
 declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
 	[link-up-ms]=90 [silent-ms]=94 [link]=d8 [bus-mbps]=dc [max-pps]=e4
-	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c)
+	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c [report-all]=f8)
 
 # Sets an option of the 10GbE model, until the case ends.
 # plant eth0|eth1|both OPTION VALUE [USUAL]

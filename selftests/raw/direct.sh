@@ -67,6 +67,14 @@ if [[ ${TEST_DEEP:-} ]]; then
 		done
 	}
 
+	test_reports_that_were_not_asked_for_do_no_harm() {
+		into_a_sink
+		plant eth0 report-all 1
+		capture_start eth0
+		send eth0 "${DIRECT[@]}" -n 5000
+		expect_sound eth0 5000
+	}
+
 	test_jumbo_frames_arrive() {
 		set_mtu 9000 eth0 eth1
 		capture_start eth0

@@ -170,6 +170,7 @@ static void mac_reset(struct nic *n)
 	n->enabled = 0;
 	n->tx_waiting = 0;
 	n->tx_switching = 0;
+	n->tx_late = 0;
 	n->unannounced_reset = false;
 	n->other_cause = 0;
 	n->other_enabled = 0;

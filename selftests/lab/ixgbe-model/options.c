@@ -21,6 +21,7 @@ const char *const nic_option_names[] = {
 	[KNOB_SILENT_MS] = "silent-ms",
 	[KNOB_STUCK] = "stuck",
 	[KNOB_QUIET] = "quiet",
+	[KNOB_REPORT_ALL] = "report-all",
 	"chip",
 	"slot",
 	"wire",
@@ -49,6 +50,7 @@ const struct knob_spec knob_specs[KNOBS] = {
 	[KNOB_PAUSE_PERCENT] = { 0xe8, 99 },
 	[KNOB_LOSS_PPM] = { 0xec, 1000000 },
 	[KNOB_MBPS] = { 0xf0, 1000000 },
+	[KNOB_REPORT_ALL] = { 0xf8, 1 },
 };
 
 static const char *parse_number(const char *text, unsigned int min,

@@ -46,6 +46,7 @@ enum knob {
 	KNOB_SILENT_MS,
 	KNOB_STUCK,
 	KNOB_QUIET,
+	KNOB_REPORT_ALL,
 	KNOBS
 };
 
@@ -65,6 +66,7 @@ struct tx_queue {
 	struct tx_context context;
 	unsigned int unreported; /* descriptors since the last report */
 	int64_t switch_at; /* when the enable bit follows what was written */
+	int64_t late_at; /* when it reads its ring for the last time */
 };
 
 /* The EEPROM's serial interface, since it was last selected. */
@@ -127,6 +129,7 @@ struct nic {
 	/* Transmit */
 	struct tx_queue tx_queue[QUEUES];
 	uint64_t tx_switching; /* queues that are being enabled or disabled */
+	uint64_t tx_late; /* queues that read as stopped, and have not quite */
 	bool unannounced_reset; /* by the bus, with none by a driver since */
 	uint32_t broken_rules;
 	uint64_t tx_waiting; /* rings that may hold a frame */

@@ -5,6 +5,8 @@
 enum {
 	/* For a queue to start or stop. Until then it goes on as it was. */
 	SWITCH_NS = 100000,
+	/* A queue that is stopped with work in hand has a read open for this long. */
+	LATE_NS = 1000000,
 	/* The descriptors that the adapter fetches ahead of their frames. */
 	PREFETCH = 40,
 	RING_ALIGN = 128,
@@ -56,14 +58,23 @@ unsigned int queues_enabled(const struct nic *n)
 	return count;
 }
 
-/* A queue that stops reads its ring once more, which catches an early free. */
-static void queue_switch(struct nic *n, unsigned int queue)
+/* A queue's last act, which catches memory that was freed too early. */
+static void read_ring(struct nic *n, unsigned int queue)
 {
-	struct ring r = ring_load(n, TX_RING(queue));
 	uint8_t descriptor[DESCRIPTOR];
 
-	if (is_enabled(n, queue))
-		queue_dma(n, queue, r.base, descriptor, DESCRIPTOR, false);
+	queue_dma(n, queue, ring_load(n, TX_RING(queue)).base, descriptor,
+		  DESCRIPTOR, false);
+}
+
+static void queue_switch(struct nic *n, unsigned int queue, int64_t now)
+{
+	if (ring_load(n, TX_RING(queue)).ready) {
+		n->tx_late |= 1ull << queue;
+		n->tx_queue[queue].late_at = now + LATE_NS;
+	} else if (is_enabled(n, queue)) {
+		read_ring(n, queue);
+	}
 	REG(n, TX_RING(queue) + RING_CTL) ^= RING_ENABLE;
 	n->tx_queue[queue].unreported = 0;
 	n->tx_switching &= ~(1ull << queue);
@@ -71,12 +82,19 @@ static void queue_switch(struct nic *n, unsigned int queue)
 
 void queues_update(struct nic *n, int64_t now)
 {
-	for (uint64_t left = n->tx_switching; left; left &= left - 1) {
+	for (uint64_t left = n->tx_switching | n->tx_late; left;
+	     left &= left - 1) {
 		unsigned int queue = __builtin_ctzll(left);
+		const struct tx_queue *q = &n->tx_queue[queue];
+		uint64_t bit = 1ull << queue;
 
-		if (now >= n->tx_queue[queue].switch_at &&
+		if (n->tx_late & bit && now >= q->late_at) {
+			n->tx_late &= ~bit;
+			read_ring(n, queue);
+		}
+		if (n->tx_switching & bit && now >= q->switch_at &&
 		    !(n->knob[KNOB_STUCK] && is_enabled(n, queue)))
-			queue_switch(n, queue);
+			queue_switch(n, queue, now);
 	}
 }
 
