@@ -180,12 +180,12 @@ static bool is_ixgbe_among(const struct port *port, const u16 *ids)
 
 bool port_is_82598(const struct port *port)
 {
-	return is_ixgbe_among(port, (const u16[]){ WR_82598_IDS, 0 });
+	return is_ixgbe_among(port, (const u16[])WR_82598_IDS);
 }
 
 unsigned int port_hardware_queues(const struct port *port)
 {
-	if (is_ixgbe_among(port, (const u16[]){ WR_82599_IDS, 0 }))
+	if (is_ixgbe_among(port, (const u16[])WR_82599_IDS))
 		return WR_82599_QUEUES;
 	return port_is_82598(port) ? WR_82598_QUEUES : 0;
 }

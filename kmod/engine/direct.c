@@ -166,19 +166,15 @@ static void wr_direct_reclaim(struct wr_direct *d)
 	d->held = held;
 }
 
-/* Returns whether the registers may be touched. Unlock either way. */
-static bool wr_direct_lock(struct wr_stream *s)
+/* Whether the registers may be touched, while the driver's queue stays locked. */
+static bool wr_direct_may_touch(const struct wr_stream *s)
 {
 	const struct wr_direct *d = s->priv;
 
-	__netif_tx_lock_bh(wr_stream_txq(s));
+	lockdep_assert_held(&wr_stream_txq(s)->_xmit_lock);
+
 	return !wr_port_check(&s->sender->port) &&
 	       !pci_channel_offline(d->hwq->pci);
-}
-
-static void wr_direct_unlock(struct wr_stream *s)
-{
-	__netif_tx_unlock_bh(wr_stream_txq(s));
 }
 
 /* Ends the run if the adapter was reset or removed behind the driver's back. */
@@ -187,9 +183,10 @@ static void wr_direct_ask(struct wr_stream *s)
 	enum wirerate_end lost = WIRERATE_END_NONE;
 	struct wr_direct *d = s->priv;
 
-	if (wr_direct_lock(s))
+	__netif_tx_lock_bh(wr_stream_txq(s));
+	if (wr_direct_may_touch(s))
 		lost = wr_hwq_check(d->hwq);
-	wr_direct_unlock(s);
+	__netif_tx_unlock_bh(wr_stream_txq(s));
 
 	d->ask_at = jiffies + msecs_to_jiffies(WR_DIRECT_RETRY_MS);
 	if (!lost)
@@ -252,11 +249,12 @@ static u32 wr_direct_xmit(struct wr_stream *s, u32 n)
 		wr_direct_load(d, c, n);
 	wr_cursor_patch(c, d->buffer, d->slot, n);
 
-	if (wr_direct_lock(s))
+	__netif_tx_lock_bh(wr_stream_txq(s));
+	if (wr_direct_may_touch(s))
 		wr_direct_post(d, n);
 	else
 		n = 0;
-	wr_direct_unlock(s);
+	__netif_tx_unlock_bh(wr_stream_txq(s));
 	return n;
 }
 

@@ -30,7 +30,7 @@
  * The driver's thresholds for fetching. That for writing back is 0, so that the
  * adapter writes only the descriptors that ask for a report.
  */
-#define WR_HWQ_THRESHOLDS (1 << 8 | 32)
+#define WR_HWQ_THRESHOLDS (BIT(8) | 32)
 
 /* What a read gives when the adapter does not answer. */
 #define WR_HWQ_SILENCE U32_MAX
@@ -92,8 +92,8 @@ static void wr_hwq_destroy(struct wr_hwq *q)
 struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
 			  struct netlink_ext_ack *extack)
 {
-	static const u16 ids_82598[] = { WR_82598_IDS, 0 };
-	static const u16 ids_82599[] = { WR_82599_IDS, 0 };
+	static const u16 ids_82598[] = WR_82598_IDS;
+	static const u16 ids_82599[] = WR_82599_IDS;
 	struct pci_dev *pci = to_pci_dev(dev->dev.parent);
 	struct wr_hwq *q;
 	bool whole;
