@@ -120,9 +120,8 @@ test_direct_engine_is_refused_by_the_released_module() {
 
 test_direct_engine_is_refused_by_the_released_far_end() {
 	far "$OLD"
-	expect_refusal 'far.*direct' wirerate send far:eth0 --rsh "$TMP/rsh" --to eth1 \
-		--engine direct
-	note "$ERR"
+	expect_refusal 'far.*direct' wirerate send eth0 --to far:eth1 --rsh "$TMP/rsh" \
+		--duplex --engine direct
 	FAR=$OLD NEAR=wirerate across send -n 1000 --max-loss 0% --engine direct
 }
 
