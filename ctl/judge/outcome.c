@@ -52,18 +52,20 @@ static int early_end(const struct raw_port *port, const char *dev,
 	return ERR_FAILED;
 }
 
-/* No real adapter is known to segment small frames well, so it is checked. */
-static int check_offload(const struct raw_port *port)
+/* Neither of these engines has met a real adapter, so each run is checked. */
+static int check_count(const struct raw_port *port)
 {
 	double ours = port->tx.frames, nic = port->tx.nic_frames;
 	double host = fmax(port->tx.nic.host_frames, 0);
+	bool direct = port->engine == WIRERATE_ENGINE_DIRECT;
 
-	if (port->engine != WIRERATE_ENGINE_OFFLOAD ||
+	if ((port->engine != WIRERATE_ENGINE_OFFLOAD && !direct) ||
 	    (nic >= ours && nic <= ours + host))
 		return 0;
 	return fail(
-		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not segment as asked; use --engine pool",
-		text_of(port->dev), COUNT(nic), COUNT(ours), COUNT(host));
+		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not %s as asked; use --engine pool",
+		text_of(port->dev), COUNT(nic), COUNT(ours), COUNT(host),
+		direct ? "send from a spare queue" : "segment");
 }
 
 static void warn_sender(struct line_array *warnings,
@@ -141,7 +143,7 @@ static int check_end(const struct raw_port *port)
 	if (port->tx.frames == 0)
 		return fail("%s: the driver accepted no frame",
 			    text_of(port->dev));
-	return check_offload(port);
+	return check_count(port);
 }
 
 int outcome_of_ends(struct run *run, int err)

@@ -207,13 +207,28 @@ static bool other_way_is_full(const struct transfer *w)
 		       AT_CEILING_PERCENT;
 }
 
+/* A qdisc drops to keep its queue short, and it has one because the wire is full. */
+static bool resends_filled_the_wire(const struct transfer *w)
+{
+	const struct counters *got = &w->receiver->port.counters;
+	double bps =
+		wire_bits(got->rx_frames, got->rx_bytes) / w->receiver->seconds;
+
+	return w->sender->port.qdiscs.drops > 0 && lost_segments(w) == 0 &&
+	       100 * bps / w->tcp->link_bps >= AT_CEILING_PERCENT;
+}
+
 static void claim_queue(struct transfer *w)
 {
 	bool raw_is_faster = TIGHTEST_SHARE * w->raw->arrived_percent >
 			     delivered(w);
 	struct account *a = &w->account;
 
-	if (other_way_is_full(w)) {
+	if (resends_filled_the_wire(w)) {
+		verdict_evidence(
+			account_claim(a, LIMIT_LINK, account_left(a)),
+			"the wire was full; the rest is what the sender's own qdisc dropped, and data that waited for it");
+	} else if (other_way_is_full(w)) {
 		verdict_evidence(
 			account_claim(a, LIMIT_LINK, account_left(a)),
 			"one way is full, and the other's ACKs wait behind its data");

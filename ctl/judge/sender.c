@@ -114,13 +114,18 @@ static void advise_sender(struct verdict *v, const struct raw_port *port)
 {
 	bool ixgbe = text_is(port->driver, "ixgbe");
 
+	if (port->tx.direct_possible)
+		verdict_advice(
+			v, FOR_SEND | FOR_VALIDATE,
+			"a hardware queue of our own costs far less a frame: --engine direct");
 	/* validate adds workers by itself. */
 	if (port->tx_queues > (double)port->workers.n)
 		verdict_advice(
 			v, FOR_SEND | (port->host ? 0 : FOR_COMPARE),
 			"use more of the port's %.0f queues, each with its own CPU: --cpus LIST",
 			port->tx_queues);
-	if (ixgbe && port->engine != WIRERATE_ENGINE_OFFLOAD)
+	if (ixgbe && port->engine != WIRERATE_ENGINE_OFFLOAD &&
+	    port->engine != WIRERATE_ENGINE_DIRECT)
 		verdict_advice(
 			v, FOR_SEND | FOR_VALIDATE,
 			"this port has faster paths: %s--engine offload for one flow (on the 82598, with --proto tcp)",

@@ -40,7 +40,10 @@ static void print_workers(FILE *out, const struct raw_port *port)
 		if (len < sizeof(text))
 			len += snprintf(text + len, sizeof(text) - len,
 					"%sCPU %s queue %s", len ? ", " : "",
-					COUNT(w->cpu), COUNT(w->queue));
+					COUNT(w->cpu),
+					COUNT(known(w->hardware_queue) ?
+						      w->hardware_queue :
+						      w->queue));
 	text_row(out, "workers", "%s%s", text, len < sizeof(text) ? "" : "...");
 }
 

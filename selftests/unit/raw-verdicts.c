@@ -232,6 +232,24 @@ static void experiments(void **state)
 	}
 }
 
+static void direct_engine_is_advised_and_checked(void **state)
+{
+	DEFINE_LOCAL(run, run);
+	struct raw_port *port;
+
+	add_port(&run, &(struct sample){ 50, .port = BUSY });
+	port = run.ports.item[0];
+	port->tx.direct_possible = true;
+	judge_raw(&run, FOR_SEND);
+	assert_non_null(
+		strstr(run.verdict.advice.item[0]->text, "--engine direct"));
+	port->engine = WIRERATE_ENGINE_DIRECT;
+	port->tx.nic_frames = port->tx.frames;
+	assert_int_equal(outcome_of_ends(&run, 0), 0);
+	port->tx.nic_frames--;
+	assert_int_equal(outcome_of_ends(&run, 0), ERR_FAILED);
+}
+
 static void advice_fits_the_command_and_the_host(void **state)
 {
 	DEFINE_LOCAL(run, run);
@@ -324,6 +342,7 @@ int main(void)
 		cmocka_unit_test(one_run),
 		cmocka_unit_test(shares_are_those_of_arithmetic),
 		cmocka_unit_test(experiments),
+		cmocka_unit_test(direct_engine_is_advised_and_checked),
 		cmocka_unit_test(advice_fits_the_command_and_the_host),
 		cmocka_unit_test(unknown_loss_is_not_none),
 		cmocka_unit_test(findings),
