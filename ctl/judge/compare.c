@@ -42,7 +42,8 @@ static const struct run *find_run(const struct comparison *c, enum way way,
 {
 	for_each(run, c->tcp_runs)
 		if (pattern_way(run->tcp.pattern) == way &&
-		    several == (run->tcp.settings.flows != 1))
+		    (several ? run->tcp.settings.flows > 1 :
+			       run->tcp.settings.flows == 1))
 			return run;
 	return BLANK(run);
 }

@@ -37,14 +37,14 @@ struct flow {
 struct worker {
 	struct flowset *set;
 	pthread_t thread;
-	pid_t tid; /* under the set's lock; 0 until it has run */
 	/* As the window opened, and as it ended: a wait is booked once it is over. */
 	struct thread_time opened, ended;
+	pid_t tid; /* under the set's lock; 0 until it has run */
 	unsigned int index;
 	int epoll; /* -1 when its one flow blocks instead */
+	bool backlog; /* crr's far end: connections may be waiting */
 	void *buffer;
 	struct flow *idle; /* crr's far end: flows with no connection */
-	bool backlog; /* and whether connections may be waiting */
 	u64 zerocopy_sends, zerocopy_copies;
 	struct wr_hist latency;
 } __cacheline;

@@ -7,7 +7,7 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/plants.sh"
 
-send() {
+flood() {
 	run wirerate send eth0 --to "${TO:-eth1}" --size 1518 --time 0.2 --json
 }
 
@@ -63,7 +63,7 @@ test_bus_with_a_trace_of_loss() {
 test_bus_with_a_trace_of_pause() {
 	plant both bus-mbps 50
 	plant both pause-percent 2
-	send
+	flood
 	expect_suspect bus
 	tcp
 	expect_suspect bus
@@ -108,7 +108,7 @@ test_other_traffic() {
 test_hop_with_a_deep_buffer() {
 	add_hop
 	plant_qdisc h0 tbf rate 50mbit burst 8k latency 500ms
-	send
+	flood
 	expect_limit slower-hop '.delivered_percent - 50.8 | fabs < 1'
 	compare
 	expect_limit slower-hop '.delivered_percent - 50.8 | fabs < 3'
@@ -118,7 +118,7 @@ test_hop_that_drops() {
 	add_hop
 	plant_filter h0 egress matchall action police rate 50mbit burst 32k \
 		conform-exceed drop/ok
-	send
+	flood
 	expect_suspect slower-hop
 	compare --one-way
 	expect_limit slower-hop
@@ -202,7 +202,7 @@ test_stalled_receiver() {
 
 test_frames_that_the_receiver_filters() {
 	plant_filter eth1 ingress matchall action pass random determ drop 4
-	send
+	flood
 	expect_limit host-settings '(.causes[0].percent - 25 | fabs) < 1 and
 		(.advice[0] | test("tc -s filter show dev eth1"))'
 }

@@ -75,6 +75,18 @@ if [[ ${TEST_DEEP:-} ]]; then
 		expect_sound eth0 5000
 	}
 
+	# pktgen goes around the qdisc, so its frames are not known as the host's.
+	test_run_fails_if_the_adapter_counts_otherwise() {
+		into_a_sink
+		modprobe pktgen
+		start send eth0 "${DIRECT[@]}" --dst-mac "$MAC1" --rate 1000pps -n 60000
+		wait_for is_sending
+		pktgen_send eth0 7
+		wait_for 90 is_gone "$PID"
+		finish 1
+		expect_match 'queue '$((QUEUES - 1))'.*adapter counted 60,007 frames for our 60,000'
+	}
+
 	test_jumbo_frames_arrive() {
 		set_mtu 9000 eth0 eth1
 		capture_start eth0

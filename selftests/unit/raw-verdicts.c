@@ -71,9 +71,9 @@ static void add_port(struct run *run, const struct sample *s)
 #define PAUSED ",'rx_pause':400"
 #define WORKER(keys) \
 	",'workers':[{'idle_percent':55,'blocked_percent':55," keys "}]"
-#define PACED(behind)                                                                               \
-	",'streams':[{'asked':{'pps':1},'tx':{'seconds':1,'wire_bps':1e9,'behind_seconds':" #behind \
-	"}}]"
+#define PACED(behind)                                       \
+	",'streams':[{'asked':{'pps':1},'tx':{'seconds':1," \
+	"'wire_bps':1e9,'behind_seconds':" #behind "}}]"
 
 static void one_run(void **state)
 {
@@ -118,7 +118,8 @@ static void one_run(void **state)
 		    .rx = ",'busiest_core_seconds':0.1,'nic':{'rx_missed':5e5}" } },
 		{ "receiver-cpu",
 		  { 100, .lost = 0.5,
-		    .rx = ",'busiest_core_seconds':0.1,'nic':{'rx_overruns':5e5,'rx_no_buffer':1}" } },
+		    .rx = ",'busiest_core_seconds':0.1,"
+			  "'nic':{'rx_overruns':5e5,'rx_no_buffer':1}" } },
 		/* These drops are the frames that XDP counted. */
 		{ "loss",
 		  { 100, .lost = 0.05,

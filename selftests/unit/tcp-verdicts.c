@@ -172,9 +172,11 @@ static void each_cause_explains_its_own_size(void **state)
 		{ "undetermined", "\"bus\"",
 		  HERE ",'rwnd_limited_percent':100" },
 		{ "host-settings", "dev 'a;b'", HERE,
-		  ",'port':{'dev':'a;b','counters':{'tx_bytes':62e5},'qdiscs':{'throttled':9,'shaper_bps':5e7}}" },
+		  ",'port':{'dev':'a;b','counters':{'tx_bytes':62e5},"
+		  "'qdiscs':{'throttled':9,'shaper_bps':5e7}}" },
 		{ "undetermined", "\"bus\"", HERE,
-		  ",'port':{'counters':{'tx_bytes':62e5},'qdiscs':{'throttled':9,'shaper_bps':8e7}}" },
+		  ",'port':{'counters':{'tx_bytes':62e5},"
+		  "'qdiscs':{'throttled':9,'shaper_bps':8e7}}" },
 		{ "host-settings", "half duplex", HERE,
 		  ",'port':{'half_duplex':true}" },
 		{ "other-traffic", "other traffic", HERE,
@@ -182,7 +184,8 @@ static void each_cause_explains_its_own_size(void **state)
 		/* A core that is full of work which yields to ours. */
 		{ "undetermined", "\"bus\"", HERE,
 		  ",'cpus':[0],'threads':[{'cpu':0,'running_percent':2,'waiting_percent':0}],"
-		  "'load':{'cores':[{'cpu':0,'busy_percent':100,'user_percent':95,'system_percent':2,'softirq_percent':3}]}" },
+		  "'load':{'cores':[{'cpu':0,'busy_percent':100,"
+		  "'user_percent':95,'system_percent':2,'softirq_percent':3}]}" },
 		{ "sender-cpu", "other work", ",'app_limited_percent':50",
 		  ",'threads':[{'cpu':0,'running_percent':2,'waiting_percent':90}]" },
 		{ "sender-application", "held up", ",'busy_percent':55",
@@ -192,9 +195,12 @@ static void each_cause_explains_its_own_size(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		struct run *o = parse(
 			run,
-			"{'tcp':{'pattern':'stream','goodput_bps':47e6,'ceiling_bps':94e6,'link_bps':1e8,"
-			"'near':{'seconds':1,'socket':{'observed_ns':1e9,'mss_bytes':1448,'rtt_min_ns':1e7,"
-			"'rtt_ns':3e7,'rwnd_limited_percent':0,'app_limited_percent':0,'queued_percent':0,'queued_bytes':0,"
+			"{'tcp':{'pattern':'stream','goodput_bps':47e6,"
+			"'ceiling_bps':94e6,'link_bps':1e8,"
+			"'near':{'seconds':1,'socket':{'observed_ns':1e9,"
+			"'mss_bytes':1448,'rtt_min_ns':1e7,"
+			"'rtt_ns':3e7,'rwnd_limited_percent':0,"
+			"'app_limited_percent':0,'queued_percent':0,'queued_bytes':0,"
 			"'in_flight_segments':40,'data_segments_out':4000,'segments_out':4000,"
 			"'transmitted_bytes':58e5,'retransmits':0%s}%s},'far':{'seconds':1%s}}}",
 			rows[i].socket, rows[i].near ?: "", rows[i].far ?: "");
