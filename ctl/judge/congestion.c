@@ -4,6 +4,7 @@
 
 /* Under load, interrupt moderation adds up to this to an idle round trip. */
 #define MODERATION_NS 250e3
+#define BURSTY_SHARE 0.7
 /* The least retransmission timeout of Linux, which doubles if it fails. */
 #define TIMEOUT_NS 200e6
 /* As for raw frames: a policer drops this much of TCP, and a fault seldom does. */
@@ -42,14 +43,16 @@ static double window_cost(const struct transfer *w)
 	return 100 - delivered(w) / moving * stretch(w);
 }
 
+/* A writer refills its buffer in bursts, which queue behind themselves. */
 static bool window_is_tightest(const struct transfer *w)
 {
+	double share = w->dry_percent >= MOSTLY_PERCENT ? BURSTY_SHARE :
+							  TIGHTEST_SHARE;
 	double moving = fmax(1 - stalled_percent(w) / 100, 0.01);
 
 	return stretch(w) < 2 &&
 	       (!known(delivered(w)) ||
-		window_cost(w) >=
-			TIGHTEST_SHARE * (100 - delivered(w) / moving));
+		window_cost(w) >= share * (100 - delivered(w) / moving));
 }
 
 struct verdict *claim_window(struct transfer *w, enum limit limit)
@@ -260,6 +263,13 @@ void claim_resends(struct transfer *w)
 								find_dropper(w),
 				fmin(left,
 				     100 - or_zero(w->out->queued_percent)));
+	/* So small a queue may be only frames that have left, and wait for an interrupt. */
+	if (lost > 0 && !is_reordered(w) && queue_is_here(w) &&
+	    w->out->rtt_ns - w->out->rtt_min_ns < HOP_QUEUE_NS &&
+	    w->out->in_flight_segments >=
+		    TIGHTEST_SHARE * w->out->cwnd_segments &&
+	    find_dropper(w) != LIMIT_NONE)
+		account_suspect(&w->account, find_dropper(w), left);
 	if (is_reordered(w))
 		blame_reordering(w, is_congestion_limited(w) ? left : cost,
 				 !is_congestion_limited(w) ||

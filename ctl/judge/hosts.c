@@ -206,6 +206,11 @@ static void claim_other_work(struct transfer *w, const struct tcp_side *end)
 		return;
 	cost = cost_of_pause(w, end,
 			     most->waiting_percent + most->running_percent);
+	/* Its buffer lasted, but its core may have held the interrupts up too. */
+	if (!cost && most->waiting_percent >= FULL_CORE_PERCENT &&
+	    !queue_is_here(w))
+		account_suspect(&w->account, cpu_limit(w, end),
+				account_left(&w->account));
 	if (!cost)
 		return;
 	v = account_claim(&w->account, cpu_limit(w, end), cost);

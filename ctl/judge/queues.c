@@ -11,8 +11,6 @@
 #define TRACE_PERCENT 2
 /* What Linux charges a socket for a bare ACK, times enough ACKs to be a queue. */
 #define ACK_QUEUE_BYTES (2 * 4)
-/* Drivers put an interrupt off by a millisecond at most, and there are two. */
-#define HOP_QUEUE_NS 2e6
 
 /*
  * A port that is the limit always has the flow's packets waiting: most of its
@@ -242,7 +240,7 @@ static void claim_queue(struct transfer *w)
 	} else if (receiver_is_busy(w)) {
 		blame_busy_receiver(w);
 	} else if (w->in->queued_bytes >= ACK_QUEUE_BYTES &&
-		   !test_is_duplex(w->tcp)) {
+		   stretch(w) >= 1.5 && !test_is_duplex(w->tcp)) {
 		verdict_evidence(account_doubt(a),
 				 "the ACKs waited for the receiver's port");
 		suspect_port(w, w->receiver);

@@ -10,6 +10,8 @@
 #define AT_CEILING_PERCENT 95
 /* A limit in series is the tightest only if it explains about all of the gap. */
 #define TIGHTEST_SHARE 0.85
+/* Drivers put an interrupt off by a millisecond at most, and there are two. */
+#define HOP_QUEUE_NS 2e6
 #define MOSTLY_PERCENT 50
 #define OFTEN_PERCENT 20
 

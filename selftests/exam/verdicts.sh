@@ -91,8 +91,9 @@ test_verdicts_are_right() {
 			scoped take_draw $seed
 		done
 	done
+	cp "$(command -v wirerate)" "$TMP"
 	run on_host /usr/bin/python3 "$SELFTESTS/exam/exam.py" mark "$RESULTS" \
-		"$(command -v wirerate)"
+		"$TMP/wirerate"
 	while read -r line; do
 		note "$line"
 	done <<<"$OUT$ERR"

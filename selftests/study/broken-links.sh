@@ -103,7 +103,7 @@ test_changed_byte_is_corruption() {
 			--size 64,65,300,1518 --max-loss 0%
 		expect_port '.rx | [.frames, .corrupt, .lost, .checked, .crc_errors,
 			.latency_ns] == [0, 500, 500, 0, 0, null]'
-		expect_outcome fail corruption null
+		expect_outcome fail corruption forward
 	done
 	validate 1
 	expect_outcome null corruption forward
@@ -143,7 +143,7 @@ test_crc_errors_have_their_own_count() {
 	before=$(nic_counter eth1 rx_crc_errors)
 	plant eth0 crc-ppm 20000
 	expect_exit 1 wirerate send eth0 --to eth1 -n 2000 --max-loss 0% --json
-	expect_outcome fail loss null
+	expect_outcome fail loss forward
 	expect_port ".rx | .lost > 0 and .corrupt == 0 and .crc_errors == .lost and
 		.lost == $(($(nic_counter eth1 rx_crc_errors) - before))"
 }

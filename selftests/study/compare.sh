@@ -135,4 +135,4 @@ test_recipes() {
 }
 
 [[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter \
-	test_one_way_with_the_warnings_of_tcp
+	test_one_way_with_the_warnings_of_tcp test_loss_on_the_way_back

@@ -86,14 +86,16 @@ test_sender_cpu() {
 	at_strengths costly_writes 8 32
 }
 
-# Another program, of this niceness, takes nearly all of the receiver's CPU.
+# Another program, of this niceness, takes nearly all of the receiver's CPU, for
+# longer than its buffer lasts.
 crowded_receiver() {
 	local hog
 
 	path 4G 1ms
 	nice -n "$1" taskset -c 1 bash -c 'while :; do :; done' &
 	hog=$!
-	WARMUP=0.05 TIME=0.2 expect_limit receiver-cpu --cpus 0 --peer-cpus 1
+	WARMUP=0.05 TIME=0.2 expect_limit receiver-cpu --cpus 0 --peer-cpus 1 \
+		--rcvbuf 200KiB
 	kill $hog
 }
 
