@@ -16,6 +16,7 @@ void account_open(struct account *a, struct verdict *v, enum asker asker,
 	if (!known(percent))
 		return;
 	v->ceiling_bps = ceiling_bps;
+	v->causes.known = true;
 	v->delivered_percent = fmin(fmax(percent, 0), 100);
 	a->cost = 100 - v->delivered_percent;
 }

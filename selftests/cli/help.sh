@@ -27,7 +27,7 @@ test_manual_and_completion_have_every_option() {
 		done
 	done >"$TMP/offered"
 	# The tables themselves are the witness.
-	tables=$(find ctl -name '*.c' -exec cat {} + | tr -d ' \t\n\134' |
+	tables=$(find ctl -name '*.[ch]' -exec cat {} + | tr -d ' \t\n\134' |
 		grep -o 'OPT("[^"]*' | cut -c6- | sort -u)
 	expect_equal "$(grep -vx help "$TMP/offered" | sort -u)" "$tables"
 }

@@ -17,6 +17,9 @@
 
 #include "parse.h"
 
+#define NO_ACCOUNT \
+	"'ceiling_bps':null,'delivered_percent':null,'causes':null,'unexplained_percent':null"
+
 /* To keep it readable, @want has ' for each ". */
 static void expect_json(const void *record, const char *want)
 {
@@ -62,7 +65,8 @@ static void everything_starts_unknown(void **state)
 {
 	expect_unknown(result_type);
 	expect_unknown(poll_reply_type);
-	expect_json(BLANK(verdict), "{'limit':null,'evidence':[],'advice':[]}");
+	expect_json(BLANK(verdict),
+		    "{'limit':null,'evidence':[],'advice':[]," NO_ACCOUNT "}");
 	expect_json(BLANK(pause), "{'rx':null,'tx':null,'autoneg':null}");
 	expect_json(BLANK(flow_limit), "{'goodput_bps':null,'pps':null}");
 	expect_json(BLANK(run), "{}");
@@ -183,8 +187,9 @@ static void latency_is_null_without_samples(void **state)
 				     "'p99':20,'p999':30,'max':1000}");
 }
 
-#define JUDGED \
-	"{'warnings':['w'],'verdict':{'limit':'bus','evidence':['a','b','c'],'advice':[]}}"
+#define JUDGED                                                                                        \
+	"{'warnings':['w'],'verdict':{'limit':'bus','evidence':['a','b','c'],'advice':[]," NO_ACCOUNT \
+	"}}"
 
 static void a_copy_owns_its_parts(void **state)
 {

@@ -115,7 +115,7 @@ static void ways_that_take_turns_share_the_links_time(void **state)
 	o = on_fast_ethernet(&test, 1, shares);
 	assert_near(o->tcp.ceiling_percent, 54.6, 0.1);
 	assert_false(known(o->tcp.ping_pong_bps));
-	assert_true(text_is(limit_names[o->verdict.limit], "latency"));
+	assert_true(text_is(limit_names[o->verdict.limit], "undetermined"));
 	record_free(o);
 }
 

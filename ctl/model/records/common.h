@@ -46,6 +46,6 @@ RECORD(verdict)
 	CHOICE(direction, enum way, way_names, "Where the limit was met", OMIT)
 	NUMBER(ceiling_bps, "What the link allows, or the lower rate that was asked for")
 	NUMBER(delivered_percent, "The share of the ceiling that arrived")
-	ARRAY(causes, cause, "What took the rest, the dearest first")
+	ARRAY(causes, cause, "What took the rest, the dearest first", OR_NULL)
 	NUMBER(unexplained_percent, "What is left of 100 after those two")
 END_RECORD
