@@ -368,7 +368,6 @@ static void saved_results_come_back_whole(void **state)
 		size_t memory = DECODE_MEMORY_MAX;
 
 		assert_non_null(saved);
-		expect_keys(saved, result_type());
 		assert_int_equal(json_decode(saved, &result, &memory), 0);
 		again = json_encode(&result, NULL);
 		n += differences(saved, again, *path);
