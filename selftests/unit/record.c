@@ -187,9 +187,9 @@ static void latency_is_null_without_samples(void **state)
 				     "'p99':20,'p999':30,'max':1000}");
 }
 
-#define JUDGED                                                                                        \
-	"{'warnings':['w'],'verdict':{'limit':'bus','evidence':['a','b','c'],'advice':[]," NO_ACCOUNT \
-	"}}"
+#define JUDGED                                        \
+	"{'warnings':['w'],'verdict':{'limit':'bus'," \
+	"'evidence':['a','b','c'],'advice':[]," NO_ACCOUNT "}}"
 
 static void a_copy_owns_its_parts(void **state)
 {
