@@ -51,6 +51,12 @@ static bool threads_are_busy(const struct raw_port *port)
 {
 	struct raw_worker least = least_of_workers(port);
 
+	/* Streams that share a thread meet full queues though it never rests. */
+	for_each(w, port->workers)
+		if (w->absent_percent < 50 &&
+		    w->idle_percent <
+			    HELD_IDLE_PERCENT * (1 - w->absent_percent / 100))
+			return true;
 	return least.idle_percent < (receives_here(port) ? SHARED_IDLE_PERCENT :
 							   BUSY_IDLE_PERCENT) &&
 	       least.blocked_percent < 2 * HELD_BLOCKED_PERCENT;
