@@ -26,16 +26,17 @@ bool queue_is_here(const struct transfer *w)
 		s->in_flight_segments < TIGHTEST_SHARE * s->cwnd_segments);
 }
 
-/* Its port counted this share of the line beyond the segments of @s. */
+/* The share of the line that a port counted beyond our own segments. */
 static double foreign_percent(const struct transfer *w, double frames,
-			      double bytes, double our_frames, double our_bytes)
+			      double bytes)
 {
+	double ours = w->out->segments_out;
 	double headers = 14 + wire_tcp_headers(&(struct wire_tcp){
 				      .ipv6 = w->tcp->ip_version == 6,
 				      .timestamps = true });
 
-	frames -= our_frames;
-	bytes -= our_bytes + our_frames * (headers + WR_FCS_LEN);
+	frames -= ours;
+	bytes -= w->out->transmitted_bytes + ours * (headers + WR_FCS_LEN);
 	if (!(frames > 0 && bytes > 0))
 		return 0;
 	return 100 * wire_bits(frames, bytes) / w->sender->seconds /
@@ -46,12 +47,8 @@ static void claim_other_traffic(struct transfer *w)
 {
 	const struct counters *tx = &w->sender->port.counters;
 	const struct counters *rx = &w->receiver->port.counters;
-	double sent = foreign_percent(w, tx->tx_frames, tx->tx_bytes,
-				      w->out->segments_out,
-				      w->out->transmitted_bytes);
-	double got = foreign_percent(w, rx->rx_frames, rx->rx_bytes,
-				     w->out->segments_out,
-				     w->out->transmitted_bytes);
+	double sent = foreign_percent(w, tx->tx_frames, tx->tx_bytes);
+	double got = foreign_percent(w, rx->rx_frames, rx->rx_bytes);
 	const struct tcp_side *end = got > sent + TRACE_PERCENT ? w->receiver :
 								  w->sender;
 	double percent = end == w->sender ? sent : got;

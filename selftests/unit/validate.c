@@ -90,112 +90,92 @@ static double percent_of(const struct result *r, enum way way)
 	return array_at(r->validate.way[way].throughput, 0)->line_percent;
 }
 
+static const struct {
+	struct simulation sim;
+	const char *outcome, *limit;
+	enum way way;
+	double low, high; /* the throughput that way, in percent */
+} faults[] = {
+	{ {}, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
+	{ { .way[0].delay_ns = 3e8 }, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
+	{ { .stalled_trial = 1 }, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
+	/* A switch whose clock is slower by all that the standard allows. */
+	{ { .way[0].hop_share = 0.9998 },
+	  "pass",
+	  "link",
+	  WAY_FORWARD,
+	  99.97,
+	  99.99 },
+	{ { .way[0].loss = 0.001 }, "fail", "loss", WAY_FORWARD, 0, 15 },
+	{ { .way[1].loss = 0.001 }, "fail", "loss", WAY_REVERSE, 0, 15 },
+	{ { .way[1].loss = 0.05 }, "fail", "loss", WAY_REVERSE, 0, 0 },
+	{ { .way[1].crc = 0.01 }, "fail", "loss", WAY_REVERSE, 0, 0 },
+	{ { .way[0].corrupt = 1 }, "fail", "corruption", WAY_FORWARD, 0, 0 },
+	{ { .way = { { .loss = 0.05 }, { .corrupt = 0.01 } } },
+	  "fail",
+	  "corruption",
+	  WAY_REVERSE,
+	  0,
+	  0 },
+	{ { .way[0] = { 0.9, 1e6 } },
+	  "fail",
+	  "slower-hop",
+	  WAY_FORWARD,
+	  89.5,
+	  90.1 },
+	{ { .way[1] = { 0.5, 2000 } },
+	  "fail",
+	  "slower-hop",
+	  WAY_REVERSE,
+	  49.7,
+	  50.1 },
+	{ { .way[0] = { 0.5 } }, "fail", "slower-hop", WAY_FORWARD, 49.7, 50 },
+	{ { .bus_share = 1.16 }, "fail", "bus", WAY_BOTH, 57.7, 58 },
+	{ { .duplex_loss = 0.005 }, "fail", "loss", WAY_BOTH, 0, 0 },
+	{ { .core_pps = 1000 },
+	  "inconclusive",
+	  "sender-cpu",
+	  WAY_FORWARD,
+	  49,
+	  49.3 },
+	{ { .way[1].receiver_share = 0.7 },
+	  "inconclusive",
+	  "receiver-cpu",
+	  WAY_REVERSE,
+	  69.6,
+	  70 },
+	/* A slow host does not excuse a fault, in either direction. */
+	{ { .way[0] = { .receiver_share = 0.7, .loss = 0.01 } },
+	  "fail",
+	  "loss",
+	  WAY_FORWARD,
+	  0,
+	  0 },
+	{ { .way = { { .receiver_share = 0.7 }, { .loss = 0.01 } } },
+	  "fail",
+	  "loss",
+	  WAY_REVERSE,
+	  0,
+	  0 },
+	{ { .way[0].unchecked = true },
+	  "inconclusive",
+	  "link",
+	  WAY_FORWARD,
+	  99.97,
+	  99.99 },
+};
+
 static void faults_and_outcomes(void **state)
 {
-	static const struct {
-		struct simulation sim;
-		const char *outcome, *limit;
-		enum way way;
-		double low, high; /* the throughput that way, in percent */
-	} rows[] = {
-		{ {}, "pass", "link", WAY_FORWARD, 99.97, 99.99 },
-		{ { .way[0].delay_ns = 3e8 },
-		  "pass",
-		  "link",
-		  WAY_FORWARD,
-		  99.97,
-		  99.99 },
-		{ { .stalled_trial = 1 },
-		  "pass",
-		  "link",
-		  WAY_FORWARD,
-		  99.97,
-		  99.99 },
-		/* A switch whose clock is slower by all that the standard allows. */
-		{ { .way[0].hop_share = 0.9998 },
-		  "pass",
-		  "link",
-		  WAY_FORWARD,
-		  99.97,
-		  99.99 },
-		{ { .way[0].loss = 0.001 }, "fail", "loss", WAY_FORWARD, 0, 15 },
-		{ { .way[1].loss = 0.001 }, "fail", "loss", WAY_REVERSE, 0, 15 },
-		{ { .way[1].loss = 0.05 }, "fail", "loss", WAY_REVERSE, 0, 0 },
-		{ { .way[1].crc = 0.01 }, "fail", "loss", WAY_REVERSE, 0, 0 },
-		{ { .way[0].corrupt = 1 },
-		  "fail",
-		  "corruption",
-		  WAY_FORWARD,
-		  0,
-		  0 },
-		{ { .way = { { .loss = 0.05 }, { .corrupt = 0.01 } } },
-		  "fail",
-		  "corruption",
-		  WAY_REVERSE,
-		  0,
-		  0 },
-		{ { .way[0] = { 0.9, 1e6 } },
-		  "fail",
-		  "slower-hop",
-		  WAY_FORWARD,
-		  89.5,
-		  90.1 },
-		{ { .way[1] = { 0.5, 2000 } },
-		  "fail",
-		  "slower-hop",
-		  WAY_REVERSE,
-		  49.7,
-		  50.1 },
-		{ { .way[0] = { 0.5 } },
-		  "fail",
-		  "slower-hop",
-		  WAY_FORWARD,
-		  49.7,
-		  50 },
-		{ { .bus_share = 1.16 }, "fail", "bus", WAY_BOTH, 57.7, 58 },
-		{ { .duplex_loss = 0.005 }, "fail", "loss", WAY_BOTH, 0, 0 },
-		{ { .core_pps = 1000 },
-		  "inconclusive",
-		  "sender-cpu",
-		  WAY_FORWARD,
-		  49,
-		  49.3 },
-		{ { .way[1].receiver_share = 0.7 },
-		  "inconclusive",
-		  "receiver-cpu",
-		  WAY_REVERSE,
-		  69.6,
-		  70 },
-		/* A slow host does not excuse a fault, in either direction. */
-		{ { .way[0] = { .receiver_share = 0.7, .loss = 0.01 } },
-		  "fail",
-		  "loss",
-		  WAY_FORWARD,
-		  0,
-		  0 },
-		{ { .way = { { .receiver_share = 0.7 }, { .loss = 0.01 } } },
-		  "fail",
-		  "loss",
-		  WAY_REVERSE,
-		  0,
-		  0 },
-		{ { .way[0].unchecked = true },
-		  "inconclusive",
-		  "link",
-		  WAY_FORWARD,
-		  99.97,
-		  99.99 },
-	};
+	for (size_t i = 0; i < ARRAY_SIZE(faults); i++) {
+		struct result *r = validate(faults[i].sim, 1518, 0, 1, &min_99);
+		double percent = percent_of(r, faults[i].way);
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct result *r = validate(rows[i].sim, 1518, 0, 1, &min_99);
-		double percent = percent_of(r, rows[i].way);
-
-		if (!text_is(outcome_of(r), rows[i].outcome) ||
+		if (!text_is(outcome_of(r), faults[i].outcome) ||
 		    !text_is(limit_names[r->run.verdict.limit],
-			     rows[i].limit) ||
-		    r->run.verdict.direction != rows[i].way ||
-		    !(percent >= rows[i].low && percent <= rows[i].high) ||
+			     faults[i].limit) ||
+		    r->run.verdict.direction != faults[i].way ||
+		    !(percent >= faults[i].low && percent <= faults[i].high) ||
 		    text_is(outcome_of(r), "pass") == !!r->error.message)
 			fail_msg("row %zu: %s at %g%%, %s, %s: %s", i,
 				 outcome_of(r), percent,
