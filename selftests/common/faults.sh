@@ -106,7 +106,7 @@ expect_fresh_run() {
 	# No queue but the driver's is left running, and ours starts afresh.
 	expect_equal "$(queues_enabled eth0)" "$(json '.ports[0].tx_queues')"
 	send "${1:-$DEV}" -n 3000 --engine direct
-	expect_port '.tx.nic_frames == 3000'
+	expect_port '.tx | .nic_frames - .nic.host_frames == 3000'
 }
 
 # The run must still be going.

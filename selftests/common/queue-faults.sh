@@ -134,6 +134,12 @@ test_queue_that_does_not_stop_keeps_its_memory() {
 	plant eth0 stuck 1
 	send eth0 -n 10 --engine direct
 	expect_port ".workers[0].hardware_queue == $first"
+	# The debug kernel would rightly report the leak, when the driver next unloads.
+	if [[ $LAB_KERNEL == debug ]]; then
+		plant eth0 stuck 0
+		expect_nothing_left
+		return
+	fi
 	allow_kernel_log 'are leaked'
 	expect_nothing_left
 	has_logged "queue $first may still be running, so its [0-9]+ KiB are leaked"

@@ -162,7 +162,8 @@ if [[ ${TEST_DEEP:-} ]]; then
 		start send eth0 "${DIRECT[@]}" --dst-mac 02:00:00:00:00:02 \
 			--size 1518 --rate 50% --time 10m --json
 		wait_for is_sending
-		expect_exit 0 iperf3 --client 198.18.9.2 --bytes 4M --json
+		# iperf3 stops counting when its last write returns, so little may wait then.
+		expect_exit 0 iperf3 --client 198.18.9.2 --bytes 4M --window 200K --json
 		expect_json '.end | .sum_received.bytes > 2e6 and .sum_sent.retransmits == 0'
 		# The worker shared its CPU, and has a few milliseconds to make up.
 		sleep 0.05
