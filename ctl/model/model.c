@@ -71,6 +71,7 @@ void latency_set(struct latency *latency, const struct wr_hist *hist)
 	latency->p99 = (double)wr_hist_quantile(hist, 990);
 	latency->p999 = (double)wr_hist_quantile(hist, 999);
 	latency->max = (double)hist->max;
+	latency->jitter = latency->p999 - latency->min;
 }
 
 const struct line_array *result_warnings(const struct result *result)

@@ -112,6 +112,7 @@ static void latency_add(struct latency *sum, const struct latency *one,
 	sum->p99 = mean_with(sum->p99, one->p99, n);
 	sum->p999 = mean_with(sum->p999, one->p999, n);
 	sum->max = fmax(sum->max, one->max);
+	sum->jitter = sum->p999 - sum->min;
 }
 
 int rfc2544_latency(struct rfc2544 *r, struct series *s)

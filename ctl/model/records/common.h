@@ -22,6 +22,7 @@ RECORD(latency)
 	WHOLE(p99, "The 99th percentile, in ns", REQUIRED)
 	WHOLE(p999, "The 99.9th percentile, in ns", REQUIRED)
 	WHOLE(max, "The most, in ns", REQUIRED)
+	WHOLE(jitter, "The 99.9th percentile less the least (RFC 8219), in ns")
 END_RECORD
 
 RECORD(advice)
