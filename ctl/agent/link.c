@@ -4,8 +4,15 @@
 int link_init(struct link *link, const struct link_options *options)
 {
 	*link = (struct link){ .options = *options, .bps = NAN };
-	link->end[NEAR].port = UNKNOWN(port_info);
-	link->end[FAR].port = UNKNOWN(port_info);
+	for (enum side side = NEAR; side <= FAR; side++) {
+		link->end[side].port = UNKNOWN(port_info);
+		link->end[side].station = UNKNOWN(station_reply);
+	}
+	if (options->gateway && subnets_parse(options->gateway, link->subnet))
+		return error_prefix(ERR_REFUSED, "--gateway");
+	if (options->gateway && !options->to)
+		return refuse(
+			"--gateway needs --to, the port behind the router; without one, --dst finds the next hop");
 	if (options->dev && target_local(options->dev, &link->end[NEAR].at))
 		return ERR_REFUSED;
 	if (!options->to)
@@ -63,6 +70,8 @@ int link_inspect(const struct link *link, enum side side,
 
 void link_free(struct link *link)
 {
-	record_clear(&link->end[NEAR].port);
-	record_clear(&link->end[FAR].port);
+	for (enum side side = NEAR; side <= FAR; side++) {
+		record_clear(&link->end[side].port);
+		record_clear(&link->end[side].station);
+	}
 }

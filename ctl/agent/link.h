@@ -7,11 +7,12 @@
 #define WR_AGENT_LINK_H
 
 #include "agent/host.h"
+#include "sys/subnet.h"
 
 /* As the user gave them. Zeros are the defaults. */
 struct link_options {
 	const char *dev, *to; /* either may be NULL, for a link with one end */
-	const char *rsh;
+	const char *rsh, *gateway;
 	double bps; /* 0 to believe the ports */
 	bool force, one_way;
 };
@@ -20,12 +21,15 @@ struct endpoint {
 	struct target at;
 	struct host *host; /* NULL if the link has no such end */
 	struct port_info port;
+	struct station_reply station; /* see gateway.h */
 };
 
 struct link {
 	struct link_options options;
 	struct endpoint end[2]; /* by side */
 	double bps; /* the slower port's, unless the user knows better; or NAN */
+	struct subnet subnet[2]; /* by side, if it has gateways */
+	struct tags tags; /* of all that is sent beside the test's own frames */
 };
 
 /* Reads the names, and touches nothing. Free @link also on failure. */

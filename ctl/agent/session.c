@@ -7,7 +7,7 @@
 
 /* A listener's clients often share the loaded link with their test. */
 #define PUBLIC_LEASE_NS (15 * NSEC_PER_SEC)
-#define UNDO_MAX 4
+#define UNDO_MAX 8
 
 static void (*undoers[UNDO_MAX])(void);
 

@@ -99,3 +99,24 @@ struct fmt word_of(const char *name)
 	snprintf(f.s + at, sizeof(f.s) - at, "%s", plain ? "" : "'");
 	return f;
 }
+
+struct fmt fmt_mac(u64 mac)
+{
+	struct fmt text;
+
+	for (size_t i = 0; i < 6; i++)
+		snprintf(text.s + 3 * i, 4, i < 5 ? "%02x:" : "%02x",
+			 (u8)(mac >> (40 - 8 * i)));
+	return text;
+}
+
+struct fmt fmt_figure(double value, const char *unit)
+{
+	if (!unit)
+		return fmt_count(value);
+	if (!strcmp(unit, "%"))
+		return fmt_percent(value);
+	if (!strcmp(unit, "ns") || !strcmp(unit, "s"))
+		return fmt_ns(*unit == 's' ? value * NSEC_PER_SEC : value);
+	return fmt_si(value, unit);
+}

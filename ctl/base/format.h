@@ -23,6 +23,9 @@ struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */
 struct fmt fmt_bytes(double bytes); /* 32 KiB */
 struct fmt fmt_ns(double ns); /* 12.3 us */
 struct fmt fmt_percent(double percent); /* 99.8% */
+/* In one of the units that results have: %, ns, s, pps or b/s; NULL for a count. */
+struct fmt fmt_figure(double value, const char *unit);
+struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */
 
 #define BPS(x) fmt_si(x, "b/s").s
 #define BYTES(x) fmt_bytes(round(x)).s

@@ -322,8 +322,8 @@ static int decode_map(const struct decoder *d, const struct field *f,
 static int decode_field(struct decoder *d, const struct field *f,
 			json_object *json, void *at)
 {
-	/* A setting with a range has no default. */
-	if (!json && (!f->max || f->absence == ABSENT_NULL))
+	/* A setting with a range has no default, unless it may be left out. */
+	if (!json && (!f->max || f->absence != ABSENT_USUAL))
 		return 0;
 	if (!has_type_of(f, json))
 		return misfit(d, f, json);

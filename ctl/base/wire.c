@@ -50,3 +50,12 @@ double wire_tcp_goodput_bps(const struct wire_tcp *tcp)
 		cost += segment_cost(tcp, rest);
 	return tcp->link_bps * ratio(payload, cost);
 }
+
+u16 ip_checksum(const u8 *p, size_t len, u32 sum)
+{
+	for (size_t i = 0; i < len; i++)
+		sum += i % 2 ? p[i] : p[i] << 8;
+	while (sum >> 16)
+		sum = (sum & 0xffff) + (sum >> 16);
+	return ~sum;
+}

@@ -16,6 +16,9 @@ double wire_pps(double link_bps, double frame_bytes);
 /* The bits of wire that @frames took, whose sizes with FCS add up to @bytes. */
 double wire_bits(double frames, double bytes);
 
+/* The Internet checksum of @len bytes, with @sum added in. */
+u16 ip_checksum(const u8 *bytes, size_t len, u32 sum);
+
 /* One direction of TCP traffic. */
 struct wire_tcp {
 	double link_bps;

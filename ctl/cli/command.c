@@ -128,12 +128,15 @@ static int setting_apply(const struct setting *s, const struct call *call)
 
 int call_add(struct call *call, const struct setting *s)
 {
+	if (s->group->refusal)
+		return refuse("%s takes no --%s: %s", call->command->name,
+			      s->opt->name, s->group->refusal);
 	for (unsigned int i = 0; i < call->nr_settings; i++) {
 		const struct setting *had = &call->setting[i];
 
 		if (had->opt != s->opt)
 			continue;
-		if (s->line && !had->line)
+		if (s->line && !had->line && !(s->section && s->group->apart))
 			return 0;
 		if (had->section == s->section && !s->opt->repeats)
 			return refuse("%s%s is given twice",

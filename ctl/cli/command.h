@@ -12,6 +12,8 @@ struct opt_group {
 	const struct opt *opts;
 	size_t offset;
 	bool per_stream; /* they may stand in a profile's sections */
+	bool apart; /* and the command line then overrides no section's */
+	const char *refusal; /* why the command, which knows them, takes none */
 };
 
 struct call;
@@ -23,7 +25,7 @@ struct command {
 	const char *examples; /* lines, each ending in a newline */
 	unsigned int min_operands, max_operands;
 
-	struct opt_group groups[5]; /* ends at the first empty one */
+	struct opt_group groups[7]; /* ends at the first empty one */
 	const void *defaults; /* the struct of arguments; NULL for zeros */
 	size_t size;
 	/* It takes time: it has progress and files, and a signal only asks. */

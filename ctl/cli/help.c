@@ -43,6 +43,8 @@ void help_command(FILE *out, const struct command *command)
 		command->operands, *command->operands ? " " : "");
 	text_wrap(out, 0, 0, command->summary);
 	for (unsigned int i = 0; (group = command_group(command, i)); i++) {
+		if (group->refusal)
+			continue;
 		fprintf(out, "\n%s:\n", group->title);
 		for (const struct opt *opt = group->opts; opt->name; opt++)
 			help_option(out, opt);

@@ -70,6 +70,29 @@ static int opt_start(const struct opt *opt, const char *text, void *to)
 	return parse_start(text, clock_ns(CLOCK_REALTIME), to);
 }
 
+int call_traffic(const struct call *call, const struct section *section,
+		 unsigned int i, struct traffic *t)
+{
+	const struct setting *s, *same,
+		*end = call->setting + call->nr_settings;
+
+	for (s = call->setting; s < end; s++) {
+		struct per_port values = {};
+
+		if (!s->group->per_stream || s->group->apart ||
+		    s->section != section)
+			continue;
+		for (same = call->setting; same < end; same++)
+			if (same->opt == s->opt && same->section == section &&
+			    opt_per_port(s->opt, same->text ?: "yes", &values))
+				return ERR_REFUSED;
+		if (per_port_check(&values, s->opt->name, call->nr_operands) ||
+		    traffic_parse(t, s->opt->name, per_port_get(&values, i)))
+			return ERR_REFUSED;
+	}
+	return 0;
+}
+
 #define OPT_TYPE struct output
 #define JSON_OPT                      \
 	OPT("json", NULL, flag, json, \
@@ -105,6 +128,7 @@ struct study_link {
 
 const struct opt study_link_opts[] = {
 	OPT_TO(link),
+	OPT_GATEWAY(link),
 	OPT("one-way", NULL, flag, link.one_way,
 	    "leave out the way back, for a path that has none"),
 	OPT_SPEED(link),

@@ -5,11 +5,16 @@
 
 #include "agent/link.h"
 #include "cli/command.h"
+#include "model/traffic.h"
 
 /* Rows for a table whose OPT_TYPE has a struct link_options at @link. */
 #define OPT_TO(link)                     \
 	OPT("to", "PORT", text, link.to, \
 	    "the other end of the cable: eth1 or [user@]host:eth1")
+#define GATEWAY_HELP \
+	"a router is in between: its address on each side, each perhaps with a /PREFIX (/24, /64)"
+#define OPT_GATEWAY(link) \
+	OPT("gateway", "NEAR,FAR", text, link.gateway, GATEWAY_HELP)
 #define OPT_SPEED(link)                    \
 	OPT("link", "RATE", bps, link.bps, \
 	    "the path's true speed, where a hop is slower than the port says")
@@ -23,6 +28,22 @@
 /* A study's whole struct link_options, but for its dev. */
 extern const struct opt study_link_opts[];
 extern const struct opt_group output_group, output_run_group;
+
+/* A study's two groups for the struct traffic at @offset. Then call call_traffic(). */
+#define STUDY_CONTENTS(title, offset)                                   \
+	{                                                               \
+		title, traffic_content_opts, offset, .per_stream = true \
+	}
+#define STUDY_REFUSALS                                                                        \
+	{                                                                                     \
+		.opts = traffic_stamp_opts,                                                   \
+		.refusal =                                                                    \
+			"it counts frames by our own stamp, and chooses their pace; use send" \
+	}
+
+/* Applies the traffic options of one section, or of none, for port @i. */
+int call_traffic(const struct call *call, const struct section *section,
+		 unsigned int i, struct traffic *traffic);
 
 /* --start-at, as ns on the wall clock. A time that has passed is refused. */
 int parse_start(const char *text, u64 now, u64 *ns);

@@ -21,9 +21,8 @@ static void set_rfc6349(struct rfc6349 *o, const struct tcp_result *tcp,
 			const struct tcp_result *idle)
 {
 	const struct socket_stats *s = &tcp->side[NEAR].socket;
-	/* A mean would include the waits for what was lost. */
 	double base =
-		fmin(idle->side[NEAR].socket.rtt_ns, idle->latency_ns.p50);
+		fmin(idle->side[NEAR].socket.rtt_min_ns, idle->latency_ns.min);
 
 	o->path_mtu_bytes = s->path_mtu_bytes;
 	o->base_rtt_ns = base;
@@ -91,6 +90,16 @@ static void judge_whole(const struct comparison *c, struct verdict *v)
 				 PERCENT(c->raw[way].arrived_percent));
 }
 
+/* Frames that are shorter than TCP's meet other limits, and say nothing of it. */
+static const struct flood *like_tcp(const struct flood *raw)
+{
+	const struct raw_port *port = array_at(raw->ports, 0);
+
+	return port->tx.size_bytes < fmin(port->mtu, port->rx.nic.mtu) ?
+		       BLANK(flood) :
+		       raw;
+}
+
 void judge_compare(struct comparison *c, struct run *whole)
 {
 	if (!c->raw[WAY_FORWARD].ports.n)
@@ -101,7 +110,8 @@ void judge_compare(struct comparison *c, struct run *whole)
 			    &c->log, FOR_COMPARE);
 	}
 	for_each(run, c->tcp_runs)
-		judge_tcp_beside(run, &c->raw[pattern_way(run->tcp.pattern)]);
+		judge_tcp_beside(
+			run, like_tcp(&c->raw[pattern_way(run->tcp.pattern)]));
 	if (record_known(&whole->tcp))
 		set_rfc6349(&c->rfc6349, &whole->tcp, &c->round_trip);
 	judge_whole(c, &whole->verdict);

@@ -103,8 +103,7 @@ static struct trials gather(const struct passage *p)
 		if (trial->ports.n == 1 && is_held_only(port) &&
 		    is_resized(port, like) && port_percent(port) < 99)
 			take_resized(&t, port, like);
-		if (array_at(trial->ports, 0)->tx.size_bytes !=
-		    like->tx.size_bytes)
+		if (!same_sizes(array_at(trial->ports, 0), like))
 			continue;
 		for_each(one, trial->ports)
 			all += port_percent(one);

@@ -29,7 +29,11 @@ double silent_losses(const struct rx *rx);
 
 /* hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);
-/* path.c: the longest frame that has arrived in this direction, or NAN. */
+/* path.c: whether it sent frames of several sizes. */
+bool sent_a_mix(const struct raw_port *port);
+/* Whether both were to send the same size, or the same mix. */
+bool same_sizes(const struct raw_port *a, const struct raw_port *b);
+/* The longest frame that has arrived in this direction, or NAN. */
 double largest_arrival(const struct study_log *log, enum way way);
 
 /* tcp.c: judges a run's TCP test, and each point of a sweep. */
@@ -80,8 +84,10 @@ int outcome_of_tcp(const struct run *run);
 int outcome_of_trials(const struct run_array *trials);
 
 /*
- * marks.c: each sets the outcome of a judged result, and returns what the command
- * is to: @err, which the run gave, or else the failure of a mark. NAN is no mark.
+ * Pass marks. Each function sets the outcome of a judged result, and returns what the
+ * command is to: @err, which the run gave, or else the failure of a mark.
+ *
+ * validate_marks.c. NAN is no mark.
  */
 struct marks {
 	double min_throughput, min_duplex, max_latency_ns;
@@ -89,6 +95,17 @@ struct marks {
 
 int marks_of_validation(struct result *result, const struct marks *marks,
 			int err);
-int marks_of_loss(struct result *result, double max_loss, int err);
+
+/* raw_marks.c. No mark is a NAN loss, and zeros for the rest. */
+struct raw_marks {
+	double max_loss;
+	struct rate min_throughput;
+	u64 max_latency_ns, max_jitter_ns;
+	const char *stream; /* NULL for each port as a whole */
+};
+
+bool raw_marks_are_set(const struct raw_marks *marks);
+int marks_of_frames(struct result *result, const struct raw_marks *marks,
+		    size_t n, int err);
 
 #endif

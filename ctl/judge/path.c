@@ -5,6 +5,7 @@
  */
 #include "base/wire.h"
 #include "judge/frames.h"
+#include "model/traffic.h"
 
 /*
  * Speeds, and the rates that are sold, differ by this much or more. A cable
@@ -36,13 +37,47 @@ void claim_slower_hop(struct passage *p, double cost)
 	verdict_advice(v, FOR_ANY, SLOWER_HOP_ADVICE);
 }
 
+static const char *size_option(const struct raw_port *port)
+{
+	return pair_text(&array_at(port->streams, 0)->options, "size");
+}
+
+bool sent_a_mix(const struct raw_port *port)
+{
+	struct sizes sizes;
+
+	return size_option(port) && !parse_sizes(size_option(port), &sizes) &&
+	       sizes_least(&sizes) < sizes_most(&sizes);
+}
+
+/* The mean of a mix depends a little on where in its round the trial ended. */
+bool same_sizes(const struct raw_port *a, const struct raw_port *b)
+{
+	return a->tx.size_bytes == b->tx.size_bytes ||
+	       text_is(size_option(a), size_option(b));
+}
+
+/* The shortest frame of which a trial in this direction delivered none, or NAN. */
+static double smallest_vanished(const struct study_log *log, enum way way)
+{
+	double size = NAN;
+
+	for_each(trial, log->trials)
+		for_each(port, trial->ports)
+			if (port->direction == way && !sent_a_mix(port) &&
+			    silent_losses(&port->rx) == port->tx.frames)
+				size = fmin(size, port->tx.size_bytes);
+	return size;
+}
+
 double largest_arrival(const struct study_log *log, enum way way)
 {
 	double size = NAN;
 
 	for_each(trial, log->trials)
 		for_each(port, trial->ports)
-			if (port->direction == way && port->rx.frames > 0)
+			if (port->direction == way && port->rx.frames > 0 &&
+			    !sent_a_mix(port))
 				size = fmax(size, port->tx.size_bytes);
 	return size;
 }
@@ -65,24 +100,31 @@ static void blame_fault(struct passage *p, double cost)
 	verdict_advice(v, FOR_STUDY, "try another cable, module or port");
 }
 
+static void blame_mtu(struct passage *p, double cost, double vanishes)
+{
+	double fits = largest_arrival(p->log, p->port->direction);
+	struct verdict *v =
+		account_claim(&p->account, LIMIT_PATH_MTU, cost + take_gap(p));
+
+	verdict_evidence(
+		v,
+		"no frame of %.0f bytes reaches %s; the largest that do have %.0f, which is an MTU of %.0f",
+		vanishes, text_of(p->port->rx.dev), fits,
+		fits - HEADER_AND_FCS);
+	verdict_advice(
+		v, FOR_ANY,
+		"raise the MTU of every hop between the ports, or lower theirs to %.0f",
+		fits - HEADER_AND_FCS);
+}
+
 static void claim_black_hole(struct passage *p, double cost)
 {
 	const struct raw_port *port = p->port;
 	double fits = largest_arrival(p->log, port->direction);
 	struct account *a = &p->account;
-	struct verdict *v;
 
 	if (fits < port->tx.size_bytes) {
-		v = account_claim(a, LIMIT_PATH_MTU, cost + take_gap(p));
-		verdict_evidence(
-			v,
-			"no frame of %.0f bytes reaches %s; the largest that do have %.0f, which is an MTU of %.0f",
-			port->tx.size_bytes, text_of(port->rx.dev), fits,
-			fits - HEADER_AND_FCS);
-		verdict_advice(
-			v, FOR_ANY,
-			"raise the MTU of every hop between the ports, or lower theirs to %.0f",
-			fits - HEADER_AND_FCS);
+		blame_mtu(p, cost, port->tx.size_bytes);
 	} else if (!known(fits) && port->tx.size_bytes > ALWAYS_FITS) {
 		account_suspect(a, LIMIT_LOSS, 100);
 		verdict_evidence(account_suspect(a, LIMIT_PATH_MTU, 100),
@@ -112,8 +154,7 @@ static struct slow_trials find_slow(const struct passage *p)
 				same_sender(trial, p->port);
 
 			if (trial->ports.n != ports || is_short(port) ||
-			    port->tx.size_bytes != p->port->tx.size_bytes ||
-			    !known(port->rx.lost))
+			    !same_sizes(port, p->port) || !known(port->rx.lost))
 				continue;
 			carried = fmax(carried, port->rx.line_percent);
 			if (!pass ||
@@ -176,6 +217,7 @@ void claim_silent_loss(struct passage *p, double cost)
 {
 	const struct raw_port *port = p->port;
 	double others = converging_percent(port);
+	double vanishes = smallest_vanished(p->log, port->direction);
 	struct slow_trials slow = find_slow(p);
 	struct account *a = &p->account;
 	struct verdict *v;
@@ -183,6 +225,9 @@ void claim_silent_loss(struct passage *p, double cost)
 	if (!(port->rx.frames > 0) &&
 	    silent_losses(&port->rx) == port->rx.lost) {
 		claim_black_hole(p, cost);
+	} else if (sent_a_mix(port) &&
+		   largest_arrival(p->log, port->direction) < vanishes) {
+		blame_mtu(p, cost, vanishes);
 	} else if (others >= cost / 2 && others >= 1 &&
 		   others + port->tx.line_percent > 100) {
 		v = account_claim(a, LIMIT_OTHER_TRAFFIC, cost);

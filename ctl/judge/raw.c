@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What limited a run of raw frames. */
+#include "base/wire.h"
 #include "judge/frames.h"
 
 /* Clocks, and the start and the end of a run, account for this much. */
@@ -119,12 +120,26 @@ static bool was_queued(const struct raw_port *port)
 	       (delay_grew(port) && delayed_share(port) > GROWTH_PERCENT / 200);
 }
 
+/* A policer drops the long frames of a mix first, so there the bits are counted. */
+static double lost_share(const struct raw_port *port)
+{
+	const struct rx *rx = &port->rx;
+	double size = rx->bytes / rx->frames;
+	double arrived = 1 - rx->lost / port->tx.frames;
+
+	/* Tags may come and go on the way. */
+	if (rx->lost > 0 && fabs(size - port->tx.size_bytes) > 2 * VLAN_TAG &&
+	    sent_a_mix(port))
+		arrived *= wire_bytes(size) / wire_bytes(port->tx.size_bytes);
+	return has_rx(port) ? 1 - arrived : 0;
+}
+
 static void weigh(struct verdict *v, const struct raw_port *port,
 		  const struct study_log *log, enum asker asker)
 {
 	double late = was_queued(port) ? delayed_share(port) : 0;
 	double sent = sent_percent(port), delay = 100 * late;
-	double lost = has_rx(port) ? port->rx.lost / port->tx.frames : 0;
+	double lost = lost_share(port);
 	bool kept_up = filled_the_line(port) || sent == 100;
 	struct passage p = { .port = port, .log = log };
 	struct account *a = &p.account;
@@ -167,8 +182,7 @@ static const struct raw_port *find_alone(const struct study_log *log,
 	for_each(trial, log->trials) {
 		const struct raw_port *port = same_sender(trial, like);
 
-		if (trial->ports.n == 1 &&
-		    port->tx.size_bytes == like->tx.size_bytes &&
+		if (trial->ports.n == 1 && same_sizes(port, like) &&
 		    !(port->tx.pps <= found->tx.pps))
 			found = port;
 	}

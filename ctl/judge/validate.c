@@ -10,14 +10,15 @@
 static const struct rx *find_damage(const struct validation *all,
 				    struct search_row *row, enum way way)
 {
+	const struct raw_port *first =
+		array_at(array_at(all->trials, row->first_trial)->ports, 0);
 	const struct rx *worst = BLANK(rx);
 
 	for_each(trial, all->trials) {
 		for_each(port, trial->ports) {
 			const struct rx *rx = &port->rx;
 
-			if (trial->direction != way ||
-			    port->tx.size_bytes != row->size)
+			if (trial->direction != way || !same_sizes(port, first))
 				continue;
 			if (known(rx->corrupt))
 				row->corrupt =

@@ -89,6 +89,42 @@ int parse_sizes(const char *text, struct sizes *sizes)
 	return 0;
 }
 
+struct sizes sizes_of(u32 size)
+{
+	return (struct sizes){ .n = 1, .part = { { size, size, 1 } } };
+}
+
+u32 sizes_least(const struct sizes *sizes)
+{
+	u32 least = sizes->part->first;
+
+	for (unsigned int i = 1; i < sizes->n; i++)
+		least = MIN(least, sizes->part[i].first);
+	return least;
+}
+
+u32 sizes_most(const struct sizes *sizes)
+{
+	u32 most = 0;
+
+	for (unsigned int i = 0; i < sizes->n; i++)
+		most = MAX(most, sizes->part[i].last);
+	return most;
+}
+
+double sizes_mean(const struct sizes *sizes)
+{
+	double bytes = 0;
+
+	for (unsigned int i = 0; i < sizes->n; i++) {
+		double first = sizes->part[i].first, last = sizes->part[i].last;
+
+		bytes += sizes->part[i].weight * (last - first + 1) *
+			 (first + last) / 2;
+	}
+	return ratio(bytes, (double)round_len(sizes));
+}
+
 static int turn_compare(const void *a, const void *b)
 {
 	const struct turn *x = a, *y = b;

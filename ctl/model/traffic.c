@@ -153,6 +153,10 @@ const struct opt traffic_content_opts[] = {
 	OPT("flow-length", "N", count, flow_length,
 	    "frames before the ranges move on (1)", .min = 1,
 	    .max = UINT32_MAX),
+	{}
+};
+
+const struct opt traffic_stamp_opts[] = {
 	OPT("identical", NULL, flag, identical, "leave out the stamp"),
 	OPT("stamp", "KIND", choice, stamp,
 	    "wirerate, or pktgen for receivers that expect its header",
@@ -164,11 +168,14 @@ const struct opt traffic_content_opts[] = {
 };
 
 #define PACE_OPTS (ARRAY_SIZE(traffic_pace_opts) - 1)
-_Static_assert(PACE_OPTS + ARRAY_SIZE(traffic_content_opts) - 1 == TRAFFIC_OPTS,
+#define OWN_OPTS (PACE_OPTS + ARRAY_SIZE(traffic_content_opts) - 1)
+_Static_assert(OWN_OPTS + ARRAY_SIZE(traffic_stamp_opts) - 1 == TRAFFIC_OPTS,
 	       "a place in given[] for each option");
 
 static const struct opt *opt_at(size_t i)
 {
+	if (i >= OWN_OPTS)
+		return &traffic_stamp_opts[i - OWN_OPTS];
 	return i < PACE_OPTS ? &traffic_pace_opts[i] :
 			       &traffic_content_opts[i - PACE_OPTS];
 }
@@ -183,7 +190,7 @@ static size_t opt_index(const char *name)
 	return i;
 }
 
-static const char *given(const struct traffic *t, const char *name)
+const char *traffic_given(const struct traffic *t, const char *name)
 {
 	return t->given[opt_index(name)];
 }
@@ -214,9 +221,10 @@ void traffic_mark(struct traffic *t, size_t offset)
 			t->given[i] = "";
 }
 
-/* For the kinds of option that traffic_set() is used on, with one size or address. */
+/* For the kinds of option that traffic_set() is used on, with no ranges. */
 static void write_value(FILE *out, const struct opt *opt, const void *value)
 {
+	const struct sizes *sizes = value;
 	const struct range *mac = value;
 	const struct list *list = value;
 	const struct rate *rate = value;
@@ -228,11 +236,11 @@ static void write_value(FILE *out, const struct opt *opt, const void *value)
 		fprintf(out, "%llu", *(const u64 *)value);
 	else if (opt->parse == opt_choice)
 		fputs(opt->choices[*(const int *)value], out);
-	else if (opt->parse == opt_sizes)
-		fprintf(out, "%u", ((const struct sizes *)value)->part->first);
 	else if (opt->parse == opt_mac)
 		fprintf(out, "%04llx.%04llx.%04llx", be_get(mac->first, 2),
 			be_get(mac->first + 2, 2), be_get(mac->first + 4, 2));
+	for (unsigned int i = 0; opt->parse == opt_sizes && i < sizes->n; i++)
+		fprintf(out, i ? ",%u" : "%u", sizes->part[i].first);
 	for (unsigned int i = 0; opt->parse == opt_list && i < list->n; i++)
 		fprintf(out, i ? ",%u" : "%u", list->item[i]);
 }
@@ -275,7 +283,8 @@ static void take_range(struct traffic *t, enum vary to,
 		       const struct traffic *other, enum vary from)
 {
 	t->range[to] = other->range[from];
-	t->given[opt_index(vary_names[to])] = given(other, vary_names[from]);
+	t->given[opt_index(vary_names[to])] =
+		traffic_given(other, vary_names[from]);
 }
 
 /* One MAC address alone says nothing about the way back. */
@@ -288,7 +297,8 @@ void traffic_reverse(struct traffic *t, bool another_host)
 	};
 	static const struct traffic none;
 	const struct traffic out = *t;
-	bool has_macs = given(t, "src-mac") && given(t, "dst-mac");
+	bool has_macs = traffic_given(t, "src-mac") &&
+			traffic_given(t, "dst-mac");
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
 		const struct traffic *from = i || has_macs ? &out : &none;
@@ -317,23 +327,27 @@ static int check_pairs(const struct traffic *t)
 		" dst-mac src-mac seed pcap loops ";
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
-		if (given(t, needs[i][0]) && !given(t, needs[i][1]))
+		if (traffic_given(t, needs[i][0]) &&
+		    !traffic_given(t, needs[i][1]))
 			return refuse("--%s needs --%s", needs[i][0],
 				      needs[i][1]);
 	for (size_t i = 0; i < ARRAY_SIZE(excludes); i++)
-		if (given(t, excludes[i][0]) && given(t, excludes[i][1]))
+		if (traffic_given(t, excludes[i][0]) &&
+		    traffic_given(t, excludes[i][1]))
 			return refuse("give --%s or --%s, not both",
 				      excludes[i][0], excludes[i][1]);
-	for (const struct opt *opt = traffic_content_opts; opt->name; opt++) {
+	for (size_t i = PACE_OPTS; i < TRAFFIC_OPTS; i++) {
+		const struct opt *opt = opt_at(i);
 		char word[32];
 
 		snprintf(word, sizeof(word), " %s ", opt->name);
-		if (t->pcap && given(t, opt->name) && !strstr(with_pcap, word))
+		if (t->pcap && traffic_given(t, opt->name) &&
+		    !strstr(with_pcap, word))
 			return refuse(
 				"--%s does not apply to the frames of --pcap",
 				opt->name);
 	}
-	if (t->identical && given(t, "stamp"))
+	if (t->identical && traffic_given(t, "stamp"))
 		return refuse("--identical frames have no --stamp");
 	if (t->stamp == STAMP_PKTGEN && t->proto == PROTO_TCP)
 		return refuse("--stamp pktgen needs --proto udp");
@@ -355,11 +369,12 @@ static int check_pace(const struct traffic *t)
 		return refuse("--timing recorded takes no --rate or --burst");
 	if (t->timing == WIRERATE_TIMING_POISSON && !paced)
 		return refuse("--timing poisson needs a mean --rate");
-	if (given(t, "ramp") && (!paced || t->ramp.unit == RATE_MAX ||
-				 in_frames(&t->rate) != in_frames(&t->ramp)))
+	if (traffic_given(t, "ramp") &&
+	    (!paced || t->ramp.unit == RATE_MAX ||
+	     in_frames(&t->rate) != in_frames(&t->ramp)))
 		return refuse(
 			"--ramp '%s' needs a --rate to start from, both in frames or both in bits or percent",
-			given(t, "ramp"));
+			traffic_given(t, "ramp"));
 	return 0;
 }
 
@@ -388,13 +403,14 @@ static int settle_ranges(struct traffic *t)
 		const char *usual = vary_defaults[i][t->ipv6] ?:
 					    vary_defaults[i][0];
 
-		if (t->random >> i & 1 && usual && !given(t, vary_names[i]))
+		if (t->random >> i & 1 && usual &&
+		    !traffic_given(t, vary_names[i]))
 			parse_option(t, opt_at(opt_index(vary_names[i])),
 				     usual);
 	}
 	if (t->ipv6 && (src == 4 || dst == 4))
 		return refuse("'%s' is IPv4, and the frames are IPv6",
-			      given(t, src == 4 ? "src" : "dst"));
+			      traffic_given(t, src == 4 ? "src" : "dst"));
 	for (int i = 0; i < VARY_COUNT; i++)
 		if (t->random >> i & 1 && !varies(t, i))
 			return refuse("--random %s needs a range in --%s",

@@ -82,12 +82,16 @@ struct traffic {
 	const char *pcap;
 };
 
-extern const struct opt traffic_pace_opts[], traffic_content_opts[];
+/* The last are for frames without our stamp. */
+extern const struct opt traffic_pace_opts[], traffic_content_opts[],
+	traffic_stamp_opts[];
 extern const char *const traffic_protocols[];
 
 /* Sets an option from its text, which must outlive @traffic. */
 int traffic_parse(struct traffic *traffic, const char *option,
 		  const char *text);
+/* The text of an option that is set, or "" if it has none; otherwise NULL. */
+const char *traffic_given(const struct traffic *traffic, const char *option);
 /* Sets the option that has this member. */
 #define traffic_set(t, member, ...)                                \
 	do {                                                       \
@@ -109,6 +113,11 @@ int traffic_check_destination(const struct traffic *traffic);
 
 /* sizes.c */
 int parse_sizes(const char *text, struct sizes *sizes);
+struct sizes sizes_of(u32 size);
+/* These three are 0, 0 and NAN where there is none. */
+u32 sizes_least(const struct sizes *sizes);
+u32 sizes_most(const struct sizes *sizes);
+double sizes_mean(const struct sizes *sizes);
 /* One round, each size spread evenly through it. The caller frees it. */
 u32 *sizes_round(const struct sizes *sizes, size_t *len);
 

@@ -79,9 +79,12 @@ void render_compare(FILE *out, const struct result *result)
 
 	if (!has_tx(port))
 		return;
-	text_printf(out, "%s to %s: %s link, frames of %s bytes\n\n",
+	text_printf(out, "%s to %s: %s link, frames of %s bytes\n",
 		    text_of(c->dev), text_of(c->to), BPS(c->link_bps),
 		    COUNT(port->tx.size_bytes));
+	render_gateways(out, result);
+	render_contents(out, &c->log);
+	fputc('\n', out);
 	fprintf(out, ROW, "", "ceiling", "arrived", "share", "  ", "limit");
 	for (enum way way = 0; way < WAYS; way++)
 		print_way(out, c, way);

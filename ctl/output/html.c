@@ -19,6 +19,8 @@ static const char head[] =
 	".account{width:100%;max-width:560px;margin:6px 0;border-collapse:collapse}.account th{text-align:left;font-weight:400;width:11em}\n"
 	".account td:nth-child(2){text-align:right;width:5em;padding-right:12px}.account div{height:12px;background:currentColor}\n"
 	".account tr:last-child{border-top:1px solid #566270}\n"
+	".wide{overflow-x:auto}.figures{border-collapse:collapse}.figures td,.figures th{text-align:right;padding:2px 10px;white-space:nowrap}\n"
+	".figures .words,.figures .group{text-align:left}.pass{color:#00714f}.fail,.inconclusive{color:#b34700}\n"
 	"svg text{font-size:12px;fill:#566270}.grid{stroke:#d9dee4}\n"
 	"polyline{fill:none;stroke:currentColor;stroke-width:2}circle,rect{fill:currentColor}\n"
 	".s0{color:#0072b2}.s1{color:#d55e00}.s2{color:#009e73}.s3{color:#cc79a7}\n"
@@ -126,6 +128,8 @@ static void put_result(FILE *out, const struct result *result)
 	element(out, "version ", text_of(result->version), "</p>\n");
 	put_problems(out, result);
 	put_verdict(out, result);
+	validate_tables(out, result, table_html);
+	stream_tables(out, result, table_html);
 	fputs("<div class='plots'>\n", out);
 	render_plots(out, result);
 	fputs("</div>\n", out);

@@ -102,7 +102,7 @@ static const struct chart {
 	struct source sources[7];
 	void (*more)(struct plot *plot, const struct result *result);
 	bool log_x, bars;
-	double y_least;
+	double x_least, y_least;
 } charts[] = {
 	{ "Throughput by frame size",
 	  "bytes",
@@ -129,9 +129,10 @@ static const struct chart {
 	    CURVE("the same, back", BACK.latency, size, latency_ns.p99) },
 	  .log_x = true },
 	{ "Loss by offered rate", "percent of the line", fmt_percent,
-	  .more = add_loss, .y_least = 0.4 },
+	  .more = add_loss, .y_least = 100, .x_least = 100 },
 	{ "Loss by offered rate, the way back", "percent of the line",
-	  fmt_percent, .more = add_reverse_loss, .y_least = 0.4 },
+	  fmt_percent, .more = add_reverse_loss, .y_least = 100,
+	  .x_least = 100 },
 	{ "Scaling by queue",
 	  "queues",
 	  as_pps,
@@ -189,6 +190,7 @@ void render_plots(FILE *out, const struct result *result)
 		plot->y_text = c->y_text;
 		plot->log_x = c->log_x;
 		plot->bars = c->bars;
+		plot->x_least = c->x_least;
 		plot->y_least = c->y_least;
 		for (const struct source *from = c->sources; from->name; from++)
 			add_source(plot, result, from);

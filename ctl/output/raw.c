@@ -98,29 +98,19 @@ static void print_rx(FILE *out, const struct rx *rx)
 		 rx->hook == HOOK_XDP ? ", sampled" : "");
 }
 
-static void print_stream(FILE *out, const struct raw_stream *stream)
-{
-	bool received = record_known(&stream->rx);
-
-	text_row(out, "stream", "%s: %s frames, %s, %s%s%s",
-		 text_of(stream->name), COUNT(stream->tx.frames),
-		 PPS(stream->tx.pps), BPS(stream->tx.wire_bps),
-		 received ? ", lost " : "",
-		 received ? COUNT(stream->rx.lost) : "");
-}
-
 void render_raw(FILE *out, const struct result *result)
 {
+	render_gateways(out, result);
 	for_each(port, result->run.ports) {
 		print_heading(out, port);
 		if (has_tx(port))
 			print_tx(out, port);
-		for_each(stream, port->streams)
-			if (stream->name)
-				print_stream(out, stream);
 		if (has_rx(port))
 			print_rx(out, &port->rx);
 	}
+	stream_tables(out, result, table_text);
+	if (array_at(array_at(result->run.ports, 0)->streams, 0)->name)
+		fputc('\n', out);
 	render_conclusion(out, result);
 }
 

@@ -5,6 +5,7 @@
 
 #include "model/verdict.h"
 #include "output/file.h"
+#include "output/table.h"
 #include "output/text.h"
 
 /* result.c: any result as its command prints it, and any report of progress. */
@@ -25,7 +26,10 @@ void render_step(FILE *out, const void *record);
 
 /* The parts that several of those have. */
 render_fn render_conclusion; /* the verdict, with its direction and the outcome */
-render_fn render_study_ports, render_changes;
+render_fn render_study_ports, render_changes, render_gateways;
+void render_contents(FILE *out, const struct study_log *log);
+void validate_tables(FILE *out, const struct result *result, table_fn *put);
+void stream_tables(FILE *out, const struct result *result, table_fn *put);
 void render_verdict(FILE *out, const struct verdict *verdict);
 /* The direction of a study's limit, in words; or nothing. */
 struct way_text verdict_place(const struct result *result);

@@ -95,7 +95,8 @@ static struct axes fit_axes(const struct plot *plot)
 	if (is_evenly_marked(plot)) {
 		a.x_min = isnan(a.x_min) ? NAN : 0;
 		a.x_max = X_STEPS *
-			  round_up(fmax(a.x_max, 1e-3) / X_STEPS / 1.01);
+			  round_up(fmax(fmax(a.x_max, plot->x_least), 1e-3) /
+				   X_STEPS / 1.01);
 	}
 	margin = plot->bars || a.x_min == a.x_max ? 0.5 : 0;
 	a.x_min -= margin;

@@ -19,7 +19,7 @@ struct plot {
 	const char *title, *x_label;
 	struct fmt (*y_text)(double y);
 	bool log_x, bars;
-	double y_least; /* the axis reaches at least this high */
+	double x_least, y_least; /* the axes reach at least this far */
 	size_t n;
 	struct curve curve[PLOT_CURVES_MAX];
 };

@@ -1,21 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/render.h"
 
-#define NOT_OFFERED "  (invalid: rate not offered)"
-
-enum unit {
-	AS_COUNT,
-	AS_PPS,
-	AS_PERCENT,
-	AS_TIME,
-	AS_LIMIT
-};
-
-struct column {
-	const char *title;
-	size_t offset;
-	enum unit unit;
-};
+#define NOT_OFFERED "(invalid: rate not offered)"
 
 static const char *loss_remark(const void *record)
 {
@@ -23,7 +9,7 @@ static const char *loss_remark(const void *record)
 
 	if (row->valid.no)
 		return NOT_OFFERED;
-	return row->late ? "  (the delay kept growing)" : "";
+	return row->late ? "(the delay kept growing)" : "";
 }
 
 static const char *burst_remark(const void *record)
@@ -31,8 +17,8 @@ static const char *burst_remark(const void *record)
 	const struct burst_row *row = record;
 
 	if (row->valid.no)
-		return row->at_least ? " or more" NOT_OFFERED : NOT_OFFERED;
-	return row->at_least ? " or more" : "";
+		return row->at_least ? "or more " NOT_OFFERED : NOT_OFFERED;
+	return row->at_least ? "or more" : "";
 }
 
 #define EACH_WAY(m)                                                     \
@@ -46,110 +32,134 @@ static const char *burst_remark(const void *record)
 	}
 #define OF(tag, m) offsetof(struct tag##_row, m)
 
-static const struct table {
+static const struct section_of_tests {
 	const char *title;
-	size_t rows[2], size;
-	struct column columns[6];
+	size_t rows[2];
+	struct column columns[COLUMNS_MAX];
 	const char *(*remark)(const void *row);
-} tables[] = {
-	{ "Throughput: the highest rate with no loss",
+} tests[] = {
+	{ "Throughput: the highest rate that passes",
 	  EACH_WAY(throughput),
-	  OF(throughput, size),
-	  { { "rate", OF(throughput, pps), AS_PPS },
-	    { "line rate", OF(throughput, line_pps), AS_PPS },
+	  { { "bytes", OF(throughput, size) },
+	    { "rate", OF(throughput, pps), AS_PPS },
+	    { "frame bits", OF(throughput, frame_bps), AS_BPS },
+	    { "on the wire", OF(throughput, wire_bps), AS_BPS },
 	    { "of the line", OF(throughput, line_percent), AS_PERCENT },
 	    { "limit", OF(throughput, verdict.limit), AS_LIMIT } } },
+	{ "Both ways at once: the highest rate that passes",
+	  NO_WAY(both_ways),
+	  { { "bytes", OF(both_ways, size) },
+	    { "each way", OF(both_ways, throughput_pps), AS_PPS },
+	    { "frame bits", OF(both_ways, frame_bps), AS_BPS },
+	    { "on the wire", OF(both_ways, wire_bps), AS_BPS },
+	    { "of the line", OF(both_ways, throughput_percent), AS_PERCENT },
+	    { "limit", OF(both_ways, verdict.limit), AS_LIMIT } } },
+	{ "Throughput for each loss that is allowed",
+	  EACH_WAY(goals),
+	  { { "bytes", OF(goal, size) },
+	    { "allowed", OF(goal, max_loss_percent), AS_PERCENT },
+	    { "rate", OF(goal, pps), AS_PPS },
+	    { "of the line", OF(goal, line_percent), AS_PERCENT },
+	    { "trials", OF(goal, trials) },
+	    { "lossy", OF(goal, lossy_trials) } } },
+	{ "The same, both ways at once",
+	  NO_WAY(both_ways_goals),
+	  { { "bytes", OF(goal, size) },
+	    { "allowed", OF(goal, max_loss_percent), AS_PERCENT },
+	    { "each way", OF(goal, pps), AS_PPS },
+	    { "of the line", OF(goal, line_percent), AS_PERCENT },
+	    { "trials", OF(goal, trials) },
+	    { "lossy", OF(goal, lossy_trials) } } },
 	{ "Integrity: checksums verified in software",
 	  EACH_WAY(integrity),
-	  OF(integrity, size),
-	  { { "frames", OF(integrity, frames) },
+	  { { "bytes", OF(integrity, size) },
+	    { "frames", OF(integrity, frames) },
 	    { "checked", OF(integrity, checked) },
 	    { "corrupt", OF(integrity, corrupt) },
 	    { "bad CRC", OF(integrity, crc_errors) } } },
-	{ "Latency at that rate, software-timed",
+	{ "Latency at the throughput, software-timed",
 	  EACH_WAY(latency),
-	  OF(latency, size),
-	  { { "min", OF(latency, latency_ns.min), AS_TIME },
+	  { { "bytes", OF(latency, size) },
+	    { "min", OF(latency, latency_ns.min), AS_TIME },
 	    { "mean", OF(latency, latency_ns.mean), AS_TIME },
 	    { "p99", OF(latency, latency_ns.p99), AS_TIME },
-	    { "max", OF(latency, latency_ns.max), AS_TIME } } },
+	    { "max", OF(latency, latency_ns.max), AS_TIME },
+	    { "jitter", OF(latency, latency_ns.jitter), AS_TIME } } },
 	{ "Loss by rate",
 	  EACH_WAY(loss),
-	  OF(loss, size),
-	  { { "rate", OF(loss, pps), AS_PPS },
+	  { { "bytes", OF(loss, size) },
+	    { "rate", OF(loss, pps), AS_PPS },
 	    { "of the line", OF(loss, line_percent), AS_PERCENT },
 	    { "lost", OF(loss, lost_percent), AS_PERCENT } },
 	  loss_remark },
-	{ "Back to back: the longest burst with no loss",
+	{ "Back to back: the longest burst with no loss, and the buffer that it shows",
 	  EACH_WAY(back_to_back),
-	  OF(burst, size),
-	  { { "frames", OF(burst, frames) } },
+	  { { "bytes", OF(burst, size) },
+	    { "frames", OF(burst, frames) },
+	    { "least", OF(burst, least_frames) },
+	    { "most", OF(burst, most_frames) },
+	    { "deviation", OF(burst, deviation_frames) },
+	    { "buffer frames", OF(burst, buffer_frames) },
+	    { "buffer time", OF(burst, buffer_seconds), AS_SECONDS } },
 	  burst_remark },
-	{ "Both ways at once: the highest rate with no loss",
-	  NO_WAY(both_ways),
-	  OF(both_ways, size),
-	  { { "each way", OF(both_ways, throughput_pps), AS_PPS },
-	    { "of the line", OF(both_ways, throughput_percent), AS_PERCENT },
-	    { "limit", OF(both_ways, verdict.limit), AS_LIMIT } } },
 	{ "What arrives when the line rate is offered, one way and both",
 	  NO_WAY(both_ways),
-	  OF(both_ways, size),
-	  { { "one way", OF(both_ways, one_way_pps), AS_PPS },
+	  { { "bytes", OF(both_ways, size) },
+	    { "one way", OF(both_ways, one_way_pps), AS_PPS },
 	    { "both: out", OF(both_ways, pps), AS_PPS },
 	    { "back", OF(both_ways, reverse_pps), AS_PPS },
 	    { "lost out", OF(both_ways, lost_percent), AS_PERCENT },
 	    { "lost back", OF(both_ways, reverse_lost_percent), AS_PERCENT } } },
 	{ "Scaling by queue, offered at the line rate",
 	  NO_WAY(queues),
-	  OF(queues, size),
-	  { { "queues", OF(queues, queues) },
+	  { { "bytes", OF(queues, size) },
+	    { "queues", OF(queues, queues) },
 	    { "rate", OF(queues, pps), AS_PPS },
 	    { "lost", OF(queues, lost_percent), AS_PERCENT },
 	    { "limit", OF(queues, limit), AS_LIMIT } } },
 };
 
-static void print_cell(FILE *out, const void *row, const struct column *c)
+/* Release 1.0 searched for no rate both ways. */
+static bool was_run(const struct validation *v,
+		    const struct section_of_tests *test)
 {
-	if (c->unit == AS_LIMIT)
-		fprintf(out, " %13s",
-			limit_name(*(const enum limit *)(row + c->offset)));
-	else if (c->unit == AS_PPS)
-		fprintf(out, " %13s", PPS(FIGURE_AT(row, c->offset)));
-	else if (c->unit == AS_PERCENT)
-		fprintf(out, " %13s", PERCENT(FIGURE_AT(row, c->offset)));
-	else if (c->unit == AS_TIME)
-		fprintf(out, " %13s", NS(FIGURE_AT(row, c->offset)));
-	else
-		fprintf(out, " %13s", COUNT(FIGURE_AT(row, c->offset)));
+	return test->columns[1].offset != OF(both_ways, throughput_pps) ||
+	       test->rows[1] || known(array_at(v->both_ways, 0)->first_trial);
 }
 
-static void print_table(FILE *out, const struct validation *v,
-			const struct table *table)
+void validate_tables(FILE *out, const struct result *result, table_fn *put)
 {
-	if (!ARRAY_AT(v, table->rows[0]).n)
-		return;
-	/* Release 1.0 searched for no rate both ways. */
-	if (table->columns->offset == OF(both_ways, throughput_pps) &&
-	    !table->rows[1] && !known(array_at(v->both_ways, 0)->first_trial))
-		return;
-	fprintf(out, "\n%s\n%7s", table->title, "bytes");
-	for (const struct column *c = table->columns; c->title; c++)
-		fprintf(out, " %13s", c->title);
-	fputc('\n', out);
-	for (enum way way = 0; way < WAY_BOTH && table->rows[way]; way++) {
-		const struct array *rows = &ARRAY_AT(v, table->rows[way]);
+	const struct validation *v = &result->validate;
 
-		if (table->rows[1] && rows->n)
-			text_printf(out, "%s\n", way_text(&v->log, way).s);
-		for_each(row, *rows) {
-			fprintf(out, "%7s", COUNT(FIGURE_AT(row, table->size)));
-			for (const struct column *c = table->columns; c->title;
-			     c++)
-				print_cell(out, row, c);
-			fprintf(out, "%s\n",
-				table->remark ? table->remark(row) : "");
-		}
+	for (const struct section_of_tests *test = tests;
+	     test < tests + ARRAY_SIZE(tests); test++) {
+		struct table table = { test->title, test->columns,
+				       test->remark };
+
+		for (enum way way = 0;
+		     was_run(v, test) && way < WAY_BOTH && test->rows[way];
+		     way++)
+			table_add(&table,
+				  test->rows[1] ? way_text(&v->log, way).s :
+						  NULL,
+				  &ARRAY_AT(v, test->rows[way]));
+		table_put(out, &table, put);
 	}
+}
+
+void render_contents(FILE *out, const struct study_log *log)
+{
+	char *text = NULL;
+
+	if (!log->protocol)
+		return;
+	set_textf(&text, "Frames: %s", log->protocol);
+	for_each(option, log->contents)
+		set_textf(&text, "%.1000s%s --%s %s", text,
+			  index_of(option, log->contents) ? "" : ", with",
+			  text_of(option->key), text_of(option->text));
+	text_wrap(out, 0, 2, text);
+	free(text);
 }
 
 void render_validate(FILE *out, const struct result *result)
@@ -162,6 +172,8 @@ void render_validate(FILE *out, const struct result *result)
 	}
 	text_printf(out, "%s -> %s, %s\n", text_of(v->dev), text_of(v->to),
 		    BPS(v->link_bps));
+	render_gateways(out, result);
+	render_contents(out, &v->log);
 	if (v->method.shortened)
 		fprintf(out,
 			"A shortened run, with trials of %s; --full has RFC 2544's durations.\n",
@@ -169,8 +181,10 @@ void render_validate(FILE *out, const struct result *result)
 	if (v->method.max_loss_percent > 0)
 		fprintf(out, "A trial passes with a loss of up to %g%%.\n",
 			v->method.max_loss_percent);
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		print_table(out, v, &tables[i]);
+	if (v->method.left_out)
+		text_wrap(out, fprintf(out, "Left out: "), 2,
+			  v->method.left_out);
+	validate_tables(out, result, table_text);
 	fputc('\n', out);
 	render_findings(out, &v->inspection);
 	render_conclusion(out, result);

@@ -192,15 +192,6 @@ static void put_transport(struct headers *h, u32 opening)
 	}
 }
 
-static u16 checksum(const u8 *p, size_t len, u32 sum)
-{
-	for (size_t i = 0; i < len; i++)
-		sum += i % 2 ? p[i] : p[i] << 8;
-	while (sum >> 16)
-		sum = (sum & 0xffff) + (sum >> 16);
-	return ~sum;
-}
-
 static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
 {
 	const struct traffic *t = h->traffic;
@@ -217,31 +208,37 @@ static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
 	} else {
 		be_put(frame + h->l3 + 2, 2, len - h->l3);
 		be_put(frame + h->layout->checksum[1].offset, 2,
-		       checksum(frame + h->l3, h->l4 - h->l3, 0));
+		       ip_checksum(frame + h->l3, h->l4 - h->l3, 0));
 	}
 	if (t->proto == PROTO_UDP)
 		be_put(frame + h->l4 + 4, 2, l4_len);
 	/* The addresses of the pseudo-header end where the transport begins. */
-	sum = checksum(frame + h->l4 - addresses, addresses + l4_len,
-		       protocol(t) + l4_len);
+	sum = ip_checksum(frame + h->l4 - addresses, addresses + l4_len,
+			  protocol(t) + l4_len);
 	be_put(frame + h->layout->checksum[0].offset, 2,
 	       sum || t->proto == PROTO_TCP ? sum : 0xffff);
+}
+
+static u32 shortest_frame(const struct headers *h)
+{
+	return MAX(h->len + WR_FCS_LEN, FRAME_MIN);
+}
+
+static u32 longest_frame(const struct traffic *t, u32 mtu)
+{
+	bool tagged = t->range[VARY_VLAN].len || t->range[VARY_SVLAN].len;
+
+	return MIN(mtu + HEADER_AND_FCS + (tagged ? VLAN_TAG : 0), FRAME_MAX);
 }
 
 static int settle_sizes(const struct headers *h, struct sizes *sizes,
 			const char *dev, u32 mtu)
 {
-	const struct range *range = h->traffic->range;
-	u32 tag = range[VARY_VLAN].len || range[VARY_SVLAN].len ? VLAN_TAG : 0;
-	u32 longest = MIN(mtu + HEADER_AND_FCS + tag, FRAME_MAX);
-	u32 shortest = MAX(h->len + WR_FCS_LEN, FRAME_MIN);
+	u32 shortest = shortest_frame(h),
+	    longest = longest_frame(h->traffic, mtu);
 
-	if (!sizes->n) {
-		sizes->n = 1;
-		sizes->part[0].first = sizes->mtu ? longest : shortest;
-		sizes->part[0].last = sizes->part[0].first;
-		sizes->part[0].weight = 1;
-	}
+	if (!sizes->n)
+		*sizes = sizes_of(sizes->mtu ? longest : shortest);
 	for (unsigned int i = 0; i < sizes->n; i++) {
 		if (sizes->part[i].first < shortest)
 			return refuse(
@@ -269,25 +266,44 @@ static void shuffle(u32 *round, size_t len, u64 seed)
 	}
 }
 
+static int lay_out(struct headers *h, u32 stream)
+{
+	const struct traffic *t = h->traffic;
+	int err;
+
+	h->layout->stamped = !t->identical;
+	h->layout->pktgen = t->stamp == STAMP_PKTGEN;
+	put_ethernet(h);
+	h->l3 = h->len;
+	err = t->ipv6 ? put_ipv6(h) : put_ipv4(h);
+	if (err)
+		return err;
+	h->l4 = h->len;
+	put_transport(h, (u32)WR_STAMP_MAGIC << 8 | stream >> 16);
+	return 0;
+}
+
+int frames_bounds(const struct traffic *t, u32 mtu, u32 *shortest, u32 *longest)
+{
+	struct headers h = { .traffic = t, .layout = &(struct layout){} };
+	int err = lay_out(&h, 0);
+
+	*shortest = shortest_frame(&h);
+	*longest = longest_frame(t, mtu);
+	return err;
+}
+
 int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 		 struct module_sender *sender)
 {
 	struct headers h = { .traffic = t, .layout = &sender->layout };
 	struct sizes sizes = t->sizes;
+	int err = lay_out(&h, sender->stream);
 	size_t len, frames;
 	u32 *round;
-	int err;
 
-	h.layout->stamped = !t->identical;
-	h.layout->pktgen = t->stamp == STAMP_PKTGEN;
-	put_ethernet(&h);
-	h.l3 = h.len;
-	err = t->ipv6 ? put_ipv6(&h) : put_ipv4(&h);
 	if (err)
 		return err;
-	h.l4 = h.len;
-	put_transport(&h, (u32)WR_STAMP_MAGIC << 8 | sender->stream >> 16);
-
 	/* The IPv4 checksum is redone only if something in it changes. */
 	h.layout->nr_checksums = 1;
 	for (unsigned int i = 0; i < h.layout->nr_fields; i++)

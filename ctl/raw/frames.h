@@ -6,6 +6,10 @@
 #include "model/traffic.h"
 #include "sys/module.h"
 
+/* frame.c: the sizes, with FCS, that hold the headers of @traffic and suit @mtu. */
+int frames_bounds(const struct traffic *traffic, u32 mtu, u32 *shortest,
+		  u32 *longest);
+
 /* frameset.c */
 /* Refuses another frame, or file of them, of @bytes that the run cannot hold. */
 int frameset_check(const struct frameset *frameset, u64 bytes);

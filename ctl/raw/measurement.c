@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a job through its steps, on all its hosts together. */
+#include "agent/gateway.h"
 #include "raw/plan.h"
 
 /* For a learning frame to reach the switch, and the filters to open. */
@@ -119,6 +120,8 @@ static int raw_cue(struct measurement *m)
 {
 	struct raw_run *r = (struct raw_run *)m;
 
+	for (unsigned int i = 0; i < r->plan.job->n; i++)
+		link_introduce(r->plan.job->direction[i].link);
 	if (!r->ended_unstarted && counts_its_own(r) &&
 	    !call_all(r, RAW_LEARN, NULL))
 		wait_until(now_ns() + (r->plan.job->learn_ns ?: LEARN_NS), -1);

@@ -316,7 +316,7 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 		s->end = t.end;
 		set_tx(&s->tx, &t, d);
 		s->tx.behind_seconds = seconds_behind(s, p->job->time_ns);
-		if (d->to.at && d->nr_streams > 1) {
+		if (d->to.at && s->name) {
 			set_rx(&s->rx, d, d->group + 1 + i);
 			set_loss(&s->rx.counts, t.frames, is_counted(p, d));
 			set_arrival_rate(&s->rx, &s->tx, d->link_bps);

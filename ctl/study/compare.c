@@ -47,12 +47,17 @@ static int begin_step(struct comparing *c, const char *name)
 	return 0;
 }
 
-/* The frames are as long as TCP's, so that both meet the same limits. */
+/* By default the frames are as long as TCP's, so that both meet the same limits. */
 static int run_raw(struct comparing *c)
 {
 	const struct trial flood = { .pps = NAN,
 				     .time_ns = c->options->time_ns };
-	struct series series = { &c->study, .size = study_longest(&c->study) };
+	const struct sizes *sizes = &c->study.sizes;
+	struct series series = {
+		&c->study,
+		.size = sizes->n ? sizes_mean(sizes) : c->study.longest,
+		.mixed = sizes_least(sizes) < sizes_most(sizes),
+	};
 	struct run_array *trials = &c->result->trials;
 	struct trial_result done;
 	int err = study_begin(&c->study);
@@ -111,21 +116,41 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 	return 0;
 }
 
+/* TCP has the raw frames' tags and family. These may still put it on another path. */
+static void warn_of_contents(const struct comparing *c)
+{
+	static const char *const raw_only[] = { "dscp", "mpls", "dst-mac",
+						"vlan-priority",
+						"svlan-priority" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(raw_only); i++)
+		if (traffic_given(&c->study.contents, raw_only[i]))
+			line_add(
+				&c->study.whole->warnings,
+				"--%s applies to the raw frames and not to TCP, so the path may treat the two differently",
+				raw_only[i]);
+}
+
 static int run_tcp(struct comparing *c)
 {
+	struct tcp_options options = c->options->tcp;
 	struct tcp_client *client = NULL;
 	int err = interrupted() ? fail("interrupted") : 0;
 
 	c->result->tcp_runs.known = true;
+	options.ipv6 = c->study.contents.ipv6;
+	warn_of_contents(c);
 	if (!err)
-		err = tcp_open(&c->study.link, &c->options->tcp, &client);
+		err = tcp_open(&c->study.link, &options, &client);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
 	tcp_close(client);
+	err = routed_connection(&c->study.link, err);
 	if (err && c->study.one_way && !interrupted() &&
 	    !record_known(&c->result->round_trip)) {
-		line_add(&c->study.whole->warnings,
-			 "TCP is left out, since it needs a way back: %s",
+		line_add(&c->study.whole->warnings, "TCP is left out%s: %s",
+			 err == ERR_REFUSED ? "" :
+					      ", since it needs a way back",
 			 error_message());
 		return 0;
 	}
@@ -140,6 +165,7 @@ int study_compare(const struct compare_options *o,
 	struct comparing c = {
 		.study.job.wait_ns = STRAGGLERS_NS,
 		.study.asker = FOR_COMPARE,
+		.study.contents = o->contents,
 		.study.cpus = { o->cpus[NEAR], o->cpus[FAR] },
 		.study.observer = observer,
 		.study.log = &result->compare.log,

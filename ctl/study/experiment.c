@@ -39,7 +39,8 @@ static bool hardware_is_open(const struct inquiry *q)
 static int vary(const struct inquiry *q, const char *what, enum way way,
 		double size, const struct trial *trial)
 {
-	struct series series = { q->series.study, way, (u32)size,
+	struct series series = { q->series.study, way, size,
+				 q->series.mixed && size == q->series.size,
 				 .varied = what };
 	struct trial_result result;
 
@@ -51,14 +52,20 @@ static int flood_again(const struct inquiry *q, const char *what, enum way way,
 {
 	const struct trial trial = { .pps = NAN,
 				     .time_ns = MIN(q->time_ns, RATE_NS) };
+	struct series series = q->series;
 
 	if (isnan(size))
 		return 0;
+	if (size != series.size) {
+		series.mixed = false;
+		series.size = floor(fmin(fmax(size, series.study->shortest),
+					 series.study->longest));
+	}
 	for_each(done, q->series.study->log->trials)
 		if (done->direction == way &&
-		    array_at(done->ports, 0)->tx.size_bytes == size)
+		    series_has_sizes(&series, array_at(done->ports, 0)))
 			return 0;
-	return vary(q, what, way, size, &trial);
+	return vary(q, what, way, series.size, &trial);
 }
 
 static int tell_hardware_apart(const struct inquiry *q)
@@ -95,32 +102,57 @@ static int lower_the_rate(const struct inquiry *q)
 	return vary(q, "rate", q->series.way, q->series.size, &trial);
 }
 
-/* Halves the range, after a look at the sizes that standard MTUs give. */
-static int find_largest(const struct inquiry *q)
+static int try_size(const struct inquiry *q, double size, bool *arrived)
 {
 	const struct trial trial = { .pps = SIZE_PPS,
 				     .count = SIZE_FRAMES,
 				     .workers = 1 };
-	const struct study_log *log = q->series.study->log;
-	enum way way = q->series.way;
-	double fails = q->series.size;
+	struct series series = { q->series.study, q->series.way, size,
+				 .varied = "size" };
+	struct trial_result result;
+	int err = series_trial(&series, &trial, &result);
+
+	*arrived = largest_arrival(series.study->log, series.way) >= size;
+	return err;
+}
+
+/* Halves the range below @fails, after a look at the sizes that standard MTUs give. */
+static int find_largest(const struct inquiry *q, double fails)
+{
+	const struct study *study = q->series.study;
+	double least = study->shortest;
 	int err = 0;
 
 	while (!err) {
-		double fits = fmax(largest_arrival(log, way), FRAME_MIN - 1);
+		double fits = fmax(largest_arrival(study->log, q->series.way),
+				   least - 1);
 		double size = floor((fits + fails) / 2);
+		bool arrived;
 
 		if (fails - fits <= 1)
 			break;
-		if (fits < FRAME_MIN)
-			size = FRAME_MIN;
+		if (fits < least)
+			size = least;
 		else if (fits <= 1518 && fails > 1519)
 			size = fits < 1518 ? 1518 : 1519;
-		err = vary(q, "size", way, size, &trial);
-		if (!(largest_arrival(log, way) >= size))
+		err = try_size(q, size, &arrived);
+		if (!arrived)
 			fails = size;
 	}
 	return err;
+}
+
+/* Of a mix, a small MTU loses the same share at every rate, as a fault does. */
+static int try_longest(const struct inquiry *q)
+{
+	double size = sizes_most(&q->series.study->sizes);
+	bool arrived = true;
+	int err = 0;
+
+	if (q->series.mixed && q->series.way != WAY_BOTH &&
+	    silent_losses(&q->port->rx) > 0)
+		err = try_size(q, size, &arrived);
+	return err || arrived ? err : find_largest(q, size);
 }
 
 int series_experiment(const struct series *s, int id, u64 time_ns)
@@ -136,8 +168,10 @@ int series_experiment(const struct series *s, int id, u64 time_ns)
 	if (!(q.port->rx.frames > 0))
 		return s->way != WAY_BOTH && silent_losses(&q.port->rx) ==
 						     q.port->tx.frames ?
-			       find_largest(&q) :
+			       find_largest(&q, s->size) :
 			       0;
-	err = lower_the_rate(&q);
+	err = try_longest(&q);
+	if (!err)
+		err = lower_the_rate(&q);
 	return err ? err : tell_hardware_apart(&q);
 }

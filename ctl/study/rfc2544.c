@@ -17,16 +17,61 @@ static double line_percent(const struct series *s, double pps)
 }
 
 static void set_search(struct search_row *row, const struct series *s,
-		       const struct throughput *found)
+		       const struct throughput *all)
 {
+	const struct found_rate *found = all->goal;
+
 	row->size = s->size;
 	row->percent = line_percent(s, found->pps);
+	row->frame_bps = 8 * s->size * found->pps;
+	row->wire_bps = wire_bits(found->pps, s->size * found->pps);
 	row->at_line = found->at_line;
-	row->first_trial = found->first.id;
+	row->trial_seconds = (double)all->final_ns / NSEC_PER_SEC;
+	row->lossy_trials = found->lossy;
+	row->first_trial = all->first.id;
 	if (found->passed != NO_TRIAL)
 		row->passed_trial = found->passed;
 	if (found->failed != NO_TRIAL)
 		row->failed_trial = found->failed;
+}
+
+static void add_goals(struct goal_row_array *rows, const struct rfc2544 *r,
+		      const struct series *s)
+{
+	for (unsigned int i = 0; r->aims.n > 1 && i < r->aims.n; i++) {
+		const struct found_rate *found = &r->found[s->way].goal[i];
+		struct goal_row *row = array_add(rows);
+
+		row->size = s->size;
+		row->max_loss_percent = r->aims.max_loss[i];
+		row->pps = found->pps;
+		row->line_percent = line_percent(s, found->pps);
+		row->at_line = found->at_line;
+		row->trials = found->trials;
+		row->lossy_trials = found->lossy;
+	}
+}
+
+static void warn_of_search(const struct rfc2544 *r, const struct series *s)
+{
+	const struct throughput *all = &r->found[s->way];
+	double seconds = (double)all->final_ns / NSEC_PER_SEC;
+	double percent = 100 * all->bucket / seconds / all->goal->pps;
+	struct line_array *warnings = &s->study->whole->warnings;
+	struct way_text way = way_text(s->study->log, s->way);
+
+	if (all->goal->lossy)
+		line_add(
+			warnings,
+			"at %.0f bytes, %s, the rate passed although %u trial%s at it or below lost frames or came late; --full allows none",
+			s->size, way.s, all->goal->lossy,
+			all->goal->lossy > 1 ? "s" : "");
+	if (percent > 1)
+		line_add(
+			warnings,
+			"at %.0f bytes, %s, a policer's burst of %s frames or more adds at least %s to a trial of %s; raise --time",
+			s->size, way.s, COUNT(all->bucket), PERCENT(percent),
+			SECONDS(seconds));
 }
 
 /* With the workers that the throughput was found with. */
@@ -38,47 +83,58 @@ static struct trial trial_at(const struct rfc2544 *r, const struct series *s,
 			       .workers = r->found[s->way].first.workers };
 }
 
-static int search(struct rfc2544 *r, struct series *s, double most_pps)
+/* Both ways at once can do no better than either alone. */
+static int search(struct rfc2544 *r, struct series *s)
 {
 	struct device device = series_device(s);
+	int err;
 
 	if (s->study->cpus[NEAR].n)
 		device.max_workers = 0;
-	r->goal.most_pps = most_pps;
-	return search_throughput(&device, &r->goal, &r->found[s->way]);
+	for (unsigned int i = 0; i < r->aims.n; i++)
+		r->aims.most_pps[i] =
+			s->way == WAY_BOTH ?
+				fmin(r->found[WAY_FORWARD].goal[i].pps,
+				     r->found[WAY_REVERSE].goal[i].pps) :
+				NAN;
+	err = search_throughput(&device, &r->aims, &r->found[s->way]);
+	if (!err)
+		warn_of_search(r, s);
+	return err;
 }
 
 int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[s->way];
 	struct throughput_row *row;
-	int err = search(r, s, NAN);
+	int err = search(r, s);
 
 	if (err)
 		return err;
 	row = array_add(&r->result->way[s->way].throughput);
 	set_search(&row->search, s, found);
-	row->pps = found->pps;
+	row->pps = found->goal->pps;
 	row->line_percent = row->percent;
 	row->line_pps = line_pps(s);
-	return series_experiment(s, found->first.id, r->goal.search_ns);
+	add_goals(&r->result->way[s->way].goals, r, s);
+	return series_experiment(s, found->first.id, r->aims.trial_ns);
 }
 
 /* Every trial has random payloads, so one may have checked them all already. */
 int rfc2544_integrity(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[s->way];
-	struct trial_result done = { .id = found->passed != NO_TRIAL ?
-						   found->passed :
+	struct trial_result done = { .id = found->goal->passed != NO_TRIAL ?
+						   found->goal->passed :
 						   found->first.id };
 	const struct rx *rx = &trial_port(s->study, done.id, 0)->rx;
 	struct integrity_row *row;
 
 	if (rx->checked < rx->frames ||
 	    s->study->engine == WIRERATE_ENGINE_OFFLOAD) {
-		struct trial t = trial_at(r, s,
-					  found->pps > 0 ? found->pps : NAN,
-					  r->goal.search_ns);
+		struct trial t = trial_at(
+			r, s, found->goal->pps > 0 ? found->goal->pps : NAN,
+			r->aims.trial_ns);
 		int err;
 
 		s->check_all = true;
@@ -97,53 +153,76 @@ int rfc2544_integrity(struct rfc2544 *r, struct series *s)
 	return 0;
 }
 
-static double mean_with(double mean, double value, unsigned int n)
+static int figure_compare(const void *a, const void *b)
 {
-	return n ? round((n * mean + value) / (n + 1)) : value;
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
-/* Percentiles do not add up, so repeats give their mean, and the extremes. */
-static void latency_add(struct latency *sum, const struct latency *one,
-			unsigned int n)
+static double median_of(const struct latency *each, size_t n, size_t offset)
 {
-	sum->min = fmin(sum->min, one->min);
-	sum->mean = mean_with(sum->mean, one->mean, n);
-	sum->p50 = mean_with(sum->p50, one->p50, n);
-	sum->p99 = mean_with(sum->p99, one->p99, n);
-	sum->p999 = mean_with(sum->p999, one->p999, n);
-	sum->max = fmax(sum->max, one->max);
-	sum->jitter = sum->p999 - sum->min;
+	double figures[REPEATS_MAX];
+
+	for (size_t i = 0; i < n; i++)
+		figures[i] = FIGURE_AT(&each[i], offset);
+	qsort(figures, n, sizeof(*figures), figure_compare);
+	return round((figures[(n - 1) / 2] + figures[n / 2]) / 2);
+}
+
+/* Repeats give the median of each figure (RFC 8219), and the extremes of all. */
+static void latency_combine(struct latency *all, const struct latency *each,
+			    size_t n)
+{
+	static const size_t typical[] = {
+		offsetof(struct latency, mean),
+		offsetof(struct latency, p50),
+		offsetof(struct latency, p99),
+		offsetof(struct latency, p999),
+		offsetof(struct latency, jitter),
+	};
+
+	for (size_t i = 0; n && i < ARRAY_SIZE(typical); i++)
+		FIGURE_AT(all, typical[i]) = median_of(each, n, typical[i]);
+	for (size_t i = 0; i < n; i++) {
+		all->min = fmin(all->min, each[i].min);
+		all->max = fmax(all->max, each[i].max);
+	}
 }
 
 int rfc2544_latency(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[s->way];
-	const struct raw_port *port = trial_port(s->study, found->passed, 0);
+	const struct raw_port *port =
+		trial_port(s->study, found->goal->passed, 0);
 	bool flooded = array_at(port->streams, 0)->asked.pps * BELOW_FLOOD >
-		       found->pps;
-	struct trial t = trial_at(r, s,
-				  found->pps * (flooded ? BELOW_FLOOD : 1),
-				  r->latency_ns ?: r->goal.search_ns);
+		       found->goal->pps;
+	struct trial t =
+		trial_at(r, s, found->goal->pps * (flooded ? BELOW_FLOOD : 1),
+			 r->latency_ns ?: r->aims.trial_ns);
 	struct latency_row *row = array_add(&r->result->way[s->way].latency);
+	struct latency each[REPEATS_MAX];
 	struct trial_result done;
+	unsigned int n = 0;
+	int err = 0;
 
 	row->size = s->size;
 	row->pps = t.pps;
 	row->line_percent = line_percent(s, t.pps);
 	/* Without a shared clock, or a rate that passes, there is none to give. */
-	for (unsigned int i = 0;
-	     i < r->latency_repeats && known(port->rx.latency_ns.min); i++) {
+	while (!err && n < r->latency_repeats &&
+	       known(port->rx.latency_ns.min)) {
 		if (r->latency_ns || flooded) {
-			int err = series_trial(s, &t, &done);
-
-			if (err)
-				return err;
-			port = trial_port(s->study, done.id, 0);
+			err = series_trial(s, &t, &done);
+			port = trial_port(s->study, err ? NO_TRIAL : done.id,
+					  0);
 		}
-		latency_add(&row->latency_ns, &port->rx.latency_ns, i);
-		row->repeats = i + 1;
+		if (known(port->rx.latency_ns.min)) {
+			each[n++] = port->rx.latency_ns;
+			row->repeats = n;
+		}
 	}
-	return 0;
+	latency_combine(&row->latency_ns, each, n);
+	return err;
 }
 
 /* Steps are tenths of what the sender can offer, which may be less than the line. */
@@ -155,10 +234,10 @@ int rfc2544_loss(struct rfc2544 *r, struct series *s)
 	for (int tenths = 10, cleans = 0; tenths && cleans < 2; tenths--) {
 		struct trial t =
 			trial_at(r, s, tenths < 10 ? most * tenths / 10 : NAN,
-				 r->goal.final_ns);
+				 r->aims.final_ns);
 		struct loss_row *row;
 
-		if (tenths < 10 || r->goal.final_ns != r->goal.search_ns) {
+		if (tenths < 10 || r->aims.final_ns != r->aims.trial_ns) {
 			int err = series_trial(s, &t, &done);
 
 			if (err)
@@ -178,13 +257,44 @@ int rfc2544_loss(struct rfc2544 *r, struct series *s)
 	return 0;
 }
 
+static void set_spread(struct burst_row *row, const double *frames,
+		       unsigned int n)
+{
+	double mean = 0, squares = 0;
+
+	for (unsigned int i = 0; i < n; i++)
+		mean += frames[i] / n;
+	row->frames = round(mean);
+	row->repeats = n;
+	for (unsigned int i = 0; n > 1 && known(mean) && i < n; i++) {
+		row->least_frames = fmin(row->least_frames, frames[i]);
+		row->most_frames = fmax(row->most_frames, frames[i]);
+		squares += pow(frames[i] - mean, 2);
+		row->deviation_frames = sqrt(squares / (n - 1));
+	}
+}
+
+/* What the device forwards during a burst takes no room in it (RFC 9004). */
+static void set_buffer(struct burst_row *row, const struct series *s,
+		       const struct throughput *found)
+{
+	double stays = 1 - found->goal->pps / found->first.sent_pps;
+
+	if (row->at_least || found->goal->at_line ||
+	    !(found->goal->pps > 0 && stays > 0))
+		return;
+	row->buffer_frames = round(row->frames * stays);
+	row->buffer_seconds = row->frames * stays / line_pps(s);
+}
+
 int rfc2544_back_to_back(struct rfc2544 *r, struct series *s)
 {
 	const struct trial_result *first = &r->found[s->way].first;
 	double most = trial_port(s->study, first->id, 0)->tx.frames;
 	struct device device = series_device(s);
-	double frames = most, sum = 0;
+	double frames[REPEATS_MAX] = { most };
 	struct burst_row *row;
+	bool all_passed = true;
 
 	/* The throughput's first trial was such a burst, and serves as one repeat. */
 	for (unsigned int i = 0; i < r->burst_repeats; i++) {
@@ -193,18 +303,18 @@ int rfc2544_back_to_back(struct rfc2544 *r, struct series *s)
 		if (i || first->lost_percent != 0)
 			err = search_burst(&device, first->workers, (u64)most,
 					   !i && first->lost_percent > 0,
-					   &frames);
+					   &frames[i]);
 		if (err)
 			return err;
-		sum += frames;
+		all_passed &= frames[i] == most;
 	}
 	row = array_add(&r->result->way[s->way].back_to_back);
 	row->size = s->size;
-	row->frames = round(sum / r->burst_repeats);
-	row->repeats = r->burst_repeats;
-	row->at_least = sum == most * r->burst_repeats;
+	row->at_least = all_passed;
+	set_spread(row, frames, r->burst_repeats);
+	set_buffer(row, s, &r->found[s->way]);
 	/* A burst with gaps in it is not back to back. */
-	row->valid = maybe(trial_offered(first, r->goal.search_ns));
+	row->valid = maybe(trial_offered(first, r->aims.trial_ns));
 	return 0;
 }
 
@@ -221,9 +331,7 @@ static void set_flooded(struct flooded *o, const struct series *s, int trial)
 int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[WAY_BOTH];
-	int err = search(r, s,
-			 fmin(r->found[WAY_FORWARD].pps,
-			      r->found[WAY_REVERSE].pps));
+	int err = search(r, s);
 	const struct raw_port *back;
 	struct both_ways_row *row;
 
@@ -236,14 +344,15 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 	set_flooded(&row->out, s, found->first.id);
 	row->reverse_pps = arrived_pps(back);
 	row->reverse_lost_percent = back->rx.lost_percent;
-	row->throughput_pps = found->pps;
+	row->throughput_pps = found->goal->pps;
 	row->throughput_percent = row->percent;
-	return series_experiment(s, found->first.id, r->goal.search_ns);
+	add_goals(&r->result->both_ways_goals, r, s);
+	return series_experiment(s, found->first.id, r->aims.trial_ns);
 }
 
 int rfc2544_queues(struct rfc2544 *r, struct series *s)
 {
-	struct trial t = { .pps = NAN, .time_ns = r->goal.search_ns };
+	struct trial t = { .pps = NAN, .time_ns = r->aims.trial_ns };
 	unsigned int most = series_device(s).max_workers;
 	struct trial_result done;
 

@@ -5,10 +5,12 @@
 
 #include "study/trial.h"
 
+#define REPEATS_MAX 50
+
 struct rfc2544 {
 	struct study study;
 	struct validation *result;
-	struct goal goal;
+	struct aims aims;
 	u64 latency_ns; /* 0 to take the latency from the throughput's trial */
 	unsigned int latency_repeats, burst_repeats;
 

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "study/search.h"
+/* Chooses the loads of a search. Which of them are bounds is for bounds.c to say. */
+#include "study/bounds.h"
 
-/* A search ends when its bounds are this close, or after this many trials. */
-#define RESOLUTION 0.005
-#define SEARCH_TRIALS 20
 /* A trial that sent less of its rate did not offer it; nor was it the line. */
 #define OFFERED_PERCENT 99.8
 #define FULL_PERCENT 99.95
@@ -11,21 +9,26 @@
 #define RELEASE_NS (400 * NSEC_PER_USEC)
 /* With fewer frames, a lossy path would pass by luck. */
 #define TRIAL_FRAMES_MIN 1000
+/* For the same reason a slow trial is longer, by up to this factor. */
+#define SLOW_TRIAL_FACTOR 8
 /* One stall of the test host can take this much from a trial. */
 #define STALL_SHARE 0.05
 /* More workers that gain less than this were not what the sender lacked. */
 #define WORTH_WORKERS 1.05
+/* A step that ends the search if it crosses the limit, and how fast steps grow. */
+#define STEP (0.9 * WIDTH)
+#define GALLOP 8
+/* A policer's bucket that adds more to a trial makes the trials longer. */
+#define BUCKET_SHARE 0.004
+#define BUCKET_FACTOR_MAX 30
 
 struct search {
 	const struct device *device;
-	const struct goal *goal;
-	struct throughput *found;
-	struct trial trial;
-	double good, bad; /* frames a second that passed, and that did not */
-	double next; /* the rate to try, if the last trial suggests one */
-	unsigned int guesses;
-	bool lossy, refused; /* some trial lost frames; or was late, or that */
-	bool unknown; /* the loss of the trial that set @bad */
+	struct samples all;
+	unsigned int workers;
+	double line_pps; /* as it is offered */
+	double most_arrived_pps, bucket;
+	bool lossy, unknown;
 };
 
 static bool kept(const struct trial_result *r, u64 time_ns, double percent)
@@ -39,229 +42,268 @@ bool trial_offered(const struct trial_result *r, u64 time_ns)
 	return kept(r, time_ns, OFFERED_PERCENT);
 }
 
-static double asked_pps(const struct search *s, double pps)
+static int run(struct search *s, struct sample *sample)
 {
-	return isnan(pps) ? s->device->line_pps * LINE_PERCENT / 100 : pps;
+	struct trial trial = { NAN, sample->ns, .workers = s->workers };
+	double factor =
+		fmin(s->most_arrived_pps / 2 / sample->pps, SLOW_TRIAL_FACTOR);
+	double least_ns = fmax(factor * (double)s->all.aims->trial_ns,
+			       TRIAL_FRAMES_MIN * 1e9 / sample->pps);
+	bool line = sample->pps == s->line_pps;
+	int err;
+
+	if (!line)
+		trial.pps = sample->pps;
+	if (!line && s->lossy)
+		trial.time_ns = MAX(trial.time_ns, (u64)least_ns);
+	err = s->device->trial(s->device->arg, &trial, &sample->result);
+	sample->kept = kept(&sample->result, sample->ns,
+			    line ? FULL_PERCENT : OFFERED_PERCENT);
+	return err;
 }
 
-static bool is_clean(const struct search *s, const struct trial_result *r)
+/* A trial that lost nothing but came a little short or late met a stall, perhaps. */
+static bool is_doubtful(const struct search *s, const struct sample *sample)
 {
-	return r->lost_percent <= s->goal->max_loss;
-}
-
-static bool is_full(const struct search *s, const struct trial_result *r,
-		    double pps)
-{
-	return kept(r, s->trial.time_ns,
-		    isnan(pps) ? FULL_PERCENT : OFFERED_PERCENT);
-}
-
-static int run(struct search *s, double pps, struct trial_result *r)
-{
-	struct trial trial = s->trial;
-
-	trial.pps = pps;
-	if (s->lossy && !isnan(pps))
-		trial.time_ns =
-			MAX(trial.time_ns, (u64)(TRIAL_FRAMES_MIN * 1e9 / pps));
-	return s->device->trial(s->device->arg, &trial, r);
-}
-
-/* Loss is never forgiven, but a rate or a delay may be the test host's stall. */
-static bool is_doubtful(const struct search *s, const struct trial_result *r,
-			double pps)
-{
-	bool close = r->arrived_pps > asked_pps(s, pps) * (1 - STALL_SHARE);
+	const struct trial_result *r = &sample->result;
+	bool close = r->arrived_pps > sample->pps * (1 - STALL_SHARE);
 
 	if (isnan(r->lost_percent))
 		return true;
-	if (!is_clean(s, r))
+	if (r->lost_percent > s->all.aims->max_loss[0])
 		return false;
 	if (r->late)
 		return close;
-	return !is_full(s, r, pps) && (close || !isnan(pps));
+	return !sample->kept && (close || sample->pps != s->line_pps);
 }
 
-/* A sender that fell short has still shown that what it did send gets through. */
-static void take_pass(struct search *s, const struct trial_result *r,
-		      double pps)
+/* Counts the trial, or if that is in doubt a second like it. */
+static int take(struct search *s, struct sample *sample)
 {
-	bool full = is_full(s, r, pps);
-	double rate = asked_pps(s, pps);
-
-	if (!full)
-		rate = fmin(rate, r->arrived_pps / (1 - r->lost_percent / 100));
-	if (rate > s->good) {
-		s->good = rate;
-		s->found->passed = r->id;
-		s->found->at_line = full && isnan(pps);
-	}
-	if (full && !isnan(pps)) {
-		/* If a guess was right, one trial just above it ends the search. */
-		if (s->next == pps && s->guesses)
-			s->next = pps * (1 + 0.9 * RESOLUTION);
-		s->guesses = 0;
-		return;
-	}
-	s->bad = fmin(r->sent_pps, asked_pps(s, pps));
-	s->next = NAN;
-	if (!full && !s->refused)
-		s->found->failed = r->id;
-}
-
-/* What got through is the best next guess. */
-static void take_failure(struct search *s, const struct trial_result *r,
-			 double pps)
-{
-	s->unknown = isnan(r->lost_percent);
-	s->lossy |= r->lost_percent > s->goal->max_loss;
-	s->refused = true;
-	s->bad = fmin(r->sent_pps, asked_pps(s, pps));
-	s->found->failed = r->id;
-	s->next = NAN;
-	if (!s->good && s->guesses < 2) {
-		s->next = r->arrived_pps * (1 - RESOLUTION / 4);
-		s->guesses++;
-	}
-}
-
-/* Moves a bound by the trial @r, or if that is in doubt by a second like it. */
-static int take(struct search *s, struct trial_result *r, double pps)
-{
-	int err = is_doubtful(s, r, pps) ? run(s, pps, r) : 0;
+	int err = is_doubtful(s, sample) ? run(s, sample) : 0;
 
 	if (err)
 		return err;
-	if (is_clean(s, r) && !r->late)
-		take_pass(s, r, pps);
-	else
-		take_failure(s, r, pps);
+	s->unknown = isnan(sample->result.lost_percent);
+	if (s->unknown)
+		return 0;
+	s->lossy |= sample->result.lost_percent > s->all.aims->max_loss[0];
+	s->most_arrived_pps =
+		fmax(s->most_arrived_pps, sample->result.arrived_pps);
+	s->all.sample[s->all.n++] = *sample;
 	return 0;
 }
 
 static int step(struct search *s, double pps)
 {
-	struct trial_result r;
-	int err = run(s, pps, &r);
+	struct sample sample = { pps, s->all.trial_ns };
+	int err = run(s, &sample);
 
-	return err ? err : take(s, &r, pps);
+	return err ? err : take(s, &sample);
 }
 
 static bool wants_workers(const struct search *s, const struct trial_result *r)
 {
-	return r->sender_busy && !trial_offered(r, s->trial.time_ns) &&
+	return r->sender_busy && !trial_offered(r, s->all.trial_ns) &&
 	       r->workers < s->device->max_workers;
 }
 
 /* Floods, with more workers while those help. Later trials keep their number. */
-static int flood(struct search *s, struct trial_result *best)
+static int flood(struct search *s, struct sample *best)
 {
-	int err = run(s, NAN, best);
+	const struct trial_result *had = &best->result;
+	int err = run(s, best);
 
-	while (!err && wants_workers(s, best)) {
-		double needed = ceil(WORTH_WORKERS * best->workers * 100 /
-				     best->offered_percent);
-		struct trial_result r;
+	while (!err && wants_workers(s, had)) {
+		double needed = ceil(WORTH_WORKERS * had->workers * 100 /
+				     had->offered_percent);
+		struct sample next = *best;
 
-		s->trial.workers =
-			(unsigned int)fmin(needed, s->device->max_workers);
-		err = run(s, NAN, &r);
-		if (err || !(trial_offered(&r, s->trial.time_ns) ||
-			     r.sent_pps > best->sent_pps * WORTH_WORKERS))
+		s->workers = (unsigned int)fmin(needed, s->device->max_workers);
+		err = run(s, &next);
+		if (err ||
+		    !(trial_offered(&next.result, next.ns) ||
+		      next.result.sent_pps > had->sent_pps * WORTH_WORKERS))
 			break;
-		*best = r;
+		*best = next;
 	}
-	s->trial.workers = best->workers;
+	s->workers = had->workers;
 	return err;
+}
+
+/*
+ * A policer lets a bucketful through beyond its rate, which so seems higher in a
+ * flood a quarter as long. Trials then last until the bucket is lost in them.
+ */
+static int weigh_bucket(struct search *s, const struct sample *first)
+{
+	struct sample brief = { s->line_pps, first->ns / 4 };
+	double pps = first->result.arrived_pps, share;
+	int err;
+
+	if (!s->lossy || s->all.final_ns > first->ns || first->result.damaged ||
+	    !(pps > 0 && pps < first->result.sent_pps * (1 - 2 * WIDTH)))
+		return 0;
+	err = run(s, &brief);
+	share = (brief.result.arrived_pps / pps - 1) / 3;
+	if (err || !(share > BUCKET_SHARE))
+		return err;
+	s->bucket = fmin(share, 0.9) * pps * (double)first->ns / NSEC_PER_SEC;
+	s->all.final_ns = (u64)((double)first->ns *
+				fmin(2 * share / WIDTH, BUCKET_FACTOR_MAX));
+	s->all.trial_ns = s->all.final_ns;
+	return 0;
+}
+
+/* A limit loses less as the rate falls, and a fault does not. */
+static bool loses_at_every_rate(const struct search *s,
+				const struct sample *low)
+{
+	double top = s->most_arrived_pps ?: s->line_pps;
+	double floor = TRIAL_FRAMES_MIN * 1e9 / (double)s->all.aims->trial_ns;
+
+	if (low->pps < 2 * fmin(fmin(floor, s->line_pps / 100), top / 16))
+		return true;
+	for (const struct sample *t = s->all.sample;
+	     low->pps <= top / 8 && t < s->all.sample + s->all.n; t++)
+		if (t->pps >= 3 * low->pps && t->pps <= top &&
+		    t->result.lost_percent <= 3 * low->result.lost_percent &&
+		    low->result.lost_percent > 0)
+			return true;
+	return false;
+}
+
+/* What got through of the upper bound is the best guess at the limit. */
+static double guess_limit(const struct search *s, const struct bounds *b,
+			  unsigned int goal)
+{
+	const struct sample *bad = b->upper.bad;
+
+	if (!bad)
+		return NAN;
+	return (bad->result.arrived_pps -
+		s->bucket * NSEC_PER_SEC / (double)bad->ns) /
+	       (1 - s->all.aims->max_loss[goal] / 100) * (1 - WIDTH / 4);
+}
+
+/* With no lower bound yet: the guess, and then ever longer steps down. */
+static double descend(const struct bounds *b, double guess, double high)
+{
+	double fall = b->uppers > 1 ? STEP * pow(GALLOP, b->uppers - 2) :
+				      WIDTH / 4;
+
+	return guess > 0 ? fmin(guess, high * (1 - fmin(fall, 0.5))) : high / 2;
+}
+
+static double between(double low, double guess, double high)
+{
+	if (fabs(guess / low - 1) <= WIDTH)
+		return low * (1 + STEP);
+	return guess > low && guess < high * (1 - WIDTH) ? guess :
+							   (low + high) / 2;
+}
+
+/*
+ * Single trials bring the bounds together, and only the last two are then
+ * repeated until they are settled. Returns 0 once the goal needs no more.
+ */
+static double next_load(struct search *s, unsigned int goal)
+{
+	double most = s->all.aims->most_pps[goal] * (1 + WIDTH / 2), high;
+	struct bounds b;
+
+	bounds_find(&s->all, goal, &b);
+	high = fmin(b.high_pps, most);
+	if (b.upper.tied)
+		return b.upper.pps;
+	if (!b.lower.pps && !b.upper.bad)
+		return s->line_pps;
+	if (!b.lower.pps)
+		return !high || loses_at_every_rate(s, b.upper.bad) ?
+			       0 :
+			       descend(&b, guess_limit(s, &b, goal), high);
+	if ((b.upper.pps || b.ceiling) && b.low_pps < high * (1 - WIDTH))
+		return between(b.low_pps, guess_limit(s, &b, goal), high);
+	if (b.upper.pps && !b.upper.settled && !b.ceiling && high == b.high_pps)
+		return b.upper.pps;
+	if (b.lower.settled)
+		return 0;
+	/* A long trial finds loss that buffers hid, so short ones count no more. */
+	s->all.trial_ns = s->all.final_ns;
+	return b.lower.pps;
 }
 
 static int narrow(struct search *s)
 {
-	double lowest = fmin(TRIAL_FRAMES_MIN * 1e9 / (double)s->trial.time_ns,
-			     s->device->line_pps / 100);
+	unsigned int goal = 0;
 	int err = 0;
 
-	s->bad = fmin(s->bad, s->goal->most_pps * (1 + RESOLUTION / 2));
-	for (int i = 0; !err && i < SEARCH_TRIALS && !s->unknown &&
-			s->good < s->bad * (1 - RESOLUTION);
-	     i++) {
-		double pps = (s->good + s->bad) / 2;
+	while (!err && !s->unknown && s->all.n < SAMPLES_MAX &&
+	       goal < s->all.aims->n) {
+		double pps = next_load(s, goal);
 
-		if (s->next > s->good && s->next < s->bad)
-			pps = s->next;
-		else if (!s->good && pps < lowest)
-			break;
-		err = step(s, pps);
+		if (pps)
+			err = step(s, pps);
+		/* Every trial counts toward every goal, and may unsettle an earlier one. */
+		goal = pps ? 0 : goal + 1;
 	}
 	return err;
 }
 
-/* A long trial finds loss that buffers hid in a short one, so it has the last word. */
-static int confirm(struct search *s)
+static void conclude(const struct search *s, unsigned int goal,
+		     struct found_rate *found)
 {
-	double pps = s->found->passed == s->found->first.id ? NAN : s->good;
-	int err;
+	const struct sample *good, *failed;
+	bool cut_short = s->unknown || s->all.n == SAMPLES_MAX;
+	struct bounds b;
 
-	if (s->goal->final_ns == s->goal->search_ns || !s->good)
-		return 0;
-	s->trial.time_ns = s->goal->final_ns;
-	s->good = 0;
-	s->guesses = 0;
-	s->unknown = false;
-	s->found->passed = NO_TRIAL;
-	s->found->at_line = false;
-	err = step(s, pps);
-	return err || s->good ? err : narrow(s);
+	bounds_find(&s->all, goal, &b);
+	good = b.lower.settled ? b.lower.good : NULL;
+	failed = b.upper.bad ?: b.ceiling;
+	*found = (struct found_rate){
+		.pps = good	 ? b.low_pps :
+		       cut_short ? NAN :
+				   0,
+		.at_line = good && good->kept && good->pps == s->line_pps,
+		.passed = good ? good->result.id : NO_TRIAL,
+		.failed = failed ? failed->result.id : NO_TRIAL,
+		.trials = b.lower.trials,
+		.lossy = b.lossy,
+	};
 }
 
-int search_throughput(const struct device *device, const struct goal *goal,
+/* A flood that met a stray drop is no guide to the other tests. */
+static void choose_first(const struct search *s, struct throughput *found)
+{
+	for (const struct sample *t = s->all.sample;
+	     t < s->all.sample + s->all.n; t++)
+		if (t->result.id == found->goal->passed &&
+		    t->pps == s->line_pps && t->ns == s->all.aims->trial_ns)
+			found->first = t->result;
+}
+
+int search_throughput(const struct device *device, const struct aims *aims,
 		      struct throughput *found)
 {
 	struct search s = {
 		.device = device,
-		.goal = goal,
-		.found = found,
-		.trial.time_ns = goal->search_ns,
-		.next = NAN,
+		.all = { aims, aims->trial_ns, aims->final_ns },
+		.line_pps = device->line_pps * LINE_PERCENT / 100,
 	};
-	int err;
+	struct sample first = { s.line_pps, aims->trial_ns };
+	int err = flood(&s, &first);
 
-	*found = (struct throughput){ .passed = NO_TRIAL, .failed = NO_TRIAL };
-	err = flood(&s, &found->first);
 	if (!err)
-		err = take(&s, &found->first, NAN);
+		err = take(&s, &first);
+	if (!err)
+		err = weigh_bucket(&s, &first);
 	if (!err)
 		err = narrow(&s);
-	if (!err)
-		err = confirm(&s);
-	found->pps = !s.good && s.unknown ? NAN : s.good;
+	*found = (struct throughput){ .first = first.result,
+				      .final_ns = s.all.final_ns,
+				      .bucket = s.bucket };
+	for (unsigned int goal = 0; goal < aims->n; goal++)
+		conclude(&s, goal, &found->goal[goal]);
+	choose_first(&s, found);
 	return err;
-}
-
-int search_burst(const struct device *device, unsigned int workers, u64 most,
-		 bool most_loses, double *frames)
-{
-	struct trial t = { .pps = NAN, .workers = workers };
-	u64 good = 0, bad = most + !most_loses;
-	struct trial_result r;
-
-	*frames = NAN;
-	while (bad - good > MAX(1, good / 20)) {
-		/* The answer may be anywhere over many orders of size. */
-		u64 middle =
-			(u64)ceil(sqrt((double)bad * (double)MAX(good, 1)));
-		int err;
-
-		t.count = bad > most ? most :
-				       MIN(MAX(middle, good + 1), bad - 1);
-		err = device->trial(device->arg, &t, &r);
-		if (err || isnan(r.lost_percent))
-			return err;
-		if (r.lost_percent == 0)
-			good = t.count;
-		else
-			bad = t.count;
-	}
-	*frames = (double)good;
-	return 0;
 }

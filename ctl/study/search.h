@@ -24,6 +24,7 @@ struct trial_result {
 	double offered_percent; /* of the rate that was asked for */
 	double sent_pps, arrived_pps;
 	double lost_percent; /* NAN when unknown */
+	bool damaged; /* a frame had a bad CRC or checksum */
 	bool late; /* the delay was still growing at the end */
 	bool sender_busy; /* the workers had no CPU to spare */
 	unsigned int workers;
@@ -37,27 +38,38 @@ struct device {
 	unsigned int max_workers; /* 0 to leave their number alone */
 };
 
-struct goal {
-	double max_loss; /* the percentage that a passing trial may lose */
-	double most_pps; /* that other trials have shown possible; NAN if none have */
-	u64 search_ns,
-		final_ns; /* trials of the search; the one that confirms it */
+#define GOALS_MAX 4
+
+/* What a search is for. Every trial counts toward every goal. */
+struct aims {
+	unsigned int n;
+	double max_loss[GOALS_MAX]; /* the percentage that a good trial may lose */
+	double most_pps[GOALS_MAX]; /* that other searches allow, or NAN */
+	u64 trial_ns, final_ns; /* of a trial; of one that can pass a load */
+	bool strict; /* one bad trial fails a load, as in RFC 2544 */
+};
+
+struct found_rate {
+	double pps; /* NAN when unknown */
+	bool at_line;
+	int passed, failed; /* trials on either side of it */
+	unsigned int trials; /* at that rate */
+	unsigned int lossy; /* bad trials there, or lower */
 };
 
 struct throughput {
-	double pps; /* NAN when unknown */
-	bool at_line;
-	/* The flood that it started from, and the trials on either side of @pps. */
-	struct trial_result first;
-	int passed, failed;
+	struct trial_result first; /* the flood that it started from */
+	struct found_rate goal[GOALS_MAX];
+	u64 final_ns; /* as a policer's bucket has lengthened it */
+	double bucket; /* the frames that pass beyond the rate; 0 if too few to matter */
 };
 
 /* Whether the sender kept the rate, as nearly as a trial of @time_ns can show. */
 bool trial_offered(const struct trial_result *result, u64 time_ns);
 /* The highest rate at which frames arrive, and in time. */
-int search_throughput(const struct device *device, const struct goal *goal,
+int search_throughput(const struct device *device, const struct aims *aims,
 		      struct throughput *found);
-/* The longest burst with no loss, to 5%, up to @most frames. NAN if unknown. */
+/* burst.c: the longest with no loss, to 2%, up to @most frames. NAN if unknown. */
 int search_burst(const struct device *device, unsigned int workers, u64 most,
 		 bool most_loses, double *frames);
 

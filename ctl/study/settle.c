@@ -82,7 +82,7 @@ static bool arrived(const struct run *run)
 static int send_probe(struct study *study, enum way way, struct run *run)
 {
 	const struct trial trial = { .pps = 2000, .count = 20, .workers = 1 };
-	const struct series series = { study, way };
+	const struct series series = { study, way, study->shortest };
 	u64 wait_ns = study->job.wait_ns, learn_ns = study->job.learn_ns;
 	int err;
 
@@ -111,14 +111,16 @@ static bool lost_carrier(struct study *study, const struct run *run, int err)
 	       port->rx.end == WIRERATE_END_CARRIER_LOST;
 }
 
-static int give_up(struct study *study, enum way way, const struct run *run)
+static int give_up(struct study *study, enum way way, struct run *run)
 {
+	if (!routed_arrivals(&study->link, run, 0))
+		outcome_of_arrivals(run);
 	verdict_copy(&study->whole->verdict, &run->verdict);
 	study->whole->verdict.direction = way;
-	outcome_of_arrivals(run);
 	if (way == WAY_REVERSE)
-		return fail("%s; for a path with no way back, give --one-way",
-			    error_message());
+		return fail(
+			"%s; for a path with no way back, such as a NAT, give --one-way",
+			error_message());
 	return ERR_FAILED;
 }
 
@@ -150,10 +152,13 @@ static int await_frames(struct settling *s, enum way way, u64 patience)
 int study_settle(struct study *study)
 {
 	struct settling s = { study, now_ns() };
+	/* Gateways that have answered show an open path, unless a port was reset since. */
+	bool open = link_is_routed(&study->link) && !study->job.xdp_recv;
 	int err = await_carrier(&s);
 
 	if (!err)
-		err = await_frames(&s, WAY_FORWARD, SILENCE_NS);
+		err = await_frames(&s, WAY_FORWARD,
+				   open ? STEADY_NS : SILENCE_NS);
 	/* A switch opens both ways at once. */
 	if (!err && !study->one_way)
 		err = await_frames(&s, WAY_REVERSE, STEADY_NS);

@@ -12,21 +12,60 @@ static int measure_job(struct study *s, struct run *run)
 	return outcome_of_ends(run, err);
 }
 
+/* A link's way back follows its way out. */
+static struct cargo cargo_of(const struct raw_job *job, unsigned int i)
+{
+	const struct raw_direction *d = &job->direction[i];
+
+	return (struct cargo){ d->stream, d->nr_streams,
+			       i + 1 < job->n && d[1].link == d->link };
+}
+
+/* Every link is checked, and then opened, before any joins a subnet. */
+static int open_links(struct raw_job *job)
+{
+	int err = 0;
+
+	for (int stage = 0; stage < 3; stage++) {
+		for (unsigned int i = 0; !err && i < job->n; i++) {
+			struct cargo cargo = cargo_of(job, i);
+			struct link *link = job->direction[i].link;
+
+			if (job->direction[i].from == FAR)
+				continue;
+			if (stage == 0)
+				err = routed_check(link, &cargo);
+			else if (stage == 1)
+				err = link_open(link, CLAIM_SHARED);
+			else
+				err = routed_join(link, &cargo);
+		}
+	}
+	for (const struct raw_direction *d = job->direction;
+	     !err && d < job->direction + job->n; d++)
+		for (unsigned int i = 0; i < d->nr_streams; i++)
+			routed_aim(&d->stream[i], d->link, d->from, false);
+	return err;
+}
+
 int study_raw(struct raw_job *job, const struct observer *observer,
 	      struct run *run)
 {
 	int err = raw_check(job);
 
-	for (unsigned int i = 0; !err && i < job->n; i++)
-		if (job->direction[i].from == NEAR)
-			err = link_open(job->direction[i].link, CLAIM_SHARED);
+	if (!err)
+		err = open_links(job);
 	job->reports = true;
 	if (!err)
 		err = measure(raw_measurement(job, run), observer);
-	for (unsigned int i = 0; i < job->n; i++)
-		link_free(job->direction[i].link);
 	judge_raw(run, FOR_SEND);
 	err = outcome_of_ends(run, err);
+	for (unsigned int i = 0; !err && i < job->n; i++)
+		err = routed_arrivals(job->direction[i].link, run, i);
+	for (unsigned int i = 0; i < job->n; i++) {
+		link_leave(job->direction[i].link, &run->gateways);
+		link_free(job->direction[i].link);
+	}
 	return err ? err : outcome_of_run(run);
 }
 
@@ -37,6 +76,8 @@ int study_open(struct study *s, const struct link_options *options)
 	if (!options->to)
 		return refuse(
 			"give --to, the port at the other end of the cable");
+	if (!err)
+		err = contents_check(s);
 	if (!err)
 		err = link_open(&s->link, CLAIM_STUDY);
 	if (err)
@@ -49,21 +90,12 @@ int study_open(struct study *s, const struct link_options *options)
 	if (isnan(s->link.bps))
 		return refuse("%s does not know its speed; give it with --link",
 			      options->dev);
-	return 0;
-}
-
-double study_mtu(const struct study *s)
-{
-	return fmin(s->link.end[NEAR].port.mtu, s->link.end[FAR].port.mtu);
-}
-
-u32 study_longest(const struct study *s)
-{
-	return (u32)fmin(study_mtu(s) + HEADER_AND_FCS, FRAME_MAX);
+	return contents_sizes(s);
 }
 
 int study_begin(struct study *s)
 {
+	struct cargo cargo = study_cargo(s);
 	int err;
 
 	for (enum side side = NEAR; side <= FAR; side++) {
@@ -75,6 +107,10 @@ int study_begin(struct study *s)
 			return err;
 		judge_port(port);
 	}
+	/* Before a reset can send a switch back to spanning tree's silence. */
+	err = routed_join(&s->link, &cargo);
+	if (err)
+		return err;
 	/* The far end goes first: release 1.0 needs a link. */
 	err = raw_listen(&s->link, FAR, s->job.xdp_recv);
 	if (err)
@@ -85,6 +121,7 @@ int study_begin(struct study *s)
 	set_text(&s->log->dev, s->link.options.dev);
 	set_text(&s->log->to, s->link.options.to);
 	s->log->link_bps = s->link.bps;
+	contents_describe(s, s->log);
 	return study_settle(s);
 }
 
@@ -99,6 +136,7 @@ int study_end(struct study *s, int err)
 		link_inspect(&s->link, index_of(port, *ports), &after);
 		judge_new_errors(port, &after);
 	}
+	link_leave(&s->link, &s->whole->gateways);
 	raw_release(&s->link);
 	return error_resume(&outcome);
 }

@@ -4,6 +4,7 @@
 #define WR_STUDY_STUDY_H
 
 #include "raw/raw.h"
+#include "study/search.h"
 #include "tcp/tcp.h"
 
 /* setup.c: opens the links of @job, runs it once with progress, and judges it. */
@@ -13,6 +14,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 /* compare.c: raw frames and then TCP. Fills in the runs that finished. */
 struct compare_options {
 	struct link_options link;
+	struct traffic contents;
 	u64 time_ns; /* of each run */
 	u64 flows; /* in the runs with several */
 	struct list cpus[2]; /* by side, for the senders of frames and for TCP */
@@ -41,12 +43,12 @@ extern const char *const validation_tests[];
 
 struct validate_options {
 	struct link_options link;
-	struct sizes sizes; /* none for the standard ones */
+	struct traffic contents; /* with no size for the standard ones */
 	unsigned int tests; /* a bit for each; 0 for all */
 	u64 time_ns; /* of a trial */
-	double max_loss; /* the percentage that a passing trial may lose */
+	struct aims aims; /* only its losses; none for RFC 2544's */
 	struct list cpus;
-	int engine, proto;
+	int engine;
 	bool full, no_xdp;
 	bool needs_both_ways; /* it was asked for by name, or has a mark */
 };

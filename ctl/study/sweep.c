@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "study/routed.h"
 #include "study/study.h"
 
 /* Points with more flows than this keep only their totals. */
@@ -260,7 +261,10 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	if (!err)
 		err = (study->sweep.axis ? run_sweep : run_one)(client, study,
 								observer, run);
+	if (client)
+		tcp_gateways(client, &run->gateways);
 	tcp_close(client);
+	err = routed_connection(&link, err);
 	link_free(&link);
 	return err;
 }

@@ -4,27 +4,18 @@
 #include "judge/judge.h"
 #include "study/trial.h"
 
-/*
- * Most adapters pick a queue for UDP by its addresses alone, under a key that is
- * new at each boot. So many of them leave no queue out, whatever the key.
- */
-static const struct {
-	const char *one, *many;
-} addresses[] = {
-	[NEAR] = { "198.18.0.1", SPREAD_SOURCES },
-	[FAR] = { "198.19.0.1", "198.19.16.0/20" },
-};
-
-/* That of RFC 2544's own frames. Some switches drop UDP whose ports are equal. */
-#define SOURCE_PORT "49184"
 /* The module takes a rate of nothing for no limit. */
 #define LEAST_PPS 0.001
-/* For where the payload cannot change from frame to frame. */
-#define FIXED_PAYLOAD "c35aa53c0ff0e11e2dd24bb487786996"
 
 static const struct raw_port *sender_in(const struct run *trial, enum side from)
 {
 	return array_at(trial->ports, trial->direction == WAY_BOTH ? from : 0);
+}
+
+bool series_has_sizes(const struct series *s, const struct raw_port *port)
+{
+	return s->mixed == sent_a_mix(port) &&
+	       (s->mixed || port->tx.size_bytes == s->size);
 }
 
 /* The first trial of the series that had this many workers, if there is one. */
@@ -33,7 +24,7 @@ static const struct run *placed_like(const struct series *s,
 {
 	for_each(trial, s->study->log->trials)
 		if (trial->direction == s->way &&
-		    sender_in(trial, NEAR)->tx.size_bytes == s->size &&
+		    series_has_sizes(s, sender_in(trial, NEAR)) &&
 		    MAX(sender_in(trial, NEAR)->workers.n,
 			sender_in(trial, FAR)->workers.n) == workers)
 			return trial;
@@ -70,27 +61,7 @@ static void place(struct traffic *t, const struct series *s, enum side from,
 static void make_traffic(struct traffic *t, const struct series *s,
 			 const struct trial *trial, enum side from)
 {
-	const struct study *study = s->study;
-	const struct host *host = study->link.end[from].host;
-	/* Offloaded frames all share one template. */
-	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
-	bool alike = offload && !s->check_all;
-	bool random = !alike && host_supports(host, FEATURE_RANDOM_PAYLOAD);
-
-	*t = (struct traffic){};
-	traffic_parse(t, "src",
-		      alike ? addresses[from].one : addresses[from].many);
-	traffic_parse(t, "dst", addresses[!from].one);
-	traffic_parse(t, "src-port", SOURCE_PORT);
-	traffic_parse(t, "payload", random ? "random" : FIXED_PAYLOAD);
-	traffic_set(t, proto, study->proto);
-	if (alike || !offload)
-		traffic_set(t, engine, study->engine);
-	if (s->size)
-		traffic_set(
-			t, sizes,
-			(struct sizes){ .n = 1,
-					.part = { { s->size, s->size, 1 } } });
+	contents_make(t, s, from);
 	if (known(trial->pps))
 		traffic_set(t, rate,
 			    (struct rate){ RATE_PPS,
@@ -152,6 +123,7 @@ static void take_port(struct trial_result *r, const struct raw_port *port)
 	r->sent_pps = higher(r->sent_pps, sent);
 	r->arrived_pps = lower(r->arrived_pps, arrived_pps(port));
 	r->lost_percent = higher(r->lost_percent, port->rx.lost_percent);
+	r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
 	r->late |= delay_grew(port);
 	r->sender_busy |= sender_is_busy(port);
 	r->workers = MAX(r->workers, port->workers.n);

@@ -3,6 +3,7 @@
 #ifndef WR_STUDY_TRIAL_H
 #define WR_STUDY_TRIAL_H
 
+#include "study/routed.h"
 #include "study/search.h"
 #include "study/study.h"
 
@@ -16,7 +17,11 @@ struct study {
 	int (*run)(struct study *study, struct run *run);
 
 	enum asker asker;
-	int engine, proto;
+	struct traffic contents; /* as the user gave them */
+	struct sizes sizes; /* of those, with "mtu" worked out; perhaps none */
+	u32 shortest,
+		longest; /* that hold the headers, and that both ends take */
+	int engine;
 	struct list
 		cpus[2]; /* for each side's workers; empty to have them chosen */
 	bool one_way;
@@ -30,20 +35,27 @@ struct study {
 struct series {
 	struct study *study;
 	enum way way;
-	u32 size; /* 0 for the least */
+	double size;
+	bool mixed; /* it has the sizes of the contents, and that is their mean */
 	bool check_all; /* every frame is verified, and has a payload of its own */
 	const char *varied; /* in an experiment */
 };
 
 /* setup.c. Opens the link, and changes nothing. Free the link also on failure. */
 int study_open(struct study *study, const struct link_options *options);
-double study_mtu(const struct study *study);
-/* The longest frame, with FCS, that both ends take. */
-u32 study_longest(const struct study *study);
 /* Inspects and readies the ends, and waits until frames pass between them. */
 int study_begin(struct study *study);
 /* Adds the bus errors that have arisen, lets the ends go, and returns @err. */
 int study_end(struct study *study, int err);
+
+/* contents.c. The first needs only the link's names, and the second its ports. */
+int contents_check(struct study *study);
+int contents_sizes(struct study *study);
+void contents_describe(const struct study *study, struct study_log *log);
+struct cargo study_cargo(const struct study *study);
+/* Sets all of @traffic but its pace and its workers. */
+void contents_make(struct traffic *traffic, const struct series *series,
+		   enum side from);
 
 /* settle.c: waits for a steady carrier, and then for a frame to arrive. */
 int study_settle(struct study *study);
@@ -55,6 +67,7 @@ int series_run(const struct series *series, const struct trial *trial,
 int series_trial(struct series *series, const struct trial *trial,
 		 struct trial_result *result);
 struct device series_device(struct series *series);
+bool series_has_sizes(const struct series *series, const struct raw_port *port);
 /* A blank for NO_TRIAL. */
 const struct raw_port *trial_port(const struct study *study, int id,
 				  size_t port);

@@ -25,7 +25,7 @@ static const struct {
 };
 
 struct planned_step {
-	u32 size;
+	double size;
 	enum way way;
 	enum validation_test test;
 };
@@ -35,47 +35,63 @@ bool validation_has(const struct validate_options *v, enum validation_test test)
 	return tests[test].always || !v->tests || v->tests >> test & 1;
 }
 
-/* The MTU is never changed, so it decides which sizes can be tried. */
-static int choose_sizes(struct sizes *sizes, const struct study *study)
+/* A plain list has a row for each size, and any other mix one row. */
+static bool is_mixed(const struct study *study)
 {
-	u64 longest = study_longest(study);
+	const struct sizes *sizes = &study->sizes;
 
-	if (sizes->n) {
-		for (unsigned int i = 0; i < sizes->n; i++)
-			if (sizes->part[i].first > longest)
-				return refuse(
-					"--size %u is too long for the ports' MTU of %.0f, which allows %llu",
-					sizes->part[i].first, study_mtu(study),
-					longest);
-		return 0;
+	return sizes_least(sizes) < sizes_most(sizes) &&
+	       (strpbrk(sizes->text, ":-") ||
+		!strcasecmp(sizes->text, "imix") ||
+		study->contents.random >> VARY_SIZE & 1);
+}
+
+/* The MTU is never changed, so it decides which sizes can be tried. */
+static size_t choose_sizes(double *rows, const struct study *study)
+{
+	struct sizes sizes = study->sizes;
+	size_t n = 0;
+
+	if (is_mixed(study)) {
+		rows[n++] = sizes_mean(&sizes);
+		return n;
 	}
-	parse_sizes(STANDARD_SIZES, sizes);
-	while (sizes->n > 1 && sizes->part[sizes->n - 1].first > longest)
-		sizes->n--;
-	if (longest > sizes->part[sizes->n - 1].first)
-		sizes->part[sizes->n++].first = longest;
-	return 0;
+	if (!study->sizes.n) {
+		parse_sizes(STANDARD_SIZES, &sizes);
+		sizes.part[sizes.n++].first = study->longest;
+	}
+	for (unsigned int i = 0; i < sizes.n; i++) {
+		u32 size = MIN(MAX(sizes.part[i].first, study->shortest),
+			       study->longest);
+
+		if (study->sizes.n || !n || size > rows[n - 1])
+			rows[n++] = size;
+	}
+	return n;
 }
 
 static void set_method(struct rfc2544 *r, const struct validate_options *v)
 {
 	struct method *method = &r->result->method;
 
-	r->goal.max_loss = v->max_loss;
-	r->goal.search_ns = v->full ? MAX(v->time_ns, 2 * NSEC_PER_SEC) :
-				      v->time_ns;
-	r->goal.final_ns = v->full ? MAX(v->time_ns, 60 * NSEC_PER_SEC) :
-				     v->time_ns;
+	r->aims = v->aims;
+	r->aims.n = MAX(v->aims.n, 1);
+	r->aims.strict = v->full;
+	r->aims.trial_ns = MAX(v->time_ns, v->full ? 2 * NSEC_PER_SEC : 0);
+	r->aims.final_ns = MAX(v->time_ns, v->full ? 60 * NSEC_PER_SEC : 0);
 	r->latency_ns = v->full ? 120 * NSEC_PER_SEC : 0;
 	r->latency_repeats = v->full ? 20 : 1;
-	r->burst_repeats = v->full ? 50 : 1;
+	r->burst_repeats = v->full ? REPEATS_MAX : 1;
 	r->study.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
 	r->study.job.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
 	r->study.job.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
 
 	method->shortened = !v->full;
-	method->trial_seconds = (double)r->goal.final_ns / NSEC_PER_SEC;
-	method->max_loss_percent = v->max_loss;
+	method->trial_seconds = (double)r->aims.final_ns / NSEC_PER_SEC;
+	method->max_loss_percent = r->aims.max_loss[0];
+	set_text(
+		&method->left_out,
+		"RFC 2544's modifiers (11), random addresses (12), recovery (26.5) and reset (26.6)");
 	set_text(
 		&method->latency,
 		"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
@@ -84,7 +100,6 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 static void set_traffic(struct study *study, const struct validate_options *v)
 {
 	study->engine = v->engine;
-	study->proto = v->proto;
 	study->cpus[NEAR] = v->cpus;
 	if (link_is_local(&study->link))
 		study->cpus[FAR] = v->cpus;
@@ -130,34 +145,34 @@ static void show_progress(const struct study *study,
 /* Size by size, so that the time taken so far is a fair guide to the rest. */
 static size_t plan_steps(struct planned_step *steps,
 			 const struct validate_options *v,
-			 const struct sizes *sizes, bool one_way)
+			 const struct study *study)
 {
-	size_t n = 0;
+	double sizes[SIZES_MAX];
+	size_t n = 0, nr_sizes = choose_sizes(sizes, study);
 
-	for (size_t i = 0; i < sizes->n; i++)
-		for (enum way way = 0; way < (one_way ? WAY_REVERSE : WAYS);
-		     way++)
+	for (size_t i = 0; i < nr_sizes; i++)
+		for (enum way way = 0;
+		     way < (study->one_way ? WAY_REVERSE : WAYS); way++)
 			for (size_t test = 0; test < ARRAY_SIZE(tests); test++)
 				if (validation_has(v, test) &&
 				    tests[test].ways >> way & 1 &&
 				    !(i && tests[test].first_size_only))
 					steps[n++] = (struct planned_step){
-						sizes->part[i].first, way, test
+						sizes[i], way, test
 					};
 	return n;
 }
 
-static int run_tests(struct rfc2544 *r, const struct validate_options *v,
-		     const struct sizes *sizes)
+static int run_tests(struct rfc2544 *r, const struct validate_options *v)
 {
 	struct planned_step steps[SIZES_MAX * WAYS * VALIDATION_TESTS];
-	size_t n = plan_steps(steps, v, sizes, r->study.one_way);
+	size_t n = plan_steps(steps, v, &r->study);
 	u64 began = now_ns();
 	int err = 0;
 
 	for (size_t i = 0; !err && i < n; i++) {
-		struct series series = { &r->study, steps[i].way,
-					 steps[i].size };
+		struct series series = { &r->study, steps[i].way, steps[i].size,
+					 is_mixed(&r->study) };
 
 		show_progress(&r->study, &steps[i], (double)i, (double)n,
 			      began);
@@ -168,22 +183,18 @@ static int run_tests(struct rfc2544 *r, const struct validate_options *v,
 
 static int validate(struct rfc2544 *r, const struct validate_options *v)
 {
-	struct sizes sizes = v->sizes;
 	int err;
 
 	if (r->study.one_way && v->needs_both_ways)
 		return refuse(
 			"the both-ways test and --min-duplex need a way back: two ports, and no --one-way");
-	err = choose_sizes(&sizes, &r->study);
-	if (err)
-		return err;
 	set_method(r, v);
 	set_traffic(&r->study, v);
 	r->result->way[WAY_FORWARD].throughput.known = true;
 	err = study_begin(&r->study);
 	if (!err) {
 		warn_of_pause(r);
-		err = run_tests(r, v, &sizes);
+		err = run_tests(r, v);
 	}
 	return study_end(&r->study, err);
 }
@@ -193,6 +204,7 @@ int study_validate(const struct validate_options *v,
 {
 	struct rfc2544 r = {
 		.study.asker = FOR_VALIDATE,
+		.study.contents = v->contents,
 		.study.observer = observer,
 		.study.log = &result->validate.log,
 		.study.whole = &result->run,

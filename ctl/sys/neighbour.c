@@ -1,21 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <arpa/inet.h>
 #include <unistd.h>
 
 #include "sys/port.h"
-#include "sys/route.h"
+#include "sys/subnet.h"
 
 /* By default the kernel asks three times, a second apart. */
 #define ANSWER_WAIT_NS (3 * NSEC_PER_SEC)
 #define ANSWER_POLL_US 20000
-
-static struct ip make_ip(const u8 *bytes, unsigned int len)
-{
-	struct ip ip = { .len = len };
-
-	memcpy(ip.bytes, bytes, len);
-	return ip;
-}
 
 /* RFC 1112 and RFC 2464 derive a group's MAC from its address. */
 static bool multicast_mac(const u8 *ip, unsigned int len, u8 *mac)
@@ -51,8 +42,7 @@ static int resolve(int ifindex, const struct ip *hop, u8 *mac)
 int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
 		  u8 mac[6])
 {
-	struct ip hop = make_ip(ip, len);
-	char text[INET6_ADDRSTRLEN];
+	struct ip hop = ip_from(ip, len);
 	static const u8 no_mac[6];
 	struct route route;
 	int err;
@@ -69,23 +59,21 @@ int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
 	err = resolve(port->ifindex, &hop, mac);
 	if (!err && memcmp(mac, no_mac, 6) != 0)
 		return 0;
-	inet_ntop(hop.len == 4 ? AF_INET : AF_INET6, hop.bytes, text,
-		  sizeof(text));
 	if (err && err != -ENOENT)
 		return refuse("cannot ask for the MAC address of %s on %s: %s; "
 			      "%sgive --dst-mac",
-			      text, port->name, strerror(-err),
+			      ip_text(&hop).s, port->name, strerror(-err),
 			      err == -EPERM ? "run as root or " : "");
 	return refuse("%s%s does not answer on %s, so its MAC address is "
 		      "unknown; check the address, or give --dst-mac",
-		      route.gateway.len ? "the gateway " : "", text,
+		      route.gateway.len ? "the gateway " : "", ip_text(&hop).s,
 		      port->name);
 }
 
 bool port_source(const struct port *port, const u8 *ip, unsigned int len,
 		 u8 *source)
 {
-	struct ip to = make_ip(ip, len);
+	struct ip to = ip_from(ip, len);
 	struct route route;
 
 	/* For a port with no address, the kernel borrows another port's. */

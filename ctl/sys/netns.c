@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <glob.h>
+#include <linux/if_ether.h>
 #include <unistd.h>
 
 #include "sys/netns.h"
@@ -8,7 +9,7 @@
 
 #define OWN_NETNS "/proc/thread-self/ns/net"
 #define LINK_NAME "wirerate"
-#define IPV6_CONF "/proc/sys/net/ipv6/conf/" LINK_NAME
+#define IPV6_CONF "/proc/sys/net/ipv6/conf/%s"
 
 /* Going on in the wrong namespace would send or change things in the host's. */
 static void move_to(int fd)
@@ -57,19 +58,54 @@ static void copy_tcp_settings(const struct netns *netns)
 	globfree(&files);
 }
 
+/* The stack must neither ask for routers nor take addresses from them. */
+static int raise_link(const char *name, const struct station *self,
+		      int *ifindex)
+{
+	*ifindex = (int)if_nametoindex(name);
+	sysfs_write("0", IPV6_CONF "/accept_ra", name);
+	sysfs_write(self->ip.len == 4 ? "1" : "0", IPV6_CONF "/disable_ipv6",
+		    name);
+	return netdev_raise(*ifindex);
+}
+
+/* Moves @ifindex to a VLAN device on top of it, if there is an @id. */
+static int add_tag(const char *name, u16 protocol, u16 id,
+		   const struct station *self, int *ifindex)
+{
+	int err = id ? vlan_add(*ifindex, name, protocol, id) : 0;
+
+	return err || !id ? err : raise_link(name, self, ifindex);
+}
+
+static int add_addresses(int ifindex, const struct station *self,
+			 const struct station *other)
+{
+	const struct subnet *subnet = &self->subnet;
+	int err = netdev_add_address(ifindex, &self->ip,
+				     subnet->prefix ?: 8 * (self->ip.len - 1));
+
+	if (err)
+		return err;
+	return subnet->prefix ? route_add_default(ifindex, &subnet->gateway) :
+				neighbour_add(ifindex, &other->ip, other->mac);
+}
+
 static int configure(struct netns *netns, const struct station *self,
 		     const struct station *other)
 {
-	int err;
+	int err, top;
 
 	netns_enter(netns);
-	netns->ifindex = (int)if_nametoindex(LINK_NAME);
-	/* The stack must neither ask for routers nor take addresses from them. */
-	sysfs_write("0", IPV6_CONF "/accept_ra");
-	sysfs_write(self->ip.len == 4 ? "1" : "0", IPV6_CONF "/disable_ipv6");
-	err = netdev_raise(netns->ifindex, &self->ip);
+	err = raise_link(LINK_NAME, self, &netns->ifindex);
+	top = netns->ifindex;
 	if (!err)
-		err = neighbour_add(netns->ifindex, &other->ip, other->mac);
+		err = add_tag("svlan", ETH_P_8021AD, self->tags.svlan, self,
+			      &top);
+	if (!err)
+		err = add_tag("vlan", ETH_P_8021Q, self->tags.vlan, self, &top);
+	if (!err)
+		err = add_addresses(top, self, other);
 	netns_leave(netns);
 	return err;
 }

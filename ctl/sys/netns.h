@@ -8,11 +8,14 @@
 #define WR_NETNS_H
 
 #include "sys/port.h"
-#include "sys/route.h"
+#include "sys/subnet.h"
 
 struct station {
 	u8 mac[6];
 	struct ip ip;
+	struct tags tags;
+	struct subnet
+		subnet; /* with no gateway if the other station is a neighbour */
 };
 
 struct netns {
@@ -20,7 +23,7 @@ struct netns {
 	int ifindex; /* of the macvlan, inside */
 };
 
-/* The stack is @self, and @other is the one neighbour that it knows. */
+/* The stack is @self. It reaches @other through its gateway, or else knows its MAC. */
 int netns_create(const struct port *port, const struct station *self,
 		 const struct station *other, struct netns **netns);
 /* These accept NULL. Entering and leaving move only the calling thread. */

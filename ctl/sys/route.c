@@ -423,28 +423,63 @@ int macvlan_add(int parent, const char *name, const u8 mac[6], int netns)
 	return exchange(msg, NULL, NULL);
 }
 
-int netdev_raise(int ifindex, const struct ip *ip)
+int vlan_add(int parent, const char *name, u16 protocol, u16 id)
+{
+	struct ifinfomsg ifi = {};
+	struct nlattr *info, *data;
+	struct nl_msg *msg;
+
+	msg = request(RTM_NEWLINK, CREATE, &ifi, sizeof(ifi));
+	nla_put_string(msg, IFLA_IFNAME, name);
+	nla_put_u32(msg, IFLA_LINK, parent);
+	info = nla_nest_start(msg, IFLA_LINKINFO);
+	nla_put_string(msg, IFLA_INFO_KIND, "vlan");
+	data = nla_nest_start(msg, IFLA_INFO_DATA);
+	nla_put_u16(msg, IFLA_VLAN_PROTOCOL, htons(protocol));
+	nla_put_u16(msg, IFLA_VLAN_ID, id);
+	nla_nest_end(msg, data);
+	nla_nest_end(msg, info);
+	return exchange(msg, NULL, NULL);
+}
+
+int netdev_raise(int ifindex)
 {
 	struct ifinfomsg ifi = {
 		.ifi_index = ifindex,
 		.ifi_flags = IFF_UP,
 		.ifi_change = IFF_UP,
 	};
+
+	return exchange(request(RTM_SETLINK, NLM_F_ACK, &ifi, sizeof(ifi)),
+			NULL, NULL);
+}
+
+int netdev_add_address(int ifindex, const struct ip *ip, unsigned int prefix)
+{
 	struct ifaddrmsg ifa = {
 		.ifa_family = family_of(ip),
-		.ifa_prefixlen = (ip->len - 1) * 8,
+		.ifa_prefixlen = prefix,
 		.ifa_flags = IFA_F_NODAD,
 		.ifa_index = ifindex,
 	};
-	struct nl_msg *msg;
-	int err;
+	struct nl_msg *msg = request(RTM_NEWADDR, CREATE, &ifa, sizeof(ifa));
 
-	msg = request(RTM_SETLINK, NLM_F_ACK, &ifi, sizeof(ifi));
-	err = exchange(msg, NULL, NULL);
-	if (err)
-		return err;
-	msg = request(RTM_NEWADDR, CREATE, &ifa, sizeof(ifa));
 	nla_put(msg, IFA_LOCAL, (int)ip->len, ip->bytes);
+	return exchange(msg, NULL, NULL);
+}
+
+int route_add_default(int ifindex, const struct ip *gateway)
+{
+	struct rtmsg rtm = {
+		.rtm_family = family_of(gateway),
+		.rtm_table = RT_TABLE_MAIN,
+		.rtm_protocol = RTPROT_STATIC,
+		.rtm_type = RTN_UNICAST,
+	};
+	struct nl_msg *msg = request(RTM_NEWROUTE, CREATE, &rtm, sizeof(rtm));
+
+	nla_put(msg, RTA_GATEWAY, (int)gateway->len, gateway->bytes);
+	nla_put_u32(msg, RTA_OIF, ifindex);
 	return exchange(msg, NULL, NULL);
 }
 

@@ -15,6 +15,11 @@ struct ip {
 	u8 bytes[16];
 };
 
+/* VLAN ids, the outer one first; 0 for none. */
+struct tags {
+	u16 svlan, vlan;
+};
+
 struct netdev_stats {
 	u64 tx_frames, tx_bytes, tx_errors, tx_dropped;
 	u64 rx_frames, rx_bytes, rx_errors, rx_dropped;
@@ -45,8 +50,11 @@ bool netdev_address(int ifindex, unsigned int len, struct ip *ip);
 
 /* Makes a macvlan on @parent, called @name in the namespace open at @netns. */
 int macvlan_add(int parent, const char *name, const u8 mac[6], int netns);
-/* Brings the link up with the address @ip, in a prefix of all but a byte. */
-int netdev_raise(int ifindex, const struct ip *ip);
+/* Makes a VLAN device on @parent; @protocol is the type of its tag. */
+int vlan_add(int parent, const char *name, u16 protocol, u16 id);
+int netdev_raise(int ifindex);
+int netdev_add_address(int ifindex, const struct ip *ip, unsigned int prefix);
+int route_add_default(int ifindex, const struct ip *gateway);
 int netdev_delete(int ifindex);
 
 struct route {

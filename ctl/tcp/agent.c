@@ -53,7 +53,7 @@ static int on_settle(const struct session *session, const void *request,
 		     void *reply)
 {
 	const struct settle_request *in = request;
-	struct station stations[2];
+	struct station stations[2] = {};
 	int err;
 
 	if (!stack.port.ifindex || stack.local.any.sa_family)
@@ -65,6 +65,11 @@ static int on_settle(const struct session *session, const void *request,
 		if (!address_parse(in->side[side].address ?: "", &a) ||
 		    parse_mac_range(in->side[side].mac ?: "", &mac))
 			return refuse("the request lacks an address");
+		if (in->side[side].gateway &&
+		    subnet_parse(in->side[side].gateway,
+				 &stations[side].subnet))
+			return ERR_REFUSED;
+		stations[side].tags = (struct tags){ in->svlan, in->vlan };
 		stations[side].ip = address_ip(&a);
 		memcpy(stations[side].mac, mac.first, sizeof(stations->mac));
 	}

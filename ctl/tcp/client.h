@@ -30,6 +30,7 @@ struct tcp_client {
 	struct host *host; /* that has the far end */
 	int control; /* to an iperf3 server */
 	bool same_host;
+	struct station_info_array gateways;
 	struct port far_port; /* its index is 0 unless that too is ours */
 };
 

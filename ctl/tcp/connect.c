@@ -89,10 +89,12 @@ static int explain(const struct flowset *set, int err)
 
 	if (err == -EINTR)
 		return fail("interrupted");
-	if (stack->netns)
-		return fail("nothing answers through %s: %s; check that its "
-			    "cable leads to the port that --to names",
-			    stack->port.name, strerror(-err));
+	if (stack->netns) {
+		error_set("nothing answers through %s: %s; check that its "
+			  "cable leads to the port that --to names",
+			  stack->port.name, strerror(-err));
+		return -EHOSTUNREACH;
+	}
 	return fail("cannot make a data connection to %s: %s; if a firewall "
 		    "is in the way, open a port and give it as --data-port",
 		    address_text(&set->target).s, strerror(-err));

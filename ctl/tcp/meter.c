@@ -355,6 +355,7 @@ static void report_port(struct tcp_port *o, const struct flowset *set,
 	}
 	o->link_bps = port->link_bps;
 	o->vlan = !strcmp(port->driver, VLAN_DRIVER);
+	o->added_tags = set->stack->nr_tags;
 	o->ignores_pause = port_ignores_pause(port);
 	o->tx_pps = ratio(m->port.tx_frames, seconds);
 	o->rx_pps = ratio(m->port.rx_frames, seconds);

@@ -2,6 +2,9 @@
 /* Reaches the far end, and gives both ends their addresses. */
 #include <unistd.h>
 
+#include "agent/gateway.h"
+#include "base/format.h"
+#include "model/traffic.h"
 #include "sys/undo.h"
 #include "tcp/client.h"
 
@@ -20,6 +23,12 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	if (link->to && (o->iperf3 || o->port))
 		return refuse(
 			"--to starts a far end of its own, and takes neither --iperf3 nor --port; see --data-port");
+	if (link->gateway && !link->to)
+		return refuse(
+			"--gateway needs --to; a server is reached by this host's own routes");
+	if (link->gateway && (strchr(link->gateway, ':') ? o->ipv4 : o->ipv6))
+		return refuse("--ipv%d needs gateways with such addresses",
+			      o->ipv4 ? 4 : 6);
 	if (link->rsh && !link->to)
 		return refuse("--rsh needs --to HOST:DEV");
 	if (link->rsh && !strchr(link->to, ':'))
@@ -105,6 +114,30 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 	}
 }
 
+/* Each stack will answer for its own address, so the stations only find them. */
+static int find_addresses(struct tcp_client *c, struct station stations[2])
+{
+	struct link link = *c->link;
+	int err = 0;
+
+	for (enum side side = NEAR; !err && side <= FAR; side++) {
+		const struct station_info *found = &link.end[side].station.info;
+		DEFINE_LOCAL(join_request, request);
+		union address a;
+
+		request.mac = be_get(stations[side].mac, sizeof(stations->mac));
+		err = link_join(&link, side, &request);
+		if (!err && !address_parse(found->address ?: "", &a))
+			err = fail("the far end chose no address");
+		if (!err)
+			stations[side].ip = address_ip(&a);
+		stations[side].subnet = link.subnet[side];
+	}
+	link_introduce(&link);
+	link_leave(&link, &c->gateways);
+	return err;
+}
+
 static int settle_far_end(struct tcp_client *c,
 			  const struct station stations[2], bool private)
 {
@@ -112,13 +145,16 @@ static int settle_far_end(struct tcp_client *c,
 
 	for (int side = NEAR; side <= FAR; side++) {
 		union address a = address_from(&stations[side].ip, 0);
-		const u8 *m = stations[side].mac;
+		const struct subnet *subnet = &stations[side].subnet;
+		struct station_text *text = &request.side[side];
 
-		set_text(&request.side[side].address, address_text(&a).s);
-		set_textf(&request.side[side].mac,
-			  "%02x:%02x:%02x:%02x:%02x:%02x", m[0], m[1], m[2],
-			  m[3], m[4], m[5]);
+		set_text(&text->address, address_text(&a).s);
+		set_text(&text->mac, fmt_mac(be_get(stations[side].mac, 6)).s);
+		set_text(&text->gateway,
+			 subnet->prefix ? subnet_text(subnet).s : NULL);
 	}
+	request.svlan = stations->tags.svlan;
+	request.vlan = stations->tags.vlan;
 	request.private = private;
 	if (!c->same_host)
 		request.irq_cpus = c->options->irq_cpus;
@@ -127,7 +163,8 @@ static int settle_far_end(struct tcp_client *c,
 
 static int settle_ends(struct tcp_client *c)
 {
-	struct station stations[2] = {};
+	const struct tags tags = c->link->tags;
+	struct station stations[2] = { { .tags = tags }, { .tags = tags } };
 	DEFINE_LOCAL(tcp_port_request, request);
 	DEFINE_LOCAL(station_text, far);
 	bool private;
@@ -140,9 +177,13 @@ static int settle_ends(struct tcp_client *c)
 	err = host_call(c->host, &tcp_ops[TCP_OP_PORT], &request, &far);
 	if (err)
 		return err;
-	private = c->same_host || !borrow_addresses(c, far.address, stations);
+	private = c->same_host || link_is_routed(c->link) || tags.svlan ||
+		  tags.vlan || !borrow_addresses(c, far.address, stations);
 	if (private)
 		invent_addresses(c->options->ipv6, stations);
+	err = link_is_routed(c->link) ? find_addresses(c, stations) : 0;
+	if (err)
+		return err;
 	err = stack_settle(&c->stack, stations, private);
 	if (err)
 		return err;
@@ -188,6 +229,7 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	c->link = link;
 	c->options = options;
 	c->control = -1;
+	c->gateways.type = station_info_type;
 	c->remote = options->iperf3 ? &remote_iperf3 : &remote_wirerate;
 	if (!options->iperf3)
 		err = link_has(link, FAR) ? open_ports(c) : open_server(c);
@@ -197,6 +239,17 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	return err;
 }
 
+void tcp_gateways(const struct tcp_client *c, struct station_info_array *to)
+{
+	for_each(gateway, c->gateways) {
+		struct station_info *copy = array_add(to);
+
+		record_copy(copy, gateway);
+		/* The stacks were asked, and do not count it. */
+		copy->asked = NAN;
+	}
+}
+
 void tcp_close(struct tcp_client *c)
 {
 	if (!c)
@@ -204,5 +257,6 @@ void tcp_close(struct tcp_client *c)
 	flowset_free(c->set);
 	stack_close(&c->stack);
 	close(c->control);
+	array_clear(&c->gateways);
 	free(c);
 }

@@ -42,6 +42,7 @@ int stack_settle(struct stack *stack, const struct station stations[2],
 	stack->local = address_from(&self->ip, 0);
 	stack->remote = address_from(&other->ip, 0);
 	stack->bound = !private;
+	stack->nr_tags = !!self->tags.svlan + !!self->tags.vlan;
 	return private ?
 		       netns_create(&stack->port, self, other, &stack->netns) :
 		       0;

@@ -18,6 +18,7 @@ struct stack {
 	struct port port; /* its index is 0 when unknown */
 	bool bound; /* sockets are tied to @port */
 	struct netns *netns; /* NULL for the host's own stack */
+	unsigned int nr_tags; /* that the namespace adds */
 
 	unsigned int nr_irqs;
 	int irqs[IRQS_MAX];

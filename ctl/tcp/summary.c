@@ -123,8 +123,9 @@ static double ceiling(const struct tcp_result *tcp, enum side sender)
 			fmax(ratio(own->acks_out, own->data_segments_out), 0),
 		.ipv6 = tcp->ip_version == 6,
 		.timestamps = s->timestamps.yes,
-		.vlan_tags = tcp->side[NEAR].port.vlan ||
-			     tcp->side[FAR].port.vlan,
+		.vlan_tags = (tcp->side[NEAR].port.vlan ||
+			      tcp->side[FAR].port.vlan) +
+			     tcp->side[NEAR].port.added_tags,
 	};
 
 	/* Messages that queue behind one another may share a segment. */

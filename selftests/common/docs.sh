@@ -4,14 +4,15 @@
 # The commands that the README and the recipes show. Each case takes its own
 # from their text, and cli/documented-commands.sh fails if one is left over.
 
-# Prints each line of a code block, but for the section that shows output.
+# Prints each line of a code block, but for the section that shows output
+# and for blocks that name a language.
 # commands_in FILE...
 commands_in() {
 	awk '
 		FNR == 1 { output = 0 }
-		/^```/ { fenced = !fenced; next }
+		/^```/ { fenced = !fenced; quoted = fenced && /^```./; next }
 		!fenced && /^#/ { output = /What it prints/ }
-		!output && NF && (fenced || /^(    |\t)/) {
+		!output && !quoted && NF && (fenced || /^(    |\t)/) {
 			sub(/^[ \t]+/, "")
 			if (!seen[$0]++)
 				print
@@ -24,13 +25,18 @@ runner_of() {
 	case $1:$2 in
 	README.md:wirerate\ *) echo study/compare:readme_commands ;;
 	docs/recipes.md:wirerate\ *) echo study/compare:recipes ;;
+	docs/devices.md:*--profile*) echo study/devices:recipe_two_classes ;;
+	docs/devices.md:*--vlan*) echo study/devices:recipe_trunk ;;
+	docs/devices.md:*--tests*) echo study/devices:recipe_policer ;;
+	docs/devices.md:*--one-way* | docs/devices.md:*tcp*.254) echo study/devices:recipe_nat ;;
+	docs/devices.md:wirerate\ *) echo study/devices:recipe_router ;;
 	*:make\ *) echo install/make-install:uninstall_undoes_install ;;
 	*:scripts/demo) echo cli/documented-commands:demo ;;
 	*:scripts/test) echo cli/documented-commands:ci_runs_the_tests ;;
 	esac
 }
 
-DOCS=(README.md docs/recipes.md)
+DOCS=(README.md docs/recipes.md docs/devices.md)
 
 # Sets COMMANDS to those of the calling case, of which there must be some.
 take_commands() {

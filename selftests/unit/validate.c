@@ -38,12 +38,16 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 		.study = { .link.bps = sim.link_bps,
 			   .asker = FOR_VALIDATE,
 			   .run = simulate,
+			   .shortest = 64,
+			   .longest = 1518,
 			   .log = &result->validate.log,
 			   .whole = &result->run },
 		.result = &result->validate,
-		.goal = { .max_loss = max_loss,
-			  .search_ns = NSEC_PER_SEC,
-			  .final_ns = final_s * NSEC_PER_SEC },
+		.aims = { 1,
+			  { max_loss },
+			  .trial_ns = NSEC_PER_SEC,
+			  .final_ns = final_s * NSEC_PER_SEC,
+			  .strict = final_s > 1 },
 		.latency_repeats = 1,
 		.burst_repeats = 1,
 	};
@@ -214,6 +218,7 @@ static void each_mark_has_its_own_figure(void **state)
 		{ { .bus_share = 1.16 }, { NAN, 55, NAN }, 0, "pass" },
 		{ { .core_pps = 2100 }, { 99, 99, NAN }, 0, "inconclusive" },
 		{ { .way[1].loss = 0.05 }, { 99, 99, NAN }, 10, "pass" },
+		{ { .way[1].loss = 3e-4 }, { 1, NAN, NAN }, 0, "fail" },
 		{ { .way[1].corrupt = 0.05 }, { 99, NAN, NAN }, 10, "fail" },
 		{ { .way[1].delay_ns = 1e6 }, { NAN, NAN, 2e6 }, 0, "pass" },
 		{ { .way[1].delay_ns = 3e6 }, { NAN, NAN, 2e6 }, 0, "fail" },
@@ -322,11 +327,51 @@ static void loss_mark(void **state)
 			result,
 			"{'command':'send','ports':[{'rx':{'frames':95,%s}}]}",
 			rows[i].rx);
-		int err = marks_of_loss(r, 2, rows[i].err);
+		int err = marks_of_frames(r, &(struct raw_marks){ 2 }, 1,
+					  rows[i].err);
 
 		if (!text_is(outcome_of(r), rows[i].outcome) ||
 		    !err != text_is(outcome_of(r), "pass"))
 			fail_msg("row %zu is %s", i, outcome_of(r));
+		record_free(r);
+	}
+}
+
+static void each_stream_has_its_own_marks(void **state)
+{
+	static const struct {
+		struct raw_marks marks;
+		const char *outcome;
+	} rows[] = {
+		{ { 0, { RATE_BPS, 1e6 }, 2000, 500, "voice" }, "pass" },
+		{ { 0, .stream = "bulk" }, "fail" },
+		{ { 0 }, "fail" },
+		{ { NAN, { RATE_BPS, 1.1e6 }, .stream = "voice" }, "fail" },
+		{ { NAN, .max_latency_ns = 1999, .stream = "voice" }, "fail" },
+		{ { NAN, .max_jitter_ns = 499, .stream = "voice" }, "fail" },
+		{ { NAN, .max_jitter_ns = 499, .stream = "bulk" },
+		  "inconclusive" },
+		{ { NAN, .stream = "bulk" }, "unknown" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct result *r = parse(
+			result,
+			"{'command':'send','ports':[{'verdict':{'limit':'slower-hop'},"
+			"'rx':{'frames':150,'lost':50,'lost_percent':25,'nic':{'rx_overruns':0}},'streams':["
+			"{'name':'voice','rx':{'frames':100,'lost':0,'lost_percent':0,'wire_bps':1e6,"
+			"'latency_ns':{'p99':2000,'jitter':500}}},"
+			"{'name':'bulk','rx':{'frames':50,'lost':50,'lost_percent':50}}]}]}");
+
+		marks_of_frames(r, &rows[i].marks, 1, 0);
+		if (strcmp(outcome_of(r), rows[i].outcome) != 0)
+			fail_msg("row %zu is %s", i, outcome_of(r));
+		for_each(stream, r->run.ports.item[0]->streams)
+			assert_int_equal(stream->outcome,
+					 text_is(stream->name,
+						 rows[i].marks.stream) ?
+						 r->outcome :
+						 OUTCOME_NONE);
 		record_free(r);
 	}
 }
@@ -342,6 +387,7 @@ int main(void)
 		cmocka_unit_test(long_trial_has_the_last_word),
 		cmocka_unit_test(sound_link_takes_a_trial_each_way),
 		cmocka_unit_test(loss_mark),
+		cmocka_unit_test(each_stream_has_its_own_marks),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

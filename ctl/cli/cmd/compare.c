@@ -34,6 +34,8 @@ static int compare_run(const struct call *call, struct result *result)
 	struct compare_options *c = call->args;
 	int err;
 
+	if (call_traffic(call, NULL, 0, &c->contents))
+		return ERR_REFUSED;
 	c->link.dev = call->operand[0];
 	err = study_compare(c, output_observer(), result);
 	judge_compare(&result->compare, &result->run);
@@ -50,6 +52,10 @@ const struct command cmd_compare = {
 	.max_operands = 1,
 	.groups = { { "The cable", study_link_opts, offsetof(OPT_TYPE, link) },
 		    { "The run", opts },
+		    STUDY_CONTENTS(
+			    "Contents of the raw frames, whose size is by default that of TCP's",
+			    offsetof(OPT_TYPE, contents)),
+		    STUDY_REFUSALS,
 		    { "Placement", cpu_opts } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),

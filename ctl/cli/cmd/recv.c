@@ -66,8 +66,9 @@ static int recv_run(const struct call *call, struct result *result)
 	for (unsigned int i = 0; i < call->nr_operands; i++)
 		if (add_port(args, call->operand[i], &job))
 			return ERR_REFUSED;
-	return marks_of_loss(result, args->max_loss,
-			     study_raw(&job, output_observer(), &result->run));
+	return marks_of_frames(result, &(struct raw_marks){ args->max_loss }, 1,
+			       study_raw(&job, output_observer(),
+					 &result->run));
 }
 
 const struct command cmd_recv = {

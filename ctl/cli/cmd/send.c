@@ -8,16 +8,16 @@
 
 struct send_args {
 	struct traffic traffic; /* only to check the values as they are read */
-	struct per_port to;
+	struct per_port to, gateway;
 	u64 time_ns, wait_ns;
 	struct link_options link;
-	double max_loss;
+	struct raw_marks marks;
 	bool duplex, xdp_recv;
 };
 
 static const struct send_args defaults = {
 	.wait_ns = 2 * NSEC_PER_SEC,
-	.max_loss = NAN,
+	.marks.max_loss = NAN,
 };
 
 static const struct opt run_opts[] = {
@@ -26,9 +26,9 @@ static const struct opt run_opts[] = {
 	OPT("to", "PORT", per_port, to,
 	    "the other end of the cable, eth1 or [user@]host:eth1; supplies the addresses and counts there",
 	    .repeats = true),
+	OPT("gateway", "NEAR,FAR", per_port, gateway, GATEWAY_HELP,
+	    .repeats = true),
 	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
-	OPT("max-loss", "PERCENT", percent, max_loss,
-	    "fail if more is lost, such as 0.1%"),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count in XDP, which is faster but resets the receiving port"),
 	OPT("wait", "TIME", time, wait_ns,
@@ -39,27 +39,47 @@ static const struct opt run_opts[] = {
 	{}
 };
 
-/* Applies the settings of one section, or of none, for port @i. */
-static int add_settings(const struct call *call, const struct section *section,
-			unsigned int i, struct traffic *t)
+#undef OPT_TYPE
+#define OPT_TYPE struct raw_marks
+
+static int opt_least(const struct opt *opt, const char *text, void *to)
 {
-	const struct setting *s, *same,
-		*end = call->setting + call->nr_settings;
+	int err = parse_rate(text, to);
 
-	for (s = call->setting; s < end; s++) {
-		struct per_port values = {};
+	if (!err && ((struct rate *)to)->unit == RATE_MAX)
+		return refuse(
+			"'%s' is no figure; give one such as 99%%, 9.5M or 100kpps",
+			text);
+	return err;
+}
 
-		if (!s->group->per_stream || s->section != section)
-			continue;
-		for (same = call->setting; same < end; same++)
-			if (same->opt == s->opt && same->section == section &&
-			    opt_per_port(s->opt, same->text ?: "yes", &values))
-				return ERR_REFUSED;
-		if (per_port_check(&values, s->opt->name, call->nr_operands) ||
-		    traffic_parse(t, s->opt->name, per_port_get(&values, i)))
-			return ERR_REFUSED;
-	}
-	return 0;
+static const struct opt mark_opts[] = {
+	OPT("max-loss", "PERCENT", percent, max_loss,
+	    "fail if more is lost, such as 0.1%"),
+	OPT("min-throughput", "RATE", least, min_throughput,
+	    "fail if less arrives: 99% of the line, 100kpps, or wire bits: 9.5M"),
+	OPT("max-latency", "TIME", time, max_latency_ns,
+	    "fail if the 99th percentile is longer; both ports must be on this host"),
+	OPT("max-jitter", "TIME", time, max_jitter_ns,
+	    "likewise for the jitter"),
+	{}
+};
+
+/* Those of the whole run, and then each section's. */
+static void take_marks(const struct call *call, struct raw_marks *marks)
+{
+	marks[0] = ((const struct send_args *)call->args)->marks;
+	for (unsigned int i = 0; i < call->nr_sections; i++)
+		marks[1 + i] =
+			(struct raw_marks){ NAN,
+					    .stream = call->section[i].name };
+	for (const struct setting *s = call->setting;
+	     s < call->setting + call->nr_settings; s++)
+		if (s->section && s->group->opts == mark_opts)
+			s->opt->parse(
+				s->opt, s->text,
+				(char *)&marks[1 + (s->section - call->section)] +
+					s->opt->offset);
 }
 
 static int add_stream(const struct call *call, const struct section *section,
@@ -67,12 +87,12 @@ static int add_stream(const struct call *call, const struct section *section,
 {
 	struct traffic *t = &d->stream[d->nr_streams++];
 
-	if (add_settings(call, NULL, i, t))
+	if (call_traffic(call, NULL, i, t))
 		return ERR_REFUSED;
 	if (!section)
 		return 0;
 	t->name = section->name;
-	return error_prefix(add_settings(call, section, i, t), "stream '%s'",
+	return error_prefix(call_traffic(call, section, i, t), "stream '%s'",
 			    t->name);
 }
 
@@ -98,6 +118,7 @@ static int add_port(const struct call *call, unsigned int i,
 
 	options.dev = call->operand[i];
 	options.to = per_port_get(&args->to, i);
+	options.gateway = per_port_get(&args->gateway, i);
 	if (link_init(out->link, &options) ||
 	    (!call->nr_sections && add_stream(call, NULL, i, out)))
 		return ERR_REFUSED;
@@ -131,14 +152,29 @@ static u64 default_time(const struct raw_job *job)
 	return FOREVER;
 }
 
-static int check_needs(const struct send_args *args)
+static int check_needs(const struct call *call)
 {
-	if (args->to.n)
-		return 0;
-	if (args->duplex || args->xdp_recv)
+	const struct send_args *args = call->args;
+	bool far = false;
+
+	for (unsigned int i = 0; i < args->to.n; i++)
+		far |= !!strchr(args->to.text[i], ':');
+	for (const struct setting *s = call->setting;
+	     s < call->setting + call->nr_settings; s++) {
+		if (s->group->opts == mark_opts && !args->to.n)
+			return refuse("--%s needs --to", s->opt->name);
+		if (s->group->opts == mark_opts && s->opt->parse == opt_time &&
+		    far)
+			return refuse(
+				"--%s needs both ports on this host, since two hosts share no clock",
+				s->opt->name);
+	}
+	if (!args->to.n && (args->duplex || args->xdp_recv))
 		return refuse("--%s needs --to",
 			      args->duplex ? "duplex" : "xdp-recv");
-	return known(args->max_loss) ? refuse("--max-loss needs --to") : 0;
+	if (per_port_check(&args->to, "to", call->nr_operands))
+		return ERR_REFUSED;
+	return per_port_check(&args->gateway, "gateway", call->nr_operands);
 }
 
 static int send_run(const struct call *call, struct result *result)
@@ -148,11 +184,12 @@ static int send_run(const struct call *call, struct result *result)
 		.wait_ns = args->wait_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 	};
+	struct raw_marks marks[1 + SECTIONS_MAX];
 	int err = 0;
 
-	if (check_needs(args) ||
-	    per_port_check(&args->to, "to", call->nr_operands))
+	if (check_needs(call))
 		return ERR_REFUSED;
+	take_marks(call, marks);
 	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
 		err = add_port(call, i, &job);
 	job.time_ns = args->time_ns ?: default_time(&job);
@@ -160,7 +197,7 @@ static int send_run(const struct call *call, struct result *result)
 		err = study_raw(&job, output_observer(), &result->run);
 	while (job.n)
 		free(job.direction[--job.n].stream);
-	return marks_of_loss(result, args->max_loss, err);
+	return marks_of_frames(result, marks, 1 + call->nr_sections, err);
 }
 
 const struct command cmd_send = {
@@ -171,6 +208,7 @@ const struct command cmd_send = {
 		"wirerate send eth0 eth1 --dst-mac 02:00:00:00:00:02 --size 256 --rate 100%\n"
 		"wirerate send eth0 --to eth1 --duplex\n"
 		"wirerate send eth2 --to root@far:eth2 --size imix --rate 5G --max-loss 0%\n"
+		"wirerate send eth0 --to eth1 --gateway 198.18.0.254,198.19.0.254 --duplex\n"
 		"wirerate send eth0 --dst 192.0.2.7 --src-port 1024-2047 --count 1M\n",
 	.min_operands = 1,
 	.max_operands = PER_PORT_MAX,
@@ -178,6 +216,10 @@ const struct command cmd_send = {
 		{ "The run", run_opts },
 		{ "Pace and placement", traffic_pace_opts, .per_stream = true },
 		{ "Contents", traffic_content_opts, .per_stream = true },
+		{ "Frames without our stamp", traffic_stamp_opts, .per_stream = true },
+		{ "Pass marks, for each port or for a profile's section",
+		  mark_opts, offsetof(struct send_args, marks),
+		  .per_stream = true, .apart = true },
 	},
 	.defaults = &defaults,
 	.size = sizeof(defaults),

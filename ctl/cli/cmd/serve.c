@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "agent/gateway.h"
 #include "agent/listener.h"
 #include "cli/command.h"
 #include "output/output.h"
@@ -30,7 +31,8 @@ static const struct opt opts[] = {
 	{}
 };
 
-static const struct op *const tables[] = { port_ops, raw_ops, tcp_ops, NULL };
+static const struct op *const tables[] = { port_ops, gateway_ops, raw_ops,
+					   tcp_ops, NULL };
 
 static const struct serve_args defaults = {
 	.listener.tables = tables,

@@ -49,6 +49,7 @@ static int opt_sweep(const struct opt *opt, const char *text, void *to)
 
 static const struct opt path_opts[] = {
 	OPT_TO(link),
+	OPT_GATEWAY(link),
 	OPT_RSH(link),
 	OPT_FORCE(link),
 	OPT("port", "N", count, options.port,

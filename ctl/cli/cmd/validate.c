@@ -18,19 +18,27 @@ static const struct validate_args defaults = {
 	.min_duplex = NAN,
 };
 
-static int opt_size_list(const struct opt *opt, const char *text, void *to)
+static int take_loss(const char *item, void *to)
 {
-	if (text[strspn(text, "0123456789, ")])
-		return refuse("'%s' is not a list of sizes, such as 64,1518",
-			      text);
-	return parse_sizes(text, to);
+	struct aims *aims = to;
+
+	if (aims->n == GOALS_MAX)
+		return refuse("more than %d losses", GOALS_MAX);
+	return parse_percent(item, &aims->max_loss[aims->n++]);
+}
+
+/* Where a comma is the decimal point, 0,5% would pass for two goals. */
+static int opt_losses(const struct opt *opt, const char *text, void *to)
+{
+	for (const char *p = strchr(text, ','); p; p = strchr(p + 1, ','))
+		if (p == text || p[-1] != '%')
+			return refuse(
+				"'%s' is ambiguous; write one loss as 0.5%%, and several as 0%%,0.5%%",
+				text);
+	return parse_items(text, take_loss, to);
 }
 
 static const struct opt opts[] = {
-	OPT("size", "LIST", size_list, v.sizes,
-	    "frame sizes; by default " STANDARD_SIZES
-	    " and the largest that a jumbo MTU allows",
-	    .letter = 's'),
 	OPT("tests", "LIST", choices, v.tests,
 	    "some of latency, loss, back-to-back, both-ways and queues; throughput and integrity always run, each way",
 	    .choices = validation_tests),
@@ -40,8 +48,6 @@ static const struct opt opts[] = {
 	    "the durations and repeats of RFC 2544, which take many hours"),
 	OPT("engine", "NAME", choice, v.engine, "as for send",
 	    .choices = engine_names),
-	OPT("proto", "NAME", choice, v.proto, "as for send",
-	    .choices = traffic_protocols),
 	OPT("cpus", "LIST", list, v.cpus, "as for send"),
 	OPT("no-xdp-recv", NULL, flag, v.no_xdp,
 	    "do not count in XDP, which resets the ports"),
@@ -55,8 +61,9 @@ static const struct opt mark_opts[] = {
 	    "fail if any size gets less of the line with both directions at once"),
 	OPT("max-latency", "TIME", time, max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),
-	OPT("max-loss", "PERCENT", percent, v.max_loss,
-	    "the loss with which a trial still passes (0%, as in the RFC)"),
+	OPT("max-loss", "LIST", losses, v.aims,
+	    "the loss with which a trial still passes (0%, as in the RFC); "
+	    "of up to four, as in 0%,0.5%, the marks are for the first"),
 	{}
 };
 
@@ -79,6 +86,8 @@ static int validate_run(const struct call *call, struct result *result)
 		v->tests |= 1 << TEST_BOTH_WAYS;
 	v->needs_both_ways = !isnan(marks.min_duplex) ||
 			     v->tests >> TEST_BOTH_WAYS & 1;
+	if (call_traffic(call, NULL, 0, &v->contents))
+		return ERR_REFUSED;
 	v->link.dev = call->operand[0];
 	err = study_validate(v, output_observer(), result);
 	judge_validate(&result->validate, &result->run.verdict);
@@ -89,15 +98,20 @@ const struct command cmd_validate = {
 	.name = "validate",
 	.operands = "DEV --to PORT",
 	.summary =
-		"Find an adapter's limits with the tests of RFC 2544; never on a production network",
+		"Find an adapter's or a device's limits with the tests of RFC 2544; never on a production network",
 	.examples =
 		"wirerate validate eth2 --to eth3 --html cx4.html\n"
-		"wirerate validate eth2 --to root@far:eth2 --size 64,1518 --min-throughput 99%\n",
+		"wirerate validate eth2 --to root@far:eth2 --size 64,1518 --min-throughput 99%\n"
+		"wirerate validate eth0 --to eth1 --gateway 198.18.0.254,198.19.0.254 --size imix\n",
 	.min_operands = 1,
 	.max_operands = 1,
 	.groups = { { "The cable", study_link_opts,
 		      offsetof(OPT_TYPE, v.link) },
 		    { "The run", opts },
+		    STUDY_CONTENTS(
+			    "Contents; a plain list of sizes gives a row for each (64 to 1518, and jumbo)",
+			    offsetof(OPT_TYPE, v.contents)),
+		    STUDY_REFUSALS,
 		    { "Pass marks", mark_opts } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),

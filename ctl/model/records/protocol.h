@@ -43,6 +43,30 @@ RECORD(inspect_reply)
 	PART(port, inspected_port, "The port, with no findings yet")
 END_RECORD
 
+RECORD(join_request)
+	TEXT(dev, "The port")
+	TEXT(gateway, "The router's address there, with its prefix")
+	EXACT(svlan, "The id of an 802.1ad tag", OMIT, .max = 4095)
+	EXACT(vlan, "That of an 802.1Q tag", OMIT, .max = 4095)
+	EXACT(mac, "The MAC address to answer with, if not the port's", OMIT)
+	ARRAY(given, line, "Addresses and ranges that the user has named")
+	EXACT(wanted, "How many free addresses to choose, at most")
+	FLAG(receives, "Frames will come for the given addresses")
+	FLAG(scattered, "And for all that are chosen, not only for the first")
+END_RECORD
+
+RECORD(station_request)
+	EXACT(station, "The station's number")
+	TEXT(to, "gateway-knock: the address to send to", OMIT)
+END_RECORD
+
+RECORD(station_reply)
+	EXACT(station, "The number by which later requests name it")
+	PART(info, station_info, "What it found")
+	TEXT(spare, "A free address that the gateway is never told of", OMIT)
+	WHOLE(asked_spare, "How often the gateway has asked for that")
+END_RECORD
+
 RECORD(sender_request)
 	MAP(spec, "The stream's options, and its name")
 	MEMBER(const struct traffic *traffic) /* within one process, in place of that */
@@ -159,12 +183,15 @@ END_RECORD
 RECORD(station_text)
 	TEXT(address, "An IP address", OMIT)
 	TEXT(mac, "A MAC address", OMIT)
+	TEXT(gateway, "Its router, with the prefix", OMIT, .added = true)
 END_RECORD
 
 RECORD(settle_request)
 	MEMBER(struct station_text side[2])
 	ROW(PART, side[NEAR], "The near end's addresses", KEY("near"), OF(station_text))
 	ROW(PART, side[FAR], "The far end's", KEY("far"), OF(station_text))
+	EXACT(svlan, "The id of an 802.1ad tag", OMIT, .max = 4095, .added = true)
+	EXACT(vlan, "That of an 802.1Q tag", OMIT, .max = 4095, .added = true)
 	FLAG(private, "Take them in a namespace, since the host does not have them")
 	CPUS(irq_cpus, "Where to move the port's interrupts", OMIT)
 END_RECORD

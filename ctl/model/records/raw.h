@@ -109,7 +109,8 @@ RECORD(raw_stream)
 	PART(asked, asked, "The rate and count that it was to send")
 	CHOICE(end, int, end_names, "Why it ended")
 	PART(tx, tx, "What it sent")
-	PART(rx, rx, "What arrived of it, if the port has several streams", OMIT)
+	PART(rx, rx, "What arrived of it, if it has a name", OMIT)
+	CHOICE(outcome, enum outcome, outcome_names, "Against its section's pass marks", OMIT)
 END_RECORD
 
 RECORD(raw_port)

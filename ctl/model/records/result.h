@@ -155,12 +155,23 @@ RECORD(failure)
 	TEXT(message, "What failed, and what to try", REQUIRED)
 END_RECORD
 
+RECORD(check)
+	TEXT(mark, "The option that set it, or integrity")
+	TEXT(subject, "What it was applied to")
+	NUMBER(value, "What was measured")
+	NUMBER(bound, "What the mark asks for, or allows")
+	TEXT(unit, "That of both: %, ns, pps or b/s; null for a count")
+	CHOICE(outcome, enum outcome, outcome_names, "Whether it was met")
+	TEXT(message, "Why not", OMIT)
+END_RECORD
+
 RECORD(result)
 	WHOLE(schema, "The version of this format; later releases add keys within it", REQUIRED)
 	TEXT(command, "The command that made the result", REQUIRED)
 	FLAG(ok, "Its exit status was 0", REQUIRED)
 	TEXT(version, "The release of wirerate")
 	CHOICE(outcome, enum outcome, outcome_names, "Against the pass marks, if any", WITH(date))
+	ARRAY(checks, check, "Each pass mark, for each size, direction or stream", OMIT)
 	PART(host, host_info, "The host that ran the command", OMIT)
 	TEXT(date, "When it did, in UTC", OMIT)
 	VARIANT(validate, validation, "validate")

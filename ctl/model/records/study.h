@@ -1,6 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One run of the loop, and the studies that are made of many. */
 
+RECORD(station_info)
+	TEXT(dev, "The port")
+	TEXT(gateway, "The router's address on that side, with its prefix")
+	TEXT(gateway_mac, "The router's MAC address there")
+	TEXT(address, "Our first address there")
+	TEXT(chosen, "The free addresses that were chosen, if any were needed")
+	WHOLE(asked, "How often the router asked for one of our addresses")
+END_RECORD
+
 RECORD(run)
 	CHOICE(direction, enum way, way_names, "The direction of a study's trial", OMIT)
 	TEXT(varied, "If the trial is an experiment, what it varied: size, rate or direction", OMIT)
@@ -8,6 +17,7 @@ RECORD(run)
 	ARRAY(ports, raw_port, "Each direction of raw frames", OMIT)
 	PART(tcp, tcp_result, "The TCP test; of a sweep the fastest, of compare the first", OMIT)
 	PART(sweep, sweep, "Every point of a sweep", OMIT)
+	ARRAY(gateways, station_info, "With --gateway, the near and the far side of each router", OMIT)
 	ARRAY(warnings, line, "What a reader must know to read the figures rightly", OMIT)
 	PART(verdict, verdict, "What limited the traffic", OMIT)
 END_RECORD
@@ -15,7 +25,7 @@ END_RECORD
 RECORD(step)
 	TEXT(test, "The test that is beginning")
 	CHOICE(direction, enum way, way_names, "Its direction", OMIT)
-	WHOLE(size, "Its frame size", OMIT)
+	NUMBER(size, "Its frame size, or the mean of a mix", OMIT)
 	WHOLE(step, "Its number, from 1")
 	WHOLE(steps, "How many there are")
 	NUMBER(seconds_left, "An estimate of the time for the rest", WITH(size))
@@ -25,6 +35,8 @@ RECORD(study_log)
 	TEXT(dev, "The near port", OMIT)
 	TEXT(to, "The far port", OMIT)
 	NUMBER(link_bps, "The speed of the path: --link, or that of the slower port", OMIT)
+	TEXT(protocol, "What the raw frames carry", OMIT)
+	MAP(contents, "The options for their contents that were given, by name", OMIT)
 	PART(inspection, inspection, "The two ports, before the run", OMIT)
 	ARRAY(trials, run, "Every trial of raw frames, in order", WITH(dev), REQUIRED)
 END_RECORD
@@ -36,7 +48,7 @@ END_RECORD
 
 RECORD(rfc6349)
 	NUMBER(path_mtu_bytes, "The path's MTU")
-	NUMBER(base_rtt_ns, "The round trip of the idle path")
+	NUMBER(base_rtt_ns, "The least round trip of the idle path")
 	NUMBER(bandwidth_delay_bytes, "What the link holds in that time")
 	NUMBER(transfer_time_ratio, "The time that the data took, over the ideal time")
 	NUMBER(efficiency_percent, "The data that did not have to be resent")
@@ -59,13 +71,18 @@ RECORD(method)
 	NUMBER(trial_seconds, "The length of the trial that decides")
 	NUMBER(max_loss_percent, "The loss with which a trial passes")
 	TEXT(latency, "How latency was measured")
+	TEXT(left_out, "What RFC 2544 has and this run does not", OMIT)
 	MAYBE(pause, "Pause frames were on", OMIT)
 END_RECORD
 
 RECORD(search_row)
-	WHOLE(size, "The frame size", REQUIRED)
+	NUMBER(size, "The frame size, or the mean of a mix", REQUIRED)
 	MEMBER(double percent) /* the throughput, as a share of the line */
 	FLAG(at_line, "A trial at the line rate passed")
+	NUMBER(frame_bps, "The throughput in bits of frames, FCS included", OMIT)
+	NUMBER(wire_bps, "The same with the preamble and the gap", OMIT)
+	NUMBER(trial_seconds, "The length of the trials that decided", OMIT)
+	WHOLE(lossy_trials, "Trials at that rate or below that did not pass", OMIT)
 	WHOLE(first_trial, "The index in trials of the flood that began the search")
 	WHOLE(passed_trial, "That of the fastest trial that passed", OMIT)
 	WHOLE(failed_trial, "That of the slowest that did not", OMIT)
@@ -81,8 +98,18 @@ RECORD(throughput_row)
 	NUMBER(line_pps, "The line rate")
 END_RECORD
 
+RECORD(goal_row)
+	NUMBER(size, "The frame size, or the mean of a mix")
+	NUMBER(max_loss_percent, "The loss with which a trial passes")
+	NUMBER(pps, "The highest rate that then passes")
+	NUMBER(line_percent, "That as a share of the line")
+	FLAG(at_line, "It is the line rate")
+	WHOLE(trials, "Trials at that rate")
+	WHOLE(lossy_trials, "Trials at that rate or below that did not pass")
+END_RECORD
+
 RECORD(integrity_row)
-	WHOLE(size, "The frame size")
+	NUMBER(size, "The frame size, or the mean of a mix")
 	WHOLE(frames, "Frames that arrived intact")
 	WHOLE(checked, "Those whose checksums were verified")
 	WHOLE(corrupt, "Frames that failed a checksum")
@@ -91,15 +118,15 @@ RECORD(integrity_row)
 END_RECORD
 
 RECORD(latency_row)
-	WHOLE(size, "The frame size")
+	NUMBER(size, "The frame size, or the mean of a mix")
 	NUMBER(pps, "The rate at which it was measured")
 	NUMBER(line_percent, "That as a share of the line")
-	PART(latency_ns, latency, "Over repeats, the means of the percentiles, and the extremes")
+	PART(latency_ns, latency, "Over repeats, the median of each figure, and the extremes")
 	WHOLE(repeats, "Trials", OMIT)
 END_RECORD
 
 RECORD(loss_row)
-	WHOLE(size, "The frame size")
+	NUMBER(size, "The frame size, or the mean of a mix")
 	NUMBER(pps, "The rate that was sent")
 	NUMBER(line_percent, "That as a share of the line")
 	NUMBER(lost_percent, "The frames that were lost")
@@ -108,9 +135,14 @@ RECORD(loss_row)
 END_RECORD
 
 RECORD(burst_row)
-	WHOLE(size, "The frame size")
+	NUMBER(size, "The frame size, or the mean of a mix")
 	WHOLE(frames, "The longest burst with no loss")
 	WHOLE(repeats, "Searches, of which that is the mean")
+	WHOLE(least_frames, "The least that one of several found", OMIT)
+	WHOLE(most_frames, "The most", OMIT)
+	NUMBER(deviation_frames, "Their standard deviation", OMIT)
+	WHOLE(buffer_frames, "The burst, less what the throughput forwards meanwhile", OMIT)
+	NUMBER(buffer_seconds, "The time that those take on the line (RFC 9004)", OMIT)
 	FLAG(at_least, "No longer burst was tried")
 	MAYBE(valid, "The frames really were back to back")
 END_RECORD
@@ -133,13 +165,14 @@ RECORD(both_ways_row)
 END_RECORD
 
 RECORD(queues_row)
-	WHOLE(size, "The frame size")
+	NUMBER(size, "The frame size, or the mean of a mix")
 	WHOLE(queues, "The transmit queues in use")
 	INLINE(out, flooded)
 END_RECORD
 
 RECORD(way_tests)
 	ARRAY(throughput, throughput_row, "The throughput at each size", OMIT, REQUIRED)
+	ARRAY(goals, goal_row, "The same for each of several --max-loss", OMIT)
 	ARRAY(integrity, integrity_row, "A trial at each size with every frame checked", OMIT)
 	ARRAY(latency, latency_row, "The latency at each size's throughput", OMIT)
 	ARRAY(loss, loss_row, "The loss at falling rates", OMIT)
@@ -153,5 +186,6 @@ RECORD(validation)
 	ROW(INLINE, way[WAY_FORWARD], "", OF(way_tests))
 	ROW(INLINE, way[WAY_REVERSE], "On the way back", OF(way_tests), .prefix = "reverse_")
 	ARRAY(both_ways, both_ways_row, "Both directions at once, at each size", OMIT)
+	ARRAY(both_ways_goals, goal_row, "The same for each of several --max-loss", OMIT)
 	ARRAY(queues, queues_row, "A flood at the first size, over more and more queues", OMIT)
 END_RECORD

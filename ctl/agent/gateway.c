@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "agent/gateway.h"
+#include "base/interrupt.h"
+
+/* A router asks again after a second, and may have just done so. */
+#define KNOCK_WAIT_NS (1200 * NSEC_PER_MSEC)
+
+int link_join(struct link *link, enum side side, struct join_request *request)
+{
+	struct endpoint *end = &link->end[side];
+	const struct op *op = &gateway_ops[GATEWAY_JOIN];
+	DEFINE_LOCAL(station_reply, reply);
+	int err;
+
+	if (!host_supports(link->end[FAR].host, op->name))
+		return refuse(
+			"the wirerate on %s is too old for --gateway; upgrade it",
+			link->end[FAR].host->name);
+	set_text(&request->dev, end->at.dev);
+	set_text(&request->gateway, subnet_text(&link->subnet[side]).s);
+	request->svlan = link->tags.svlan;
+	request->vlan = link->tags.vlan;
+	err = host_call(end->host, op, request, &reply);
+	if (!err)
+		record_move(&end->station, &reply);
+	return err;
+}
+
+static int call(const struct endpoint *end, int op, const char *to,
+		struct station_reply *reply)
+{
+	DEFINE_LOCAL(station_request, request);
+
+	if (!end->station.info.address)
+		return 0;
+	request.station = end->station.station;
+	set_text(&request.to, to);
+	return host_call(end->host, &gateway_ops[op], &request, reply);
+}
+
+/* A host that is lost fails the run's own next request. */
+void link_introduce(const struct link *link)
+{
+	for (enum side side = NEAR; side <= FAR; side++)
+		call(&link->end[side], GATEWAY_INTRODUCE, NULL, NULL);
+}
+
+void link_leave(struct link *link, struct station_info_array *gateways)
+{
+	struct error kept = {};
+
+	error_keep(&kept, ERR_FAILED);
+	for (enum side side = NEAR; side <= FAR; side++) {
+		struct endpoint *end = &link->end[side];
+		DEFINE_LOCAL(station_reply, last);
+
+		if (!end->station.info.address)
+			continue;
+		call(end, GATEWAY_LEAVE, NULL, &last);
+		end->station.info.asked = last.info.asked;
+		if (gateways)
+			record_move(array_add(gateways), &end->station.info);
+		record_clear(&end->station);
+	}
+	error_resume(&kept);
+}
+
+/*
+ * The router has been told of our addresses, and need not ask for them. So the
+ * packets that show whether it forwards go to one that it has never heard of.
+ */
+int link_trace(const struct link *link, enum side from, const char *what)
+{
+	const struct endpoint *out = &link->end[from], *in = &link->end[!from];
+	const struct station_info *near = &out->station.info;
+	const struct station_info *far = &in->station.info;
+	DEFINE_LOCAL(station_reply, before);
+	DEFINE_LOCAL(station_reply, after);
+	int err = call(in, GATEWAY_STATE, NULL, &before);
+
+	if (!err && in->station.spare)
+		err = call(out, GATEWAY_KNOCK, in->station.spare, NULL);
+	if (err)
+		return err;
+	wait_until(now_ns() + KNOCK_WAIT_NS, -1);
+	err = call(in, GATEWAY_STATE, NULL, &after);
+	if (err)
+		return err;
+	if (after.asked_spare > before.asked_spare || after.info.asked > 0)
+		return fail(
+			"%s on %s: forwarded and lost. The router asked for our address there, so it routes this way; check its filters, queues and MTU",
+			what, in->at.dev);
+	if (!in->station.spare)
+		return fail(
+			"%s on %s, though both gateways answer; check that the router forwards from %s to %s, and its filters and MTU",
+			what, in->at.dev, near->address, far->address);
+	return fail(
+		"%s on %s: both gateways answer, but the router never asked for our address there; check that it forwards, and that no filter stops %s from reaching %s",
+		what, in->at.dev, near->address, far->address);
+}

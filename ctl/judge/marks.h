@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the pass marks of every command share. */
+#ifndef WR_JUDGE_MARKS_H
+#define WR_JUDGE_MARKS_H
+
+#include "judge/judge.h"
+
+/* The worst outcome so far, and the first reason for it. */
+struct standing {
+	struct result *result;
+	enum outcome outcome;
+	struct error why, run;
+};
+
+/* @err is what the run gave. */
+void standing_open(struct standing *t, struct result *result, int err);
+/* Sets the result's outcome, and returns what the command is to. */
+int standing_close(struct standing *t);
+/* Takes the message that was recorded last as the reason for @outcome. */
+void standing_worsen(struct standing *t, enum outcome outcome);
+
+/* Adds a check that has passed. Its @subject is a format. */
+__printf(6, 7) struct check *check_add(struct standing *t, const char *mark,
+				       const char *unit, double value,
+				       double bound, const char *subject, ...);
+/* It has not, and the recorded message says why. An unknown value is in doubt. */
+void check_miss(struct standing *t, struct check *check, bool doubt);
+
+/* Whether the verdict leaves the link in the clear, or perhaps so. */
+bool may_be_the_host(const struct verdict *verdict);
+
+#endif

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The named streams of a run, side by side; and the routers that it went through. */
+#include "output/render.h"
+
+#define OF(m) offsetof(struct raw_stream, m)
+
+static const struct column columns[] = {
+	{ "stream", OF(name), AS_TEXT },
+	{ "sent", OF(tx.wire_bps), AS_BPS },
+	{ "arrived", OF(rx.wire_bps), AS_BPS },
+	{ "lost", OF(rx.lost_percent), AS_PERCENT },
+	{ "p50", OF(rx.latency_ns.p50), AS_TIME },
+	{ "p99", OF(rx.latency_ns.p99), AS_TIME },
+	{ "jitter", OF(rx.latency_ns.jitter), AS_TIME },
+	{ "marks", OF(outcome), AS_OUTCOME },
+	{}
+};
+
+void stream_tables(FILE *out, const struct result *result, table_fn *put)
+{
+	struct table table = { "Streams: bits on the wire, loss and latency",
+			       columns };
+
+	for_each(port, result->run.ports) {
+		char *heading = NULL;
+
+		if (result->run.ports.n > 1)
+			set_textf(&heading, "from %s%s%s", port->host ?: "",
+				  port->host ? ":" : "", text_of(port->dev));
+		if (array_at(port->streams, 0)->name)
+			table_add(&table, heading, &port->streams);
+		free(heading);
+	}
+	table_put(out, &table, put);
+}
+
+void render_gateways(FILE *out, const struct result *result)
+{
+	for_each(side, result->run.gateways)
+		text_printf(out, "%s is %s, behind the gateway %s (%s)\n",
+			    text_of(side->dev), text_of(side->address),
+			    text_of(side->gateway), text_of(side->gateway_mac));
+}

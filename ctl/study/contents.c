@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a study's frames hold: the user's options, and the study's own for the rest. */
+#include "base/wire.h"
+#include "model/verdict.h"
+#include "raw/frames.h"
+#include "study/routed.h"
+#include "study/trial.h"
+
+/*
+ * Most adapters pick a queue for UDP by its addresses alone, under a key that is
+ * new at each boot. So many of them leave no queue out, whatever the key.
+ */
+static const struct {
+	const char *one, *many;
+} addresses[][2] = {
+	{ [NEAR] = { "198.18.0.1", SPREAD_SOURCES },
+	  [FAR] = { "198.19.0.1", "198.19.16.0/20" } },
+	{ [NEAR] = { "2001:2::1", "2001:2::1000/116" },
+	  [FAR] = { "2001:2:0:1::1", "2001:2:0:1::1000/116" } },
+};
+
+/* That of RFC 2544's own frames. Some switches drop UDP whose ports are equal. */
+#define SOURCE_PORT "49184"
+/* For where the payload cannot change from frame to frame. */
+#define FIXED_PAYLOAD "c35aa53c0ff0e11e2dd24bb487786996"
+
+struct cargo study_cargo(const struct study *s)
+{
+	return (struct cargo){ &s->contents, 1, !s->one_way, true };
+}
+
+int contents_check(struct study *s)
+{
+	struct cargo cargo = study_cargo(s);
+	struct traffic settled;
+
+	if (routed_check(&s->link, &cargo))
+		return ERR_REFUSED;
+	settled = s->contents;
+	if (traffic_settle(&settled))
+		return ERR_REFUSED;
+	if (settled.ipv6 || s->link.subnet->gateway.len == 16)
+		traffic_parse(&s->contents, "ipv6", "yes");
+	return 0;
+}
+
+int contents_sizes(struct study *s)
+{
+	double mtu =
+		fmin(s->link.end[NEAR].port.mtu, s->link.end[FAR].port.mtu);
+	struct sizes *sizes = &s->sizes;
+	struct traffic t = s->contents;
+
+	if (traffic_settle(&t) ||
+	    frames_bounds(&t, (u32)mtu, &s->shortest, &s->longest))
+		return ERR_REFUSED;
+	*sizes = t.sizes;
+	if (sizes->mtu)
+		*sizes = sizes_of(s->longest);
+	if (sizes->n && sizes_most(sizes) > s->longest)
+		return refuse(
+			"--size %u is too long for the ports' MTU of %.0f, which allows %u",
+			sizes_most(sizes), mtu, s->longest);
+	if (sizes->n && sizes_least(sizes) < s->shortest)
+		return refuse(
+			"--size '%s': %u bytes cannot hold these headers and the stamp; the smallest that works is %u",
+			sizes->text, sizes_least(sizes), s->shortest);
+	return 0;
+}
+
+void contents_describe(const struct study *s, struct study_log *log)
+{
+	const struct traffic *t = &s->contents;
+
+	traffic_to_options(t, &log->contents);
+	set_textf(&log->protocol, "%s over IPv%d",
+		  t->proto == PROTO_TCP ? "TCP" : "UDP", t->ipv6 ? 6 : 4);
+}
+
+static void default_to(struct traffic *t, const char *option, const char *text)
+{
+	if (!traffic_given(t, option))
+		traffic_parse(t, option, text);
+}
+
+/* --random size needs a choice, even where a trial has only one size. */
+static void set_size(struct traffic *t, u32 size)
+{
+	struct sizes sizes = sizes_of(size);
+
+	if (t->random >> VARY_SIZE & 1)
+		sizes.part[sizes.n++] = sizes.part[0];
+	traffic_set(t, sizes, sizes);
+}
+
+void contents_make(struct traffic *t, const struct series *s, enum side from)
+{
+	const struct study *study = s->study;
+	const struct host *host = study->link.end[from].host;
+	/* Offloaded frames all share one template. */
+	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
+	bool alike = offload && !s->check_all;
+	bool random = !alike && host_supports(host, FEATURE_RANDOM_PAYLOAD);
+
+	*t = study->contents;
+	if (from == FAR)
+		traffic_reverse(t, false);
+	routed_aim(t, &study->link, from, !alike);
+	default_to(t, "src",
+		   alike ? addresses[t->ipv6][from].one :
+			   addresses[t->ipv6][from].many);
+	if (!(t->random >> VARY_DST & 1))
+		default_to(t, "dst", addresses[t->ipv6][!from].one);
+	if (!(t->random >> VARY_SRC_PORT & 1))
+		default_to(t, "src-port", SOURCE_PORT);
+	default_to(t, "payload", random ? "random" : FIXED_PAYLOAD);
+	if (alike || !offload)
+		traffic_set(t, engine, study->engine);
+	if (!s->mixed)
+		set_size(t, (u32)s->size);
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "judge/judge.h"
+#include "study/routed.h"
+
+/* Each takes away what a router needs, or what the far port knows our frames by. */
+static const struct {
+	const char *option, *why;
+} unroutable[] = {
+	{ "dst-mac", "frames go to the gateway's address" },
+	{ "pcap",
+	  "a capture has addresses of its own; give --dst-mac instead" },
+	{ "identical",
+	  "behind a router only the stamp shows a frame to be ours" },
+};
+
+/* The option that has the address of each side, in frames from the near one. */
+static const char *const address_options[] = { [NEAR] = "src", [FAR] = "dst" };
+
+static bool has_one_tag(const struct range *tag)
+{
+	return !memcmp(tag->first, tag->last, tag->len);
+}
+
+static struct tags tags_of(const struct traffic *t)
+{
+	const struct range *outer = &t->range[VARY_SVLAN];
+	const struct range *inner = &t->range[VARY_VLAN];
+
+	return (struct tags){ be_get(outer->first, outer->len),
+			      be_get(inner->first, inner->len) };
+}
+
+static int check_stream(const struct link *link, struct traffic t)
+{
+	struct tags tags;
+	struct block block;
+
+	for (size_t i = 0; i < ARRAY_SIZE(unroutable); i++)
+		if (traffic_given(&t, unroutable[i].option))
+			return refuse("give --gateway or --%s, not both: %s",
+				      unroutable[i].option, unroutable[i].why);
+	if (t.ipv6 && link->subnet->gateway.len == 4)
+		return refuse("--ipv6 needs gateways with IPv6 addresses");
+	for (enum side side = NEAR; side <= FAR; side++) {
+		const char *range = traffic_given(&t, address_options[side]);
+
+		if (range && subnet_clip(&link->subnet[side], range, &block))
+			return error_prefix(ERR_REFUSED, "--%s",
+					    address_options[side]);
+	}
+	if (traffic_settle(&t))
+		return ERR_REFUSED;
+	tags = tags_of(&t);
+	if (!has_one_tag(&t.range[VARY_SVLAN]) ||
+	    !has_one_tag(&t.range[VARY_VLAN]) ||
+	    tags.svlan != link->tags.svlan || tags.vlan != link->tags.vlan)
+		return refuse(
+			"a gateway is on one VLAN, so with --gateway every frame needs the same tags");
+	return 0;
+}
+
+int routed_check(struct link *link, const struct cargo *c)
+{
+	if (c->nr_streams)
+		link->tags = tags_of(c->stream);
+	for (unsigned int i = 0; link_is_routed(link) && i < c->nr_streams; i++)
+		if (check_stream(link, c->stream[i]))
+			return ERR_REFUSED;
+	return 0;
+}
+
+static bool is_random(const struct traffic *t, enum side side)
+{
+	return t->random >> (side == NEAR ? VARY_SRC : VARY_DST) & 1;
+}
+
+static int join(struct link *link, enum side side, const struct cargo *c)
+{
+	bool sends = side == NEAR || c->both_ways;
+	DEFINE_LOCAL(join_request, request);
+
+	request.receives = side == FAR || c->both_ways;
+	for (unsigned int i = 0; i < c->nr_streams; i++) {
+		const struct traffic *t = &c->stream[i];
+		const char *range = traffic_given(t, address_options[side]);
+
+		if (range)
+			line_add(&request.given, "%s", range);
+		else if ((c->spread && sends) || is_random(t, side))
+			request.wanted = CHOSEN_MAX;
+		else
+			request.wanted = MAX(request.wanted, 1);
+		request.scattered |= !range && is_random(t, side);
+	}
+	return link_join(link, side, &request);
+}
+
+int routed_join(struct link *link, const struct cargo *c)
+{
+	int err = link_is_routed(link) ? join(link, NEAR, c) : 0;
+
+	return err || !link_is_routed(link) ? err : join(link, FAR, c);
+}
+
+static void default_to(struct traffic *t, const char *option,
+		       const struct station_info *station, bool many)
+{
+	if (!traffic_given(t, option))
+		traffic_parse(t, option,
+			      many && station->chosen ? station->chosen :
+							station->address);
+}
+
+void routed_aim(struct traffic *t, const struct link *link, enum side from,
+		bool spread)
+{
+	const struct station_info *out = &link->end[from].station.info;
+
+	if (!link_is_routed(link))
+		return;
+	traffic_parse(t, "dst-mac", out->gateway_mac);
+	default_to(t, "src", out, spread || is_random(t, NEAR));
+	default_to(t, "dst", &link->end[!from].station.info, is_random(t, FAR));
+}
+
+int routed_arrivals(const struct link *link, struct run *run, size_t index)
+{
+	const struct raw_port *port = array_at(run->ports, index);
+	const struct rx *rx = &port->rx;
+	struct verdict *verdicts[2];
+	int err;
+
+	if (!link_is_routed(link) || rx->frames != 0 || rx->corrupt > 0 ||
+	    rx->crc_errors > 0)
+		return 0;
+	err = link_trace(link, port->direction == WAY_REVERSE ? FAR : NEAR,
+			 "nothing arrived");
+	verdicts[0] = &run->ports.item[index]->verdict;
+	verdicts[1] = &run->verdict;
+	for (size_t i = 0; i < ARRAY_SIZE(verdicts); i++) {
+		array_clear(&verdicts[i]->advice);
+		verdict_evidence(verdicts[i], "%s", error_message());
+	}
+	return err;
+}
+
+int routed_connection(struct link *link, int err)
+{
+	static const struct traffic plain;
+
+	if (err != -EHOSTUNREACH || !link_is_routed(link))
+		return err;
+	err = routed_join(link, &(struct cargo){ &plain, 1 });
+	if (!err)
+		err = link_trace(link, NEAR, "no connection was made");
+	link_leave(link, NULL);
+	return err;
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_ether.h>
+#include <net/if_arp.h>
+#include <netinet/icmp6.h>
+
+#include "base/wire.h"
+#include "model/traffic.h"
+#include "sys/discovery.h"
+
+/* Ethernet addresses for IPv4 ones, with their lengths. */
+#define ARP_KIND 0x000108000604ULL
+#define ARP_LEN 28
+#define IPV6_LEN 40
+/* A solicitation or an advertisement, up to its options. */
+#define ND_LEN 24
+/* Only a neighbour's packet can arrive with this hop limit. */
+#define ND_HOPS 255
+#define NA_SOLICITED 0x40
+#define NA_OVERRIDE 0x20
+#define UDP_LEN 8
+#define KNOCK_HOPS 64
+#define KNOCK_PORTS (49184U << 16 | 9)
+
+static const u8 zeros[16];
+
+static u8 *put(u8 *p, unsigned int len, u64 value)
+{
+	be_put(p, len, value);
+	return p + len;
+}
+
+static u8 *put_bytes(u8 *p, const void *bytes, size_t len)
+{
+	return mempcpy(p, bytes, len);
+}
+
+static u8 *put_ethernet(u8 *p, const struct discovery *m, u64 group, u16 type)
+{
+	p = put(p, ETH_ALEN, be_get(m->to_mac, ETH_ALEN) ?: group);
+	p = put_bytes(p, m->sender_mac, ETH_ALEN);
+	if (m->tags.svlan)
+		p = put(p, 4, (u64)ETH_P_8021AD << 16 | m->tags.svlan);
+	if (m->tags.vlan)
+		p = put(p, 4, (u64)ETH_P_8021Q << 16 | m->tags.vlan);
+	return put(p, 2, type);
+}
+
+static u8 *put_arp(u8 *p, const struct discovery *m)
+{
+	bool asks = m->kind == DISCOVERY_ASK;
+
+	p = put_ethernet(p, m, 0xffffffffffff, ETH_P_ARP);
+	p = put(p, 6, ARP_KIND);
+	p = put(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
+	p = put_bytes(p, m->sender_mac, ETH_ALEN);
+	p = put_bytes(p, m->sender.bytes, 4);
+	p = put_bytes(p, asks ? zeros : m->to_mac, ETH_ALEN);
+	return put_bytes(p, m->target.bytes, 4);
+}
+
+static u8 *put_ipv6(u8 *p, const struct ip *from, const struct ip *to,
+		    u8 protocol, u8 hops, u16 len)
+{
+	p = put(p, 4, 6U << 28);
+	p = put(p, 4, (u64)len << 16 | protocol << 8 | hops);
+	p = put_bytes(p, from->bytes, 16);
+	return put_bytes(p, to->bytes, 16);
+}
+
+/* The addresses of the pseudo-header end where the @payload begins. */
+static u16 ipv6_checksum(const u8 *payload, u16 len, u8 protocol)
+{
+	return ip_checksum(payload - 32, 32 + len, protocol + len);
+}
+
+static struct ip nd_destination(const struct discovery *m)
+{
+	struct ip group = { 16, { 0xff, 2, [15] = 1 } };
+
+	if (m->kind == DISCOVERY_TELL)
+		return m->target.len ? m->target : group;
+	put(group.bytes + 11, 2, 0x01ff);
+	put_bytes(group.bytes + 13, m->target.bytes + 13, 3);
+	return group;
+}
+
+static u8 *put_nd(u8 *p, const struct discovery *m)
+{
+	bool asks = m->kind == DISCOVERY_ASK;
+	u16 len = ND_LEN + (m->sender.len ? 8 : 0);
+	struct ip to = nd_destination(m);
+	u8 *icmp;
+
+	p = put_ethernet(p, m, 0x333300000000 | be_get(to.bytes + 12, 4),
+			 ETH_P_IPV6);
+	icmp = put_ipv6(p, &m->sender, &to, IPPROTO_ICMPV6, ND_HOPS, len);
+	icmp[0] = asks ? ND_NEIGHBOR_SOLICIT : ND_NEIGHBOR_ADVERT;
+	if (!asks)
+		icmp[4] = NA_OVERRIDE | (m->target.len ? NA_SOLICITED : 0);
+	p = put_bytes(icmp + 8, (asks ? &m->target : &m->sender)->bytes, 16);
+	if (m->sender.len) {
+		*p++ = asks ? ND_OPT_SOURCE_LINKADDR : ND_OPT_TARGET_LINKADDR;
+		*p++ = 1;
+		p = put_bytes(p, m->sender_mac, ETH_ALEN);
+	}
+	put(icmp + 2, 2, ipv6_checksum(icmp, len, IPPROTO_ICMPV6));
+	return p;
+}
+
+static u8 *put_knock(u8 *p, const struct discovery *m)
+{
+	bool ipv6 = m->target.len == 16;
+	u8 *ip = put_ethernet(p, m, 0, ipv6 ? ETH_P_IPV6 : ETH_P_IP), *udp;
+
+	if (ipv6) {
+		udp = put_ipv6(ip, &m->sender, &m->target, IPPROTO_UDP,
+			       KNOCK_HOPS, UDP_LEN);
+	} else {
+		put(ip, 4, 0x45000000 | (20 + UDP_LEN));
+		put(ip + 8, 2, KNOCK_HOPS << 8 | IPPROTO_UDP);
+		p = put_bytes(ip + 12, m->sender.bytes, 4);
+		udp = put_bytes(p, m->target.bytes, 4);
+		put(ip + 10, 2, ip_checksum(ip, udp - ip, 0));
+	}
+	put(put(udp, 4, KNOCK_PORTS), 2, UDP_LEN);
+	if (ipv6)
+		put(udp + 6, 2,
+		    ipv6_checksum(udp, UDP_LEN, IPPROTO_UDP) ?: 0xffff);
+	return udp + UDP_LEN;
+}
+
+size_t discovery_write(const struct discovery *m, u8 frame[DISCOVERY_MAX])
+{
+	u8 *end;
+
+	memset(frame, 0, DISCOVERY_MAX);
+	if (m->kind == DISCOVERY_KNOCK)
+		end = put_knock(frame, m);
+	else if (m->sender.len == 4 || m->target.len == 4)
+		end = put_arp(frame, m);
+	else
+		end = put_nd(frame, m);
+	return MAX(end - frame, ETH_ZLEN);
+}
+
+/* An address of zeros is none. */
+static struct ip read_ip(const u8 *p, unsigned int len)
+{
+	return ip_from(p, memcmp(p, zeros, len) != 0 ? len : 0);
+}
+
+static bool read_arp(const u8 *p, size_t len, struct discovery *m)
+{
+	u64 op;
+
+	if (len < ARP_LEN || be_get(p, 6) != ARP_KIND)
+		return false;
+	op = be_get(p + 6, 2);
+	m->kind = op == ARPOP_REQUEST ? DISCOVERY_ASK : DISCOVERY_TELL;
+	memcpy(m->sender_mac, p + 8, ETH_ALEN);
+	m->sender = read_ip(p + 14, 4);
+	m->target = read_ip(p + 24, 4);
+	return op == ARPOP_REQUEST || op == ARPOP_REPLY;
+}
+
+static bool read_nd(const u8 *p, size_t len, struct discovery *m)
+{
+	const u8 *icmp = p + IPV6_LEN;
+	bool asks;
+
+	if (len < IPV6_LEN + ND_LEN || p[6] != IPPROTO_ICMPV6 ||
+	    p[7] != ND_HOPS || icmp[1])
+		return false;
+	asks = icmp[0] == ND_NEIGHBOR_SOLICIT;
+	m->kind = asks ? DISCOVERY_ASK : DISCOVERY_TELL;
+	m->sender = read_ip(asks ? p + 8 : icmp + 8, 16);
+	m->target = read_ip(asks ? icmp + 8 : p + 24, 16);
+	len = MIN(len - IPV6_LEN, be_get(p + 4, 2));
+	for (size_t at = ND_LEN; at + 8 <= len && icmp[at + 1];
+	     at += 8 * (size_t)icmp[at + 1])
+		if (icmp[at] ==
+		    (asks ? ND_OPT_SOURCE_LINKADDR : ND_OPT_TARGET_LINKADDR))
+			memcpy(m->sender_mac, icmp + at + 2, ETH_ALEN);
+	return asks || icmp[0] == ND_NEIGHBOR_ADVERT;
+}
+
+bool discovery_read(const u8 *frame, size_t len, u16 stripped,
+		    struct discovery *m)
+{
+	size_t at = ETH_HLEN;
+
+	if (len < ETH_HLEN + VLAN_TAG)
+		return false;
+	*m = (struct discovery){ .tags.vlan = stripped };
+	memcpy(m->to_mac, frame, ETH_ALEN);
+	memcpy(m->sender_mac, frame + ETH_ALEN, ETH_ALEN);
+	if (be_get(frame + at - 2, 2) == ETH_P_8021Q) {
+		m->tags = (struct tags){ stripped,
+					 be_get(frame + at, 2) & 0xfff };
+		at += VLAN_TAG;
+	}
+	if (be_get(frame + at - 2, 2) == ETH_P_ARP)
+		return read_arp(frame + at, len - at, m);
+	return be_get(frame + at - 2, 2) == ETH_P_IPV6 &&
+	       read_nd(frame + at, len - at, m);
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/filter.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <netinet/icmp6.h>
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "base/wire.h"
+#include "sys/responder.h"
+
+/* A router hands these messages to a slow CPU, which drops a burst. */
+#define BURST 16
+#define BURST_GAP_US 2000
+/* Longer than any message that matters, with its options. */
+#define SNAP_LEN 256
+
+#define LOAD(size, at) BPF_STMT(BPF_LD | (size) | BPF_IND, at)
+#define IF_IS(value, yes, no) \
+	BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, yes, no)
+
+/*
+ * The socket must hear every protocol, since only then is it told of a tag.
+ * So this keeps the test's own frames from it. X is the length of an inner tag.
+ */
+static struct sock_filter only_discovery[] = {
+	BPF_STMT(BPF_LDX | BPF_IMM, 0),
+	LOAD(BPF_H, 12),
+	IF_IS(ETH_P_8021Q, 0, 2),
+	BPF_STMT(BPF_LDX | BPF_IMM, VLAN_TAG),
+	LOAD(BPF_H, 12),
+	IF_IS(ETH_P_ARP, 6, 0),
+	IF_IS(ETH_P_IPV6, 0, 6),
+	LOAD(BPF_B, ETH_HLEN + 6),
+	IF_IS(IPPROTO_ICMPV6, 0, 4),
+	LOAD(BPF_B, ETH_HLEN + 40),
+	IF_IS(ND_NEIGHBOR_SOLICIT, 1, 0),
+	IF_IS(ND_NEIGHBOR_ADVERT, 0, 1),
+	BPF_STMT(BPF_RET | BPF_K, SNAP_LEN),
+	BPF_STMT(BPF_RET | BPF_K, 0),
+};
+
+/* Promiscuous, since the adapter's filters know nothing of our groups and tags. */
+int responder_open(struct responder *r)
+{
+	const struct sock_fprog filter = { ARRAY_SIZE(only_discovery),
+					   only_discovery };
+	const struct packet_mreq all = { r->port.ifindex, PACKET_MR_PROMISC };
+	const struct sockaddr_ll at = { AF_PACKET, htons(ETH_P_ALL),
+					r->port.ifindex };
+	const int on = 1;
+
+	r->stop = -1;
+	r->fd = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	if (r->fd < 0 && errno == EPERM)
+		return fail("--gateway needs root, to answer on %s; use sudo",
+			    r->port.name);
+	if (r->fd < 0 ||
+	    setsockopt(r->fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter,
+		       sizeof(filter)) ||
+	    setsockopt(r->fd, SOL_PACKET, PACKET_AUXDATA, &on, sizeof(on)) ||
+	    setsockopt(r->fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, &on,
+		       sizeof(on)) ||
+	    setsockopt(r->fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
+		       sizeof(all)) ||
+	    bind(r->fd, (const struct sockaddr *)&at, sizeof(at)))
+		return fail("cannot listen for the gateway on %s: %m",
+			    r->port.name);
+	return 0;
+}
+
+void responder_close(struct responder *r)
+{
+	if (r->stop >= 0) {
+		eventfd_write(r->stop, 1);
+		pthread_join(r->thread, NULL);
+		close(r->stop);
+	}
+	if (r->fd >= 0)
+		close(r->fd);
+}
+
+void responder_send(const struct responder *r, struct discovery m)
+{
+	static __thread unsigned int sent;
+	u8 frame[DISCOVERY_MAX];
+
+	m.tags = r->tags;
+	memcpy(m.sender_mac, r->mac, sizeof(r->mac));
+	send(r->fd, frame, discovery_write(&m, frame), 0);
+	if (m.kind != DISCOVERY_TELL && ++sent % BURST == 0)
+		usleep(BURST_GAP_US);
+}
+
+static u16 stripped_tag(struct msghdr *header)
+{
+	struct cmsghdr *c = CMSG_FIRSTHDR(header);
+	struct tpacket_auxdata aux = {};
+
+	if (c && c->cmsg_type == PACKET_AUXDATA)
+		memcpy(&aux, CMSG_DATA(c), sizeof(aux));
+	return aux.tp_status & TP_STATUS_VLAN_VALID ? aux.tp_vlan_tci & 0xfff :
+						      0;
+}
+
+bool responder_receive(const struct responder *r, struct discovery *m)
+{
+	for (;;) {
+		u64 control[CMSG_SPACE(sizeof(struct tpacket_auxdata))];
+		u8 frame[SNAP_LEN];
+		struct iovec data = { frame, sizeof(frame) };
+		struct msghdr header = { .msg_iov = &data,
+					 .msg_iovlen = 1,
+					 .msg_control = control,
+					 .msg_controllen = sizeof(control) };
+		ssize_t len = recvmsg(r->fd, &header, 0);
+
+		if (len < 0)
+			return false;
+		if (discovery_read(frame, len, stripped_tag(&header), m) &&
+		    tags_equal(m->tags, r->tags) &&
+		    memcmp(m->sender_mac, r->mac, sizeof(r->mac)) != 0)
+			return true;
+	}
+}
+
+bool responder_was_given(const struct responder *r, const struct ip *ip)
+{
+	for (unsigned int i = 0; i < r->nr_given; i++)
+		if (block_find(&r->given[i], ip) >= 0)
+			return true;
+	return false;
+}
+
+static void answer(struct responder *r, const struct discovery *ask)
+{
+	struct discovery tell = { DISCOVERY_TELL, ask->target, ask->sender };
+	bool ours = responder_was_given(r, &ask->target) ||
+		    block_find(&r->chosen, &ask->target) >= 0;
+
+	/* A router may ask from another of its addresses, but it sends no probe. */
+	if (ask->sender.len && ours)
+		__atomic_add_fetch(&r->asked, 1, __ATOMIC_RELAXED);
+	if (ask->sender.len && ip_equal(&ask->target, &r->spare))
+		__atomic_add_fetch(&r->asked_spare, 1, __ATOMIC_RELAXED);
+	if (!ours)
+		return;
+	if (ask->sender.len || ask->target.len == 4)
+		memcpy(tell.to_mac, ask->sender_mac, sizeof(tell.to_mac));
+	responder_send(r, tell);
+}
+
+static void *respond(void *responder)
+{
+	struct responder *r = responder;
+	struct pollfd watch[] = { { r->fd, POLLIN }, { r->stop, POLLIN } };
+	struct discovery m;
+
+	while (poll(watch, ARRAY_SIZE(watch), -1) < 0 || !watch[1].revents)
+		if (responder_receive(r, &m) && m.kind == DISCOVERY_ASK &&
+		    m.target.len)
+			answer(r, &m);
+	return NULL;
+}
+
+int responder_start(struct responder *r)
+{
+	int stop = eventfd(0, EFD_CLOEXEC);
+
+	r->stop = stop;
+	if (stop >= 0 && !pthread_create(&r->thread, NULL, respond, r))
+		return 0;
+	r->stop = -1;
+	close(stop);
+	return fail("cannot start a thread to answer the gateway on %s",
+		    r->port.name);
+}
+
+static void introduce(const struct responder *r, const struct block *block)
+{
+	struct discovery ask = { DISCOVERY_ASK, .target = r->subnet.gateway };
+
+	for (u32 i = 0; i < block->n; i++) {
+		ask.sender = block_at(block, i);
+		responder_send(r, ask);
+	}
+}
+
+void responder_introduce(const struct responder *r)
+{
+	introduce(r, r->scattered ? &r->chosen : &(struct block){ r->home, 1 });
+	for (unsigned int i = 0; r->receives && i < r->nr_given; i++)
+		introduce(r, &r->given[i]);
+}

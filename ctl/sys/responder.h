@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Our test addresses on one port of a router's subnet. The host's own stack
+ * never has them, so nothing is left to undo when the process ends.
+ */
+#ifndef WR_SYS_RESPONDER_H
+#define WR_SYS_RESPONDER_H
+
+#include <pthread.h>
+
+#include "sys/discovery.h"
+#include "sys/port.h"
+
+/* Each stream may name a range. */
+#define RESPONDER_BLOCKS_MAX 64
+/* The most addresses that are taken unasked. */
+#define CHOSEN_MAX 256
+
+struct responder {
+	/* The caller sets these. */
+	struct port port;
+	struct tags tags;
+	u8 mac[6]; /* that the addresses are to have */
+	struct subnet subnet;
+	unsigned int nr_given;
+	struct block given[RESPONDER_BLOCKS_MAX];
+	bool receives; /* frames will come for the given addresses */
+	bool scattered; /* and for all that are chosen, not only for the first */
+
+	/* And survey.c these. */
+	u8 gateway_mac[6];
+	struct block chosen;
+	struct ip home; /* the first that is chosen, or else given */
+	struct ip spare; /* a free one that the gateway is never told of; or none */
+
+	/* How often the gateway has asked for one of ours, and for the spare. */
+	unsigned int asked, asked_spare;
+
+	int fd, stop;
+	pthread_t thread;
+};
+
+/* Close it also on failure. */
+int responder_open(struct responder *r);
+void responder_close(struct responder *r);
+
+/*
+ * survey.c: finds the gateway, makes sure that nobody has a given address, and
+ * chooses up to @wanted free ones in a row. It takes about a second.
+ */
+int responder_survey(struct responder *r, unsigned int wanted);
+
+/* Answers for the given and chosen addresses, in a thread, until it is closed. */
+int responder_start(struct responder *r);
+/*
+ * Asks for the gateway from each address that frames will be sent to. A router
+ * notes whoever asks, and so holds up no frame in order to ask in its turn.
+ */
+void responder_introduce(const struct responder *r);
+bool responder_was_given(const struct responder *r, const struct ip *ip);
+
+/* Sends from our MAC address and with our tags. A message that is lost is no error. */
+void responder_send(const struct responder *r, struct discovery message);
+/* Takes another station's message on our VLAN, if one is waiting. */
+bool responder_receive(const struct responder *r, struct discovery *message);
+
+#endif

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A gateway's subnet, and runs of addresses in it. Nothing here does I/O. */
+#ifndef WR_SYS_SUBNET_H
+#define WR_SYS_SUBNET_H
+
+#include <netinet/in.h>
+
+#include "base/units.h"
+#include "sys/route.h"
+
+/* The most addresses of one range that may lie in a gateway's subnet. */
+#define BLOCK_MAX 4096
+
+struct subnet {
+	struct ip gateway;
+	unsigned int prefix;
+};
+
+/* @n consecutive addresses. */
+struct block {
+	struct ip first;
+	u32 n;
+};
+
+struct ip_text {
+	char s[2 * INET6_ADDRSTRLEN];
+};
+
+/* ADDRESS[/PREFIX], which by default is /24 or /64. */
+int subnet_parse(const char *text, struct subnet *subnet);
+/* NEAR,FAR: two of one family that do not overlap. */
+int subnets_parse(const char *text, struct subnet side[2]);
+/* Its first addresses that a host may have, the gateway's among them. */
+struct block subnet_hosts(const struct subnet *subnet, u32 most);
+/*
+ * The part of an address or range that lies in @subnet, which may be none.
+ * Refuses a range that holds an address which no test may take.
+ */
+int subnet_clip(const struct subnet *subnet, const char *range,
+		struct block *block);
+
+struct ip block_at(const struct block *block, u32 index);
+/* The index of @ip, or -1. */
+int block_find(const struct block *block, const struct ip *ip);
+
+struct ip_text ip_text(const struct ip *ip);
+/* As the options take them. */
+struct ip_text subnet_text(const struct subnet *subnet);
+struct ip_text block_text(const struct block *block);
+
+static inline bool ip_equal(const struct ip *a, const struct ip *b)
+{
+	return a->len == b->len && !memcmp(a->bytes, b->bytes, a->len);
+}
+
+static inline struct ip ip_from(const void *bytes, unsigned int len)
+{
+	struct ip ip = { .len = len };
+
+	memcpy(ip.bytes, bytes, len);
+	return ip;
+}
+
+#endif

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Asks a subnet which addresses are in use, in the way of RFC 5227 and RFC 4862. */
+#include <ifaddrs.h>
+
+#include "base/format.h"
+#include "base/interrupt.h"
+#include "model/traffic.h"
+#include "sys/address.h"
+#include "sys/responder.h"
+
+/* Silence counts only once the gateway has answered, and so shown an open path. */
+#define QUIET_ROUNDS 3
+#define ROUNDS_MAX 12
+#define ROUND_NS (250 * NSEC_PER_MSEC)
+/* One address is looked for among these first, so that no subnet is scanned for it. */
+#define FEW 8
+
+struct survey {
+	struct responder *r;
+	struct block candidates;
+	bool taken[CHOSEN_MAX];
+	bool answered; /* by the gateway */
+	struct error clash; /* with a given address */
+};
+
+static void take_candidate(struct survey *s, const struct ip *ip)
+{
+	int index = block_find(&s->candidates, ip);
+
+	if (index >= 0)
+		s->taken[index] = true;
+}
+
+static void note_holder(struct survey *s, const struct ip *ip, const char *who)
+{
+	take_candidate(s, ip);
+	if (responder_was_given(s->r, ip))
+		error_keep(
+			&s->clash,
+			refuse("%s is in use by %s, so %s cannot take it; "
+			       "give other addresses, or none to have free ones chosen",
+			       ip_text(ip).s, who, s->r->port.name));
+}
+
+/* This host does not answer its own probes. The port may keep what it has. */
+static void note_own_addresses(struct survey *s)
+{
+	struct ifaddrs *list = NULL;
+
+	getifaddrs(&list);
+	for (const struct ifaddrs *a = list; a; a = a->ifa_next) {
+		struct ip ip;
+
+		if (!a->ifa_addr || (a->ifa_addr->sa_family != AF_INET &&
+				     a->ifa_addr->sa_family != AF_INET6))
+			continue;
+		ip = address_ip((const union address *)a->ifa_addr);
+		if (!strcmp(a->ifa_name, s->r->port.name))
+			take_candidate(s, &ip);
+		else
+			note_holder(s, &ip, a->ifa_name);
+	}
+	freeifaddrs(list);
+}
+
+static void note_message(struct survey *s, const struct discovery *m)
+{
+	struct responder *r = s->r;
+	u64 mac = be_get(m->sender_mac, sizeof(m->sender_mac));
+
+	if (ip_equal(&m->sender, &r->subnet.gateway)) {
+		if (m->kind != DISCOVERY_TELL)
+			return;
+		memcpy(r->gateway_mac, m->sender_mac, sizeof(r->gateway_mac));
+		s->answered = true;
+	} else if (m->sender.len) {
+		note_holder(s, &m->sender, fmt_mac(mac).s);
+	} else if (mac < be_get(r->mac, sizeof(r->mac))) {
+		/* Of two that probe at once, the one with the higher address yields. */
+		take_candidate(s, &m->target);
+	}
+}
+
+static void listen_until(struct survey *s, u64 deadline)
+{
+	struct discovery m;
+
+	do {
+		if (responder_receive(s->r, &m))
+			note_message(s, &m);
+	} while (wait_until(deadline, s->r->fd) &&
+		 now_ns() < deadline + ROUND_NS);
+}
+
+static void probe(struct survey *s, const struct block *block)
+{
+	for (u32 i = 0; i < block->n; i++) {
+		responder_send(s->r, (struct discovery){ DISCOVERY_ASK,
+							 {},
+							 block_at(block, i) });
+		listen_until(s, now_ns());
+	}
+}
+
+static bool is_free(const struct survey *s, u32 index)
+{
+	struct ip ip = block_at(&s->candidates, index);
+
+	return !s->taken[index] && !ip_equal(&ip, &s->r->subnet.gateway);
+}
+
+/* The first run of free addresses that is @wanted long, or else the longest. */
+static void choose(struct survey *s, unsigned int wanted)
+{
+	struct responder *r = s->r;
+	u32 run = 0;
+
+	r->chosen = (struct block){};
+	for (u32 i = 0; i < s->candidates.n && r->chosen.n < wanted; i++) {
+		run = is_free(s, i) ? run + 1 : 0;
+		if (run > r->chosen.n)
+			r->chosen = (struct block){
+				block_at(&s->candidates, i + 1 - run), run
+			};
+	}
+	r->home = wanted ? r->chosen.first : r->given->first;
+	r->spare = (struct ip){};
+	for (u32 i = 0; i < s->candidates.n; i++) {
+		struct ip ip = block_at(&s->candidates, i);
+
+		if (is_free(s, i) && !responder_was_given(r, &ip) &&
+		    !ip_equal(&ip, &r->home))
+			r->spare = ip;
+	}
+}
+
+static int ask_around(struct survey *s, unsigned int wanted)
+{
+	struct responder *r = s->r;
+	struct block gateway = { r->subnet.gateway, 1 };
+
+	note_own_addresses(s);
+	for (int round = 0, quiet = 0; quiet < QUIET_ROUNDS && !s->clash.err;
+	     round++, quiet += s->answered) {
+		if (interrupted())
+			return fail("interrupted");
+		if (!s->answered && round == ROUNDS_MAX)
+			return -ETIMEDOUT;
+		/* Some routers answer only a host of their subnet, and no probe. */
+		if (!s->answered && round >= QUIET_ROUNDS && r->home.len)
+			responder_send(r, (struct discovery){ DISCOVERY_ASK,
+							      r->home,
+							      gateway.first });
+		else if (!s->answered)
+			probe(s, &gateway);
+		probe(s, &s->candidates);
+		for (unsigned int i = 0; i < r->nr_given; i++)
+			probe(s, &r->given[i]);
+		listen_until(s, now_ns() + ROUND_NS);
+		choose(s, wanted);
+	}
+	return error_resume(&s->clash);
+}
+
+static int survey(struct responder *r, unsigned int wanted, u32 among)
+{
+	struct survey s = { r, subnet_hosts(&r->subnet, among) };
+
+	return ask_around(&s, wanted);
+}
+
+int responder_survey(struct responder *r, unsigned int wanted)
+{
+	int err;
+
+	/* Whatever lies outside the subnet is reached through an address in it. */
+	wanted = MIN(MAX(wanted, !r->nr_given), CHOSEN_MAX);
+	err = survey(r, wanted, wanted > 1 ? CHOSEN_MAX : FEW);
+	if (!err && !r->home.len && wanted == 1)
+		err = survey(r, wanted, CHOSEN_MAX);
+	if (err == -ETIMEDOUT)
+		return fail(
+			"no answer from the gateway %s on %s; check that address, that the router's port is up%s, and that --gateway has the near side first",
+			ip_text(&r->subnet.gateway).s, r->port.name,
+			r->tags.vlan || r->tags.svlan ? " and has this VLAN" :
+							"");
+	if (!err && !r->home.len)
+		return refuse(
+			"on %s every address that was tried in the subnet of %s is in use; name a free one with --src or --dst",
+			r->port.name, subnet_text(&r->subnet).s);
+	return err;
+}
