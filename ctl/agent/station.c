@@ -4,11 +4,9 @@
 #include "base/format.h"
 #include "model/traffic.h"
 
-#define STATIONS_MAX (AGENT_PORTS_MAX)
-
 #define KNOCKS 3
 
-static struct responder *stations[STATIONS_MAX];
+static struct responder *stations[AGENT_PORTS_MAX];
 
 static void leave(size_t i)
 {
@@ -20,7 +18,7 @@ static void leave(size_t i)
 
 static void leave_all(void)
 {
-	for (size_t i = 0; i < STATIONS_MAX; i++)
+	for (size_t i = 0; i < AGENT_PORTS_MAX; i++)
 		leave(i);
 }
 
@@ -72,9 +70,9 @@ static int on_join(const struct session *s, const void *request, void *reply)
 	size_t i = 0;
 	int err;
 
-	while (i < STATIONS_MAX && stations[i])
+	while (i < AGENT_PORTS_MAX && stations[i])
 		i++;
-	if (i == STATIONS_MAX)
+	if (i == AGENT_PORTS_MAX)
 		return refuse("more than %zu gateways", i);
 	agent_on_close(leave_all);
 	stations[i] = must(calloc(1, sizeof(**stations)));
@@ -99,7 +97,7 @@ static int on_state(const struct session *s, const void *request, void *reply)
 {
 	const struct station_request *in = request;
 
-	if (in->station >= STATIONS_MAX || !stations[in->station])
+	if (in->station >= AGENT_PORTS_MAX || !stations[in->station])
 		return refuse("the request came out of order");
 	describe(reply, in->station);
 	return 0;
