@@ -30,6 +30,15 @@ frame's size includes its FCS and tags. Bit rates count the wire, which is 20
 bytes more for each frame, so *1G* is all of Gigabit Ethernet. A bare time is in
 seconds. Nothing is rounded to fit: what is ambiguous is refused.
 
+# LONG RUNS AND LATENCY
+
+*send* and *recv* note when frames were lost or damaged, and list each outage
+with its start and length. *--keep-going* outlives a lost carrier. *--save*
+renews its file as the run goes, so a crash keeps the hours before it.
+
+*--probe* times UDP round trips on the idle path and then beside the load, and
+needs no common clock. Jitter is the 99.9th percentile less the minimum.
+
 # COMMANDS
 
 @COMMANDS@

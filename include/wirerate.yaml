@@ -20,6 +20,7 @@ definitions:
   - { type: const, name: max-slots, value: 16384 }
   - { type: const, name: max-pool-bytes, value: 67108864 }
   - { type: const, name: max-tracks, value: 8192 }
+  - { type: const, name: max-outages, value: 16 }
   - type: enum
     name: engine
     entries:
@@ -98,6 +99,11 @@ attribute-sets:
         type: u32
         enum: part
         doc: What run-stop is to stop. Receivers take the senders with them.
+      - name: keep-going
+        type: flag
+        doc: >-
+          A lost carrier does not end the run. The frames that fall due
+          meanwhile use up their sequence numbers, and are not sent.
   - name: frame
     attributes:
       - name: data
@@ -253,6 +259,24 @@ attribute-sets:
         doc: >-
           The spare queue that the direct engine sends on. Of the driver's
           queue it only borrows the lock.
+      - name: unsent
+        type: u64
+        doc: With keep-going, the frames that fell due with no carrier.
+      - name: outage
+        type: nest
+        nested-attributes: outage
+        multi-attr: true
+        doc: The port's latest, with the first stream of each sender.
+  - name: outage
+    attributes:
+      - { name: pad, type: pad }
+      - name: from-ns
+        type: u64
+        doc: When the carrier was seen to be lost.
+      - name: to-ns
+        type: u64
+        doc: When it was seen again, or 0.
+      - { name: unsent, type: u64 }
   - name: receiver
     attributes:
       - { name: pad, type: pad }
@@ -280,6 +304,10 @@ attribute-sets:
       - name: corrupt
         type: u64
         doc: Frames with a stamp that failed a checksum. No track has them.
+      - name: outage
+        type: nest
+        nested-attributes: outage
+        multi-attr: true
   - name: track
     attributes:
       - { name: pad, type: pad }
@@ -321,6 +349,28 @@ attribute-sets:
         type: u32
         multi-attr: true
         doc: The least delay in each window. See wirerate/trend.h.
+      - name: history
+        type: flag
+        doc: Asks for the latest cuts and silences. See wirerate/history.h.
+      - { name: cut, type: nest, nested-attributes: cut, multi-attr: true }
+      - name: silence
+        type: nest
+        nested-attributes: silence
+        multi-attr: true
+  - name: cut
+    attributes:
+      - { name: pad, type: pad }
+      - { name: frames, type: u64 }
+      - { name: highest, type: u64 }
+      - { name: at-ns, type: u64 }
+      - { name: time, type: u64 }
+  - name: silence
+    attributes:
+      - { name: pad, type: pad }
+      - { name: from-ns, type: u64 }
+      - { name: to-ns, type: u64 }
+      - { name: before, type: u64 }
+      - { name: after, type: u64 }
 
 operations:
   list:
@@ -331,7 +381,7 @@ operations:
       do:
         request:
           attributes:
-            [ time-ns, frames, bytes ]
+            [ time-ns, frames, bytes, keep-going ]
         reply:
           attributes:
             [ id ]
@@ -409,7 +459,7 @@ operations:
           attributes:
             [ run, sender, ifname, engine, cpu, queue, end, frames, bytes,
               dropped, busy, held, first-ns, last-ns, blocked-ns, idle-ns,
-              slipped-ns, pool-bytes, absent-ns, starved-ns ]
+              slipped-ns, pool-bytes, absent-ns, starved-ns, unsent, outage ]
     - name: receiver-get
       doc: Lists the receivers.
       attribute-set: receiver
@@ -419,20 +469,20 @@ operations:
             [ run ]
         reply:
           attributes:
-            [ run, index, ifname, tap, end, other, untracked, corrupt ]
+            [ run, index, ifname, tap, end, other, untracked, corrupt, outage ]
     - name: track-get
       doc: Lists what arrived, by stream, CPU and queue.
       attribute-set: track
       dump:
         request:
           attributes:
-            [ run, histogram ]
+            [ run, histogram, history ]
         reply:
           attributes:
             [ run, receiver, stream, queue, frames, bytes, duplicates,
               reordered, late, lowest, highest, first-ns, last-ns,
               latency-min, latency-max, latency-sum, first-bucket, bucket,
-              checked, trend-folds, trend ]
+              checked, trend-folds, trend, cut, silence ]
     - name: run-ntf
       doc: A run has changed its state.
       notify: run-get

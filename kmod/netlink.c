@@ -31,6 +31,7 @@ static const struct nla_policy wr_run_new_policy[] = {
 		NLA_POLICY_FULL_RANGE(NLA_U32, &wr_frames_range),
 	[WIRERATE_A_RUN_BYTES] =
 		NLA_POLICY_FULL_RANGE(NLA_U32, &wr_bytes_range),
+	[WIRERATE_A_RUN_KEEP_GOING] = { .type = NLA_FLAG },
 };
 
 static const struct nla_policy wr_id_policy[] = {
@@ -130,6 +131,7 @@ static const struct nla_policy wr_receiver_add_policy[] = {
 static const struct nla_policy wr_track_get_policy[] = {
 	[WIRERATE_A_TRACK_RUN] = { .type = NLA_U32 },
 	[WIRERATE_A_TRACK_HISTOGRAM] = { .type = NLA_FLAG },
+	[WIRERATE_A_TRACK_HISTORY] = { .type = NLA_FLAG },
 };
 
 /* Every attribute set names its run in the same place. */
@@ -151,7 +153,9 @@ static int wr_run_new_doit(struct sk_buff *skb, struct genl_info *info)
 	run = wr_run_new(genl_info_net(info), info->snd_portid,
 			 wr_u64(tb[WIRERATE_A_RUN_TIME_NS], U64_MAX),
 			 wr_u32(tb[WIRERATE_A_RUN_FRAMES], 0),
-			 wr_u32(tb[WIRERATE_A_RUN_BYTES], 0), info->extack);
+			 wr_u32(tb[WIRERATE_A_RUN_BYTES], 0),
+			 nla_get_flag(tb[WIRERATE_A_RUN_KEEP_GOING]),
+			 info->extack);
 	if (IS_ERR(run))
 		return PTR_ERR(run);
 	err = wr_report_reply(info, WIRERATE_A_RUN_ID, run->id);

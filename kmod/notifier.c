@@ -20,7 +20,7 @@ static void wr_port_event(struct wr_port *port, unsigned long event)
 	case NETDEV_CHANGE:
 	case NETDEV_CHANGEMTU:
 	case NETDEV_FEAT_CHANGE:
-		why = wr_port_check(port);
+		why = wr_port_fault(port);
 		if (why)
 			wr_port_fail(port, why);
 		break;

@@ -21,6 +21,7 @@ int wr_port_get(struct wr_port *port, struct wr_run *run,
 	}
 	port->dev = dev;
 	port->run = run;
+	spin_lock_init(&port->lock);
 	port->carrier_losses = atomic_read(&dev->carrier_down_count);
 
 	if (dev->type != ARPHRD_ETHER) {
@@ -101,6 +102,46 @@ int wr_port_claim(struct wr_port *port, struct netlink_ext_ack *extack)
 	strscpy(port->name, dev->name, sizeof(port->name));
 	list_add_tail(&port->node, &port->run->ports);
 	return 0;
+}
+
+/*
+ * For a run that keeps going: books any change of the carrier, after which
+ * wr_port_check() lets a flap pass. Returns whether the carrier is missing.
+ */
+bool wr_port_watch(struct wr_port *port, u64 unsent)
+{
+	struct wr_outage *latest;
+	int losses;
+	bool dark;
+
+	spin_lock(&port->lock);
+	dark = !netif_carrier_ok(port->dev);
+	losses = atomic_read(&port->dev->carrier_down_count);
+	latest = &port->outage[(port->nr_outages - 1) % WIRERATE_MAX_OUTAGES];
+	latest->unsent += unsent;
+	if (!port->dark && (dark || losses != port->carrier_losses)) {
+		latest =
+			&port->outage[port->nr_outages++ % WIRERATE_MAX_OUTAGES];
+		*latest = (struct wr_outage){ .from_ns = ktime_get_ns() };
+	}
+	if (port->nr_outages && !latest->to_ns && !dark)
+		latest->to_ns = ktime_get_ns();
+	WRITE_ONCE(port->dark, dark);
+	WRITE_ONCE(port->carrier_losses, losses);
+	spin_unlock(&port->lock);
+	return dark;
+}
+
+/* What has become of the device, if that is to end the run. */
+enum wirerate_end wr_port_fault(struct wr_port *port)
+{
+	enum wirerate_end why = wr_port_check(port);
+
+	if (!port->run->keep_going || (why && why != WIRERATE_END_CARRIER_LOST))
+		return why;
+	if (why || READ_ONCE(port->dark))
+		wr_port_watch(port, 0);
+	return WIRERATE_END_NONE;
 }
 
 /* Takes no lock, so workers may call it. */

@@ -8,6 +8,11 @@
 
 struct wr_run;
 
+/* A time with no carrier. @to_ns is 0 while it lasts. */
+struct wr_outage {
+	u64 from_ns, to_ns, unsent;
+};
+
 struct wr_port {
 	struct list_head node; /* in run->ports */
 	struct wr_run *run;
@@ -20,6 +25,11 @@ struct wr_port {
 	unsigned int min_mtu, min_queues;
 	netdev_features_t features;
 	int carrier_losses; /* a flap between two looks is still a loss */
+
+	spinlock_t lock; /* for the rest, and to write @carrier_losses */
+	bool dark; /* the latest outage still lasts */
+	u32 nr_outages;
+	struct wr_outage outage[WIRERATE_MAX_OUTAGES]; /* a ring */
 };
 
 /* Returns what has become of the device, or 0 if it is fit for use. */
@@ -38,7 +48,7 @@ static inline enum wirerate_end wr_port_check(const struct wr_port *port)
 		return WIRERATE_END_OFFLOAD_DISABLED;
 	if (unlikely(!netif_carrier_ok(dev) ||
 		     atomic_read(&dev->carrier_down_count) !=
-			     port->carrier_losses))
+			     READ_ONCE(port->carrier_losses)))
 		return WIRERATE_END_CARRIER_LOST;
 	return WIRERATE_END_NONE;
 }
@@ -49,6 +59,8 @@ void wr_port_put(struct wr_port *port);
 int wr_port_validate(const struct wr_port *port,
 		     struct netlink_ext_ack *extack);
 int wr_port_claim(struct wr_port *port, struct netlink_ext_ack *extack);
+bool wr_port_watch(struct wr_port *port, u64 unsent);
+enum wirerate_end wr_port_fault(struct wr_port *port);
 void wr_port_fail(struct wr_port *port, enum wirerate_end why);
 
 #endif

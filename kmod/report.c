@@ -7,8 +7,8 @@
 #include "sender.h"
 #include "worker.h"
 
-/* Room for a track with every bucket of its histogram. */
-#define WR_DUMP_ALLOC (20 * 1024)
+/* Room for a track with every bucket of its histogram, and its history. */
+#define WR_DUMP_ALLOC (24 * 1024)
 
 /* Runs are listed by id and only gain parts, so this survives any change. */
 struct wr_dump {
@@ -33,6 +33,22 @@ static void wr_put32(struct wr_report *r, int type, u32 value)
 static void wr_put64(struct wr_report *r, int type, u64 value)
 {
 	r->full |= !!nla_put_u64_64bit(r->skb, type, value, WIRERATE_A_RUN_PAD);
+}
+
+/* A nest whose attributes, after the pad, are the words of @entry in order. */
+#define wr_put_entry(r, type, entry) \
+	wr_put_words(r, type, (const u64 *)(entry), sizeof(*(entry)) / 8)
+
+static void wr_put_words(struct wr_report *r, int type, const u64 *word, int n)
+{
+	struct nlattr *nest = nla_nest_start(r->skb, type);
+
+	r->full |= !nest;
+	if (!nest)
+		return;
+	for (int i = 0; i < n; i++)
+		wr_put64(r, WIRERATE_A_RUN_PAD + 1 + i, READ_ONCE(word[i]));
+	nla_nest_end(r->skb, nest);
 }
 
 static u8 wr_dump_command(const struct netlink_callback *cb)
@@ -92,6 +108,17 @@ static void wr_dump_run(struct wr_report *r)
 	wr_item_end(r);
 }
 
+static void wr_outages_fill(struct wr_report *r, int type, struct wr_port *port)
+{
+	u32 n;
+
+	spin_lock(&port->lock);
+	n = port->nr_outages;
+	for (u32 i = n - min_t(u32, n, WIRERATE_MAX_OUTAGES); i != n; i++)
+		wr_put_entry(r, type, &port->outage[i % WIRERATE_MAX_OUTAGES]);
+	spin_unlock(&port->lock);
+}
+
 static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 {
 	const struct wr_stream_stats *stats = &s->stats;
@@ -125,6 +152,10 @@ static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 	if (s->hardware_queue)
 		wr_put32(r, WIRERATE_A_STREAM_HARDWARE_QUEUE,
 			 s->hardware_queue);
+	if (r->run->keep_going)
+		wr_put64(r, WIRERATE_A_STREAM_UNSENT, READ_ONCE(stats->unsent));
+	if (s == s->sender->stream[0])
+		wr_outages_fill(r, WIRERATE_A_STREAM_OUTAGE, &s->sender->port);
 }
 
 static void wr_dump_streams(struct wr_report *r)
@@ -146,8 +177,8 @@ static void wr_dump_streams(struct wr_report *r)
 
 static void wr_dump_receivers(struct wr_report *r)
 {
-	const struct wr_rx *rx;
 	struct wr_rx_counts counts;
+	struct wr_rx *rx;
 
 	list_for_each_entry(rx, &r->run->receivers, node) {
 		if (!wr_item_begin(r))
@@ -163,6 +194,7 @@ static void wr_dump_receivers(struct wr_report *r)
 		wr_put64(r, WIRERATE_A_RECEIVER_OTHER, counts.other);
 		wr_put64(r, WIRERATE_A_RECEIVER_UNTRACKED, counts.untracked);
 		wr_put64(r, WIRERATE_A_RECEIVER_CORRUPT, counts.corrupt);
+		wr_outages_fill(r, WIRERATE_A_RECEIVER_OUTAGE, &rx->port);
 		wr_item_end(r);
 	}
 }
@@ -185,6 +217,18 @@ static void wr_hist_fill(struct wr_report *r, const struct wr_hist *h)
 		wr_put64(r, WIRERATE_A_TRACK_BUCKET, READ_ONCE(h->bucket[i]));
 }
 
+static void wr_history_fill(struct wr_report *r, const struct wr_history *h)
+{
+	u32 n = READ_ONCE(h->nr_cuts);
+
+	for (u32 i = wr_history_first(n); i != n; i++)
+		wr_put_entry(r, WIRERATE_A_TRACK_CUT, &h->cut[i % WR_HISTORY]);
+	n = READ_ONCE(h->nr_silences);
+	for (u32 i = wr_history_first(n); i != n; i++)
+		wr_put_entry(r, WIRERATE_A_TRACK_SILENCE,
+			     &h->silence[i % WR_HISTORY]);
+}
+
 static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 {
 	u64 unchecked = READ_ONCE(t->unchecked),
@@ -202,6 +246,8 @@ static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 	wr_put64(r, WIRERATE_A_TRACK_HIGHEST, READ_ONCE(t->seq.highest));
 	wr_put64(r, WIRERATE_A_TRACK_FIRST_NS, READ_ONCE(t->first_ns));
 	wr_put64(r, WIRERATE_A_TRACK_LAST_NS, READ_ONCE(t->last_ns));
+	if (wr_dump_attrs(r->cb)[WIRERATE_A_TRACK_HISTORY])
+		wr_history_fill(r, &t->history);
 	if (!wr_dump_attrs(r->cb)[WIRERATE_A_TRACK_HISTOGRAM])
 		return;
 	wr_hist_fill(r, &t->latency);

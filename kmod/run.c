@@ -96,7 +96,8 @@ static int wr_run_publish(struct wr_run *run, struct netlink_ext_ack *extack)
 
 /* Returns the run with a reference for the caller. */
 struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
-			  u32 bytes, struct netlink_ext_ack *extack)
+			  u32 bytes, bool keep_going,
+			  struct netlink_ext_ack *extack)
 {
 	struct wr_run *run = kzalloc(sizeof(*run), GFP_KERNEL_ACCOUNT);
 	struct wr_frameset *frameset;
@@ -110,6 +111,7 @@ struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
 	run->portid = portid;
 	run->pid = get_pid(task_tgid(current));
 	run->time_ns = time_ns;
+	run->keep_going = keep_going;
 	INIT_LIST_HEAD(&run->ports);
 	INIT_LIST_HEAD(&run->senders);
 	INIT_LIST_HEAD(&run->receivers);
@@ -216,7 +218,7 @@ static void wr_run_find_causes(struct wr_run *run)
 			continue;
 		strscpy(port->name, port->dev->name, sizeof(port->name));
 		if (!port->end || port->end == WIRERATE_END_CARRIER_LOST)
-			port->end = wr_port_check(port) ?: port->end;
+			port->end = wr_port_fault(port) ?: port->end;
 		if (port->end)
 			cmpxchg(&run->end, WIRERATE_END_NONE,
 				WIRERATE_END_OTHER_PORT);

@@ -3,7 +3,7 @@
  * A run is a set of senders and receivers that belongs to a netlink socket.
  *
  * Lock order: RTNL, the CPU hotplug lock, wr_lock. Workers take none of them,
- * so whoever holds one may wait for a worker.
+ * so whoever holds one may wait for a worker. A port's lock comes last.
  */
 #ifndef WR_RUN_H
 #define WR_RUN_H
@@ -37,6 +37,7 @@ struct wr_run {
 	enum wirerate_state state;
 	enum wirerate_end end; /* set once, without a lock */
 	bool closing; /* the receivers are to end too */
+	bool keep_going; /* when a port loses its carrier */
 	u64 time_ns; /* U64_MAX for no limit */
 	u64 start_ns, end_ns;
 
@@ -60,7 +61,8 @@ void *wr_run_alloc(struct wr_run *run, size_t size,
 		   struct netlink_ext_ack *extack);
 
 struct wr_run *wr_run_new(struct net *net, u32 portid, u64 time_ns, u32 frames,
-			  u32 bytes, struct netlink_ext_ack *extack);
+			  u32 bytes, bool keep_going,
+			  struct netlink_ext_ack *extack);
 struct wr_run *wr_run_get(const struct net *net, u32 id);
 void wr_run_put(struct wr_run *run);
 int wr_run_check_open(const struct wr_run *run, struct netlink_ext_ack *extack);

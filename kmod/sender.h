@@ -19,7 +19,7 @@ struct wr_sender_config {
 
 /* Written by the worker alone, and read without a lock. */
 struct wr_stream_stats {
-	u64 frames, bytes, dropped, busy, held;
+	u64 frames, bytes, dropped, busy, held, unsent;
 	u64 first_ns, last_ns, blocked_ns, starved_ns;
 };
 
@@ -41,6 +41,8 @@ struct wr_stream {
 	u64 left;
 	u32 window; /* the most frames to offer next */
 	u64 blocked_since, draining_since; /* or 0 */
+	/* With no carrier: since when, or 0, and the frames that were due by then. */
+	u64 dark_since, due_before;
 	enum wirerate_end end; /* count or time, if it got that far */
 	struct wr_stream_stats stats;
 

@@ -15,6 +15,8 @@
 #define WR_LATE_NS (250 * NSEC_PER_USEC)
 #define WR_STALL_NS (3 * NSEC_PER_SEC)
 #define WR_DRAIN_NS NSEC_PER_SEC
+/* How often an unpaced stream looks for its carrier. */
+#define WR_DARK_NS NSEC_PER_MSEC
 
 /* The step functions return when they next have work; 0 after doing some. */
 #define WR_FINISHED U64_MAX
@@ -41,12 +43,19 @@ static u64 wr_stream_drain(struct wr_stream *s, u64 now)
 	return WR_FINISHED;
 }
 
+static __always_inline void wr_stream_unblock(struct wr_stream *s, u64 now)
+{
+	if (!s->blocked_since)
+		return;
+	WRITE_ONCE(s->stats.blocked_ns,
+		   s->stats.blocked_ns + now - s->blocked_since);
+	s->blocked_since = 0;
+}
+
 static u64 wr_stream_finish(struct wr_stream *s, enum wirerate_end why, u64 now)
 {
 	/* Time may run out on a queue that stopped well before. */
-	if (s->blocked_since)
-		WRITE_ONCE(s->stats.blocked_ns,
-			   s->stats.blocked_ns + now - s->blocked_since);
+	wr_stream_unblock(s, now);
 	WRITE_ONCE(s->end, why);
 	return wr_stream_drain(s, now);
 }
@@ -73,8 +82,14 @@ static bool wr_queue_moves(const struct wr_stream *s, u64 now)
 static u64 wr_stream_blocked(struct wr_stream *s, u64 now)
 {
 	struct wr_port *port = &s->sender->port;
-	enum wirerate_end fault = wr_port_check(port);
+	enum wirerate_end fault = wr_port_fault(port);
 
+	if (!fault && READ_ONCE(port->dark)) {
+		wr_stream_unblock(s, now);
+		s->dark_since = now;
+		s->due_before = s->stats.frames + s->stats.unsent;
+		return now;
+	}
 	if (!s->blocked_since)
 		s->blocked_since = now;
 	if (!fault && now - s->blocked_since > WR_STALL_NS &&
@@ -91,11 +106,7 @@ static void wr_stream_count(struct wr_stream *s, u32 sent, u64 now)
 {
 	struct wr_stream_stats *stats = &s->stats;
 
-	if (s->blocked_since) {
-		WRITE_ONCE(stats->blocked_ns,
-			   stats->blocked_ns + now - s->blocked_since);
-		s->blocked_since = 0;
-	}
+	wr_stream_unblock(s, now);
 	if (!stats->frames)
 		WRITE_ONCE(stats->first_ns, now);
 	WRITE_ONCE(stats->last_ns, now);
@@ -103,6 +114,35 @@ static void wr_stream_count(struct wr_stream *s, u32 sent, u64 now)
 	WRITE_ONCE(stats->bytes,
 		   stats->bytes + wr_cursor_advance(&s->cursor, sent));
 	s->left -= sent;
+}
+
+/* An unpaced stream would have gone on at the rate that it had. */
+static u64 wr_stream_forgone(const struct wr_stream *s, u64 now)
+{
+	u64 start_ns = s->worker->run->start_ns;
+	u64 before_ns = max_t(u64, s->dark_since - start_ns, WR_DARK_NS);
+	u64 due = s->due_before +
+		  wr_muldiv(s->due_before, now - s->dark_since, before_ns);
+
+	return min(due - s->stats.frames - s->stats.unsent, s->left);
+}
+
+/*
+ * Passes over the frames that are due while there is no carrier. They use up
+ * their numbers, so that any receiver sees them as lost.
+ */
+static u64 wr_stream_pass_over(struct wr_stream *s, u32 due, u64 now)
+{
+	bool paced = s->pace.timing.schedule.rate;
+	u64 n = paced ? due : wr_stream_forgone(s, now);
+
+	wr_pace_commit(&s->pace, due);
+	s->cursor.seq_base += n;
+	s->left -= n;
+	s->window = s->engine->batch;
+	WRITE_ONCE(s->stats.unsent, s->stats.unsent + n);
+	wr_port_watch(&s->sender->port, n);
+	return paced ? 0 : now + WR_DARK_NS;
 }
 
 /* Streams that share a thread take short turns, or one would starve another. */
@@ -132,6 +172,12 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 		return wr_stream_finish(s, WIRERATE_END_TIME, now);
 	if (!due)
 		return run->start_ns + s->pace.wake_ns;
+
+	if (unlikely(s->dark_since)) {
+		if (wr_port_watch(&s->sender->port, 0))
+			return wr_stream_pass_over(s, due, now);
+		s->dark_since = 0;
+	}
 
 	wr_cursor_set_time(&s->cursor, now);
 	sent = s->engine->xmit(s, due);

@@ -121,9 +121,11 @@ static void follow(struct loop *l)
 
 		for (size_t i = 0; i < l->n; i++) {
 			struct measurement *m = l->all[i];
+			bool stop = l->first || interrupted() ||
+				    (m->beside && !going);
 
 			if (m->started && !m->done)
-				keep(l, i, step(m, l->first || interrupted()));
+				keep(l, i, step(m, stop));
 			m->done |= !m->started || l->error[i].err;
 			if (m->done)
 				continue;

@@ -14,6 +14,8 @@ struct observer {
 	/* @done runs from 0 to 1, or is NAN for a run with no end. */
 	void (*progress)(const void *record, double done);
 	void (*note)(const char *fmt, ...) __printf(1, 2);
+	/* Optional: keeps the figures so far, in case the run never ends. */
+	void (*draft)(struct run *run);
 };
 
 /* Each kind has one of these first in a struct of its own, from malloc(). */
@@ -24,6 +26,7 @@ struct measurement {
 		time_ns; /* intervals cover the second; it may be FOREVER */
 	bool reports,
 		reports_to_the_end; /* however short the last interval is */
+	bool beside; /* it is stopped once those before it are done */
 
 	/* Each step may set these. */
 	u64 wake_ns; /* poll again by then */

@@ -99,6 +99,7 @@ int main(int argc, char **argv)
 	output.json_stream = has_word(argv + 1, "--json-stream");
 	call.command = command_find(argv[1]);
 
+	output.result = &result;
 	result.schema = RESULT_SCHEMA;
 	set_text(&result.command, argv[1]);
 	set_text(&result.version, WIRERATE_VERSION);

@@ -25,6 +25,13 @@
 	OPT("force", NULL, flag, link.force, \
 	    "use even a port with the default route or your ssh connection")
 
+#define OPT_KEEP_GOING(member)                \
+	OPT("keep-going", NULL, flag, member, \
+	    "outlive a lost carrier, and book it as an outage")
+#define OPT_PROBE(member)                \
+	OPT("probe", NULL, flag, member, \
+	    "time round trips on the idle path, and then beside the load")
+
 /* A study's whole struct link_options, but for its dev. */
 extern const struct opt study_link_opts[];
 extern const struct opt_group output_group, output_run_group;

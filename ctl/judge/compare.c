@@ -109,9 +109,12 @@ void judge_compare(struct comparison *c, struct run *whole)
 		judge_trial(&c->raw[way].verdict, array_at(c->trials, way),
 			    &c->log, FOR_COMPARE);
 	}
-	for_each(run, c->tcp_runs)
+	for_each(run, c->tcp_runs) {
 		judge_tcp_beside(
 			run, like_tcp(&c->raw[pattern_way(run->tcp.pattern)]));
+		judge_probe(run);
+	}
+	whole->probe = array_at(c->tcp_runs, 0)->probe;
 	if (record_known(&whole->tcp))
 		set_rfc6349(&c->rfc6349, &whole->tcp, &c->round_trip);
 	judge_whole(c, &whole->verdict);

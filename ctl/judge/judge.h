@@ -43,6 +43,9 @@ void judge_tcp_beside(struct run *run, const struct flood *raw);
 /* Judges each connection, and sets @whole by the busiest. */
 void judge_sockets(struct connections *all, struct verdict *whole);
 
+/* probe.c: what the load of @run added to its probes' round trips, and where. */
+void judge_probe(struct run *run);
+
 /* compare.c and validate.c: judge each part of a study, and set its verdict. */
 void judge_compare(struct comparison *c, struct run *whole);
 void judge_validate(struct validation *v, struct verdict *whole);

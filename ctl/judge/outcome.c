@@ -135,6 +135,23 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 			dev, COUNT(rx->late));
 }
 
+static void warn_timeline(struct line_array *warnings,
+			  const struct raw_port *port)
+{
+	const char *dev = text_of(has_rx(port) ? port->rx.dev : port->dev);
+	double n = (double)port->outages.n + or_zero(port->outages_omitted);
+
+	if (n)
+		line_add(warnings, "%s had %s outage%s", dev, COUNT(n),
+			 n == 1 ? "" : "s");
+	if (port->intervals.n && !port->outages.known &&
+	    known(port->rx.reordered) && port->end != END_PEER_LOST)
+		line_add(
+			warnings,
+			"%s: the wirerate there is too old to tell when frames were lost",
+			dev);
+}
+
 static int check_end(const struct raw_port *port)
 {
 	if (!ran_its_course(port->end))
@@ -151,6 +168,7 @@ int outcome_of_ends(struct run *run, int err)
 	for_each(port, run->ports) {
 		warn_sender(&run->warnings, port);
 		warn_receiver(&run->warnings, &port->rx);
+		warn_timeline(&run->warnings, port);
 	}
 	if (err)
 		return err;

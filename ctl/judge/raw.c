@@ -61,13 +61,15 @@ static double sent_percent(const struct raw_port *port)
 
 static void describe(struct verdict *v, const struct raw_port *port)
 {
+	const char *verb = port->tx.unsent > 0 ? "offered" : "sent";
+
 	if (known(port->tx.line_percent))
-		verdict_evidence(v, "%s sent %s, %s of its %s line",
-				 text_of(port->dev), PPS(port->tx.pps),
+		verdict_evidence(v, "%s %s %s, %s of its %s line",
+				 text_of(port->dev), verb, PPS(port->tx.pps),
 				 PERCENT(port->tx.line_percent),
 				 BPS(port->link_bps));
 	else
-		verdict_evidence(v, "%s sent %s", text_of(port->dev),
+		verdict_evidence(v, "%s %s %s", text_of(port->dev), verb,
 				 PPS(port->tx.pps));
 }
 
@@ -127,11 +129,13 @@ static double lost_share(const struct raw_port *port)
 	double size = rx->bytes / rx->frames;
 	double arrived = 1 - rx->lost / port->tx.frames;
 
+	if (!has_rx(port))
+		return or_zero(ratio(port->tx.unsent, port->tx.frames));
 	/* Tags may come and go on the way. */
 	if (rx->lost > 0 && fabs(size - port->tx.size_bytes) > 2 * VLAN_TAG &&
 	    sent_a_mix(port))
 		arrived *= wire_bytes(size) / wire_bytes(port->tx.size_bytes);
-	return has_rx(port) ? 1 - arrived : 0;
+	return 1 - arrived;
 }
 
 static void weigh(struct verdict *v, const struct raw_port *port,
@@ -242,16 +246,34 @@ void judge_trial(struct verdict *v, const struct run *trial,
 	v->direction = trial->direction;
 }
 
+/* Frames that had no carrier to leave by are the link's loss, and not the sender's. */
+static struct raw_port as_offered(const struct raw_port *port)
+{
+	double scale = ratio(frames_due(&port->tx), port->tx.frames);
+	struct raw_port view = *port;
+
+	if (scale > 1) {
+		view.tx.frames = frames_due(&port->tx);
+		view.tx.bytes *= scale;
+		view.tx.pps *= scale;
+		view.tx.wire_bps *= scale;
+		view.tx.line_percent *= scale;
+	}
+	return view;
+}
+
 void judge_raw(struct run *run, enum asker asker)
 {
 	const struct verdict *worst = NULL;
 
+	judge_probe(run);
 	for_each(port, run->ports) {
+		struct raw_port offered = as_offered(port);
 		struct verdict *v = &port->verdict;
 
 		if (!has_tx(port))
 			continue;
-		judge_port_of(v, run, port, BLANK(study_log), asker);
+		judge_port_of(v, run, &offered, BLANK(study_log), asker);
 		if (!worst || verdict_is_worse(v, worst) ||
 		    (worst->limit == LIMIT_LINK &&
 		     v->limit == LIMIT_REQUESTED_RATE))

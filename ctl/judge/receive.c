@@ -130,7 +130,7 @@ void blame_half_duplex(struct verdict *v, const char *dev, const char *host)
 
 /* The lost frames, by what became of them. */
 struct losses {
-	double corrupt, damaged, dropped, filtered, silent;
+	double corrupt, damaged, dropped, filtered, in_outages, silent;
 };
 
 static double take(double *left, double most)
@@ -166,6 +166,8 @@ static struct losses sort_losses(const struct rx *rx)
 	l.damaged = take(&l.silent, known(rx->crc_errors) ? rx->crc_errors :
 							    rx->nic.rx_errors);
 	l.dropped = take(&l.silent, rx->frames > 0 ? host_drops(rx) : 0);
+	l.in_outages =
+		take(&l.silent, rx->frames > 0 ? rx->lost_in_outages : 0);
 	l.filtered = take(&l.silent, filtered(rx, l.silent, l.dropped));
 	return l;
 }
@@ -191,6 +193,18 @@ static void claim_unseen(struct passage *p, double cost)
 			 PERCENT(rx->lost_percent), text_of(rx->dev),
 			 paused ? "asked the path to pause" :
 				  "does not count the frames that it drops");
+}
+
+static void blame_outages(struct passage *p, double lost, double cost)
+{
+	struct verdict *v = account_claim(&p->account, LIMIT_LOSS, cost);
+	size_t n = p->port->outages.n;
+
+	verdict_evidence(v, "%s frames were lost in %s outage%s", COUNT(lost),
+			 COUNT((double)n), n == 1 ? "" : "s");
+	verdict_advice(
+		v, FOR_ANY,
+		"see what the logs of both hosts, and of the switches between, have at that time");
 }
 
 static void claim_losses(struct passage *p, double cost)
@@ -223,6 +237,8 @@ static void claim_losses(struct passage *p, double cost)
 			"%s lost %s frames (%s), and its own host dropped %s",
 			text_of(rx->dev), COUNT(rx->lost),
 			PERCENT(rx->lost_percent), COUNT(l.dropped));
+	if (l.in_outages)
+		blame_outages(p, l.in_outages, each * l.in_outages);
 	if (l.filtered) {
 		v = account_claim(a, LIMIT_HOST_SETTINGS, each * l.filtered);
 		verdict_evidence(
@@ -266,6 +282,8 @@ void claim_arrivals(struct passage *p, double loss, double delay)
 			text_of(rx->dev), COUNT(rx->nic.tx_pause));
 	if (delay)
 		claim_delay(p, delay);
-	if (loss)
+	if (loss && !has_rx(p->port))
+		blame_outages(p, p->port->tx.unsent, loss);
+	else if (loss)
 		claim_losses(p, loss);
 }

@@ -77,9 +77,9 @@ static void mark_latency(struct standing *t, const struct validation *v,
 	if (p99 <= mark)
 		return;
 	error_set(
-		"%s, the latency's 99th percentile is %s, and --max-latency allows %s%s",
-		c->subject, NS(p99), NS(mark),
-		host ? "; the test host was at its limit" : "");
+		"%s, the %s's 99th percentile is %s, and --max-latency allows %s%s",
+		c->subject, row->round_trip ? "round trip" : "latency", NS(p99),
+		NS(mark), host ? "; the test host was at its limit" : "");
 	/* The least delay owes nothing to a queue. */
 	check_miss(t, c, host && !(row->latency_ns.min > mark));
 }

@@ -74,6 +74,35 @@ void latency_set(struct latency *latency, const struct wr_hist *hist)
 	latency->jitter = latency->p999 - latency->min;
 }
 
+/* Percentiles do not add up, but that of the whole is no more than the worst. */
+static void merge_latency(struct interval *to, const struct interval *from)
+{
+	const struct latency *b = &from->latency_ns;
+	struct latency *a = &to->latency_ns;
+	double mean = ratio(a->mean * to->received + b->mean * from->received,
+			    to->received + from->received);
+
+	a->mean = known(mean) ? floor(mean) : fmax(a->mean, b->mean);
+	a->min = fmin(a->min, b->min);
+	a->p50 = fmax(a->p50, b->p50);
+	a->p99 = fmax(a->p99, b->p99);
+	a->p999 = fmax(a->p999, b->p999);
+	a->max = fmax(a->max, b->max);
+	a->jitter = a->p999 - a->min;
+}
+
+void interval_merge(struct interval *to, const struct interval *next)
+{
+	merge_latency(to, next);
+	to->seconds += next->seconds;
+	to->sent += next->sent;
+	to->unsent += next->unsent;
+	to->received += next->received;
+	to->lost += next->lost;
+	to->corrupt += next->corrupt;
+	to->crc_errors += next->crc_errors;
+}
+
 const struct line_array *result_warnings(const struct result *result)
 {
 	if (result->report.warnings.n)

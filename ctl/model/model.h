@@ -129,6 +129,15 @@ enum tcp_pattern {
 	PATTERN_UNKNOWN
 };
 
+/* Where a probe waited. */
+enum queue_place {
+	QUEUE_NEAR = NEAR,
+	QUEUE_FAR = FAR,
+	QUEUE_ELSEWHERE,
+	QUEUE_NONE,
+	QUEUE_UNKNOWN
+};
+
 /* Each has a NULL, which is the unknown choice. */
 extern const char *const way_names[], *const limit_names[];
 extern const char *const outcome_names[], *const end_names[];
@@ -177,6 +186,9 @@ struct wr_hist;
 /* An empty histogram leaves it unknown. */
 void latency_set(struct latency *latency, const struct wr_hist *hist);
 
+/* Extends @to by the interval that follows it. */
+void interval_merge(struct interval *to, const struct interval *next);
+
 const struct line_array *result_warnings(const struct result *result);
 /* It is unknown unless the result is of a study. */
 const struct study_log *result_log(const struct result *result);
@@ -189,9 +201,20 @@ static inline bool has_tx(const struct raw_port *port)
 	return known(port->tx.frames);
 }
 
+static inline double frames_due(const struct tx *tx)
+{
+	return tx->frames + or_zero(tx->unsent);
+}
+
 static inline bool has_rx(const struct raw_port *port)
 {
 	return record_known(&port->rx);
+}
+
+static inline bool interval_is_bad(const struct interval *i)
+{
+	return i->lost > 0 || i->unsent > 0 || i->corrupt > 0 ||
+	       i->crc_errors > 0;
 }
 
 /* For the module's word, which a later module may have more of. */

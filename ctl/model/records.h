@@ -32,6 +32,7 @@
 
 #include "model/records/common.h"
 #include "model/records/host.h"
+#include "model/records/time.h"
 #include "model/records/raw.h"
 #include "model/records/tcp.h"
 #include "model/records/study.h"

@@ -16,6 +16,8 @@ static const char *const timing_names[] = { "constant", "poisson", "recorded",
 static const char *const hook_names[] = { "rx_handler", "packet", "xdp", NULL };
 static const char *const bus_names[] = { "pci", "pcie", NULL };
 static const char *const xdp_names[] = { NULL, "try", "on" };
+static const char *const queue_names[] = { "near", "far", "elsewhere", "none",
+					   NULL };
 static const char *const part_names[] = { NULL, "senders", "receivers" };
 
 const char *const limit_names[] = {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "output/render.h"
 #include "output/saved.h"
 
 /* Beyond this, two results are too unlike to read side by side. */
@@ -8,6 +9,7 @@
 static const struct figure {
 	const char *name, *unit;
 	size_t at, rows, size;
+	bool may_be_round_trip; /* which is no match for a time one way */
 } figures[] = {
 #define BY_PORT(list, m) .at = IN_ROW(list, m), .rows = IN_RESULT(list)
 #define BY_SIZE(list, m) \
@@ -20,13 +22,16 @@ static const struct figure {
 	{ "throughput", "pps", BY_SIZE(way[0].throughput, pps) },
 	{ "throughput back", "pps", BY_SIZE(way[1].throughput, pps) },
 	{ "throughput both ways", "pps", BY_SIZE(both_ways, throughput_pps) },
-	{ "latency p99", "ns", BY_SIZE(way[0].latency, latency_ns.p99) },
+	{ "latency p99", "ns", BY_SIZE(way[0].latency, latency_ns.p99),
+	  .may_be_round_trip = true },
 	{ "burst", NULL, BY_SIZE(way[0].back_to_back, frames) },
 	{ "goodput", "b/s", IN_RESULT(run.tcp.goodput_bps) },
 	{ "reverse goodput", "b/s", IN_RESULT(run.tcp.reverse_goodput_bps) },
 	{ "transactions a second", NULL,
 	  IN_RESULT(run.tcp.transactions_per_second) },
 	{ "round trip p99", "ns", IN_RESULT(run.tcp.latency_ns.p99) },
+	{ "loaded probe p99", "ns",
+	  IN_RESULT(run.probe.loaded.latency_ns.p99) },
 	{ "retransmits", NULL, IN_RESULT(run.tcp.retransmits) },
 };
 
@@ -84,6 +89,9 @@ void report_changes(struct report *report)
 	report->changes.known = true;
 	for (const struct figure *f = figures;
 	     f < figures + ARRAY_SIZE(figures); f++) {
+		if (f->may_be_round_trip &&
+		    timed_round_trips(first) != timed_round_trips(second))
+			continue;
 		if (f->rows)
 			add_rows(report, f, &ARRAY_AT(first, f->rows),
 				 &ARRAY_AT(second, f->rows));

@@ -90,6 +90,7 @@ void render_compare(FILE *out, const struct result *result)
 		print_way(out, c, way);
 	fputc('\n', out);
 	print_rfc6349(out, &c->rfc6349);
+	render_probes(out, result);
 	render_conclusion(out, result);
 	render_findings(out, &c->inspection);
 }

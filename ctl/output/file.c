@@ -9,8 +9,7 @@ struct draft {
 	char target[PATH_MAX], path[PATH_MAX + 8];
 };
 
-/* A device or a pipe is written as it is; a rename would replace it. */
-static bool is_special(const char *path)
+bool file_is_special(const char *path)
 {
 	struct stat st;
 
@@ -50,9 +49,9 @@ int file_check(const char *path)
 	struct draft draft;
 	FILE *out;
 
-	if (is_special(path) && !access(path, W_OK))
+	if (file_is_special(path) && !access(path, W_OK))
 		return 0;
-	out = is_special(path) ? NULL : draft_open(&draft, path);
+	out = file_is_special(path) ? NULL : draft_open(&draft, path);
 	if (!out)
 		return refuse("cannot write '%s': %m", path);
 	fclose(out);
@@ -62,7 +61,7 @@ int file_check(const char *path)
 
 int file_write(const char *path, render_fn *render, const struct result *result)
 {
-	bool direct = is_special(path);
+	bool direct = file_is_special(path);
 	struct draft draft;
 	int err = 0;
 	FILE *out;

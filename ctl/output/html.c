@@ -132,6 +132,7 @@ static void put_result(FILE *out, const struct result *result)
 	stream_tables(out, result, table_html);
 	fputs("<div class='plots'>\n", out);
 	render_plots(out, result);
+	render_timeline_plots(out, result);
 	fputs("</div>\n", out);
 	preformatted(out, "Figures", render_result, result);
 	preformatted(out, "Inspection", render_study_ports, result);

@@ -147,6 +147,22 @@ static __printf(1, 2) void show_note(const char *fmt, ...)
 	text_wrap(stderr, 0, 2, text);
 }
 
+/* A run that cannot be saved now goes on, and is tried again at its end. */
+static void save_draft(struct run *run)
+{
+	static bool complained;
+	DEFINE_LOCAL(result, draft);
+
+	record_copy(&draft, output.result);
+	record_move(&draft.run, run);
+	set_text(&draft.error.message,
+		 "the run had not ended when this was saved");
+	if (!file_write(output.save, render_json, &draft) || complained)
+		return;
+	show_note("warning: %s", error_message());
+	complained = true;
+}
+
 const struct observer *output_observer(void)
 {
 	static struct observer observer = { .progress = show_progress,
@@ -155,6 +171,8 @@ const struct observer *output_observer(void)
 	observer.start_at_ns = output.start_at_ns;
 	observer.interval_ns = output.interval_ns;
 	observer.wants_detail = output.json_stream;
+	if (output.save && !file_is_special(output.save))
+		observer.draft = save_draft;
 	return &observer;
 }
 

@@ -10,6 +10,7 @@ struct output {
 	const char *profile, *save, *html;
 	u64 interval_ns;
 	u64 start_at_ns; /* on the wall clock, or 0 */
+	const struct result *result; /* that the command is filling */
 };
 
 extern struct output output;

@@ -94,6 +94,10 @@ static void add_latencies(struct plot *plot, const struct result *result)
 		add_percentiles(plot, text_of(port->rx.dev),
 				&port->rx.latency_ns);
 	add_percentiles(plot, "TCP round trip", &result->run.tcp.latency_ns);
+	add_percentiles(plot, "probe, idle",
+			&result->run.probe.idle.latency_ns);
+	add_percentiles(plot, "probe, under load",
+			&result->run.probe.loaded.latency_ns);
 }
 
 static const struct chart {
@@ -103,6 +107,7 @@ static const struct chart {
 	void (*more)(struct plot *plot, const struct result *result);
 	bool log_x, bars;
 	double x_least, y_least;
+	const char *round_trip_title; /* for when the latencies are such */
 } charts[] = {
 	{ "Throughput by frame size",
 	  "bytes",
@@ -127,6 +132,7 @@ static const struct chart {
 	    CURVE("mean", OUT.latency, size, latency_ns.mean),
 	    CURVE("99th percentile", OUT.latency, size, latency_ns.p99),
 	    CURVE("the same, back", BACK.latency, size, latency_ns.p99) },
+	  .round_trip_title = "Round trip of probes, software-timed",
 	  .log_x = true },
 	{ "Loss by offered rate", "percent of the line", fmt_percent,
 	  .more = add_loss, .y_least = 100, .x_least = 100 },
@@ -186,6 +192,8 @@ void render_plots(FILE *out, const struct result *result)
 		struct plot *plot = must(calloc(1, sizeof(*plot)));
 
 		plot->title = c->title;
+		if (c->round_trip_title && timed_round_trips(result))
+			plot->title = c->round_trip_title;
 		plot->x_label = c->x_label;
 		plot->y_text = c->y_text;
 		plot->log_x = c->log_x;

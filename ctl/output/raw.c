@@ -18,7 +18,11 @@ static void print_heading(FILE *out, const struct raw_port *port)
 					    "speed unknown");
 	if (engine_names[port->engine])
 		text_printf(out, ", %s engine", engine_names[port->engine]);
-	text_printf(out, "), ended by %s\n", text_of(end_names[port->end]));
+	if (port->end)
+		text_printf(out, "), ended by %s\n",
+			    text_of(end_names[port->end]));
+	else
+		fputs("), not ended\n", out);
 }
 
 static void print_rate(FILE *out, const struct tx *tx)
@@ -53,6 +57,9 @@ static void print_tx(FILE *out, const struct raw_port *port)
 
 	text_row(out, "sent", "%s frames of %s bytes in %s", COUNT(tx->frames),
 		 COUNT(tx->size_bytes), SECONDS(tx->seconds));
+	if (tx->unsent > 0)
+		text_row(out, "unsent", "%s frames, for want of a carrier",
+			 COUNT(tx->unsent));
 	print_rate(out, tx);
 	if (port->engine != WIRERATE_ENGINE_INJECT)
 		text_row(out, "NIC count", "%s frames", COUNT(tx->nic_frames));
@@ -65,7 +72,6 @@ static void print_tx(FILE *out, const struct raw_port *port)
 
 static void print_rx(FILE *out, const struct rx *rx)
 {
-	const struct latency *latency = &rx->latency_ns;
 	const struct nic *nic = &rx->nic;
 
 	text_row(out, "received", "%s frames at %s, and %s other ones",
@@ -89,13 +95,9 @@ static void print_rx(FILE *out, const struct rx *rx)
 			COUNT(nic->rx_no_buffer), COUNT(nic->rx_errors),
 			COUNT(nic->rx_dropped), COUNT(nic->tx_pause),
 			COUNT(nic->rx_pause));
-	if (!record_known(latency))
-		return;
-	text_row(out, "latency",
-		 "min %s, p50 %s, p99 %s, p99.9 %s, max %s (software-timed%s)",
-		 NS(latency->min), NS(latency->p50), NS(latency->p99),
-		 NS(latency->p999), NS(latency->max),
-		 rx->hook == HOOK_XDP ? ", sampled" : "");
+	render_latency(out, "latency", &rx->latency_ns,
+		       rx->hook == HOOK_XDP ? " (software-timed, sampled)" :
+					      " (software-timed)");
 }
 
 void render_raw(FILE *out, const struct result *result)
@@ -107,10 +109,12 @@ void render_raw(FILE *out, const struct result *result)
 			print_tx(out, port);
 		if (has_rx(port))
 			print_rx(out, &port->rx);
+		render_timeline(out, &port->timeline);
 	}
 	stream_tables(out, result, table_text);
 	if (array_at(array_at(result->run.ports, 0)->streams, 0)->name)
 		fputc('\n', out);
+	render_probe(out, &result->run.probe);
 	render_conclusion(out, result);
 }
 
@@ -131,5 +135,6 @@ void render_raw_progress(FILE *out, const void *record)
 		if (tx && rx)
 			fprintf(out, "  rx %11s", PPS(port->rx.pps));
 		fputc('\n', out);
+		render_interval(out, port);
 	}
 }

@@ -39,6 +39,23 @@ void render_busiest(FILE *out, const struct load *load);
 void render_socket(FILE *out, const struct socket_stats *s, bool sends,
 		   bool receives);
 
+/* latency.c: a row that ends in @remark; a run's probes; those of compare. */
+void render_latency(FILE *out, const char *label, const struct latency *latency,
+		    const char *remark);
+void render_probe(FILE *out, const struct probe *probe);
+render_fn render_probes;
+
+/* timeline.c: the second line of a live report; when things went wrong; plots. */
+void render_interval(FILE *out, const struct port_progress *port);
+void render_timeline(FILE *out, const struct timeline *timeline);
+render_fn render_timeline_plots;
+
+static inline bool timed_round_trips(const struct result *result)
+{
+	return array_at(result->validate.way[WAY_FORWARD].latency, 0)
+		->round_trip;
+}
+
 /* What is left of a sum may be only its rounding. */
 static inline double unexplained_to_show(const struct verdict *v)
 {

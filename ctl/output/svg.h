@@ -6,7 +6,7 @@
 #include "output/text.h"
 
 #define PLOT_CURVES_MAX 8
-#define PLOT_POINTS_MAX 1024
+#define PLOT_POINTS_MAX 2048
 
 struct curve {
 	struct fmt name;

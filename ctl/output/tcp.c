@@ -199,8 +199,6 @@ static void print_goodput(FILE *out, const struct tcp_result *tcp)
 
 static void print_totals(FILE *out, const struct tcp_result *tcp)
 {
-	const struct latency *latency = &tcp->latency_ns;
-
 	text_printf(out, "%s with %s: %s flow%s, %s messages, %s\n",
 		    text_of(pattern_names[tcp->pattern]), text_of(tcp->remote),
 		    COUNT((double)tcp->settings.flows),
@@ -210,11 +208,7 @@ static void print_totals(FILE *out, const struct tcp_result *tcp)
 	if (known(tcp->transactions))
 		text_row(out, "round trips", "%s transactions a second",
 			 COUNT(tcp->transactions_per_second));
-	if (record_known(latency))
-		text_row(out, "latency",
-			 "min %s, p50 %s, p99 %s, p99.9 %s, max %s",
-			 NS(latency->min), NS(latency->p50), NS(latency->p99),
-			 NS(latency->p999), NS(latency->max));
+	render_latency(out, "latency", &tcp->latency_ns, "");
 	print_goodput(out, tcp);
 	if (text_is(tcp->counted_by, "acks"))
 		text_row(out, "", "by its ACKs, as the far end gave no count");
@@ -238,6 +232,9 @@ void render_tcp(FILE *out, const struct result *result)
 		fputs("\nThe fastest point:\n", out);
 	}
 	print_totals(out, tcp);
+	if (record_known(&result->run.probe))
+		fputc('\n', out);
+	render_probe(out, &result->run.probe);
 	print_end(out, tcp, NEAR);
 	print_end(out, tcp, FAR);
 	print_flows(out, tcp);

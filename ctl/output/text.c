@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include "output/text.h"
 
 #define ROW_INDENT 14
@@ -34,10 +36,24 @@ int text_printf(FILE *out, const char *fmt, ...)
 	return (int)len;
 }
 
+/* A time stays on one line with its unit. */
+static size_t word_len(const char *text)
+{
+	size_t len = strcspn(text, " "), unit;
+
+	if (!len || !text[len] || !isdigit((u8)text[len - 1]))
+		return len;
+	unit = strcspn(text + len + 1, " ,;:.)");
+	if (!unit || unit > 2 || text[len + unit] != 's' ||
+	    !strchr("nums", text[len + 1]))
+		return len;
+	return len + 1 + strcspn(text + len + 1, " ");
+}
+
 void text_wrap(FILE *out, int column, int indent, const char *text)
 {
 	for (bool first = true; *text; first = false) {
-		size_t len = strcspn(text, " ");
+		size_t len = word_len(text);
 
 		if (!first && column + 1 + len > TEXT_WIDTH)
 			column = fprintf(out, "\n%*s", indent, "") - 1;

@@ -37,6 +37,7 @@ static const struct section_of_tests {
 	size_t rows[2];
 	struct column columns[COLUMNS_MAX];
 	const char *(*remark)(const void *row);
+	const char *round_trip_title; /* for when the latencies are such */
 } tests[] = {
 	{ "Throughput: the highest rate that passes",
 	  EACH_WAY(throughput),
@@ -84,7 +85,9 @@ static const struct section_of_tests {
 	    { "mean", OF(latency, latency_ns.mean), AS_TIME },
 	    { "p99", OF(latency, latency_ns.p99), AS_TIME },
 	    { "max", OF(latency, latency_ns.max), AS_TIME },
-	    { "jitter", OF(latency, latency_ns.jitter), AS_TIME } } },
+	    { "jitter", OF(latency, latency_ns.jitter), AS_TIME } },
+	  .round_trip_title =
+		  "Latency at the throughput: the round trip of probes, software-timed" },
 	{ "Loss by rate",
 	  EACH_WAY(loss),
 	  { { "bytes", OF(loss, size) },
@@ -136,6 +139,8 @@ void validate_tables(FILE *out, const struct result *result, table_fn *put)
 		struct table table = { test->title, test->columns,
 				       test->remark };
 
+		if (test->round_trip_title && timed_round_trips(result))
+			table.title = test->round_trip_title;
 		for (enum way way = 0;
 		     was_run(v, test) && way < WAY_BOTH && test->rows[way];
 		     way++)

@@ -16,6 +16,8 @@ static struct {
 	struct cpu_claims claims;
 	struct watch watch;
 	unsigned int nr_senders, nr_receivers, nr_workers;
+	bool keep_going;
+	u64 polled_ns; /* when the latest poll began, if it is for the timeline */
 	size_t nr_frames, nr_bytes; /* of all the senders' sets */
 	struct sender *sender[WIRERATE_MAX_STREAMS];
 	struct receiver receiver[WIRERATE_MAX_RECEIVERS];
@@ -195,7 +197,8 @@ static int on_arm(const struct session *s, const void *request, void *reply)
 		err = port_ready(&agent_ports.port[i], LINK_WAIT_NS);
 	if (!err)
 		err = module_run_new(&run.module, in->time_ns, run.nr_frames,
-				     run.nr_bytes);
+				     run.nr_bytes, in->keep_going);
+	run.keep_going = in->keep_going;
 	for (unsigned int i = 0; !err && i < run.nr_senders; i++)
 		err = sender_add(run.sender[i], &run.module);
 	for (unsigned int i = 0; !err && i < run.nr_receivers; i++)
@@ -295,6 +298,14 @@ static void take_stream(const struct stream_state *s, void *reply)
 		w->starved_ns = (double)s->starved_ns;
 	w->slipped_ns = (double)s->slipped_ns;
 	w->pool_bytes = (double)s->pool_bytes;
+	if (run.keep_going)
+		w->unsent = (double)s->unsent;
+	if (run.polled_ns && s->sender < run.nr_senders) {
+		u64 *told_ns = &run.sender[s->sender]->carrier_told_ns;
+
+		*told_ns = look_at_carrier(&s->carrier, *told_ns, run.polled_ns,
+					   &w->gaps);
+	}
 }
 
 static void take_track(u32 receiver, const struct wr_track *track, void *arg)
@@ -323,6 +334,21 @@ static void describe_workers(struct sender_state *state,
 	}
 }
 
+static void report_receiver(struct receiver *r, const struct run_request *in,
+			    struct poll_reply *out)
+{
+	struct receiver_counts *counts = array_add(&out->receivers);
+
+	receiver_report(r, counts);
+	if (in->gaps)
+		receiver_look(r, counts, run.polled_ns, in->interval,
+			      out->state == WIRERATE_STATE_ENDED);
+	if (in->interval)
+		counts->crc_errors =
+			watch_crc_errors(&run.watch, r->port.ifindex);
+	arrivals_free(&r->arrivals);
+}
+
 /* The state is read first, so that the counts of an ended run are final. */
 static int on_poll(const struct session *s, const void *request, void *reply)
 {
@@ -334,6 +360,7 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 	module_events_clear(m);
 	if (!err)
 		err = module_runs(m, m->run, take_run, out);
+	run.polled_ns = in->gaps ? now_ns() : 0;
 	if (!err && run.nr_senders && out->state > WIRERATE_STATE_SENDING)
 		watch_sending_ended(&run.watch);
 	if (!err)
@@ -341,9 +368,10 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 	if (!err && run.nr_receivers)
 		err = module_receivers(m, m->run, take_receiver, NULL);
 	if (!err && run.nr_receivers)
-		err = module_tracks(m, m->run, in->final, take_track, NULL);
+		err = module_tracks(m, m->run, in->final || in->interval,
+				    in->gaps, take_track, NULL);
 	for (unsigned int i = 0; i < run.nr_receivers; i++)
-		receiver_report(&run.receiver[i], array_add(&out->receivers));
+		report_receiver(&run.receiver[i], in, out);
 	if (err || !in->final)
 		return err;
 	watch_report(&run.watch, out);

@@ -8,19 +8,6 @@
 
 #define LAP 0x1p32
 
-struct track_counts {
-	u64 frames, bytes, duplicates, reordered, late, unchecked;
-	u64 first_ns, last_ns;
-};
-
-struct arrival {
-	u32 stream, queue;
-	double growth;
-	struct track_counts counts;
-	s64 lowest, highest;
-	struct wr_hist *latency; /* NULL without samples */
-};
-
 /* The rise of the least delay from one window to another, in ns; NAN if one is empty. */
 static double rise(const struct wr_trend *t, int from, int to)
 {
@@ -76,7 +63,9 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 			    t->unchecked, t->first_ns, t->last_ns },
 		.lowest = (s64)t->seq.lowest,
 		.highest = (s64)t->seq.highest,
+		.history = must(malloc(sizeof(*to->history))),
 	};
+	*to->history = t->history;
 	if (t->latency.count) {
 		to->latency = must(malloc(sizeof(*to->latency)));
 		*to->latency = t->latency;
@@ -85,8 +74,10 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 
 void arrivals_free(struct arrivals *a)
 {
-	for (size_t i = 0; i < a->n; i++)
+	for (size_t i = 0; i < a->n; i++) {
+		free(a->track[i].history);
 		free(a->track[i].latency);
+	}
 	free(a->track);
 	*a = (struct arrivals){};
 }
@@ -118,7 +109,7 @@ static void counts_add(struct track_counts *to, const struct track_counts *from)
  * Each track counts the laps of the 32-bit number from its own first frame. So
  * a later one is moved to the lap that the stream had reached at that time.
  */
-static void stream_add(struct arrival *stream, const struct arrival *track)
+static void stream_add(struct arrival *stream, struct arrival *track)
 {
 	const struct track_counts *c = &stream->counts;
 	double part = ratio((double)(track->counts.first_ns - c->first_ns),
@@ -128,13 +119,22 @@ static void stream_add(struct arrival *stream, const struct arrival *track)
 		fmin(part, 1) * (double)(stream->highest - stream->lowest);
 	s64 shift = (s64)(round((reached - (double)track->lowest) / LAP) * LAP);
 
+	track->shift = shift;
 	stream->lowest = MIN(stream->lowest, track->lowest + shift);
 	stream->highest = MAX(stream->highest, track->highest + shift);
 	counts_add(&stream->counts, &track->counts);
 }
 
+size_t arrivals_sum(struct arrivals *a, size_t i, struct arrival *stream)
+{
+	*stream = a->track[i];
+	while (++i < a->n && a->track[i].stream == stream->stream)
+		stream_add(stream, &a->track[i]);
+	return i;
+}
+
 /* A duplicate from beyond the window passes for a frame, and can hide loss. */
-static double stream_lost(const struct arrival *s)
+double arrivals_lost(const struct arrival *s)
 {
 	s64 unique = (s64)(s->counts.frames - s->counts.duplicates);
 	s64 lost = s->highest - s->lowest + 1 - unique;
@@ -165,7 +165,7 @@ static void set_stream(struct rx_stream *o, const struct arrival *s)
 	if (stamped)
 		set_text(&o->stamp,
 			 s->stream == WR_STREAM_PKTGEN ? "pktgen" : "wirerate");
-	set_counts(&o->counts, &s->counts, stream_lost(s), stamped);
+	set_counts(&o->counts, &s->counts, arrivals_lost(s), stamped);
 }
 
 /* The time runs from the first frame to the last, so it spans one frame less. */
@@ -212,17 +212,15 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx)
 
 	if (a->n)
 		qsort(a->track, a->n, sizeof(*a->track), by_stream_and_time);
-	for (size_t i = 0, end; i < a->n; i = end) {
-		struct arrival stream = a->track[i];
+	for (size_t i = 0; i < a->n;) {
+		struct arrival stream;
 
-		for (end = i + 1;
-		     end < a->n && a->track[end].stream == stream.stream; end++)
-			stream_add(&stream, &a->track[end]);
+		i = arrivals_sum(a, i, &stream);
 		if (stream.stream - first >= ids)
 			continue;
 		set_stream(array_add(&rx->streams), &stream);
 		counts_add(&total, &stream.counts);
-		lost += stream_lost(&stream);
+		lost += arrivals_lost(&stream);
 		stamped &= stream.stream != WR_STREAM_UNSTAMPED;
 	}
 	set_counts(&rx->counts, &total, total.frames ? lost : NAN, stamped);

@@ -7,6 +7,21 @@
 
 #include "model/model.h"
 
+struct track_counts {
+	u64 frames, bytes, duplicates, reordered, late, unchecked;
+	u64 first_ns, last_ns;
+};
+
+struct arrival {
+	u32 stream, queue;
+	double growth;
+	struct track_counts counts;
+	s64 lowest, highest;
+	s64 shift; /* from its own laps to the stream's, once that is summed */
+	struct wr_history *history;
+	struct wr_hist *latency; /* NULL without samples */
+};
+
 struct arrivals {
 	size_t n;
 	struct arrival *track;
@@ -26,5 +41,13 @@ void arrivals_free(struct arrivals *a);
  * between the lowest and highest numbers seen; a sender's count knows better.
  */
 void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx);
+
+/*
+ * That also sorts the tracks. Then this sums those of the stream that begins at
+ * @i, and returns where the next begins.
+ */
+size_t arrivals_sum(struct arrivals *a, size_t i, struct arrival *stream);
+/* What is missing between such a sum's lowest and highest numbers. */
+double arrivals_lost(const struct arrival *stream);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a job through its steps, on all its hosts together. */
 #include "agent/gateway.h"
-#include "raw/plan.h"
+#include "raw/progress.h"
 
 /* For a learning frame to reach the switch, and the filters to open. */
 #define LEARN_NS (20 * NSEC_PER_MSEC)
@@ -10,6 +10,8 @@
 #define SETTLE_NS (20 * NSEC_PER_MSEC)
 /* A bridge may forget an address after as little as 10 s (IEEE 802.1D). */
 #define RELEARN_NS (5 * NSEC_PER_SEC)
+/* The module keeps only the latest outages, so it is asked at least this often. */
+#define GAPS_NS (5 * NSEC_PER_SEC)
 /* Some drivers, such as bnxt, fetch the adapter's counters once a second. */
 #define COUNTERS_NS (1200 * NSEC_PER_MSEC)
 
@@ -19,8 +21,8 @@ struct raw_run {
 	struct run *run;
 	struct error first; /* failure of a host; the others carry on */
 	u64 learn_ns; /* when to send the learning frames again */
-	struct run reported; /* the figures at the last report */
-	double reported_seconds;
+	struct progress progress;
+	bool looked; /* the latest poll ended an interval */
 	bool ended_unstarted, stopped;
 	bool stuck; /* a host that still answers cannot be polled or stopped */
 };
@@ -40,21 +42,35 @@ static int call_all(struct raw_run *r, int op,
 	return error_resume(&r->first);
 }
 
+enum poll {
+	POLL_COUNTS,
+	POLL_INTERVAL,
+	POLL_FINAL
+};
+
 /* A host that fails to answer keeps its last counts. */
-static void poll_all(struct raw_run *r, bool final)
+static void poll_all(struct raw_run *r, enum poll kind)
 {
 	DEFINE_LOCAL(run_request, request);
 	DEFINE_LOCAL(poll_reply, reply);
 
-	request.final = final;
+	request.final = kind == POLL_FINAL;
+	request.gaps = r->progress.ledger;
+	request.interval = kind == POLL_INTERVAL;
+	r->looked = request.interval;
 	for_each_host(h, r) {
+		double seconds = progress_now(&r->progress);
 		int err = host_call(h->host, &raw_ops[RAW_POLL], &request,
 				    &reply);
 
 		error_keep(&r->first, err);
 		r->stuck |= err && !host_lost(h->host);
-		if (!err)
-			record_move(&h->poll, &reply);
+		if (err)
+			continue;
+		record_move(&h->poll, &reply);
+		h->polled_seconds = seconds;
+		if (request.gaps)
+			progress_take(&r->progress, h);
 	}
 }
 
@@ -102,6 +118,7 @@ static int raw_prepare(struct measurement *m)
 	if (err)
 		return err;
 	request.time_ns = m->time_ns;
+	request.keep_going = r->plan.job->keep_going;
 	return call_all(r, RAW_ARM, &request);
 }
 
@@ -110,7 +127,7 @@ static int raw_stand_by(struct measurement *m)
 {
 	struct raw_run *r = (struct raw_run *)m;
 
-	poll_all(r, false);
+	poll_all(r, POLL_COUNTS);
 	r->ended_unstarted = any_ended(r, WIRERATE_END_NONE);
 	m->done = r->ended_unstarted;
 	return m->done ? call_all(r, RAW_STOP, NULL) : error_resume(&r->first);
@@ -136,6 +153,8 @@ static int raw_start(struct measurement *m)
 	call_all(r, RAW_START, NULL);
 	r->run->start_unix_ns = r->run->start_unix_ns ?:
 							clock_ns(CLOCK_REALTIME);
+	if (m->reports)
+		progress_begin(&r->progress, &r->plan);
 	r->learn_ns = counts_its_own(r) ? now_ns() + RELEARN_NS : FOREVER;
 	m->fd = raw_events_fd();
 	if (!r->ended_unstarted && only_listens(r))
@@ -177,22 +196,24 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 	struct raw_run *r = (struct raw_run *)m;
 	DEFINE_LOCAL(run_request, again);
 
-	poll_all(r, false);
+	poll_all(r, report_due ? POLL_INTERVAL : POLL_COUNTS);
 	if (is_going(r) && !r->stopped &&
 	    (stop || r->first.err || any_ended(r, WIRERATE_END_NONE))) {
 		stop_senders(r);
-		poll_all(r, false);
+		poll_all(r, POLL_COUNTS);
 	}
 	m->done = !is_going(r);
-	if (m->done)
+	if (m->done) {
+		r->progress.end = progress_now(&r->progress);
 		return error_resume(&r->first);
+	}
 
 	if (now_ns() >= r->learn_ns) {
 		again.again = true;
 		call_all(r, RAW_LEARN, &again);
 		r->learn_ns = now_ns() + RELEARN_NS;
 	}
-	m->wake_ns = r->learn_ns;
+	m->wake_ns = MIN(r->learn_ns, now_ns() + GAPS_NS);
 	for_each_host(h, r)
 		if (h->host->peer)
 			m->wake_ns = MIN(m->wake_ns, now_ns() + FAR_POLL_NS);
@@ -201,21 +222,14 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 	return 0;
 }
 
-/* The module's own clock goes with its counts. */
 static int raw_report(struct measurement *m, u64 elapsed_ns)
 {
 	struct raw_run *r = (struct raw_run *)m;
-	DEFINE_LOCAL(raw_progress, progress);
-	DEFINE_LOCAL(run, now);
 
-	plan_summarize(&r->plan, &now.ports);
-	progress.start_seconds = r->reported_seconds;
-	progress.end_seconds = r->plan.host->poll.elapsed_ns / NSEC_PER_SEC;
-	progress_between(&progress, &r->reported, &now);
-	m->observer->progress(&progress, fmax(measurement_share(m, elapsed_ns),
-					      progress_by_count(&now)));
-	r->reported_seconds = progress.end_seconds;
-	record_move(&r->reported, &now);
+	if (!r->looked)
+		poll_all(r, POLL_INTERVAL);
+	progress_report(&r->progress, m->observer, r->run,
+			measurement_share(m, elapsed_ns));
 	return 0;
 }
 
@@ -261,7 +275,7 @@ static void linger(struct raw_run *r)
 		wait_until(now_ns() +
 				   MAX(SETTLE_NS, (now_ns() - quiet_since) / 4),
 			   -1);
-		poll_all(r, false);
+		poll_all(r, POLL_COUNTS);
 		frames = count_arrivals(r, &missing);
 		if (frames != before)
 			quiet_since = now_ns();
@@ -279,9 +293,9 @@ static void stop_receivers(struct raw_run *r)
 		return;
 	request.part = WIRERATE_PART_RECEIVERS;
 	call_all(r, RAW_STOP, &request);
-	for (poll_all(r, false);
+	for (poll_all(r, POLL_COUNTS);
 	     !r->first.err && any_in_state(r, WIRERATE_STATE_LISTENING);
-	     poll_all(r, false))
+	     poll_all(r, POLL_COUNTS))
 		wait_until(now_ns() + SETTLE_NS, raw_events_fd());
 }
 
@@ -309,7 +323,7 @@ static void take_figures(struct raw_run *r)
 	u64 deadline = now_ns() + COUNTERS_NS;
 
 	for (;;) {
-		poll_all(r, true);
+		poll_all(r, POLL_FINAL);
 		array_clear(&r->run->ports);
 		plan_summarize(&r->plan, &r->run->ports);
 		if (r->first.err || interrupted() || now_ns() >= deadline ||
@@ -358,10 +372,14 @@ static int raw_finish(struct measurement *m, int err)
 		for_each(port, r->run->ports)
 			port->end = true_end(r, port);
 	}
+	if (r->progress.ledger) {
+		poll_all(r, POLL_INTERVAL);
+		progress_close(&r->progress, m->observer, r->run);
+	}
 	outcome = r->first;
 	call_all(r, RAW_RESET, NULL);
+	progress_free(&r->progress);
 	plan_free(&r->plan);
-	record_clear(&r->reported);
 	return error_resume(&outcome);
 }
 
@@ -383,7 +401,6 @@ struct measurement *raw_measurement(const struct raw_job *job, struct run *run)
 	r->m.reports = job->reports;
 	r->plan.job = job;
 	r->run = run;
-	r->reported = UNKNOWN(run);
 	return &r->m;
 }
 

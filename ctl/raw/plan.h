@@ -10,6 +10,7 @@
 struct participant {
 	struct host *host;
 	struct poll_reply poll; /* its latest answer */
+	double polled_seconds; /* when that was asked for, since the start */
 };
 
 struct planned_end {
@@ -56,11 +57,5 @@ void plan_free(struct plan *plan);
 
 /* summary.c: the figures, from the hosts' latest polls. */
 void plan_summarize(const struct plan *plan, struct raw_port_array *ports);
-
-/* progress.c: what the ports gained on @before, which is empty at the start. */
-void progress_between(struct raw_progress *progress, const struct run *before,
-		      const struct run *now);
-/* The share of the slowest counted stream that is sent; NAN if any is endless. */
-double progress_by_count(const struct run *now);
 
 #endif

@@ -28,7 +28,10 @@ struct raw_job {
 	u64 wait_ns; /* for stragglers, since the last arrival */
 	u64 learn_ns; /* from the learning frames to the start; 0 for briefly */
 	enum xdp_recv xdp_recv;
-	bool reports;
+	bool reports; /* of progress; and the result gets a timeline */
+	bool keep_going; /* when a port loses its carrier */
+	bool probe; /* along the first direction's link */
+	double probe_bps; /* what the path carries, if that is less than the link; or 0 */
 	bool smooth; /* a late sender gives up its schedule rather than burst */
 	bool check_all; /* XDP verifies every frame, however long */
 };
@@ -40,6 +43,9 @@ int raw_check(const struct raw_job *job);
  * only if a host did; how the run ended is for outcome_of_ends() to judge.
  */
 struct measurement *raw_measurement(const struct raw_job *job, struct run *run);
+/* probe.c: measures that, and the probes beside it if the job has them. */
+int raw_measure(const struct raw_job *job, struct run *run,
+		const struct observer *observer);
 
 /*
  * Sets a port's filters, and with @xdp attaches our program, for many runs: a

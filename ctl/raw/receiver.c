@@ -87,6 +87,7 @@ int receiver_add(struct receiver *r, struct module *module)
 	if (err)
 		return error_prefix(err, "%s", r->port.name);
 	r->checks = r->xdp || !module->basic;
+	r->remembers = !module->basic;
 	if (r->xdp)
 		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
 	return receiver_accept_all(&r->port, &r->socket);
@@ -161,7 +162,37 @@ void receiver_report(struct receiver *r, struct receiver_counts *o)
 	o->end = end_of(r->state.end);
 	o->corrupt = r->checks ? (double)corrupt : NAN;
 	o->untracked = (double)r->state.untracked;
-	arrivals_free(&r->arrivals);
+}
+
+void receiver_look(struct receiver *r, struct receiver_counts *o, u64 now_ns,
+		   bool interval, bool ended)
+{
+	u64 carrier_told_ns = r->carrier_told_ns;
+
+	if (!r->seen)
+		r->seen = must(calloc(r->plan.groups.n + 1, sizeof(*r->seen)));
+	viewpoint_move(&r->view, &r->arrivals, now_ns, ended);
+	for_each(group, r->plan.groups) {
+		struct look *look = array_add(&o->looks);
+
+		if (group->part)
+			continue;
+		if (interval)
+			look_at_latency(&r->arrivals, group,
+					&r->seen[o->looks.n - 1],
+					&look->latency_ns);
+		r->carrier_told_ns = look_at_carrier(&r->state.carrier,
+						     carrier_told_ns, now_ns,
+						     &look->gaps);
+		/* Frames that are counted by their address have no numbers. */
+		if (!r->remembers || group->first == WR_STREAM_UNSTAMPED ||
+		    (r->plan.last_mac && group->ids == UINT32_MAX))
+			continue;
+		look_for_gaps(&r->arrivals, group, &r->view, &look->gaps);
+		if (interval)
+			look_at_streams(&r->arrivals, group, &r->view,
+					&look->streams);
+	}
 }
 
 void receiver_free(struct receiver *r)
@@ -170,4 +201,5 @@ void receiver_free(struct receiver *r)
 		close(r->socket);
 	arrivals_free(&r->arrivals);
 	record_clear(&r->plan);
+	free(r->seen);
 }

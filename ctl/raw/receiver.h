@@ -5,7 +5,7 @@
 
 #include "sys/port.h"
 #include "sys/module.h"
-#include "raw/arrivals.h"
+#include "raw/look.h"
 
 struct receiver {
 	struct port port;
@@ -18,6 +18,12 @@ struct receiver {
 	struct receiver_state state;
 	struct arrivals arrivals;
 	u64 other_before;
+
+	/* For the timeline. */
+	bool remembers; /* its tracks have a history */
+	struct viewpoint view;
+	u64 carrier_told_ns;
+	struct wr_hist *seen; /* each group's latency until the last interval */
 };
 
 int receiver_attach(struct receiver *r);
@@ -25,6 +31,9 @@ int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, so that a switch knows where it is. */
 int receiver_announce(const struct receiver *r, bool again);
 void receiver_report(struct receiver *r, struct receiver_counts *counts);
+/* Adds the timeline's part to that, of tracks that were read after @now_ns. */
+void receiver_look(struct receiver *r, struct receiver_counts *counts,
+		   u64 now_ns, bool interval, bool ended);
 void receiver_free(struct receiver *r);
 /* Makes @port promiscuous until @fd is closed, which is set even on failure. */
 int receiver_accept_all(const struct port *port, int *fd);

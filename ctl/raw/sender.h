@@ -12,6 +12,7 @@ struct sender {
 	struct sender_request request;
 	struct traffic traffic; /* as it was asked for */
 	const struct sender *previous; /* in the run, or NULL */
+	u64 carrier_told_ns; /* for look_at_carrier() */
 };
 
 /* Plans for @sender->port. Call sender_free() also on failure. */

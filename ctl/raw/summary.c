@@ -13,7 +13,7 @@
 
 /* Sums over some of a direction's workers. */
 struct tx_tally {
-	double frames, bytes, dropped, busy, held, slipped_ns;
+	double frames, bytes, dropped, busy, held, slipped_ns, unsent;
 	u64 first_ns, last_ns;
 	double slot_seconds; /* until the last frame's slot ends */
 	int end;
@@ -53,6 +53,7 @@ static void tally_add(struct tx_tally *to, const struct tx_tally *from)
 	to->dropped += from->dropped;
 	to->busy += from->busy;
 	to->held += from->held;
+	to->unsent += from->unsent;
 	if (end_rank(from->end) > end_rank(to->end))
 		to->end = from->end;
 }
@@ -71,6 +72,7 @@ static struct tx_tally tally_stream(const struct plan *p,
 			.dropped = w->dropped,
 			.busy = w->busy,
 			.held = w->held,
+			.unsent = w->unsent,
 			.slipped_ns = w->slipped_ns,
 			.first_ns = w->first_ns,
 			.last_ns = w->last_ns,
@@ -85,6 +87,8 @@ static struct tx_tally tally_stream(const struct plan *p,
 		t.slot_seconds = t.frames / asked->pps;
 	else if (t.end == WIRERATE_END_TIME)
 		t.slot_seconds = (double)p->job->time_ns / NSEC_PER_SEC;
+	if (asked->timing == WIRERATE_TIMING_CONSTANT && t.unsent > 0)
+		t.slot_seconds *= 1 + ratio(t.unsent, t.frames);
 	return t;
 }
 
@@ -119,6 +123,7 @@ static void set_tx(struct tx *tx, const struct tx_tally *t,
 	tx->dropped = t->dropped;
 	tx->busy = t->busy;
 	tx->held = t->held;
+	tx->unsent = t->unsent;
 	tx->slipped_seconds = t->slipped_ns / NSEC_PER_SEC;
 }
 
@@ -144,6 +149,7 @@ static void add_workers(struct raw_port *port, const struct direction *d,
 		o->queue = w->queue;
 		o->hardware_queue = w->hardware_queue;
 		o->frames = w->frames;
+		o->unsent = w->unsent;
 		if (s->first < WR_STREAM_IDS)
 			o->stream = (double)(s->first +
 					     index_of(w, state->workers));
@@ -193,7 +199,8 @@ static void set_stream_losses(struct raw_port *port, bool counted)
 			found->id = w->stream;
 			found->frames = 0;
 		}
-		set_loss(&found->counts, w->frames, counted);
+		set_loss(&found->counts, w->frames + or_zero(w->unsent),
+			 counted);
 	}
 }
 
@@ -252,7 +259,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	rx->untracked = receiver->untracked;
 	rx->corrupt = receiver->corrupt;
 	rx->nic = *nic_of(&d->to);
-	rx->crc_errors = rx->nic.rx_crc_errors;
+	rx->crc_errors = fmax(rx->nic.rx_crc_errors, receiver->crc_errors);
 	rx->busiest_core_seconds = at->poll.busiest_core_seconds;
 	for_each(seconds, at->poll.interrupt_seconds)
 		rx->busiest_interrupt_seconds =
@@ -261,7 +268,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 		set_lone_loss(rx, is_counted(p, d));
 		return;
 	}
-	set_loss(&rx->counts, port->tx.frames, is_counted(p, d));
+	set_loss(&rx->counts, frames_due(&port->tx), is_counted(p, d));
 	set_stream_losses(port, is_counted(p, d));
 	set_arrival_rate(rx, &port->tx, d->link_bps);
 	/* A corrupt frame's stream is unknown, so of several it goes to any that lost one. */
@@ -285,6 +292,9 @@ static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 
 	if (isnan(share) && even)
 		return NAN;
+	/* Frames that had no carrier to leave by were on time all the same. */
+	if (tx->unsent > 0)
+		share *= frames_due(tx) / tx->frames;
 	if (asked->timing == WIRERATE_TIMING_POISSON)
 		share *= 1 + 4 / sqrt(tx->frames);
 	behind = fmax(tx->seconds * (1 - share), tx->seconds - asked->seconds);
@@ -318,7 +328,8 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 		s->tx.behind_seconds = seconds_behind(s, p->job->time_ns);
 		if (d->to.at && s->name) {
 			set_rx(&s->rx, d, d->group + 1 + i);
-			set_loss(&s->rx.counts, t.frames, is_counted(p, d));
+			set_loss(&s->rx.counts, frames_due(&s->tx),
+				 is_counted(p, d));
 			set_arrival_rate(&s->rx, &s->tx, d->link_bps);
 		}
 		add_workers(port, d, planned);

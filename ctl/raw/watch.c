@@ -38,6 +38,16 @@ void watch_sending_ended(struct watch *w)
 	w->sent_ns = now_ns();
 }
 
+double watch_crc_errors(const struct watch *w, int ifindex)
+{
+	for (unsigned int i = 0; w->since_ns && i < agent_ports.n; i++)
+		if (agent_ports.port[i].ifindex == ifindex)
+			return port_counters_since(&agent_ports.port[i],
+						   &w->port[i].counters)
+				.rx_crc_errors;
+	return NAN;
+}
+
 static void report_port(struct nic *nic, const struct port_watch *w,
 			struct port *port)
 {

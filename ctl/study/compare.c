@@ -31,6 +31,7 @@ struct comparing {
 	struct study study;
 	const struct compare_options *options;
 	struct comparison *result;
+	struct prober *prober;
 	size_t nr_raw, nr_tcp, done;
 };
 
@@ -99,8 +100,9 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 		test.time_ns = MIN(test.time_ns / 3, NSEC_PER_SEC);
 	else
 		test.warmup_ns = MIN(test.time_ns / 3, 2 * NSEC_PER_SEC);
-	err = measure(tcp_measurement(client, &test, 0, &run),
-		      c->study.observer);
+	err = measure_probed(tcp_measurement(client, &test, 0, &run),
+			     step->pattern == PATTERN_RR ? NULL : c->prober,
+			     &run, c->study.observer);
 	lines_merge(&whole->warnings, &run.warnings);
 	/* Heavy loss can stall TCP for a whole run, and that is a figure too. */
 	if (err && !(run.tcp.bytes == 0 && !interrupted() &&
@@ -142,8 +144,11 @@ static int run_tcp(struct comparing *c)
 	warn_of_contents(c);
 	if (!err)
 		err = tcp_open(&c->study.link, &options, &client);
+	if (!err)
+		err = tcp_prober(client, 0, c->study.whole, &c->prober);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
+	prober_close(c->prober);
 	tcp_close(client);
 	err = routed_connection(&c->study.link, err);
 	if (err && c->study.one_way && !interrupted() &&
@@ -181,6 +186,7 @@ int study_compare(const struct compare_options *o,
 	/* Raw frames would put up with a link that TCP refuses after the floods. */
 	if (tcp_check(&o->link, &o->tcp, &(struct tcp_test)TCP_TEST_DEFAULTS))
 		return ERR_REFUSED;
+	result->run.probed = true;
 	err = study_open(&c.study, &o->link);
 	if (!err)
 		err = run_raw(&c);

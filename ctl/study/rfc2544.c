@@ -189,37 +189,64 @@ static void latency_combine(struct latency *all, const struct latency *each,
 	}
 }
 
+static struct latency timed_by(const struct series *s, int trial)
+{
+	const struct run *run = array_at(s->study->log->trials, trial);
+
+	return run->probed ? run->probe.loaded.latency_ns :
+			     array_at(run->ports, 0)->rx.latency_ns;
+}
+
+/* A path or a far end that answers no probe is not asked again. */
+static int latency_trial(struct rfc2544 *r, struct series *s,
+			 const struct trial *t, bool probe, int *id)
+{
+	struct raw_job *job = &s->study->job;
+	struct trial_result done = { .id = NO_TRIAL };
+	const struct probe_phase *idle;
+	int err;
+
+	job->probe = probe;
+	job->probe_bps = wire_bits(t->pps, s->size * t->pps);
+	err = series_trial(s, t, &done);
+	job->probe = false;
+	idle = &array_at(s->study->log->trials, done.id)->probe.idle;
+	r->unanswered |= probe && !(idle->lost < idle->sent);
+	*id = done.id;
+	return err;
+}
+
+/* Two hosts share no clock, so probes time round trips in the room that the load leaves. */
 int rfc2544_latency(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[s->way];
-	const struct raw_port *port =
-		trial_port(s->study, found->goal->passed, 0);
-	bool flooded = array_at(port->streams, 0)->asked.pps * BELOW_FLOOD >
-		       found->goal->pps;
-	struct trial t =
-		trial_at(r, s, found->goal->pps * (flooded ? BELOW_FLOOD : 1),
-			 r->latency_ns ?: r->aims.trial_ns);
+	int id = found->goal->passed, err = 0;
+	const struct raw_port *port = trial_port(s->study, id, 0);
+	bool probe = !link_is_local(&s->study->link);
+	bool below = probe ||
+		     array_at(port->streams, 0)->asked.pps * BELOW_FLOOD >
+			     found->goal->pps;
+	struct trial t = trial_at(r, s,
+				  found->goal->pps * (below ? BELOW_FLOOD : 1),
+				  r->latency_ns ?: r->aims.trial_ns);
 	struct latency_row *row = array_add(&r->result->way[s->way].latency);
+	/* Without a rate that passes there is none to give. */
+	bool timed = probe ? id != NO_TRIAL && !r->unanswered :
+			     known(port->rx.latency_ns.min);
 	struct latency each[REPEATS_MAX];
-	struct trial_result done;
 	unsigned int n = 0;
-	int err = 0;
 
 	row->size = s->size;
 	row->pps = t.pps;
 	row->line_percent = line_percent(s, t.pps);
-	/* Without a shared clock, or a rate that passes, there is none to give. */
-	while (!err && n < r->latency_repeats &&
-	       known(port->rx.latency_ns.min)) {
-		if (r->latency_ns || flooded) {
-			err = series_trial(s, &t, &done);
-			port = trial_port(s->study, err ? NO_TRIAL : done.id,
-					  0);
-		}
-		if (known(port->rx.latency_ns.min)) {
-			each[n++] = port->rx.latency_ns;
-			row->repeats = n;
-		}
+	row->round_trip = probe;
+	while (timed && n < r->latency_repeats) {
+		if (r->latency_ns || below)
+			err = latency_trial(r, s, &t, probe, &id);
+		each[n] = timed_by(s, id);
+		timed = known(each[n].min);
+		if (timed)
+			row->repeats = ++n;
 	}
 	latency_combine(&row->latency_ns, each, n);
 	return err;

@@ -8,7 +8,7 @@ static int measure_job(struct study *s, struct run *run)
 	int err = raw_check(&s->job);
 
 	if (!err)
-		err = measure(raw_measurement(&s->job, run), s->observer);
+		err = raw_measure(&s->job, run, s->observer);
 	return outcome_of_ends(run, err);
 }
 
@@ -57,7 +57,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 		err = open_links(job);
 	job->reports = true;
 	if (!err)
-		err = measure(raw_measurement(job, run), observer);
+		err = raw_measure(job, run, observer);
 	judge_raw(run, FOR_SEND);
 	err = outcome_of_ends(run, err);
 	for (unsigned int i = 0; !err && i < job->n; i++)

@@ -232,12 +232,20 @@ static int run_one(struct tcp_client *client, const struct tcp_study *study,
 		   const struct observer *observer, struct run *run)
 {
 	struct tcp_test test = study->test;
+	struct prober *prober = NULL;
+	int err = 0;
 
 	test.share_cpu = !study->link.to && test.pattern == PATTERN_RR &&
 			 test_takes_turns(&test) &&
 			 MAX(test.size[NEAR], test.size[FAR]) <= SMALL_MESSAGE;
-	return measure(tcp_measurement(client, &test, TCP_INTERVALS, run),
-		       observer);
+	if (study->options.probe)
+		err = tcp_prober(client, test.data_port, run, &prober);
+	if (!err)
+		err = measure_probed(tcp_measurement(client, &test,
+						     TCP_INTERVALS, run),
+				     prober, run, observer);
+	prober_close(prober);
+	return err;
 }
 
 int study_tcp(const struct tcp_study *study, const struct observer *observer,

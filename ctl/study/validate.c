@@ -94,7 +94,9 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 		"RFC 2544's modifiers (11), random addresses (12), recovery (26.5) and reset (26.6)");
 	set_text(
 		&method->latency,
-		"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
+		!link_is_local(&r->study.link) ?
+			"a round trip, since two hosts share no clock: software-timed STAMP probes beside the load, less the time that the far end held them" :
+			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
 }
 
 static void set_traffic(struct study *study, const struct validate_options *v)

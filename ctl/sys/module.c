@@ -131,13 +131,18 @@ static void on_run_new(const struct nlmsghdr *reply, void *id)
 			*(u32 *)id = mnl_attr_get_u32(attr);
 }
 
-int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes)
+int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
+		   bool keep_going)
 {
+	if (keep_going && m->basic)
+		return refuse(
+			"--keep-going: the wirerate module that is loaded is too old to have it; load the one that came with this program");
 	nl_begin_genl(m->nl, m->family, WIRERATE_CMD_RUN_NEW, false);
 	put_some64(m->nl, WIRERATE_A_RUN_TIME_NS,
 		   time_ns == FOREVER ? 0 : time_ns);
 	put_some32(m->nl, WIRERATE_A_RUN_FRAMES, frames);
 	put_some32(m->nl, WIRERATE_A_RUN_BYTES, bytes);
+	put_flag(m->nl, WIRERATE_A_RUN_KEEP_GOING, keep_going);
 	return module_talk(m, on_run_new, &m->run);
 }
 

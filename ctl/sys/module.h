@@ -67,14 +67,24 @@ struct run_state {
 	u64 elapsed_ns;
 };
 
+/* A port's latest times with no carrier, the oldest first. */
+struct carrier_log {
+	unsigned int n;
+	struct carrier_loss {
+		u64 from_ns, to_ns; /* the second is 0 while it lasts */
+		u64 unsent;
+	} loss[WIRERATE_MAX_OUTAGES];
+};
+
 struct stream_state {
 	char ifname[IFNAMSIZ];
 	u32 run, sender, engine, cpu, queue, end;
 	u32 hardware_queue; /* 0 unless the engine has one of its own */
 	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
 	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
-	u64 starved_ns;
+	u64 starved_ns, unsent;
 	bool has_starved; /* release 1.0 does not tell */
+	struct carrier_log carrier; /* with a sender's first stream */
 };
 
 struct receiver_state {
@@ -82,6 +92,7 @@ struct receiver_state {
 	u32 run, index, end;
 	bool tap;
 	u64 other, untracked, corrupt;
+	struct carrier_log carrier;
 };
 
 struct nlmsghdr;
@@ -103,7 +114,8 @@ void module_close(struct module *m);
 int module_events_fd(const struct module *m);
 void module_events_clear(struct module *m);
 
-int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes);
+int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
+		   bool keep_going);
 int module_sender_add(struct module *m, const struct module_sender *sender);
 int module_receiver_add(struct module *m, const struct module_receiver *rx);
 int module_run_start(struct module *m);
@@ -117,7 +129,7 @@ int module_streams(struct module *m, u32 run,
 int module_receivers(struct module *m, u32 run,
 		     void (*fn)(const struct receiver_state *, void *),
 		     void *arg);
-int module_tracks(struct module *m, u32 run, bool histograms,
+int module_tracks(struct module *m, u32 run, bool histograms, bool history,
 		  void (*fn)(u32 receiver, const struct wr_track *, void *),
 		  void *arg);
 

@@ -68,6 +68,7 @@ static const struct member stream_members[] = {
 	[WIRERATE_A_STREAM_STARVED_NS] = MEMBER(stream_state, starved_ns),
 	[WIRERATE_A_STREAM_HARDWARE_QUEUE] =
 		MEMBER(stream_state, hardware_queue),
+	[WIRERATE_A_STREAM_UNSENT] = MEMBER(stream_state, unsent),
 };
 
 static const struct member receiver_members[] = {
@@ -125,6 +126,34 @@ static void on_item(const struct nlmsghdr *reply, void *arg)
 	dump->deliver(dump, reply);
 }
 
+/* After its pad, the nest has the 64-bit members of @entry in order. */
+static void take_entry(void *entry, size_t size, const struct nlattr *nest)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each_nested(attr, nest) {
+		size_t i = mnl_attr_get_type(attr) - WIRERATE_A_RUN_PAD - 1;
+
+		if (i < size / sizeof(u64))
+			((u64 *)entry)[i] = mnl_attr_get_u64(attr);
+	}
+}
+
+/* Adds to @array, of which @n are in use, each nest of @type that fits. */
+#define take_entries(array, n, reply, type)                                 \
+	take_nests(array, sizeof(*(array)), ARRAY_SIZE(array), &(n), reply, \
+		   type)
+
+static void take_nests(void *array, size_t size, size_t most, u32 *n,
+		       const struct nlmsghdr *reply, u16 type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
+		if (mnl_attr_get_type(attr) == type && *n < most)
+			take_entry(array + size * (*n)++, size, attr);
+}
+
 static void begin(struct module *m, u8 command, u32 run)
 {
 	nl_begin_genl(m->nl, m->family, command, true);
@@ -159,6 +188,8 @@ static void deliver_stream(const struct dump *dump,
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
 		if (mnl_attr_get_type(attr) == WIRERATE_A_STREAM_STARVED_NS)
 			state->has_starved = true;
+	take_entries(state->carrier.loss, state->carrier.n, reply,
+		     WIRERATE_A_STREAM_OUTAGE);
 	dump->stream(state, dump->arg);
 }
 
@@ -174,7 +205,11 @@ int module_streams(struct module *m, u32 run,
 static void deliver_receiver(const struct dump *dump,
 			     const struct nlmsghdr *reply)
 {
-	dump->receiver(dump->state, dump->arg);
+	struct receiver_state *state = dump->state;
+
+	take_entries(state->carrier.loss, state->carrier.n, reply,
+		     WIRERATE_A_RECEIVER_OUTAGE);
+	dump->receiver(state, dump->arg);
 }
 
 int module_receivers(struct module *m, u32 run,
@@ -190,6 +225,7 @@ int module_receivers(struct module *m, u32 run,
 static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
 {
 	struct track_state *state = dump->state;
+	struct wr_history *past = &state->track.history;
 	struct wr_hist *hist = &state->track.latency;
 	u32 bucket = state->first_bucket, window = 0;
 	const struct nlattr *attr;
@@ -206,11 +242,14 @@ static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
 		hist->bucket[bucket] = mnl_attr_get_u64(attr);
 		hist->count += hist->bucket[bucket++];
 	}
+	take_entries(past->cut, past->nr_cuts, reply, WIRERATE_A_TRACK_CUT);
+	take_entries(past->silence, past->nr_silences, reply,
+		     WIRERATE_A_TRACK_SILENCE);
 	state->track.unchecked = state->track.seq.frames - state->checked;
 	dump->track(state->receiver, &state->track, dump->arg);
 }
 
-int module_tracks(struct module *m, u32 run, bool histograms,
+int module_tracks(struct module *m, u32 run, bool histograms, bool history,
 		  void (*fn)(u32 receiver, const struct wr_track *, void *),
 		  void *arg)
 {
@@ -219,5 +258,7 @@ int module_tracks(struct module *m, u32 run, bool histograms,
 	begin(m, WIRERATE_CMD_TRACK_GET, run);
 	if (histograms)
 		nl_put(m->nl, WIRERATE_A_TRACK_HISTOGRAM, "", 0);
+	if (history && !m->basic)
+		nl_put(m->nl, WIRERATE_A_TRACK_HISTORY, "", 0);
 	return module_talk(m, on_item, DUMP(track, state));
 }

@@ -38,21 +38,12 @@ static __always_inline struct wr_track *track_of(struct xdp_queue *q,
 	return track;
 }
 
-/*
- * The clock costs as much as all the rest. So of the frames that were sent in
- * one batch, after the first, one stands for several.
- */
-static __always_inline bool is_batched(const struct wr_track *track,
-				       const struct wr_stamp *stamp)
-{
-	return stamp->time == track->sent && stamp->time;
-}
-
 /* Only a frame that will be neither timed nor found out of order goes unchecked. */
 static __always_inline bool is_routine(const struct wr_track *track,
 				       const struct wr_stamp *stamp)
 {
-	return track->stream == stamp->stream && is_batched(track, stamp) &&
+	return track->stream == stamp->stream &&
+	       wr_track_is_batched(track, stamp) &&
 	       track->untimed + 1 < XDP_SAMPLE &&
 	       stamp->seq - (u32)track->seq.highest - 1 < XDP_AHEAD;
 }
@@ -62,7 +53,6 @@ static __always_inline int count(struct xdp_queue *q,
 				 enum wr_check check)
 {
 	struct wr_track *track;
-	bool batched;
 
 	if (check == WR_CORRUPT) {
 		q->corrupt++;
@@ -78,16 +68,17 @@ static __always_inline int count(struct xdp_queue *q,
 	}
 	if (check != WR_SOUND)
 		track->unchecked++;
-	if (!wr_track_count(track, stamp, len))
-		return XDP_DROP;
-
-	batched = is_batched(track, stamp);
-	if (batched && ++track->untimed < XDP_SAMPLE)
-		return XDP_DROP;
-	if (batched)
+	/*
+	 * The clock costs as much as all the rest. So of the frames that were sent
+	 * in one batch, after the first, one stands for several.
+	 */
+	if (!wr_track_is_batched(track, stamp)) {
+		wr_track_add(track, stamp, len, bpf_ktime_get_ns());
+	} else if (wr_track_count(track, stamp, len) &&
+		   ++track->untimed >= XDP_SAMPLE) {
 		track->untimed = 0;
-	wr_track_time(track, stamp, bpf_ktime_get_ns(),
-		      batched ? XDP_SAMPLE : 1);
+		wr_track_time(track, stamp, bpf_ktime_get_ns(), XDP_SAMPLE);
+	}
 	return XDP_DROP;
 }
 

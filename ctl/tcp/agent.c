@@ -16,6 +16,7 @@ static void drop_flows(void)
 static void close_all(void)
 {
 	drop_flows();
+	reflector_stop();
 	stack_close(&stack);
 }
 
@@ -89,14 +90,9 @@ static int check_test(const struct session *session,
 	return 0;
 }
 
-static int on_open(const struct session *session, const void *request,
-		   void *reply)
+/* A listener's stack is that of its client's connection. */
+static bool has_stack(const struct session *session)
 {
-	const struct tcp_request *in = request;
-	struct tcp_reply *out = reply;
-	int err;
-
-	drop_flows();
 	if (!session->trusted && !stack.public) {
 		agent_on_close(close_all);
 		stack.side = FAR;
@@ -105,7 +101,38 @@ static int on_open(const struct session *session, const void *request,
 		stack_follow(&stack, session->in);
 		stack_take_irqs(&stack, &(struct list){});
 	}
-	if (!stack.local.any.sa_family)
+	return stack.local.any.sa_family;
+}
+
+static int on_reflect(const struct session *session, const void *request,
+		      void *reply)
+{
+	const struct reflect_request *in = request;
+	struct reflect_reply *out = reply;
+	struct channel channel;
+	union address bound;
+	int err;
+
+	if (!has_stack(session))
+		return out_of_order();
+	reflector_stop();
+	err = stack_channel(&stack, in->data_port, &channel);
+	if (err)
+		return err;
+	bound = address_of(channel.fd, false);
+	out->port = address_port(&bound);
+	return reflector_start(&channel);
+}
+
+static int on_open(const struct session *session, const void *request,
+		   void *reply)
+{
+	const struct tcp_request *in = request;
+	struct tcp_reply *out = reply;
+	int err;
+
+	drop_flows();
+	if (!has_stack(session))
 		return out_of_order();
 	if (check_test(session, &in->test))
 		return ERR_REFUSED;
@@ -212,5 +239,7 @@ const struct op tcp_ops[] = {
 	[TCP_OP_CHECK] = STEP("tcp-check", on_check, 0),
 	[TCP_OP_INTERVAL] = STEP("tcp-interval", on_interval, 0),
 	[TCP_OP_STOP] = STEP("tcp-stop", on_stop, 20),
+	[TCP_OP_REFLECT] = { "tcp-reflect", on_reflect, reflect_request_type,
+			     reflect_reply_type, .public = true },
 	{}
 };

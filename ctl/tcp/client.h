@@ -16,6 +16,7 @@ enum {
 	TCP_OP_CHECK,
 	TCP_OP_INTERVAL,
 	TCP_OP_STOP,
+	TCP_OP_REFLECT, /* starts a reflector of probes on the stack */
 };
 
 struct tcp_client {

@@ -20,6 +20,9 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 		return refuse("give --sendfile or --zerocopy, not both");
 	if (o->ipv4 && o->ipv6)
 		return refuse("give --ipv4 or --ipv6, not both");
+	if (o->probe && o->iperf3)
+		return refuse(
+			"--probe needs 'wirerate serve' at the far end, since iperf3 reflects nothing");
 	if (link->to && (o->iperf3 || o->port))
 		return refuse(
 			"--to starts a far end of its own, and takes neither --iperf3 nor --port; see --data-port");

@@ -37,6 +37,15 @@ int socket_tune(int fd, const struct tcp_test *test)
 	return 0;
 }
 
+int stack_tie(const struct stack *stack, int fd)
+{
+	if (stack->bound &&
+	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, stack->port.name,
+		       strlen(stack->port.name)))
+		return fail("cannot tie a socket to %s: %m", stack->port.name);
+	return 0;
+}
+
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 {
 	int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
@@ -47,10 +56,8 @@ int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 	err = socket_tune(fd, test);
 	if (!err)
 		err = set_congestion(fd, test->congestion);
-	if (!err && stack->bound &&
-	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, stack->port.name,
-		       strlen(stack->port.name)))
-		err = fail("cannot tie a socket to %s: %m", stack->port.name);
+	if (!err)
+		err = stack_tie(stack, fd);
 	if (err)
 		close(fd);
 	return err ? err : fd;

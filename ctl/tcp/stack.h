@@ -43,6 +43,11 @@ void stack_close(struct stack *stack);
 int stack_socket(const struct stack *stack, const struct tcp_test *test);
 /* The same, for a thread that has entered the stack's namespace. */
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test);
+/* Keeps a socket to the stack's port, if that must be done. */
+int stack_tie(const struct stack *stack, int fd);
+/* probe.c: UDP at @port, which may be 0, that hears only the other end's host. */
+int stack_channel(const struct stack *stack, unsigned int port,
+		  struct channel *channel);
 int socket_tune(int fd, const struct tcp_test *test);
 /* Sets the buffers and the congestion control, as the kernel took them. */
 void socket_describe(struct tcp_side *o, int fd, const struct tcp_test *test);

@@ -4,7 +4,7 @@
 #define WR_TCP_TCP_H
 
 #include "agent/link.h"
-#include "agent/measure.h"
+#include "probe/probe.h"
 
 #define TCP_THREADS_MAX 256
 
@@ -18,7 +18,7 @@
 /* How to use a link. If it has no far port, its dev is a server's name instead. */
 struct tcp_options {
 	u64 port; /* the server's; 0 for the usual one */
-	bool ipv4, ipv6, iperf3;
+	bool ipv4, ipv6, iperf3, probe;
 	struct list irq_cpus;
 };
 
@@ -48,6 +48,13 @@ void tcp_close(struct tcp_client *client);
 struct measurement *tcp_measurement(struct tcp_client *client,
 				    const struct tcp_test *test,
 				    unsigned int flags, struct run *run);
+
+/*
+ * probe.c: for probes between the client's stacks, to @data_port unless that is
+ * 0. @prober is NULL if the far end reflects none, and @run then says so.
+ */
+int tcp_prober(struct tcp_client *client, u64 data_port, struct run *run,
+	       struct prober **prober);
 
 /* sockets.c: watches the connections that have @port at either end, or all. */
 struct measurement *sockets_measurement(unsigned int port, u64 time_ns,

@@ -21,8 +21,20 @@ struct wr_seq {
 	u64 seen[WR_SEQ_WORDS];
 };
 
-/* @s starts zeroed. Returns false for a duplicate. */
-static inline bool wr_seq_add(struct wr_seq *s, u32 number)
+enum wr_order {
+	WR_DUPLICATE,
+	WR_IN_ORDER,
+	WR_OVERTAKEN
+};
+
+/* @number in the lap that is nearest to the highest. */
+static inline u64 wr_seq_extend(const struct wr_seq *s, u32 number)
+{
+	return s->highest + (s32)(number - (u32)s->highest);
+}
+
+/* @s starts zeroed. */
+static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 {
 	u64 bit = 1ULL << number % 64, *word, n;
 	s64 ahead;
@@ -31,8 +43,8 @@ static inline bool wr_seq_add(struct wr_seq *s, u32 number)
 		s->lowest = (1ULL << 32) + number;
 		s->highest = s->lowest;
 	}
-	ahead = (s32)(number - (u32)s->highest);
-	n = s->highest + ahead;
+	n = wr_seq_extend(s, number);
+	ahead = (s64)(n - s->highest);
 	word = &s->seen[number / 64 % WR_SEQ_WORDS];
 
 	if (ahead > 0) {
@@ -46,15 +58,15 @@ static inline bool wr_seq_add(struct wr_seq *s, u32 number)
 		bit = 0;
 	} else if (*word & bit) {
 		s->duplicates++;
-		return false;
-	}
-	if (ahead < 0) {
-		s->reordered++;
-		if (n < s->lowest)
-			s->lowest = n;
+		return WR_DUPLICATE;
 	}
 	*word |= bit;
-	return true;
+	if (ahead >= 0)
+		return WR_IN_ORDER;
+	s->reordered++;
+	if (n < s->lowest)
+		s->lowest = n;
+	return WR_OVERTAKEN;
 }
 
 #endif

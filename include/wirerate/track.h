@@ -4,7 +4,7 @@
 #define WIRERATE_TRACK_H
 
 #include "hist.h"
-#include "seq.h"
+#include "history.h"
 #include "stamp.h"
 #include "trend.h"
 
@@ -18,18 +18,53 @@ struct wr_track {
 	bool timed; /* the sender reads the same clock */
 	struct wr_trend trend;
 	struct wr_seq seq;
+	struct wr_history history;
 	struct wr_hist latency;
 };
 
 /* Returns false for a duplicate, which is not timed. */
-static inline bool wr_track_count(struct wr_track *t,
-				  const struct wr_stamp *stamp, u32 len)
+static __always_inline bool
+wr_track_count(struct wr_track *t, const struct wr_stamp *stamp, u32 len)
 {
+	enum wr_order order;
+
 	t->bytes += len;
-	if (stamp->stream != WR_STREAM_UNSTAMPED)
-		return wr_seq_add(&t->seq, stamp->seq);
-	t->seq.frames++;
-	return true;
+	if (stamp->stream == WR_STREAM_UNSTAMPED) {
+		t->seq.frames++;
+		return true;
+	}
+	order = wr_seq_add(&t->seq, stamp->seq);
+	if (__builtin_expect(order == WR_OVERTAKEN, 0))
+		wr_history_amend(&t->history,
+				 wr_seq_extend(&t->seq, stamp->seq),
+				 stamp->time);
+	return order != WR_DUPLICATE;
+}
+
+/* Whether it was sent together with the last frame that was timed. */
+static __always_inline bool wr_track_is_batched(const struct wr_track *t,
+						const struct wr_stamp *stamp)
+{
+	return stamp->time == t->sent && stamp->time;
+}
+
+/* For the first frame of a batch, before it is counted. */
+static __always_inline void
+wr_track_remember(struct wr_track *t, const struct wr_stamp *stamp, u64 now)
+{
+	bool due = wr_history_cut_is_due(&t->history, stamp->time);
+	u64 quiet_ns = now - t->last_ns, n;
+
+	if ((!due && quiet_ns < WR_SILENCE_NS) ||
+	    stamp->stream == WR_STREAM_UNSTAMPED)
+		return;
+	n = wr_seq_extend(&t->seq, stamp->seq);
+	if (t->seq.frames && n <= t->seq.highest)
+		return;
+	if (due || quiet_ns > WR_CUT_STALE_NS)
+		wr_history_cut(&t->history, &t->seq, stamp->time, now);
+	if (quiet_ns >= WR_SILENCE_NS && t->seq.frames)
+		wr_history_silence(&t->history, &t->seq, n, t->last_ns, now);
 }
 
 /* Notes the arrival of a frame that stands for @frames. */
@@ -53,9 +88,11 @@ static __always_inline void wr_track_time(struct wr_track *t,
 				 frames);
 }
 
-static inline void wr_track_add(struct wr_track *t,
-				const struct wr_stamp *stamp, u32 len, u64 now)
+static __always_inline void
+wr_track_add(struct wr_track *t, const struct wr_stamp *stamp, u32 len, u64 now)
 {
+	if (__builtin_expect(!wr_track_is_batched(t, stamp), 0))
+		wr_track_remember(t, stamp, now);
 	if (wr_track_count(t, stamp, len))
 		wr_track_time(t, stamp, now, 1);
 	else

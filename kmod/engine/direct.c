@@ -8,6 +8,7 @@
 
 #include "engine.h"
 #include "hwqueue.h"
+#include "run.h"
 
 /* The adapter holds 40 descriptors, and must meet a report within them. */
 #define WR_DIRECT_GROUP 32
@@ -77,6 +78,12 @@ static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	struct wr_hwq *hwq;
 	u32 slots, listed;
 
+	/* The driver may reset the adapter then, and the queue is lost with it. */
+	if (s->sender->port.run->keep_going) {
+		NL_SET_ERR_MSG(extack,
+			       "this engine cannot outlive a lost carrier");
+		return -EOPNOTSUPP;
+	}
 	slots = wr_stream_size_pool(s, depth, WR_HWQ_DESC_STEP,
 				    WR_HWQ_PIECE_BYTES / per_piece, extack);
 	if (!slots)

@@ -30,13 +30,15 @@ runner_of() {
 	docs/devices.md:*--tests*) echo study/devices:recipe_policer ;;
 	docs/devices.md:*--one-way* | docs/devices.md:*tcp*.254) echo study/devices:recipe_nat ;;
 	docs/devices.md:wirerate\ *) echo study/devices:recipe_router ;;
+	docs/time.md:*--probe*) echo study/probe:commands_in_the_docs ;;
+	docs/time.md:wirerate\ *) echo raw/timeline:commands_in_the_docs ;;
 	*:make\ *) echo install/make-install:uninstall_undoes_install ;;
 	*:scripts/demo) echo cli/documented-commands:demo ;;
 	*:scripts/test) echo cli/documented-commands:ci_runs_the_tests ;;
 	esac
 }
 
-DOCS=(README.md docs/recipes.md docs/devices.md)
+DOCS=(README.md docs/recipes.md docs/devices.md docs/time.md)
 
 # Sets COMMANDS to those of the calling case, of which there must be some.
 take_commands() {

@@ -131,6 +131,23 @@ test_released_controller_lists_a_direct_run() {
 	expect_match eth0
 }
 
+test_what_the_release_cannot_time_is_null() {
+	with_released_far_end
+	across send --rate 100pps --time 0.2 --probe
+	expect_json 'has("probe") and .probe == null and any(.warnings[]; test("reflect probes")) and
+		any(.warnings[]; test("when frames were lost")) and
+		(.ports[0] | .outages == null and [.intervals[] | .received, .lost] == [20, null])'
+	across tcp --time 0.1 --probe
+	expect_json 'has("probe") and .probe == null and any(.warnings[]; test("reflect probes"))'
+	across validate --size 1518 --time 50ms --tests latency --one-way --no-xdp-recv
+	expect_json '.latency[0].latency_ns == null and any(.warnings[]; test("reflect probes"))'
+	expect_refusal 'far.*keep_going' wirerate send eth0 --to far:eth1 --rsh "$TMP/rsh" --keep-going
+	with_released_module
+	expect_refusal 'keep-going.*too old' wirerate send eth0 --to eth1 --keep-going
+	across send --rate 100pps --time 0.2 --probe
+	expect_json '.probe.loaded.lost == 0 and .ports[0].outages == null'
+}
+
 test_released_far_end_is_judged_as_before() {
 	far "$OLD"
 	plant both link-up-ms 3000

@@ -32,6 +32,8 @@ test_healthy_link() {
 		(.rfc6349 | .path_mtu_bytes == 1500 and .efficiency_percent > 99 and
 			(.transfer_time_ratio - 1 | fabs) < 0.03 and
 			.buffer_delay_percent > 0)'
+	expect_json '.probe.queue_on_this_host and
+		[.tcp_runs[0, 4].probe | .queue, .added_ns > 1e6] == ["near", true, "far", true]'
 }
 
 test_bus() {

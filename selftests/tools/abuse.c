@@ -159,7 +159,8 @@ static int run(const char *spec)
 	err = module_open(&module, true);
 	err = err   ?:
 		      module_run_new(&module, NSEC_PER_SEC,
-				     s.frameset.nr_frames, s.frameset.nr_bytes);
+				     s.frameset.nr_frames, s.frameset.nr_bytes,
+				     true);
 	err = err ?: module_sender_add(&module, &s);
 	err = err ?: module_receiver_add(&module, &rx);
 	err = err ?: module_run_start(&module);

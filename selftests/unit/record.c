@@ -183,8 +183,9 @@ static void latency_is_null_without_samples(void **state)
 		wr_hist_add(&h, i < 1 ? 1 : i < 980 ? 10 : i < 995 ? 20 : 30);
 	wr_hist_add(&h, 1000);
 	latency_set(&row.latency_ns, &h);
-	expect_json(&row.latency_ns, "{'min':1,'mean':11,'p50':10,"
-				     "'p99':20,'p999':30,'max':1000}");
+	expect_json(&row.latency_ns,
+		    "{'min':1,'mean':11,'p50':10,"
+		    "'p99':20,'p999':30,'max':1000,'jitter':29}");
 }
 
 #define JUDGED                                        \

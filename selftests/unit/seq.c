@@ -44,7 +44,7 @@ static void rows_hold_from_any_start(void **state)
 		u64 fresh = 0;
 
 		for (u32 k = 0; k < row->frames; k++)
-			fresh += wr_seq_add(&s, start + row->numbers[k]);
+			fresh += !!wr_seq_add(&s, start + row->numbers[k]);
 		assert_int_equal(s.frames, row->frames);
 		assert_int_equal(s.duplicates, row->duplicates);
 		assert_int_equal(fresh, row->frames - row->duplicates);
@@ -74,7 +74,7 @@ static void disorder_agrees_with_a_plain_model(void **state)
 	for (u64 i = 0; i < frames; i++) {
 		u64 n = 2 * i + wr_random(1, i) % (i % 50 ? 8 : WINDOW);
 
-		assert_int_equal(wr_seq_add(&s, n - frames), !seen[n]);
+		assert_int_equal(!wr_seq_add(&s, n - frames), seen[n]);
 		duplicates += seen[n];
 		reordered += !seen[n] && n < highest;
 		highest = n > highest ? n : highest;

@@ -11,7 +11,7 @@ struct recv_args {
 	double max_loss;
 	struct link_options link;
 	struct per_port dst_mac;
-	bool xdp_recv;
+	bool xdp_recv, keep_going;
 };
 
 static const struct recv_args defaults = {
@@ -29,6 +29,7 @@ static const struct opt opts[] = {
 	    .repeats = true),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count in XDP, which is faster but resets the port"),
+	OPT_KEEP_GOING(keep_going),
 	OPT_FORCE(link),
 	OPT_SPEED(link),
 	{}
@@ -59,6 +60,7 @@ static int recv_run(const struct call *call, struct result *result)
 	struct raw_job job = {
 		.time_ns = args->time_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.keep_going = args->keep_going,
 	};
 
 	if (per_port_check(&args->dst_mac, "dst-mac", call->nr_operands))

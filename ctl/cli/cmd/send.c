@@ -12,7 +12,7 @@ struct send_args {
 	u64 time_ns, wait_ns;
 	struct link_options link;
 	struct raw_marks marks;
-	bool duplex, xdp_recv;
+	bool duplex, xdp_recv, keep_going, probe;
 };
 
 static const struct send_args defaults = {
@@ -33,6 +33,8 @@ static const struct opt run_opts[] = {
 	    "count in XDP, which is faster but resets the receiving port"),
 	OPT("wait", "TIME", time, wait_ns,
 	    "how long missing frames get to arrive (2s)"),
+	OPT_KEEP_GOING(keep_going),
+	OPT_PROBE(probe),
 	OPT_SPEED(link),
 	OPT_RSH(link),
 	OPT_FORCE(link),
@@ -157,6 +159,8 @@ static int check_needs(const struct call *call)
 	const struct send_args *args = call->args;
 	bool far = false;
 
+	if (args->probe && (!args->to.n || call->nr_operands > 1))
+		return refuse("--probe needs one port, and --to");
 	for (unsigned int i = 0; i < args->to.n; i++)
 		far |= !!strchr(args->to.text[i], ':');
 	for (const struct setting *s = call->setting;
@@ -183,6 +187,8 @@ static int send_run(const struct call *call, struct result *result)
 	struct raw_job job = {
 		.wait_ns = args->wait_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.keep_going = args->keep_going,
+		.probe = args->probe,
 	};
 	struct raw_marks marks[1 + SECTIONS_MAX];
 	int err = 0;

@@ -32,7 +32,7 @@ static const struct opt opts[] = {
 };
 
 static const struct op *const tables[] = { port_ops, gateway_ops, raw_ops,
-					   tcp_ops, NULL };
+					   tcp_ops,  probe_ops,	  NULL };
 
 static const struct serve_args defaults = {
 	.listener.tables = tables,

@@ -85,6 +85,7 @@ static const struct opt traffic_opts[] = {
 	    "repeat over size, flows, mss, buffers or cpus: size=1-64KiB"),
 	OPT("reuse", NULL, flag, sweep.reuse,
 	    "keep the connections from point to point"),
+	OPT_PROBE(options.probe),
 	{}
 };
 
@@ -122,6 +123,8 @@ static int check_sweep(const struct call *call,
 
 	if (!name)
 		return sweep->reuse ? refuse("--reuse needs --sweep") : 0;
+	if (call_has(call, "probe"))
+		return refuse("--probe is for one test; leave out --sweep");
 	if (call_has(call, name) ||
 	    (!strcmp(name, "buffers") &&
 	     (call_has(call, "sndbuf") || call_has(call, "rcvbuf"))))
@@ -142,6 +145,7 @@ static int tcp_command(const struct call *call, struct result *result)
 		args->test.time_ns = SWEEP_POINT_NS;
 	err = study_tcp(args, output_observer(), &result->run);
 	judge_tcp(&result->run);
+	judge_probe(&result->run);
 	return err ? err : outcome_of_tcp(&result->run);
 }
 

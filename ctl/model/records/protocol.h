@@ -121,6 +121,34 @@ RECORD(run_request)
 	FLAG(again, "raw-teach: leave out the frames that are sent once", OMIT, HINT)
 	CHOICE(part, enum wirerate_part, part_names, "raw-stop: what to stop", OMIT, HINT)
 	FLAG(final, "raw-poll: add histograms, counters and load", OMIT)
+	FLAG(keep_going, "raw-arm: outlive a lost carrier", OMIT, .added = true)
+	FLAG(gaps, "raw-poll: add the outages since the last such poll", OMIT, HINT)
+	FLAG(interval, "raw-poll: also end an interval of the timeline", OMIT, HINT)
+END_RECORD
+
+/* An outage, as one port or one stream saw it. */
+RECORD(gap)
+	NUMBER(ago_seconds, "How long before the poll it began")
+	NUMBER(seconds, "Its length")
+	WHOLE(missing, "Frames that a receiver missed", OMIT)
+	WHOLE(unsent, "Frames that a sender passed over", OMIT)
+	FLAG(carrier_lost, "The port had no carrier")
+	FLAG(ongoing, "It still has none, so the next poll will tell of it again")
+END_RECORD
+
+/* The numbers are those in the stamps, with their laps. */
+RECORD(stream_look)
+	WHOLE(id, "The stream's id")
+	WHOLE(first, "The lowest number that has arrived")
+	WHOLE(newest, "The highest, plus one")
+	WHOLE(reached, "The same, of the frames that no other can still be behind")
+	WHOLE(missing, "The frames from first to reached that did not arrive")
+END_RECORD
+
+RECORD(look)
+	ARRAY(gaps, gap, "The outages of its streams, and of the port", OMIT)
+	ARRAY(streams, stream_look, "At the end of an interval, each that has a stamp", OMIT)
+	PART(latency_ns, latency, "In that interval", OMIT)
 END_RECORD
 
 RECORD(worker_state)
@@ -145,6 +173,8 @@ RECORD(worker_state)
 	WHOLE(starved_ns, "The part of that in which its queue ran dry")
 	WHOLE(slipped_ns, "Schedule that it gave up")
 	WHOLE(pool_bytes, "The memory of its frames")
+	WHOLE(unsent, "Frames that fell due with no carrier", OMIT)
+	ARRAY(gaps, gap, "With a sender's first worker, the outages of its port", OMIT)
 END_RECORD
 
 RECORD(sender_state)
@@ -160,6 +190,8 @@ RECORD(receiver_counts)
 	WHOLE(other, "Frames that are in no group")
 	WHOLE(corrupt, "Frames that failed a checksum")
 	WHOLE(untracked, "Frames of streams that there was no room to follow")
+	ARRAY(looks, look, "For the timeline of each group", OMIT)
+	WHOLE(crc_errors, "At the end of an interval, bad CRCs since the start", OMIT)
 END_RECORD
 
 RECORD(poll_reply)
@@ -208,6 +240,24 @@ END_RECORD
 RECORD(tcp_reply)
 	WHOLE(port, "tcp-open: where to connect", OMIT)
 	PART(figures, tcp_side, "tcp-interval, tcp-stop: the far end's figures", OMIT)
+END_RECORD
+
+RECORD(reflect_request)
+	EXACT(data_port, "tcp-reflect: the UDP port asked for", OR_NULL, RANGE(1024, 65535))
+END_RECORD
+
+RECORD(frames_request)
+	TEXT(dev, "The port on which to reflect probes")
+	EXACT(source_port, "The UDP port that they come from", RANGE(1024, 65535))
+	FLAG(ipv6, "They are IPv6")
+	WHOLE(vlan_tag, "Their 802.1Q tag, with its priority", OMIT)
+	WHOLE(svlan_tag, "Their 802.1ad tag", OMIT)
+END_RECORD
+
+RECORD(reflect_reply)
+	WHOLE(port, "tcp-reflect: where to send the probes", OMIT)
+	WHOLE(reflected, "probe-report: the probes since the last report", OMIT)
+	PART(queues, probe_port, "probe-report: how their answers waited", OMIT)
 END_RECORD
 
 /* iperf3 takes a key's presence for "yes", whatever its value. */

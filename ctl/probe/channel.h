@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * One end's socket for probes, and the thread that serves it. Beside TCP that is
+ * a UDP socket. Beside raw frames it is a packet socket, since a stack on the
+ * port would take the receiver's hook, and so change what is being measured.
+ */
+#ifndef WR_PROBE_CHANNEL_H
+#define WR_PROBE_CHANNEL_H
+
+#include <pthread.h>
+
+#include <wirerate/hist.h>
+
+#include "probe/packet.h"
+#include "sys/address.h"
+#include "sys/port.h"
+
+/* The addresses of a packet, ours first. UDP leaves all but @peer to the stack. */
+struct envelope {
+	union address peer;
+	u64 mac[2];
+	struct ip ip[2];
+	u16 port[2];
+	u8 tos;
+};
+
+struct datagram {
+	struct packet packet;
+	struct envelope envelope;
+	u64 received_ns; /* on the wall clock */
+	u8 ttl;
+};
+
+struct channel {
+	int fd;
+	struct port port; /* its index is 0 when unknown */
+	struct envelope to; /* for a reflector, only what tells its client */
+	/* Makes a frame of a packet and the reverse; NULL for UDP. */
+	const struct framing *framing;
+	double svlan_tag, vlan_tag; /* of frames; NAN for none */
+
+	/* The thread calls these, with the lock. @tick returns when it is next due. */
+	u64 (*tick)(struct channel *c);
+	void (*take)(struct channel *c, const struct datagram *d);
+
+	pthread_t thread;
+	pthread_mutex_t lock; /* covers the rest, and the owner's state */
+	int bell; /* wakes the thread */
+	bool running;
+
+	/* How our packets waited for the port, since the last report. */
+	struct wr_hist waits;
+	u32 timed; /* one more than the number of the last that was */
+	u64 gauge_ns;
+	double ring_bytes, ring_samples;
+	bool ring_known;
+};
+
+#define PROBE_FRAME_MAX 128
+
+struct framing {
+	/* Returns the length. */
+	size_t (*wrap)(const struct channel *c, const struct envelope *to,
+		       const struct packet *p, u8 frame[PROBE_FRAME_MAX]);
+	bool (*unwrap)(const struct channel *c, const u8 *frame, size_t len,
+		       struct datagram *d);
+};
+
+/*
+ * These fill @c, which may be freed without more ado if they fail. The first
+ * takes over @fd, a UDP socket, and binds it. Only the host of @peer is heard.
+ */
+int channel_over_udp(struct channel *c, int fd, const union address *local,
+		     const union address *peer, const struct port *port);
+/* frames.c: @to has the ports and the length of the addresses, at the least. */
+int channel_over_frames(struct channel *c, const struct port *port,
+			const struct envelope *to, double svlan_tag,
+			double vlan_tag);
+
+/* Starts the thread. Close @c also if that fails. */
+int channel_start(struct channel *c);
+void channel_wake(const struct channel *c);
+void channel_close(struct channel *c);
+
+/* With the lock. A packet that cannot be sent is as good as lost on the way. */
+void channel_send(struct channel *c, const struct envelope *to,
+		  const struct packet *p);
+void channel_report(struct channel *c, struct probe_port *queues);
+
+#endif

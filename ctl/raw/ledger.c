@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "raw/ledger.h"
+
+/* Reports come a little early or late, and must not miss the wait by that. */
+#define WAIT_SHARE 0.9
+/* An outage is reported no more than this before the loss in it is. */
+#define NOTICE_SECONDS 1
+
+/* Counts of frames from a stream's first, as a sender numbers them. */
+struct ledger_stream {
+	double reached, newest;
+	double owed_since; /* frames beyond @reached have been due since; or NAN */
+	bool overdue;
+};
+
+void ledger_init(struct ledger *l, u64 wait_ns)
+{
+	*l = (struct ledger){
+		.timeline = UNKNOWN(timeline),
+		.total = { interval_type },
+		.wait_seconds = WAIT_SHARE * (double)wait_ns / NSEC_PER_SEC,
+	};
+}
+
+void ledger_free(struct ledger *l)
+{
+	record_clear(&l->timeline);
+	free(l->stream);
+}
+
+static double gain(double *total, double now)
+{
+	double before = *total;
+
+	*total = fmax(before, now);
+	return known(now) ? *total - before : NAN;
+}
+
+static double due_of(const struct raw_worker *w)
+{
+	return w->frames + or_zero(w->unsent);
+}
+
+/* The receiver cannot know of frames before the first that came, or after the last. */
+static void add_edge(struct timeline *t, const struct raw_port *port,
+		     const struct raw_worker *w, double from, double to)
+{
+	double scale = frames_due(&port->tx) / due_of(w);
+	double end = timeline_time_of(t, to * scale);
+	struct gap gap = UNKNOWN(gap);
+
+	gap.missing = to - from;
+	gap.seconds = end - timeline_time_of(t, from * scale);
+	gap.ago_seconds = gap.seconds;
+	gap.ongoing = to == due_of(w);
+	if (is_outage(gap.missing, gap.seconds))
+		timeline_add_gap(t, &gap, end, end);
+}
+
+static const struct stream_look *find_stream(const struct look *look, double id)
+{
+	static const struct stream_look unseen = { stream_look_type };
+
+	for_each(s, look->streams)
+		if (s->id == id)
+			return s;
+	return &unseen;
+}
+
+/* Returns whether the stream has been owed frames since the last time. */
+static bool follow(struct ledger *l, struct ledger_stream *own,
+		   const struct stream_look *s, double due, double now)
+{
+	bool stuck = s->reached == own->reached && known(own->owed_since);
+
+	if (!stuck)
+		own->owed_since = due > s->reached ? now : NAN;
+	own->reached = s->reached;
+	own->newest = s->newest;
+	own->overdue = stuck && now - own->owed_since >= l->wait_seconds;
+	return stuck;
+}
+
+/* Returns the frames that were lost before each stream's first arrival. */
+static double follow_workers(struct ledger *l, const struct raw_port *port,
+			     const struct look *look, struct interval *latest)
+{
+	double now = latest->from + latest->seconds, heads = 0;
+
+	for_each(w, port->workers) {
+		const struct stream_look *s = find_stream(look, w->stream);
+		size_t i = index_of(w, port->workers);
+
+		if (i == l->nr_streams) {
+			l->stream =
+				must(reallocarray(l->stream, ++l->nr_streams,
+						  sizeof(*l->stream)));
+			l->stream[i] = (struct ledger_stream){ 0, 0, NAN };
+		}
+		if (!known(w->stream) || !known(s->reached))
+			continue;
+		if (s->reached && !l->stream[i].reached)
+			add_edge(&l->timeline, port, w, 0, s->first);
+		heads += s->reached ? s->first : 0;
+		latest->silent |= follow(l, &l->stream[i], s, due_of(w), now);
+	}
+	return heads;
+}
+
+static double overdue(const struct ledger *l, const struct raw_port *port)
+{
+	double frames = 0;
+
+	for (size_t i = 0; i < MIN(l->nr_streams, port->workers.n); i++)
+		if (l->stream[i].overdue)
+			frames += fmax(due_of(port->workers.item[i]) -
+					       l->stream[i].newest,
+				       0);
+	return frames;
+}
+
+static void book_loss(struct ledger *l, const struct raw_port *port,
+		      const struct look *look, struct interval *latest)
+{
+	double lost = follow_workers(l, port, look, latest);
+
+	latest->lost = 0;
+	l->timeline.outages.known = true;
+	for_each(s, look->streams)
+		lost += s->missing;
+	/* A look that took too long has no count, and the next makes up for it. */
+	if (known(lost)) {
+		timeline_book(&l->timeline, lost - l->total.lost,
+			      latest->from - NOTICE_SECONDS);
+		l->total.lost = lost;
+	}
+	l->lost = l->total.lost + overdue(l, port);
+}
+
+struct interval ledger_add(struct ledger *l, const struct raw_port *port,
+			   const struct look *look, double now)
+{
+	struct interval_array *all = &l->timeline.intervals;
+	struct interval *i = timeline_append(&l->timeline, now), live;
+
+	i->sent = gain(&l->total.sent, port->tx.frames);
+	i->unsent = gain(&l->total.unsent, port->tx.unsent);
+	i->received = gain(&l->total.received, port->rx.frames);
+	i->corrupt = gain(&l->total.corrupt, port->rx.corrupt);
+	i->crc_errors = gain(&l->total.crc_errors, port->rx.crc_errors);
+	i->latency_ns = look->latency_ns;
+	i->silent = i->received == 0;
+	l->timeline.outages.known |= known(i->unsent) && !has_rx(port);
+	if (look->streams.known)
+		book_loss(l, port, look, i);
+	/* The silence began in the interval before. */
+	if (i->silent && all->n > 1)
+		all->item[all->n - 2]->silent = true;
+	live = *i;
+	if (known(live.lost))
+		live.lost = gain(&l->shown, l->lost);
+	timeline_thin(&l->timeline);
+	return live;
+}
+
+/* Frames that are on their way would pass for lost. */
+static void set_certain_loss(struct raw_port *port, double lost)
+{
+	struct rx *rx = &port->rx;
+
+	rx->lost = lost;
+	rx->lost_percent =
+		100 * ratio(lost, rx->frames - or_zero(rx->duplicates) + lost);
+	for_each(s, rx->streams)
+		s->lost = s->lost_percent = NAN;
+	for_each(s, port->streams)
+		s->rx.lost = s->rx.lost_percent = NAN;
+}
+
+static void sum_outages(struct raw_port *port)
+{
+	double lost = 0;
+
+	for_each(o, port->outages) {
+		lost += o->lost;
+		/* What its sender offered meanwhile is unknown. */
+		if (!o->lost && !has_tx(port))
+			o->lost = NAN;
+	}
+	if (lost && known(port->rx.lost))
+		port->rx.lost_in_outages = fmin(lost, port->rx.lost);
+}
+
+void ledger_export(const struct ledger *l, struct raw_port *port,
+		   const struct gap_array *ongoing, bool final)
+{
+	const struct interval *last =
+		array_at(l->timeline.intervals, l->timeline.intervals.n - 1);
+	double end = last->from + last->seconds;
+	struct timeline *t = &port->timeline;
+
+	record_copy(t, &l->timeline);
+	for_each(gap, *ongoing)
+		timeline_add_gap(t, gap, 0, end);
+	if (!final && has_rx(port))
+		set_certain_loss(port, known(last->lost) ? l->lost : NAN);
+	if (known(last->lost + port->rx.lost)) {
+		for (size_t i = 0; i < MIN(l->nr_streams, port->workers.n);
+		     i++) {
+			const struct raw_worker *w = port->workers.item[i];
+
+			if (known(w->stream) && (final || l->stream[i].overdue))
+				add_edge(t, port, w, l->stream[i].newest,
+					 due_of(w));
+		}
+		timeline_book(t, port->rx.lost - l->total.lost, 0);
+	}
+	sum_outages(port);
+}

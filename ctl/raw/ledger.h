@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Keeps one direction's timeline, from its running totals. A frame is lost once
+ * a later one has arrived. While none does, those that are overdue are shown as
+ * lost, but booked only when it is known how the outage ended.
+ */
+#ifndef WR_RAW_LEDGER_H
+#define WR_RAW_LEDGER_H
+
+#include "raw/timeline.h"
+
+struct ledger {
+	struct timeline timeline;
+	struct interval total; /* of its intervals */
+	double wait_seconds; /* after which a frame is overdue */
+	double lost, shown; /* with those; and the most that this has been */
+	size_t nr_streams;
+	struct ledger_stream *stream; /* one for each worker */
+};
+
+void ledger_init(struct ledger *l, u64 wait_ns);
+void ledger_free(struct ledger *l);
+
+/*
+ * Adds the interval that ends at @now, and returns it as a live view should have
+ * it. @port has the totals, and @look what the receiver says, if there is one.
+ */
+struct interval ledger_add(struct ledger *l, const struct raw_port *port,
+			   const struct look *look, double now);
+
+/*
+ * Gives @port the timeline as it would be if the run ended now. Unless it has,
+ * which is @final, the port's own loss is replaced by what is certain.
+ */
+void ledger_export(const struct ledger *l, struct raw_port *port,
+		   const struct gap_array *ongoing, bool final);
+
+#endif

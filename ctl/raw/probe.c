@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Probes that take the way of a run's first stream: its tags, class and addresses. */
+#include "agent/gateway.h"
+#include "probe/probe.h"
+#include "raw/raw.h"
+
+#define EPHEMERAL_PORTS 49152
+
+static u64 first_of(const struct range *range, u64 absent)
+{
+	return range->len ? be_get(range->first, range->len) : absent;
+}
+
+static double tag_of(const struct range *ids, u64 priority)
+{
+	return ids->len ? (double)(priority << 13 | first_of(ids, 0)) : NAN;
+}
+
+/* The defaults are those of the frames. */
+static struct ip ip_of(const struct traffic *t, enum side side)
+{
+	const struct range *given = &t->range[side ? VARY_DST : VARY_SRC];
+	struct ip ip = { 4, { 198, 18 + side, 0, 1 } };
+
+	if (t->ipv6)
+		ip = (struct ip){ 16, { 0x20, 1, 0, 2, [7] = side, [15] = 1 } };
+	if (given->len)
+		memcpy(ip.bytes, given->first, ip.len);
+	return ip;
+}
+
+/*
+ * A host ignores frames for an address that is not its own, where it might
+ * otherwise route them onward. Only a router on the way needs the true ones.
+ */
+static struct envelope envelope_of(const struct traffic *t,
+				   const struct link *link)
+{
+	struct envelope e = {
+		.ip = { ip_of(t, NEAR), ip_of(t, FAR) },
+		.tos = first_of(&t->range[VARY_DSCP], 0) << 2,
+	};
+	u64 pick;
+
+	fill_random(&pick, sizeof(pick));
+	e.port[0] = EPHEMERAL_PORTS | (u16)pick;
+	e.port[1] = STAMP_PORT;
+	e.mac[0] = 0x020000000000 | pick >> 24;
+	e.mac[1] = first_of(&t->range[VARY_DST_MAC], e.mac[0] ^ 1);
+	if (t->range[VARY_DST_MAC].len)
+		e.mac[0] = first_of(&t->range[VARY_SRC_MAC],
+				    link->end[NEAR].port.mac);
+	return e;
+}
+
+/* The stream's own may be the way back's, or a range with the router in it. */
+static void aim_at_gateway(struct traffic *t, const struct link *link)
+{
+	const struct station_info *near = &link->end[NEAR].station.info;
+
+	traffic_parse(t, "dst-mac", near->gateway_mac);
+	traffic_parse(t, "src", near->address);
+	traffic_parse(t, "dst", link->end[FAR].station.info.address);
+}
+
+static int open_prober(const struct raw_job *job, struct prober **prober)
+{
+	const struct raw_direction *d = job->direction;
+	const struct link *link = d->link;
+	const struct probe_path path = { link->end[FAR].host,
+					 link_is_local(link),
+					 job->probe_bps ?: link->bps };
+	DEFINE_LOCAL(frames_request, request);
+	struct traffic t = *d->stream;
+	struct channel channel;
+	struct envelope to;
+	struct port port;
+	int err;
+
+	if (d->from == FAR)
+		traffic_reverse(&t, true);
+	if (link_is_routed(link))
+		aim_at_gateway(&t, link);
+	if (traffic_settle(&t))
+		return ERR_REFUSED;
+	to = envelope_of(&t, link);
+	set_text(&request.dev, link->end[FAR].port.dev);
+	request.source_port = to.port[0];
+	request.ipv6 = t.ipv6;
+	request.vlan_tag = tag_of(&t.range[VARY_VLAN], t.vlan_priority);
+	request.svlan_tag = tag_of(&t.range[VARY_SVLAN], t.svlan_priority);
+	err = port_find(link->end[NEAR].port.dev, &port);
+	if (!err)
+		err = host_call(path.host, &probe_ops[PROBE_FRAMES], &request,
+				NULL);
+	if (!err)
+		err = channel_over_frames(&channel, &port, &to,
+					  request.svlan_tag, request.vlan_tag);
+	return err ? err : prober_open(&channel, &path, prober);
+}
+
+int raw_measure(const struct raw_job *job, struct run *run,
+		const struct observer *observer)
+{
+	const struct raw_direction *d = job->direction;
+	struct prober *prober = NULL;
+	int err = 0;
+
+	if (job->probe && d->stream->mpls.n)
+		return refuse(
+			"--probe needs a way back, which --mpls labels do not give; leave one of them out");
+	if (job->probe && probe_is_possible(d->link->end[FAR].host, run))
+		err = open_prober(job, &prober);
+	if (!err)
+		err = measure_probed(raw_measurement(job, run), prober, run,
+				     observer);
+	prober_close(prober);
+	return err;
+}
