@@ -19,7 +19,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 
-PKGS := libmnl libnl-route-3.0 json-c libpcap libpci inih
+PKGS := libmnl libnl-route-3.0 json-c libpcap libpci inih zlib
 
 # Without these two the controller still builds, and refuses to use XDP.
 CLANG ?= clang
@@ -163,7 +163,8 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/cli/% ctl/model/% ctl/output/% \
 	$(addprefix ctl/,base/format.c base/json.c base/lines.c base/opt.c \
 	base/ranges.c base/record.c base/units.c agent/message.c agent/target.c \
-	raw/frame.c raw/frameset.c study/sweep.c tcp/iperf3.c), \
+	raw/capture.c raw/capture_file.c raw/frame.c raw/frameset.c \
+	study/sweep.c tcp/iperf3.c), \
 	$(filter-out ctl/cli/main.c,$(CTL_SRCS)))
 FUZZ_OBJS := $(FUZZ_SRCS:%.c=$(BUILD)/fuzz/%.o)
 

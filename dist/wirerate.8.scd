@@ -21,14 +21,16 @@ a port that carries a default route or your ssh connection, or that lies under
 or over one that does.
 
 *--to* names the other end of the cable: _eth1_ on this host, or over
-ssh [_user_@]_host_:_eth1_, where *wirerate* must also be installed.
+ssh [_user_@]_host_:_eth1_, where *wirerate* must also be installed. If it
+needs root there, give *--wirerate-path 'sudo wirerate'*. A port may be given by
+its name or by an altname.
 
 # UNITS
 
 *k*, *M* and *G* are powers of ten; *Ki*, *Mi* and *Gi* are powers of two. A
 frame's size includes its FCS and tags. Bit rates count the wire, which is 20
 bytes more for each frame, so *1G* is all of Gigabit Ethernet. A bare time is in
-seconds. Nothing is rounded to fit: what is ambiguous is refused.
+seconds, and a bare rate in bits a second. Nothing is rounded to fit: what is ambiguous is refused.
 
 # LONG RUNS AND LATENCY
 

@@ -20,26 +20,27 @@ static int add(const char *name, struct peer *peer, struct host **host)
 	return 0;
 }
 
-static int spawn(const char *name, const char *rsh, struct host **host)
+static int spawn(const char *name, const struct login *login,
+		 struct host **host)
 {
 	struct peer *peer;
-	int err = peer_spawn(name, rsh, &peer);
+	int err = peer_spawn(name, login, &peer);
 
 	return err ? err : add(name, peer, host);
 }
 
-int host_open(const char *name, const char *rsh, struct host **host)
+int host_open(const char *name, const struct login *login, struct host **host)
 {
 	for (*host = hosts; *host < hosts + nr_hosts; ++*host)
 		if (!strcmp((*host)->name, name))
 			return 0;
 	*host = NULL;
-	return spawn(name, rsh, host);
+	return spawn(name, login, host);
 }
 
 int host_open_child(struct host **host)
 {
-	return spawn("", NULL, host);
+	return spawn("", &(struct login){}, host);
 }
 
 int host_adopt(int fd, const char *name, struct host **host)
@@ -75,6 +76,12 @@ int host_call(struct host *host, const struct op *op, const void *request,
 	if (!reply)
 		record_free(out);
 	return err;
+}
+
+void host_watch(struct host *host, pulse_fn *feel, void *arg)
+{
+	if (host && host->peer)
+		peer_watch(host->peer, feel, arg);
 }
 
 bool host_supports(const struct host *host, const char *feature)

@@ -4,6 +4,7 @@
 #define WR_AGENT_HOST_H
 
 #include "agent/ports.h"
+#include "agent/shell.h"
 #include "agent/target.h"
 
 /* Enough for any request that does not itself wait. */
@@ -15,8 +16,8 @@ struct host {
 	struct peer *peer; /* NULL for this process */
 };
 
-/* Logs in, with @rsh in place of ssh, unless this command has done so already. */
-int host_open(const char *name, const char *rsh, struct host **host);
+/* Logs in, unless this command has done so already. */
+int host_open(const char *name, const struct login *login, struct host **host);
 /* Starts a second agent on this host, as a child process. */
 int host_open_child(struct host **host);
 /* Takes over @fd, which is connected to a listening server called @name. */
@@ -31,6 +32,8 @@ void hosts_close(void);
  */
 int host_call(struct host *host, const struct op *op, const void *request,
 	      void *reply);
+/* From now on, calls wait while @feel finds signs of life. Both may be NULL. */
+void host_watch(struct host *host, pulse_fn *feel, void *arg);
 bool host_supports(const struct host *host, const char *feature);
 /* Accepts NULL. */
 bool host_lost(const struct host *host);

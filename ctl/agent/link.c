@@ -33,6 +33,7 @@ int link_call(const struct link *link, enum side side, const struct op *op,
 
 int link_open(struct link *link, enum claim claim)
 {
+	struct login login = { link->options.rsh, link->options.far_program };
 	DEFINE_LOCAL(port_request, request);
 
 	request.alone = claim != CLAIM_SHARED;
@@ -43,7 +44,7 @@ int link_open(struct link *link, enum claim claim)
 
 		if (!link_has(link, side))
 			continue;
-		err = host_open(end->at.host, link->options.rsh, &end->host);
+		err = host_open(end->at.host, &login, &end->host);
 		if (err)
 			return err;
 		err = link_call(link, side, &port_ops[OP_PORT], &request,

@@ -12,7 +12,8 @@
 /* As the user gave them. Zeros are the defaults. */
 struct link_options {
 	const char *dev, *to; /* either may be NULL, for a link with one end */
-	const char *rsh, *gateway;
+	const char *rsh, *far_program; /* as in struct login */
+	const char *gateway;
 	double bps; /* 0 to believe the ports */
 	bool force, one_way;
 };

@@ -30,14 +30,15 @@ int message_decode(const void *body, size_t len, json_object **message)
 	return fail("it sent a garbled message");
 }
 
-int message_read(int fd, size_t max, u64 deadline, json_object **message)
+int message_read(int fd, size_t max, struct patience patience,
+		 json_object **message)
 {
 	char *body;
 	u32 len;
 	int err;
 
 	*message = NULL;
-	err = read_all(fd, &len, sizeof(len), deadline);
+	err = read_all(fd, &len, sizeof(len), patience);
 	if (err || !len)
 		return err;
 	if (ntohl(len) > max)
@@ -48,14 +49,14 @@ int message_read(int fd, size_t max, u64 deadline, json_object **message)
 	body = malloc(len);
 	if (!body)
 		return fail("there is no memory for its message");
-	err = read_all(fd, body, len, deadline);
+	err = read_all(fd, body, len, patience);
 	if (!err)
 		err = message_decode(body, len, message);
 	free(body);
 	return err;
 }
 
-int message_write(int fd, json_object *message, u64 deadline)
+int message_write(int fd, json_object *message, struct patience patience)
 {
 	const char *body = "";
 	size_t len = 0;
@@ -70,12 +71,12 @@ int message_write(int fd, json_object *message, u64 deadline)
 		return fail("there is no memory for a message");
 	*frame = htonl(len);
 	memcpy(frame + 1, body, len);
-	err = write_all(fd, frame, sizeof(*frame) + len, deadline);
+	err = write_all(fd, frame, sizeof(*frame) + len, patience);
 	free(frame);
 	return err;
 }
 
-int message_reply(int fd, json_object *reply, int err, u64 deadline)
+int message_reply(int fd, json_object *reply, int err, struct patience patience)
 {
 	DEFINE_LOCAL(reply_status, status);
 	json_object *message;
@@ -90,7 +91,7 @@ int message_reply(int fd, json_object *reply, int err, u64 deadline)
 					       json_object_get(value));
 	}
 	json_object_put(reply);
-	err = message_write(fd, message, deadline);
+	err = message_write(fd, message, patience);
 	json_object_put(message);
 	return err;
 }

@@ -13,6 +13,7 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
+#include "sys/life.h"
 
 #define PEER_PROTOCOL 1
 
@@ -25,10 +26,12 @@
 int message_decode(const void *body, size_t len, json_object **message);
 
 /* A NULL @message is a heartbeat. They fail as read_all() does. */
-int message_read(int fd, size_t max, u64 deadline, json_object **message);
-int message_write(int fd, json_object *message, u64 deadline);
+int message_read(int fd, size_t max, struct patience patience,
+		 json_object **message);
+int message_write(int fd, json_object *message, struct patience patience);
 
 /* Takes over @reply, which may be NULL, and sends it with the status @err. */
-int message_reply(int fd, json_object *reply, int err, u64 deadline);
+int message_reply(int fd, json_object *reply, int err,
+		  struct patience patience);
 
 #endif

@@ -7,17 +7,23 @@
 #include "agent/host.h"
 #include "agent/message.h"
 #include "agent/peer.h"
-#include "agent/shell.h"
+#include "base/interrupt.h"
+#include "sys/address.h"
 
 #define HEARTBEAT_NS (500 * NSEC_PER_MSEC)
 /* Someone may have to type a password. */
 #define LOGIN_TIMEOUT_NS (120 * NSEC_PER_SEC)
+#define CHATTER_MAX (64 << 10)
+/* The first byte from an iperf3 server that is free, and from one that is busy. */
+#define IPERF3_FREE 9
+#define IPERF3_BUSY 255
 
 struct peer {
 	int fd;
 	char *name;
 	char *lost; /* the message, once the session is of no more use */
 	struct shell shell;
+	struct life life;
 	struct hello hello; /* its answer; release 1.0 lists no support */
 
 	pthread_t heart;
@@ -39,7 +45,8 @@ static void *beat(void *arg)
 
 		if (pthread_cond_clockwait(&peer->wake, &peer->lock,
 					   CLOCK_MONOTONIC, &next) &&
-		    message_write(peer->fd, NULL, now_ns() + HOST_TIMEOUT_NS))
+		    message_write(peer->fd, NULL,
+				  patience_of(HOST_TIMEOUT_NS, NULL)))
 			break;
 	}
 	pthread_mutex_unlock(&peer->lock);
@@ -56,8 +63,8 @@ static int lose(struct peer *peer)
 		error_prefix(ERR_FAILED, "lost the far end, %s", peer->name);
 	else if (peer->shell.pid)
 		error_set("cannot start 'wirerate serve --stdio' on %s: %s; "
-			  "check that you can log in there, that wirerate is "
-			  "on the PATH, and that the login prints nothing",
+			  "check that you can log in there, and that wirerate "
+			  "is on the PATH or named by --wirerate-path",
 			  peer->name, error_message());
 	else
 		error_set("%s does not answer as 'wirerate serve' does: %s",
@@ -66,13 +73,51 @@ static int lose(struct peer *peer)
 	return ERR_FAILED;
 }
 
-static int read_reply(struct peer *peer, u64 deadline,
+/* A login may print text first. That has no NUL, with which a reply starts. */
+static int skip_chatter(struct peer *peer, struct patience patience)
+{
+	for (size_t n = 0; n < CHATTER_MAX; n++) {
+		u8 byte;
+
+		if (peek_byte(peer->fd, &byte, patience))
+			return ERR_FAILED;
+		if (!byte)
+			return 0;
+		if (read_all(peer->fd, &byte, 1, patience))
+			return ERR_FAILED;
+	}
+	return fail("the login printed over %d KiB", CHATTER_MAX >> 10);
+}
+
+/* iperf3 answers only once it has more bytes than a hello. Heartbeats will do. */
+static int rule_out_iperf3(struct peer *peer, struct patience patience)
+{
+	static const u32 heartbeats[2];
+	u8 byte;
+
+	if (!wait_until(now_ns() + NSEC_PER_SEC, peer->fd) &&
+	    write_all(peer->fd, heartbeats, sizeof(heartbeats), patience))
+		return ERR_FAILED;
+	if (peek_byte(peer->fd, &byte, patience))
+		return ERR_FAILED;
+	if (byte == IPERF3_FREE || byte == IPERF3_BUSY)
+		return fail("it answers as iperf3 does, so add --iperf3");
+	return 0;
+}
+
+static int read_reply(struct peer *peer, struct patience patience,
 		      struct reply_status *status, void *reply)
 {
 	size_t memory = DECODE_MEMORY_MAX;
-	json_object *json;
-	int err = message_read(peer->fd, MESSAGE_REPLY_MAX, deadline, &json);
+	json_object *json = NULL;
+	int err = 0;
 
+	if (reply == &peer->hello)
+		err = peer->shell.pid ? skip_chatter(peer, patience) :
+					rule_out_iperf3(peer, patience);
+	if (!err)
+		err = message_read(peer->fd, MESSAGE_REPLY_MAX, patience,
+				   &json);
 	if (!err)
 		err = json_decode(json, status, &memory);
 	if (!err)
@@ -88,21 +133,29 @@ static int read_reply(struct peer *peer, u64 deadline,
 static int exchange(struct peer *peer, const char *op, json_object *request,
 		    u64 timeout_ns, void *reply)
 {
-	u64 deadline = now_ns() + timeout_ns;
+	struct patience patience = patience_of(timeout_ns, &peer->life);
 	DEFINE_LOCAL(reply_status, status);
 	int err;
 
 	json_object_object_add(request, "op", must(json_object_new_string(op)));
 	pthread_mutex_lock(&peer->lock);
-	err = message_write(peer->fd, request, deadline);
+	err = message_write(peer->fd, request, patience);
 	pthread_mutex_unlock(&peer->lock);
 	json_object_put(request);
-	if (err || read_reply(peer, deadline, &status, reply))
+	if (err || read_reply(peer, patience, &status, reply))
 		return lose(peer);
 	if (status.ok.yes)
 		return 0;
 	error_set("%s: %s", peer->name, status.error ?: "failed");
+	if (peer->shell.pid && strstr(error_message(), " sudo"))
+		error_set("%s; there, that is --wirerate-path 'sudo wirerate'",
+			  error_message());
 	return status.refused ? ERR_REFUSED : ERR_FAILED;
+}
+
+void peer_watch(struct peer *peer, pulse_fn *feel, void *arg)
+{
+	peer->life = (struct life){ peer->fd, feel, arg };
 }
 
 bool peer_supports(const struct peer *peer, const char *feature)
@@ -201,10 +254,10 @@ static int open_session(int fd, const char *name, const struct shell *shell,
 	return err;
 }
 
-int peer_spawn(const char *host, const char *rsh, struct peer **peer)
+int peer_spawn(const char *host, const struct login *login, struct peer **peer)
 {
 	struct shell shell;
-	int fd = shell_start(&shell, host, rsh);
+	int fd = shell_start(&shell, host, login);
 
 	*peer = NULL;
 	if (fd < 0)

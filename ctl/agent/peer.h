@@ -8,14 +8,15 @@
 #define WR_PEER_H
 
 #include "agent/session.h"
+#include "agent/shell.h"
 
 struct peer;
 
 /*
- * Runs "ssh HOST wirerate serve --stdio", or @rsh in place of ssh. @host comes
+ * Runs "ssh HOST wirerate serve --stdio", or as @login says. @host comes
  * from target_parse(); when it is empty, this program is run here instead.
  */
-int peer_spawn(const char *host, const char *rsh, struct peer **peer);
+int peer_spawn(const char *host, const struct login *login, struct peer **peer);
 /* Takes over @fd, which is connected to a listening server called @name. */
 int peer_adopt(int fd, const char *name, struct peer **peer);
 /* Ends the session and gives the far end time to clean up. Accepts NULL. */
@@ -24,6 +25,7 @@ void peer_close(struct peer *peer);
 /* As host_call(). The far end's error has the peer's name in front. */
 int peer_call(struct peer *peer, const struct op *op, const void *request,
 	      void *reply);
+void peer_watch(struct peer *peer, pulse_fn *feel, void *arg);
 bool peer_supports(const struct peer *peer, const char *feature);
 bool peer_lost(const struct peer *peer);
 

@@ -3,14 +3,42 @@
 #include "model/traffic.h"
 #include "sys/inspect.h"
 #include "sys/module.h"
+#include "sys/route.h"
 
 #define CARRIER_WAIT_NS (2 * NSEC_PER_SEC)
 
 struct agent_ports agent_ports;
 
+/* A name stays with the port that it first found, whatever is renamed later. */
+static struct {
+	char name[PORT_NAME_SIZE];
+	int ifindex;
+} named[AGENT_PORTS_MAX];
+static unsigned int nr_named;
+
+static int find_named(const char *name, struct port *port)
+{
+	unsigned int i = 0;
+	int err;
+
+	while (i < nr_named && strcmp(named[i].name, name) != 0)
+		i++;
+	if (i < nr_named) {
+		*port = (struct port){ .ifindex = named[i].ifindex };
+		snprintf(port->name, sizeof(port->name), "%.15s", name);
+		return port_refresh(port);
+	}
+	err = port_find(name, port);
+	if (!err && nr_named < ARRAY_SIZE(named)) {
+		snprintf(named[i].name, sizeof(named[i].name), "%s", name);
+		named[nr_named++].ifindex = port->ifindex;
+	}
+	return err;
+}
+
 int agent_find_port(const char *dev, bool force, struct port *port)
 {
-	int err = port_find(dev ?: "", port);
+	int err = find_named(dev ?: "", port);
 
 	return err || force ? err : port_guard(port);
 }

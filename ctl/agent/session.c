@@ -96,15 +96,17 @@ static int dispatch(const struct session *session, const char *name,
 	return err;
 }
 
-static u64 lease_end(const struct session *session, bool greeted)
+static struct patience lease(const struct session *session, bool greeted,
+			     struct life *life)
 {
-	return now_ns() + (greeted && !session->trusted ? PUBLIC_LEASE_NS :
-							  SESSION_LEASE_NS);
+	return patience_of(greeted && !session->trusted ? PUBLIC_LEASE_NS :
+							  SESSION_LEASE_NS,
+			   life);
 }
 
 /* A failed request is the client's business, unless it is the hello. */
 static int answer(const struct session *session, json_object *request,
-		  bool greeted)
+		  bool greeted, struct life *life)
 {
 	json_object *op =
 		json_object_get(json_object_object_get(request, "op"));
@@ -120,17 +122,32 @@ static int answer(const struct session *session, json_object *request,
 		err = greet(session, name, request, &reply);
 	json_object_put(op);
 	lost = message_reply(session->out, reply, err,
-			     lease_end(session, greeted));
+			     lease(session, greeted, life));
 	if (lost)
 		return lost;
 	return greeted ? 0 : err;
 }
 
+static bool await_request(const struct session *session,
+			  struct patience *patience)
+{
+	for (;;) {
+		u64 end = MIN(patience_end(patience), session->deadline);
+
+		if (wait_until(MIN(end, now_ns() + NSEC_PER_SEC), session->in))
+			return true;
+		if (interrupted() || now_ns() >= end)
+			return false;
+	}
+}
+
 static int converse(const struct session *session)
 {
+	struct life life = { session->in, session->feel };
+
 	for (bool greeted = false;; greeted = true) {
-		u64 deadline = lease_end(session, greeted);
-		bool readable = wait_until(deadline, session->in);
+		struct patience patience = lease(session, greeted, &life);
+		bool readable = await_request(session, &patience);
 		json_object *request;
 		int err, waiting;
 
@@ -141,10 +158,10 @@ static int converse(const struct session *session)
 		if (readable && !ioctl(session->in, FIONREAD, &waiting) &&
 		    !waiting)
 			return 0;
-		err = message_read(session->in, MESSAGE_REQUEST_MAX, deadline,
+		err = message_read(session->in, MESSAGE_REQUEST_MAX, patience,
 				   &request);
 		if (!err && (request || !greeted))
-			err = answer(session, request, greeted);
+			err = answer(session, request, greeted, &life);
 		json_object_put(request);
 		if (err)
 			return err;
@@ -161,5 +178,5 @@ int session_run(const struct session *session)
 
 void session_decline(int fd)
 {
-	message_reply(fd, NULL, ERR_FAILED, 0);
+	message_reply(fd, NULL, ERR_FAILED, patience_of(0, NULL));
 }

@@ -8,10 +8,11 @@
 #define WR_AGENT_SESSION_H
 
 #include "model/model.h"
+#include "sys/life.h"
 
 #define PEER_PORT 5301
 
-/* A session that hears nothing for this long cleans up and ends. */
+/* A session that hears nothing for this long, and sees no sign of life, ends. */
 #define SESSION_LEASE_NS (4 * NSEC_PER_SEC)
 
 /* What a far end may support, beyond its ops and their keys. */
@@ -25,6 +26,8 @@ struct session {
 	bool trusted;
 	unsigned int slot; /* differs among a listener's live sessions */
 	u64 deadline; /* when it ends at the latest, or FOREVER */
+	pulse_fn *feel; /* may be NULL */
+	int channel; /* for handover.h; 0 if it has no listener */
 };
 
 struct op {

@@ -16,6 +16,8 @@
 #define EXIT_WAIT_NS (3 * NSEC_PER_SEC)
 #define EXIT_POLL_US 2000
 
+static char *const serve[] = { "wirerate", "serve", "--stdio", NULL };
+
 static int spawn(struct shell *shell, const char *program, char *const *argv,
 		 int fd)
 {
@@ -45,29 +47,48 @@ static int spawn(struct shell *shell, const char *program, char *const *argv,
 	return 0;
 }
 
-static int run(struct shell *shell, const char *host, const char *rsh, int fd)
+/* Appends to @argv, and ends it. @words is cut up for that. */
+static int add_program(char **argv, char *words, const char *quoted)
 {
-	static char *const serve[] = { "wirerate", "serve", "--stdio", NULL };
-	char *argv[WORDS_MAX + 1 + ARRAY_SIZE(serve)];
+	char *rest = NULL;
+	size_t n = 0;
+
+	for (char *word = strtok_r(words, " \t", &rest); word && n <= WORDS_MAX;
+	     word = strtok_r(NULL, " \t", &rest))
+		argv[n++] = word;
+	if (!n || n > WORDS_MAX || **argv == '-')
+		return refuse(
+			"--wirerate-path: '%s' is not a command of up to %d words, such as 'sudo wirerate'",
+			quoted, WORDS_MAX);
+	memcpy(argv + n, serve + 1, sizeof(serve) - sizeof(*serve));
+	return 0;
+}
+
+static int run(struct shell *shell, const char *host, const struct login *login,
+	       int fd)
+{
+	char *argv[2 * WORDS_MAX + 1 + ARRAY_SIZE(serve)], *program;
 	wordexp_t words = {};
 	size_t n;
 	int err;
 
 	if (!*host)
 		return spawn(shell, "/proc/self/exe", serve, fd);
-	err = wordexp(rsh ?: SSH, &words, WRDE_NOCMD);
-	n = err ? 0 : words.we_wordc;
+	program = must(strdup(login->program ?: *serve));
+	n = wordexp(login->rsh ?: SSH, &words, WRDE_NOCMD) ? 0 : words.we_wordc;
 	if (n && n <= WORDS_MAX) {
 		memcpy(argv, words.we_wordv, n * sizeof(*argv));
 		argv[n] = (char *)host;
-		memcpy(argv + n + 1, serve, sizeof(serve));
-		err = spawn(shell, argv[0], argv, fd);
+		err = add_program(argv + n + 1, program, login->program);
 	} else {
 		err = refuse("--rsh: '%s' is not one command of up to %d "
 			     "words, such as 'ssh -p 2222'",
-			     rsh ?: SSH, WORDS_MAX);
+			     login->rsh ?: SSH, WORDS_MAX);
 	}
+	if (!err)
+		err = spawn(shell, argv[0], argv, fd);
 	wordfree(&words);
+	free(program);
 	return err;
 }
 
@@ -81,7 +102,8 @@ static int open_log(void)
 	return fd;
 }
 
-int shell_start(struct shell *shell, const char *host, const char *rsh)
+int shell_start(struct shell *shell, const char *host,
+		const struct login *login)
 {
 	int pair[2], err;
 
@@ -92,7 +114,7 @@ int shell_start(struct shell *shell, const char *host, const char *rsh)
 		err = fail("cannot make a pair of sockets: %m");
 		goto close_log;
 	}
-	err = run(shell, host, rsh, pair[1]);
+	err = run(shell, host, login, pair[1]);
 	close(pair[1]);
 	if (!err)
 		return pair[0];

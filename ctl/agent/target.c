@@ -37,7 +37,7 @@ static int parse_host(const char *text, const char *end, struct target *target)
 int target_local(const char *dev, struct target *target)
 {
 	*target = (struct target){};
-	if (!*dev || strlen(dev) >= IFNAMSIZ)
+	if (!*dev || strlen(dev) >= PORT_NAME_SIZE)
 		return refuse("there is no port '%s'; 'ip link' lists them",
 			      dev);
 	memcpy(target->dev, dev, strlen(dev));
@@ -52,7 +52,7 @@ int target_parse(const char *text, struct target *target)
 
 	*target = (struct target){};
 	/* These are the kernel's rules. The name only ever travels as data. */
-	if (!len || len >= IFNAMSIZ || strpbrk(dev, "/ \t\n\v\f\r") ||
+	if (!len || len >= PORT_NAME_SIZE || strpbrk(dev, "/ \t\n\v\f\r") ||
 	    (colon && dev[len - 1] == ']'))
 		return refuse("'%s' does not end in a port's name; " FORMS,
 			      text);

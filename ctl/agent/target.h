@@ -3,16 +3,15 @@
 #ifndef WR_TARGET_H
 #define WR_TARGET_H
 
-#include <net/if.h>
-
 #include "base/error.h"
+#include "sys/route.h"
 
 #define TARGET_HOST_MAX 320
 
 struct target {
 	/* [user@]host as ssh takes it, with no brackets; empty for this host. */
 	char host[TARGET_HOST_MAX];
-	char dev[IFNAMSIZ];
+	char dev[PORT_NAME_SIZE];
 };
 
 /*

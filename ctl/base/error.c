@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/error.h"
 
+#define WARNINGS_MAX 64
+
 static __thread char message[ERROR_MAX];
+static char *warnings[WARNINGS_MAX + 1];
 
 void error_set(const char *fmt, ...)
 {
@@ -46,4 +49,34 @@ int error_resume(const struct error *kept)
 	if (kept->err)
 		error_set("%s", kept->message);
 	return kept->err;
+}
+
+void warning_add(const char *fmt, ...)
+{
+	size_t i = 0;
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	text = vformat(fmt, ap);
+	va_end(ap);
+	while (warnings[i] && strcmp(warnings[i], text) != 0)
+		i++;
+	if (warnings[i] || i == WARNINGS_MAX)
+		free(text);
+	else
+		warnings[i] = text;
+}
+
+const char *warning_at(size_t i)
+{
+	return i < WARNINGS_MAX ? warnings[i] : NULL;
+}
+
+void warnings_clear(void)
+{
+	for (size_t i = 0; warnings[i]; i++) {
+		free(warnings[i]);
+		warnings[i] = NULL;
+	}
 }

@@ -46,4 +46,13 @@ void error_keep(struct error *kept, int err);
 /* Records the kept message again, if there is one, and returns its error. */
 int error_resume(const struct error *kept);
 
+/*
+ * Notes what the user should know of input that is taken all the same, and that
+ * main() adds to the result. A repeat is left out. Only for the main thread.
+ */
+__printf(1, 2) void warning_add(const char *fmt, ...);
+/* NULL past the last. */
+const char *warning_at(size_t i);
+void warnings_clear(void);
+
 #endif

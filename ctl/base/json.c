@@ -218,6 +218,15 @@ static bool is_number(json_object *json)
 	       json_object_is_type(json, json_type_double);
 }
 
+/* Other programs save a whole number as 1.0, or as 1.8e+18. */
+static bool is_whole_double(json_object *json)
+{
+	double value = json_object_get_double(json);
+
+	return json_object_is_type(json, json_type_double) &&
+	       value == floor(value) && fabs(value) < 0x1p63;
+}
+
 static bool has_type_of(const struct field *f, json_object *json)
 {
 	static const json_type types[] = {
@@ -237,6 +246,8 @@ static bool has_type_of(const struct field *f, json_object *json)
 
 	if (f->kind == FIELD_NUMBER || f->kind == FIELD_WHOLE)
 		return is_number(json);
+	if (f->kind == FIELD_EXACT && is_whole_double(json))
+		return true;
 	return json_object_is_type(json, types[f->kind]);
 }
 

@@ -7,6 +7,7 @@
 
 #define LINE_MAX_LEN 4096
 #define LINES_MAX_BYTES (1 << 20)
+#define UTF8_MARK "\ufeff"
 
 struct lines {
 	FILE *file;
@@ -22,7 +23,9 @@ struct lines {
  * after a space, and outside quotes. NULL is the end, or sets @lines->err.
  */
 char *lines_next(struct lines *lines, const char *marks);
-/* Opens @path, or with "-" stdin. */
+/* Opens @path, or with "-" stdin, through lines_decode(). */
 int lines_open(const char *path, FILE **file);
+/* Takes over @file, and returns one that gives its text as UTF-8. */
+FILE *lines_decode(FILE *file);
 
 #endif

@@ -54,9 +54,25 @@ int opt_percent(const struct opt *opt, const char *text, void *to)
 	return parse_percent(text, to);
 }
 
+static bool has_no_unit(const char *text)
+{
+	return !text[strspn(text, "0123456789.eE+")];
+}
+
 int opt_rate(const struct opt *opt, const char *text, void *to)
 {
-	return parse_rate(text, to);
+	const struct rate *rate = to;
+	int err = parse_rate(text, to);
+	bool share = rate->value <= 100;
+
+	if (!err && has_no_unit(text))
+		warning_add(
+			"--%s %s has no unit, so it is %s; for frames a second write %spps, %s %s%s",
+			opt->name, text, BPS(rate->value), text,
+			share ? "and for a share of the line" :
+				"and for megabits",
+			text, share ? "%" : "M");
+	return err;
 }
 
 int opt_bps(const struct opt *opt, const char *text, void *to)
@@ -69,6 +85,11 @@ int opt_bps(const struct opt *opt, const char *text, void *to)
 	if (rate.unit != RATE_BPS)
 		return refuse("'%s' is not a bit rate, such as 100M or 10G",
 			      text);
+	/* ethtool and sysfs give a link's speed in megabits. */
+	if (has_no_unit(text) && rate.value < 1e6)
+		warning_add(
+			"--%s %s has no unit, so it is %s; for megabits write %sM",
+			opt->name, text, BPS(rate.value), text);
 	*(double *)to = rate.value;
 	return 0;
 }

@@ -3,8 +3,6 @@
 #include "cli/options.h"
 #include "output/output.h"
 
-#define NAME_MAX_LEN 32
-
 const struct command *const commands[] = {
 	&cmd_send,	    &cmd_recv,	  &cmd_status,	 &cmd_stop,
 	&cmd_tcp,	    &cmd_serve,	  &cmd_sockets,	 &cmd_inspect,
@@ -12,59 +10,12 @@ const struct command *const commands[] = {
 	&cmd_import_pktgen, NULL,
 };
 
-struct guess {
-	const char *word, *best;
-	size_t len, distance;
-};
-
-/* Keeps @name if few edits make it, and fewer than for any name before. */
-static void guess_try(struct guess *g, const char *name)
-{
-	size_t row[NAME_MAX_LEN + 1], len = strlen(name);
-
-	if (g->len > NAME_MAX_LEN)
-		return;
-	for (size_t j = 0; j <= g->len; j++)
-		row[j] = j;
-	for (size_t i = 1; i <= len; i++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= g->len; j++) {
-			size_t swap =
-				diagonal + (name[i - 1] != g->word[j - 1]);
-
-			diagonal = row[j];
-			row[j] = MIN(swap, MIN(row[j], row[j - 1]) + 1);
-		}
-	}
-	if (g->len > 2 && !strncasecmp(name, g->word, g->len))
-		row[g->len] = 1;
-	if (row[g->len] <= 2 && row[g->len] < len &&
-	    (!g->best || row[g->len] < g->distance)) {
-		g->best = name;
-		g->distance = row[g->len];
-	}
-}
-
 const struct command *command_find(const char *name)
 {
 	for (const struct command *const *c = commands; name && *c; c++)
 		if (!strcmp((*c)->name, name))
 			return *c;
 	return NULL;
-}
-
-int command_unknown(const char *name)
-{
-	struct guess guess = { .word = name, .len = strlen(name) };
-
-	for (const struct command *const *c = commands; *c; c++)
-		guess_try(&guess, (*c)->name);
-	if (guess.best)
-		return refuse("unknown command '%s'; did you mean '%s'?", name,
-			      guess.best);
-	return refuse("unknown command '%s'; 'wirerate --help' lists them",
-		      name);
 }
 
 const struct opt_group *command_group(const struct command *command,
@@ -84,22 +35,16 @@ const struct opt_group *command_group(const struct command *command,
 int setting_find(struct setting *s, const struct command *command,
 		 const char *name, size_t len, const char *quoted)
 {
-	struct guess guess = { .word = name, .len = len };
-
 	for (unsigned int i = 0; (s->group = command_group(command, i)); i++) {
 		for (s->opt = s->group->opts; s->opt->name; s->opt++) {
 			if (len == 1 ? *name == s->opt->letter :
 				       !strncmp(s->opt->name, name, len) &&
 					       !s->opt->name[len])
 				return 0;
-			guess_try(&guess, s->opt->name);
 		}
 	}
-	if (guess.best)
-		return refuse("unknown option '%s'; did you mean '--%s'?",
-			      quoted, guess.best);
-	return refuse("unknown option '%s'; 'wirerate %s --help' lists them",
-		      quoted, command->name);
+	option_unknown(command, name, len, quoted);
+	return ERR_REFUSED;
 }
 
 bool call_has(const struct call *call, const char *option)

@@ -74,8 +74,11 @@ extern const struct command cmd_report, cmd_import_pktgen;
 extern const struct command *const commands[];
 
 const struct command *command_find(const char *name);
-/* Refuses @name, and suggests what may have been meant. */
+/* hints.c: refuses @name, and suggests what may have been meant. */
 int command_unknown(const char *name);
+/* The same for an option, but it only records the message. */
+void option_unknown(const struct command *command, const char *name, size_t len,
+		    const char *quoted);
 /* The command's groups and then the shared ones; NULL past the last. */
 const struct opt_group *command_group(const struct command *command,
 				      unsigned int i);

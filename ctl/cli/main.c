@@ -67,8 +67,13 @@ static int dispatch(struct call *call, int argc, char **argv,
 	}
 	if (err)
 		return err;
+	/* A slip in a rate can make a run last for hours. */
+	for (size_t i = 0; call->command->is_run && warning_at(i); i++)
+		output_observer()->note("warning: %s", warning_at(i));
 	error_keep(&outcome, call->command->run(call, result));
 	hosts_close();
+	for (size_t i = 0; warning_at(i); i++)
+		line_add(&result->run.warnings, "%s", warning_at(i));
 	return error_resume(&outcome);
 }
 

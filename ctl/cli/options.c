@@ -133,6 +133,7 @@ const struct opt study_link_opts[] = {
 	    "leave out the way back, for a path that has none"),
 	OPT_SPEED(link),
 	OPT_RSH(link),
+	OPT_FAR_PROGRAM(link),
 	OPT_FORCE(link),
 	{}
 };

@@ -21,6 +21,9 @@
 #define OPT_RSH(link)                     \
 	OPT("rsh", "CMD", text, link.rsh, \
 	    "reach a far host with this instead of ssh")
+#define OPT_FAR_PROGRAM(link)                               \
+	OPT("wirerate-path", "CMD", text, link.far_program, \
+	    "run this there as wirerate, such as 'sudo wirerate'")
 #define OPT_FORCE(link)                      \
 	OPT("force", NULL, flag, link.force, \
 	    "use even a port with the default route or your ssh connection")

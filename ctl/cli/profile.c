@@ -8,6 +8,7 @@
 
 #include "cli/command.h"
 #include "base/lines.h"
+#include "sys/route.h"
 
 #define NAME_LEN_MAX 64
 
@@ -16,6 +17,7 @@ struct profile {
 	struct lines lines;
 	struct section *section; /* the section in hand, if any */
 	bool has_operands; /* from the command line */
+	int ifindex[PER_PORT_MAX]; /* of each operand; 0 until it is looked up */
 };
 
 /* The call owns the text of its settings. */
@@ -91,22 +93,40 @@ static char *next_line(char *line, int size, void *profile)
 	return line;
 }
 
-static int add_operand(struct profile *p, const char *dev, size_t len)
+/* The operand that is the same port as @dev, perhaps under another name. */
+static const char *find_operand(struct profile *p, const char *dev)
 {
+	const struct call *call = p->call;
+	unsigned int n = MIN(call->nr_operands, PER_PORT_MAX);
+	int ifindex;
+
+	for (unsigned int i = 0; i < n; i++)
+		if (!strcmp(call->operand[i], dev))
+			return call->operand[i];
+	ifindex = n ? netdev_index(dev) : -ENODEV;
+	for (unsigned int i = 0; ifindex > 0 && i < n; i++) {
+		p->ifindex[i] = p->ifindex[i] ?: netdev_index(call->operand[i]);
+		if (p->ifindex[i] == ifindex)
+			return call->operand[i];
+	}
+	return NULL;
+}
+
+static int add_operand(struct profile *p, const char *dev)
+{
+	const char *operand = find_operand(p, dev);
 	struct call *call = p->call;
 
-	for (unsigned int i = 0; i < call->nr_operands; i++)
-		if (!strncmp(call->operand[i], dev, len) &&
-		    !call->operand[i][len])
-			return 0;
-	if (p->has_operands && p->section)
-		return refuse("stream '%s' is for %.*s, not a port given",
-			      p->section->name, (int)len, dev);
-	if (p->has_operands)
+	if (p->section)
+		p->section->dev = operand ?: dev;
+	if (operand || (p->has_operands && !p->section))
 		return 0;
+	if (p->has_operands)
+		return refuse("stream '%s' is for %s, not a port given",
+			      p->section->name, dev);
 	if (call->nr_operands == PER_PORT_MAX)
 		return refuse("more than %d ports", PER_PORT_MAX);
-	call->operand[call->nr_operands++] = keep(call, dev, len);
+	call->operand[call->nr_operands++] = dev;
 	return 0;
 }
 
@@ -116,16 +136,13 @@ static int take_dev(struct profile *p, const char *value)
 
 	if (!value || !*value)
 		return refuse("dev needs a value: dev = eth0");
-	if (p->section) {
-		if (p->section->dev)
-			return refuse("dev is given twice");
-		p->section->dev = value;
-		return add_operand(p, value, strlen(value));
-	}
+	if (p->section)
+		return p->section->dev ? refuse("dev is given twice") :
+					 add_operand(p, value);
 	for (size_t len; !err && *value;
 	     value += len + strspn(value + len, ", \t")) {
 		len = strcspn(value, ", \t");
-		err = add_operand(p, value, len);
+		err = add_operand(p, keep(p->call, value, len));
 	}
 	return err;
 }

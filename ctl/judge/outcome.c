@@ -84,6 +84,14 @@ static void warn_sender(struct line_array *warnings,
 			warnings,
 			"%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
 			dev, BPS(port->link_bps));
+	if (port->tx.host_dropped > 0)
+		line_add(
+			warnings,
+			"%s: this host took %s more frames and dropped them before the wire%s; see 'tc -s qdisc'",
+			dev, COUNT(port->tx.host_dropped),
+			has_rx(port) && isnan(port->rx.lost) ?
+				", among other traffic, so the path's loss is unknown" :
+				", so they count as neither sent nor lost");
 	if (port->tx.held > 0)
 		line_add(
 			warnings,
@@ -222,9 +230,13 @@ static int nothing_arrived(const struct raw_port *port)
 		return fail(
 			"nothing arrived on %s but %s frames with a bad CRC; try another cable",
 			dev, COUNT(port->rx.crc_errors));
+	if (port->rx.wrapped)
+		return fail(
+			"none of our %s frames was seen on %s, but %s longer ones arrived: something on the way wraps them in a tunnel, such as VXLAN or GRE; receive where that ends, as on its VXLAN device",
+			COUNT(port->tx.frames), dev, COUNT(port->rx.other));
 	if (port->rx.other > 0)
 		return fail(
-			"nothing of ours arrived on %s, only %s other frames; check the cable and the switch's VLANs, and for frames with no stamp give --dst-mac",
+			"nothing of ours arrived on %s, only %s other frames; check the cable, the switch's VLANs and that no tunnel wraps ours, and for frames with no stamp give --dst-mac",
 			dev, COUNT(port->rx.other));
 	return fail(
 		"nothing arrived on %s; check that the cable or switch joins these ports, that the switch passes this VLAN and address, and that every MTU on the way holds the frames",

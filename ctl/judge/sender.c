@@ -265,6 +265,21 @@ static bool claim_settings(struct passage *p)
 	return true;
 }
 
+/* The thread offered more than left, so it was not what held the frames up. */
+static void blame_own_queue(struct passage *p)
+{
+	const struct raw_port *port = p->port;
+	struct verdict *v =
+		account_claim(&p->account, LIMIT_HOST_SETTINGS, take_gap(p));
+
+	verdict_evidence(v, "its own host dropped %s frames on their way out",
+			 COUNT(port->tx.host_dropped));
+	verdict_advice(
+		v, FOR_ANY,
+		"see the qdiscs of %s and of the links under it%s: tc -s qdisc",
+		text_of(port->dev), ON(port->host));
+}
+
 void claim_sender(struct passage *p)
 {
 	const struct raw_port *port = p->port;
@@ -274,6 +289,10 @@ void claim_sender(struct passage *p)
 		verdict_evidence(doubt,
 				 "the run was too short to show a limit");
 		verdict_advice(doubt, FOR_ANY, "run for a second or more");
+		return;
+	}
+	if (port->tx.host_dropped > port->tx.frames / 100) {
+		blame_own_queue(p);
 		return;
 	}
 	claim_other_work(p);
@@ -301,7 +320,7 @@ void claim_sender(struct passage *p)
 		return;
 	}
 	claim_other_traffic(p);
-	if (port->engine == WIRERATE_ENGINE_QDISC)
+	if (port->engine == WIRERATE_ENGINE_QDISC || port->tx.nic.stacked)
 		account_suspect(&p->account, LIMIT_HOST_SETTINGS, p->gap);
 	if (p->gap > 0 && !claim_settings(p))
 		claim_hardware(p, take_gap(p));

@@ -125,6 +125,18 @@ double sizes_mean(const struct sizes *sizes)
 	return ratio(bytes, (double)round_len(sizes));
 }
 
+void sizes_fit(struct sizes *sizes, u32 shortest)
+{
+	if (strcasecmp(sizes->text ?: "", "imix") != 0 ||
+	    sizes->part->first >= shortest)
+		return;
+	warning_add(
+		"--size imix: %u bytes cannot hold these headers, so its smallest frames have %u",
+		sizes->part->first, shortest);
+	sizes->part->first = shortest;
+	sizes->part->last = shortest;
+}
+
 static int turn_compare(const void *a, const void *b)
 {
 	const struct turn *x = a, *y = b;

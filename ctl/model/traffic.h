@@ -118,6 +118,8 @@ struct sizes sizes_of(u32 size);
 u32 sizes_least(const struct sizes *sizes);
 u32 sizes_most(const struct sizes *sizes);
 double sizes_mean(const struct sizes *sizes);
+/* A named mix means the least frame by its 64, so that grows to @shortest. */
+void sizes_fit(struct sizes *sizes, u32 shortest);
 /* One round, each size spread evenly through it. The caller frees it. */
 u32 *sizes_round(const struct sizes *sizes, size_t *len);
 

@@ -41,6 +41,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		return ERR_REFUSED;
 	while ((len = fread(chunk, 1, CHUNK, file))) {
 		chunk[len] = '\0';
+		if (empty && !strncmp(chunk, UTF8_MARK, strlen(UTF8_MARK)))
+			memset(chunk, ' ', strlen(UTF8_MARK));
 		load->bytes += len;
 		load->memory += json_parse_cost(chunk, len);
 		if (check_load(load->bytes, load->memory))

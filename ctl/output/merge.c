@@ -90,6 +90,32 @@ static const void *figures_of(const struct result *result, double *seconds)
 	return &port->rx;
 }
 
+/* No two runs of one host start in the same nanosecond. */
+static bool same_run(const struct result *a, const struct result *b)
+{
+	return text_is(a->file, b->file) ||
+	       (a->run.start_unix_ns &&
+		a->run.start_unix_ns == b->run.start_unix_ns &&
+		text_is(a->host.name, b->host.name));
+}
+
+static void warn_of_repeats(struct report *report)
+{
+	for_each(later, report->results) {
+		for_each(earlier, report->results) {
+			if (earlier == later)
+				break;
+			if (!same_run(earlier->result, later->result))
+				continue;
+			line_add(
+				&report->warnings,
+				"'%s' is the same run as '%s', so the sums count it twice",
+				later->result->file, earlier->result->file);
+			break;
+		}
+	}
+}
+
 int report_merge(struct report *report)
 {
 	const struct result *first = report->results.item[0]->result;
@@ -117,6 +143,7 @@ int report_merge(struct report *report)
 	}
 	set_text(&m->command, first->command);
 	add_results(m, &report->results);
+	warn_of_repeats(report);
 	for_each(saved, report->results)
 		if (!saved->result->ok)
 			line_add(&report->warnings,

@@ -33,6 +33,11 @@ int raw_events_fd(void)
 	return module_events_fd(&run.module);
 }
 
+bool raw_has_senders(void)
+{
+	return run.nr_senders;
+}
+
 static int on_reset(const struct session *s, const void *request, void *reply)
 {
 	xdp_idle_all();

@@ -25,5 +25,6 @@ extern const struct op raw_ops[RAW_OPS + 1];
 
 /* Readable when this host's run has changed its state. */
 int raw_events_fd(void);
+bool raw_has_senders(void);
 
 #endif

@@ -239,6 +239,7 @@ static int settle_sizes(const struct headers *h, struct sizes *sizes,
 
 	if (!sizes->n)
 		*sizes = sizes_of(sizes->mtu ? longest : shortest);
+	sizes_fit(sizes, shortest);
 	for (unsigned int i = 0; i < sizes->n; i++) {
 		if (sizes->part[i].first < shortest)
 			return refuse(

@@ -17,21 +17,12 @@ int frameset_check(const struct frameset *frameset, u64 bytes);
 int frameset_append(struct frameset *frameset, u32 len, u8 **frame);
 void frameset_free(struct frameset *frameset);
 
-/*
- * frame.c and pcap.c each fill @sender's set and layout. @traffic has both
- * MAC addresses, unless a capture is to keep its own.
- */
+/* frame.c: fills @sender's set and layout. @traffic has both MAC addresses. */
 int frames_build(const struct traffic *traffic, const char *dev, u32 mtu,
 		 struct module_sender *sender);
-int frames_replay(const struct traffic *traffic, const char *dev, u32 mtu,
-		  struct module_sender *sender);
 
-/* Whether the frames that frames_replay() made for @lender will do for @traffic. */
-bool frames_can_share(const struct traffic *traffic,
-		      const struct traffic *lender);
-/* As frames_replay(), but takes the frames from @set, which is @lender's. */
-int frames_share(const struct traffic *traffic, const struct traffic *lender,
-		 const struct frameset *frameset, const char *dev, u32 mtu,
-		 struct module_sender *sender);
+struct sender;
+/* pcap.c: the same from a capture, which keeps an address that @traffic lacks. */
+int frames_replay(struct traffic *traffic, struct sender *sender);
 
 #endif

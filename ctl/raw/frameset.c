@@ -73,7 +73,9 @@ int frameset_append(struct frameset *frameset, u32 len, u8 **frame)
 
 void frameset_free(struct frameset *frameset)
 {
-	free(frameset->frames);
-	free(frameset->bytes);
+	if (!frameset->lent) {
+		free(frameset->frames);
+		free(frameset->bytes);
+	}
 	*frameset = (struct frameset){};
 }

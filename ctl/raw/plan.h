@@ -58,4 +58,7 @@ void plan_free(struct plan *plan);
 /* summary.c: the figures, from the hosts' latest polls. */
 void plan_summarize(const struct plan *plan, struct raw_port_array *ports);
 
+/* loss.c: takes out of a summary what is no loss of the path's. */
+void loss_settle(struct raw_port *port);
+
 #endif

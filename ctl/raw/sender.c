@@ -17,8 +17,10 @@
 /* A burst that a small switch can hold, and a delay that a timer may well have. */
 #define SMOOTH_BYTES 65536
 #define SMOOTH_NS NSEC_PER_MSEC
-/* A smaller capture is loaded for each sender, which then has nothing to patch. */
-#define SHARED_BYTES (1 << 20)
+/* Under CoDel's target of 5 ms, and under the usual queue of 1,000 frames. */
+#define STACKED_SECONDS 3e-3
+#define STACKED_LEAST_SLOTS 8
+#define STACKED_MOST_SLOTS 768
 
 /*
  * What one CPU is trusted to send, to choose a number of workers. They are set
@@ -133,6 +135,7 @@ static u64 smooth_catch_up_ns(const struct module_sender *c)
 /*
  * The direct engine has a ring of its own, with no byte queue limit but this.
  * It must outlast an interrupt, and yet be soon empty when the run is stopped.
+ * A stacked device never says that it is full, and lets a qdisc under it drop.
  */
 static u32 slots_for(const struct module_sender *c, const struct port *port)
 {
@@ -141,6 +144,10 @@ static u32 slots_for(const struct module_sender *c, const struct port *port)
 	if (c->engine == WIRERATE_ENGINE_DIRECT)
 		return (u32)fmax(fmin(pps * DIRECT_SECONDS, DIRECT_MOST_SLOTS),
 				 DIRECT_LEAST_SLOTS);
+	if (port->stacked || !*port->bus_id)
+		return (u32)fmax(fmin(pps * STACKED_SECONDS / c->nr_workers,
+				      STACKED_MOST_SLOTS),
+				 STACKED_LEAST_SLOTS);
 	return port->tx_ring ?
 		       MIN(port->tx_ring + SPARE_SLOTS, WIRERATE_MAX_SLOTS) :
 		       0;
@@ -180,9 +187,9 @@ static int place(struct sender *s, const struct traffic *t,
 }
 
 /* What the frames' own gaps add up to, but for the one after the last. */
-static double recorded_seconds(const struct module_sender *c,
-			       const struct frameset *frameset)
+static double recorded_seconds(const struct module_sender *c)
 {
+	const struct frameset *frameset = &c->frameset;
 	double ns = 0;
 
 	if (c->timing != WIRERATE_TIMING_RECORDED || !c->count)
@@ -196,29 +203,7 @@ static double recorded_seconds(const struct module_sender *c,
 	return ns / NSEC_PER_SEC;
 }
 
-/* Returns the set that holds the frames, which may be an earlier sender's. */
-static int load_frames(struct sender *s, const struct traffic *t,
-		       const struct frameset **frameset)
-{
-	const struct port *port = &s->port;
-
-	*frameset = &s->config.frameset;
-	if (!t->pcap)
-		return frames_build(t, port->name, port->mtu, &s->config);
-	for (const struct sender *e = s->previous; e; e = e->previous) {
-		if (e->config.frameset.lent ||
-		    e->config.frameset.nr_bytes < SHARED_BYTES ||
-		    !frames_can_share(t, &e->traffic))
-			continue;
-		*frameset = &e->config.frameset;
-		return frames_share(t, &e->traffic, *frameset, port->name,
-				    port->mtu, &s->config);
-	}
-	return frames_replay(t, port->name, port->mtu, &s->config);
-}
-
-static void describe(const struct module_sender *c,
-		     const struct frameset *frames, struct sender_reply *reply)
+static void describe(const struct module_sender *c, struct sender_reply *reply)
 {
 	double rate = (double)(c->millipps + c->bps);
 	struct asked *asked = &reply->asked;
@@ -229,7 +214,7 @@ static void describe(const struct module_sender *c,
 	asked->pps = frame_rate(c, rate);
 	asked->wire_bps = c->bps ? rate : NAN;
 	asked->frames = c->count ? (double)c->count : NAN;
-	asked->seconds = recorded_seconds(c, frames);
+	asked->seconds = recorded_seconds(c);
 	asked->timing = c->final_rate ? TIMING_RAMP : (int)c->timing;
 }
 
@@ -251,7 +236,6 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 	double link_bps = request->link_bps;
 	struct module_sender *c = &s->config;
 	const struct port *port = &s->port;
-	const struct frameset *frames;
 	struct traffic t;
 	int err;
 
@@ -270,22 +254,24 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 	c->engine = t.engine;
 	c->seed = t.seed;
 	c->flow_length = t.flow_length;
-	err = load_frames(s, &t, &frames);
+	err = t.pcap ? frames_replay(&t, s) :
+		       frames_build(&t, port->name, port->mtu, c);
 	if (err)
 		return err;
-	c->slots = slots_for(c, port);
 	if (set_pace(c, &t, port->name, link_bps) ||
 	    place(s, &t, claims, link_bps))
 		return ERR_REFUSED;
+	c->slots = slots_for(c, port);
 	if (request->smooth)
 		c->catch_up_ns = smooth_catch_up_ns(c);
-	describe(c, frames, reply);
+	describe(c, reply);
 	return 0;
 }
 
 void sender_free(struct sender *s)
 {
 	frameset_free(&s->config.frameset);
+	frameset_free(&s->capture.frameset);
 	record_clear(&s->request);
 	free(s);
 }

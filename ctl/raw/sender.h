@@ -4,6 +4,7 @@
 #define WR_SENDER_H
 
 #include "model/traffic.h"
+#include "raw/capture.h"
 #include "raw/workers.h"
 
 struct sender {
@@ -11,6 +12,7 @@ struct sender {
 	struct module_sender config;
 	struct sender_request request;
 	struct traffic traffic; /* as it was asked for */
+	struct capture capture; /* if it is the first of the run to read that */
 	const struct sender *previous; /* in the run, or NULL */
 	u64 carrier_told_ns; /* for look_at_carrier() */
 };

@@ -366,5 +366,6 @@ void plan_summarize(const struct plan *p, struct raw_port_array *ports)
 			set_sender(port, p, d);
 		if (d->to.at)
 			set_receiver(port, p, d);
+		loss_settle(port);
 	}
 }

@@ -19,6 +19,8 @@ void watch_begin(struct watch *w)
 		port_qdiscs_since(port, NULL, &qdiscs);
 		w->port[i].queued = qdiscs.frames;
 		w->port[i].filtered = qdiscs.filtered;
+		w->port[i].dropped = qdiscs.drops;
+		w->port[i].passed = qdiscs.passed;
 		w->port[i].sending = UNKNOWN(counters);
 		w->port[i].interrupts = port_interrupts(port);
 		w->port[i].counters = port_counters(port);
@@ -58,16 +60,21 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	nic->sending_bytes = w->sending.tx_bytes;
 	qdiscs.frames = w->queued;
 	qdiscs.filtered = w->filtered;
+	qdiscs.drops = w->dropped;
+	qdiscs.passed = w->passed;
 	port_qdiscs_since(port, &qdiscs, &qdiscs);
 	nic->host_frames = qdiscs.frames;
 	nic->filtered = qdiscs.filtered;
+	nic->stacked = port->stacked;
+	nic->qdisc_drops = qdiscs.drops;
+	nic->passed_frames = qdiscs.passed;
 	nic->interrupts = port_interrupts(port) - w->interrupts;
 	if (!port_refresh(port))
 		nic->mtu = port->mtu;
 	if (port->tx_ring)
 		nic->ring = port->tx_ring;
 	/* A device that is only software has no adapter to overrun. */
-	if (!*port->bus_id && known(nic->rx_dropped))
+	if (!*port->bus_id && !port->stacked && known(nic->rx_dropped))
 		nic->rx_overruns = or_zero(nic->rx_overruns);
 	nic->ignores_pause = port_ignores_pause(port);
 	nic->half_duplex = port->half_duplex;

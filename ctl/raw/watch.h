@@ -10,7 +10,7 @@ struct watch {
 	struct port_watch {
 		struct counters counters;
 		struct counters sending; /* their gain until @sent_ns */
-		double queued, filtered, interrupts;
+		double queued, filtered, dropped, passed, interrupts;
 	} port[AGENT_PORTS_MAX];
 	struct load_reading load;
 	u64 since_ns, sent_ns;

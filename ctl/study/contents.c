@@ -57,6 +57,7 @@ int contents_sizes(struct study *s)
 	*sizes = t.sizes;
 	if (sizes->mtu)
 		*sizes = sizes_of(s->longest);
+	sizes_fit(sizes, s->shortest);
 	if (sizes->n && sizes_most(sizes) > s->longest)
 		return refuse(
 			"--size %u is too long for the ports' MTU of %.0f, which allows %u",

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 #include <netdb.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -46,6 +45,15 @@ union address address_of(int fd, bool far)
 		return a;
 	ip = address_ip(&a);
 	return ip.len == 4 ? address_from(&ip, address_port(&a)) : a;
+}
+
+int device_of(int fd)
+{
+	socklen_t len = sizeof(int);
+	int ifindex = 0;
+
+	getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &ifindex, &len);
+	return ifindex;
 }
 
 struct address_text address_text(const union address *a)
@@ -111,12 +119,12 @@ int connect_finish(int fd, u64 deadline)
 static int dial(union address a, unsigned int port)
 {
 	int type = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK;
-	int fd = socket(a.any.sa_family, type, 0), on = 1, err;
+	int fd = socket(a.any.sa_family, type, 0), err;
 
 	if (fd < 0)
 		return -errno;
 	a.v4.sin_port = htons(port);
-	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
+	socket_make_hardy(fd);
 	if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
 		err = -errno;
 	else

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 
 #include "base/error.h"
+#include "sys/life.h"
 #include "sys/route.h"
 
 union address {
@@ -23,6 +24,8 @@ struct ip address_ip(const union address *a);
 union address address_from(const struct ip *ip, unsigned int port);
 /* The near or far address of a socket; of family AF_UNSPEC if it has none. */
 union address address_of(int fd, bool far);
+/* The link or VRF that a socket is tied to, or 0. */
+int device_of(int fd);
 /* The two families keep it in the same place. */
 #define address_port(a) ntohs((a)->v4.sin_port)
 
@@ -32,7 +35,7 @@ struct address_text address_text(const union address *a);
 bool address_parse(const char *text, union address *a);
 
 /*
- * Returns a socket connected to the first address of @host that answers, or an
+ * Returns a control connection to the first address of @host that answers, or an
  * error: -ENOENT if there is no such host. @family may be AF_UNSPEC.
  */
 int address_dial(const char *host, unsigned int port, int family);
@@ -41,9 +44,11 @@ int connect_finish(int fd, u64 deadline);
 
 /*
  * transfer.c: these fail with a clause that says what the other side did, such
- * as "it closed the connection". An interruption brings @deadline close.
+ * as "it closed the connection".
  */
-int read_all(int fd, void *data, size_t len, u64 deadline);
-int write_all(int fd, const void *data, size_t len, u64 deadline);
+int read_all(int fd, void *data, size_t len, struct patience patience);
+int write_all(int fd, const void *data, size_t len, struct patience patience);
+/* Waits for a socket's next byte, and leaves it to be read. */
+int peek_byte(int fd, u8 *byte, struct patience patience);
 
 #endif

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "sys/port.h"
 #include "sys/ethtool.h"
-#include "sys/route.h"
+#include "sys/lower.h"
 
 #define AS(member) offsetof(struct counters, member)
 #define LINK(field) .in_link = true, .at = offsetof(struct netdev_stats, field)
@@ -209,36 +209,86 @@ static bool take_readings(const struct port *port, struct readings *r)
 	for (size_t i = 0; i < ARRAY_SIZE(keepers); i++)
 		if (!strcmp(port->driver, keepers[i].driver))
 			r->keeps = keepers[i].keeps;
-	if (netdev_get(NULL, port->ifindex, &r->link))
+	if (netdev_get(port->ifindex, &r->link))
 		return false;
 	/* This goes first, since it makes a driver bring the rest up to date. */
 	ethtool_counters_read(r->link.name, &r->driver);
 	ethtool_standards_read(port->ifindex, &r->standard);
-	return !netdev_get(NULL, port->ifindex, &r->link);
+	return !netdev_get(port->ifindex, &r->link);
+}
+
+/* Sets @moved[i] if the ith counter is known to be kept only because it is not 0. */
+static struct counters read_totals(const struct port *port, bool *moved)
+{
+	struct counters totals = UNKNOWN(counters);
+	struct readings r = {};
+	bool present = take_readings(port, &r);
+
+	for (size_t i = 0; present && i < ARRAY_SIZE(counters); i++) {
+		u64 total;
+		enum source source = read_counter(&counters[i], &r, &total);
+
+		moved[i] |= source == MOVED;
+		if (source)
+			FIGURE_AT(&totals, counters[i].member) = (double)total;
+	}
+	ethtool_counters_free(&r.driver);
+	return totals;
+}
+
+/* What only an adapter sees. A bond repeats some of these, and a VLAN none. */
+static const size_t of_adapters[] = {
+	AS(rx_missed),	   AS(rx_no_buffer), AS(rx_overruns), AS(rx_errors),
+	AS(rx_crc_errors), AS(rx_pause),     AS(tx_pause),
+};
+
+static void take_from_adapters(const struct port *port, struct counters *totals,
+			       bool *moved)
+{
+	struct counters sum = { counters_type };
+	struct layers layers;
+	bool any = false;
+
+	layers_find(port->ifindex, &layers);
+	for (unsigned int i = 0; i < layers.n; i++) {
+		struct port lower = { .ifindex = layers.link[i].ifindex };
+		struct counters its;
+
+		if (!layers.link[i].bottom || port_refresh(&lower) ||
+		    !*lower.bus_id)
+			continue;
+		its = read_totals(&lower, moved);
+		for (size_t k = 0; k < ARRAY_SIZE(of_adapters); k++)
+			FIGURE_AT(&sum, of_adapters[k]) +=
+				FIGURE_AT(&its, of_adapters[k]);
+		any = true;
+	}
+	for (size_t k = 0; k < ARRAY_SIZE(of_adapters) && any; k++)
+		FIGURE_AT(totals, of_adapters[k]) =
+			FIGURE_AT(&sum, of_adapters[k]);
+	/* With only software under it, it has no adapter to overrun. */
+	if (!any && layers.n)
+		totals->rx_overruns = or_zero(totals->rx_overruns);
 }
 
 /* What each counter has gained on @before, or with NULL its total. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before)
 {
-	struct counters gains = UNKNOWN(counters);
-	struct readings r = {};
-	bool present = take_readings(port, &r);
+	bool moved[ARRAY_SIZE(counters)] = {};
+	struct counters gains = read_totals(port, moved);
 
-	for (size_t i = 0; present && i < ARRAY_SIZE(counters); i++) {
-		size_t at = counters[i].member;
-		double from = before ? FIGURE_AT(before, at) : 0;
-		enum source source;
-		u64 to;
+	if (port->stacked && !*port->bus_id)
+		take_from_adapters(port, &gains, moved);
+	for (size_t i = 0; before && i < ARRAY_SIZE(counters); i++) {
+		double from = FIGURE_AT(before, counters[i].member);
+		double *to = &FIGURE_AT(&gains, counters[i].member);
 
-		source = read_counter(&counters[i], &r, &to);
 		/* If it moved, it was 0 at any reading that did not know it. */
-		if (source == MOVED && before && known(before->rx_frames))
+		if (moved[i] && known(before->rx_frames))
 			from = or_zero(from);
-		if (source && (double)to >= from)
-			FIGURE_AT(&gains, at) = (double)to - from;
+		*to = *to >= from ? *to - from : NAN;
 	}
-	ethtool_counters_free(&r.driver);
 	return gains;
 }
 

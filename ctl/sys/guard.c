@@ -8,7 +8,7 @@
 
 #include "sys/port.h"
 #include "sys/sysfs.h"
-#include "sys/route.h"
+#include "sys/lower.h"
 
 #define ANCESTORS_MAX 64
 
@@ -22,32 +22,6 @@ struct guard {
 	const char *reason;
 };
 
-/* Returns a flag for each link: whether it is @top or lies under it. */
-static bool *links_under(const struct guard *g, int top)
-{
-	size_t *queue = must(calloc(g->n + 1, sizeof(*queue)));
-	bool *under = must(calloc(g->n + 1, sizeof(*under)));
-	const struct netdev *upper = &(struct netdev){ .parent = top };
-	size_t head = 0, tail = 0;
-
-	for (;; upper = &g->links[queue[head++]]) {
-		for (size_t i = 0; i < g->n; i++) {
-			const struct netdev *l = &g->links[i];
-
-			if (!under[i] &&
-			    (l->ifindex == upper->parent ||
-			     (l->master && l->master == upper->ifindex))) {
-				under[i] = true;
-				queue[tail++] = i;
-			}
-		}
-		if (head == tail)
-			break;
-	}
-	free(queue);
-	return under;
-}
-
 static void check_link(int ifindex, void *arg)
 {
 	const struct netdev *victim = NULL, *shared = NULL;
@@ -56,7 +30,7 @@ static void check_link(int ifindex, void *arg)
 
 	if (g->victim)
 		return;
-	under = links_under(g, ifindex);
+	under = links_under(g->links, g->n, ifindex);
 	for (size_t i = 0; i < g->n; i++) {
 		if (g->links[i].ifindex == ifindex)
 			victim = &g->links[i];
@@ -109,8 +83,8 @@ static void check_variable(struct guard *g, const char *variable)
 	if (zone)
 		check_link(zone, g);
 	else if (to.len && (from.len != to.len ||
-			    route_links_to(&to, &from, check_link, g)))
-		route_links_to(&to, NULL, check_link, g);
+			    route_links_to(&to, &from, 0, check_link, g)))
+		route_links_to(&to, NULL, 0, check_link, g);
 }
 
 static void check_process(struct guard *g, int pid)
@@ -181,7 +155,7 @@ int port_guard(const struct port *port)
 	int err = netdev_list(&g.links, &g.n);
 
 	if (!err) {
-		g.flooded = links_under(&g, port->ifindex);
+		g.flooded = links_under(g.links, g.n, port->ifindex);
 		g.cargo = "the default route";
 		err = route_default_links(check_link, &g);
 		check_ssh(&g);

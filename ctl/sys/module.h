@@ -20,7 +20,7 @@ struct frameset {
 	size_t nr_frames, nr_bytes;
 	size_t max_frames, max_bytes;
 	size_t others_frames, others_bytes; /* in the run's earlier sets */
-	bool lent; /* it has only the counts of an earlier frameset, which holds the frames */
+	bool lent; /* another frameset owns the frames, and gives them to the module */
 };
 
 struct frame_field {

@@ -74,6 +74,7 @@ static void describe(struct port *port, const struct netdev *link)
 		.ethernet = link->ethernet,
 		.up = link->up,
 		.carrier = link->carrier,
+		.stacked = link->stacked,
 		.mtu = link->mtu,
 		.numa_node = -1,
 	};
@@ -114,9 +115,11 @@ static int no_such_port(const char *name)
 
 int port_find(const char *name, struct port *port)
 {
+	int ifindex = netdev_index(name), err = MIN(ifindex, 0);
 	struct netdev link;
-	int err = netdev_get(name, 0, &link);
 
+	if (!err)
+		err = netdev_get(ifindex, &link);
 	if (err == -ENODEV)
 		return no_such_port(name);
 	if (err)
@@ -128,7 +131,7 @@ int port_find(const char *name, struct port *port)
 int port_refresh(struct port *port)
 {
 	struct netdev link;
-	int err = netdev_get(NULL, port->ifindex, &link);
+	int err = netdev_get(port->ifindex, &link);
 
 	if (err == -ENODEV)
 		return fail("%s was removed or left this network namespace",

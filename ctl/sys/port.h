@@ -18,6 +18,7 @@ struct port {
 	char bus_id[32]; /* such as 0000:01:00.0; empty when there is none */
 	int ifindex;
 	bool ethernet, up, carrier;
+	bool stacked; /* other links lie under it, as under a VLAN or a bond */
 	u8 mac[6];
 	unsigned int mtu;
 	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
@@ -27,7 +28,7 @@ struct port {
 	struct maybe half_duplex;
 };
 
-/* Refuses an unknown name, listing the ports that exist. Needs no privilege. */
+/* Takes any of its names. Refuses an unknown one, listing the ports that exist. */
 int port_find(const char *name, struct port *port);
 /* Reads @port again by its index, so it follows a rename. */
 int port_refresh(struct port *port);
@@ -63,15 +64,17 @@ bool port_source(const struct port *port, const u8 *ip, unsigned int len,
 
 /*
  * The port's running totals, fresh from the adapter where the driver offers
- * them. Every one is unknown once the port has gone.
+ * them. Every one is unknown once the port has gone. A stacked port has the
+ * drops, errors and pause frames of the adapters under it.
  */
 struct counters port_counters(const struct port *port);
 /* What each counter gained; unknown also where it went backwards. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before);
 /*
- * qdisc.c: sets @gains to what the port's qdiscs have counted since @before, which
- * may be @gains itself, or with NULL ever. Most of the module's engines go around them.
+ * qdisc.c: sets @gains to what the qdiscs of the port, and of the links under it,
+ * have counted since @before, which may be @gains itself, or with NULL ever. Most
+ * of the module's engines go around the port's own.
  */
 void port_qdiscs_since(const struct port *port, const struct qdiscs *before,
 		       struct qdiscs *gains);

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What tc has put on a port. */
+/* What tc has put on a port, and on the links under it. */
+#include <linux/gen_stats.h>
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
+#include "sys/lower.h"
 #include "sys/netlink.h"
 #include "sys/port.h"
 
@@ -10,7 +12,15 @@
 
 struct search {
 	int ifindex;
+	struct layers layers;
 	struct qdiscs found;
+};
+
+struct qdisc {
+	const char *kind;
+	const struct nlattr *options;
+	struct tc_stats stats;
+	u64 packets;
 };
 
 static void copy_payload(void *to, size_t size, const struct nlattr *attr)
@@ -34,40 +44,73 @@ static double tbf_bps(const struct nlattr *options)
 	return 8.0 * (double)MAX(wide, tbf.rate.rate);
 }
 
+static struct qdisc read_qdisc(const struct nlmsghdr *reply)
+{
+	const struct nlattr *attr, *inner;
+	struct qdisc q = { "" };
+
+	mnl_attr_for_each(attr, reply, sizeof(struct tcmsg)) {
+		if (mnl_attr_get_type(attr) == TCA_KIND)
+			q.kind = mnl_attr_get_str(attr);
+		if (mnl_attr_get_type(attr) == TCA_OPTIONS)
+			q.options = attr;
+		if (mnl_attr_get_type(attr) == TCA_STATS)
+			copy_payload(&q.stats, sizeof(q.stats), attr);
+		if (mnl_attr_get_type(attr) != TCA_STATS2)
+			continue;
+		/* It is given only once 32 bits no longer hold the count. */
+		mnl_attr_for_each_nested(inner, attr)
+			if (mnl_attr_get_type(inner) == TCA_STATS_PKT64)
+				copy_payload(&q.packets, sizeof(u64), inner);
+	}
+	q.packets = MAX(q.packets, q.stats.packets);
+	return q;
+}
+
+/* A root counts for the qdiscs under it too. netem stands for a path. */
+static void take_root(struct search *search, const struct layer *layer,
+		      const struct qdisc *q)
+{
+	bool queues = strcmp(q->kind, "noqueue") != 0;
+	bool is_path = !strcmp(q->kind, "netem");
+	struct qdiscs *o = &search->found;
+
+	if (queues && layer->ifindex == search->ifindex)
+		o->frames = q->stats.packets;
+	if (!is_path)
+		o->drops = or_zero(o->drops) + q->stats.drops;
+	if (q->options && !strcmp(q->kind, "tbf"))
+		o->shaper_bps = fmin(o->shaper_bps, tbf_bps(q->options));
+	if (!layer->bottom)
+		return;
+	o->passed += (double)(queues ? q->packets : layer->tx_frames);
+	if (is_path)
+		o->passed += (double)q->stats.drops + q->stats.qlen;
+}
+
 static void on_qdisc(const struct nlmsghdr *reply, void *arg)
 {
-	const struct tcmsg *qdisc = mnl_nlmsg_get_payload(reply);
-	const struct nlattr *attr, *options = NULL;
-	bool root = qdisc->tcm_parent == TC_H_ROOT;
+	const struct tcmsg *header = mnl_nlmsg_get_payload(reply);
 	struct search *search = arg;
+	const struct layer *layer = search->layers.link,
+			   *end = layer + search->layers.n;
 	struct qdiscs *o = &search->found;
-	struct tc_stats stats = {};
-	const char *kind = "";
 	char word[IFNAMSIZ + 2];
+	struct qdisc q;
 
-	if (qdisc->tcm_ifindex != search->ifindex)
+	while (layer < end && layer->ifindex != header->tcm_ifindex)
+		layer++;
+	if (layer == end)
 		return;
-	mnl_attr_for_each(attr, reply, sizeof(*qdisc)) {
-		if (mnl_attr_get_type(attr) == TCA_KIND)
-			kind = mnl_attr_get_str(attr);
-		if (mnl_attr_get_type(attr) == TCA_OPTIONS)
-			options = attr;
-		if (mnl_attr_get_type(attr) == TCA_STATS)
-			copy_payload(&stats, sizeof(stats), attr);
-	}
-	if (qdisc->tcm_parent == TC_H_INGRESS)
-		o->filtered = stats.drops;
-	/* A root counts for the qdiscs under it too. */
-	if (root && strcmp(kind, "noqueue") != 0)
-		o->frames = stats.packets;
-	if (root && strcmp(kind, "netem") != 0)
-		o->drops = stats.drops;
-	if (root && options && !strcmp(kind, "tbf"))
-		o->shaper_bps = tbf_bps(options);
-	snprintf(word, sizeof(word), " %s ", kind);
+	q = read_qdisc(reply);
+	if (header->tcm_parent == TC_H_INGRESS)
+		o->filtered += q.stats.drops;
+	if (header->tcm_parent == TC_H_ROOT)
+		take_root(search, layer, &q);
+	snprintf(word, sizeof(word), " %s ", q.kind);
 	if (strstr(SHAPERS, word)) {
-		set_text(&o->shaper, kind);
-		o->throttled += stats.overlimits;
+		set_text(&o->shaper, q.kind);
+		o->throttled += q.stats.overlimits;
 	}
 }
 
@@ -80,11 +123,13 @@ static double gain(double now, double before)
 void port_qdiscs_since(const struct port *port, const struct qdiscs *before,
 		       struct qdiscs *gains)
 {
-	struct search search = { port->ifindex, UNKNOWN(qdiscs) };
+	struct search search = { port->ifindex, .found = UNKNOWN(qdiscs) };
 	struct nl *nl = nl_open(NETLINK_ROUTE);
 	struct qdiscs *o = &search.found;
 
+	layers_find(port->ifindex, &search.layers);
 	if (nl) {
+		o->passed = search.layers.n ? 0 : NAN;
 		o->filtered = 0;
 		o->throttled = 0;
 		nl_begin(nl, RTM_GETQDISC, true, sizeof(struct tcmsg));
@@ -93,6 +138,10 @@ void port_qdiscs_since(const struct port *port, const struct qdiscs *before,
 		nl_close(nl);
 	}
 	if (before) {
+		/* It starts again with a new qdisc. */
+		o->passed = o->passed >= before->passed ?
+				    o->passed - before->passed :
+				    NAN;
 		o->frames = gain(o->frames, before->frames);
 		o->drops = gain(o->drops, before->drops);
 		o->filtered = gain(o->filtered, before->filtered);

@@ -75,6 +75,17 @@ static int parent_of(struct rtnl_link *l)
 	return rtnl_link_get_link(l);
 }
 
+static bool has_members(struct rtnl_link *l)
+{
+	static const char *const kinds[] = { "bond", "team", "bridge",
+					     "openvswitch" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(rtnl_link_get_type(l) ?: "", kinds[i]))
+			return true;
+	return false;
+}
+
 static void copy_link(struct rtnl_link *l, struct netdev *link)
 {
 	*link = (struct netdev){
@@ -87,6 +98,8 @@ static void copy_link(struct rtnl_link *l, struct netdev *link)
 		.tx_queues = rtnl_link_get_num_tx_queues(l),
 		.rx_queues = rtnl_link_get_num_rx_queues(l),
 	};
+	link->stacked = (link->parent && link->parent != link->ifindex) ||
+			has_members(l);
 	link->carrier = link->up && rtnl_link_get_carrier(l);
 	link->stats = (struct netdev_stats){
 		.tx_frames = rtnl_link_get_stat(l, RTNL_LINK_TX_PACKETS),
@@ -106,17 +119,14 @@ static void copy_link(struct rtnl_link *l, struct netdev *link)
 	copy_mac(rtnl_link_get_addr(l), link->mac);
 }
 
-int netdev_get(const char *name, int ifindex, struct netdev *link)
+int netdev_get(int ifindex, struct netdev *link)
 {
 	struct rtnl_link *l = NULL;
 	struct nl_sock *sk;
-	int err;
+	int err = sock_open(&sk);
 
-	if (name && (!*name || strlen(name) >= IFNAMSIZ))
-		return -ENODEV;
-	err = sock_open(&sk);
 	if (!err)
-		err = rtnl_link_get_kernel(sk, ifindex, name, &l);
+		err = rtnl_link_get_kernel(sk, ifindex, NULL, &l);
 	if (!err)
 		copy_link(l, link);
 	rtnl_link_put(l);
@@ -216,6 +226,32 @@ static int exchange(struct nl_msg *msg, nl_recvmsg_msg_cb_t fn, void *arg)
 	nl_socket_free(sk);
 	nlmsg_free(msg);
 	return refusal ?: to_errno(err);
+}
+
+static int on_index(struct nl_msg *msg, void *ifindex)
+{
+	const struct ifinfomsg *ifi = nlmsg_data(nlmsg_hdr(msg));
+
+	*(int *)ifindex = ifi->ifi_index;
+	return NL_OK;
+}
+
+int netdev_index(const char *name)
+{
+	size_t len = strlen(name);
+	struct ifinfomsg ifi = {};
+	struct nl_msg *msg;
+	int ifindex = 0, err;
+
+	if (!len || len >= PORT_NAME_SIZE)
+		return -ENODEV;
+	msg = request(RTM_GETLINK, 0, &ifi, sizeof(ifi));
+	/* Either attribute finds a link by any name that it can hold. */
+	nla_put_string(msg, len < IFNAMSIZ ? IFLA_IFNAME : IFLA_ALT_IFNAME,
+		       name);
+	err = exchange(msg, on_index, &ifindex);
+	/* Before Linux 5.5 there are no long names, and no such attribute. */
+	return err == -EINVAL ? -ENODEV : err ?: ifindex;
 }
 
 static struct nlattr *route_attr(struct nl_msg *msg, int type)
@@ -343,13 +379,15 @@ int route_default_links(route_link_fn fn, void *arg)
 	return exchange(msg, on_route_links, &w) ?: w.err;
 }
 
-int route_links_to(const struct ip *to, const struct ip *from, route_link_fn fn,
-		   void *arg)
+int route_links_to(const struct ip *to, const struct ip *from, int device,
+		   route_link_fn fn, void *arg)
 {
 	/* The whole entry, since any of its paths may be the one in use. */
 	struct nl_msg *msg = lookup(to, from, RTM_F_FIB_MATCH);
 	struct walk w = { .fn = fn, .arg = arg };
 
+	if (device)
+		nla_put_u32(msg, RTA_OIF, device);
 	return exchange(msg, on_route_links, &w) ?: w.err;
 }
 

@@ -10,6 +10,9 @@
 
 #include "base/util.h"
 
+/* An altname may be much longer than a name. */
+#define PORT_NAME_SIZE 128
+
 struct ip {
 	unsigned int len; /* 4 or 16; 0 for none */
 	u8 bytes[16];
@@ -33,14 +36,17 @@ struct netdev {
 	int master; /* its bond or bridge, or 0 */
 	int parent; /* the link of this namespace that it sends through, or 0 */
 	bool ethernet, up, carrier;
+	bool stacked; /* it has a parent, or is of a kind that has members */
 	u8 mac[6];
 	unsigned int mtu;
 	unsigned int tx_queues, rx_queues; /* allocated; fewer may be in use */
 	struct netdev_stats stats;
 };
 
-/* By @name, or by @ifindex when that is NULL. -ENODEV if there is none. */
-int netdev_get(const char *name, int ifindex, struct netdev *link);
+/* Returns the index of the link with this name or altname, or -ENODEV. */
+int netdev_index(const char *name);
+/* -ENODEV if there is none. */
+int netdev_get(int ifindex, struct netdev *link);
 /* The caller frees @links. */
 int netdev_list(struct netdev **links, size_t *count);
 bool netdev_has_address(int ifindex, const struct ip *ip);
@@ -69,9 +75,12 @@ typedef void (*route_link_fn)(int ifindex, void *arg);
 
 /* Calls @fn for each link of each default route, in every table. */
 int route_default_links(route_link_fn fn, void *arg);
-/* The same for the route to @to from @from; -ENETUNREACH if there is none. */
-int route_links_to(const struct ip *to, const struct ip *from, route_link_fn fn,
-		   void *arg);
+/*
+ * The same for the route to @to from @from, of a socket that is tied to @device
+ * unless that is 0; -ENETUNREACH if there is none.
+ */
+int route_links_to(const struct ip *to, const struct ip *from, int device,
+		   route_link_fn fn, void *arg);
 
 /* -ENOENT unless the neighbour has answered or was entered by hand. */
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);

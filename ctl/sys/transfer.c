@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whole reads and writes on a connection, with a deadline. */
+/* Whole reads and writes on a connection, with a limit to the wait. */
 #include <limits.h>
 #include <poll.h>
 #include <unistd.h>
@@ -7,21 +7,17 @@
 #include "base/interrupt.h"
 #include "sys/address.h"
 
-/* After an interruption, enough to fetch the last figures. */
-#define GRACE_NS (3 * NSEC_PER_SEC)
 #define NAP_MAX_MS 1000
 
-static int await(int fd, short event, u64 *deadline)
+static int await(int fd, short event, struct patience *patience)
 {
 	struct pollfd watch = { .fd = fd, .events = event };
 
 	for (;;) {
-		u64 now = now_ns(), left;
+		u64 end = patience_end(patience), now = now_ns();
+		u64 left = end > now ? DIV_ROUND_UP(end - now, NSEC_PER_MSEC) :
+				       0;
 
-		if (interrupted())
-			*deadline = MIN(*deadline, now + GRACE_NS);
-		left = *deadline > now ? *deadline - now : 0;
-		left = DIV_ROUND_UP(left, NSEC_PER_MSEC);
 		if (poll(&watch, 1, (int)MIN(left, NAP_MAX_MS)) > 0)
 			return 0;
 		if (!left)
@@ -40,12 +36,12 @@ static int check_transfer(ssize_t n)
 	return fail("%m");
 }
 
-int read_all(int fd, void *data, size_t len, u64 deadline)
+int read_all(int fd, void *data, size_t len, struct patience patience)
 {
 	for (size_t done = 0; done < len;) {
 		ssize_t n;
 
-		if (await(fd, POLLIN, &deadline))
+		if (await(fd, POLLIN, &patience))
 			return ERR_FAILED;
 		n = read(fd, (char *)data + done, len - done);
 		if (check_transfer(n))
@@ -55,13 +51,27 @@ int read_all(int fd, void *data, size_t len, u64 deadline)
 	return 0;
 }
 
-int write_all(int fd, const void *data, size_t len, u64 deadline)
+int peek_byte(int fd, u8 *byte, struct patience patience)
+{
+	ssize_t n = -1;
+
+	while (n < 0) {
+		if (await(fd, POLLIN, &patience))
+			return ERR_FAILED;
+		n = recv(fd, byte, 1, MSG_PEEK);
+		if (check_transfer(n))
+			return ERR_FAILED;
+	}
+	return 0;
+}
+
+int write_all(int fd, const void *data, size_t len, struct patience patience)
 {
 	for (size_t done = 0; done < len;) {
 		const char *rest = (const char *)data + done;
 		ssize_t n;
 
-		if (await(fd, POLLOUT, &deadline))
+		if (await(fd, POLLOUT, &patience))
 			return ERR_FAILED;
 		n = send(fd, rest, len - done, MSG_DONTWAIT | MSG_NOSIGNAL);
 		/* A writable pipe takes this much without blocking. */

@@ -5,6 +5,14 @@
 static struct stack stack;
 static struct flowset *set;
 static bool prepared;
+/* A test's queue outlasts its flows, so this holds until the session ends. */
+static bool has_tested;
+
+bool tcp_agent_feel(struct pulse *pulse)
+{
+	flowset_feel(set, pulse);
+	return has_tested;
+}
 
 static void drop_flows(void)
 {
@@ -90,6 +98,33 @@ static int check_test(const struct session *session,
 	return 0;
 }
 
+/* Where NAT changed the control connection, a second port or an address may fail. */
+static bool wants_key(const struct tcp_request *in)
+{
+	DEFINE_LOCAL(line, ends);
+
+	stack_ends(&stack, &ends.text);
+	return in->keyed || (in->ends && !in->test.data_port &&
+			     !text_is(in->ends, ends.text));
+}
+
+static int listen_for_data(const struct session *session,
+			   const struct tcp_request *in, struct tcp_reply *out)
+{
+	const char *key = NULL;
+	int err;
+
+	if (session->channel && wants_key(in))
+		err = flowset_listen_keyed(set, session->channel, &key);
+	else
+		err = flowset_listen(set);
+	if (err > 0)
+		out->port = err;
+	if (!err)
+		set_text(&out->key, key);
+	return MIN(err, 0);
+}
+
 /* A listener's stack is that of its client's connection. */
 static bool has_stack(const struct session *session)
 {
@@ -128,7 +163,6 @@ static int on_open(const struct session *session, const void *request,
 		   void *reply)
 {
 	const struct tcp_request *in = request;
-	struct tcp_reply *out = reply;
 	int err;
 
 	drop_flows();
@@ -139,13 +173,11 @@ static int on_open(const struct session *session, const void *request,
 	err = flowset_new(&stack, &in->test, &set);
 	if (err)
 		return err;
-	err = flowset_listen(set);
-	if (err < 0) {
+	has_tested = true;
+	err = listen_for_data(session, in, reply);
+	if (err)
 		drop_flows();
-		return err;
-	}
-	out->port = err;
-	return 0;
+	return err;
 }
 
 static int on_accept(const struct session *session, const void *request,

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes an end's connections. */
+#include <fcntl.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
@@ -23,11 +25,47 @@ int flowset_listen(struct flowset *set)
 	return address_port(&a);
 }
 
-/* Only the client's host may take part. */
+int flowset_listen_keyed(struct flowset *set, int channel, const char **key)
+{
+	/* An option that this host refuses is to show now, as it does for a listener. */
+	int fd = stack_socket(set->stack, &set->test);
+
+	if (fd < 0)
+		return fd;
+	close(fd);
+	set->listener = fcntl(channel, F_DUPFD_CLOEXEC, 0);
+	if (set->listener < 0)
+		return fail("cannot listen: %m");
+	*key = set->key.text;
+	return handover_begin(channel, &set->key);
+}
+
+void flowset_use_key(struct flowset *set, const char *key)
+{
+	memcpy(set->key.text, key, DATA_KEY_LEN);
+}
+
+static int take_keyed(const struct flowset *set)
+{
+	int fd = handover_take(set->listener, &set->key);
+
+	if (fd < 0 || !socket_adopt(fd, &set->test))
+		return fd;
+	close(fd);
+	errno = EINVAL;
+	return -1;
+}
+
+/*
+ * Only the client may take part: whoever has its key, or else its address. A gateway
+ * may change that address, but only the device under test leads to its namespace.
+ */
 int flowset_take_connection(const struct flowset *set)
 {
 	struct ip client = address_ip(&set->stack->remote);
 
+	if (*set->key.text)
+		return take_keyed(set);
 	for (;;) {
 		union address from = { .v6 = {} };
 		socklen_t len = sizeof(from);
@@ -39,7 +77,7 @@ int flowset_take_connection(const struct flowset *set)
 		if (fd < 0)
 			return -1;
 		ip = address_ip(&from);
-		if (!memcmp(&ip, &client, sizeof(ip)))
+		if (set->stack->routed || !memcmp(&ip, &client, sizeof(ip)))
 			return fd;
 		close(fd);
 	}
@@ -47,6 +85,7 @@ int flowset_take_connection(const struct flowset *set)
 
 static int accept_one(struct flowset *set, u64 deadline)
 {
+	struct patience patience = { .deadline = deadline };
 	u32 number;
 	int fd;
 
@@ -56,15 +95,15 @@ static int accept_one(struct flowset *set, u64 deadline)
 		if (interrupted())
 			return fail("interrupted");
 		if (now_ns() > deadline)
-			return fail("no data connection came from the address "
-				    "of the control connection");
+			return fail("no data connection came from the client");
 		wait_until(deadline, set->listener);
 	}
-	if (!read_all(fd, &number, sizeof(number), deadline) &&
+	if (!read_all(fd, &number, sizeof(number), patience) &&
 	    ntohl(number) < set->test.flows &&
 	    set->flows[ntohl(number)].fd < 0) {
 		set->flows[ntohl(number)].fd = fd;
 		set->nr_connected++;
+		socket_keep_alive(fd);
 		return 0;
 	}
 	close(fd);
@@ -95,8 +134,7 @@ static int explain(const struct flowset *set, int err)
 			  stack->port.name, strerror(-err));
 		return -EHOSTUNREACH;
 	}
-	return fail("cannot make a data connection to %s: %s; if a firewall "
-		    "is in the way, open a port and give it as --data-port",
+	return fail("cannot make a data connection to %s: %s",
 		    address_text(&set->target).s, strerror(-err));
 }
 
@@ -111,6 +149,18 @@ int flowset_dial(const struct flowset *set, int fd)
 	err = -errno;
 	close(fd);
 	return explain(set, err);
+}
+
+/* Says which flow it is, after the key if there is one. */
+static int introduce(const struct flowset *set, int fd, u32 flow)
+{
+	u32 number = htonl(flow);
+	struct iovec parts[] = {
+		{ (char *)set->key.text, strlen(set->key.text) },
+		{ &number, sizeof(number) },
+	};
+
+	return writev(fd, parts, ARRAY_SIZE(parts)) < 0 ? -errno : 0;
 }
 
 int flowset_connect(struct flowset *set, unsigned int port, u64 count,
@@ -131,14 +181,13 @@ int flowset_connect(struct flowset *set, unsigned int port, u64 count,
 	}
 	for (; set->nr_connected < last; set->nr_connected++) {
 		int fd = set->flows[set->nr_connected].fd;
-		u32 number = htonl(set->nr_connected);
 		int err = connect_finish(fd, deadline);
 
-		if (!err && numbered &&
-		    send(fd, &number, sizeof(number), 0) < 0)
-			err = -errno;
+		if (!err && numbered)
+			err = introduce(set, fd, set->nr_connected);
 		if (err)
 			return explain(set, err);
+		socket_keep_alive(fd);
 	}
 	return 0;
 }

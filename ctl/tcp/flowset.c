@@ -184,6 +184,20 @@ int flowset_check(struct flowset *set)
 	return err;
 }
 
+/* The sockets of crr are their workers' alone, but its counts show enough. */
+void flowset_feel(const struct flowset *set, struct pulse *pulse)
+{
+	for (u64 i = 0; set && i < set->test.flows; i++) {
+		const struct flow *f = &set->flows[i];
+
+		if (flowset_reconnects(set))
+			pulse->progress +=
+				peek(f->counts.sent) + peek(f->counts.received);
+		else
+			pulse_add(pulse, f->fd);
+	}
+}
+
 void flowset_interval(struct flowset *set, bool detail,
 		      struct tcp_side *figures)
 {

@@ -14,6 +14,7 @@
 #ifndef WR_TCP_END_H
 #define WR_TCP_END_H
 
+#include "agent/handover.h"
 #include "tcp/stack.h"
 
 /* Connections made before any is accepted; it fits the smallest backlog. */
@@ -28,7 +29,11 @@ void flowset_free(struct flowset *set);
 
 /* Returns the port, or an error. */
 int flowset_listen(struct flowset *set);
+/* In place of that, takes those that a listener hands over. Points @key at their key. */
+int flowset_listen_keyed(struct flowset *set, int channel, const char **key);
 int flowset_accept(struct flowset *set, u64 count);
+/* Has each new connection start with @key, of DATA_KEY_LEN bytes. */
+void flowset_use_key(struct flowset *set, const char *key);
 /* Makes the next @count connections; @numbered, as flowset_accept() expects. */
 int flowset_connect(struct flowset *set, unsigned int port, u64 count,
 		    bool numbered);
@@ -46,6 +51,8 @@ void flowset_go(struct flowset *set);
 int flowset_done_fd(const struct flowset *set);
 /* Fails if a connection has. */
 int flowset_check(struct flowset *set);
+/* Adds its connections to @pulse. Accepts NULL. */
+void flowset_feel(const struct flowset *set, struct pulse *pulse);
 /* The figures since the last call; with @detail, for each flow too. */
 void flowset_interval(struct flowset *set, bool detail,
 		      struct tcp_side *figures);

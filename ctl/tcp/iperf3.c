@@ -59,9 +59,9 @@ int iperf3_check(const struct tcp_test *test)
 	return 0;
 }
 
-static u64 deadline(void)
+static struct patience patience(struct tcp_client *c)
 {
-	return now_ns() + HOST_TIMEOUT_NS;
+	return patience_of(HOST_TIMEOUT_NS, &c->life);
 }
 
 /* After any failure the conversation is out of step, and so it is over. */
@@ -73,12 +73,12 @@ static int hang_up(struct tcp_client *c, int err)
 			    address_text(&c->stack.remote).s);
 }
 
-static int expect(const struct tcp_client *c, int wanted)
+static int expect(struct tcp_client *c, int wanted)
 {
 	u32 codes[2] = {};
 	u8 state;
 
-	if (read_all(c->control, &state, 1, deadline()))
+	if (read_all(c->control, &state, 1, patience(c)))
 		return ERR_FAILED;
 	if (state == wanted)
 		return 0;
@@ -89,26 +89,26 @@ static int expect(const struct tcp_client *c, int wanted)
 	if (state != SERVER_ERROR)
 		return fail("it sent state %u, which is not iperf3's protocol",
 			    state);
-	read_all(c->control, codes, sizeof(codes), deadline());
+	read_all(c->control, codes, sizeof(codes), patience(c));
 	return fail("it gave up with its error %u; its own output says why",
 		    ntohl(codes[0]));
 }
 
-static int announce(const struct tcp_client *c, u8 state)
+static int announce(struct tcp_client *c, u8 state)
 {
-	return write_all(c->control, &state, 1, deadline());
+	return write_all(c->control, &state, 1, patience(c));
 }
 
-static int send_record(const struct tcp_client *c, const void *record)
+static int send_record(struct tcp_client *c, const void *record)
 {
 	json_object *json = json_encode(record, NULL);
-	int err = message_write(c->control, json, deadline());
+	int err = message_write(c->control, json, patience(c));
 
 	json_object_put(json);
 	return err;
 }
 
-static int send_parameters(const struct tcp_client *c)
+static int send_parameters(struct tcp_client *c)
 {
 	const struct tcp_test *test = &c->test;
 	DEFINE_LOCAL(iperf3_parameters, p);
@@ -135,12 +135,16 @@ static int knock(struct tcp_client *c, unsigned int port)
 	if (fd < 0)
 		return fd;
 	c->control = fd;
+	c->life = (struct life){ fd };
 	fill_random(cookie, COOKIE_SIZE - 1);
 	for (int i = 0; i < COOKIE_SIZE - 1; i++)
 		cookie[i] = (char)('a' + (u8)cookie[i] % 26);
-	err = write_all(fd, cookie, COOKIE_SIZE, deadline());
+	err = write_all(fd, cookie, COOKIE_SIZE, patience(c));
 	if (!err)
 		err = expect(c, PARAM_EXCHANGE);
+	if (err && strstr(error_message(), "closed"))
+		error_set("%s; for 'wirerate serve', leave out --iperf3",
+			  error_message());
 	return err ? hang_up(c, err) : 0;
 }
 
@@ -166,6 +170,8 @@ static int iperf3_open(struct tcp_client *c)
 /* The server's clock starts with the last cookie, so those go last. */
 static int iperf3_go(struct tcp_client *c)
 {
+	c->life = (struct life){ c->control, client_feel, c };
+	c->go_ns = now_ns();
 	if (flowset_greet(c->set, cookie, COOKIE_SIZE) ||
 	    expect(c, TEST_START) || expect(c, TEST_RUNNING))
 		return hang_up(c, ERR_FAILED);
@@ -174,7 +180,9 @@ static int iperf3_go(struct tcp_client *c)
 
 static int iperf3_poll(struct tcp_client *c)
 {
-	return wait_until(0, c->control) ? hang_up(c, expect(c, NO_STATE)) : 0;
+	if (wait_until(0, c->control))
+		return hang_up(c, expect(c, NO_STATE));
+	return life_is_over(&c->life) ? hang_up(c, fail("it went silent")) : 0;
 }
 
 static int take_streams(const struct iperf3_results *results, bool sends,
@@ -226,7 +234,7 @@ int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
 }
 
 /* The server insists on the client's results, but has no need of streams. */
-static int send_results(const struct tcp_client *c)
+static int send_results(struct tcp_client *c)
 {
 	DEFINE_LOCAL(iperf3_results, ours);
 
@@ -234,19 +242,19 @@ static int send_results(const struct tcp_client *c)
 	return send_record(c, &ours);
 }
 
-static int read_results(const struct tcp_client *c, struct tcp_side *figures)
+static int read_results(struct tcp_client *c, struct tcp_side *figures)
 {
 	char *text;
 	u32 len;
 	int err;
 
-	if (read_all(c->control, &len, sizeof(len), deadline()))
+	if (read_all(c->control, &len, sizeof(len), patience(c)))
 		return ERR_FAILED;
 	len = ntohl(len);
 	if (len > RESULTS_MAX)
 		return fail("it sent results of more than 1 MiB");
 	text = must(malloc(len + 1));
-	err = read_all(c->control, text, len, deadline());
+	err = read_all(c->control, text, len, patience(c));
 	if (!err)
 		err = iperf3_decode(text, len, &c->test, figures);
 	free(text);
@@ -256,12 +264,23 @@ static int read_results(const struct tcp_client *c, struct tcp_side *figures)
 static int iperf3_stop(struct tcp_client *c, bool reuse,
 		       struct tcp_side *figures)
 {
+	double ours =
+		((double)(now_ns() - c->go_ns) - (double)c->test.warmup_ns) /
+		NSEC_PER_SEC;
+
 	if (c->control < 0)
 		return ERR_FAILED;
 	if (announce(c, TEST_END) || expect(c, EXCHANGE_RESULTS) ||
 	    send_results(c) || read_results(c, figures) ||
 	    expect(c, DISPLAY_RESULTS) || announce(c, IPERF_DONE))
 		return hang_up(c, ERR_FAILED);
+	/*
+	 * The server counts until it hears of the end. If that was held up, the link
+	 * may have lain idle meanwhile, and the ACKs are the better count.
+	 */
+	if (c->test.pattern != PATTERN_REVERSE &&
+	    figures->seconds > ours + fmax(ours / 20, 1))
+		figures->seconds = NAN;
 	return hang_up(c, 0);
 }
 

@@ -37,11 +37,19 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	if (link->rsh && !strchr(link->to, ':'))
 		return refuse("--rsh needs a host, as in --to far:%s",
 			      link->to);
+	if (link->far_program && !strchr(link->to ?: "", ':'))
+		return refuse("--wirerate-path needs --to HOST:DEV");
 	if (text_is(link->to, link->dev))
 		return refuse(
 			"--to: '%s' is the near port too; name the port at the other end of its cable",
 			link->to);
 	return o->iperf3 ? iperf3_check(test) : 0;
+}
+
+bool client_feel(void *client, struct pulse *pulse)
+{
+	flowset_feel(((struct tcp_client *)client)->set, pulse);
+	return true;
 }
 
 int client_dial(struct tcp_client *c, unsigned int port)
@@ -54,9 +62,12 @@ int client_dial(struct tcp_client *c, unsigned int port)
 	struct ip far;
 
 	if (fd == -ECONNREFUSED)
-		return fail("%s; start '%s' there", error_message(),
-			    o->iperf3 ? "iperf3 -s" : "wirerate serve");
-	if (fd == -ENOENT && if_nametoindex(server))
+		return fail(
+			"%s; start %s", error_message(),
+			o->iperf3 ?
+				"'iperf3 -s' there" :
+				"'wirerate serve' there, or for 'iperf3 -s' add --iperf3");
+	if (fd == -ENOENT && netdev_index(server) > 0)
 		return refuse(
 			"%s is a port; add --to and the port at the other end of its cable",
 			server);
@@ -65,7 +76,7 @@ int client_dial(struct tcp_client *c, unsigned int port)
 	stack_follow(&c->stack, fd);
 	far = address_ip(&c->stack.remote);
 	/* No route out of a port leads to an address of our own. */
-	c->same_host = !stack_route(&far, NULL);
+	c->same_host = !stack_route(&c->stack, &far, NULL);
 	if (!c->nr_tests)
 		err = stack_take_irqs(&c->stack, &o->irq_cpus);
 	if (err)
@@ -92,7 +103,7 @@ static bool borrow_addresses(const struct tcp_client *c, const char *far,
 	if (!far || !address_parse(far, &a))
 		return false;
 	stations[FAR].ip = address_ip(&a);
-	return stack_route(&stations[FAR].ip, NULL) == ifindex &&
+	return stack_route(&c->stack, &stations[FAR].ip, NULL) == ifindex &&
 	       netdev_address(ifindex, stations[FAR].ip.len,
 			      &stations[NEAR].ip);
 }
@@ -197,7 +208,7 @@ static int settle_ends(struct tcp_client *c)
 /* A far end on this host is a process of its own, with its own CPU time. */
 static int open_local_end(struct tcp_client *c)
 {
-	int err = port_find(c->link->end[FAR].at.dev, &c->far_port);
+	int err = agent_find_port(c->link->end[FAR].at.dev, true, &c->far_port);
 
 	/* One process makes all changes to a host, since ports may share IRQs. */
 	if (!err && c->options->irq_cpus.n)
@@ -208,7 +219,7 @@ static int open_local_end(struct tcp_client *c)
 static int open_ports(struct tcp_client *c)
 {
 	const struct endpoint *end = c->link->end;
-	int err = port_find(end[NEAR].at.dev, &c->stack.port);
+	int err = agent_find_port(end[NEAR].at.dev, true, &c->stack.port);
 
 	if (same_port(&end[NEAR], &end[FAR]))
 		return refuse(
@@ -238,6 +249,8 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 		err = link_has(link, FAR) ? open_ports(c) : open_server(c);
 	if (err)
 		tcp_close(c);
+	else
+		host_watch(c->host, client_feel, c);
 	*client = err ? NULL : c;
 	return err;
 }
@@ -257,6 +270,7 @@ void tcp_close(struct tcp_client *c)
 {
 	if (!c)
 		return;
+	host_watch(c->host, NULL, NULL);
 	flowset_free(c->set);
 	stack_close(&c->stack);
 	close(c->control);

@@ -116,6 +116,7 @@ static int call_start(struct worker *w, struct flow *f)
 	ask_start(w, f);
 	fd = flowset_dial(set, stack_socket_inside(set->stack, &set->test));
 	f->fd = MAX(fd, -1);
+	f->owes_key = *set->key.text;
 	return MIN(fd, 0);
 }
 
@@ -134,6 +135,11 @@ static int call_step(struct worker *w, struct flow *f, u32 events)
 		complete(w, f, now_ns());
 		poke(f->unanswered, 0);
 	}
+	/* It leaves in one segment with the request. */
+	if (f->owes_key && send(f->fd, w->set->key.text, DATA_KEY_LEN,
+				MSG_MORE | MSG_NOSIGNAL) < 0)
+		return errno == EAGAIN ? 0 : fail("cannot connect: %m");
+	f->owes_key = false;
 	return send_pending(w, f, false);
 }
 

@@ -37,13 +37,27 @@ int socket_tune(int fd, const struct tcp_test *test)
 	return 0;
 }
 
+int socket_adopt(int fd, const struct tcp_test *test)
+{
+	int err = socket_tune(fd, test);
+
+	return err ? err : set_congestion(fd, test->congestion);
+}
+
+/* Under 'ip vrf exec' it is tied already, and to tie it again takes privilege. */
 int stack_tie(const struct stack *stack, int fd)
 {
-	if (stack->bound &&
-	    setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, stack->port.name,
-		       strlen(stack->port.name)))
-		return fail("cannot tie a socket to %s: %m", stack->port.name);
-	return 0;
+	const char *name = stack->port.name;
+
+	if (!stack->device ||
+	    !setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &stack->device,
+			sizeof(stack->device)) ||
+	    device_of(fd) == stack->device)
+		return 0;
+	/* Linux before 5.0 takes only a name. */
+	if (!setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, name, strlen(name)))
+		return 0;
+	return fail("cannot tie a socket to its port or VRF: %m");
 }
 
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
@@ -53,9 +67,7 @@ int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 
 	if (fd < 0)
 		return fail("cannot make a socket: %m");
-	err = socket_tune(fd, test);
-	if (!err)
-		err = set_congestion(fd, test->congestion);
+	err = socket_adopt(fd, test);
 	if (!err)
 		err = stack_tie(stack, fd);
 	if (err)

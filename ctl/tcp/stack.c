@@ -9,11 +9,12 @@ static void keep_first(int ifindex, void *first)
 		*(int *)first = ifindex;
 }
 
-int stack_route(const struct ip *to, const struct ip *from)
+int stack_route(const struct stack *stack, const struct ip *to,
+		const struct ip *from)
 {
 	int ifindex = 0;
 
-	route_links_to(to, from, keep_first, &ifindex);
+	route_links_to(to, from, stack->device, keep_first, &ifindex);
 	return ifindex;
 }
 
@@ -25,12 +26,32 @@ void stack_follow(struct stack *stack, int fd)
 	stack->remote = address_of(fd, true);
 	from = address_ip(&stack->local);
 	to = address_ip(&stack->remote);
-	if (to.len == 16 && stack->remote.v6.sin6_scope_id)
+	if (to.len == 16 && stack->remote.v6.sin6_scope_id) {
 		stack->port.ifindex = (int)stack->remote.v6.sin6_scope_id;
-	else
-		stack->port.ifindex = stack_route(&to, &from);
+	} else {
+		stack->device = device_of(fd);
+		stack->port.ifindex = stack_route(stack, &to, &from);
+	}
 	if (stack->port.ifindex && port_refresh(&stack->port))
 		stack->port.ifindex = 0;
+}
+
+/* Without the zone of a link-local address, which each host names its own way. */
+static struct address_text end_text(const union address *end)
+{
+	struct ip ip = address_ip(end);
+	union address bare = address_from(&ip, address_port(end));
+
+	return address_text(&bare);
+}
+
+void stack_ends(const struct stack *stack, char **text)
+{
+	bool near = stack->side == NEAR;
+
+	set_textf(text, "%s %s",
+		  end_text(near ? &stack->local : &stack->remote).s,
+		  end_text(near ? &stack->remote : &stack->local).s);
 }
 
 int stack_settle(struct stack *stack, const struct station stations[2],
@@ -41,8 +62,9 @@ int stack_settle(struct stack *stack, const struct station stations[2],
 
 	stack->local = address_from(&self->ip, 0);
 	stack->remote = address_from(&other->ip, 0);
-	stack->bound = !private;
+	stack->device = private ? 0 : stack->port.ifindex;
 	stack->nr_tags = !!self->tags.svlan + !!self->tags.vlan;
+	stack->routed = private && self->subnet.prefix;
 	return private ?
 		       netns_create(&stack->port, self, other, &stack->netns) :
 		       0;

@@ -16,8 +16,9 @@ struct stack {
 
 	union address local, remote;
 	struct port port; /* its index is 0 when unknown */
-	bool bound; /* sockets are tied to @port */
+	int device; /* the link or VRF that sockets are tied to, or 0 */
 	struct netns *netns; /* NULL for the host's own stack */
+	bool routed; /* the namespace has a gateway */
 	unsigned int nr_tags; /* that the namespace adds */
 
 	unsigned int nr_irqs;
@@ -27,8 +28,11 @@ struct stack {
 
 /* Takes the addresses and the port that a control connection uses. */
 void stack_follow(struct stack *stack, int fd);
-/* The link through which the host's stack reaches @to, or 0. */
-int stack_route(const struct ip *to, const struct ip *from);
+/* That connection's two ends, as text that is the same at both unless NAT parts them. */
+void stack_ends(const struct stack *stack, char **text);
+/* The link through which the stack's sockets reach @to, or 0. */
+int stack_route(const struct stack *stack, const struct ip *to,
+		const struct ip *from);
 /*
  * Settles on @stack->port, between two stations: with @private in a namespace
  * that is given their addresses, and otherwise in the host's, which has them.
@@ -48,6 +52,9 @@ int stack_tie(const struct stack *stack, int fd);
 /* probe.c: UDP at @port, which may be 0, that hears only the other end's host. */
 int stack_channel(const struct stack *stack, unsigned int port,
 		  struct channel *channel);
+/* Gives the test's options to a socket that was made without them. */
+int socket_adopt(int fd, const struct tcp_test *test);
+/* Sets those of them that may change from one measurement to the next. */
 int socket_tune(int fd, const struct tcp_test *test);
 /* Sets the buffers and the congestion control, as the kernel took them. */
 void socket_describe(struct tcp_side *o, int fd, const struct tcp_test *test);

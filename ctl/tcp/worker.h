@@ -30,6 +30,7 @@ struct flow {
 	u32 sent_part, received_part; /* bytes into the current message */
 	u64 *asked_ns; /* a ring: when each request in flight was made */
 	u32 oldest;
+	bool owes_key; /* a new connection of crr has yet to send it */
 	struct flow *next_idle;
 	struct flow_counts counts;
 } __cacheline;
@@ -71,7 +72,8 @@ struct flowset {
 	const struct role *role;
 	struct flow *flows;
 	u64 nr_connected;
-	int listener;
+	int listener; /* with a @key, the channel on which connections are handed over */
+	struct data_key key;
 	union address target;
 
 	/* From flowset_prepare() to flowset_halt(). */

@@ -65,3 +65,42 @@ test_slips_get_a_suggestion() {
 	expect_exit 2 wirerate send --dst-mak x
 	expect_match "did you mean '--dst-mac'"
 }
+
+# Each row: the hint, and a command line that is refused as it is read.
+test_hints_name_what_does_it_or_nothing() {
+	local hint words
+
+	while IFS='|' read -r hint words; do
+		# shellcheck disable=SC2086 # several words
+		expect_exit 2 wirerate $words
+		expect_match "; $hint" "$ERR"
+	done <<-'END'
+		did you mean --pattern duplex|tcp --duplex
+		did you mean --pattern duplex|tcp --bidir
+		did you mean --pattern reverse|tcp -R
+		did you mean --flows|tcp --parallel 4
+		did you mean --warmup|tcp --omit 2
+		did you mean --timing poisson|send --poisson
+		did you mean --rate|send --pps 100
+		did you mean --once|serve -1
+		send has it, and tcp does not|tcp --rate 1G
+		send has it, and recv does not|recv --size 64
+		'wirerate tcp --help' lists them|tcp --udp
+		'wirerate tcp --help' lists them|tcp -o
+		'wirerate send --help' lists them|send --mac x
+		'wirerate --help' lists them|flood
+	END
+}
+
+test_a_rate_with_no_unit_gets_a_warning() {
+	expect_exit 2 wirerate send absent0 --to absent1 --rate 100 --json
+	expect_json '.warnings | length == 1 and (.[0] | test("100.0 b/s.*100pps.*100%"))'
+	# It is shown before the run too.
+	expect_match '100pps' "$ERR"
+	expect_exit 2 wirerate send absent0 --to absent1 --rate 1k --ramp 5000 --json
+	expect_json '.warnings | length == 1 and (.[0] | test("--ramp.*5000pps.*5000M"))'
+	expect_exit 0 wirerate limits --link 1000
+	expect_match '1.000 kb/s.*1000M' "$ERR"
+	expect_exit 0 wirerate limits --link 1000000000
+	expect_equal "$ERR" ''
+}

@@ -90,6 +90,57 @@ test_merge_adds_up() {
 	refused 'send, recv or tcp' report --merge "$TMP/limits.json"
 }
 
+test_one_run_merged_twice_gets_a_warning() {
+	sent a.json a 1800000000000000001 1e8
+	sent b.json b 1800000000000000001 1e8
+	cp "$TMP/a.json" "$TMP/copy.json"
+	expect_exit 0 wirerate report --merge "$TMP"/{a,a}.json --json
+	expect_json '.merged.tx.frames == 2000 and
+		(.warnings | length == 1 and (.[0] | test("same run")))'
+	expect_exit 0 wirerate report --merge "$TMP"/{a,b,copy}.json --json
+	expect_json '.warnings | length == 1 and
+		(.[0] | test("copy.json. is the same run as .*a.json"))'
+}
+
+# saved_as KIND: converts stdin as an editor or a shell would.
+saved_as() {
+	case $1 in
+	mark) printf '\xef\xbb\xbf' && cat ;;
+	powershell) printf '\xff\xfe' && sed 's/$/\r/' | iconv -f UTF-8 -t UTF-16LE ;;
+	big-endian) printf '\xfe\xff' && iconv -f UTF-8 -t UTF-16BE ;;
+	old-mac) tr '\n' '\r' ;;
+	esac
+}
+
+# The result is longer than any buffer on its way.
+# shellcheck disable=SC1112 # curly quotes are among its inputs
+test_files_read_alike_however_they_were_saved() {
+	local kind result script
+
+	printf '# café\npgset "count 7"\npgset "ratep 5"\n' >"$TMP/script"
+	result=$(wirerate report - --json <"$SELFTESTS/formats/1.0-compare.json")
+	script=$(wirerate import-pktgen "$TMP/script")
+	for kind in mark powershell big-endian old-mac; do
+		saved_as $kind <"$SELFTESTS/formats/1.0-compare.json" >"$TMP/saved"
+		expect_exit 0 wirerate report - --json <"$TMP/saved"
+		expect_equal "$OUT" "$result"
+		expect_exit 0 wirerate import-pktgen <(saved_as $kind <"$TMP/script")
+		expect_equal "$OUT" "$script"
+		refused "no port 'absént0'" send --profile \
+			<(printf 'to = absent1\ndev = absént0\n' | saved_as $kind)
+	done
+	refused "no port 'absent0'" send --profile \
+		<(printf 'to = ‘absent1’\ndev\xe2\x80\x8b = “absent0”\n')
+	refused "no port 'bob’s'" send --profile <(printf 'to = absent1\ndev = bob’s\n')
+}
+
+test_a_whole_number_may_have_a_point() {
+	local saved=$SELFTESTS/formats/1.0-tcp.json
+
+	expect_exit 0 wirerate report - < <(sed -E 's/("(flows|size_bytes)": *[0-9]+)/\1.0/' "$saved")
+	expect_match '1 flow, 128 KiB messages'
+}
+
 test_bad_files_are_refused() {
 	local bad=$TMP/bad.json
 

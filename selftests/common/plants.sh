@@ -87,6 +87,15 @@ plant_hog() {
 	set_hog busy_ms "$(cpu_of "$1")" "$2"
 }
 
+# interrupts_on PORT CPU
+interrupts_on() {
+	local irq
+
+	for irq in "/sys/class/net/$1/device/msi_irqs"/*; do
+		echo "$2" >"/proc/irq/${irq##*/}/smp_affinity_list"
+	done
+}
+
 # plant_slow_receiver PORT MICROSECONDS: the CPU time that each frame takes.
 plant_slow_receiver() {
 	set_hog rx_us "${1#eth}" "$2"

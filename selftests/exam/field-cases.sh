@@ -24,14 +24,6 @@ at_speed() {
 	wait_for has eth1 speed "$1"
 }
 
-interrupts_on() {
-	local irq
-
-	for irq in "/sys/class/net/$1/device/msi_irqs"/*; do
-		echo "$2" >"/proc/irq/${irq##*/}/smp_affinity_list"
-	done
-}
-
 # A host that is slow enough to need both of its CPUs, and then one that is not.
 test_tcp_will_not_fill_the_link_both_ways() {
 	interrupts_on eth0 0

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* libFuzzer targets for each parser. FUZZ_TARGET names the one to run. */
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "agent/message.h"
 #include "agent/target.h"
 #include "cli/command.h"
@@ -7,6 +10,7 @@
 #include "output/output.h"
 #include "output/render.h"
 #include "raw/agent.h"
+#include "raw/capture.h"
 #include "raw/frames.h"
 #include "tcp/client.h"
 
@@ -14,7 +18,7 @@ static FILE *nowhere;
 
 static FILE *open_input(const char *text, size_t len)
 {
-	return must(fmemopen((void *)text, len, "r"));
+	return lines_decode(must(fmemopen((void *)text, len, "r")));
 }
 
 /* What the options accept must also build, and be found by the receiver. */
@@ -95,6 +99,24 @@ static void fuzz_pktgen(char *text, size_t len)
 
 	pktgen_import(in, &result);
 	fclose(in);
+}
+
+/* The module is given only frames that lie within their set. */
+static void fuzz_capture(char *text, size_t len)
+{
+	int fd = memfd_create("capture", 0);
+	struct capture capture = {};
+	struct frameset *set = &capture.frameset;
+
+	if (pwrite(fd, text, len, 0) != (ssize_t)len)
+		abort();
+	if (!capture_read(&capture, fd, "x"))
+		for (size_t i = 0; i < set->nr_frames; i++)
+			if (set->frames[i].len < WR_MIN_LEN ||
+			    set->frames[i].offset + set->frames[i].len >
+				    set->nr_bytes)
+				abort();
+	frameset_free(set);
 }
 
 static void decode_op(const struct op *op, json_object *message)
@@ -190,7 +212,7 @@ static const struct {
 	{ "options", fuzz_options }, { "profile", fuzz_profile },
 	{ "pktgen", fuzz_pktgen },   { "peer", fuzz_peer },
 	{ "iperf3", fuzz_iperf3 },   { "result", fuzz_result },
-	{ "stamp", fuzz_stamp },
+	{ "stamp", fuzz_stamp },     { "capture", fuzz_capture },
 };
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
@@ -207,6 +229,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t len)
 		return 0;
 	text = memcpy(must(calloc(1, len + 1)), data, len);
 	targets[i].run(text, len);
+	warnings_clear();
 	free(text);
 	return 0;
 }

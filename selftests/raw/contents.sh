@@ -73,6 +73,14 @@ test_captures_are_replayed_byte_for_byte() {
 	expect_port '.rx | [.frames, .lost, .reordered, .latency_ns] == [9, 0, null, null]'
 }
 
+test_imix_grows_to_hold_its_headers() {
+	capture_start eth0
+	send eth0 -n 12 --size imix --ipv6
+	expect_json '.warnings | length == 1 and (.[0] | test("imix.*smallest frames have 80"))'
+	expect_equal "$(digest eth0 'sort -n | uniq -c | xargs' frame.len)" '7 76 4 590 1 1514'
+	expect_refusal 'smallest that works is 80' wirerate send eth0 --to eth1 --ipv6 -s 64,594
+}
+
 test_replayed_stamps_are_only_counted() {
 	capture_start eth0
 	send eth0 -n 20
@@ -85,11 +93,11 @@ test_bad_captures_are_refused_by_frame() {
 	make_pcap long 3 60,60,1515
 	make_pcap cut 2 60,200 1 1 96
 	make_pcap raw 1 60 1 101
-	head -c 150 "$TMP/long" >"$TMP/torn"
+	head -c 50 "$TMP/long" >"$TMP/torn"
 	expect_refusal 'frame 3.*1519.*1500' wirerate send eth0 --pcap "$TMP/long"
 	expect_refusal 'frame 2.*truncated' wirerate send eth0 --pcap "$TMP/cut"
-	expect_refusal 'frame 1.*RAW' wirerate send eth0 --pcap "$TMP/raw"
-	expect_refusal 'frame 2' wirerate send eth0 --pcap "$TMP/torn"
+	expect_refusal 'RAW.*--dst-mac' wirerate send eth0 --pcap "$TMP/raw"
+	expect_refusal 'no whole frame' wirerate send eth0 --pcap "$TMP/torn"
 }
 
 test_qdisc_engine_meets_the_queueing_layer() {

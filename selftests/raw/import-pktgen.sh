@@ -71,3 +71,39 @@ test_imported_profiles_send_what_pktgen_does() {
 	imported commands
 	imported report
 }
+
+# Prints a profile's settings, but for the CPU, which a report does not have.
+profile_of() {
+	on_host "$BUILD/wirerate" import-pktgen "$1" | grep -v '^#\|^cpus' | sort
+}
+
+test_scripts_mean_what_they_do_when_they_are_run() {
+	local script
+
+	modprobe pktgen
+	ln -sf /usr/bin/env /run/lab/bin/sudo
+	defer rm /run/lab/bin/sudo
+	for script in "$SELFTESTS"/common/pktgen/*.sh; do
+		echo reset >/proc/net/pktgen/pgctrl
+		bash "$script"
+		echo "$(</proc/net/pktgen/eth0)" >"$TMP/report"
+		expect_equal "$(profile_of "$script")" \
+			"$(profile_of "$TMP/report" | grep -v '^src-mac')"
+	done
+}
+
+# Only that kernel's tree has them.
+if [[ $LAB_KERNEL == debug ]]; then
+	test_the_kernels_samples_are_one_stream_and_no_flood() {
+		local samples=("$WIRERATE_CACHE"/kernels/debug/headers/samples/pktgen/pktgen_*.sh)
+		local sample
+
+		expect_equal ${#samples[@]} 8
+		for sample in "${samples[@]}"; do
+			run on_host "$BUILD/wirerate" import-pktgen "$sample"
+			expect_match 'import /proc/net/pktgen/DEV' "${ERR//$'\n  '/ }"
+			expect_no_match '\[pktgen-|trap_exit|root_check|print_result'
+			((STATUS == 2)) || expect_match 'rate = unknown' "$OUT"
+		done
+	}
+fi

@@ -30,13 +30,28 @@ fuzz_options() {
 }
 
 fuzz_profile() {
-	RUNS=4000 fuzz profile 'dev = a b\r\nforce # x\n[stream "x"]\nsize = imix\nDST_PORT: 1-9\n'
+	RUNS=4000 fuzz profile 'dev = a b\r\nforce # x\n[stream "x"]\nsize = imix\nDST_PORT: 1-9\n' \
+		'\xff\xfet\0t\0l\0=\0\x1c\x203\0\x1d\x20\n\0'
 }
 
 fuzz_pktgen() {
-	fuzz pktgen 'pg_thread 0 add_device a@0\npg_set a@0 "flag !IPV6"\npgset "mpls 0001000a,1"\n' \
+	mkdir "$TMP/corpus"
+	cp "$SELFTESTS"/common/pktgen/*.sh "$TMP/corpus"
+	RUNS=8000 fuzz pktgen 'pg_thread 0 add_device a@0\npg_set a@0 "flag !IPV6"\npgset "mpls 0001000a,1"\n' \
 		'imix_weights 40,7 576,4\nrate 300M\ndst_mac 02:00:00:00:00:01\ndst_mac_count 3\n' \
 		'Params: count 9  min_pkt_size: 60\n saddr: ::1  min_daddr: ::\n svlan_id: 1  vlan_p: 0\n Flags: IPV6\nCurrent:\n'
+}
+
+fuzz_capture() {
+	local type
+
+	mkdir "$TMP/corpus"
+	for type in 1 0 101 113 240 274 276 $((0x24000001)); do
+		/usr/bin/python3 "$SELFTESTS/common/mkpcap.py" "$TMP/corpus/type$type" 3 64,30 9 $type
+	done
+	editcap -F pcapng "$TMP/corpus/type1" "$TMP/corpus/ng"
+	gzip -k "$TMP/corpus/type1"
+	RUNS=8000 fuzz capture '\xa1\xb2\x3c\x4d\0\2\0\4'
 }
 
 fuzz_peer() {
@@ -62,6 +77,6 @@ fuzz_stamp() {
 }
 
 # FUZZ names the one target of a long run.
-for target in ${FUZZ:-options profile pktgen peer iperf3 result stamp}; do
+for target in ${FUZZ:-options profile pktgen peer iperf3 result stamp capture}; do
 	eval "test_$target() { fuzz_$target; }"
 done

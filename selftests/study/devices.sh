@@ -210,6 +210,14 @@ test_queue_is_found_from_bursts() {
 	expect_json '[.goals[].max_loss_percent] == [0, 5] and .goals[0].pps == .throughput[0].pps'
 }
 
+test_imix_grows_to_hold_ipv6() {
+	add_router
+	expect_exit 0 wirerate validate eth0 --to eth1 "${V6[@]}" --one-way -s imix \
+		"${SHORT[@]}" --tests latency --no-xdp-recv --json
+	expect_json '(.throughput[0].size - (4342 + 7 * 16) / 12 | fabs) < 0.01 and
+		any(.warnings[]; test("smallest frames have 80"))'
+}
+
 test_small_mtu_under_a_mix_is_named() {
 	add_router
 	ip -n dut link set far mtu 1400
@@ -239,4 +247,5 @@ test_recipe_two_classes() {
 
 [[ ${TEST_DEEP:-} ]] || unset -f test_far_host_behind_the_router test_gateway_on_a_vlan \
 	test_flood_finds_the_router_ready test_small_mtu_under_a_mix_is_named \
-	test_recipe_nat test_recipe_trunk test_queue_is_found_from_bursts
+	test_recipe_nat test_recipe_trunk test_queue_is_found_from_bursts \
+	test_imix_grows_to_hold_ipv6

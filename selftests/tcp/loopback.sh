@@ -322,6 +322,15 @@ test_iperf3_server_agrees_on_the_bytes() {
 		$(json '[.end.streams[].receiver.bytes]' "$TMP/iperf3.log")"
 }
 
+test_the_other_kind_of_server_is_named() {
+	iperf3_server
+	expect_exit 1 wirerate tcp 127.0.0.1 --port "$PORT"
+	expect_match 'answers as iperf3 does, so add --iperf3'
+	serve
+	expect_exit 1 wirerate tcp 127.0.0.1 --port "$PORT" --iperf3
+	expect_match "for 'wirerate serve', leave out --iperf3"
+}
+
 test_iperf3_reverse_sweep() {
 	iperf3_server
 	tcp --iperf3 --pattern reverse --sweep flows=1,2

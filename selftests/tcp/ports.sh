@@ -146,6 +146,32 @@ test_names_are_never_code_or_options() {
 	expect_equal "$(<"$TMP/rsh.args")" 'far wirerate serve --stdio'
 }
 
+test_a_login_may_print_and_need_sudo() {
+	local to=(tcp near0 --to far:far0 --rsh "$TMP/login" --pattern rr -t 0.1 --json)
+
+	make_far_host
+	cat >"$TMP/login" <<-'END'
+		#!/bin/sh
+		printf 'Welcome\n\033[1m{"no": "reply"}'
+		shift
+		[ "$1" = sudo ] && shift 2 || set -- setpriv --bounding-set=-all "$@"
+		exec ip netns exec far "$@"
+	END
+	chmod +x "$TMP/login"
+	expect_exit 0 wirerate "${to[@]}"
+	expect_json '.tcp.transactions > 0'
+
+	add_bare_cable
+	to=(send bare0 --to far:bare1 --rsh "$TMP/login" --count 10 --json)
+	expect_exit 1 wirerate "${to[@]}"
+	expect_match "far: not permitted.*--wirerate-path 'sudo wirerate'"
+	expect_exit 0 wirerate "${to[@]}" --wirerate-path "sudo -n $BUILD/wirerate"
+	expect_port '.rx.frames == 10'
+	expect_exit 1 wirerate "${to[@]}" --wirerate-path 'yes --'
+	expect_match 'printed over 64 KiB'
+	expect_refusal 'not a command' wirerate "${to[@]}" --wirerate-path=-oProxyCommand=x
+}
+
 test_sshd() {
 	make_sshd
 	add_bare_cable
@@ -225,4 +251,5 @@ test_far_frames_stop_when_ssh_is_cut_off() {
 	test_cable_pulled test_rsh_uses_the_ports_addresses test_sshd \
 	test_far_frames_stop_when_ssh_is_cut_off \
 	test_far_frames_stop_when_the_controller_does \
-	test_interrupt_while_connecting_blames_no_cable
+	test_interrupt_while_connecting_blames_no_cable \
+	test_a_login_may_print_and_need_sudo

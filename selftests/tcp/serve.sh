@@ -65,6 +65,7 @@ test_silent_server_is_given_up() {
 	start_tcp --pattern rr
 	# shellcheck disable=SC2046 # one id
 	kill -STOP $(sessions)
+	wait_for 30 is_gone "$PID"
 	finish 1
 	expect_json '(.error.message | test("went silent")) and
 		.tcp.transactions > 0'
@@ -88,6 +89,10 @@ test_killed_client_frees_its_place() {
 	tcp
 }
 
+has_dropped() {
+	[[ $(grep -ac 'dropped the client' "$TMP/serve.log") == "$1" ]]
+}
+
 test_garbled_and_silent_clients_are_dropped() {
 	local bytes
 
@@ -99,8 +104,9 @@ test_garbled_and_silent_clients_are_dropped() {
 	done
 	wait_for has_text "$TMP/rogues" '(connected.*){6}'
 	tcp
+	wait_for has_dropped 6
 	wait_for has_no_session
-	expect_equal "$(grep -c 'dropped the client' "$TMP/serve.log")" 6
+	has_dropped 6
 }
 
 # Sessions share the log. This kind of socket keeps each write apart.
@@ -146,6 +152,55 @@ test_listener_has_no_privilege() {
 	expect_exit 0 "$ROGUE" ask "$PORT" '{"op":"tcp-port","dev":"nonesuch"}' \
 		'{"op":"tcp-settle"}' '{"op":"raw-port","dev":"nonesuch"}'
 	expect_equal "$(grep -c 'only over ssh' "$TMP/stdout")" 3
+}
+
+# Sets PORT to that of a relay on 127.0.0.1 to the server on 127.0.0.2. As behind a
+# NAT pool, each connection comes from another address.
+forward() {
+	: >"$TMP/forward"
+	"$ROGUE" forward "$PORT" >"$TMP/forward" &
+	wait_for has_text "$TMP/forward" '[0-9]+'
+	PORT=${BASH_REMATCH[0]}
+}
+
+test_data_follows_the_control_connection_through_nat() {
+	local pattern
+
+	HOST=127.0.0.2 serve --once
+	forward
+	tcp --sweep flows=1,70 --congestion reno --rcvbuf 100KiB --pattern duplex
+	expect_json '.warnings == null and all(.sweep.points[]; .bytes > 0 and
+		.reverse_bytes > 0 and .far.congestion == "reno" and
+		.far.rcvbuf.granted_bytes == 102400)'
+	wait "$SERVER"
+
+	HOST=127.0.0.2 serve
+	forward
+	for pattern in rr crr; do
+		tcp --pattern $pattern --flows 3 --size 10,20
+		expect_json '.tcp | .transactions > 3 and
+			(.far.received_bytes / 10 - .far.transactions | fabs) <= 3'
+	done
+	expect_json '.warnings[0] | test("hands each connection")'
+}
+
+test_a_data_port_that_is_out_of_reach_is_done_without() {
+	local data
+
+	free_port
+	data=$PORT
+	HOST=127.0.0.2 serve
+	forward
+	tcp --data-port "$data"
+	expect_json ".tcp.bytes > 0 and
+		(.warnings[0] | test(\"$data: Connection refused.*own port\"))"
+}
+
+test_a_data_connection_needs_its_own_tests_key() {
+	serve
+	expect_exit 0 "$ROGUE" keys "$PORT" \
+		"{\"op\":\"tcp-open\",\"keyed\":true,\"test\":{$TEST,\"flows\":1}}"
+	expect_equal "$OUT" $'altered: closed\nstale: closed\nown: taken'
 }
 
 test_once() {

@@ -7,27 +7,39 @@
 . "$SELFTESTS/common/veth.sh"
 . "$SELFTESTS/common/ssh.sh"
 
-is_quiet() {
-	local before
-
-	before=$(counter bare0 rx_bytes)
-	sleep 0.5
-	(($(counter bare0 rx_bytes) - before < 1000))
-}
-
 test_ports_on_different_cables() {
 	add_veth other
 	expect_exit 1 wirerate tcp eth0 --to other0
 	expect_match 'nothing answers through eth0'
 }
 
-test_far_sender_stops_when_ssh_goes_silent() {
+test_tcp_outlives_a_silent_ssh_while_its_data_moves() {
 	make_sshd
 	add_bare_cable
+	tc -n far qdisc add dev bare1 root tbf rate 1mbit burst 16kb latency 50ms
 	start_tcp bare0 --to "$FAR:bare1" --rsh "$RSH" --pattern reverse
 	tc qdisc add dev near0 root netem loss 100%
+	sleep 12
+	tc qdisc del dev near0 root
+	: >"$TMP/started.err"
+	wait_for 30 grep -q b/s "$TMP/started.err"
+	kill -INT "$PID"
+	finish 1
+	expect_json '.error.message == "interrupted" and .tcp.far.seconds > 12'
+}
+
+far_end_is_gone() {
+	! pgrep -x wirerate >/dev/null
+}
+
+test_both_ends_give_up_when_all_goes_silent() {
+	make_sshd
+	add_bare_cable
+	start_tcp bare0 --to "$FAR:bare1" --rsh "$RSH" --pattern rr
+	tc qdisc add dev bare0 root netem loss 100%
+	tc qdisc add dev near0 root netem loss 100%
 	defer tc qdisc del dev near0 root
-	wait_for 8 is_quiet
+	wait_for 30 far_end_is_gone
 	finish 1
 	expect_json '(.error.message | test("lost the far end")) and
 		.tcp.bytes > 0'

@@ -35,16 +35,16 @@ static void connect_ends(void)
 		socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, fds), 0);
 }
 
-static u64 deadline(void)
+static struct patience patience(void)
 {
-	return now_ns() + HOST_TIMEOUT_NS;
+	return patience_of(HOST_TIMEOUT_NS, NULL);
 }
 
 /* Takes over @message. */
 static void say_json(json_object *message)
 {
 	assert_non_null(message);
-	assert_int_equal(message_write(fds[SCRIPTED], message, deadline()), 0);
+	assert_int_equal(message_write(fds[SCRIPTED], message, patience()), 0);
 	json_object_put(message);
 }
 
@@ -59,7 +59,7 @@ static json_object *hear(void)
 	json_object *message = NULL;
 
 	while (!message)
-		if (message_read(fds[SCRIPTED], MESSAGE_REPLY_MAX, deadline(),
+		if (message_read(fds[SCRIPTED], MESSAGE_REPLY_MAX, patience(),
 				 &message))
 			break;
 	return message;
@@ -107,7 +107,7 @@ static struct peer *far_end(const struct op *op, const char *lacking)
 	}
 	connect_ends();
 	assert_int_equal(message_reply(fds[SCRIPTED], json_encode(&hello, NULL),
-				       0, deadline()),
+				       0, patience()),
 			 0);
 	assert_int_equal(peer_adopt(fds[TESTED], "far", &peer), 0);
 	expect_heard("{'op':'hello','protocol':1}");

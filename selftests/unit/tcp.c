@@ -402,13 +402,14 @@ static void targets_are_split_or_refused(void **state)
 	static const char *const good[][3] = {
 		{ "eth1", "", "eth1" },
 		{ "a.b-c@far.example:eth1.5", "a.b-c@far.example", "eth1.5" },
+		{ "far:enp129s0f1np1_uplink", "far", "enp129s0f1np1_uplink" },
 		{ "[fe80::1%eth0]:e", "fe80::1%eth0", "e" },
 	};
 	static const char *const bad[] = {
 		"",	    ":e",	"far:",	   "-far:e",
 		"-l@far:e", "a@-far:e", "[-x]:e",  "a b:e",
 		"a;b:e",    "::1:e",	"[::1]",   "[]:e",
-		"[:e",	    "@far:e",	"a@b@c:e", "far:sixteen_letters_",
+		"[:e",	    "@far:e",	"a@b@c:e", "far:a/b",
 	};
 	struct target t;
 

@@ -37,6 +37,7 @@ static const struct opt run_opts[] = {
 	OPT_PROBE(probe),
 	OPT_SPEED(link),
 	OPT_RSH(link),
+	OPT_FAR_PROGRAM(link),
 	OPT_FORCE(link),
 	{}
 };

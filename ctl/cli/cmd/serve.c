@@ -34,8 +34,15 @@ static const struct opt opts[] = {
 static const struct op *const tables[] = { port_ops, gateway_ops, raw_ops,
 					   tcp_ops,  probe_ops,	  NULL };
 
+/* Raw frames yield to nothing, so only heartbeats keep them going. */
+static bool feel(void *arg, struct pulse *pulse)
+{
+	return !raw_has_senders() && tcp_agent_feel(pulse);
+}
+
 static const struct serve_args defaults = {
 	.listener.tables = tables,
+	.listener.feel = feel,
 	.listener.port = PEER_PORT,
 	.listener.max_clients = 32,
 	.listener.max_time_ns = 3600 * NSEC_PER_SEC,
@@ -50,6 +57,7 @@ static int serve_run(const struct call *call, struct result *result)
 		.out = STDOUT_FILENO,
 		.trusted = true,
 		.deadline = FOREVER,
+		.feel = feel,
 	};
 
 	args->listener.observer = output_observer();

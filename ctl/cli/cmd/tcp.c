@@ -51,6 +51,7 @@ static const struct opt path_opts[] = {
 	OPT_TO(link),
 	OPT_GATEWAY(link),
 	OPT_RSH(link),
+	OPT_FAR_PROGRAM(link),
 	OPT_FORCE(link),
 	OPT("port", "N", count, options.port,
 	    "HOST's port (5301; for iperf3, 5201)", .min = 1, .max = 65535),

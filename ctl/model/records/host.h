@@ -30,6 +30,7 @@ RECORD(qdiscs)
 	WHOLE(filtered, "Packets that tc dropped as they came in")
 	TEXT(shaper, "The kind of a qdisc that limits the rate")
 	NUMBER(shaper_bps, "Its rate, if it is a tbf at the root")
+	WHOLE(passed, "Frames that got through to the port's driver, or to those under it", OMIT)
 	WHOLE(throttled, "Times that it kept a packet waiting")
 END_RECORD
 

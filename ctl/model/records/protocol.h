@@ -235,10 +235,13 @@ RECORD(tcp_request)
 	CPUS(taken_cpus, "tcp-prepare: the near end's CPUs, if it is on this host", OMIT)
 	FLAG(detail, "tcp-interval: report each flow too", OMIT)
 	FLAG(reuse, "tcp-stop: keep the connections", OMIT)
+	TEXT(ends, "tcp-open: the two ends of the control connection, as the client sees them", OMIT, HINT)
+	FLAG(keyed, "tcp-open: take the data on the listener's port, by a key", OMIT, .added = true)
 END_RECORD
 
 RECORD(tcp_reply)
 	WHOLE(port, "tcp-open: where to connect", OMIT)
+	TEXT(key, "tcp-open: connect to the listener's port instead, and send this first", OMIT)
 	PART(figures, tcp_side, "tcp-interval, tcp-stop: the far end's figures", OMIT)
 END_RECORD
 
