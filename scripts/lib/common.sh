@@ -34,6 +34,21 @@ show_help() {
 	exit 0
 }
 
+# quietly LOG COMMAND...: its output is shown only if it fails.
+quietly() {
+	local status=0
+
+	mkdir -p "${1%/*}"
+	"${@:2}" >"$1.$$" 2>&1 || status=$?
+	((status == 0)) || cat "$1.$$" >&2
+	[[ ! -s $1.$$ ]] || mv "$1.$$" "$1"
+	rm -f "$1.$$"
+	return $status
+}
+
+# scripts/setup --demo leaves the libraries' headers in the cache.
 build() {
-	make -s -C "$ROOT" -j"$(nproc)" BUILD="$BUILD" "$@" >&2
+	quietly "$BUILD/make.log" env \
+		PKG_CONFIG_PATH="$CACHE/headers/usr/lib/x86_64-linux-gnu/pkgconfig" \
+		make -s -C "$ROOT" -j"$(nproc)" BUILD="$BUILD" "$@"
 }

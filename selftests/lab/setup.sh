@@ -15,16 +15,17 @@ stand_in() {
 # is held, and then runs the argument, in which $SETUP is the script's process.
 setup_with() {
 	export TMP NO_SSHD=$TMP/ssh/sshd_not_to_be_run
-	mkdir -p "$TMP"/{bin,wirerate/{tools,kernels/{6.1,6.12}}}
+	mkdir -p "$TMP"/{bin,wirerate/{tools,busybox,headers,kernels/{6.1,6.12}}}
 	stand_in sudo 'exec "$@"'
 	stand_in update-rc.d 'echo "$*" >>"$TMP/services"'
 	stand_in dpkg-query '[[ -e $TMP/installed && $3 ]] && echo installed; true'
-	stand_in apt-get '[[ $* == *install* ]] || exit 0
+	stand_in apt-get 'echo "$*" >>"$TMP/apt"
+		[[ $* == *install*--yes* ]] || exit 0
 		[[ ! -e $NO_SSHD ]] || : >"$TMP/held"
 		'"$1"
 	PATH=$TMP/bin:$PATH XDG_CACHE_HOME=$TMP run env --default-signal=INT,HUP \
-		bash -c 'SETUP=$$ exec scripts/setup'
-	rm "$TMP/held"
+		bash -c 'SETUP=$$ exec scripts/setup "$@"' - "${@:2}"
+	[[ ${2:-} == --demo ]] || rm "$TMP/held"
 }
 
 test_new_sshd_is_disabled() {
@@ -68,4 +69,20 @@ test_administrators_file_stays() {
 	: >"$TMP/ssh/sshd_not_to_be_run"
 	setup_with ': >"$TMP/installed"'
 	test -e "$NO_SSHD" -a ! -e "$TMP/services"
+}
+
+test_demo_installs_little_and_says_so() {
+	setup_with 'echo chatter' --demo
+	expect_equal "$STATUS" 0
+	expect_match 'installing gcc .*qemu-system-x86' "$ERR"
+	expect_no_match chatter "$OUT$ERR"
+	expect_match chatter "$(<"$TMP/wirerate/apt.log")"
+	expect_match 'install --yes.* --no-upgrade --no-remove' "$(<"$TMP/apt")"
+	expect_no_match 'ssh|tshark|clang|shellcheck|busybox|lib[^c][^ ]*-dev' "$(<"$TMP/apt")"
+}
+
+test_failure_shows_the_log() {
+	setup_with 'echo chatter; exit 100' --demo
+	expect_equal "$STATUS" 100
+	expect_match chatter "$ERR"
 }

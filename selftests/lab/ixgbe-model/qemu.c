@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Makes the model a PCI device, "ixgbe-model", inside an unmodified QEMU 7.2.
+ * Makes the model a PCI device, "ixgbe-model", inside an unmodified QEMU.
  *
  * A QEMU built for loadable modules exports its internal functions, so a
  * preloaded library can register a device type. In any other program the
@@ -33,6 +33,11 @@ static struct port {
 /* Set during DMA, so that DMA aimed at a BAR cannot re-enter the model. */
 static bool in_dma;
 
+static bool is_release_10(void)
+{
+	return device_class_set_legacy_reset;
+}
+
 static _Noreturn void die(const char *what, const char *why)
 {
 	fprintf(stderr, "ixgbe-model: %s: %s\n", what, why);
@@ -42,14 +47,16 @@ static _Noreturn void die(const char *what, const char *why)
 static bool host_dma(void *ctx, uint64_t addr, void *buf, size_t len,
 		     bool to_guest)
 {
+	uint64_t attributes = is_release_10() ? NO_ATTRIBUTES_10_0 :
+						NO_ATTRIBUTES_7_2;
 	struct port *p = ctx;
 	uint32_t failure;
 
 	if (!p->address_space)
 		p->address_space = pci_device_iommu_address_space(p->device);
 	in_dma = true;
-	failure = address_space_rw(p->address_space, addr, NO_ATTRIBUTES, buf,
-				   len, to_guest);
+	failure = address_space_rw(p->address_space, addr, attributes, buf, len,
+				   to_guest);
 	in_dma = false;
 	return !failure;
 }
@@ -164,12 +171,16 @@ static void set_option(void *device, void *visitor, const char *name, void *ctx,
 
 static void class_init(void *class, void *data)
 {
-	struct pci_class *c = class;
+	struct device_class *device = class;
+	struct pci_class *c = (void *)((void **)(device + 1) + is_release_10());
 
 	if ((uintptr_t)c->bus_name < 1 << 16 || strcmp(c->bus_name, "PCI"))
-		die("this QEMU", "its class layout is not that of 7.2");
+		die("this QEMU", "its class layout is not that of 7.2 or 10.0");
 	c->realize = realize;
-	c->reset = on_reset;
+	if (is_release_10())
+		device_class_set_legacy_reset(class, on_reset);
+	else
+		device->reset = on_reset;
 	c->config_read = config_read;
 	c->config_write = config_write;
 	for (const char *const *name = nic_option_names; *name; name++)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * QEMU installs no headers. This is the little that the model needs of the
- * binary interface of release 7.2.
+ * binary interface of releases 7.2 and 10.0.
  */
 #ifndef QEMU_H
 #define QEMU_H
@@ -17,10 +17,15 @@ struct type_description {
 	const char *const *interfaces;
 };
 
-struct pci_class {
+/* Release 10.0 has one more unused word, and sets @reset by a call. */
+struct device_class {
 	void *unused_a[17];
 	void (*reset)(void *device);
 	void *unused_b[3];
+};
+
+/* What follows that. */
+struct pci_class {
 	const char *bus_name; /* "PCI", which shows that the offsets are right */
 	void (*realize)(void *device, void **error);
 	void (*unrealize)(void *device);
@@ -51,10 +56,15 @@ typedef void property_fn(void *device, void *visitor, const char *name,
 
 enum {
 	VIRTUAL_CLOCK = 1,
-	LITTLE_ENDIAN_DEVICE = 2,
-	NO_ATTRIBUTES = 1
+	LITTLE_ENDIAN_DEVICE = 2
 };
 
+#define NO_ATTRIBUTES_7_2 1ULL
+#define NO_ATTRIBUTES_10_0 (1ULL << 32)
+
+/* Only 10.0 has it. */
+void device_class_set_legacy_reset(void *class, void (*reset)(void *device))
+	__attribute__((weak));
 void *type_register_static(const struct type_description *type)
 	__attribute__((weak));
 void *object_class_property_add(void *class, const char *name, const char *type,
@@ -70,7 +80,7 @@ void pci_register_bar(void *device, int bar, uint8_t flags,
 void pci_default_write_config(void *device, uint32_t addr, uint32_t value,
 			      int len);
 void *pci_device_iommu_address_space(void *device);
-uint32_t address_space_rw(void *space, uint64_t addr, uint32_t attributes,
+uint32_t address_space_rw(void *space, uint64_t addr, uint64_t attributes,
 			  void *buf, uint64_t len, bool write);
 int64_t qemu_clock_get_ns(int clock);
 void timer_init_full(struct opaque *object, void *group, int clock, int scale,
