@@ -68,6 +68,8 @@ test_a_devices_file_is_known_by_any_path() {
 		cd /proc/net; echo "ratep 5" >pktgen/eth0
 		cd /proc/net/; cd pktgen; echo "ratep 5" >./eth0
 		cd "$(find_it)"; echo "ratep 5" >eth0
+		echo "ratep=5" 1<>/proc/net/pktgen/eth0
+		sudo bash -s <<<"echo ratep 5 >/proc/net/pktgen/eth0"
 	END
 	import 'pg_set eth0 "count 9"' 'cd /var/log/pktgen' 'echo "ratep 5" >eth0'
 	expect_no_match rate "$SETTINGS"
@@ -105,6 +107,12 @@ test_a_limit_that_is_left_out_is_no_flood() {
 		{ echo "ratep 5"; } >/proc/net/pktgen/absent0
 		printf '%s\n' "burst 1" "ratep 5" >/proc/net/pktgen/absent0
 		pg_ctrl start & pgset "ratep 5"
+		echo "ratep 5" | my_writer
+		echo "ratep 5" >settings; cp settings $PGDEV
+		ip netns exec a bash <<<"echo 'ratep 5' >/proc/net/pktgen/absent0"
+		python3 <<<"open('/proc/net/pktgen/absent0', 'w').write('ratep 5')"
+		echo 'pgset "ratep 5"' >later
+		trap 'pgset "ratep 5"' USR1
 	END
 	# No such port exists, and the refusal comes before that is found.
 	echo "$OUT" >"$TMP/profile"

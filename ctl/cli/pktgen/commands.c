@@ -86,6 +86,20 @@ static char *full_path(const struct script *s, const char *path)
 	return full;
 }
 
+static bool mentions_pktgen(const char *text)
+{
+	return strstr(text, PROC) || strstr(text, "PGDEV") ||
+	       strstr(text, "pgset") || strstr(text, "pg_set");
+}
+
+/* The setting in @text, which may be NULL, if that is for pktgen and not prose. */
+static const char *setting_within(const char *text)
+{
+	if (!text || !(mentions_pktgen(text) || is_pktgen_command(text)))
+		return NULL;
+	return find_pktgen_setting(text);
+}
+
 /* A file that only running would show is pktgen's if the text is for pktgen. */
 static bool is_for_pktgen(const struct simple *c, const char *path)
 {
@@ -105,8 +119,13 @@ static void write_output(const struct simple *c, const char *path)
 	const char *text = c->output ?: UNKNOWN_TEXT;
 	struct script *s = c->script;
 
-	if (!is_for_pktgen(c, path))
+	if (!is_for_pktgen(c, path)) {
+		if (mentions_pktgen(text) && setting_within(text))
+			reader_write(s->reader, UNKNOWN_FILE,
+				     setting_within(text),
+				     "it is put in a file, which is not read");
 		return;
+	}
 	s->is_shell = true;
 	if (strcmp(path, UNKNOWN_FILE) != 0)
 		write_to_path(s, path, text);
@@ -213,11 +232,18 @@ static void on_eval(struct simple *c)
 	free(text);
 }
 
+static void on_trap(struct simple *c)
+{
+	if (mentions_pktgen(word_at(c, 1)))
+		script_follow(c->script, word_at(c, 1), "it is in a trap");
+}
+
 static void on_shell(struct simple *c)
 {
 	if (word_among(word_at(c, 1), " -c -ec -ce -xc "))
 		script_follow(c->script, word_at(c, 2), NULL);
-	else if (c->input && !*word_at(c, 1))
+	else if (c->input && (!*word_at(c, 1) ||
+			      word_among(word_at(c, 1), " - -s -e -es -x ")))
 		script_follow(c->script, c->input, NULL);
 	else
 		on_source(c);
@@ -293,13 +319,14 @@ static const struct {
 	{ " tee ", on_tee },
 	{ " source . ", on_source },
 	{ " eval ", on_eval },
+	{ " trap ", on_trap },
 	{ " sh bash dash ", on_shell },
 	{ " export readonly local declare typeset ", on_declare },
 	{ " read unset let getopts mapfile ", on_read },
 	{ " cd pushd popd ", on_cd },
 	{ " shift ", on_shift },
 	{ " exit return break continue ", on_cut },
-	{ " : [ test true false set trap sleep wait modprobe rmmod ls grep egrep fgrep"
+	{ " : [ test true false set sleep wait modprobe rmmod ls grep egrep fgrep"
 	  " head tail watch info warn err die log logger ",
 	  on_nothing },
 };
@@ -318,10 +345,10 @@ static void on_other(struct simple *c)
 	const char *name = word_at(c, 0);
 	struct script *s = c->script;
 	char *text = words_from(c, 0);
-	const char *setting = find_pktgen_setting(text);
-	bool for_pktgen = strstr(text, PROC) || strstr(text, "pgset");
+	const char *setting = setting_within(c->input) ?:
+				      find_pktgen_setting(text);
 
-	if (setting || for_pktgen || *name == '$') {
+	if (setting || mentions_pktgen(text) || *name == '$') {
 		char why[80];
 
 		snprintf(why, sizeof(why),
@@ -395,7 +422,7 @@ static void take_redirect(struct simple *c, const struct token *t)
 		set_text(&c->input, word);
 	else if (token_among(t, " < "))
 		set_text(&c->input, NULL);
-	else if (token_among(t, " > >> >| 1> 1>> &> &>> "))
+	else if (token_among(t, " > >> >| 1> 1>> 1>| 1<> &> &>> "))
 		line_add(&c->files, "%s", word);
 	/* Where a descriptor of the script's own leads is not followed. */
 	else if (token_among(t, " >& 1>& ") && !word_among(word, " 1 2 - "))

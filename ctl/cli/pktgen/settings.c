@@ -288,10 +288,13 @@ static void take_command(struct reader *r, const char *file, char *command,
 {
 	const char *device = device_for(r, file), *why;
 	char *value = command + strspn(command, " \t");
-	struct key key = key_of(command);
 	struct pktgen_device *dev;
+	struct key key;
 
-	value += strcspn(value, " \t");
+	value += strcspn(value, " \t=");
+	if (*value == '=')
+		*value = ' ';
+	key = key_of(command);
 	value += strspn(value, " \t=");
 	for (size_t len = strlen(value); len && isblank((u8)value[len - 1]);)
 		value[--len] = '\0';
