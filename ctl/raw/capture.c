@@ -208,8 +208,8 @@ static void note_time(struct reading *r, const struct timeval *stamp)
 		r->latest_ns = ns;
 		return;
 	}
-	/* One frame alone was out of place. */
-	if (r->before_step_ns && ns >= r->before_step_ns) {
+	/* One frame alone was out of place. A repeat ends on the same time. */
+	if (r->before_step_ns && ns > r->before_step_ns) {
 		r->latest_ns = r->before_step_ns;
 		c->steps_back--;
 	}
