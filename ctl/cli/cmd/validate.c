@@ -102,7 +102,7 @@ const struct command cmd_validate = {
 	.examples =
 		"wirerate validate eth2 --to eth3 --html cx4.html\n"
 		"wirerate validate eth2 --to root@far:eth2 --size 64,1518 --min-throughput 99%\n"
-		"wirerate validate eth0 --to eth1 --gateway 198.18.0.254,198.19.0.254 --size imix\n",
+		"wirerate validate eth0 --to eth1 --gateway 198.18.0.254,198.19.0.254 -s imix\n",
 	.min_operands = 1,
 	.max_operands = 1,
 	.groups = { { "The cable", study_link_opts,
