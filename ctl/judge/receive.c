@@ -158,23 +158,26 @@ static double filtered(const struct rx *rx, double left, double dropped)
 	return likeness(unseen, left) >= 0.9 ? left : 0;
 }
 
-static struct losses sort_losses(const struct rx *rx)
+/* The adapter counts other traffic's errors too, and none are of @unsent frames. */
+static struct losses sort_losses(const struct rx *rx, double unsent)
 {
 	struct losses l = { .silent = or_zero(rx->lost) };
 
+	l.in_outages = take(&l.silent, unsent);
 	l.corrupt = take(&l.silent, rx->corrupt);
 	l.damaged = take(&l.silent, known(rx->crc_errors) ? rx->crc_errors :
 							    rx->nic.rx_errors);
 	l.dropped = take(&l.silent, rx->frames > 0 ? host_drops(rx) : 0);
-	l.in_outages =
-		take(&l.silent, rx->frames > 0 ? rx->lost_in_outages : 0);
+	if (rx->frames > 0)
+		l.in_outages +=
+			take(&l.silent, rx->lost_in_outages - l.in_outages);
 	l.filtered = take(&l.silent, filtered(rx, l.silent, l.dropped));
 	return l;
 }
 
 double silent_losses(const struct rx *rx)
 {
-	return sort_losses(rx).silent;
+	return sort_losses(rx, 0).silent;
 }
 
 static void claim_unseen(struct passage *p, double cost)
@@ -210,7 +213,7 @@ static void blame_outages(struct passage *p, double lost, double cost)
 static void claim_losses(struct passage *p, double cost)
 {
 	const struct rx *rx = &p->port->rx;
-	struct losses l = sort_losses(rx);
+	struct losses l = sort_losses(rx, p->port->tx.unsent);
 	struct account *a = &p->account;
 	double each = cost / rx->lost;
 	struct verdict *v;

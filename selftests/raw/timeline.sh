@@ -119,8 +119,8 @@ test_commands_in_the_docs() {
 
 	take_commands
 	cd "$TMP"
-	read -ra words <<<"${COMMANDS[0]}"
-	begin "${words[@]:1}" --rate 100pps --time 8
+	read -ra words <<<"${COMMANDS[0]/--rate 50% --time 8h/--rate 100pps --time 8}"
+	begin "${words[@]:1}"
 	pull_the_cable 5
 	end 0
 	read -ra words <<<"${COMMANDS[1]}"
@@ -139,6 +139,9 @@ test_two_faults_at_once() {
 		(.outages[0] | is_flap($FROM; $TO)) and .rx.crc_errors > 0 and
 		([.intervals[].crc_errors] | add) == .rx.crc_errors"
 	expect_json '.probe.loaded.lost_percent | . > 45 and . < 65'
+	# The probes' bad CRCs must not be taken for frames that were never sent.
+	expect_port '.tx.unsent as $unsent | any(.verdict.evidence[];
+		capture("(?<n>[0-9]+) frames were lost in 1 outage").n | tonumber >= $unsent)'
 }
 
 test_live_view() {
