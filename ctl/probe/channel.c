@@ -157,7 +157,8 @@ static bool unwrap_udp(const struct channel *c, const u8 *bytes, size_t len,
 	struct ip from = address_ip(&d->envelope.peer);
 	struct ip peer = address_ip(&c->to.peer);
 
-	if (len < PROBE_LEN || memcmp(&from, &peer, sizeof(peer)) != 0)
+	if (len < PROBE_LEN ||
+	    (!c->any_peer && memcmp(&from, &peer, sizeof(peer)) != 0))
 		return false;
 	memcpy(&d->packet, bytes, PROBE_LEN);
 	return true;

@@ -38,6 +38,7 @@ struct channel {
 	/* Makes a frame of a packet and the reverse; NULL for UDP. */
 	const struct framing *framing;
 	double svlan_tag, vlan_tag; /* of frames; NAN for none */
+	bool any_peer; /* UDP is heard from any host, and not only from @to's */
 
 	/* The thread calls these, with the lock. @tick returns when it is next due. */
 	u64 (*tick)(struct channel *c);

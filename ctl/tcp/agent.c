@@ -154,6 +154,8 @@ static int on_reflect(const struct session *session, const void *request,
 	err = stack_channel(&stack, in->data_port, &channel);
 	if (err)
 		return err;
+	/* A gateway may be a NAT, and nothing else leads to this namespace. */
+	channel.any_peer = stack.routed;
 	bound = address_of(channel.fd, false);
 	out->port = address_port(&bound);
 	return reflector_start(&channel);
