@@ -174,6 +174,17 @@ test_port_forward_that_changes_the_numbers() {
 	expect_json '.tcp.bytes > 0 and (.warnings[0] | test("own port"))'
 }
 
+test_probes_through_a_port_forward() {
+	make_path
+	start_servers
+	rules prerouting "meta l4proto { tcp, udp } th dport 5301-5302 dnat to $FAR"
+	HOST=$MID tcp -t 0.05 --pattern rr --probe --data-port 5302
+	expect_json '.probe.loaded | .sent > 0 and .lost == 0'
+	HOST=$MID tcp -t 0.05 --pattern rr --probe
+	expect_json '.tcp.bytes > 0 and .probe.loaded == null and
+		any(.warnings[]; test("no probe was answered.*--data-port"))'
+}
+
 test_client_behind_a_nat_pool() {
 	make_path
 	start_servers
