@@ -42,7 +42,7 @@ static const char *queue_text(const struct probe *p)
 	if (p->queue == QUEUE_FAR)
 		return "the queue is not on this host, but at the far port";
 	if (p->queue == QUEUE_ELSEWHERE)
-		return "the queue is not on this host's way out, but on the path or in the receiver";
+		return "the queue is not on our way out, but on the path or in the receiver";
 	return p->queue_on_this_host.no ?
 		       "the queue is not on this host" :
 		       "where the queue is could not be told";

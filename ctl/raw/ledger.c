@@ -171,10 +171,14 @@ static void set_certain_loss(struct raw_port *port, double lost)
 	rx->lost = lost;
 	rx->lost_percent =
 		100 * ratio(lost, rx->frames - or_zero(rx->duplicates) + lost);
-	for_each(s, rx->streams)
-		s->lost = s->lost_percent = NAN;
-	for_each(s, port->streams)
-		s->rx.lost = s->rx.lost_percent = NAN;
+	for_each(s, rx->streams) {
+		s->lost = NAN;
+		s->lost_percent = NAN;
+	}
+	for_each(s, port->streams) {
+		s->rx.lost = NAN;
+		s->rx.lost_percent = NAN;
+	}
 }
 
 static void sum_outages(struct raw_port *port)

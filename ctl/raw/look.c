@@ -111,7 +111,9 @@ static void try_gap(const struct stream *s, struct mark next,
 
 	if (next.at_ns <= v->told_ns || next.at_ns > horizon(v))
 		return;
-	for_each_track(t, s) if (!take_last(t, next.number, &last)) return;
+	for_each_track(t, s)
+		if (!take_last(t, next.number, &last))
+			return;
 	lost = (double)(next.number - last.number - 1);
 	seconds = gap_seconds(s, &last, &next);
 	if (!last.at_ns || !is_outage(lost, seconds) ||
@@ -129,8 +131,7 @@ void look_for_gaps(struct arrivals *a, const struct id_group *group,
 		   const struct viewpoint *v, struct gap_array *gaps)
 {
 	for (struct stream s = {}; next_stream(a, group, &s);) {
-		for_each_track(t, &s)
-		{
+		for_each_track(t, &s) {
 			const struct wr_history *h = t->history;
 
 			try_gap(&s,
@@ -158,8 +159,7 @@ static bool find_cut_time(const struct stream *s, const struct viewpoint *v,
 	const struct wr_cut *latest = NULL;
 	s64 ahead_ns;
 
-	for_each_track(t, s)
-	{
+	for_each_track(t, s) {
 		const struct wr_history *h = t->history;
 		const struct wr_cut *c = &h->cut[(h->nr_cuts - 1) % WR_HISTORY];
 
@@ -200,8 +200,7 @@ static void look_at_stream(const struct stream *s, const struct viewpoint *v,
 	o->id = s->sum.stream;
 	o->first = (double)(s->sum.lowest - FIRST_LAP);
 	o->newest = (double)(s->sum.highest + 1 - FIRST_LAP);
-	for_each_track(t, s)
-	{
+	for_each_track(t, s) {
 		struct wr_cut cut = { t->counts.frames - t->counts.duplicates,
 				      t->highest };
 

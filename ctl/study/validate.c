@@ -95,7 +95,8 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	set_text(
 		&method->latency,
 		!link_is_local(&r->study.link) ?
-			"a round trip, since two hosts share no clock: software-timed STAMP probes beside the load, less the time that the far end held them" :
+			"a round trip, since two hosts share no clock: software-timed STAMP probes "
+			"beside the load, less the time that the far end held them" :
 			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
 }
 
