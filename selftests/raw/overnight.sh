@@ -6,10 +6,13 @@
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/timeline.sh"
 
+# In seconds. Reading the adapter's counters each time is most of the suite's cost.
+: "${INTERVAL:=1}"
+
 test_two_faults_are_placed_in_eight_hours() {
 	local outage
 
-	begin send eth0 --to eth1 --rate 5pps --time 8h
+	begin send eth0 --to eth1 --rate 5pps --time 8h --interval "$INTERVAL"
 	sleep 3h
 	fault 20 loss-ppm 1000000
 	outage="$FROM; $TO"
@@ -22,8 +25,8 @@ test_two_faults_are_placed_in_eight_hours() {
 	expect_timeline ".end == \"time\" and adds_up and .tx.frames == 144000 and
 		(.outages[0] | is_outage($outage)) and
 		all(.outages[1:][]; .start_unix_ns / 1e9 > $FROM - 1) and
-		(spans(.lost) | map(select(.[0] < $FROM - 60)) | placed($outage; 1)) and
-		(spans(.crc_errors) | placed($FROM; $TO; 1)) and
+		(spans(.lost) | map(select(.[0] < $FROM - 60)) | placed($outage; $INTERVAL)) and
+		(spans(.crc_errors) | placed($FROM; $TO; $INTERVAL)) and
 		([.intervals[].crc_errors] | add) == .rx.crc_errors"
 }
 
