@@ -20,10 +20,11 @@ make_sshd() {
 	make_far_host
 	mkdir -p /run/sshd $keys
 	ssh-keygen -q -t ed25519 -N '' -f $keys/key
+	# The real home's .bashrc may print, change the PATH, or take minutes here.
 	ip netns exec far /usr/sbin/sshd -D -e -f /dev/null -h $keys/key \
 		-o ListenAddress="$FAR" -o AuthorizedKeysFile=$keys/key.pub \
 		-o StrictModes=no -o UsePAM=no -o PermitUserRC=no \
-		-o KexAlgorithms=curve25519-sha256 -o "SetEnv=PATH=$PATH" &
+		-o KexAlgorithms=curve25519-sha256 -o "SetEnv=PATH=$PATH HOME=$keys" &
 	wait_for far_listens 22
 	RSH="ssh -F none -i $keys/key -o StrictHostKeyChecking=no"
 	RSH+=" -o UserKnownHostsFile=/dev/null -o BatchMode=yes"

@@ -21,7 +21,7 @@ add_host() {
 		ip address add 192.0.2.$1/24 dev ssh0"
 	ip netns exec "host$1" /usr/sbin/sshd -f /dev/null -h /run/key \
 		-o PidFile=none -o AuthorizedKeysFile=/run/key.pub -o StrictModes=no \
-		-o UsePAM=no -o KexAlgorithms=curve25519-sha256 -o "SetEnv=PATH=$PATH"
+		-o UsePAM=no -o KexAlgorithms=curve25519-sha256 -o "SetEnv=PATH=$PATH HOME=/run"
 }
 
 on_senders() {
