@@ -68,12 +68,12 @@ test_a_cards_extras_and_odd_lengths_are_not_sent() {
 	record plain 64,1518 -i d0
 	capture_start eth0
 	for kind in {declared,damaged,hidden,counted}-fcs short-{length,snap} preamble netanalyzer; do
-		on_host /usr/bin/python3 "$SELFTESTS/common/recapture.py" $kind "$TMP"/{plain,$kind}
+		on_host /usr/bin/python3 "$SELFTESTS/common/recapture.py" "$kind" "$TMP"/{plain,"$kind"}
 		# tshark finds the same packets in it.
 		[[ $kind == short-length ]] ||
 			expect_equal "$(digest_file "$TMP/$kind" cksum "${PACKET[@]}")" \
 				"$(digest_file "$TMP/plain" cksum "${PACKET[@]}")"
-		replay_once $kind
+		replay_once "$kind"
 		expect_port '.tx.bytes == 5 * (64 + 1518)'
 		files+=("$TMP/plain")
 	done

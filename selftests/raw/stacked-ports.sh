@@ -30,20 +30,20 @@ expect_no_loss() {
 }
 
 test_a_port_is_the_same_under_any_name() {
-	add_altname eth0 $LONG0
+	add_altname eth0 "$LONG0"
 	add_altname eth0 short0
-	add_altname eth1 $LONG1
-	expect_exit 0 wirerate send $LONG0 --to $LONG1 -n 10 --json
+	add_altname eth1 "$LONG1"
+	expect_exit 0 wirerate send "$LONG0" --to "$LONG1" -n 10 --json
 	expect_port '[.dev, .rx.dev, .rx.frames] == ["eth0", "eth1", 10]'
-	expect_exit 0 wirerate inspect $LONG0 --json
+	expect_exit 0 wirerate inspect "$LONG0" --json
 	expect_port '.dev == "eth0"'
-	expect_exit 0 wirerate tcp $LONG0 --to $LONG1 --pattern rr -t 0.05
+	expect_exit 0 wirerate tcp "$LONG0" --to "$LONG1" --pattern rr -t 0.05
 	printf '#!/bin/sh\nshift\nexec "$@"\n' >"$TMP/rsh"
 	chmod +x "$TMP/rsh"
-	expect_exit 0 wirerate send eth0 --to far:$LONG1 --rsh "$TMP/rsh" -n 10
-	expect_refusal 'send twice' wirerate send eth0 $LONG0 --to eth1
-	expect_refusal 'near port too' wirerate tcp short0 --to $LONG0
-	expect_refusal 'is a port; add --to' wirerate tcp $LONG0
+	expect_exit 0 wirerate send eth0 --to "far:$LONG1" --rsh "$TMP/rsh" -n 10
+	expect_refusal 'send twice' wirerate send eth0 "$LONG0" --to eth1
+	expect_refusal 'near port too' wirerate tcp short0 --to "$LONG0"
+	expect_refusal 'is a port; add --to' wirerate tcp "$LONG0"
 }
 
 test_a_profiles_streams_find_their_port_under_any_name() {

@@ -119,7 +119,7 @@ test_black_hole_for_large_segments() {
 	expect_json '.tcp.bytes > 50000'
 	tcp -t 1 --mss 600 --iperf3 -P 16
 	expect_json '.tcp | .bytes > 50000 and .counted_by == "receiver"'
-	expect_exit 1 wirerate tcp $FAR -t 2 --json
+	expect_exit 1 wirerate tcp "$FAR" -t 2 --json
 	expect_json '.verdict.limit == "path-mtu" and .tcp.far.received_bytes == 0'
 }
 
@@ -218,7 +218,7 @@ test_server_in_a_vrf() {
 expect_death_noticed() {
 	local died
 
-	start tcp $FAR --time 10m --json "$@"
+	start tcp "$FAR" --time 10m --json "$@"
 	sleep 12
 	rules forward drop
 	died=$SECONDS
