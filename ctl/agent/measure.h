@@ -16,6 +16,7 @@ struct observer {
 	void (*note)(const char *fmt, ...) __printf(1, 2);
 	/* Optional: keeps the figures so far, in case the run never ends. */
 	void (*draft)(struct run *run);
+	struct inspection *equipment; /* optional: gets the ports in use */
 };
 
 /* Each kind has one of these first in a struct of its own, from malloc(). */

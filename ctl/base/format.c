@@ -120,3 +120,34 @@ struct fmt fmt_figure(double value, const char *unit)
 		return fmt_ns(*unit == 's' ? value * NSEC_PER_SEC : value);
 	return fmt_si(value, unit);
 }
+
+size_t utf8_len(const u8 *s)
+{
+	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	size_t len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
+	u32 code = *s & 0x7f >> len;
+
+	if (*s < 0x80)
+		return 1;
+	if (*s < 0xc0 || *s > 0xf4)
+		return 0;
+	for (size_t i = 1; i < len; i++) {
+		if ((s[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (s[i] & 0x3f);
+	}
+	if (code < least[len] || code > 0x10ffff || code >> 11 == 0x1b)
+		return 0;
+	return len;
+}
+
+struct fmt fmt_time_of_day(u64 unix_ns, bool with_day)
+{
+	time_t seconds = (time_t)(unix_ns / NSEC_PER_SEC);
+	struct fmt f = { "unknown" };
+	struct tm tm;
+
+	if (unix_ns && localtime_r(&seconds, &tm))
+		strftime(f.s, sizeof(f.s), with_day ? "%F %T %Z" : "%T", &tm);
+	return f;
+}

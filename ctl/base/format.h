@@ -10,6 +10,9 @@ static inline const char *text_of(const char *text)
 	return text ?: "unknown";
 }
 
+/* The length of the UTF-8 character at @s, or 0 if it is malformed. */
+size_t utf8_len(const u8 *s);
+
 /* Use the member in the same expression: printf("%s", fmt_ns(t).s). */
 struct fmt {
 	char s[48];
@@ -25,6 +28,8 @@ struct fmt fmt_ns(double ns); /* 12.3 us */
 struct fmt fmt_percent(double percent); /* 99.8% */
 /* In one of the units that results have: %, ns, s, pps or b/s; NULL for a count. */
 struct fmt fmt_figure(double value, const char *unit);
+struct fmt fmt_time_of_day(u64 unix_ns,
+			   bool with_day); /* in this host's zone */
 struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */
 
 #define BPS(x) fmt_si(x, "b/s").s

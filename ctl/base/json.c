@@ -2,6 +2,7 @@
 #include <json-c/json.h>
 #include <json-c/json_visit.h>
 
+#include "base/format.h"
 #include "base/json.h"
 #include "base/units.h"
 
@@ -65,27 +66,6 @@ static json_object *new_number(double value)
 	/* Fifteen digits hide the noise of binary fractions. */
 	snprintf(text, sizeof(text), "%.15g", value);
 	return json_object_new_double_s(value, text);
-}
-
-/* The length of the UTF-8 character at @s, or 0 if it is malformed. */
-static size_t utf8_len(const u8 *s)
-{
-	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
-	u32 code = *s & 0x7f >> len;
-
-	if (*s < 0x80)
-		return 1;
-	if (*s < 0xc0 || *s > 0xf4)
-		return 0;
-	for (size_t i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (s[i] & 0x3f);
-	}
-	if (code < least[len] || code > 0x10ffff || code >> 11 == 0x1b)
-		return 0;
-	return len;
 }
 
 static json_object *new_text(const char *text)

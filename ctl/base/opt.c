@@ -21,6 +21,9 @@ int opt_text(const struct opt *opt, const char *text, void *to)
 {
 	if (!*text)
 		return refuse("the value is empty");
+	if (opt->max && strlen(text) > opt->max)
+		return refuse("'%.20s...' has %zu bytes, and the most is %llu",
+			      text, strlen(text), opt->max);
 	*(const char **)to = text;
 	return 0;
 }

@@ -36,7 +36,7 @@ struct per_port {
 typedef int opt_parse_fn(const struct opt *opt, const char *text, void *to);
 
 opt_parse_fn opt_flag; /* bool */
-opt_parse_fn opt_text; /* const char * */
+opt_parse_fn opt_text; /* const char *, of at most max bytes if that is set */
 opt_parse_fn opt_count, opt_bytes; /* u64, from min to max */
 opt_parse_fn opt_time; /* u64 ns, from min; FOREVER if max is that */
 opt_parse_fn opt_percent; /* double */

@@ -29,7 +29,7 @@ const struct opt_group *command_group(const struct command *command,
 		return &command->groups[i];
 	if (i == own)
 		return command->is_run ? &output_run_group : &output_group;
-	return NULL;
+	return i == own + 1 && command->is_run ? &output_file_group : NULL;
 }
 
 int setting_find(struct setting *s, const struct command *command,
@@ -58,13 +58,11 @@ bool call_has(const struct call *call, const char *option)
 /* A section's value is only tried here; it is applied with its stream. */
 static int setting_apply(const struct setting *s, const struct call *call)
 {
-	bool shared = s->group == &output_group ||
-		      s->group == &output_run_group;
 	char *scratch = s->section ? must(calloc(1, call->command->size)) :
 				     NULL;
 	char *base = (scratch ?: (char *)call->args) + s->group->offset;
 	int err = s->opt->parse(s->opt, s->text,
-				(shared ? (char *)&output : base) +
+				(s->group->of_output ? (char *)&output : base) +
 					s->opt->offset);
 
 	free(scratch);

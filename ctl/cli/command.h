@@ -13,6 +13,7 @@ struct opt_group {
 	size_t offset;
 	bool per_stream; /* they may stand in a profile's sections */
 	bool apart; /* and the command line then overrides no section's */
+	bool of_output; /* they fill the one struct output instead */
 	const char *refusal; /* why the command, which knows them, takes none */
 };
 
@@ -86,6 +87,8 @@ const struct opt_group *command_group(const struct command *command,
 int call_parse(struct call *call, int argc, char **argv);
 bool call_has(const struct call *call, const char *option);
 void call_free(struct call *call);
+/* record.c: keeps the call, whose words are @argv, in its result. */
+void call_record(const struct call *call, char **argv, struct result *result);
 
 /* Finds the option @name of @len bytes; a name of one is its letter. */
 int setting_find(struct setting *s, const struct command *command,

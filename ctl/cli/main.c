@@ -49,6 +49,19 @@ static void describe_host(struct result *result)
 	set_text(&result->date, date);
 }
 
+/* No file that the command writes may be one that it reads. */
+static int spare_inputs(const struct call *call)
+{
+	for (unsigned int i = 0; i < call->nr_settings; i++) {
+		const struct setting *s = &call->setting[i];
+
+		if (!s->group->of_output && text_is(s->opt->value, "FILE") &&
+		    output_spare(s->text))
+			return ERR_REFUSED;
+	}
+	return output.profile ? output_spare(output.profile) : 0;
+}
+
 static int dispatch(struct call *call, int argc, char **argv,
 		    struct result *result)
 {
@@ -61,8 +74,12 @@ static int dispatch(struct call *call, int argc, char **argv,
 	err = call_parse(call, argc - 1, argv + 1);
 	if (!err)
 		err = output_check();
+	if (!err)
+		err = spare_inputs(call);
+	set_text(&result->note, output.note);
 	if (!err && call->command->is_run) {
 		describe_host(result);
+		call_record(call, argv, result);
 		err = interrupt_init();
 	}
 	if (err)

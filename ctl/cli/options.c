@@ -111,13 +111,46 @@ static const struct opt run_opts[] = {
 	OPT("json-stream", NULL, flag, json_stream,
 	    "print a line of JSON for each interval, then one for the result"),
 	OPT("save", "FILE", text, save, "also write the result there, as JSON"),
-	OPT("html", "FILE", text, html,
-	    "also write it there as a page, with plots"),
 	{}
 };
 
-const struct opt_group output_group = { "Output", plain_opts, 0 };
-const struct opt_group output_run_group = { "Every run", run_opts, 0 };
+const struct opt output_file_opts[] = {
+	OPT("html", "FILE", text, html, "write a report there, as one page"),
+	OPT("csv", "FILE", text, csv, "write the main table there"),
+	OPT("junit", "FILE", text, junit,
+	    "write a test case for each pass mark there, as XML"),
+	OPT("note", "TEXT", text, note,
+	    "a line for the report, of up to 4096 bytes", .max = 4096),
+	{}
+};
+
+const struct opt_group output_group = { "Output", plain_opts,
+					.of_output = true };
+const struct opt_group output_run_group = { "Every run", run_opts,
+					    .of_output = true };
+const struct opt_group output_file_group = OUTPUT_FILES;
+
+int opt_latency(const struct opt *opt, const char *text, void *to)
+{
+	u64 ns;
+	int err = opt_time(opt, text, &ns);
+
+	if (!err)
+		*(double *)to = (double)ns;
+	return err;
+}
+
+#undef OPT_TYPE
+#define OPT_TYPE struct marks
+
+const struct opt tcp_mark_opts[] = {
+	OPT("min-throughput", "PERCENT", percent, min_throughput,
+	    "fail if TCP gets less of what the link allows it"),
+	OPT("max-latency", "TIME", latency, max_latency_ns,
+	    "fail if the round trip's 99th percentile is longer: that of rr or crr, "
+	    "or else that of probes beside the load"),
+	{}
+};
 
 #undef OPT_TYPE
 #define OPT_TYPE struct study_link

@@ -5,6 +5,7 @@
 
 #include "agent/link.h"
 #include "cli/command.h"
+#include "judge/judge.h"
 #include "model/traffic.h"
 
 /* Rows for a table whose OPT_TYPE has a struct link_options at @link. */
@@ -37,7 +38,20 @@
 
 /* A study's whole struct link_options, but for its dev. */
 extern const struct opt study_link_opts[];
-extern const struct opt_group output_group, output_run_group;
+extern const struct opt_group output_group, output_run_group, output_file_group;
+extern const struct opt output_file_opts[];
+#define OUTPUT_FILES                                           \
+	{                                                      \
+		"Reports", output_file_opts, .of_output = true \
+	}
+
+/* For a struct marks, which starts as NO_MARKS. */
+extern const struct opt tcp_mark_opts[];
+#define NO_MARKS              \
+	{                     \
+		NAN, NAN, NAN \
+	}
+opt_parse_fn opt_latency; /* double ns */
 
 /* A study's two groups for the struct traffic at @offset. Then call call_traffic(). */
 #define STUDY_CONTENTS(title, offset)                                   \

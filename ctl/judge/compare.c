@@ -118,4 +118,6 @@ void judge_compare(struct comparison *c, struct run *whole)
 	if (record_known(&whole->tcp))
 		set_rfc6349(&c->rfc6349, &whole->tcp, &c->round_trip);
 	judge_whole(c, &whole->verdict);
+	array_clear(&c->summary);
+	summary_of_comparison(&c->summary, c);
 }

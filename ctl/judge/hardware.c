@@ -217,7 +217,7 @@ static void blame_adapter(struct passage *p, const struct trials *t,
 	describe(v, p, t);
 	verdict_evidence(
 		v,
-		"the same frames a second at two sizes is a ceiling of the adapter");
+		"it sends as many frames a second at either size, so the adapter's frame rate is the limit");
 	verdict_advice(
 		v, FOR_ANY,
 		"%s, or replace %s%s with an adapter that is rated for more",
@@ -242,7 +242,9 @@ static void blame_pause(struct passage *p, const struct trials *t, double cost,
 	describe_pause(v, p->port);
 	describe(v, p, t);
 	if (same_share)
-		verdict_evidence(v, "pause takes the same share at every size");
+		verdict_evidence(
+			v,
+			"pause frames take the same share of the time at every size");
 	else
 		verdict_evidence(
 			v,
@@ -265,7 +267,7 @@ static void claim_both_ways(struct passage *p, const struct trials *t,
 		blame_adapter(p, t, cost);
 	} else {
 		blame_bus(p, t, cost,
-			  "a rate that falls as the other way joins");
+			  "a rate that drops when the other direction starts");
 	}
 }
 
@@ -317,13 +319,13 @@ void claim_hardware(struct passage *p, double cost)
 	else if (likeness(port_pps(t.resized), pps) >= SAME_RATIO)
 		blame_adapter(p, &t, cost);
 	else if (fell && LOWER_RATIO * t.joined_percent <= percent)
-		blame_bus(p, &t, cost, "a rate that the two ways share");
+		blame_bus(p, &t, cost, "a rate that the two directions share");
 	else if (bus && !pause_could_give(port, other) &&
 		 fits_a_bus(mean_size(port), pps, mean_size(other),
 			    port_pps(other)))
 		blame_bus(
 			p, &t, cost,
-			"a rate that follows the bytes, with a cost for each frame,");
+			"a rate that is fixed in bytes, less a cost for each frame,");
 	else if (may_be_paused(port, cost) &&
 		 (same_share || (!bus && !adapter)))
 		blame_pause(p, &t, cost, same_share);

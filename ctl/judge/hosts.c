@@ -108,7 +108,7 @@ static bool blame_shared_core(struct verdict *v, const struct tcp_side *end,
 	if (end->load.cores.n > 1)
 		verdict_advice(
 			v, FOR_TCP | FOR_COMPARE,
-			"part them with --cpus, --peer-cpus and --irq-cpus");
+			"put them on separate cores with --cpus, --peer-cpus and --irq-cpus");
 	return true;
 }
 
@@ -126,11 +126,11 @@ static bool claim_full_core(struct transfer *w)
 		return false;
 	v = account_claim(&w->account, cpu_limit(w, end),
 			  account_left(&w->account));
-	verdict_evidence(v,
-			 "the %s's CPU %s was %s busy, and the mean of all %s",
-			 name_of(w, end), COUNT(core->cpu),
-			 PERCENT(core->busy_percent),
-			 PERCENT(end->load.mean_percent));
+	verdict_evidence(
+		v,
+		"the %s's CPU %s was %s busy, and that host's CPUs averaged %s",
+		name_of(w, end), COUNT(core->cpu), PERCENT(core->busy_percent),
+		PERCENT(end->load.mean_percent));
 	if (tx && rx)
 		verdict_evidence(v, "the other end's CPU %s was full too",
 				 COUNT(receiver ? tx->cpu : rx->cpu));
@@ -138,8 +138,12 @@ static bool claim_full_core(struct transfer *w)
 	if (w->flows < (double)end->load.cores.n)
 		verdict_advice(v, FOR_TCP,
 			       "spread the work over more cores with --flows");
-	if (!(w->out->path_mtu_bytes >= 9000))
-		verdict_advice(v, FOR_ANY, "lessen the work with a larger MTU");
+	/* A message that fits one segment gains nothing by a larger one. */
+	if (!(w->out->path_mtu_bytes >= 9000) &&
+	    !(has_transactions(w->tcp->pattern) &&
+	      (double)MAX(w->tcp->settings.size[NEAR],
+			  w->tcp->settings.size[FAR]) <= w->out->mss_bytes))
+		verdict_advice(v, FOR_ANY, "reduce the work with a larger MTU");
 	return true;
 }
 

@@ -50,6 +50,13 @@ void judge_probe(struct run *run);
 void judge_compare(struct comparison *c, struct run *whole);
 void judge_validate(struct validation *v, struct verdict *whole);
 
+/* summary.c: these add the rows of a judged result. */
+void summary_of_tcp(struct summary_row_array *rows, const struct run *run);
+void summary_of_comparison(struct summary_row_array *rows,
+			   const struct comparison *c);
+#define RAW_FRAMES "raw frames"
+struct fmt tcp_name(const struct tcp_result *tcp); /* TCP, 8 flows */
+
 /* findings.c: corrects the readings of an inspected port, and sets its findings. */
 void judge_port(struct inspected_port *port);
 /* Adds the bus errors that are new in @after, a later inspection of it. */
@@ -90,13 +97,16 @@ int outcome_of_trials(const struct run_array *trials);
  * Pass marks. Each function sets the outcome of a judged result, and returns what the
  * command is to: @err, which the run gave, or else the failure of a mark.
  *
- * validate_marks.c. NAN is no mark.
+ * validate_marks.c and tcp_marks.c. NAN is no mark.
  */
 struct marks {
 	double min_throughput, min_duplex, max_latency_ns;
 };
 
 int marks_of_validation(struct result *result, const struct marks *marks,
+			int err);
+int marks_of_tcp(struct result *result, const struct marks *marks, int err);
+int marks_of_comparison(struct result *result, const struct marks *marks,
 			int err);
 
 /* raw_marks.c. No mark is a NAN loss, and zeros for the rest. */

@@ -96,7 +96,7 @@ static void blame_fault(struct passage *p, double cost)
 		COUNT(rx->nic.rx_errors));
 	verdict_advice(
 		v, FOR_SEND,
-		"a lower --rate: loss that then ends is a slower hop, which --link can name, and loss that stays is a fault");
+		"a lower --rate: if the loss stops, a hop is slower, and --link takes its speed; if it stays, something is faulty");
 	verdict_advice(v, FOR_STUDY, "try another cable, module or port");
 }
 

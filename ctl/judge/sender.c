@@ -141,7 +141,7 @@ static void advise_sender(struct verdict *v, const struct raw_port *port)
 	if (port->tx.size_bytes < port->mtu)
 		verdict_advice(
 			v, FOR_SEND,
-			"larger frames cost about the same each: raise --size");
+			"a large frame takes about as much CPU as a small one: raise --size");
 }
 
 static void blame_threads(struct passage *p, double cost)
@@ -178,7 +178,7 @@ static void blame_interrupts(struct passage *p, double cost)
 		COUNT(w->queue), COUNT(w->irq_cpu), PERCENT(w->irq_percent));
 	verdict_advice(
 		v, FOR_ANY,
-		"an IOMMU that translates makes each frame dear to complete%s: wirerate inspect %s",
+		"an IOMMU that translates adds CPU time to every frame%s: wirerate inspect %s",
 		ON(p->port->host), word_of(p->port->dev).s);
 	advise_sender(v, p->port);
 }

@@ -70,7 +70,8 @@ static void advise_doubt(struct transfer *w)
 	struct verdict *v = account_doubt(a);
 
 	if (isnan(w->out->rwnd_limited_percent)) {
-		verdict_evidence(v, "the sender's socket is out of view");
+		verdict_evidence(
+			v, "only the receiver's socket can be seen from here");
 		verdict_advice(v, FOR_ANY,
 			       "run wirerate sockets at the sender");
 	} else if (!known(a->verdict->delivered_percent)) {
@@ -78,9 +79,10 @@ static void advise_doubt(struct transfer *w)
 		verdict_advice(v, FOR_ANY,
 			       "give the path's true speed as --link");
 	} else {
-		verdict_advice(v, FOR_TCP | FOR_SOCKETS,
-			       "raw frames tell these apart: %s",
-			       compare_command(w).s);
+		verdict_advice(
+			v, FOR_TCP | FOR_SOCKETS,
+			"a test with raw frames can tell which it is: %s",
+			compare_command(w).s);
 		verdict_advice(v, FOR_COMPARE,
 			       "give TCP longer to settle with --time");
 	}

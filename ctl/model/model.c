@@ -128,3 +128,9 @@ const struct study_log *result_log(const struct result *result)
 	return text_is(result->command, "compare") ? &result->compare.log :
 						     &result->validate.log;
 }
+
+const struct inspection *result_equipment(const struct result *result)
+{
+	return result->equipment.ports.n ? &result->equipment :
+					   &result_log(result)->inspection;
+}

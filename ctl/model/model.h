@@ -192,6 +192,8 @@ void interval_merge(struct interval *to, const struct interval *next);
 const struct line_array *result_warnings(const struct result *result);
 /* It is unknown unless the result is of a study. */
 const struct study_log *result_log(const struct result *result);
+/* The ports that it inspected, if any. */
+const struct inspection *result_equipment(const struct result *result);
 /* The searches in one direction, or with WAY_BOTH in both; NULL past the last. */
 struct search_row *search_row(const struct validation *v, enum way way,
 			      size_t i);

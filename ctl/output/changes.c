@@ -1,78 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/render.h"
+/* The headline figures of two results, and whether the second's rates fell. */
+#include "judge/marks.h"
 #include "output/saved.h"
 
 /* Beyond this, two results are too unlike to read side by side. */
 #define ROWS_MAX 256
+/* Frames that differ by more than this share in size make other rates. */
+#define SIZE_SLACK 0.01
+
+enum sort {
+	OTHER,
+	RATE, /* a fall is a regression */
+	MAY_BE_ROUND_TRIP /* which is no match for a time one way */
+};
 
 /* A figure of the result itself, or of each of its @rows, which may have a @size. */
 static const struct figure {
 	const char *name, *unit;
+	enum sort sort;
 	size_t at, rows, size;
-	bool may_be_round_trip; /* which is no match for a time one way */
 } figures[] = {
 #define BY_PORT(list, m) .at = IN_ROW(list, m), .rows = IN_RESULT(list)
 #define BY_SIZE(list, m) \
 	.size = IN_ROW(validate.list, size), BY_PORT(validate.list, m)
-	{ "sent", "pps", BY_PORT(run.ports, tx.pps) },
-	{ "received", "pps", BY_PORT(run.ports, rx.pps) },
-	{ "lost", NULL, BY_PORT(run.ports, rx.lost) },
-	{ "latency p99", "ns", BY_PORT(run.ports, rx.latency_ns.p99) },
-	{ "raw", "b/s", BY_PORT(compare.raw[0].ports, tx.wire_bps) },
-	{ "throughput", "pps", BY_SIZE(way[0].throughput, pps) },
-	{ "throughput back", "pps", BY_SIZE(way[1].throughput, pps) },
-	{ "throughput both ways", "pps", BY_SIZE(both_ways, throughput_pps) },
-	{ "latency p99", "ns", BY_SIZE(way[0].latency, latency_ns.p99),
-	  .may_be_round_trip = true },
-	{ "burst", NULL, BY_SIZE(way[0].back_to_back, frames) },
-	{ "goodput", "b/s", IN_RESULT(run.tcp.goodput_bps) },
-	{ "reverse goodput", "b/s", IN_RESULT(run.tcp.reverse_goodput_bps) },
-	{ "transactions a second", NULL,
+	{ "sent", "pps", RATE, BY_PORT(run.ports, tx.pps) },
+	{ "received", "pps", RATE, BY_PORT(run.ports, rx.pps) },
+	{ "lost", NULL, OTHER, BY_PORT(run.ports, rx.lost) },
+	{ "latency p99", "ns", OTHER, BY_PORT(run.ports, rx.latency_ns.p99) },
+	{ "raw", "b/s", OTHER, BY_PORT(compare.raw[0].ports, tx.wire_bps) },
+	{ "throughput", "pps", RATE, BY_SIZE(way[0].throughput, pps) },
+	{ "throughput back", "pps", RATE, BY_SIZE(way[1].throughput, pps) },
+	{ "throughput both ways", "pps", RATE,
+	  BY_SIZE(both_ways, throughput_pps) },
+	{ "latency p99", "ns", MAY_BE_ROUND_TRIP,
+	  BY_SIZE(way[0].latency, latency_ns.p99) },
+	{ "burst", NULL, OTHER, BY_SIZE(way[0].back_to_back, frames) },
+	{ "goodput", "b/s", RATE, IN_RESULT(run.tcp.goodput_bps) },
+	{ "reverse goodput", "b/s", RATE,
+	  IN_RESULT(run.tcp.reverse_goodput_bps) },
+	{ "transactions a second", NULL, RATE,
 	  IN_RESULT(run.tcp.transactions_per_second) },
-	{ "round trip p99", "ns", IN_RESULT(run.tcp.latency_ns.p99) },
-	{ "loaded probe p99", "ns",
+	{ "goodput", "b/s", RATE, .size = IN_ROW(run.sweep.points, value),
+	  BY_PORT(run.sweep.points, goodput_bps) },
+	{ "round trip p99", "ns", OTHER, IN_RESULT(run.tcp.latency_ns.p99) },
+	{ "loaded probe p99", "ns", OTHER,
 	  IN_RESULT(run.probe.loaded.latency_ns.p99) },
-	{ "retransmits", NULL, IN_RESULT(run.tcp.retransmits) },
+	{ "retransmits", NULL, OTHER, IN_RESULT(run.tcp.retransmits) },
 };
 
-static struct change *add(struct report *report, const struct figure *f,
-			  const void *first, const void *second)
+/* Gathers every figure of the first result, with the second's if it has one. */
+struct pairing {
+	const struct result *first, *second;
+	struct change_array *changes;
+	bool rates_only;
+};
+
+/* The caller names the row. */
+static struct change *add(struct pairing *p, const char *unit, double first,
+			  double second)
 {
 	struct change *row;
 
-	if (!second ||
-	    isnan(FIGURE_AT(first, f->at) + FIGURE_AT(second, f->at)))
+	if (isnan(first) || (isnan(second) && !p->rates_only))
 		return NULL;
-	row = array_add(&report->changes);
-	set_text(&row->name, f->name);
-	set_text(&row->unit, f->unit);
-	row->first = FIGURE_AT(first, f->at);
-	row->second = FIGURE_AT(second, f->at);
-	row->change_percent = 100 * ratio(row->second, row->first) - 100;
+	row = array_add(p->changes);
+	set_text(&row->unit, unit);
+	row->first = first;
+	row->second = second;
+	row->change_percent = 100 * ratio(second, first) - 100;
 	return row;
 }
 
 /* Rows pair by their frame size, and ports by their order. */
-static const void *partner(const struct figure *f, const struct array *rows,
-			   const void *row, size_t index)
+static double partner(const struct figure *f, const struct array *rows,
+		      const void *row, size_t index)
 {
 	for (size_t i = 0; i < MIN(rows->n, ROWS_MAX); i++)
 		if (f->size ? FIGURE_AT(rows->item[i], f->size) ==
 				      FIGURE_AT(row, f->size) :
 			      i == index)
-			return rows->item[i];
-	return NULL;
+			return FIGURE_AT(rows->item[i], f->at);
+	return NAN;
 }
 
-static void add_rows(struct report *report, const struct figure *f,
-		     const struct array *first, const struct array *second)
+static void add_rows(struct pairing *p, const struct figure *f)
 {
-	for (size_t i = 0; i < MIN(first->n, ROWS_MAX); i++) {
-		const void *mine = first->item[i];
-		struct change *row =
-			add(report, f, mine, partner(f, second, mine, i));
+	const struct array *rows = &ARRAY_AT(p->first, f->rows);
+	const char *swept = p->first->run.sweep.parameter;
 
-		if (row && f->size)
+	if (swept && !text_is(swept, p->second->run.sweep.parameter))
+		return;
+	for (size_t i = 0; i < MIN(rows->n, ROWS_MAX); i++) {
+		const void *mine = rows->item[i];
+		struct change *row =
+			add(p, f->unit, FIGURE_AT(mine, f->at),
+			    partner(f, &ARRAY_AT(p->second, f->rows), mine, i));
+
+		if (row && f->size && swept)
+			set_textf(&row->name, "%s, %s %.0f", f->name, swept,
+				  FIGURE_AT(mine, f->size));
+		else if (row && f->size)
 			set_textf(&row->name, "%s, %g bytes", f->name,
 				  FIGURE_AT(mine, f->size));
 		else if (row)
@@ -80,29 +107,168 @@ static void add_rows(struct report *report, const struct figure *f,
 	}
 }
 
+static double summary_partner(const struct summary_row_array *rows,
+			      const struct summary_row *like)
+{
+	for_each(row, *rows)
+		if (row->direction == like->direction &&
+		    row->back == like->back &&
+		    text_is(row->traffic, like->traffic))
+			return row->bps;
+	return NAN;
+}
+
+/* Both ways at once, flows share the link by chance, so only raw frames count. */
+static void add_summaries(struct pairing *p)
+{
+	struct summary_row_array first = { summary_row_type }, second = first;
+
+	summary_of_comparison(&first, &p->first->compare);
+	summary_of_comparison(&second, &p->second->compare);
+	for_each(mine, first) {
+		struct change *row;
+
+		if (index_of(mine, first) == ROWS_MAX)
+			break;
+		if (mine->direction == WAY_BOTH &&
+		    !text_is(mine->traffic, RAW_FRAMES))
+			continue;
+		row = add(p, "b/s", mine->bps, summary_partner(&second, mine));
+		if (row)
+			set_textf(&row->name, "%s, %s%s", mine->traffic,
+				  way_names[mine->direction],
+				  mine->back ? ", back" : "");
+	}
+	array_clear(&first);
+	array_clear(&second);
+}
+
+static void pair_figures(struct pairing *p)
+{
+	for (const struct figure *f = figures;
+	     f < figures + ARRAY_SIZE(figures); f++) {
+		struct change *row = NULL;
+
+		if ((p->rates_only && f->sort != RATE) ||
+		    (f->sort == MAY_BE_ROUND_TRIP &&
+		     timed_round_trips(p->first) !=
+			     timed_round_trips(p->second)))
+			continue;
+		if (f->rows)
+			add_rows(p, f);
+		else
+			row = add(p, f->unit, FIGURE_AT(p->first, f->at),
+				  FIGURE_AT(p->second, f->at));
+		if (row)
+			set_text(&row->name, f->name);
+	}
+	add_summaries(p);
+}
+
+static struct pairing pairing_of(const struct report *report,
+				 struct change_array *changes, bool rates_only)
+{
+	return (struct pairing){ report->results.item[0]->result,
+				 report->results.item[1]->result, changes,
+				 rates_only };
+}
+
 void report_changes(struct report *report)
 {
-	const struct result *first = report->results.item[0]->result;
-	const struct result *second = report->results.item[1]->result;
+	struct pairing p = pairing_of(report, &report->changes, false);
 	struct change *row;
 
 	report->changes.known = true;
-	for (const struct figure *f = figures;
-	     f < figures + ARRAY_SIZE(figures); f++) {
-		if (f->may_be_round_trip &&
-		    timed_round_trips(first) != timed_round_trips(second))
-			continue;
-		if (f->rows)
-			add_rows(report, f, &ARRAY_AT(first, f->rows),
-				 &ARRAY_AT(second, f->rows));
-		else
-			add(report, f, first, second);
-	}
-	if (first->run.verdict.limit == LIMIT_NONE ||
-	    second->run.verdict.limit == LIMIT_NONE)
+	pair_figures(&p);
+	if (p.first->run.verdict.limit == LIMIT_NONE ||
+	    p.second->run.verdict.limit == LIMIT_NONE)
 		return;
 	row = array_add(&report->changes);
 	set_text(&row->name, "limit");
-	row->first_limit = first->run.verdict.limit;
-	row->second_limit = second->run.verdict.limit;
+	row->first_limit = p.first->run.verdict.limit;
+	row->second_limit = p.second->run.verdict.limit;
+}
+
+int report_is_alike(const struct report *report)
+{
+	struct pairing p = pairing_of(report, NULL, true);
+
+	if (text_is(p.first->command, p.second->command))
+		return 0;
+	return refuse(
+		"'%s' is a result of %s, and '%s' of %s; --max-regression needs two of one command",
+		p.first->file, p.first->command, p.second->file,
+		p.second->command);
+}
+
+/* Why the rates of the two do not measure the same thing, or NULL. */
+static const char *unlikeness(const struct result *a, const struct result *b)
+{
+	const struct sweep *x = &a->run.sweep, *y = &b->run.sweep;
+
+	for_each(port, a->run.ports) {
+		const struct raw_port *other =
+			array_at(b->run.ports, index_of(port, a->run.ports));
+
+		if (fabs(ratio(other->tx.size_bytes, port->tx.size_bytes) - 1) >
+		    SIZE_SLACK)
+			return "their frames differ in size";
+	}
+	if (record_known(&a->run.tcp) && record_known(&b->run.tcp) &&
+	    a->run.tcp.pattern != b->run.tcp.pattern)
+		return "their TCP patterns differ";
+	if ((x->parameter || y->parameter) &&
+	    !text_is(x->parameter, y->parameter))
+		return "they do not sweep the same setting";
+	if (fabs(a->validate.method.max_loss_percent -
+		 b->validate.method.max_loss_percent) > 0)
+		return "they allow different losses";
+	return NULL;
+}
+
+static void mark_change(struct standing *t, const struct change *row,
+			double mark)
+{
+	double fall = row->second == row->first ? 0 : -row->change_percent;
+	struct check *c = check_add(t, "max-regression", "%", fall, mark, "%s",
+				    row->name);
+
+	if (row->second >= row->first * (1 - mark / 100))
+		return;
+	if (known(row->second))
+		error_set(
+			"%s fell by %s, from %s to %s, and --max-regression allows %g%%",
+			row->name, PERCENT(fall),
+			fmt_figure(row->first, row->unit).s,
+			fmt_figure(row->second, row->unit).s, mark);
+	else
+		error_set("the second result has no figure for %s", row->name);
+	check_miss(t, c, false);
+}
+
+int marks_of_report(struct result *result, double max_regression)
+{
+	struct change_array rates = { change_type };
+	struct pairing p = pairing_of(&result->report, &rates, true);
+	const char *why = unlikeness(p.first, p.second);
+	struct standing t;
+
+	standing_open(&t, result, 0);
+	if (!why)
+		pair_figures(&p);
+	for_each(row, rates)
+		mark_change(&t, row, max_regression);
+	if (!rates.n) {
+		error_set("the results cannot be compared: %s",
+			  why ?: "the first has no rate");
+		standing_worsen(&t, OUTCOME_INCONCLUSIVE);
+	}
+	/* What a run that broke off has measured may not be all that was asked. */
+	if (!p.second->ok && p.second->outcome != OUTCOME_FAIL) {
+		error_set("the second run did not end well: %s",
+			  text_of(p.second->error.message));
+		standing_worsen(&t, OUTCOME_INCONCLUSIVE);
+	}
+	array_clear(&rates);
+	return standing_close(&t);
 }

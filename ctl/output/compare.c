@@ -1,74 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "judge/judge.h"
 #include "output/render.h"
 
-#define ROW "  %-16s %11s %11s %7s%s%s\n"
+#define OF(m) offsetof(struct summary_row, m)
 
-static void print_row(FILE *out, const char *name, double ceiling, double bps,
-		      const char *limit)
+/* A limit's name never follows a share, which would then read as its size. */
+static const struct column columns[] = {
+	{ "", OF(traffic), AS_TEXT },
+	{ "arrived", OF(bps), AS_BPS },
+	{ "share", OF(ceiling_percent), AS_PERCENT },
+	{ "of ceiling", OF(ceiling_bps), AS_BPS },
+	{ "frames", OF(pps), AS_PPS },
+	{ "transactions/s", OF(transactions_per_second) },
+	{ "limited by", OF(limit), AS_LIMIT },
+	{}
+};
+
+static struct way_text way_heading(const struct result *result, enum way way)
 {
-	text_printf(out, ROW, name, BPS(ceiling), BPS(bps),
-		    fmt_percent(100 * ratio(bps, ceiling)).s,
-		    *limit ? "  " : "", limit);
+	static const struct way_text ends[WAYS] = { { "To the far end" },
+						    { "From the far end" },
+						    { "Both ways at once" } };
+
+	if (record_known(&result->run.tcp.in_turn))
+		return (struct way_text){ "Requests and answers together" };
+	if (result->compare.dev && way != WAY_BOTH)
+		return way_text(&result->compare.log, way);
+	return ends[way];
 }
 
-static void print_tcp(FILE *out, const struct run *run)
+/* The rows are made anew, since release 1.0 saved none. */
+void summary_table(FILE *out, const struct result *result, table_fn *put)
 {
-	const struct tcp_result *tcp = &run->tcp;
-	u64 flows = tcp->settings.flows;
-	char name[48];
+	struct table table = {
+		"Throughput: raw frames in bits on the wire, TCP as goodput",
+		columns
+	};
+	struct summary_row_array rows = { summary_row_type };
+	enum way way = WAYS;
 
-	snprintf(name, sizeof(name), "TCP, %llu flow%s", flows,
-		 flows == 1 ? "" : "s");
-	print_row(out, name, tcp->ceiling_bps, tcp->goodput_bps,
-		  limit_name(run->verdict.limit));
-	if (tcp->pattern == PATTERN_DUPLEX)
-		print_row(out, "  the way back", tcp->reverse_ceiling_bps,
-			  tcp->reverse_goodput_bps, "");
-}
-
-static void print_way(FILE *out, const struct comparison *c, enum way way)
-{
-	const struct flood *raw = &c->raw[way];
-
-	if (!record_known(raw))
-		return;
-	text_printf(out, "%s\n",
-		    way == WAY_BOTH ? "Both ways at once" :
-				      way_text(&c->log, way).s);
-	for_each(port, raw->ports) {
-		bool back = index_of(port, raw->ports);
-		double percent = known(port->rx.lost) ? port->rx.line_percent :
-							NAN;
-
-		/* Release 1.0 saved the share only of the slower way. */
-		if (!known(port->rx.line_percent) && back)
-			break;
-		if (!known(port->rx.line_percent))
-			percent = raw->arrived_percent;
-		print_row(out, back ? "  the way back" : "raw frames",
-			  c->link_bps, c->link_bps * percent / 100,
-			  back ? "" : limit_name(raw->verdict.limit));
+	summary_of_comparison(&rows, &result->compare);
+	if (text_is(result->command, "tcp") && record_known(&result->run.tcp)) {
+		table.title = result->run.sweep.points.n ?
+				      "Goodput at the fastest point" :
+				      "Goodput";
+		summary_of_tcp(&rows, &result->run);
 	}
-	for_each(run, c->tcp_runs)
-		if (pattern_way(run->tcp.pattern) == way)
-			print_tcp(out, run);
+	for_each(row, rows) {
+		if (row->back)
+			set_text(&row->traffic, "  the way back");
+		table_add_row(&table,
+			      row->direction == way ?
+				      NULL :
+				      way_heading(result, row->direction).s,
+			      row);
+		way = row->direction;
+	}
+	table_put(out, &table, put);
+	array_clear(&rows);
 }
 
 static void print_rfc6349(FILE *out, const struct rfc6349 *o)
 {
 	if (!record_known(o))
 		return;
-	text_row(out, "path", "MTU %s, idle RTT %s, bandwidth x delay %s",
-		 COUNT(o->path_mtu_bytes), NS(o->base_rtt_ns),
-		 BYTES(o->bandwidth_delay_bytes));
-	if (!known(o->transfer_time_ratio)) {
-		fputc('\n', out);
-		return;
-	}
-	text_row(out, "RFC 6349",
-		 "transfer time ratio %.2f, efficiency %s, buffer delay %s",
-		 o->transfer_time_ratio, PERCENT(o->efficiency_percent),
-		 PERCENT(o->buffer_delay_percent));
+	fputs("One flow, as RFC 6349 measures it\n", out);
+	text_row(out, "path", "MTU %s, bandwidth x delay %s",
+		 COUNT(o->path_mtu_bytes), BYTES(o->bandwidth_delay_bytes));
+	text_row(out, "round trip", "%s idle, %s under load",
+		 NS(o->base_rtt_ns),
+		 NS(o->base_rtt_ns * (1 + o->buffer_delay_percent / 100)));
+	if (known(o->transfer_time_ratio))
+		text_row(out, "transfer",
+			 "%.2f times the ideal time; efficiency %s",
+			 o->transfer_time_ratio,
+			 PERCENT(o->efficiency_percent));
 	fputc('\n', out);
 }
 
@@ -84,13 +90,10 @@ void render_compare(FILE *out, const struct result *result)
 		    COUNT(port->tx.size_bytes));
 	render_gateways(out, result);
 	render_contents(out, &c->log);
-	fputc('\n', out);
-	fprintf(out, ROW, "", "ceiling", "arrived", "share", "  ", "limit");
-	for (enum way way = 0; way < WAYS; way++)
-		print_way(out, c, way);
+	summary_table(out, result, table_text);
 	fputc('\n', out);
 	print_rfc6349(out, &c->rfc6349);
 	render_probes(out, result);
-	render_conclusion(out, result);
 	render_findings(out, &c->inspection);
+	render_conclusion(out, result);
 }

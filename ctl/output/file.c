@@ -16,6 +16,29 @@ bool file_is_special(const char *path)
 	return !stat(path, &st) && !S_ISREG(st.st_mode) && !S_ISDIR(st.st_mode);
 }
 
+/* A file that is yet to be made is known by its folder and its name. */
+static bool identify(const char *path, struct stat *st, const char **name)
+{
+	char folder[PATH_MAX];
+
+	*name = "";
+	if (!stat(path, st))
+		return S_ISREG(st->st_mode);
+	*name = basename(path);
+	snprintf(folder, sizeof(folder), "%.*s.", (int)(*name - path), path);
+	return !stat(folder, st);
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+	const char *a_name, *b_name;
+	struct stat x, y;
+
+	return a && b && identify(a, &x, &a_name) && identify(b, &y, &b_name) &&
+	       x.st_dev == y.st_dev && x.st_ino == y.st_ino &&
+	       !strcmp(a_name, b_name);
+}
+
 /* Opens a new file beside the one that @path leads to, with its mode. */
 static FILE *draft_open(struct draft *d, const char *path)
 {

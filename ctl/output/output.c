@@ -32,18 +32,43 @@ static void fill_closed_stderr(void)
 	}
 }
 
+static render_fn render_json;
+
+/* JSON comes last, so that it can tell of a failure to write the others. */
+static const struct file_kind {
+	const char *option, **path;
+	render_fn *render;
+} files[] = { { "html", &output.html, render_html },
+	      { "csv", &output.csv, render_csv },
+	      { "junit", &output.junit, render_junit },
+	      { "save", &output.save, render_json },
+	      {} };
+
 int output_check(void)
 {
 	fill_closed_stderr();
 	if (output.json && output.json_stream)
 		return refuse("give --json or --json-stream, not both");
-	if (output.save && output.html && !strcmp(output.save, output.html))
-		return refuse(
-			"--save and --html both name '%s'; give each its own file",
-			output.save);
-	if (output.save && file_check(output.save))
-		return ERR_REFUSED;
-	return output.html ? file_check(output.html) : 0;
+	for (const struct file_kind *f = files; f->option; f++) {
+		if (*f->path && file_check(*f->path))
+			return ERR_REFUSED;
+		for (const struct file_kind *g = files; g < f; g++)
+			if (file_is_same(*f->path, *g->path))
+				return refuse(
+					"--%s and --%s both name '%s'; give each its own file",
+					f->option, g->option, *f->path);
+	}
+	return 0;
+}
+
+int output_spare(const char *path)
+{
+	for (const struct file_kind *f = files; f->option; f++)
+		if (!access(path, F_OK) && file_is_same(*f->path, path))
+			return refuse(
+				"--%s '%s' would replace a file that is to be read; name another",
+				f->option, *f->path);
+	return 0;
 }
 
 /* A line of progress says that it is one with an @event. */
@@ -173,6 +198,8 @@ const struct observer *output_observer(void)
 	observer.wants_detail = output.json_stream;
 	if (output.save && !file_is_special(output.save))
 		observer.draft = save_draft;
+	if (output.save || output.html)
+		observer.equipment = &output.result->equipment;
 	return &observer;
 }
 
@@ -213,8 +240,8 @@ int output_result(struct result *result, int err)
 {
 	live_clear();
 	set_outcome(result, err);
-	err = save(output.html, render_html, result, err);
-	err = save(output.save, render_json, result, err);
+	for (const struct file_kind *f = files; f->option; f++)
+		err = save(*f->path, f->render, result, err);
 	if (output.json_stream)
 		put_json(stdout, result, NULL, JSON_C_TO_STRING_PLAIN);
 	else if (output.json)

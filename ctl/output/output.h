@@ -7,16 +7,18 @@
 
 struct output {
 	bool json, json_stream;
-	const char *profile, *save, *html;
+	const char *profile, *save, *html, *csv, *junit, *note;
 	u64 interval_ns;
 	u64 start_at_ns; /* on the wall clock, or 0 */
-	const struct result *result; /* that the command is filling */
+	struct result *result; /* that the command is filling */
 };
 
 extern struct output output;
 
 /* Refuses what would fail only after the run. */
 int output_check(void);
+/* Refuses to write over this file, which the command reads. */
+int output_spare(const char *path);
 
 /*
  * Shows progress on stderr, where on a terminal each report replaces the last,

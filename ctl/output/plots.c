@@ -101,7 +101,7 @@ static void add_latencies(struct plot *plot, const struct result *result)
 }
 
 static const struct chart {
-	const char *title, *x_label;
+	const char *title, *x_label; /* with no label, x is what was swept */
 	struct fmt (*y_text)(double y);
 	struct source sources[7];
 	void (*more)(struct plot *plot, const struct result *result);
@@ -112,16 +112,16 @@ static const struct chart {
 	{ "Throughput by frame size",
 	  "bytes",
 	  as_pps,
-	  { CURVE("no loss", OUT.throughput, size, pps),
-	    CURVE("the way back", BACK.throughput, size, pps),
+	  { CURVE("forward", OUT.throughput, size, pps),
+	    CURVE("reverse", BACK.throughput, size, pps),
 	    CURVE("both ways", validate.both_ways, size, throughput_pps),
 	    CURVE("line rate", OUT.throughput, size, line_pps, true) },
 	  .log_x = true },
 	{ "Throughput as a share of the line",
 	  "bytes",
 	  fmt_percent,
-	  { CURVE("no loss", OUT.throughput, size, line_percent),
-	    CURVE("the way back", BACK.throughput, size, line_percent),
+	  { CURVE("forward", OUT.throughput, size, line_percent),
+	    CURVE("reverse", BACK.throughput, size, line_percent),
 	    CURVE("both ways", validate.both_ways, size, throughput_percent) },
 	  .log_x = true,
 	  .y_least = 100 },
@@ -131,7 +131,8 @@ static const struct chart {
 	  { CURVE("least", OUT.latency, size, latency_ns.min),
 	    CURVE("mean", OUT.latency, size, latency_ns.mean),
 	    CURVE("99th percentile", OUT.latency, size, latency_ns.p99),
-	    CURVE("the same, back", BACK.latency, size, latency_ns.p99) },
+	    CURVE("99th percentile, reverse", BACK.latency, size,
+		  latency_ns.p99) },
 	  .round_trip_title = "Round trip of probes, software-timed",
 	  .log_x = true },
 	{ "Loss by offered rate", "percent of the line", fmt_percent,
@@ -164,7 +165,7 @@ static const struct chart {
 		  reverse_goodput_bps) },
 	  .more = add_ceiling },
 	{ "TCP sweep",
-	  "value swept",
+	  NULL,
 	  as_bps,
 	  { CURVE("goodput", run.sweep.points, value, goodput_bps),
 	    CURVE("ping-pong", run.sweep.points, value, ping_pong_bps),
@@ -185,28 +186,59 @@ static const struct chart {
 	  .bars = true },
 };
 
-void render_plots(FILE *out, const struct result *result)
+static void add_curves(struct plot *plot, const struct chart *c,
+		       const struct result *result, const char *of)
+{
+	if (!result)
+		return;
+	plot->of = of;
+	plot->x_label = c->x_label ?: result->run.sweep.parameter;
+	if (c->round_trip_title && timed_round_trips(result))
+		plot->title = c->round_trip_title;
+	for (const struct source *from = c->sources; from->name; from++)
+		add_source(plot, result, from);
+	if (c->more)
+		c->more(plot, result);
+}
+
+/* Either result may be NULL. They are named if they are of a @pair. */
+static void draw(FILE *out, const struct chart *c, const struct result *first,
+		 const struct result *second, bool pair)
+{
+	struct plot *plot = must(calloc(1, sizeof(*plot)));
+
+	plot->title = c->title;
+	plot->y_text = c->y_text;
+	plot->log_x = c->log_x;
+	plot->bars = c->bars;
+	plot->x_least = c->x_least;
+	plot->y_least = c->y_least;
+	add_curves(plot, c, first, pair ? "first" : NULL);
+	add_curves(plot, c, second, "second");
+	if (plot->n && !plot->curve[plot->n - 1].n)
+		plot->n--;
+	plot_draw(out, plot);
+	free(plot);
+}
+
+static bool share_axes(const struct chart *c, const struct result *a,
+		       const struct result *b)
+{
+	if (c->round_trip_title)
+		return timed_round_trips(a) == timed_round_trips(b);
+	return c->x_label ||
+	       text_is(a->run.sweep.parameter, b->run.sweep.parameter);
+}
+
+void render_plots(FILE *out, const struct result *first,
+		  const struct result *second)
 {
 	for (const struct chart *c = charts; c < charts + ARRAY_SIZE(charts);
 	     c++) {
-		struct plot *plot = must(calloc(1, sizeof(*plot)));
+		bool apart = second && !share_axes(c, first, second);
 
-		plot->title = c->title;
-		if (c->round_trip_title && timed_round_trips(result))
-			plot->title = c->round_trip_title;
-		plot->x_label = c->x_label;
-		plot->y_text = c->y_text;
-		plot->log_x = c->log_x;
-		plot->bars = c->bars;
-		plot->x_least = c->x_least;
-		plot->y_least = c->y_least;
-		for (const struct source *from = c->sources; from->name; from++)
-			add_source(plot, result, from);
-		if (c->more)
-			c->more(plot, result);
-		if (plot->n && !plot->curve[plot->n - 1].n)
-			plot->n--;
-		plot_draw(out, plot);
-		free(plot);
+		draw(out, c, first, apart ? NULL : second, second);
+		if (apart)
+			draw(out, c, NULL, second, true);
 	}
 }

@@ -58,43 +58,51 @@ static void print_tx(FILE *out, const struct raw_port *port)
 	text_row(out, "sent", "%s frames of %s bytes in %s", COUNT(tx->frames),
 		 COUNT(tx->size_bytes), SECONDS(tx->seconds));
 	if (tx->unsent > 0)
-		text_row(out, "unsent", "%s frames, for want of a carrier",
+		text_row(out, "unsent", "%s frames, while there was no carrier",
 			 COUNT(tx->unsent));
 	print_rate(out, tx);
 	if (port->engine != WIRERATE_ENGINE_INJECT)
 		text_row(out, "NIC count", "%s frames", COUNT(tx->nic_frames));
-	if (tx->dropped > 0 || tx->busy > 0)
-		text_row(out, "retried",
-			 "%s offers dropped by the driver, %s found it busy",
-			 COUNT(tx->dropped), COUNT(tx->busy));
+	text_tallies(out, "retried", NULL,
+		     TALLIES({ "that the driver dropped", tx->dropped },
+			     { "that found it busy", tx->busy }));
 	print_workers(out, port);
 }
 
 static void print_rx(FILE *out, const struct rx *rx)
 {
 	const struct nic *nic = &rx->nic;
+	char text[128];
 
-	text_row(out, "received", "%s frames at %s, and %s other ones",
-		 COUNT(rx->frames), PPS(rx->pps), COUNT(rx->other));
-	text_row(out, "lost", "%s (%s); reordered %s, duplicates %s",
-		 COUNT(rx->lost), PERCENT(rx->lost_percent),
-		 COUNT(rx->reordered), COUNT(rx->duplicates));
-	if (rx->corrupt > 0 || rx->crc_errors > 0)
-		text_row(out, "damaged",
-			 "%s with a bad checksum, %s with a bad CRC",
-			 COUNT(rx->corrupt), COUNT(rx->crc_errors));
+	snprintf(text, sizeof(text), "%s frames at %s", COUNT(rx->frames),
+		 PPS(rx->pps));
+	text_tallies(out, "received", text,
+		     TALLIES({ "reordered", rx->reordered },
+			     { "duplicates", rx->duplicates },
+			     { "others", rx->other }));
+	if (rx->lost > 0 && known(rx->lost_percent))
+		text_row(out, "lost", "%s (%s)", COUNT(rx->lost),
+			 PERCENT(rx->lost_percent));
+	else
+		text_row(out, "lost", "%s",
+			 rx->lost == 0 ? "none" : COUNT(rx->lost));
+	text_tallies(out, "damaged", NULL,
+		     TALLIES({ "with a bad checksum", rx->corrupt },
+			     { "with a bad CRC", rx->crc_errors }));
 	if (rx->checked < rx->frames && known(rx->reordered))
 		text_row(out, "checked",
 			 "the checksums of %s of those received",
 			 COUNT(rx->checked));
+	snprintf(text, sizeof(text), "%s received", COUNT(nic->rx_frames));
 	if (rx->lost != 0)
-		text_row(
-			out, "its NIC",
-			"received %s, missed %s, no buffer %s, errors %s, dropped %s; pause frames sent %s, received %s",
-			COUNT(nic->rx_frames), COUNT(nic->rx_missed),
-			COUNT(nic->rx_no_buffer), COUNT(nic->rx_errors),
-			COUNT(nic->rx_dropped), COUNT(nic->tx_pause),
-			COUNT(nic->rx_pause));
+		text_tallies(
+			out, "its NIC", text,
+			TALLIES({ "missed", nic->rx_missed },
+				{ "with no buffer", nic->rx_no_buffer },
+				{ "errors", nic->rx_errors },
+				{ "dropped", nic->rx_dropped },
+				{ "pause frames sent", nic->tx_pause },
+				{ "pause frames received", nic->rx_pause }));
 	render_latency(out, "latency", &rx->latency_ns,
 		       rx->hook == HOOK_XDP ? " (software-timed, sampled)" :
 					      " (software-timed)");

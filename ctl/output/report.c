@@ -1,37 +1,53 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/render.h"
 
-static const char *figure(struct fmt *f, const char *unit, double value,
-			  enum limit limit)
+struct change_row {
+	const char *name, *first, *second, *change;
+	struct fmt texts[3];
+};
+
+static void set_row(struct change_row *row, const struct change *c)
 {
-	if (limit != LIMIT_NONE)
-		return limit_name(limit);
-	if (text_is(unit, "ns"))
-		*f = fmt_ns(value);
-	else if (text_is(unit, "pps") || text_is(unit, "b/s"))
-		*f = fmt_si(value, unit);
-	else
-		*f = fmt_count(value);
-	return f->s;
+	struct fmt *text = row->texts;
+
+	text[0] = fmt_figure(c->first, c->unit);
+	text[1] = fmt_figure(c->second, c->unit);
+	snprintf(text[2].s, sizeof(text->s), "%+.1f%%",
+		 fmin(c->change_percent, 1e30));
+	row->name = c->name;
+	row->first = limit_names[c->first_limit] ?: text[0].s;
+	row->second = limit_names[c->second_limit] ?: text[1].s;
+	row->change = known(c->change_percent) ? text[2].s : NULL;
 }
 
-void render_changes(FILE *out, const struct result *result)
+void change_tables(FILE *out, const struct result *result, table_fn *put)
 {
-	struct fmt first, second;
+	static const struct column figures[] = {
+		{ "", offsetof(struct change_row, name), AS_TEXT },
+		{ "first", offsetof(struct change_row, first), AS_FIGURE },
+		{ "second", offsetof(struct change_row, second), AS_FIGURE },
+		{ "change", offsetof(struct change_row, change), AS_FIGURE },
+		{}
+	};
+	static const struct column settings[] = {
+		{ "", offsetof(struct difference, name), AS_TEXT },
+		{ "first", offsetof(struct difference, first), AS_PROSE },
+		{ "second", offsetof(struct difference, second), AS_PROSE },
+		{}
+	};
+	const struct change_array *changes = &result->report.changes;
+	struct change_row *rows = must(calloc(changes->n + 1, sizeof(*rows)));
+	struct table table = { "What was different", settings };
 
-	if (!result->report.changes.n)
-		return;
-	fprintf(out, "%-32s %14s %14s %9s\n", "", "first", "second", "change");
-	for_each(row, result->report.changes) {
-		text_printf(out, "%-32s %14s %14s", text_of(row->name),
-			    figure(&first, row->unit, row->first,
-				   row->first_limit),
-			    figure(&second, row->unit, row->second,
-				   row->second_limit));
-		if (known(row->change_percent))
-			fprintf(out, " %+8.1f%%", row->change_percent);
-		fputc('\n', out);
+	table_add(&table, NULL, &result->report.differences);
+	table_put(out, &table, put);
+	table = (struct table){ "Side by side", figures };
+	for (size_t i = 0; i < changes->n; i++) {
+		set_row(&rows[i], changes->item[i]);
+		table_add_row(&table, NULL, &rows[i]);
 	}
+	table_put(out, &table, put);
+	free(rows);
 }
 
 static void print_merged(FILE *out, const struct merged *m)
@@ -78,7 +94,7 @@ static void print_saved(FILE *out, const struct result *saved)
 		text_row(out, "warning", "%s", text_of(warning->text));
 	if (saved->error.message)
 		text_row(out, "failed", "%s", text_of(saved->error.message));
-	if (result_log(saved)->inspection.ports.n)
+	if (result_equipment(saved)->ports.n)
 		fputc('\n', out);
 	render_study_ports(out, saved);
 }
@@ -92,9 +108,7 @@ void render_report(FILE *out, const struct result *result)
 			fputc('\n', out);
 		print_saved(out, saved_result(saved));
 	}
-	if (report->changes.n)
-		fputs("\n== Side by side\n", out);
-	render_changes(out, result);
+	change_tables(out, result, table_text);
 	if (record_known(&report->merged))
 		print_merged(out, &report->merged);
 }

@@ -65,8 +65,20 @@ bool is_command(const char *name)
 
 void render_result(FILE *out, const struct result *result)
 {
+	render_answer(out, result);
 	if (rendering_of(result->command)->render)
 		rendering_of(result->command)->render(out, result);
+}
+
+char *rendered(render_fn *render, const struct result *result)
+{
+	size_t len;
+	char *text;
+	FILE *out = must(open_memstream(&text, &len));
+
+	render(out, result);
+	fclose(out);
+	return text;
 }
 
 void render_progress(FILE *out, const void *record)

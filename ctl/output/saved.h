@@ -20,6 +20,12 @@ int report_load(struct report *report, const char *path,
 		struct report_load *load);
 /* changes.c: sets the headline figures that both of two results have. */
 void report_changes(struct report *report);
+/* Refuses two results that different commands made. */
+int report_is_alike(const struct report *report);
+/* Holds the rates of the second against the first's, as judge.h has it for marks. */
+int marks_of_report(struct result *result, double max_regression);
+/* differences.c: sets the options, settings and equipment that were not the same. */
+void report_differences(struct report *report);
 /* merge.c: replaces the results by their sum, and warns of what makes it doubtful. */
 int report_merge(struct report *report);
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "output/markup.h"
 #include "output/svg.h"
 
 #define WIDTH 560
@@ -19,17 +20,6 @@ struct axes {
 	double x_min, x_max, y_max;
 };
 
-void html_text(FILE *out, const char *text)
-{
-	for (; *text; text++) {
-		if (strchr("<>&\"'", *text))
-			fprintf(out, "&#%d;", *text);
-		else
-			fputc((u8)*text < ' ' && *text != '\n' ? '?' : *text,
-			      out);
-	}
-}
-
 struct curve *plot_curve(struct plot *plot, const char *name, bool dashed)
 {
 	struct curve *s;
@@ -42,6 +32,7 @@ struct curve *plot_curve(struct plot *plot, const char *name, bool dashed)
 	s = &plot->curve[plot->n++];
 	snprintf(s->name.s, sizeof(s->name.s), "%s", name);
 	s->dashed = dashed;
+	s->of = plot->of;
 	return s;
 }
 
@@ -119,8 +110,7 @@ static void draw_text(FILE *out, double x, double y, const char *anchor,
 		      const char *text)
 {
 	fprintf(out, "<text x='%.1f' y='%.1f' text-anchor='%s'>", x, y, anchor);
-	html_text(out, text);
-	fputs("</text>\n", out);
+	markup(out, "%s</text>\n", text);
 }
 
 static void draw_axes(FILE *out, const struct axes *a)
@@ -184,6 +174,34 @@ static void draw_bars(FILE *out, const struct axes *a, size_t index)
 			a->plot->y_text(s->y[i]).s);
 }
 
+static bool is_second(const struct curve *s)
+{
+	return s->of && !strcmp(s->of, "second");
+}
+
+/* A curve of the second result takes the colour of its twin in the first. */
+static size_t colour(const struct plot *plot, size_t index)
+{
+	const struct curve *s = &plot->curve[index];
+	size_t i = 0;
+
+	while (is_second(s) && i < index &&
+	       strcmp(plot->curve[i].name.s, s->name.s) != 0)
+		i++;
+	return (is_second(s) ? i : index) % PLOT_COLOURS;
+}
+
+static void draw_key(FILE *out, const struct plot *plot, size_t index)
+{
+	const struct curve *s = &plot->curve[index];
+	const char *sign = is_second(s) ? "&#9675;" : "&#9679;";
+
+	fprintf(out, "<span><b class='s%zu'>%s</b> ", colour(plot, index),
+		s->dashed ? "- -" : sign);
+	markup(out, "%s%s%s</span> ", s->of ?: "", s->of ? ": " : "",
+	       s->name.s);
+}
+
 void plot_draw(FILE *out, const struct plot *plot)
 {
 	struct axes a = fit_axes(plot);
@@ -195,7 +213,8 @@ void plot_draw(FILE *out, const struct plot *plot)
 		WIDTH, HEIGHT, plot->title);
 	draw_axes(out, &a);
 	for (size_t i = 0; i < plot->n; i++) {
-		fprintf(out, "<g class='s%zu'>\n", i);
+		fprintf(out, "<g class='s%zu%s'>\n", colour(plot, i),
+			is_second(&plot->curve[i]) ? " second" : "");
 		if (plot->bars)
 			draw_bars(out, &a, i);
 		else
@@ -203,13 +222,8 @@ void plot_draw(FILE *out, const struct plot *plot)
 		fputs("</g>\n", out);
 	}
 	fputs("</svg>\n<p class='key'>", out);
-	for (size_t i = 0; i < plot->n; i++) {
-		if (!plot->curve[i].n)
-			continue;
-		fprintf(out, "<span><b class='s%zu'>%s</b> ", i,
-			plot->curve[i].dashed ? "- -" : "&#9679;");
-		html_text(out, plot->curve[i].name.s);
-		fputs("</span> ", out);
-	}
+	for (size_t i = 0; i < plot->n; i++)
+		if (plot->curve[i].n)
+			draw_key(out, plot, i);
 	fputs("</p></figure>\n", out);
 }

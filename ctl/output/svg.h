@@ -5,12 +5,14 @@
 
 #include "output/text.h"
 
-#define PLOT_CURVES_MAX 8
+#define PLOT_COLOURS 8
+#define PLOT_CURVES_MAX (2 * PLOT_COLOURS)
 #define PLOT_POINTS_MAX 2048
 
 struct curve {
 	struct fmt name;
 	bool dashed; /* a ceiling, not a measurement */
+	const char *of; /* as the plot had it */
 	size_t n;
 	double x[PLOT_POINTS_MAX], y[PLOT_POINTS_MAX];
 };
@@ -20,6 +22,8 @@ struct plot {
 	struct fmt (*y_text)(double y);
 	bool log_x, bars;
 	double x_least, y_least; /* the axes reach at least this far */
+	/* With two results, whose the next curves are: "first" or "second". */
+	const char *of;
 	size_t n;
 	struct curve curve[PLOT_CURVES_MAX];
 };
@@ -30,8 +34,5 @@ struct curve *plot_curve(struct plot *plot, const char *name, bool dashed);
 void curve_add(struct curve *series, double x, double y);
 /* Draws nothing if there are no points. */
 void plot_draw(FILE *out, const struct plot *plot);
-
-/* Writes @text so that no browser takes any of it for markup. */
-void html_text(FILE *out, const char *text);
 
 #endif

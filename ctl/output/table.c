@@ -1,27 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/verdict.h"
-#include "output/svg.h"
+#include "output/markup.h"
 #include "output/table.h"
 
 /* A name that is longer pushes its own row aside, and not the whole table. */
-#define TEXT_COLUMN_MAX 24
+#define TEXT_COLUMN_MAX 34
 
 static const char *const units[] = {
 	[AS_PPS] = "pps", [AS_BPS] = "b/s",   [AS_PERCENT] = "%",
 	[AS_TIME] = "ns", [AS_SECONDS] = "s",
 };
 
+void table_add_row(struct table *t, const char *heading, const void *record)
+{
+	t->row = must(reallocarray(t->row, t->n + 1, sizeof(*t->row)));
+	t->row[t->n++] =
+		(struct table_row){ heading ? must(strdup(heading)) : NULL,
+				    record };
+}
+
 void table_add(struct table *t, const char *heading, const void *records)
 {
 	const struct array *array = records;
 
-	t->row = must(
-		reallocarray(t->row, t->n + array->n + 1, sizeof(*t->row)));
 	for (size_t i = 0; i < array->n; i++)
-		t->row[t->n++] = (struct table_row){
-			heading && !i ? must(strdup(heading)) : NULL,
-			array->item[i]
-		};
+		table_add_row(t, i ? NULL : heading, array->item[i]);
 }
 
 void table_put(FILE *out, struct table *t, table_fn *put)
@@ -45,8 +48,12 @@ static const char *cell(const struct column *c, const void *record,
 {
 	const void *at = (const char *)record + c->offset;
 
-	if (c->kind == AS_TEXT)
+	if (c->kind == AS_FIGURE || c->kind == AS_TEXT || c->kind == AS_PROSE)
 		return *(const char *const *)at;
+	if (c->kind == AS_DATE) {
+		*room = fmt_time_of_day(*(const u64 *)at, true);
+		return room->s;
+	}
 	if (c->kind == AS_LIMIT)
 		return limit_names[*(const enum limit *)at];
 	if (c->kind == AS_OUTCOME)
@@ -58,7 +65,7 @@ static const char *cell(const struct column *c, const void *record,
 static const char *cell_text(const struct column *c, const void *record,
 			     struct fmt *room)
 {
-	return cell(c, record, room) ?: is_words(c) ? "" : "unknown";
+	return cell(c, record, room) ?: c->kind >= AS_FIGURE ? "" : "unknown";
 }
 
 /* 0 for a column that is left out. The first figure stays, to say that it is unknown. */
@@ -123,13 +130,15 @@ void table_text(FILE *out, const struct table *t)
 static void html_cell(FILE *out, const char *tag, const struct column *c,
 		      const char *text)
 {
-	fprintf(out, "<%s", tag);
+	const char *look = c->kind == AS_PROSE ? "prose" : "";
+
+	if (c->kind == AS_OUTCOME && text != c->title)
+		look = text;
 	if (is_words(c))
-		fprintf(out, " class='words %s'",
-			c->kind == AS_OUTCOME && text != c->title ? text : "");
-	fputc('>', out);
-	html_text(out, text);
-	fprintf(out, "</%s>", tag);
+		markup(out, "<%s class='words %s'>%s</%s>", tag, look, text,
+		       tag);
+	else
+		markup(out, "<%s>%s</%s>", tag, text, tag);
 }
 
 void table_html(FILE *out, const struct table *t)
@@ -152,8 +161,7 @@ void table_html(FILE *out, const struct table *t)
 			fprintf(out,
 				"</tr>\n<tr><th class='group' colspan='%d'>",
 				shown);
-			html_text(out, t->row[i].heading);
-			fputs("</th>", out);
+			markup(out, "%s</th>", t->row[i].heading);
 		}
 		fputs("</tr>\n<tr>", out);
 		for (c = t->columns; c->title; c++)

@@ -5,7 +5,7 @@
 
 #include "model/model.h"
 
-#define COLUMNS_MAX 9
+#define COLUMNS_MAX 12
 
 enum cell_kind {
 	AS_COUNT,
@@ -14,8 +14,11 @@ enum cell_kind {
 	AS_PERCENT,
 	AS_TIME,
 	AS_SECONDS,
+	AS_FIGURE, /* one that is text already */
 	/* The rest are words, and stand to the left. */
 	AS_TEXT,
+	AS_PROSE, /* text that a page may wrap */
+	AS_DATE, /* u64 ns since 1970 */
 	AS_LIMIT,
 	AS_OUTCOME
 };
@@ -43,6 +46,8 @@ typedef void table_fn(FILE *out, const struct table *table);
 
 table_fn table_text, table_html;
 
+void table_add_row(struct table *table, const char *heading,
+		   const void *record);
 /* Adds each of @records. Those that are added together share the @heading, if any. */
 void table_add(struct table *table, const char *heading, const void *records);
 /* Writes the table if it has rows, and frees those. */

@@ -35,45 +35,56 @@ void render_tcp_progress(FILE *out, const void *record)
 void render_socket(FILE *out, const struct socket_stats *s, bool sends,
 		   bool receives)
 {
+	char text[64];
+
 	if (sends) {
 		text_row(out, "path",
 			 "RTT %s (least %s), MSS %s, cwnd %s, delivery %s",
 			 NS(s->rtt_ns), NS(s->rtt_min_ns), COUNT(s->mss_bytes),
 			 COUNT(s->cwnd_segments), BPS(s->delivery_rate_bps));
-		text_row(out, "sending",
-			 "%s segments, %s resent; buffer %s, full %s of the "
-			 "time; peer's window %s",
-			 COUNT(s->data_segments_out), COUNT(s->retransmits),
-			 BYTES(s->sndbuf_bytes),
-			 PERCENT(s->sndbuf_full_percent),
-			 BYTES(s->peer_window_bytes));
+		snprintf(text, sizeof(text), "%s segments",
+			 COUNT(s->data_segments_out));
+		text_tallies(out, "sending", text,
+			     TALLIES({ "resent", s->retransmits }));
+		text_row(out, "", "buffer %s, peer's window %s",
+			 BYTES(s->sndbuf_bytes), BYTES(s->peer_window_bytes));
+		text_tallies(
+			out, "time spent", NULL,
+			TALLIES({ "with data to send", s->busy_percent, "%" },
+				{ "with the buffer full",
+				  s->sndbuf_full_percent, "%" }));
+		text_tallies(out, "waiting", NULL,
+			     TALLIES({ "for the peer's window",
+				       s->rwnd_limited_percent, "%" },
+				     { "for the send buffer",
+				       s->sndbuf_limited_percent, "%" },
+				     { "for the program",
+				       s->app_limited_percent, "%" }));
 	}
-	if (sends && known(s->busy_percent))
-		text_row(out, "limited by",
-			 "window %s, send buffer %s, application %s; busy %s",
-			 PERCENT(s->rwnd_limited_percent),
-			 PERCENT(s->sndbuf_limited_percent),
-			 PERCENT(s->app_limited_percent),
-			 PERCENT(s->busy_percent));
-	if (receives)
-		text_row(out, "receiving",
-			 "%s segments, %s out of order, %s bare ACKs sent; "
-			 "buffer %s, %s unread",
-			 COUNT(s->data_segments_in),
-			 COUNT(s->out_of_order_segments), COUNT(s->acks_out),
-			 BYTES(s->rcvbuf_bytes), BYTES(s->unread_bytes));
+	if (!receives)
+		return;
+	snprintf(text, sizeof(text), "%s segments", COUNT(s->data_segments_in));
+	text_tallies(out, "receiving", text,
+		     TALLIES({ "out of order", s->out_of_order_segments },
+			     { "bare ACKs sent", s->acks_out }));
+	text_row(out, "", "buffer %s%s%s", BYTES(s->rcvbuf_bytes),
+		 s->unread_bytes > 0 ? ", unread " : "",
+		 s->unread_bytes > 0 ? BYTES(s->unread_bytes) : "");
 }
 
 void render_busiest(FILE *out, const struct load *load)
 {
 	const struct core_load *core = &load->busiest;
+	char text[128];
 
 	if (!record_known(core))
 		return;
-	text_row(out, "busiest", "CPU %s at %s: user %s, system %s, softirq %s",
-		 COUNT(core->cpu), PERCENT(core->busy_percent),
-		 PERCENT(core->user_percent), PERCENT(core->system_percent),
-		 PERCENT(core->softirq_percent));
+	snprintf(text, sizeof(text), "CPU %s at %s", COUNT(core->cpu),
+		 PERCENT(core->busy_percent));
+	text_tallies(out, "busiest", text,
+		     TALLIES({ "user", core->user_percent, "%" },
+			     { "system", core->system_percent, "%" },
+			     { "softirq", core->softirq_percent, "%" }));
 }
 
 static void print_load(FILE *out, const struct load *load, bool transactions)
@@ -99,10 +110,9 @@ static void print_port(FILE *out, const struct tcp_port *port)
 		 known(port->interrupts_per_second) ?
 			 COUNT(port->interrupts_per_second) :
 			 "");
-	if (port->counters.rx_pause > 0 || port->counters.tx_pause > 0)
-		text_row(out, "pause", "%s frames received, %s sent",
-			 COUNT(port->counters.rx_pause),
-			 COUNT(port->counters.tx_pause));
+	text_tallies(out, "pause", NULL,
+		     TALLIES({ "frames received", port->counters.rx_pause },
+			     { "frames sent", port->counters.tx_pause }));
 }
 
 static void print_buffer(FILE *out, const char *name,
@@ -212,7 +222,8 @@ static void print_totals(FILE *out, const struct tcp_result *tcp)
 	print_goodput(out, tcp);
 	if (text_is(tcp->counted_by, "acks"))
 		text_row(out, "", "by its ACKs, as the far end gave no count");
-	text_row(out, "retransmits", "%s", COUNT(tcp->retransmits));
+	if (tcp->retransmits != 0)
+		text_row(out, "retransmits", "%s", COUNT(tcp->retransmits));
 	if (tcp->cable.crossed)
 		text_row(out, "cable", "crossed: %s sent %s and %s received %s",
 			 text_of(tcp->side[NEAR].port.dev),
@@ -239,5 +250,5 @@ void render_tcp(FILE *out, const struct result *result)
 	print_end(out, tcp, FAR);
 	print_flows(out, tcp);
 	fputc('\n', out);
-	render_verdict(out, &result->run.verdict);
+	render_conclusion(out, result);
 }

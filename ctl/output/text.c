@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "base/record.h"
 #include "output/text.h"
 
 #define ROW_INDENT 14
@@ -36,18 +37,33 @@ int text_printf(FILE *out, const char *fmt, ...)
 	return (int)len;
 }
 
-/* A time stays on one line with its unit. */
+static bool is_unit(const char *word, size_t len)
+{
+	static const char *const units[] = {
+		"s", "b/s", "pps", "B", "iB", "T/s"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		size_t own = strlen(units[i]);
+
+		if ((len == own ||
+		     (len == own + 1 && strchr("numkKMGT", *word))) &&
+		    !strncmp(word + len - own, units[i], own))
+			return true;
+	}
+	return false;
+}
+
+/* A figure stays on one line with its unit. */
 static size_t word_len(const char *text)
 {
-	size_t len = strcspn(text, " "), unit;
+	size_t len = strcspn(text, " ");
+	const char *next = text + len + 1;
 
-	if (!len || !text[len] || !isdigit((u8)text[len - 1]))
+	if (!len || !text[len] || !isdigit((u8)text[len - 1]) ||
+	    !is_unit(next, strcspn(next, " ,;:.)")))
 		return len;
-	unit = strcspn(text + len + 1, " ,;:.)");
-	if (!unit || unit > 2 || text[len + unit] != 's' ||
-	    !strchr("nums", text[len + 1]))
-		return len;
-	return len + 1 + strcspn(text + len + 1, " ");
+	return len + 1 + strcspn(next, " ");
 }
 
 void text_wrap(FILE *out, int column, int indent, const char *text)
@@ -77,4 +93,19 @@ void text_row(FILE *out, const char *label, const char *fmt, ...)
 	va_end(ap);
 	text_wrap(out, column, ROW_INDENT, text);
 	free(text);
+}
+
+void text_tallies(FILE *out, const char *label, const char *text,
+		  const struct tally *t)
+{
+	char *row = NULL;
+
+	set_text(&row, text);
+	for (; t->name; t++)
+		if (t->figure > 0)
+			set_textf(&row, "%s%s%s %s", row ?: "", row ? ", " : "",
+				  fmt_figure(t->figure, t->unit).s, t->name);
+	if (row)
+		text_row(out, label, "%s", row);
+	free(row);
 }

@@ -15,4 +15,16 @@ void text_wrap(FILE *out, int column, int indent, const char *text);
 __printf(3, 4) void text_row(FILE *out, const char *label, const char *fmt,
 			     ...);
 
+struct tally {
+	const char *name; /* NULL ends a list */
+	double figure;
+	const char *unit; /* as for fmt_figure() */
+};
+
+#define TALLIES(...) ((const struct tally[]){ __VA_ARGS__, {} })
+
+/* A row of any @text and the figures that are above zero, unless that is nothing. */
+void text_tallies(FILE *out, const char *label, const char *text,
+		  const struct tally *tallies);
+
 #endif

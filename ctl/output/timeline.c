@@ -5,17 +5,6 @@
 
 #define ROWS_LISTED 10
 
-static struct fmt time_text(u64 unix_ns, bool with_day)
-{
-	time_t seconds = (time_t)(unix_ns / NSEC_PER_SEC);
-	struct fmt f = { "unknown" };
-	struct tm tm;
-
-	if (unix_ns && localtime_r(&seconds, &tm))
-		strftime(f.s, sizeof(f.s), with_day ? "%F %T %Z" : "%T", &tm);
-	return f;
-}
-
 /* Leaves out the kinds that it has none of. */
 static void put_damage(FILE *out, const struct interval *i)
 {
@@ -36,7 +25,7 @@ void render_interval(FILE *out, const struct port_progress *p)
 	if (!known(p->received) && !known(p->unsent))
 		return;
 	line = must(open_memstream(&text, &len));
-	fputs(time_text(p->unix_ns, false).s, line);
+	fputs(fmt_time_of_day(p->unix_ns, false).s, line);
 	if (known(p->received))
 		fprintf(line, " lost %s", COUNT(p->lost));
 	if (p->total_lost > 0)
@@ -61,7 +50,7 @@ static void print_outages(FILE *out, const struct timeline *t)
 			more++;
 		else
 			text_row(out, "outage", "%s for %s%s, lost %s%s",
-				 time_text(o->start_unix_ns, true).s,
+				 fmt_time_of_day(o->start_unix_ns, true).s,
 				 known(o->seconds) ? SECONDS(o->seconds) :
 						     "a moment",
 				 o->ongoing ? ", until the end" : "",
@@ -89,7 +78,7 @@ static void print_spell(FILE *out, const char *label, const struct interval *i)
 	char *text;
 	FILE *line = must(open_memstream(&text, &len));
 
-	fprintf(line, "%s for %s", time_text(i->unix_ns, true).s,
+	fprintf(line, "%s for %s", fmt_time_of_day(i->unix_ns, true).s,
 		SECONDS(i->seconds));
 	if (known(i->lost))
 		fprintf(line, ", lost %s", COUNT(i->lost));
@@ -180,7 +169,7 @@ static void draw(FILE *out, const struct raw_port *port,
 		 unit == 1  ? "seconds" :
 		 unit == 60 ? "minutes" :
 			      "hours",
-		 time_text(port->intervals.item[0]->unix_ns, true).s);
+		 fmt_time_of_day(port->intervals.item[0]->unix_ns, true).s);
 	plot->title = chart->title;
 	plot->x_label = label;
 	plot->y_text = chart->y_text;

@@ -42,19 +42,19 @@ static const struct section_of_tests {
 	{ "Throughput: the highest rate that passes",
 	  EACH_WAY(throughput),
 	  { { "bytes", OF(throughput, size) },
+	    { "of the line", OF(throughput, line_percent), AS_PERCENT },
 	    { "rate", OF(throughput, pps), AS_PPS },
 	    { "frame bits", OF(throughput, frame_bps), AS_BPS },
 	    { "on the wire", OF(throughput, wire_bps), AS_BPS },
-	    { "of the line", OF(throughput, line_percent), AS_PERCENT },
-	    { "limit", OF(throughput, verdict.limit), AS_LIMIT } } },
+	    { "limited by", OF(throughput, verdict.limit), AS_LIMIT } } },
 	{ "Both ways at once: the highest rate that passes",
 	  NO_WAY(both_ways),
 	  { { "bytes", OF(both_ways, size) },
+	    { "of the line", OF(both_ways, throughput_percent), AS_PERCENT },
 	    { "each way", OF(both_ways, throughput_pps), AS_PPS },
 	    { "frame bits", OF(both_ways, frame_bps), AS_BPS },
 	    { "on the wire", OF(both_ways, wire_bps), AS_BPS },
-	    { "of the line", OF(both_ways, throughput_percent), AS_PERCENT },
-	    { "limit", OF(both_ways, verdict.limit), AS_LIMIT } } },
+	    { "limited by", OF(both_ways, verdict.limit), AS_LIMIT } } },
 	{ "Throughput for each loss that is allowed",
 	  EACH_WAY(goals),
 	  { { "bytes", OF(goal, size) },
@@ -117,16 +117,16 @@ static const struct section_of_tests {
 	  NO_WAY(queues),
 	  { { "bytes", OF(queues, size) },
 	    { "queues", OF(queues, queues) },
-	    { "rate", OF(queues, pps), AS_PPS },
 	    { "lost", OF(queues, lost_percent), AS_PERCENT },
-	    { "limit", OF(queues, limit), AS_LIMIT } } },
+	    { "arrived", OF(queues, pps), AS_PPS },
+	    { "limited by", OF(queues, limit), AS_LIMIT } } },
 };
 
 /* Release 1.0 searched for no rate both ways. */
 static bool was_run(const struct validation *v,
 		    const struct section_of_tests *test)
 {
-	return test->columns[1].offset != OF(both_ways, throughput_pps) ||
+	return test->columns[2].offset != OF(both_ways, throughput_pps) ||
 	       test->rows[1] || known(array_at(v->both_ways, 0)->first_trial);
 }
 

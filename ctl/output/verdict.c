@@ -3,30 +3,40 @@
 
 static void print_account(FILE *out, const struct verdict *v)
 {
-	if (!known(v->delivered_percent) || !limit_weight(v->limit))
+	if (!has_account(v))
 		return;
-	text_printf(out, "  %-11s %8s delivered, of %s\n", "account",
-		    PERCENT(v->delivered_percent), BPS(v->ceiling_bps));
+	text_row(out, "account", "%s of %s arrived",
+		 PERCENT(v->delivered_percent), BPS(v->ceiling_bps));
 	for_each(cause, v->causes)
-		text_printf(out, "%13s %8s %s\n", "+", PERCENT(cause->percent),
-			    limit_name(cause->limit));
-	text_printf(out, "%13s %8s unexplained\n", "+",
-		    PERCENT(unexplained_to_show(v)));
+		text_row(out, "", "%s costs %s", limit_name(cause->limit),
+			 PERCENT(cause->percent));
+	if (has_unexplained(v))
+		text_row(out, "", "%s is unexplained",
+			 PERCENT(v->unexplained_percent));
+}
+
+struct way_text verdict_heading(const struct verdict *v, const char *where)
+{
+	struct way_text text;
+	size_t len = snprintf(text.s, sizeof(text.s), "%s%s%.160s",
+			      limit_name(v->limit), *where ? ", " : "", where);
+
+	for_each(suspect, v->suspects)
+		if (len < sizeof(text.s))
+			len += snprintf(text.s + len, sizeof(text.s) - len,
+					"%s%s",
+					index_of(suspect, v->suspects) ?
+						" or " :
+						"; it may be ",
+					limit_name(suspect->limit));
+	return text;
 }
 
 static void print_verdict(FILE *out, const struct verdict *v, const char *where)
 {
 	if (!record_known(v))
 		return;
-	text_printf(out, "Limit: %s", limit_name(v->limit));
-	if (*where)
-		text_printf(out, ", %s", where);
-	for_each(suspect, v->suspects)
-		text_printf(out, "%s%s",
-			    index_of(suspect, v->suspects) ? " or " :
-							     "; it may be ",
-			    limit_name(suspect->limit));
-	fputc('\n', out);
+	text_printf(out, "Limit: %s\n", verdict_heading(v, where).s);
 	print_account(out, v);
 	for_each(line, v->evidence)
 		text_row(out, index_of(line, v->evidence) ? "" : "because",

@@ -28,6 +28,7 @@ static void set_search(struct search_row *row, const struct series *s,
 	row->at_line = found->at_line;
 	row->trial_seconds = (double)all->final_ns / NSEC_PER_SEC;
 	row->lossy_trials = found->lossy;
+	row->direction = s->way;
 	row->first_trial = all->first.id;
 	if (found->passed != NO_TRIAL)
 		row->passed_trial = found->passed;

@@ -48,6 +48,25 @@ static int open_links(struct raw_job *job)
 	return err;
 }
 
+/* A port that cannot be described is no reason to stop. */
+void study_describe(const struct link *link, const struct observer *observer)
+{
+	for (enum side side = NEAR; observer->equipment && side <= FAR;
+	     side++) {
+		DEFINE_LOCAL(inspected_port, port);
+		bool is_new = link->end[side].host &&
+			      !link_inspect(link, side, &port);
+
+		for_each(had, observer->equipment->ports)
+			is_new &= !(text_is(had->dev, port.dev) &&
+				    !strcmp(had->mac ?: "", port.mac ?: ""));
+		if (!is_new)
+			continue;
+		judge_port(&port);
+		record_move(array_add(&observer->equipment->ports), &port);
+	}
+}
+
 int study_raw(struct raw_job *job, const struct observer *observer,
 	      struct run *run)
 {
@@ -55,6 +74,9 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 
 	if (!err)
 		err = open_links(job);
+	for (unsigned int i = 0; !err && i < job->n; i++)
+		if (job->direction[i].from == NEAR)
+			study_describe(job->direction[i].link, observer);
 	job->reports = true;
 	if (!err)
 		err = raw_measure(job, run, observer);

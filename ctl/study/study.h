@@ -11,6 +11,9 @@
 int study_raw(struct raw_job *job, const struct observer *observer,
 	      struct run *run);
 
+/* Gives the ports of an open link to an @observer that wants them. */
+void study_describe(const struct link *link, const struct observer *observer);
+
 /* compare.c: raw frames and then TCP. Fills in the runs that finished. */
 struct compare_options {
 	struct link_options link;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "study/routed.h"
+#include "judge/judge.h"
 #include "study/study.h"
+#include "sys/inspect.h"
 
 /* Points with more flows than this keep only their totals. */
 #define DETAIL_FLOWS_MAX 64
@@ -248,6 +250,21 @@ static int run_one(struct tcp_client *client, const struct tcp_study *study,
 	return err;
 }
 
+/* Only the connection shows which port leads to a server. */
+static void describe_own_port(const struct tcp_result *tcp,
+			      struct inspection *equipment)
+{
+	const char *dev = tcp->side[NEAR].port.dev;
+	struct inspected_port *own;
+	struct port port;
+
+	if (!dev || port_find(dev, &port))
+		return;
+	own = array_add(&equipment->ports);
+	inspect_port(&port, own);
+	judge_port(own);
+}
+
 int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	      struct run *run)
 {
@@ -265,10 +282,14 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	if (!err)
 		err = link_open(&link, CLAIM_SHARED);
 	if (!err)
+		study_describe(&link, observer);
+	if (!err)
 		err = tcp_open(&link, &study->options, &client);
 	if (!err)
 		err = (study->sweep.axis ? run_sweep : run_one)(client, study,
 								observer, run);
+	if (!err && !study->link.to && observer->equipment)
+		describe_own_port(&run->tcp, observer->equipment);
 	if (client)
 		tcp_gateways(client, &run->gateways);
 	tcp_close(client);

@@ -9,6 +9,18 @@
 
 #define IRQS_LISTED 256
 
+static void read_cpu_model(char **model)
+{
+	FILE *file = fopen("/proc/cpuinfo", "re");
+	char line[256], name[128];
+
+	while (file && !*model && fgets(line, sizeof(line), file))
+		if (sscanf(line, "model name : %127[^\n]", name) == 1)
+			set_text(model, name);
+	if (file)
+		fclose(file);
+}
+
 void inspect_host(struct host_info *host)
 {
 	struct utsname names;
@@ -19,14 +31,19 @@ void inspect_host(struct host_info *host)
 		set_text(&host->name, names.nodename);
 	set_text(&host->kernel, names.release);
 	host->cpus = (double)sysconf(_SC_NPROCESSORS_ONLN);
+	read_cpu_model(&host->cpu_model);
 }
 
 static void read_link(const struct port *port, struct inspected_port *o)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
+	const u8 *mac = port->mac;
 
 	if (!ethtool_call(port->name, &info) && *info.fw_version)
 		set_textf(&o->firmware, "%.32s", info.fw_version);
+	if (port->ethernet)
+		set_textf(&o->mac, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0],
+			  mac[1], mac[2], mac[3], mac[4], mac[5]);
 	o->up = port->up;
 	o->carrier = port->carrier;
 	o->link_bps = port->link_bps;

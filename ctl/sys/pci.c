@@ -3,6 +3,7 @@
  * A port's place on the bus. Anyone may read a link's speed and width from
  * sysfs, but only root the capabilities in configuration space.
  */
+#include <glob.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -179,6 +180,22 @@ static void read_parallel(struct slot *slot, struct pci_dev *dev, bool whole)
 	list_errors(slot, parallel_errors, status);
 }
 
+/* A slot's address is that of its device, or of its bus, less the rest. */
+static void read_label(struct slot *slot)
+{
+	char address[32];
+	glob_t all;
+
+	if (glob("/sys/bus/pci/slots/*", 0, NULL, &all))
+		return;
+	for (char **path = all.gl_pathv; *path; path++)
+		if (sysfs_line(address, sizeof(address), "%s/address", *path) &&
+		    *address &&
+		    !strncmp(slot->address, address, strlen(address)))
+			set_text(&slot->label, basename(*path));
+	globfree(&all);
+}
+
 static void read_config(struct inspected_port *o, const struct port *port,
 			struct pci_dev *dev, const char *path)
 {
@@ -193,6 +210,7 @@ static void read_config(struct inspected_port *o, const struct port *port,
 			&o->unread,
 			"the bus's payload sizes, error flags, ASPM and PCI-X mode, which need root");
 	set_text(&slot->address, port->bus_id);
+	read_label(slot);
 	slot->virtual_function = is_virtual(port->bus_id);
 	if (!slot->virtual_function)
 		slot->ports = count_ports(port->bus_id);
@@ -232,6 +250,18 @@ static const char *iommu_mode(const char *path)
 	return NULL;
 }
 
+/* The serial on the label is in the VPD, which can hang an adapter that is read. */
+static void read_serial(char **serial, struct pci_dev *dev)
+{
+	struct pci_cap *cap =
+		pci_find_cap(dev, PCI_EXT_CAP_ID_DSN, PCI_CAP_EXTENDED);
+	u8 b[8];
+
+	if (cap && pci_read_block(dev, (int)cap->addr + 4, b, sizeof(b)))
+		set_textf(serial, "%02x-%02x-%02x-%02x-%02x-%02x-%02x-%02x",
+			  b[7], b[6], b[5], b[4], b[3], b[2], b[1], b[0]);
+}
+
 static void read_adapter(struct adapter *o, struct pci_dev *dev)
 {
 	char name[256];
@@ -243,6 +273,7 @@ static void read_adapter(struct adapter *o, struct pci_dev *dev)
 				 dev->vendor_id, dev->device_id));
 	set_textf(&o->id, "%04x:%04x", dev->vendor_id, dev->device_id);
 	o->revision = pci_read_byte(dev, PCI_REVISION_ID);
+	read_serial(&o->serial, dev);
 }
 
 static void keep_quiet(char *fmt, ...)

@@ -2,6 +2,6 @@
 #ifndef WIRERATE_VERSION_H
 #define WIRERATE_VERSION_H
 
-#define WIRERATE_VERSION "1.0.0"
+#define WIRERATE_VERSION "1.1.0"
 
 #endif

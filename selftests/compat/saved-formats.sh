@@ -23,6 +23,10 @@ declare -A SHOWS=(
 	[1.0-tcp]='4.017 Gb/s'
 	[1.0-tcp-sweep]='91.65 Mb/s'
 	[1.0-validate]='807.2 kpps'
+	[1.1-compare]='TCP, 2 flows'
+	[1.1-send]='11.75 kpps'
+	[1.1-tcp]='max-latency allows 1 us'
+	[1.1-validate]='An emulated adapter'
 )
 
 kept() {

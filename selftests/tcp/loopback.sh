@@ -380,7 +380,7 @@ test_sockets_sees_another_process() {
 		.sndbuf_full_percent > 90) and
 		any(.sockets[].socket; .unread_bytes > 10000)'
 	expect_exit 0 wirerate sockets --port "$PORT" --time 0.2
-	expect_match "iperf3 \($client\).*limited by +window"
+	expect_match "iperf3 \($client\).*waiting .*the peer.s window"
 }
 
 # The kernel gives root as the owner of a connection that awaits accept().

@@ -162,7 +162,7 @@ int main(void)
 	    json_tokener_parse("{'properties':{'ok':{'const':false}}}"));
 	put_text(list_at(object_at(failed, "then"), "required"), NULL, "error");
 	for_each_field(f, result_type())
-		if (f->commands)
+		if (f->commands && f->kind == FIELD_INLINE)
 			describe_variant(schema, f);
 	put(schema, "$defs", definitions);
 	puts(json_object_to_json_string_ext(schema,

@@ -6,9 +6,14 @@
 
 #define OPT_TYPE struct compare_options
 
-static const struct compare_options defaults = {
-	.time_ns = 3 * NSEC_PER_SEC,
-	.flows = 8,
+struct compare_args {
+	struct compare_options options; /* first, for the tables' offsets */
+	struct marks marks;
+};
+
+static const struct compare_args defaults = {
+	{ .time_ns = 3 * NSEC_PER_SEC, .flows = 8 },
+	NO_MARKS,
 };
 
 static const struct opt opts[] = {
@@ -31,7 +36,8 @@ static const struct opt cpu_opts[] = {
 
 static int compare_run(const struct call *call, struct result *result)
 {
-	struct compare_options *c = call->args;
+	struct compare_args *args = call->args;
+	struct compare_options *c = &args->options;
 	int err;
 
 	if (call_traffic(call, NULL, 0, &c->contents))
@@ -39,7 +45,7 @@ static int compare_run(const struct call *call, struct result *result)
 	c->link.dev = call->operand[0];
 	err = study_compare(c, output_observer(), result);
 	judge_compare(&result->compare, &result->run);
-	return err ? err : outcome_of_trials(&result->compare.trials);
+	return marks_of_comparison(result, &args->marks, err);
 }
 
 const struct command cmd_compare = {
@@ -56,7 +62,9 @@ const struct command cmd_compare = {
 			    "Contents of the raw frames, whose size is by default that of TCP's",
 			    offsetof(OPT_TYPE, contents)),
 		    STUDY_REFUSALS,
-		    { "Placement", cpu_opts } },
+		    { "Placement", cpu_opts },
+		    { "Pass marks, for each run of TCP; both ways at once has only the second",
+		      tcp_mark_opts, offsetof(struct compare_args, marks) } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,

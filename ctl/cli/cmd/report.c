@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sys/stat.h>
-
-#include "cli/command.h"
+#include "cli/options.h"
 #include "output/output.h"
 #include "output/saved.h"
 
@@ -9,60 +7,61 @@
 #define FILES_MAX 1024
 
 struct report_args {
-	const char *html;
+	double max_regression;
 	bool merge;
 };
 
+static const struct report_args defaults = { NAN };
+
 static const struct opt opts[] = {
-	OPT("html", "FILE", text, html, "also write a page there, with plots"),
 	OPT("merge", NULL, flag, merge,
 	    "add up the results of send, recv or tcp on several hosts"),
+	OPT("max-regression", "PERCENT", percent, max_regression,
+	    "fail if a rate of the second result is lower than the first's by more"),
 	{}
 };
 
-static bool same_file(const char *a, const char *b)
-{
-	struct stat x, y;
-
-	return !stat(a, &x) && !stat(b, &y) && S_ISREG(x.st_mode) &&
-	       x.st_dev == y.st_dev && x.st_ino == y.st_ino;
-}
-
 static int report_run(const struct call *call, struct result *result)
 {
-	struct report *report = &result->report;
 	const struct report_args *args = call->args;
+	bool marked = known(args->max_regression);
+	struct report *report = &result->report;
 	struct report_load load = {};
-	int err;
+	int err = 0;
 
-	output.html = args->html;
-	err = output_check();
+	if (marked && (args->merge || call->nr_operands != 2))
+		return refuse(
+			"--max-regression needs two results, the older one first, and no --merge");
 	for (unsigned int i = 0; !err && i < call->nr_operands; i++) {
-		if (args->html && same_file(args->html, call->operand[i]))
-			err = refuse(
-				"--html '%s' would replace a result; name another file",
-				args->html);
-		else
+		err = output_spare(call->operand[i]);
+		if (!err)
 			err = report_load(report, call->operand[i], &load);
 	}
 	if (!err && args->merge)
 		err = report_merge(report);
+	if (!err && marked)
+		err = report_is_alike(report);
 	if (err)
 		array_clear(&report->results);
-	if (report->results.n == 2)
-		report_changes(report);
-	return err;
+	if (report->results.n != 2)
+		return err;
+	report_changes(report);
+	report_differences(report);
+	return marked ? marks_of_report(result, args->max_regression) : 0;
 }
 
 const struct command cmd_report = {
 	.name = "report",
 	.operands = "FILE...",
 	.summary = "Show saved results, set two side by side, or add them up",
-	.examples = "wirerate report before.json after.json --html both.html\n"
-		    "wirerate report --merge host*.json\n",
+	.examples =
+		"wirerate report before.json after.json --html both.html\n"
+		"wirerate report before.json after.json --max-regression 2% --junit ci.xml\n"
+		"wirerate report --merge host*.json\n",
 	.min_operands = 1,
 	.max_operands = FILES_MAX,
-	.groups = { { "The report", opts } },
-	.size = sizeof(struct report_args),
+	.groups = { { "The results", opts }, OUTPUT_FILES },
+	.defaults = &defaults,
+	.size = sizeof(defaults),
 	.run = report_run,
 };

@@ -47,6 +47,11 @@ static int opt_sweep(const struct opt *opt, const char *text, void *to)
 
 #define OPT_TYPE struct tcp_study
 
+struct tcp_args {
+	struct tcp_study study; /* first, for the tables' offsets */
+	struct marks marks;
+};
+
 static const struct opt path_opts[] = {
 	OPT_TO(link),
 	OPT_GATEWAY(link),
@@ -134,23 +139,40 @@ static int check_sweep(const struct call *call,
 	return 0;
 }
 
+/* A stream has no round trips of its own, so probes are to time them. */
+static int ready_marks(struct tcp_study *study, const struct marks *marks)
+{
+	if (!known(marks->max_latency_ns) ||
+	    has_transactions(study->test.pattern))
+		return 0;
+	if (study->sweep.axis || study->options.iperf3)
+		return refuse(
+			"--max-latency needs probes, which --%s does not have; use --pattern rr with wirerate serve",
+			study->sweep.axis ? "sweep" : "iperf3");
+	study->options.probe = true;
+	return 0;
+}
+
 static int tcp_command(const struct call *call, struct result *result)
 {
-	struct tcp_study *args = call->args;
-	int err = check_sweep(call, &args->sweep);
+	struct tcp_args *all = call->args;
+	struct tcp_study *args = &all->study;
+	int err;
 
-	if (err)
-		return err;
+	if (check_sweep(call, &args->sweep) || ready_marks(args, &all->marks))
+		return ERR_REFUSED;
 	args->link.dev = call->operand[0];
 	if (args->sweep.axis && !call_has(call, "time"))
 		args->test.time_ns = SWEEP_POINT_NS;
 	err = study_tcp(args, output_observer(), &result->run);
 	judge_tcp(&result->run);
 	judge_probe(&result->run);
-	return err ? err : outcome_of_tcp(&result->run);
+	return marks_of_tcp(result, &all->marks,
+			    err ? err : outcome_of_tcp(&result->run));
 }
 
-static const struct tcp_study defaults = { .test = TCP_TEST_DEFAULTS };
+static const struct tcp_args defaults = { { .test = TCP_TEST_DEFAULTS },
+					  NO_MARKS };
 
 const struct command cmd_tcp = {
 	.name = "tcp",
@@ -166,7 +188,9 @@ const struct command cmd_tcp = {
 	.groups = { { "Far end", path_opts },
 		    { "Traffic", traffic_opts },
 		    { "Sockets, at both ends", socket_opts },
-		    { "Placement", cpu_opts } },
+		    { "Placement", cpu_opts },
+		    { "Pass marks", tcp_mark_opts,
+		      offsetof(struct tcp_args, marks) } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,

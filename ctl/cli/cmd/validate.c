@@ -8,14 +8,12 @@
 
 struct validate_args {
 	struct validate_options v;
-	double min_throughput, min_duplex;
-	u64 max_latency_ns;
+	struct marks marks;
 };
 
 static const struct validate_args defaults = {
 	.v.time_ns = NSEC_PER_SEC,
-	.min_throughput = NAN,
-	.min_duplex = NAN,
+	.marks = NO_MARKS,
 };
 
 static int take_loss(const char *item, void *to)
@@ -55,11 +53,11 @@ static const struct opt opts[] = {
 };
 
 static const struct opt mark_opts[] = {
-	OPT("min-throughput", "PERCENT", percent, min_throughput,
+	OPT("min-throughput", "PERCENT", percent, marks.min_throughput,
 	    "fail if any size gets less of the line, in either direction alone"),
-	OPT("min-duplex", "PERCENT", percent, min_duplex,
+	OPT("min-duplex", "PERCENT", percent, marks.min_duplex,
 	    "fail if any size gets less of the line with both directions at once"),
-	OPT("max-latency", "TIME", time, max_latency_ns,
+	OPT("max-latency", "TIME", latency, marks.max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),
 	OPT("max-loss", "LIST", losses, v.aims,
 	    "the loss with which a trial still passes (0%, as in the RFC); "
@@ -70,17 +68,11 @@ static const struct opt mark_opts[] = {
 static int validate_run(const struct call *call, struct result *result)
 {
 	struct validate_args *args = call->args;
-	const struct marks marks = {
-		.min_throughput = args->min_throughput,
-		.min_duplex = args->min_duplex,
-		.max_latency_ns = args->max_latency_ns ?
-					  (double)args->max_latency_ns :
-					  NAN,
-	};
+	const struct marks marks = args->marks;
 	struct validate_options *v = &args->v;
 	int err;
 
-	if (args->max_latency_ns && !validation_has(v, TEST_LATENCY))
+	if (known(marks.max_latency_ns) && !validation_has(v, TEST_LATENCY))
 		return refuse("--max-latency needs latency among the --tests");
 	if (v->tests && !isnan(marks.min_duplex))
 		v->tests |= 1 << TEST_BOTH_WAYS;

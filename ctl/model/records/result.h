@@ -103,6 +103,12 @@ RECORD(change)
 	NUMBER(change_percent, "How much higher the second is")
 END_RECORD
 
+RECORD(difference)
+	TEXT(name, "An option, a setting or a piece of equipment")
+	TEXT(first, "What it was for the first result")
+	TEXT(second, "What it was for the second")
+END_RECORD
+
 RECORD(sent_sum)
 	WHOLE(frames, "Frames")
 	WHOLE(bytes, "Their bytes")
@@ -147,6 +153,7 @@ END_RECORD
 RECORD(report)
 	ARRAY(results, saved, "Each saved result, whole", OMIT)
 	ARRAY(changes, change, "Of two results, the headline figures that both have", OMIT)
+	ARRAY(differences, difference, "Of two results, what was not the same", OMIT)
 	PART(merged, merged, "With --merge, the sums; one unknown term makes a sum unknown", OMIT)
 	ARRAY(warnings, line, "What makes the sums doubtful", OMIT)
 END_RECORD
@@ -174,6 +181,10 @@ RECORD(result)
 	ARRAY(checks, check, "Each pass mark, for each size, direction or stream", OMIT)
 	PART(host, host_info, "The host that ran the command", OMIT)
 	TEXT(date, "When it did, in UTC", OMIT)
+	TEXT(note, "What was given as --note", OMIT)
+	TEXT(command_line, "The command that was run, quoted for a shell", OMIT)
+	MAP(options, "Its options by name, with those of its profile", OMIT)
+	PART(equipment, inspection, "With --save or --html, the ports before the run", KEY("inspection"), WITH(command), .commands = " send recv tcp ")
 	VARIANT(validate, validation, "validate")
 	VARIANT(compare, comparison, "compare")
 	VARIANT(sockets, connections, "sockets")

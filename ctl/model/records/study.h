@@ -57,6 +57,18 @@ RECORD(rfc6349)
 	NUMBER(buffer_delay_percent, "How much the load lengthened the round trip")
 END_RECORD
 
+RECORD(summary_row)
+	CHOICE(direction, enum way, way_names, "Which way the traffic went")
+	FLAG(back, "With both ways at once, this row is the way back")
+	TEXT(traffic, "raw frames, or TCP and its flows")
+	NUMBER(pps, "Raw frames that arrived in a second, or TCP's that its port sent")
+	NUMBER(bps, "What arrived: bits on the wire of raw frames, and the goodput of TCP")
+	NUMBER(ceiling_bps, "The most of that which the link allows")
+	NUMBER(ceiling_percent, "bps as a share of it")
+	NUMBER(transactions_per_second, "Those of rr and crr", OMIT)
+	CHOICE(limit, enum limit, limit_names, "What limited it; null in the row of a way back")
+END_RECORD
+
 RECORD(comparison)
 	INLINE(log, study_log)
 	MEMBER(struct flood raw[WAYS])
@@ -66,6 +78,7 @@ RECORD(comparison)
 	ARRAY(tcp_runs, run, "TCP with one flow and with several, in each direction", OMIT)
 	PART(round_trip, tcp_result, "TCP's round trips on the idle path", OMIT)
 	PART(rfc6349, rfc6349, "The figures of RFC 6349, for one flow", OMIT)
+	ARRAY(summary, summary_row, "The main table: each kind of traffic in each direction", OMIT)
 END_RECORD
 
 RECORD(method)
@@ -78,6 +91,7 @@ RECORD(method)
 END_RECORD
 
 RECORD(search_row)
+	CHOICE(direction, enum way, way_names, "The direction that was searched")
 	NUMBER(size, "The frame size, or the mean of a mix", REQUIRED)
 	MEMBER(double percent) /* the throughput, as a share of the line */
 	FLAG(at_line, "A trial at the line rate passed")

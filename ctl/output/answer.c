@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The answer, in the one or two sentences with which a result begins. */
+#include "output/render.h"
+
+static const char *const limit_phrases[LIMIT_NONE + 1] = {
+	[LIMIT_LINK] = "The link is full",
+	[LIMIT_BUS] = "The adapter's bus is the limit",
+	[LIMIT_ADAPTER] = "The adapter is the limit",
+	[LIMIT_PAUSE] = "Pause frames slow the sender",
+	[LIMIT_SENDER_CPU] = "The sender's CPU is the limit",
+	[LIMIT_RECEIVER_CPU] = "The receiver's CPU is the limit",
+	[LIMIT_RECEIVE_WINDOW] = "TCP's receive window is too small",
+	[LIMIT_SEND_BUFFER] = "TCP's send buffer is too small",
+	[LIMIT_LOSS] = "Frames are being lost",
+	[LIMIT_LATENCY] = "The round trip's length is the limit",
+	[LIMIT_SENDER_APPLICATION] = "The sending program is the limit",
+	[LIMIT_RECEIVER_APPLICATION] = "The receiving program is the limit",
+	[LIMIT_REQUESTED_RATE] = "The rate that was asked for is the limit",
+	[LIMIT_CORRUPTION] = "Frames arrive damaged",
+	[LIMIT_SLOWER_HOP] = "A slower hop on the path is the limit",
+	[LIMIT_OTHER_TRAFFIC] = "Other traffic takes part of the link",
+	[LIMIT_REORDERING] = "Frames that arrive out of order slow TCP",
+	[LIMIT_PATH_MTU] = "The path drops large frames",
+	[LIMIT_HOST_SETTINGS] = "A setting of the test host is the limit",
+	[LIMIT_UNDETERMINED] = "This run cannot tell what the limit is",
+};
+
+const char *outcome_word(const struct result *result)
+{
+	static const char *const words[OUTCOME_NONE + 1] = {
+		[OUTCOME_PASS] = "PASS",
+		[OUTCOME_INCONCLUSIVE] = "INCONCLUSIVE",
+		[OUTCOME_FAIL] = "FAIL",
+	};
+
+	return words[result->outcome];
+}
+
+static char *marks_sentence(const struct result *result)
+{
+	char *text = NULL;
+
+	if (result->outcome == OUTCOME_PASS)
+		set_text(&text, "Every pass mark is met.");
+	for_each(check, result->checks)
+		if (!text && check->message &&
+		    check->outcome == result->outcome)
+			set_textf(&text, "%s.", check->message);
+	if (!text && result->error.message)
+		set_textf(&text, "%s.", result->error.message);
+	return text;
+}
+
+char *answer_of_marks(const struct result *result)
+{
+	return outcome_word(result) ? marks_sentence(result) : NULL;
+}
+
+char *answer_of_limit(const struct result *result)
+{
+	const struct verdict *v = &result->run.verdict;
+	const struct tcp_result *tcp = &result->run.tcp;
+	struct way_text place = verdict_place(result);
+	char *text = NULL;
+
+	if (!limit_phrases[v->limit])
+		return NULL;
+	/* What a run that failed has measured may not be all that was asked. */
+	set_textf(&text, "%s%s",
+		  result->ok || outcome_word(result) ? "" : "The run failed. ",
+		  limit_phrases[v->limit]);
+	if (known(tcp->transactions_per_second))
+		set_textf(&text, "%s: %s transactions a second", text,
+			  COUNT(tcp->transactions_per_second));
+	else if (known(v->delivered_percent) && known(v->ceiling_bps))
+		set_textf(&text, "%s: %s of %s%s%s", text,
+			  PERCENT(v->delivered_percent), BPS(v->ceiling_bps),
+			  *place.s ? ", " : "", place.s);
+	else if (known(tcp->goodput_bps))
+		set_textf(&text, "%s: TCP delivers %s", text,
+			  BPS(tcp->goodput_bps));
+	set_textf(&text, "%s%s.", text,
+		  result->sockets.sockets.n ? " (the busiest connection)" : "");
+	return text;
+}
+
+void render_answer(FILE *out, const struct result *result)
+{
+	char *marks = answer_of_marks(result), *limit = answer_of_limit(result);
+
+	if (marks)
+		text_wrap(out, fprintf(out, "%s: ", outcome_word(result)), 2,
+			  marks);
+	if (limit)
+		text_wrap(out, 0, 2, limit);
+	if (result->note)
+		text_wrap(out, fprintf(out, "Note: "), 2, result->note);
+	if (marks || limit || result->note)
+		fputc('\n', out);
+	free(marks);
+	free(limit);
+}

@@ -1,0 +1,180 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# What CI reads: --csv, --junit, the pass marks of tcp, and --max-regression.
+# shellcheck disable=SC2119 # the helpers' options are optional
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/loopback.sh"
+
+SAMPLES=$SELFTESTS/formats
+HOSTILE=$'a"b\',<c>&amp;]]>\n\tż'
+
+read_back() {
+	expect_exit 0 "$SELFTESTS/common/read_back.py" "$TMP/$1"
+}
+
+# changed SAMPLE FILTER: writes $TMP/changed.json.
+changed() {
+	jq --arg name "$HOSTILE" "$2" "$SAMPLES/$1.json" >"$TMP/changed.json"
+}
+
+# regress STATUS OUTCOME SAMPLE FILTER [MARK]
+regress() {
+	changed "$3" "$4"
+	expect_exit "$1" wirerate report "$SAMPLES/$3.json" "$TMP/changed.json" \
+		--max-regression "${5:-5%}" --json
+	expect_equal "$(json .outcome)" "$2"
+}
+
+test_hostile_names_stay_text() {
+	# shellcheck disable=SC2016 # jq expands it
+	changed 1.1-send '.ports[0].dev = $name | .checks[0].subject = $name |
+		.ports[0].driver = "=cmd|x" | .ports[0].rx.dev = "\u0001\uffff"'
+	expect_exit 0 wirerate report "$TMP/changed.json" --note "$HOSTILE"$'\xff\e' \
+		--csv "$TMP/a.csv" --junit "$TMP/a.xml"
+	read_back a.csv
+	expect_equal "$(json '.[0].dev')" "$HOSTILE"
+	expect_equal "$(json '.[0].driver')" "'=cmd|x"
+	read_back a.xml
+	expect_equal "$(json '.[0].cases[0].name')" "max-loss $HOSTILE"
+	expect_equal "$(json '.[1].properties.note')" "$HOSTILE??"
+}
+
+# csv_is SAMPLE ROWS KEY...: each key's column has what the JSON rows have.
+csv_is() {
+	local key
+
+	expect_exit 0 wirerate report "$SAMPLES/$1.json" --csv "$TMP/a.csv"
+	read_back a.csv
+	for key in "${@:3}"; do
+		expect_equal "$(json "map(.[\"$key\"] | tonumber? // .)")" \
+			"$(json "$2 | map(.$key)" "$SAMPLES/$1.json")"
+	done
+}
+
+test_csv_has_the_rows_of_the_json() {
+	csv_is 1.1-validate '.throughput + .reverse_throughput' direction size pps \
+		wire_bps verdict.limit
+	csv_is 1.1-compare .summary direction traffic bps ceiling_percent
+	csv_is 1.1-send .ports dev tx.frames rx.lost rx.latency_ns.p99
+	csv_is 1.0-tcp '[.tcp]' pattern goodput_bps
+	csv_is 1.0-tcp-sweep .sweep.points value goodput_bps
+}
+
+test_unknown_is_an_empty_cell() {
+	expect_exit 0 wirerate report "$SAMPLES/1.0-send.json" --csv "$TMP/a.csv"
+	read_back a.csv
+	expect_json '.[0] | .["rx.corrupt"] == "" and .["rx.lost"] == "0"'
+}
+
+test_junit_has_a_case_for_each_mark_and_size() {
+	changed 1.1-validate '.checks[0] += {outcome: "fail", message: "slow"} |
+		.checks[1] += {outcome: "inconclusive", message: "busy"} | .outcome = "fail"'
+	expect_exit 0 wirerate report "$TMP/changed.json" --junit "$TMP/a.xml"
+	read_back a.xml
+	expect_json ".[0] | [.failures, .errors] == [\"1\", \"1\"] and
+		(.cases | length) == $(json '.checks | length' "$TMP/changed.json") and
+		[.cases[:2][] | .state, .message] == [\"failure\", \"slow\", \"error\", \"busy\"]"
+}
+
+test_run_that_breaks_is_no_pass_in_junit() {
+	free_port
+	expect_exit 1 wirerate tcp 127.0.0.1 --port "$PORT" --junit "$TMP/a.xml"
+	read_back a.xml
+	expect_json '[.[0].cases[] | .name, .state] == ["run", "failure"]'
+}
+
+test_marks_of_tcp() {
+	local to
+
+	serve
+	to=(wirerate tcp 127.0.0.1 --port "$PORT" --time 0.2 --json)
+	tcp --link 1k --min-throughput 99% --max-latency 100s --junit "$TMP/a.xml"
+	expect_json '.outcome == "pass" and .checks[1].value == .probe.loaded.latency_ns.p99'
+	read_back a.xml
+	expect_json '[.[0].cases[].name] == ["min-throughput TCP", "max-latency TCP"]'
+
+	expect_exit 1 "${to[@]}" --pattern rr --max-latency 1ns
+	expect_json '.outcome == "fail" and .checks[0].value == .tcp.latency_ns.p99'
+	expect_exit 1 "${to[@]}" --min-throughput 1%
+	expect_json '.outcome == "inconclusive" and (.error.message | test("--link"))'
+	expect_exit 2 "${to[@]}" --max-latency 1s --iperf3
+}
+
+test_page_begins_with_the_answer_and_ends_with_the_method() {
+	local page
+
+	expect_exit 0 wirerate report "$SAMPLES/1.1-validate.json" --html "$TMP/a.html"
+	expect_match $'^==[^\n]*\nPASS: '
+	page=$(<"$TMP/a.html")
+	page=${page%%<details>*}
+	expect_match '82599.*>PASS<.*at least 99%.*Limit: link.*<td>[0-9.]+ Mb/s.*<svg' "$page"
+	expect_match '>MAC<.*>firmware<.*>slot<.*>kernel<.*>CPU model<' "$page"
+	expect_match 'command</th><td>wirerate validate eth0 ' "$page"
+}
+
+test_command_line_can_be_pasted() {
+	local words
+
+	serve
+	tcp --note "$HOSTILE" --save "$TMP/saved"
+	expect_json '.options.time == "0.2"'
+	eval "words=($(json .command_line))"
+	expect_equal "${words[-3]}" "$HOSTILE"
+}
+
+test_two_results_share_their_plots() {
+	changed 1.1-validate '.options.engine = "copy" | .options.note = "x" |
+		.inspection.ports[1].firmware = "9.9"'
+	expect_exit 0 wirerate report "$SAMPLES/1.1-validate.json" "$TMP/changed.json" \
+		--json --html "$TMP/a.html"
+	expect_json '[.differences[] | .name, .second] ==
+		["--engine", "copy", "port 2: firmware", "9.9"]'
+	expect_equal "$(grep -c '<figcaption>Throughput by frame size' "$TMP/a.html")" 1
+	expect_match 'first: forward.*second: forward.*What was different' "$(<"$TMP/a.html")"
+}
+
+test_regression() {
+	regress 0 pass 1.1-validate . 0%
+	regress 0 pass 1.1-validate '.throughput[0].pps *= 0.96'
+	regress 1 fail 1.1-validate '.throughput[0].pps *= 0.94'
+	expect_match 'throughput, 64 bytes fell by 6.0%'
+	regress 1 fail 1.1-validate '.reverse_throughput[-1].pps = 0'
+	regress 1 fail 1.1-validate '.both_ways[0].throughput_pps *= 0.5'
+	regress 1 fail 1.1-send '.ports[1].rx.pps *= 0.9'
+	regress 1 fail 1.1-compare '.tcp_runs[5].tcp.goodput_bps *= 0.9'
+	regress 1 fail 1.1-tcp '.tcp.transactions_per_second *= 0.9'
+	regress 1 fail 1.0-tcp-sweep '.sweep.points[0].goodput_bps *= 0.9'
+	regress 0 pass 1.0-tcp '.tcp.goodput_bps *= 2'
+}
+
+test_regression_that_cannot_be_told() {
+	regress 1 inconclusive 1.1-validate 'del(.reverse_throughput[0])'
+	regress 1 inconclusive 1.1-validate '.method.max_loss_percent = 1'
+	regress 1 inconclusive 1.0-tcp '.tcp.goodput_bps = null'
+	regress 1 inconclusive 1.0-tcp '.tcp.pattern = "reverse"'
+	regress 1 inconclusive 1.0-tcp '.ok = false'
+	regress 1 inconclusive 1.0-send '.ports[0].tx.size_bytes = 128'
+	regress 1 inconclusive 1.0-limits .
+	regress 1 fail 1.1-validate 'del(.throughput[0]) | .throughput[0].pps = 1'
+}
+
+test_refusals_change_no_file() {
+	local saved=$TMP/saved.json
+
+	cp "$SAMPLES/1.0-tcp.json" "$saved"
+	expect_exit 2 wirerate report "$saved" --csv "$TMP/./saved.json"
+	expect_match 'would replace'
+	expect_exit 2 wirerate send absent0 --pcap "$saved" --save "$saved"
+	expect_match 'would replace'
+	expect_exit 2 wirerate report "$saved" --csv "$TMP/new" --junit "$TMP/./new"
+	expect_match 'its own file'
+	expect_exit 2 wirerate report "$saved" --max-regression 1% --junit "$TMP/new"
+	expect_match 'two results'
+	expect_exit 2 wirerate report "$saved" "$SAMPLES/1.0-send.json" --max-regression 1%
+	expect_match 'two of one command'
+	expect_exit 2 wirerate report "$saved" --note "$(printf %4097s x)" --csv "$TMP/new"
+	expect_match 'the most is 4096'
+	[[ ! -e $TMP/new ]]
+	cmp "$SAMPLES/1.0-tcp.json" "$saved"
+}
