@@ -16,9 +16,9 @@ DKMSDIR := /usr/src/wirerate-$(VERSION)
 
 manual: $(BUILD)/wirerate.8
 
-$(BUILD)/wirerate.8: dist/wirerate.8.scd scripts/lib/make-manual $(BUILD)/wirerate
-	scripts/lib/make-manual $(BUILD)/wirerate $< >$@.scd
-	scdoc <$@.scd >$@.new && mv $@.new $@
+$(BUILD)/wirerate.8: dist/wirerate.8.scd
+	@mkdir -p $(@D)
+	scdoc <$< >$@.new && mv $@.new $@
 
 install: install-ctl $(if $(RELEASE),install-module)
 	$(if $(RELEASE),,$(warning no kernel headers in '$(KDIR)', so the module \

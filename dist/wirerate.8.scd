@@ -10,50 +10,164 @@ wirerate - find out whether a link is as fast as it can be, and what stops it
 
 *wirerate* _command_ [_operand_...] [_option_...]
 
+*wirerate* _command_ *--help*
+
 # DESCRIPTION
 
-*wirerate* sends raw Ethernet frames from a kernel module, runs TCP over the
-same ports, sets both against computed ceilings, and names the limit with its
-evidence. Raw frames need root; the module is loaded on first use.
+*wirerate* sends raw Ethernet frames from a kernel module, and runs TCP over the
+same ports. It compares both with the most that the link could carry, and names
+what limits them. This page explains the answers. For the options of a command,
+with examples, give it *--help*.
 
-It floods. Never use it on a production network. Without *--force* it refuses
-a port that carries a default route or your ssh connection, or that lies under
-or over one that does.
+It floods the link, so never use it on a production network. Without *--force*
+it refuses a port that carries a default route or your ssh connection, or that
+lies under or over one that does. Raw frames need root. The module is loaded on
+first use.
 
-*--to* names the other end of the cable: _eth1_ on this host, or over
-ssh [_user_@]_host_:_eth1_, where *wirerate* must also be installed. If it
-needs root there, give *--wirerate-path 'sudo wirerate'*. A port may be given by
-its name or by an altname.
+*--to* names the port at the other end of the cable: _eth1_ on this host,
+or [_user_@]_host_:_eth1_ over ssh. The other host needs *wirerate* too. If you do
+not log in there as root, give *--wirerate-path 'sudo wirerate'*.
+
+# COMMANDS
+
+*validate*
+	Sign off an adapter or a device with the tests of RFC 2544.
+
+*compare*
+	Find what limits a link, by running raw frames and TCP over it.
+
+*send*, *recv*
+	Send raw frames, and count those that arrive.
+
+*tcp*, *serve*
+	Measure TCP, and be the far end of that.
+
+*sockets*
+	Find what limits another program's TCP connections.
+
+*inspect*, *limits*
+	Show a port's adapter and settings, and calculate what a link can carry.
+
+*report*
+	Show, compare or add up results that were saved with *--save*.
+
+*status*, *stop*
+	List the runs on this host, and end one.
+
+*import-pktgen*
+	Turn a pktgen script into a profile for *send*.
+
+# OUTCOMES
+
+A run that has pass marks, such as *--min-throughput 99%*, begins its result
+with one of these words.
+
+*PASS*
+	Every figure is known, and meets its mark.
+
+*FAIL*
+	The link missed a mark. For *validate* and *compare*, a single corrupt frame
+	is a failure too.
+
+*INCONCLUSIVE*
+	The link is not shown to be good or bad. The test host was the limit, a
+	figure is unknown, or the run ended early.
+
+# VERDICTS
+
+The verdict starts from the _ceiling_: what the link allows, or a lower rate
+that you asked for. Its _account_ shows how much of that arrived, and what each
+cause cost. A cause is named as the limit only if it explains more than half of
+what is missing. The lines under _because_ are the evidence, and those under
+_try_ say what to do next.
+
+## Nothing is wrong
+
+*link*
+	The wire is full: raw frames fill 99% of it with none lost, or TCP reaches
+	95% of its ceiling.
+
+*requested-rate*
+	The sender kept the rate that you gave it.
+
+## The hardware
+
+A single *send* or *tcp* cannot tell these three apart. *compare* and *validate*
+can, because they vary the frame size and the direction.
+
+*bus*
+	The slot cannot feed the adapter. *inspect* shows its width and speed.
+
+*adapter*
+	The adapter sends only so many frames a second, whatever their size.
+
+*pause*
+	The other end keeps asking the port to wait, with pause frames.
+
+## The path
+
+*loss*
+	Frames vanish or have a bad CRC, at any rate. Try another cable or port.
+
+*corruption*
+	Frames arrive with a good CRC and wrong contents. A switch, an adapter or a
+	slot is faulty.
+
+*slower-hop*
+	Something between the ports carries less than they do. If that is intended,
+	give its speed as *--link*.
+
+*path-mtu*
+	Small frames arrive and large ones do not.
+
+*reordering*
+	Segments overtake one another, and TCP mistakes that for loss.
+
+*latency*
+	Each request waits for its answer, and the link is idle meanwhile.
+
+## The hosts
+
+These say nothing against the link.
+
+*sender-cpu*, *receiver-cpu*
+	A core at that end is full, or is taken by other work.
+
+*host-settings*
+	A qdisc, a filter, half duplex or a small ring holds the traffic back.
+
+*other-traffic*
+	Something else is using the port.
+
+*receive-window*, *send-buffer*
+	That TCP buffer is too small for the round trip.
+
+*sender-application*, *receiver-application*
+	The program at that end does not write, or does not read, fast enough.
+
+## No answer
+
+*undetermined*
+	Several causes would look alike in this run. The verdict lists them, and
+	gives the command that tells them apart.
 
 # UNITS
 
 *k*, *M* and *G* are powers of ten; *Ki*, *Mi* and *Gi* are powers of two. A
-frame's size includes its FCS and tags. Bit rates count the wire, which is 20
-bytes more for each frame, so *1G* is all of Gigabit Ethernet. A bare time is in
-seconds, and a bare rate in bits a second. Nothing is rounded to fit: what is ambiguous is refused.
-
-# LONG RUNS AND LATENCY
-
-*send* and *recv* note when frames were lost or damaged, and list each outage
-with its start and length. *--keep-going* outlives a lost carrier. *--save*
-renews its file as the run goes, so a crash keeps the hours before it.
-
-*--probe* times UDP round trips on the idle path and then beside the load, and
-needs no common clock. Jitter is the 99.9th percentile less the minimum.
-
-# COMMANDS
-
-@COMMANDS@
+frame's size includes its FCS and tags. The bit rate of raw frames includes 20
+more bytes a frame for the preamble and the gap, so *1G* is all of Gigabit
+Ethernet. TCP's rate is that of its data. A time with no unit is in seconds.
+Jitter is the 99.9th percentile of the latency less its minimum.
 
 # EXIT STATUS
 
 *0*
-	The run did what was asked. Loss by itself is a measurement.
+	The run did what was asked. Without a pass mark, loss is only a measurement.
 
 *1*
-	It failed, ended early, missed an explicit rate by over 1%, missed a pass
-	mark or could not tell, or nothing arrived intact. For *validate* and
-	*compare*, also any corrupt frame.
+	The run failed, ended early, missed a rate that you gave by over 1%, or
+	delivered nothing intact. Or its outcome is FAIL or INCONCLUSIVE. For
+	*validate* and *compare*, also any corrupt frame.
 
 *2*
 	Bad input. Nothing was sent.
@@ -62,9 +176,6 @@ needs no common clock. Jitter is the 99.9th percentile less the minimum.
 
 *SSH_CONNECTION*, *SSH_CLIENT*
 	Tell which port carries your ssh connection.
-
-*NO_COLOR*
-	Needs no setting: the output never has colour.
 
 # FILES
 
@@ -77,10 +188,10 @@ _/run/wirerate.lock_
 # SECURE BOOT
 
 The kernel then loads only signed modules. DKMS signs this one with a key of
-the machine's own; enrol that once with *mokutil --import
+the machine's own. Enrol that once with *mokutil --import
 /var/lib/dkms/mok.pub*, and confirm at the next boot.
 
 # SEE ALSO
 
 *ethtool*(8), *ss*(8), and the pages under _share/doc/wirerate_, which include
-a JSON Schema for results.
+a glossary and a JSON Schema for results.

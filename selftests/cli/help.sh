@@ -13,16 +13,23 @@ completions() {
 	echo "${COMPREPLY[*]}"
 }
 
-test_manual_and_completion_have_every_option() {
-	local command option section tables
+test_manual_explains_every_command_and_limit() {
+	local name manual names
 
-	scripts/lib/make-manual wirerate dist/wirerate.8.scd | scdoc |
-		sed 's/\\-/-/g; s/\\f.//g; s/\\&//g' >"$TMP/manual"
+	manual=$(scdoc <dist/wirerate.8.scd | sed 's/\\-/-/g; s/\\f.//g; s/\\&//g')
+	names=$(jq -r '.["$defs"].verdict.properties.limit.enum[] // empty' docs/result.schema.json)
+	expect_match 'link.*undetermined' "$names"
+	for name in $(completions '') $names; do
+		expect_match $'\n'"([a-z]+, )*${name}[,"$'\n]' "$manual"
+	done
+}
+
+test_completion_has_every_option() {
+	local command option tables
+
 	expect_match 'send .*import-pktgen' "$(completions '')"
 	for command in $(completions ''); do
-		section=$(awk -v c="$command" '/^\.S[SH]/ { on = $2 == c } on' "$TMP/manual")
 		for option in $(completions "$command" --); do
-			[[ $option == --help ]] || expect_match $'[ \n]'"$option"$'[ \n]' "$section"
 			echo "${option#--}"
 		done
 	done >"$TMP/offered"

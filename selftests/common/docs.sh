@@ -4,15 +4,12 @@
 # The commands that the README and the recipes show. Each case takes its own
 # from their text, and cli/documented-commands.sh fails if one is left over.
 
-# Prints each line of a code block, but for the section that shows output
-# and for blocks that name a language.
+# Prints each line of a code block, but for blocks that name a language.
 # commands_in FILE...
 commands_in() {
 	awk '
-		FNR == 1 { output = 0 }
 		/^```/ { fenced = !fenced; quoted = fenced && /^```./; next }
-		!fenced && /^#/ { output = /What it prints/ }
-		!output && !quoted && NF && (fenced || /^(    |\t)/) {
+		!quoted && NF && (fenced || /^(    |\t)/) {
 			sub(/^[ \t]+/, "")
 			if (!seen[$0]++)
 				print
@@ -25,6 +22,7 @@ runner_of() {
 	case $1:$2 in
 	README.md:wirerate\ *) echo study/compare:readme_commands ;;
 	docs/recipes.md:wirerate\ *) echo study/compare:recipes ;;
+	docs/reports.md:wirerate\ *) echo study/compare:reports ;;
 	docs/devices.md:*--profile*) echo study/devices:recipe_two_classes ;;
 	docs/devices.md:*--vlan*) echo study/devices:recipe_trunk ;;
 	docs/devices.md:*--tests*) echo study/devices:recipe_policer ;;
@@ -32,13 +30,14 @@ runner_of() {
 	docs/devices.md:wirerate\ *) echo study/devices:recipe_router ;;
 	docs/time.md:*--probe*) echo study/probe:commands_in_the_docs ;;
 	docs/time.md:wirerate\ *) echo raw/timeline:commands_in_the_docs ;;
+	docs/*:wirerate\ *) echo study/compare:tasks ;;
 	*:make\ *) echo install/make-install:uninstall_undoes_install ;;
 	*:scripts/demo) echo cli/documented-commands:demo ;;
 	*:scripts/test) echo cli/documented-commands:ci_runs_the_tests ;;
 	esac
 }
 
-DOCS=(README.md docs/recipes.md docs/devices.md docs/time.md)
+DOCS=(README.md docs/{recipes,devices,time,reports,traffic,compare,validate,tcp,inspect}.md)
 
 # Sets COMMANDS to those of the calling case, of which there must be some.
 take_commands() {
