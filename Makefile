@@ -76,8 +76,9 @@ unit: $(BUILD)/san/wirerate $(UNITS)
 $(BUILD)/obj/%.o: %.c Makefile
 	$(call compile)
 
+# With sanitizers, optimising takes three times as long as the rest.
 $(BUILD)/san/obj/%.o: %.c Makefile
-	$(call compile,$(SANITIZE))
+	$(call compile,-O0 $(SANITIZE))
 
 ifeq ($(XDP),)
 $(info note: clang or libbpf is missing, so XDP is left out)

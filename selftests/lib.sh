@@ -16,6 +16,8 @@ SUITE=${0##*/}
 SUITE=${SUITE_DIR##*/}/${SUITE%.sh}
 : "${WIRERATE_CACHE:=${XDG_CACHE_HOME:-$HOME/.cache}/wirerate}"
 TOOLS=$WIRERATE_CACHE/tools
+# A slow suite lists here the only cases that are to run without --deep.
+QUICK=()
 
 # shellcheck source=/dev/null
 . "$TOOLS/kselftest/kselftest/ktap_helpers.sh" || exit 1
@@ -357,7 +359,8 @@ run_suite() {
 	fi
 	# shellcheck source=/dev/null
 	. "$0" || ktap_exit_fail_msg "cannot load '$0'"
-	(($#)) || read -ra cases < <(list_cases)
+	[[ $# != 0 || ${TEST_DEEP:-} ]] || cases=("${QUICK[@]}")
+	((${#cases[@]})) || read -ra cases < <(list_cases)
 	((${#cases[@]})) || ktap_exit_fail_msg "'$0' has no cases"
 	for name in "${cases[@]}"; do
 		declare -F "test_$name" >/dev/null ||

@@ -31,4 +31,4 @@ test_demo() {
 	expect_match '100.0% of the line.*Limit: link.*Limit: bus'
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_demo
+QUICK=(every_documented_command_is_run ci_runs_the_tests)

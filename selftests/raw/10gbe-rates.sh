@@ -74,3 +74,5 @@ test_flood_is_accounted_for() {
 	expect_exit 0 wirerate send eth0 --to eth1 -n 10 -r 1kpps --json
 	expect_port '.rx | .lost == 0 and .nic.rx_missed == 0'
 }
+
+QUICK=(both_ports_fill_the_line duplex_loses_nothing)

@@ -153,3 +153,6 @@ if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 && -z ${SENDER:-} ]]; then
 			'6 196 5 6 96'
 	}
 fi
+
+QUICK=(options_give_the_frames_that_they_say
+	captures_are_replayed_byte_for_byte)

@@ -183,3 +183,6 @@ if [[ ${TEST_DEEP:-} ]]; then
 		expect_json '.outcome == "pass" and .integrity[0].corrupt == 0'
 	}
 fi
+
+QUICK=(frames_stay_sound_as_the_ring_goes_round smallest_frames_fill_the_line
+	reset_by_the_driver_ends_the_run)

@@ -217,3 +217,6 @@ test_nothing_arriving_fails() {
 	expect_json '.error.message | test("eth1") and test("cable")'
 	expect_exit 1 wirerate recv eth1 --time 100ms
 }
+
+QUICK=(both_ends_count_the_same_bytes netem_agrees_with_the_capture
+	pktgen_is_understood sequence_numbers nothing_arriving_fails)

@@ -215,3 +215,7 @@ else
 		expect_sound eth0 1001 '.streams == 2'
 	}
 fi
+
+QUICK=(both_ports_send_sound_frames sizes_and_engines
+	count_is_exact_with_bursts_and_a_shared_queue text_in_a_pipe_is_plain
+	stream_and_saved_file)

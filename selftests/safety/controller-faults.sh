@@ -181,4 +181,4 @@ test_compare_is_killed() {
 	interrupt_each_stage "2 ${TEST_DEEP:+0 1 3 4 5 6 7}" compare --flows 2
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_module_that_cannot_load_says_why
+QUICK=(full_disk_keeps_the_older_file validate_is_killed)

@@ -197,3 +197,6 @@ fi
 test_memory_is_sound() {
 	expect_sound_memory
 }
+
+QUICK=(link_down unload_second_controller_and_signals owner_killed
+	device_removed_after_a_rename memory_is_sound)

@@ -131,3 +131,5 @@ test_missing_module() {
 	fails 'insmod|modprobe' wirerate status --json
 	expect_json '.ok == false'
 }
+
+QUICK=(default_route ssh_connection port_in_use missing_privilege)

@@ -215,6 +215,5 @@ test_path_is_as_fast_as_its_slower_port() {
 	expect_port '.link_bps == 1e8 and (.tx.wire_bps / 5e7 - 1 | fabs) < 0.01'
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_no_way_back_fails test_hop_that_overwrites_the_payload \
-	test_trials_vary_addresses_and_payloads test_both_ways_table_has_what_arrived \
-	test_loss_on_the_way_out_fails
+QUICK=(sound_link_passes loss_on_the_way_back_fails changed_byte_is_corruption
+	queue_that_grows_is_no_throughput)

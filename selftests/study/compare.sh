@@ -23,7 +23,8 @@ expect_limit() {
 }
 
 test_healthy_link() {
-	compare
+	compare --min-throughput 90% --max-latency 1s
+	expect_json '.outcome == "pass" and (.checks | length) == 10'
 	expect_json '.raw.arrived_percent > 99 and
 		.verdict.limit == "link" and (.tcp_runs | length) == 6 and
 		.raw_reverse.arrived_percent > 99 and
@@ -38,6 +39,14 @@ test_healthy_link() {
 
 test_bus() {
 	expect_limit bus bus-mbps 40 70
+}
+
+test_marks_see_a_slow_way_back() {
+	plant eth1 max-pps 3000
+	expect_exit 1 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json \
+		--min-throughput 90%
+	expect_json '.outcome == "fail" and (.error.message | test("eth1 to eth0")) and
+		[.checks[].outcome] == ["pass", "pass", "fail", "fail"]'
 }
 
 test_bus_that_carries_only_one_way() {
@@ -104,22 +113,39 @@ test_host_without_a_name() {
 	expect_match $'^eth0\n'
 }
 
-test_readme_commands() {
-	local words shorter
+# Runs the COMMANDS with short trials. Each must succeed, and show a rate.
+run_shortened() {
+	local command
 
-	take_commands
 	cd "$TMP"
-	for words in "${COMMANDS[@]}"; do
-		read -ra words <<<"$words"
-		case ${words[1]} in
-		inspect | limits) shorter=() ;;
-		validate) shorter=(--time 0.05 --size 1518) ;;
-		*) shorter=(--time 0.05) ;;
+	for command in "${COMMANDS[@]}"; do
+		case $command in
+		"wirerate inspect"* | "wirerate limits"* | "wirerate report"*) ;;
+		*--min-throughput\ 90%*) command+=" --time 0.3" ;;
+		"wirerate validate"*) command+=" --time 0.02 --tests latency" ;;
+		*) command+=" --time 0.05" ;;
 		esac
-		expect_exit 0 "${words[@]}" "${shorter[@]}"
+		expect_exit 0 eval "$command"
 		expect_match 'b/s|pps'
+		wait_for has eth0 carrier 1
 	done
+}
+
+test_readme_commands() {
+	take_commands
+	run_shortened
 	[[ -s adapter.html ]]
+}
+
+test_tasks() {
+	take_commands
+	run_shortened
+}
+
+test_reports() {
+	take_commands
+	run_shortened
+	[[ -s again.html && -s both.html && -s results.xml && -s results.csv ]]
 }
 
 # Each command of docs/recipes.md, shortened, must succeed and give a verdict.
@@ -136,5 +162,4 @@ test_recipes() {
 	[[ -s adapter.html && -s reused.json && -s fresh.json ]]
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_bus_that_carries_only_one_way test_adapter \
-	test_one_way_with_the_warnings_of_tcp test_loss_on_the_way_back
+QUICK=(healthy_link bus readme_commands)

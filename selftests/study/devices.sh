@@ -245,7 +245,4 @@ test_recipe_two_classes() {
 	expect_match ">voice</td>.*>pass</td>.*>bulk</td>" "$(<page.html)"
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_far_host_behind_the_router test_gateway_on_a_vlan \
-	test_flood_finds_the_router_ready test_small_mtu_under_a_mix_is_named \
-	test_recipe_nat test_recipe_trunk test_queue_is_found_from_bursts \
-	test_imix_grows_to_hold_ipv6
+QUICK=(empty_and_expiring_tables_lose_nothing recipe_two_classes)

@@ -246,10 +246,5 @@ test_far_frames_stop_when_ssh_is_cut_off() {
 	expect_json '.ports[0] | .tx.frames > 0 and .rx.lost == null'
 }
 
-[[ ${TEST_DEEP:-} ]] || unset -f test_ipv6_crr_and_the_hosts_tuning \
-	test_signal_puts_everything_back test_next_start_undoes_a_kill \
-	test_cable_pulled test_rsh_uses_the_ports_addresses test_sshd \
-	test_far_frames_stop_when_ssh_is_cut_off \
-	test_far_frames_stop_when_the_controller_does \
-	test_interrupt_while_connecting_blames_no_cable \
-	test_a_login_may_print_and_need_sudo
+QUICK=(frames_are_on_the_cable_and_the_host_is_untouched
+	names_are_never_code_or_options raw_frames_both_ways_over_ssh)

@@ -205,11 +205,3 @@ test_ipv6_and_an_unreachable_host() {
 	expect_exit 1 wirerate tcp 192.0.2.99
 	expect_match '192.0.2.99 port 5301: No route to host'
 }
-
-[[ ${TEST_DEEP:-} ]] || unset -f test_shaper_against_iperf3 \
-	test_round_trips_behind_delay test_statistics_tell_the_buffers_apart \
-	test_fit_finds_the_latency_and_the_bandwidth \
-	test_retransmits_are_the_kernels test_ipv6_and_an_unreachable_host \
-	test_idle_time_before_a_test_is_not_counted \
-	test_frames_before_the_start_are_not_counted \
-	test_no_span_has_more_than_its_segments_carried

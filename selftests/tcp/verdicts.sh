@@ -132,3 +132,5 @@ slow_reader() {
 test_receiver_application() {
 	at_strengths slow_reader 0.02 0.002
 }
+
+QUICK=(link receive_window loss)
