@@ -15,7 +15,7 @@ echo "ratep 1000" > /proc/net/pktgen/eth0 2>/dev/null
 echo "dst 10.0.0.1" | sudo tee $PGDEV >/dev/null
 printf 'vlan_id %d\n' 7 >>"${PGDEV}" && pgset 'vlan_p 3'
 sudo sh -c "echo 'tos 28' > $PGDEV"
-tee -a $PGDEV <<<"udp_dst_min 53" >&2
+tee $PGDEV <<<"udp_dst_min 53" >&2
 cat >$PGDEV <<END
 udp_dst_max ${LAST_PORT:-60}
 END
