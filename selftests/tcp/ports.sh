@@ -147,7 +147,7 @@ test_names_are_never_code_or_options() {
 }
 
 test_a_login_may_print_and_need_sudo() {
-	local to=(tcp near0 --to far:far0 --rsh "$TMP/login" --pattern rr -t 0.1 --json)
+	local to=(tcp near0 --to far:far0 --rsh "$TMP/login" --pattern rr -t 1 --json)
 
 	make_far_host
 	cat >"$TMP/login" <<-'END'
