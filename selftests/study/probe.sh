@@ -6,6 +6,7 @@
 #   eth0 ------ eth1 [bridge] h0 ------ h1, in the namespace "far"
 #        10 ms <--            --> 10 Mb/s, with a queue of 40 ms
 # shellcheck disable=SC2016 # jq and awk expand their own variables
+# shellcheck disable=SC2119 # add_router needs no arguments
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/plants.sh"
@@ -33,7 +34,7 @@ stage() {
 	printf '#!/bin/sh\nshift; exec ip netns exec far "$@"\n' >"$TMP/rsh"
 	chmod +x "$TMP/rsh"
 	TO_FAR=(eth0 --to far:h1 --rsh "$TMP/rsh")
-	wait_for /run/lab/busybox ping -c 1 -W 1 $FAR
+	wait_for /run/lab/busybox ping -c 1 -W 1 "$FAR"
 }
 
 far_is_here() {
@@ -44,7 +45,7 @@ far_is_here() {
 
 # mean_ping COUNT: in ms, of packets that are as long as probes, 20 ms apart.
 mean_ping() {
-	[[ $(/run/lab/busybox ping -q -s 44 -i 0.02 -c "$1" -W 1 $FAR) =~ =\ [0-9.]+/([0-9.]+)/ ]] ||
+	[[ $(/run/lab/busybox ping -q -s 44 -i 0.02 -c "$1" -W 1 "$FAR") =~ =\ [0-9.]+/([0-9.]+)/ ]] ||
 		fail "ping got no answer"
 	echo "${BASH_REMATCH[1]}"
 }
@@ -86,9 +87,9 @@ test_tcp_fills_a_queue_on_the_path() {
 	chmod +x "$TMP/bin/wirerate"
 	cp "$(command -v wirerate)" /run/wirerate-copy
 	PATH=$TMP/bin:$PATH
-	ip netns exec far wirerate serve --bind $FAR &
-	wait_for wirerate tcp $FAR --time 50ms --pattern rr
-	beside_ping 190 tcp $FAR --warmup 1 --time 4
+	ip netns exec far wirerate serve --bind "$FAR" &
+	wait_for wirerate tcp "$FAR" --time 50ms --pattern rr
+	beside_ping 190 tcp "$FAR" --warmup 1 --time 4
 	expect_json '.probe | .added_ns > 20e6 and .queue == "elsewhere"'
 }
 
