@@ -18,8 +18,9 @@ pull_the_cable() {
 }
 
 test_pulled_cable_is_one_outage() {
-	begin send eth0 --to eth1 --rate 100pps --time 8 --keep-going
+	begin send eth0 --to eth1 --rate 100pps --time 8 --keep-going --save "$TMP/saved"
 	pull_the_cable 5
+	expect_match '"lost": [1-9].*had not ended' "$(<"$TMP/saved")"
 	end 0
 	note "out from $FROM to $TO: $(json '.ports[0].outages | tojson')"
 	expect_timeline ".end == \"time\" and adds_up and (.outages | length == 1) and
@@ -30,6 +31,9 @@ test_pulled_cable_is_one_outage() {
 	# The loss is reported while the cable is still out.
 	expect_match '"received":0,"lost":[1-9]' "$(grep '"event"' /run/stream)"
 }
+
+# ---- The rest is for --deep ----
+[[ ${TEST_DEEP:-} ]] || return 0
 
 test_pulled_cable_ends_any_other_run() {
 	begin send eth0 --to eth1 --rate 100pps --time 8
@@ -50,9 +54,6 @@ test_killed_run_leaves_its_file() {
 	expect_match 'not ended.*outage +20.* for 1(\.[0-9]+)? s, lost 1[0-9]{2}.*when +20'
 	expect_match 'Loss over time' "$(<"$TMP/page")"
 }
-
-# ---- The rest is for --deep ----
-[[ ${TEST_DEEP:-} ]] || return 0
 
 test_outage_fails_a_mark_with_every_engine() {
 	local engine
