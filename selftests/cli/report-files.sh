@@ -159,6 +159,23 @@ test_regression_that_cannot_be_told() {
 	regress 1 fail 1.1-validate 'del(.throughput[0]) | .throughput[0].pps = 1'
 }
 
+# Every text, or every number, of each sample is replaced by one that is odd.
+test_odd_results_give_sound_files() {
+	local sample odd
+
+	for sample in 1.1-{validate,compare,send,tcp} 1.0-tcp-sweep; do
+		for odd in 'strings = null' 'numbers = null' 'numbers = -1e308'; do
+			changed "$sample" "{schema, command} as \$head | (.. | ${odd/ =/) =} | . + \$head"
+			run wirerate report "$TMP/changed.json"{,} --max-regression 1% \
+				--csv "$TMP/a.csv" --junit "$TMP/a.xml" --html "$TMP/a.html"
+			expect_between "$STATUS" 0 1
+			expect_no_match '\(null\)' "$OUT$ERR$(<"$TMP/a.html")"
+			read_back a.xml
+			read_back a.csv
+		done
+	done
+}
+
 test_refusals_change_no_file() {
 	local saved=$TMP/saved.json
 

@@ -177,6 +177,8 @@ static void render_as(json_object *json, const char *command)
 		return;
 	render_result(nowhere, &result);
 	render_html(nowhere, &result);
+	render_csv(nowhere, &result);
+	render_junit(nowhere, &result);
 }
 
 static void fuzz_result(char *text, size_t len)
