@@ -213,17 +213,22 @@ static int wr_run_doit(struct sk_buff *skb, struct genl_info *info)
  * GENL_UNS_ADMIN_PERM would let in any user who makes a user namespace, and our
  * threads run outside the caller's cgroup.
  */
-#define WR_DO(command, handler, attrs)                                      \
-	{                                                                   \
-		.cmd = command, .doit = handler, .policy = attrs,           \
-		.maxattr = ARRAY_SIZE(attrs) - 1, .flags = GENL_ADMIN_PERM, \
+#define WR_DO(command, handler, attrs)            \
+	{                                         \
+		.cmd = command,                   \
+		.doit = handler,                  \
+		.policy = attrs,                  \
+		.maxattr = ARRAY_SIZE(attrs) - 1, \
+		.flags = GENL_ADMIN_PERM,         \
 	}
 
-#define WR_DUMP(command, attrs)                              \
-	{                                                    \
-		.cmd = command, .start = wr_report_start,    \
-		.dumpit = wr_report_dumpit, .policy = attrs, \
-		.maxattr = ARRAY_SIZE(attrs) - 1,            \
+#define WR_DUMP(command, attrs)                   \
+	{                                         \
+		.cmd = command,                   \
+		.start = wr_report_start,         \
+		.dumpit = wr_report_dumpit,       \
+		.policy = attrs,                  \
+		.maxattr = ARRAY_SIZE(attrs) - 1, \
 	}
 
 static const struct genl_ops wr_ops[] = {

@@ -146,10 +146,8 @@ static int on_leave(const struct session *s, const void *request, void *reply)
 const struct op gateway_ops[GATEWAY_OPS + 1] = {
 	[GATEWAY_JOIN] = { "gateway-join", on_join, join_request_type,
 			   station_reply_type, 120 },
-#define STEP(name, handle)                                                 \
-	{                                                                  \
-		name, handle, station_request_type, station_reply_type, 60 \
-	}
+#define STEP(name, handle) \
+	{ name, handle, station_request_type, station_reply_type, 60 }
 	[GATEWAY_INTRODUCE] = STEP("gateway-introduce", on_introduce),
 	[GATEWAY_KNOCK] = STEP("gateway-knock", on_knock),
 	[GATEWAY_STATE] = STEP("gateway-state", on_state),

@@ -38,6 +38,6 @@ struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */
 #define NS(x) fmt_ns(x).s
 #define PERCENT(x) fmt_percent(x).s
 #define PPS(x) fmt_si(x, "pps").s
-#define SECONDS(x) fmt_ns((x)*NSEC_PER_SEC).s
+#define SECONDS(x) fmt_ns((x) * NSEC_PER_SEC).s
 
 #endif

@@ -19,11 +19,9 @@ struct opt {
 };
 
 /* A row that parses into @member of OPT_TYPE, which the table's file defines. */
-#define OPT(name, value, kind, member, help, ...)                          \
-	{                                                                  \
-		name, value, help, opt_##kind, offsetof(OPT_TYPE, member), \
-			__VA_ARGS__                                        \
-	}
+#define OPT(name, value, kind, member, help, ...) \
+	{ name, value, help, opt_##kind, OPT_AT(member), __VA_ARGS__ }
+#define OPT_AT(member) offsetof(OPT_TYPE, member)
 
 #define PER_PORT_MAX 64
 

@@ -20,7 +20,7 @@
 #define NSEC_PER_SEC 1000000000ULL
 
 #define ARRAY_SIZE(a) (sizeof(a) / sizeof(*(a)))
-#define DIV_ROUND_UP(n, d) (((n) + (d)-1) / (d))
+#define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define __printf(f, a) __attribute__((format(printf, f, a)))

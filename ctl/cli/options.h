@@ -40,24 +40,16 @@
 extern const struct opt study_link_opts[];
 extern const struct opt_group output_group, output_run_group, output_file_group;
 extern const struct opt output_file_opts[];
-#define OUTPUT_FILES                                           \
-	{                                                      \
-		"Reports", output_file_opts, .of_output = true \
-	}
+#define OUTPUT_FILES { "Reports", output_file_opts, .of_output = true }
 
 /* For a struct marks, which starts as NO_MARKS. */
 extern const struct opt tcp_mark_opts[];
-#define NO_MARKS              \
-	{                     \
-		NAN, NAN, NAN \
-	}
+#define NO_MARKS { NAN, NAN, NAN }
 opt_parse_fn opt_latency; /* double ns */
 
 /* A study's two groups for the struct traffic at @offset. Then call call_traffic(). */
-#define STUDY_CONTENTS(title, offset)                                   \
-	{                                                               \
-		title, traffic_content_opts, offset, .per_stream = true \
-	}
+#define STUDY_CONTENTS(title, offset) \
+	{ title, traffic_content_opts, offset, .per_stream = true }
 #define STUDY_REFUSALS                                                                        \
 	{                                                                                     \
 		.opts = traffic_stamp_opts,                                                   \

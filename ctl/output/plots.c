@@ -19,15 +19,9 @@ struct source {
 	bool dashed;
 };
 
-#define BARS(name, rows, y)                               \
-	{                                                 \
-		name, IN_RESULT(rows), 0, IN_ROW(rows, y) \
-	}
-#define CURVE(name, rows, x, y, ...)                                     \
-	{                                                                \
-		name, IN_RESULT(rows), IN_ROW(rows, x), IN_ROW(rows, y), \
-			__VA_ARGS__                                      \
-	}
+#define BARS(name, rows, y) { name, IN_RESULT(rows), 0, IN_ROW(rows, y) }
+#define CURVE(name, rows, x, y, ...) \
+	{ name, IN_RESULT(rows), IN_ROW(rows, x), IN_ROW(rows, y), __VA_ARGS__ }
 #define OUT validate.way[WAY_FORWARD]
 #define BACK validate.way[WAY_REVERSE]
 #define FLOOD compare.raw[WAY_FORWARD]

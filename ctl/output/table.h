@@ -39,7 +39,7 @@ struct table {
 	struct table_row {
 		char *heading; /* of it and the rows after it, or NULL */
 		const void *record;
-	} * row;
+	} *row;
 };
 
 typedef void table_fn(FILE *out, const struct table *table);

@@ -21,15 +21,10 @@ static const char *burst_remark(const void *record)
 	return row->at_least ? "or more" : "";
 }
 
-#define EACH_WAY(m)                                                     \
-	{                                                               \
-		offsetof(struct validation, way[WAY_FORWARD].m),        \
-			offsetof(struct validation, way[WAY_REVERSE].m) \
-	}
-#define NO_WAY(m)                              \
-	{                                      \
-		offsetof(struct validation, m) \
-	}
+#define EACH_WAY(m)                                        \
+	{ offsetof(struct validation, way[WAY_FORWARD].m), \
+	  offsetof(struct validation, way[WAY_REVERSE].m) }
+#define NO_WAY(m) { offsetof(struct validation, m) }
 #define OF(tag, m) offsetof(struct tag##_row, m)
 
 static const struct section_of_tests {

@@ -89,9 +89,9 @@ static struct load_state load_at(const struct samples *all,
 		}
 	}
 	load.leaning = goal_classify(goal, &tally);
-	load.settled =
-		load.leaning == BOUND_LOWER ||
-		(load.leaning && !is_close_vote(goal, load.bad, good, bad));
+	load.settled = load.leaning == BOUND_LOWER ||
+		       (load.leaning && load.bad &&
+			!is_close_vote(goal, load.bad, good, bad));
 	load.tied = !load.leaning && bad == good;
 	if (!load.leaning && good + bad > 0)
 		load.leaning = good > bad ? BOUND_LOWER : BOUND_UPPER;

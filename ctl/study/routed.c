@@ -123,11 +123,16 @@ void routed_aim(struct traffic *t, const struct link *link, enum side from,
 	default_to(t, "dst", &link->end[!from].station.info, is_random(t, FAR));
 }
 
+static void blame_the_route(struct verdict *verdict)
+{
+	array_clear(&verdict->advice);
+	verdict_evidence(verdict, "%s", error_message());
+}
+
 int routed_arrivals(const struct link *link, struct run *run, size_t index)
 {
 	const struct raw_port *port = array_at(run->ports, index);
 	const struct rx *rx = &port->rx;
-	struct verdict *verdicts[2];
 	int err;
 
 	if (!link_is_routed(link) || rx->frames != 0 || rx->corrupt > 0 ||
@@ -135,12 +140,8 @@ int routed_arrivals(const struct link *link, struct run *run, size_t index)
 		return 0;
 	err = link_trace(link, port->direction == WAY_REVERSE ? FAR : NEAR,
 			 "nothing arrived");
-	verdicts[0] = &run->ports.item[index]->verdict;
-	verdicts[1] = &run->verdict;
-	for (size_t i = 0; i < ARRAY_SIZE(verdicts); i++) {
-		array_clear(&verdicts[i]->advice);
-		verdict_evidence(verdicts[i], "%s", error_message());
-	}
+	blame_the_route(&run->ports.item[index]->verdict);
+	blame_the_route(&run->verdict);
 	return err;
 }
 

@@ -32,7 +32,7 @@ void cpus_allowed(cpu_set_t *cpus)
 static const struct cpu_place {
 	bool read;
 	int node, core;
-} * place_of(int cpu)
+} *place_of(int cpu)
 {
 	static struct cpu_place places[CPU_SETSIZE];
 	struct cpu_place *p = &places[(unsigned int)cpu % CPU_SETSIZE];

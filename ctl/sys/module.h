@@ -15,7 +15,7 @@ struct frameset {
 	struct set_frame {
 		u32 offset, len;
 		u64 gap_ns;
-	} * frames;
+	} *frames;
 	u8 *bytes;
 	size_t nr_frames, nr_bytes;
 	size_t max_frames, max_bytes;

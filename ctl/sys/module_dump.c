@@ -10,10 +10,8 @@ struct member {
 	size_t offset, size;
 };
 
-#define MEMBER(type, name)                                                    \
-	{                                                                     \
-		offsetof(struct type, name), sizeof(((struct type *)0)->name) \
-	}
+#define MEMBER(type, name) \
+	{ offsetof(struct type, name), sizeof(((struct type *)0)->name) }
 
 struct track_state {
 	u32 receiver, first_bucket;

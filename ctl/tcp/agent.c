@@ -262,10 +262,8 @@ const struct op tcp_ops[] = {
 			  station_text_type },
 	[TCP_OP_SETTLE] = { "tcp-settle", on_settle, settle_request_type,
 			    nothing_type },
-#define STEP(name, handle, seconds)                                           \
-	{                                                                     \
-		name, handle, tcp_request_type, tcp_reply_type, seconds, true \
-	}
+#define STEP(name, handle, seconds) \
+	{ name, handle, tcp_request_type, tcp_reply_type, seconds, true }
 	[TCP_OP_OPEN] = STEP("tcp-open", on_open, 0),
 	[TCP_OP_ACCEPT] = STEP("tcp-accept", on_accept, 20),
 	[TCP_OP_PREPARE] = STEP("tcp-prepare", on_prepare, 0),

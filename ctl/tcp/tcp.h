@@ -9,11 +9,8 @@
 #define TCP_THREADS_MAX 256
 
 /* Ten seconds of one stream. */
-#define TCP_TEST_DEFAULTS                                   \
-	{                                                   \
-		tcp_test_type, .flows = 1, .burst = 1,      \
-			       .time_ns = 10 * NSEC_PER_SEC \
-	}
+#define TCP_TEST_DEFAULTS \
+	{ tcp_test_type, .flows = 1, .burst = 1, .time_ns = 10 * NSEC_PER_SEC }
 
 /* How to use a link. If it has no far port, its dev is a server's name instead. */
 struct tcp_options {

@@ -11,17 +11,13 @@
 #define WR_POOL_DRIVERS "e1000", "e1000e", "igb", "igc", "ixgbe"
 
 /* Each chip's PCI device ids, up to a 0, and the queues of its plain layout. */
-#define WR_82598_IDS                                                    \
-	{                                                               \
-		0x10b6, 0x10c6, 0x10c7, 0x10c8, 0x10db, 0x10dd, 0x10e1, \
-			0x10ec, 0x10f1, 0x10f4, 0x1508, 0x150b, 0       \
-	}
-#define WR_82599_IDS                                                    \
-	{                                                               \
-		0x10f7, 0x10f8, 0x10f9, 0x10fb, 0x10fc, 0x1507, 0x1514, \
-			0x1517, 0x151c, 0x1529, 0x152a, 0x154a, 0x154d, \
-			0x154f, 0x1557, 0x1558, 0                       \
-	}
+#define WR_82598_IDS                                              \
+	{ 0x10b6, 0x10c6, 0x10c7, 0x10c8, 0x10db, 0x10dd, 0x10e1, \
+	  0x10ec, 0x10f1, 0x10f4, 0x1508, 0x150b, 0 }
+#define WR_82599_IDS                                      \
+	{ 0x10f7, 0x10f8, 0x10f9, 0x10fb, 0x10fc, 0x1507, \
+	  0x1514, 0x1517, 0x151c, 0x1529, 0x152a, 0x154a, \
+	  0x154d, 0x154f, 0x1557, 0x1558, 0 }
 #define WR_82598_QUEUES 32
 #define WR_82599_QUEUES 64
 

@@ -152,11 +152,13 @@ static u32 wr_inject_xmit(struct wr_stream *s, u32 n)
 	return wr_copy_hand_over(s, n, wr_inject_hand);
 }
 
-#define WR_COPY_ENGINE(xmit_fn)                               \
-	{                                                     \
-		.batch = WR_COPY_BATCH, .init = wr_copy_init, \
-		.uninit = wr_copy_uninit, .xmit = xmit_fn,    \
-		.held = wr_copy_held,                         \
+#define WR_COPY_ENGINE(xmit_fn)           \
+	{                                 \
+		.batch = WR_COPY_BATCH,   \
+		.init = wr_copy_init,     \
+		.uninit = wr_copy_uninit, \
+		.xmit = xmit_fn,          \
+		.held = wr_copy_held,     \
 	}
 
 const struct wr_engine wr_engine_copy = WR_COPY_ENGINE(wr_copy_xmit);

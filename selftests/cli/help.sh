@@ -20,7 +20,7 @@ test_manual_explains_every_command_and_limit() {
 	names=$(jq -r '.["$defs"].verdict.properties.limit.enum[] // empty' docs/result.schema.json)
 	expect_match 'link.*undetermined' "$names"
 	for name in $(completions '') $names; do
-		expect_match $'\n'"([a-z]+, )*${name}[,"$'\n]' "$manual"
+		expect_match $'\n'"([a-z-]+, )*${name}[,"$'\n]' "$manual"
 	done
 }
 

@@ -112,7 +112,7 @@ static void queues_on_every_node_are_no_fault(void **state)
 {
 	expect(judged(",'numa_node':1,'irqs':[{'irq':7,'numa_node':0},"
 		      "{'irq':8,'numa_node':1}]"),
-	       "", "NUMA node 1");
+	       "", "NUMA node   1");
 	expect(judged(",'numa_node':1,'irqs':[{'irq':7,'numa_node':0},"
 		      "{'irq':8}]"),
 	       " irq-on-far-node", "node1/cpulist");
@@ -165,7 +165,7 @@ static void settings_that_cost_speed_are_found(void **state)
 	expect(judged(",'iommu':'passthrough','cpu_governor':'performance',"
 		      "'eee':{'enabled':true,'active':false},"
 		      "'bus':{'aspm':'off'}"),
-	       "", "IOMMU passthrough");
+	       "", "IOMMU       passthrough");
 }
 
 static void adaptive_modes_are_not_microseconds(void **state)

@@ -56,14 +56,14 @@ struct script {
 		struct pair_array hidden; /* the variables that its locals hide */
 		unsigned int line; /* of the call */
 		bool is_uncalled;
-	} * frame;
+	} *frame;
 
 	unsigned int nr_functions;
 	struct function {
 		char *name;
 		struct span body;
 		bool called;
-	} * functions;
+	} *functions;
 };
 
 static inline bool is_literal(const char *text)
