@@ -8,6 +8,10 @@ QEMU="qemu-system-x86_64"
 # The root of a newer QEMU, which has an 82576.
 IGB_QEMU=$CACHE/qemu
 
+qemu_version() {
+	$QEMU --version | awk 'NR == 1 { print $4 }'
+}
+
 nic_driver() {
 	case $nic in
 	8259?) echo ixgbe ;;
@@ -98,8 +102,9 @@ qemu_port() {
 		qemu+=(-netdev "hubport,id=sink$1,hubid=$hub")
 	fi
 	device+=,id=nic$1,netdev=wire$1,mac=02:00:00:00:98:0$1,romfile=
-	# The driver would notice the end of a negotiation two seconds late.
-	[[ $nic != e1000 ]] || device+=,autonegotiation=off
+	# The driver notices the end of a negotiation two seconds late, which
+	# only the older QEMU can spare it.
+	[[ $nic != e1000 || $(qemu_version) != 7.* ]] || device+=,autonegotiation=off
 	if [[ $nic == igb ]]; then
 		qemu+=(-device "pcie-root-port,id=bridge$1,chassis=$(($1 + 1)),addr=1$1.0")
 		device+=,bus=bridge$1
