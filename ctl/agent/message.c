@@ -8,7 +8,7 @@
 int message_decode(const void *body, size_t len, json_object **message)
 {
 	json_tokener *parser;
-	bool whole;
+	size_t used;
 
 	*message = NULL;
 	if (len > MESSAGE_REPLY_MAX ||
@@ -17,12 +17,10 @@ int message_decode(const void *body, size_t len, json_object **message)
 			"it sent a message that would take over %d MiB of memory",
 			MESSAGE_MEMORY_MAX >> 20);
 	parser = must(json_tokener_new_ex(MESSAGE_DEPTH_MAX));
-	json_tokener_set_flags(parser, JSON_TOKENER_STRICT |
-					       JSON_TOKENER_VALIDATE_UTF8);
-	*message = json_tokener_parse_ex(parser, body, (int)len);
-	whole = json_tokener_get_parse_end(parser) == len;
+	*message = json_parse_strictly(parser, JSON_TOKENER_VALIDATE_UTF8, body,
+				       len, &used);
 	json_tokener_free(parser);
-	if (whole && json_object_is_type(*message, json_type_object) &&
+	if (used == len && json_object_is_type(*message, json_type_object) &&
 	    json_is_finite(*message))
 		return 0;
 	json_object_put(*message);

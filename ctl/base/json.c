@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
 #include <json-c/json.h>
 #include <json-c/json_visit.h>
 
@@ -23,6 +25,35 @@ size_t json_parse_cost(const char *text, size_t len)
 	while (len--)
 		cost += costs[(u8)*text++];
 	return cost;
+}
+
+/*
+ * When strict, json-c 0.18 takes a byte above 127 for a control character. So it
+ * is lenient from such a byte, which only a string may hold, to the next quote.
+ */
+json_object *json_parse_strictly(json_tokener *parser, int flags,
+				 const char *text, size_t len, size_t *used)
+{
+	json_object *json;
+
+	*used = 0;
+	do {
+		bool wide = *used < len && !isascii(text[*used]);
+		size_t end = *used;
+
+		while (end < len &&
+		       (wide ? text[end] != '"' : isascii(text[end])))
+			end++;
+		json_tokener_set_flags(
+			parser, flags | (wide ? 0 : JSON_TOKENER_STRICT));
+		json = json_tokener_parse_ex(parser, text + *used,
+					     (int)(end - *used));
+		*used += json_tokener_get_parse_end(parser);
+		if (*used < end)
+			break;
+	} while (*used < len &&
+		 json_tokener_get_error(parser) == json_tokener_continue);
+	return json;
 }
 
 void document_put(json_object *document)

@@ -10,6 +10,7 @@
 #define DECODE_MEMORY_MAX (256 << 20)
 
 struct json_object;
+struct json_tokener;
 
 /* Leaves out the fields that it does not allow. */
 struct json_filter {
@@ -30,6 +31,10 @@ int json_decode(struct json_object *json, void *record, size_t *memory);
 /* The same for a request, but refuses all that cannot be taken as it is. */
 int json_decode_request(struct json_object *json, void *record);
 
+/* Feeds @text to a strict @parser that has @flags too, and sets the bytes @used. */
+struct json_object *json_parse_strictly(struct json_tokener *parser, int flags,
+					const char *text, size_t len,
+					size_t *used);
 /* The parser lets NaN in, which would then make our own output invalid. */
 bool json_is_finite(struct json_object *json);
 /* About the memory that parsing @text takes, which may be 300 times its size. */

@@ -51,10 +51,14 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		used = 0;
 		empty &= is_blank(chunk, len);
 		if (state == json_tokener_continue) {
-			*saved = json_tokener_parse_ex(parser, chunk, (int)len);
+			*saved = json_parse_strictly(
+				parser, JSON_TOKENER_ALLOW_TRAILING_CHARS,
+				chunk, len, &used);
 			state = json_tokener_get_error(parser);
-			used = json_tokener_get_parse_end(parser);
 		}
+		/* With no memory json-c stops short, and 0.16 even reports no error. */
+		if (errno == ENOMEM && !is_blank(chunk + used, len - used))
+			return fail("out of memory");
 		if (state == json_tokener_error_depth)
 			return refuse(
 				"it nests deeper than %d levels, which no result does",
@@ -64,13 +68,9 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 			return refuse(
 				"it is not JSON (%s); --save writes a result",
 				json_tokener_error_desc(state));
-		if (is_blank(chunk + used, len - used))
-			continue;
-		/* json-c stops as if all were well when it gets no memory. */
-		if (errno == ENOMEM)
-			return fail("out of memory");
-		return refuse(
-			"more follows its first JSON document; of --json-stream, keep the last line");
+		if (!is_blank(chunk + used, len - used))
+			return refuse(
+				"more follows its first JSON document; of --json-stream, keep the last line");
 	}
 	if (ferror(file))
 		return refuse("cannot read it: %m");
@@ -131,9 +131,6 @@ int report_load(struct report *report, const char *path,
 	if (err)
 		return err;
 	parser = must(json_tokener_new_ex(SAVED_DEPTH_MAX));
-	json_tokener_set_flags(parser,
-			       JSON_TOKENER_STRICT |
-				       JSON_TOKENER_ALLOW_TRAILING_CHARS);
 	err = parse(file, parser, load, &json);
 	if (!err)
 		err = decode(json, path, load, array_add(&report->results));

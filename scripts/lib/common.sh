@@ -7,6 +7,7 @@ ROOT=$(realpath "${BASH_SOURCE[0]%/*}/../..")
 BUILD=$(cd "$ROOT" && realpath -m "${BUILD:-build}")
 CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/wirerate
 KERNELS=(6.1 6.12)
+! grep -qsx 'VERSION_CODENAME=trixie' /etc/os-release || KERNELS=(6.12)
 EXIT_USAGE=2
 EXIT_SKIP=4
 export WERROR=-Werror

@@ -344,6 +344,8 @@ static void only_whole_objects_are_messages(void **state)
 				 ERR_FAILED);
 		assert_null(o);
 	}
+	assert_int_equal(message_decode("{\"\xc5\xbc\":1}", 8, &o), 0);
+	json_object_put(o);
 	assert_int_equal(message_decode("{\"a\":1}junk", 7, &o), 0);
 	assert_int_equal(json_object_get_int(json_object_object_get(o, "a")),
 			 1);
