@@ -121,6 +121,19 @@ struct fmt fmt_figure(double value, const char *unit)
 	return fmt_si(value, unit);
 }
 
+struct fmt fmt_beside(double value, double mark, const char *unit)
+{
+	struct fmt f = fmt_figure(value, unit);
+	double gap = fabs(value - mark);
+	/* Rounding to these moves a figure by less than the gap. */
+	int decimals = (int)fmin(fmax(ceil(-log10(1.9 * gap)), 0), 9);
+
+	if (!unit || !(gap > 0) || strcmp(f.s, fmt_figure(mark, unit).s) != 0)
+		return f;
+	return if_known(value, "%.*f%s%s", decimals, value,
+			*unit == '%' ? "" : " ", unit);
+}
+
 size_t utf8_len(const u8 *s)
 {
 	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };

@@ -28,6 +28,8 @@ struct fmt fmt_ns(double ns); /* 12.3 us */
 struct fmt fmt_percent(double percent); /* 99.8% */
 /* In one of the units that results have: %, ns, s, pps or b/s; NULL for a count. */
 struct fmt fmt_figure(double value, const char *unit);
+/* The same, with more digits where it would otherwise read as @mark. */
+struct fmt fmt_beside(double value, double mark, const char *unit);
 struct fmt fmt_time_of_day(u64 unix_ns,
 			   bool with_day); /* in this host's zone */
 struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */

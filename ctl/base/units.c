@@ -208,7 +208,7 @@ int parse_time(const char *text, u64 *ns)
 
 int parse_percent(const char *text, double *percent)
 {
-	static const char examples[] = "0, 0.1% or 50%";
+	static const char examples[] = "0, 0.1% or 99%";
 	struct number n;
 	u64 value;
 

@@ -147,8 +147,8 @@ const struct opt tcp_mark_opts[] = {
 	OPT("min-throughput", "PERCENT", percent, min_throughput,
 	    "fail if TCP gets less of what the link allows it"),
 	OPT("max-latency", "TIME", latency, max_latency_ns,
-	    "fail if the round trip's 99th percentile is longer: that of rr or crr, "
-	    "or else that of probes beside the load"),
+	    "fail if the 99th percentile of the round trip is longer. Probes time it beside a stream; "
+	    "tcp's rr and crr time their own"),
 	{}
 };
 

@@ -24,14 +24,14 @@
 	    "reach a far host with this instead of ssh")
 #define OPT_FAR_PROGRAM(link)                               \
 	OPT("wirerate-path", "CMD", text, link.far_program, \
-	    "run this there as wirerate, such as 'sudo wirerate'")
+	    "the command that starts wirerate there, such as 'sudo wirerate'")
 #define OPT_FORCE(link)                      \
 	OPT("force", NULL, flag, link.force, \
 	    "use even a port with the default route or your ssh connection")
 
 #define OPT_KEEP_GOING(member)                \
 	OPT("keep-going", NULL, flag, member, \
-	    "outlive a lost carrier, and book it as an outage")
+	    "outlive a lost carrier, and record it as an outage")
 #define OPT_PROBE(member)                \
 	OPT("probe", NULL, flag, member, \
 	    "time round trips on the idle path, and then beside the load")

@@ -116,7 +116,8 @@ static void check_slot(struct inspected_port *port)
 
 	if (width < bus->max_width) {
 		f = add(port, "narrow-slot");
-		message(f, "the link trained to x%g, and the adapter has x%g",
+		message(f,
+			"the link trained to x%g, and the adapter supports x%g",
 			width, bus->max_width);
 		advice(f, "reseat the card, or move it to a slot wired for x%g",
 		       bus->max_width);
@@ -124,7 +125,7 @@ static void check_slot(struct inspected_port *port)
 	if (gts < bus->max_speed_gts) {
 		f = add(port, "slow-slot");
 		message(f,
-			"the link trained to %g GT/s, and the adapter has %g",
+			"the link trained to %g GT/s, and the adapter supports %g",
 			gts, bus->max_speed_gts);
 		advice(f,
 		       "use a faster slot, or raise the slot's speed in the firmware");
@@ -144,14 +145,15 @@ static void check_parallel_slot(struct inspected_port *port)
 
 	if (bus->width_bits < bus->max_width_bits) {
 		f = add(port, "narrow-slot");
-		message(f, "the slot has %g bits, and the adapter has %g",
+		message(f, "the slot has %g bits, and the adapter supports %g",
 			bus->width_bits, bus->max_width_bits);
 		advice(f, "move the card to a slot of %g bits",
 		       bus->max_width_bits);
 	}
 	if (bus->clock_mhz < bus->max_clock_mhz) {
 		f = add(port, "slow-slot");
-		message(f, "the bus runs at %g MHz, and the adapter has %g",
+		message(f,
+			"the bus runs at %g MHz, and the adapter supports %g",
 			floor(bus->clock_mhz), floor(bus->max_clock_mhz));
 		advice(f,
 		       "use a faster slot, with no slower card on the same bus");
@@ -203,11 +205,13 @@ static void check_ceiling(struct inspected_port *port)
 		return;
 	f = add(port, "bus-ceiling");
 	message(f,
-		"the bus cannot fill %s: by the model the card sends at most %s, or %s each way, of the %s of its line%s",
-		unfilled(ports, send), BPS(fmin(send, ports) * port->link_bps),
-		BPS(both * port->link_bps), BPS(ports * port->link_bps),
-		ports == 1 ? "" : "s");
-	advice(f, "wirerate validate %s --to PORT", word_of(port->dev).s);
+		"the bus cannot fill %s: of the %s of its line%s, it is calculated to carry %s one way, or %s each way at once",
+		unfilled(ports, send), BPS(ports * port->link_bps),
+		ports == 1 ? "" : "s", BPS(fmin(send, ports) * port->link_bps),
+		BPS(both * port->link_bps));
+	advice(f,
+	       "a faster slot; to measure this one: wirerate validate %s --to PORT",
+	       word_of(port->dev).s);
 }
 
 static void check_transfers(struct inspected_port *port)
@@ -218,7 +222,7 @@ static void check_transfers(struct inspected_port *port)
 	if (bus->payload_bytes < bus->max_payload_bytes) {
 		f = add(port, "small-payload");
 		message(f,
-			"the max payload is %g bytes, and the adapter has %g",
+			"PCIe's max payload is set to %g bytes, and the adapter supports %g",
 			bus->payload_bytes, bus->max_payload_bytes);
 		advice(f,
 		       "if the chipset has more, boot with pci=pcie_bus_perf");

@@ -190,10 +190,10 @@ static void describe(struct verdict *v, const struct passage *p,
 	if (has_tx(t->joined))
 		verdict_evidence(
 			v,
-			"with both ways at once it sends %s of the line, and the two together %s; alone it sends %s",
+			"alone it sends %s of the line, and %s while the other way runs too; the two then total %s",
+			PERCENT(port_percent(t->alone)),
 			PERCENT(port_percent(t->joined)),
-			PERCENT(t->joined_percent),
-			PERCENT(port_percent(t->alone)));
+			PERCENT(t->joined_percent));
 }
 
 static void blame_bus(struct passage *p, const struct trials *t, double cost,

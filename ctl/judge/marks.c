@@ -7,13 +7,19 @@ void standing_open(struct standing *t, struct result *result, int err)
 	error_keep(&t->run, err);
 }
 
-void standing_worsen(struct standing *t, enum outcome outcome)
+static void blame(struct standing *t, enum outcome outcome,
+		  const struct check *check)
 {
-	if (outcome <= t->outcome)
-		return;
 	t->outcome = outcome;
+	t->blamed = check;
 	t->why.err = 0;
 	error_keep(&t->why, ERR_FAILED);
+}
+
+void standing_worsen(struct standing *t, enum outcome outcome)
+{
+	if (outcome > t->outcome)
+		blame(t, outcome, NULL);
 }
 
 /* A run that did not finish has not shown that the rest would pass. */
@@ -48,12 +54,29 @@ struct check *check_add(struct standing *t, const char *mark, const char *unit,
 	return check;
 }
 
+bool check_is_floor(const struct check *c)
+{
+	return c->mark && !strncmp(c->mark, "min-", 4);
+}
+
+bool check_is_worse(const struct check *c, const struct check *than)
+{
+	if (c->outcome != than->outcome)
+		return c->outcome > than->outcome;
+	if (!text_is(c->mark, than->mark) || c->bound != than->bound)
+		return false;
+	return check_is_floor(c) ? c->value < than->value :
+				   c->value > than->value;
+}
+
 void check_miss(struct standing *t, struct check *check, bool doubt)
 {
 	check->outcome = doubt || isnan(check->value) ? OUTCOME_INCONCLUSIVE :
 							OUTCOME_FAIL;
 	set_text(&check->message, error_message());
-	standing_worsen(t, check->outcome);
+	if (check->outcome > t->outcome ||
+	    (t->blamed && check_is_worse(check, t->blamed)))
+		blame(t, check->outcome, check);
 }
 
 bool may_be_the_host(const struct verdict *verdict)

@@ -5,10 +5,11 @@
 
 #include "judge/judge.h"
 
-/* The worst outcome so far, and the first reason for it. */
+/* The worst outcome so far, and why: the first mark that gave it, at its worst. */
 struct standing {
 	struct result *result;
 	enum outcome outcome;
+	const struct check *blamed; /* NULL if no check is the reason */
 	struct error why, run;
 };
 
@@ -25,6 +26,10 @@ __printf(6, 7) struct check *check_add(struct standing *t, const char *mark,
 				       double bound, const char *subject, ...);
 /* It has not, and the recorded message says why. An unknown value is in doubt. */
 void check_miss(struct standing *t, struct check *check, bool doubt);
+
+bool check_is_floor(const struct check *c);
+/* Figures count only between checks of one mark. */
+bool check_is_worse(const struct check *c, const struct check *than);
 
 /* Whether the verdict leaves the link in the clear, or perhaps so. */
 bool may_be_the_host(const struct verdict *verdict);

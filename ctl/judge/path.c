@@ -96,8 +96,8 @@ static void blame_fault(struct passage *p, double cost)
 		COUNT(rx->nic.rx_errors));
 	verdict_advice(
 		v, FOR_SEND,
-		"a lower --rate: if the loss stops, a hop is slower, and --link takes its speed; if it stays, something is faulty");
-	verdict_advice(v, FOR_STUDY, "try another cable, module or port");
+		"a lower --rate. If the loss stays, something is faulty. If it stops, a device on the path is slower; give its speed as --link");
+	verdict_advice(v, FOR_STUDY, "another cable, transceiver or port");
 }
 
 static void blame_mtu(struct passage *p, double cost, double vanishes)
@@ -199,7 +199,7 @@ static void claim_by_rate(struct passage *p, const struct slow_trials *slow,
 	if (depends && slow->lost)
 		verdict_advice(account_claim(&p->account, LIMIT_LOSS,
 					     floor_cost),
-			       FOR_STUDY, "try another cable, module or port");
+			       FOR_STUDY, "another cable, transceiver or port");
 }
 
 /* What the far port received beside our frames and the sender's others. */

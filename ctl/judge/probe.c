@@ -50,6 +50,22 @@ static double port_ns(const struct run *run, enum side side, bool whole)
 	return fmax(wait, 0) + or_zero(ring);
 }
 
+/*
+ * The most that a port's queues can have added. On a busy bus, even a port that
+ * sends only ACKs may fall behind. Its ring is no proof of that, since a driver
+ * may be slow to clear one that it seldom uses.
+ */
+static double port_most_ns(const struct run *run, enum side side)
+{
+	const struct tcp_side *end = &run->tcp.side[side];
+	double ack_bps = 8 * ratio(end->port.counters.tx_bytes, end->seconds);
+	double acks =
+		8e9 * ratio(run->probe.loaded.side[side].ring_bytes, ack_bps);
+
+	return port_ns(run, side, true) +
+	       (known(load_bps(run, side)) ? 0 : or_zero(acks));
+}
+
 static bool is_minor(const struct probe *p, double ns)
 {
 	return ns < IDLE_RING_SHARE * p->added_ns ||
@@ -66,7 +82,7 @@ static enum queue_place find_queue(const struct run *run)
 		return QUEUE_NONE;
 	if (near + far >= p->added_ns / 2)
 		return near >= far ? QUEUE_NEAR : QUEUE_FAR;
-	if (is_minor(p, port_ns(run, NEAR, true) + port_ns(run, FAR, true)))
+	if (is_minor(p, port_most_ns(run, NEAR) + port_most_ns(run, FAR)))
 		return QUEUE_ELSEWHERE;
 	return QUEUE_UNKNOWN;
 }
@@ -86,6 +102,6 @@ void judge_probe(struct run *run)
 		p->queue_on_this_host = maybe(true);
 	else if (p->queue == QUEUE_FAR || p->queue == QUEUE_ELSEWHERE ||
 		 (p->queue == QUEUE_UNKNOWN && !p->same_host &&
-		  is_minor(p, port_ns(run, NEAR, true))))
+		  is_minor(p, port_most_ns(run, NEAR))))
 		p->queue_on_this_host = maybe(false);
 }

@@ -29,7 +29,8 @@ static void mark_loss(const struct marked *m, double max_loss)
 		return;
 	error_set(
 		"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
-		m->name, PERCENT(percent), COUNT(rx->lost), m->dashes, max_loss,
+		m->name, fmt_beside(percent, max_loss, "%").s, COUNT(rx->lost),
+		m->dashes, max_loss,
 		on_path <= max_loss && !sure ?
 			"; the receiving host dropped them" :
 			"");
@@ -59,7 +60,7 @@ static void mark_rate(const struct marked *m, const struct rate *least)
 	if (rate >= least->value)
 		return;
 	error_set("%s: %s arrived, and %smin-throughput asks for %s", m->name,
-		  fmt_figure(rate, unit).s, m->dashes,
+		  fmt_beside(rate, least->value, unit).s, m->dashes,
 		  fmt_figure(least->value, unit).s);
 	check_miss(m->standing, c, may_be_the_host(&m->port->verdict));
 }
@@ -78,7 +79,7 @@ static void mark_delay(const struct marked *m, const char *mark,
 	if (ns <= most)
 		return;
 	error_set("%s: the %s is %s, and %s%s allows %s%s", m->name, what,
-		  NS(ns), m->dashes, mark, NS(most),
+		  fmt_beside(ns, most, "ns").s, m->dashes, mark, NS(most),
 		  host ? "; the test host was at its limit" : "");
 	check_miss(m->standing, c, host);
 }

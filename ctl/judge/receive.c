@@ -58,7 +58,7 @@ static void advise_receiver(struct verdict *v, const struct rx *rx)
 	if (!(rx->queues > 1))
 		verdict_advice(
 			v, FOR_SEND,
-			"spread the frames over the receive queues: add --src " SPREAD_SOURCES);
+			"if the port has several receive queues, spread the frames over them: add --src " SPREAD_SOURCES);
 	verdict_advice(v, FOR_ANY,
 		       "see the rings and interrupts%s: wirerate inspect %s",
 		       ON(rx->host), word_of(rx->dev).s);

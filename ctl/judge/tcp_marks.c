@@ -26,7 +26,8 @@ static void mark_share(struct standing *t, const char *subject, double percent,
 	if (known(percent))
 		error_set(
 			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s",
-			subject, PERCENT(percent), mark, limit_name(v->limit));
+			subject, fmt_beside(percent, mark, "%").s, mark,
+			limit_name(v->limit));
 	else
 		error_set(
 			"%s: its share of the ceiling is unknown; --link gives the speed of a path that has none",
@@ -50,7 +51,8 @@ static void mark_delay(struct standing *t, const char *subject,
 	if (!(latency->p99 <= mark)) {
 		error_set(
 			"%s: the round trip's 99th percentile is %s, and --max-latency allows %s%s",
-			subject, NS(latency->p99), NS(mark),
+			subject, fmt_beside(latency->p99, mark, "ns").s,
+			NS(mark),
 			host ? "; the test host was at its limit" : "");
 		check_miss(t, c, host);
 	} else if (!own && loaded->lost_percent > PROBES_LOST_PERCENT) {

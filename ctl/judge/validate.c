@@ -131,7 +131,7 @@ static void judge_row(const struct validation *all, enum way way, size_t i)
 		claim_search(&a, all, row, &flood);
 		if (!account_doubt(&a)->advice.n)
 			verdict_advice(account_doubt(&a), FOR_VALIDATE,
-				       "try longer trials with --time");
+				       "longer trials, with --time");
 		account_close(&a);
 	}
 	v->direction = way;

@@ -28,8 +28,8 @@ static void mark_rate(struct standing *t, const struct validation *v,
 	else
 		error_set(
 			"%s, the throughput is %s of the line, and --%s asks for %g%%; the limit is %s%s",
-			c->subject, PERCENT(percent), c->mark, mark,
-			limit_name(limit),
+			c->subject, fmt_beside(percent, mark, "%").s, c->mark,
+			mark, limit_name(limit),
 			limit_is_host(limit) ? ", in the test host" : "");
 	/* With the line all but full, a stall of the test host explains the rest. */
 	check_miss(t, c,
@@ -78,8 +78,9 @@ static void mark_latency(struct standing *t, const struct validation *v,
 		return;
 	error_set(
 		"%s, the %s's 99th percentile is %s, and --max-latency allows %s%s",
-		c->subject, row->round_trip ? "round trip" : "latency", NS(p99),
-		NS(mark), host ? "; the test host was at its limit" : "");
+		c->subject, row->round_trip ? "round trip" : "latency",
+		fmt_beside(p99, mark, "ns").s, NS(mark),
+		host ? "; the test host was at its limit" : "");
 	/* The least delay owes nothing to a queue. */
 	check_miss(t, c, host && !(row->latency_ns.min > mark));
 }

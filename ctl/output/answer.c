@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The answer, in the one or two sentences with which a result begins. */
+#include "judge/marks.h"
 #include "output/render.h"
 
 static const char *const limit_phrases[LIMIT_NONE + 1] = {
@@ -15,7 +16,7 @@ static const char *const limit_phrases[LIMIT_NONE + 1] = {
 	[LIMIT_LATENCY] = "The round trip's length is the limit",
 	[LIMIT_SENDER_APPLICATION] = "The sending program is the limit",
 	[LIMIT_RECEIVER_APPLICATION] = "The receiving program is the limit",
-	[LIMIT_REQUESTED_RATE] = "The rate that was asked for is the limit",
+	[LIMIT_REQUESTED_RATE] = "The sender kept the rate that was asked for",
 	[LIMIT_CORRUPTION] = "Frames arrive damaged",
 	[LIMIT_SLOWER_HOP] = "A slower hop on the path is the limit",
 	[LIMIT_OTHER_TRAFFIC] = "Other traffic takes part of the link",
@@ -38,16 +39,22 @@ const char *outcome_word(const struct result *result)
 
 static char *marks_sentence(const struct result *result)
 {
+	const struct check *worst = NULL, *first = array_at(result->checks, 0);
 	char *text = NULL;
 
-	if (result->outcome == OUTCOME_PASS)
-		set_text(&text, "Every pass mark is met.");
 	for_each(check, result->checks)
-		if (!text && check->message &&
-		    check->outcome == result->outcome)
-			set_textf(&text, "%s.", check->message);
-	if (!text && result->error.message)
-		set_textf(&text, "%s.", result->error.message);
+		if (check->message && check->outcome == result->outcome &&
+		    (!worst || check_is_worse(check, worst)))
+			worst = check;
+	if (result->outcome == OUTCOME_PASS &&
+	    text_is(first->mark, "max-regression"))
+		set_textf(&text, "No rate fell by more than %g%%.",
+			  first->bound);
+	else if (result->outcome == OUTCOME_PASS)
+		set_text(&text, "Every pass mark is met.");
+	else if (worst || result->error.message)
+		set_textf(&text, "%s.",
+			  worst ? worst->message : result->error.message);
 	return text;
 }
 
@@ -73,8 +80,7 @@ char *answer_of_limit(const struct result *result)
 		set_textf(&text, "%s: %s transactions a second", text,
 			  COUNT(tcp->transactions_per_second));
 	else if (known(v->delivered_percent) && known(v->ceiling_bps))
-		set_textf(&text, "%s: %s of %s%s%s", text,
-			  PERCENT(v->delivered_percent), BPS(v->ceiling_bps),
+		set_textf(&text, "%s: %s%s%s", text, delivery_text(result, v).s,
 			  *place.s ? ", " : "", place.s);
 	else if (known(tcp->goodput_bps))
 		set_textf(&text, "%s: TCP delivers %s", text,

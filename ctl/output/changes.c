@@ -14,11 +14,19 @@ enum sort {
 	MAY_BE_ROUND_TRIP /* which is no match for a time one way */
 };
 
+static bool burst_is_open(const void *record)
+{
+	const struct burst_row *row = record;
+
+	return row->at_least || row->valid.no;
+}
+
 /* A figure of the result itself, or of each of its @rows, which may have a @size. */
 static const struct figure {
 	const char *name, *unit;
 	enum sort sort;
 	size_t at, rows, size;
+	bool (*is_no_measure)(const void *row);
 } figures[] = {
 #define BY_PORT(list, m) .at = IN_ROW(list, m), .rows = IN_RESULT(list)
 #define BY_SIZE(list, m) \
@@ -34,7 +42,8 @@ static const struct figure {
 	  BY_SIZE(both_ways, throughput_pps) },
 	{ "latency p99", "ns", MAY_BE_ROUND_TRIP,
 	  BY_SIZE(way[0].latency, latency_ns.p99) },
-	{ "burst", NULL, OTHER, BY_SIZE(way[0].back_to_back, frames) },
+	{ "burst", NULL, OTHER, BY_SIZE(way[0].back_to_back, frames),
+	  .is_no_measure = burst_is_open },
 	{ "goodput", "b/s", RATE, IN_RESULT(run.tcp.goodput_bps) },
 	{ "reverse goodput", "b/s", RATE,
 	  IN_RESULT(run.tcp.reverse_goodput_bps) },
@@ -71,6 +80,13 @@ static struct change *add(struct pairing *p, const char *unit, double first,
 	return row;
 }
 
+static double figure_of(const struct figure *f, const void *row)
+{
+	return f->is_no_measure && f->is_no_measure(row) ?
+		       NAN :
+		       FIGURE_AT(row, f->at);
+}
+
 /* Rows pair by their frame size, and ports by their order. */
 static double partner(const struct figure *f, const struct array *rows,
 		      const void *row, size_t index)
@@ -79,7 +95,7 @@ static double partner(const struct figure *f, const struct array *rows,
 		if (f->size ? FIGURE_AT(rows->item[i], f->size) ==
 				      FIGURE_AT(row, f->size) :
 			      i == index)
-			return FIGURE_AT(rows->item[i], f->at);
+			return figure_of(f, rows->item[i]);
 	return NAN;
 }
 
@@ -93,7 +109,7 @@ static void add_rows(struct pairing *p, const struct figure *f)
 	for (size_t i = 0; i < MIN(rows->n, ROWS_MAX); i++) {
 		const void *mine = rows->item[i];
 		struct change *row =
-			add(p, f->unit, FIGURE_AT(mine, f->at),
+			add(p, f->unit, figure_of(f, mine),
 			    partner(f, &ARRAY_AT(p->second, f->rows), mine, i));
 
 		if (row && f->size && swept)
@@ -238,7 +254,7 @@ static void mark_change(struct standing *t, const struct change *row,
 	if (known(row->second))
 		error_set(
 			"%s fell by %s, from %s to %s, and --max-regression allows %g%%",
-			row->name, PERCENT(fall),
+			row->name, fmt_beside(fall, mark, "%").s,
 			fmt_figure(row->first, row->unit).s,
 			fmt_figure(row->second, row->unit).s, mark);
 	else

@@ -71,10 +71,10 @@ static void print_rfc6349(FILE *out, const struct rfc6349 *o)
 		 NS(o->base_rtt_ns),
 		 NS(o->base_rtt_ns * (1 + o->buffer_delay_percent / 100)));
 	if (known(o->transfer_time_ratio))
-		text_row(out, "transfer",
-			 "%.2f times the ideal time; efficiency %s",
-			 o->transfer_time_ratio,
-			 PERCENT(o->efficiency_percent));
+		text_row(
+			out, "transfer",
+			"%.2f times the ideal time; efficiency %s (bytes not resent)",
+			o->transfer_time_ratio, PERCENT(o->efficiency_percent));
 	fputc('\n', out);
 }
 

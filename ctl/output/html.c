@@ -119,13 +119,16 @@ static void put_share(FILE *out, const char *prefix, const char *name,
 		colour, fmin(fmax(percent, 0), 100));
 }
 
-static void put_account(FILE *out, const struct verdict *v)
+static void put_account(FILE *out, const struct result *result)
 {
+	const struct verdict *v = &result->run.verdict;
+	char label[32];
+
 	if (!has_account(v))
 		return;
 	fputs("<table class='account'>\n", out);
-	put_share(out, "delivered, of ", BPS(v->ceiling_bps),
-		  v->delivered_percent, 2);
+	snprintf(label, sizeof(label), "%s, of ", delivery_of(result)->noun);
+	put_share(out, label, BPS(v->ceiling_bps), v->delivered_percent, 2);
 	for_each(cause, v->causes)
 		put_share(out, "cost of ", limit_name(cause->limit),
 			  cause->percent, 1);
@@ -142,7 +145,7 @@ static void put_verdict(FILE *out, const struct result *result)
 		return;
 	markup(out, "<h2>Limit: %s</h2>\n",
 	       verdict_heading(v, verdict_place(result).s).s);
-	put_account(out, v);
+	put_account(out, result);
 	fputs("<ul>\n", out);
 	for_each(item, v->evidence)
 		markup(out, "<li>%s</li>\n", item->text);

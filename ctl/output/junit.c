@@ -22,7 +22,7 @@ static void put_case(FILE *out, const struct result *result,
 		       outcome_names[check->outcome], check->message);
 	if (known(check->bound))
 		markup(out, "<system-out>%s, for a mark of %s</system-out>",
-		       fmt_figure(check->value, check->unit).s,
+		       fmt_beside(check->value, check->bound, check->unit).s,
 		       fmt_figure(check->bound, check->unit).s);
 	fputs("</testcase>\n", out);
 }
@@ -93,9 +93,12 @@ void render_junit(FILE *out, const struct result *result)
 {
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n",
 	      out);
+	/* Under --max-regression the file must agree with the exit status. */
 	for_each(saved, result->report.results)
-		put_suite(out, saved_result(saved));
-	if (!result->report.results.n || result->checks.n || result->note)
+		if (result->outcome == OUTCOME_NONE)
+			put_suite(out, saved_result(saved));
+	if (!result->report.results.n || result->outcome != OUTCOME_NONE ||
+	    result->note)
 		put_suite(out, result);
 	fputs("</testsuites>\n", out);
 }

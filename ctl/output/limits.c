@@ -55,9 +55,10 @@ void render_limits(FILE *out, const struct result *result)
 		 tcp->timestamps ? "timestamps" : "no timestamps",
 		 tcp->vlan ? ", tagged" : "", COUNT(tcp->pps));
 	text_row(out, "one way", "%.2f Mb/s", tcp->goodput_bps / 1e6);
-	text_row(out, "both ways",
-		 "%.2f Mb/s with an ACK for two segments, %.2f for each",
-		 tcp->both_ways_bps / 1e6, tcp->both_ways_every_ack_bps / 1e6);
+	text_row(
+		out, "both ways",
+		"%.2f Mb/s with one ACK per two segments; %.2f Mb/s with one per segment",
+		tcp->both_ways_bps / 1e6, tcp->both_ways_every_ack_bps / 1e6);
 	if (record_known(&limits->bus))
 		print_bus(out, limits, &limits->bus);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The pass marks that a result was held against, each with its worst figure. */
+#include "judge/marks.h"
 #include "output/render.h"
 
 #define MARKS_MAX 32
@@ -23,40 +24,24 @@ static const struct column columns[] = { { "mark", OF(mark), AS_TEXT },
 					   AS_PROSE },
 					 {} };
 
-static bool is_floor(const struct check *c)
-{
-	return c->mark && !strncmp(c->mark, "min-", 4);
-}
-
-static bool is_worse(const struct check *c, const struct check *than)
-{
-	if (c->outcome != than->outcome)
-		return c->outcome > than->outcome;
-	return is_floor(c) ? c->value < than->value : c->value > than->value;
-}
-
 static void set_row(struct mark_row *row)
 {
 	const struct check *c = row->worst;
-	struct fmt *text = row->texts;
+	struct fmt *text = row->texts, bound = fmt_figure(c->bound, c->unit);
+	bool integrity = text_is(c->mark, "integrity");
 
+	if (text_is(c->unit, "%") && known(c->bound))
+		snprintf(bound.s, sizeof(bound.s), "%g%%", c->bound);
 	snprintf(text[0].s, sizeof(text->s), "%s %.30s",
-		 is_floor(c) ? "at least" : "at most",
-		 fmt_figure(c->bound, c->unit).s);
-	text[1] = fmt_figure(c->value, c->unit);
-	/* One place may round a mark and its miss to the same figure. */
-	if (text_is(c->unit, "%") && known(c->value + c->bound)) {
-		snprintf(text[0].s, sizeof(text->s), "%s %g%%",
-			 is_floor(c) ? "at least" : "at most", c->bound);
-		snprintf(text[1].s, sizeof(text->s), "%.4g%%", c->value);
-	}
+		 check_is_floor(c) ? "at least" : "at most", bound.s);
+	text[1] = fmt_beside(c->value, c->bound, c->unit);
 	snprintf(text[2].s, sizeof(text->s), "%u of %u", row->passed,
 		 row->checks);
 	row->mark = c->mark;
-	row->subject = c->subject;
+	row->subject = integrity && c->outcome == OUTCOME_PASS ? NULL :
+								 c->subject;
 	row->outcome = c->outcome;
-	row->bound = text_is(c->mark, "integrity") ? "no corrupt frame" :
-						     text[0].s;
+	row->bound = integrity ? "no corrupt frame" : text[0].s;
 	row->value = text[1].s;
 	row->met = text[2].s;
 }
@@ -74,7 +59,7 @@ void marks_table(FILE *out, const struct result *result, table_fn *put)
 		if (row == rows + MARKS_MAX)
 			continue;
 		end += row == end;
-		if (!row->worst || is_worse(check, row->worst))
+		if (!row->worst || check_is_worse(check, row->worst))
 			row->worst = check;
 		row->checks++;
 		row->passed += check->outcome == OUTCOME_PASS;

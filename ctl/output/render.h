@@ -53,6 +53,14 @@ typedef void tables_fn(FILE *out, const struct result *result, table_fn *put);
 tables_fn validate_tables, stream_tables, summary_table, marks_table;
 tables_fn change_tables;
 void render_verdict(FILE *out, const struct verdict *verdict);
+/* What a verdict's share of the ceiling stands for, in this kind of result. */
+struct delivery {
+	const char *noun, *predicate;
+};
+
+const struct delivery *delivery_of(const struct result *result);
+struct way_text delivery_text(const struct result *result,
+			      const struct verdict *v);
 /* The direction of a study's limit, in words; or nothing. */
 struct way_text verdict_place(const struct result *result);
 /* The limit, @where it was met, and what else it may be. */

@@ -103,12 +103,13 @@ void render_report(FILE *out, const struct result *result)
 {
 	const struct report *report = &result->report;
 
+	change_tables(out, result, table_text);
 	for_each(saved, report->results) {
-		if (index_of(saved, report->results))
+		if (index_of(saved, report->results) || report->changes.n ||
+		    report->differences.n)
 			fputc('\n', out);
 		print_saved(out, saved_result(saved));
 	}
-	change_tables(out, result, table_text);
 	if (record_known(&report->merged))
 		print_merged(out, &report->merged);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/render.h"
 
-#define NOT_OFFERED "(invalid: rate not offered)"
+#define NOT_OFFERED "(invalid: the sender was too slow)"
 
 static const char *loss_remark(const void *record)
 {
@@ -94,8 +94,8 @@ static const struct section_of_tests {
 	  EACH_WAY(back_to_back),
 	  { { "bytes", OF(burst, size) },
 	    { "frames", OF(burst, frames) },
-	    { "least", OF(burst, least_frames) },
-	    { "most", OF(burst, most_frames) },
+	    { "min", OF(burst, least_frames) },
+	    { "max", OF(burst, most_frames) },
 	    { "deviation", OF(burst, deviation_frames) },
 	    { "buffer frames", OF(burst, buffer_frames) },
 	    { "buffer time", OF(burst, buffer_seconds), AS_SECONDS } },
@@ -104,10 +104,10 @@ static const struct section_of_tests {
 	  NO_WAY(both_ways),
 	  { { "bytes", OF(both_ways, size) },
 	    { "one way", OF(both_ways, one_way_pps), AS_PPS },
-	    { "both: out", OF(both_ways, pps), AS_PPS },
-	    { "back", OF(both_ways, reverse_pps), AS_PPS },
-	    { "lost out", OF(both_ways, lost_percent), AS_PERCENT },
-	    { "lost back", OF(both_ways, reverse_lost_percent), AS_PERCENT } } },
+	    { "both: forward", OF(both_ways, pps), AS_PPS },
+	    { "reverse", OF(both_ways, reverse_pps), AS_PPS },
+	    { "lost forward", OF(both_ways, lost_percent), AS_PERCENT },
+	    { "reverse", OF(both_ways, reverse_lost_percent), AS_PERCENT } } },
 	{ "Scaling by queue, offered at the line rate",
 	  NO_WAY(queues),
 	  { { "bytes", OF(queues, size) },

@@ -1,12 +1,42 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/render.h"
 
-static void print_account(FILE *out, const struct verdict *v)
+const struct delivery *delivery_of(const struct result *result)
+{
+	static const struct delivery arrived = { "arrived", "arrived" };
+	static const struct delivery sent = { "sent", "was sent" };
+	static const struct delivery passed = {
+		"throughput", "is the highest rate that passes"
+	};
+	const struct raw_port *port = array_at(result->run.ports, 0);
+
+	if (text_is(result->command, "validate"))
+		return &passed;
+	return has_tx(port) && !has_rx(port) ? &sent : &arrived;
+}
+
+/* A small fault must not read as 100%. */
+struct way_text delivery_text(const struct result *result,
+			      const struct verdict *v)
+{
+	struct way_text text;
+
+	if (has_account(v))
+		snprintf(text.s, sizeof(text.s), "%s of %s %s",
+			 fmt_beside(v->delivered_percent, 100, "%").s,
+			 BPS(v->ceiling_bps), delivery_of(result)->predicate);
+	else
+		snprintf(text.s, sizeof(text.s), "%s of %s",
+			 PERCENT(v->delivered_percent), BPS(v->ceiling_bps));
+	return text;
+}
+
+static void print_account(FILE *out, const struct result *result,
+			  const struct verdict *v)
 {
 	if (!has_account(v))
 		return;
-	text_row(out, "account", "%s of %s arrived",
-		 PERCENT(v->delivered_percent), BPS(v->ceiling_bps));
+	text_row(out, "account", "%s", delivery_text(result, v).s);
 	for_each(cause, v->causes)
 		text_row(out, "", "%s costs %s", limit_name(cause->limit),
 			 PERCENT(cause->percent));
@@ -32,12 +62,13 @@ struct way_text verdict_heading(const struct verdict *v, const char *where)
 	return text;
 }
 
-static void print_verdict(FILE *out, const struct verdict *v, const char *where)
+static void print_verdict(FILE *out, const struct result *result,
+			  const struct verdict *v, const char *where)
 {
 	if (!record_known(v))
 		return;
 	text_printf(out, "Limit: %s\n", verdict_heading(v, where).s);
-	print_account(out, v);
+	print_account(out, result, v);
 	for_each(line, v->evidence)
 		text_row(out, index_of(line, v->evidence) ? "" : "because",
 			 "%s", text_of(line->text));
@@ -47,7 +78,7 @@ static void print_verdict(FILE *out, const struct verdict *v, const char *where)
 
 void render_verdict(FILE *out, const struct verdict *verdict)
 {
-	print_verdict(out, verdict, "");
+	print_verdict(out, BLANK(result), verdict, "");
 }
 
 /* Outside a study, the evidence begins with the port or the way. */
@@ -63,7 +94,8 @@ struct way_text verdict_place(const struct result *result)
 
 void render_conclusion(FILE *out, const struct result *result)
 {
-	print_verdict(out, &result->run.verdict, verdict_place(result).s);
+	print_verdict(out, result, &result->run.verdict,
+		      verdict_place(result).s);
 	if (result->outcome != OUTCOME_NONE)
 		text_printf(out, "Outcome: %s\n",
 			    outcome_names[result->outcome]);

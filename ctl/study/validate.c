@@ -91,7 +91,7 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	method->max_loss_percent = r->aims.max_loss[0];
 	set_text(
 		&method->left_out,
-		"RFC 2544's modifiers (11), random addresses (12), recovery (26.5) and reset (26.6)");
+		"modifiers, random addresses, recovery and reset (RFC 2544, sections 11, 12, 26.5 and 26.6)");
 	set_text(
 		&method->latency,
 		!link_is_local(&r->study.link) ?
@@ -123,9 +123,9 @@ static void warn_of_pause(struct rfc2544 *r)
 	if (on)
 		line_add(
 			&r->study.whole->warnings,
-			"pause frames are on, so a receiver or a hop that cannot keep up slows "
-			"the sender and loses nothing: the loss table then shows a rate that was not "
-			"offered. To see loss instead, on both ports: " PAUSE_OFF,
+			"pause frames are on, so an overload slows the sender instead of losing "
+			"frames. The throughput is still true, but a loss table would understate "
+			"the loss. To see loss instead, on both ports: " PAUSE_OFF,
 			"PORT");
 }
 

@@ -52,6 +52,19 @@ csv_is() {
 	done
 }
 
+# A result is read in chunks of 64 KiB, which here split a character.
+test_text_beyond_ascii_is_read_strictly() {
+	local text
+
+	for text in ż{,x}; do
+		jq --arg text "$text" '.note = $text + "ż\"€" * 30000' "$SAMPLES/1.1-tcp.json" >"$TMP/a.json"
+		expect_exit 0 wirerate report "$TMP/a.json" --json
+		expect_equal "$(json .results[0].note)" "$(json .note "$TMP/a.json")"
+	done
+	expect_exit 2 wirerate report - <<<'{"schema": 1, "command": "stop", "note": "ż",}'
+	expect_match 'not JSON'
+}
+
 test_csv_has_the_rows_of_the_json() {
 	csv_is 1.1-validate '.throughput + .reverse_throughput' direction size pps \
 		wire_bps verdict.limit
@@ -146,6 +159,47 @@ test_regression() {
 	regress 1 fail 1.1-tcp '.tcp.transactions_per_second *= 0.9'
 	regress 1 fail 1.0-tcp-sweep '.sweep.points[0].goodput_bps *= 0.9'
 	regress 0 pass 1.0-tcp '.tcp.goodput_bps *= 2'
+}
+
+test_regression_names_the_worst_fall() {
+	regress 1 fail 1.1-validate '.throughput[0].pps *= 0.9 | .reverse_throughput[0].pps *= 0.5'
+	expect_json '.error.message | test("back, 64 bytes fell by 50.0%")'
+	regress 1 fail 1.1-validate '.throughput[0].pps *= 0.9499'
+	expect_json '.error.message | test("fell by 5.01%")'
+}
+
+test_junit_of_a_regression_agrees_with_the_exit_status() {
+	changed 1.1-validate '.outcome = "fail" | .checks[0].outcome = "fail"'
+	expect_exit 0 wirerate report "$TMP/changed.json"{,} --max-regression 2% --junit "$TMP/a.xml"
+	expect_match '^PASS: No rate fell by more than 2%'
+	expect_match '<testcase' "$(<"$TMP/a.xml")"
+	expect_no_match '<(failure|error)' "$(<"$TMP/a.xml")"
+}
+
+test_burst_that_was_not_measured_is_not_compared() {
+	local burst='.back_to_back = [{size: 64, frames: 100, valid: true, at_least: false}]'
+
+	changed 1.1-validate "$burst"
+	cp "$TMP/changed.json" "$TMP/first.json"
+	expect_exit 0 wirerate report "$TMP"/{first,changed}.json
+	expect_match 'burst, 64 bytes'
+	changed 1.1-validate "$burst | .back_to_back[0].at_least = true"
+	expect_exit 0 wirerate report "$TMP"/{first,changed}.json
+	expect_no_match 'burst, 64 bytes'
+}
+
+test_answer_says_what_its_share_is() {
+	local lossy='.outcome = null | .verdict += {limit: "loss", ceiling_bps: 1e8, delivered_percent: 99.98}'
+
+	changed 1.1-send "$lossy"
+	expect_exit 0 wirerate report "$TMP/changed.json"
+	expect_match 'lost: 99.98% of 100.0 Mb/s arrived'
+	changed 1.1-send "$lossy | del(.ports[].rx)"
+	expect_exit 0 wirerate report "$TMP/changed.json"
+	expect_match 'Mb/s was sent'
+	changed 1.1-validate "$lossy"
+	expect_exit 0 wirerate report "$TMP/changed.json"
+	expect_match 'Mb/s is the highest rate'
 }
 
 test_regression_that_cannot_be_told() {

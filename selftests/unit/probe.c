@@ -54,6 +54,9 @@ static const struct row {
 	{ 30, { 0, 19 }, {}, QUEUE_FAR, { .yes = true }, PATTERN_REVERSE, true },
 	{ 30, {}, { 0, NAN }, QUEUE_UNKNOWN, { .no = true }, PATTERN_REVERSE },
 	{ 30, {}, { 0, NAN }, QUEUE_UNKNOWN, {}, PATTERN_REVERSE, true },
+	/* The near port sends 1,250 bytes of ACKs a millisecond. */
+	{ 30, {}, { 100 }, QUEUE_ELSEWHERE, { .no = true }, PATTERN_REVERSE },
+	{ 30, {}, { 15000 }, QUEUE_UNKNOWN, {}, PATTERN_REVERSE },
 };
 
 static void the_queue_is_named_only_on_evidence(void **state)
@@ -66,6 +69,8 @@ static void the_queue_is_named_only_on_evidence(void **state)
 		run.tcp.goodput_bps = 100e6;
 		if (r->pattern == PATTERN_REVERSE)
 			run.tcp.reverse_goodput_bps = 100e6;
+		run.tcp.side[NEAR].seconds = 1;
+		run.tcp.side[NEAR].port.counters.tx_bytes = 1.25e6;
 		p->same_host = r->same_host;
 		p->idle.latency_ns.p50 = 10e6;
 		p->loaded.latency_ns.p50 = r->loaded_ms * 1e6;

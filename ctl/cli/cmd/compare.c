@@ -63,7 +63,7 @@ const struct command cmd_compare = {
 			    offsetof(OPT_TYPE, contents)),
 		    STUDY_REFUSALS,
 		    { "Placement", cpu_opts },
-		    { "Pass marks, for each run of TCP; both ways at once has only the second",
+		    { "Pass marks, for each run of TCP; --min-throughput is for one way at a time",
 		      tcp_mark_opts, offsetof(struct compare_args, marks) } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),

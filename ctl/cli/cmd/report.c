@@ -17,7 +17,7 @@ static const struct opt opts[] = {
 	OPT("merge", NULL, flag, merge,
 	    "add up the results of send, recv or tcp on several hosts"),
 	OPT("max-regression", "PERCENT", percent, max_regression,
-	    "fail if a rate of the second result is lower than the first's by more"),
+	    "fail if a rate of the second result is more than this far below the first's"),
 	{}
 };
 

@@ -38,7 +38,7 @@ static int opt_losses(const struct opt *opt, const char *text, void *to)
 
 static const struct opt opts[] = {
 	OPT("tests", "LIST", choices, v.tests,
-	    "some of latency, loss, back-to-back, both-ways and queues; throughput and integrity always run, each way",
+	    "some of latency, loss, back-to-back, both-ways and queues (all); throughput and integrity always run, each way",
 	    .choices = validation_tests),
 	OPT("time", "TIME", time, v.time_ns, "the length of a trial (1s)",
 	    .letter = 't', .min = 10 * NSEC_PER_MSEC),
@@ -61,7 +61,7 @@ static const struct opt mark_opts[] = {
 	    "fail if any size's 99th percentile is longer"),
 	OPT("max-loss", "LIST", losses, v.aims,
 	    "the loss with which a trial still passes (0%, as in the RFC); "
-	    "of up to four, as in 0%,0.5%, the marks are for the first"),
+	    "give up to four, such as 0%,0.5%; pass marks use the first"),
 	{}
 };
 
