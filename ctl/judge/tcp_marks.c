@@ -25,9 +25,11 @@ static void mark_share(struct standing *t, const char *subject, double percent,
 		return;
 	if (known(percent))
 		error_set(
-			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s",
+			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s%s",
 			subject, fmt_beside(percent, mark, "%").s, mark,
-			limit_name(v->limit));
+			limit_name(v->limit),
+			v->limit == LIMIT_LINK ? ", so try a longer --time" :
+						 "");
 	else
 		error_set(
 			"%s: its share of the ceiling is unknown; --link gives the speed of a path that has none",

@@ -121,7 +121,7 @@ run_shortened() {
 	for command in "${COMMANDS[@]}"; do
 		case $command in
 		"wirerate inspect"* | "wirerate limits"* | "wirerate report"*) ;;
-		*--min-throughput\ 90%*) command+=" --time 0.3" ;;
+		*--min-throughput\ 90%*) command+=" --time 1" ;;
 		"wirerate validate"*) command+=" --time 0.02 --tests latency" ;;
 		*) command+=" --time 0.05" ;;
 		esac
