@@ -131,23 +131,41 @@ static int flood(struct search *s, struct sample *best)
 	return err;
 }
 
+/* The share of @flood that was a bucket's, by a flood a quarter as long. */
+static int measure_bucket(struct search *s, const struct sample *flood,
+			  double *share)
+{
+	struct sample brief = { s->line_pps, flood->ns / 4 };
+	int err = run(s, &brief);
+
+	*share = (brief.result.arrived_pps / flood->result.arrived_pps - 1) / 3;
+	return err;
+}
+
 /*
  * A policer lets a bucketful through beyond its rate, which so seems higher in a
- * flood a quarter as long. Trials then last until the bucket is lost in them.
+ * shorter flood. Trials then last until the bucket is lost in them. An uneven
+ * host can look the same, but seldom twice, and it counts its own drops.
  */
 static int weigh_bucket(struct search *s, const struct sample *first)
 {
-	struct sample brief = { s->line_pps, first->ns / 4 };
-	double pps = first->result.arrived_pps, share;
+	struct sample second = { s->line_pps, first->ns };
+	double pps = first->result.arrived_pps, share, again = NAN;
 	int err;
 
 	if (!s->lossy || s->all.final_ns > first->ns || first->result.damaged ||
+	    first->result.host_dropped ||
 	    !(pps > 0 && pps < first->result.sent_pps * (1 - 2 * WIDTH)))
 		return 0;
-	err = run(s, &brief);
-	share = (brief.result.arrived_pps / pps - 1) / 3;
+	err = measure_bucket(s, first, &share);
 	if (err || !(share > BUCKET_SHARE))
 		return err;
+	err = run(s, &second);
+	if (!err)
+		err = measure_bucket(s, &second, &again);
+	if (err || !(again > BUCKET_SHARE))
+		return err;
+	share = fmin(share, again);
 	s->bucket = fmin(share, 0.9) * pps * (double)first->ns / NSEC_PER_SEC;
 	s->all.final_ns = (u64)((double)first->ns *
 				fmin(2 * share / WIDTH, BUCKET_FACTOR_MAX));

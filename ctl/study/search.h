@@ -25,6 +25,7 @@ struct trial_result {
 	double sent_pps, arrived_pps;
 	double lost_percent; /* NAN when unknown */
 	bool damaged; /* a frame had a bad CRC or checksum */
+	bool host_dropped; /* most of the lost frames had reached the receiver */
 	bool late; /* the delay was still growing at the end */
 	bool sender_busy; /* the workers had no CPU to spare */
 	unsigned int workers;

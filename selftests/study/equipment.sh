@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # What a saved run says of its ports, against lspci and ip. Of the lab's cards
-# only the e1000e has a serial number.
+# only the e1000e has a serial number, and only the 10GbE model a labelled slot.
 . "$(dirname "$0")/../lib.sh"
 
 # expect_ports COMMAND...
@@ -15,11 +15,13 @@ expect_ports() {
 		port=".inspection.ports[$i]"
 		expect_equal "$(json "$port.mac" "$TMP/saved")" "$(<"/sys/class/net/eth$i/address")"
 		pci=$(lspci -vs "$(json "$port.bus.address" "$TMP/saved")")
-		expect_match "Serial Number $(json "$port.adapter.serial" "$TMP/saved")" "$pci"
-		expect_match "Physical Slot: $(json "$port.bus.label" "$TMP/saved")"$'\n' "$pci"
+		expect_equal "$(json "$port.adapter.serial // \"\"" "$TMP/saved")" \
+			"$(sed -n 's/.*Serial Number //p' <<<"$pci")"
+		expect_equal "$(json "$port.bus.label // \"\"" "$TMP/saved")" \
+			"$(sed -n 's/.*Physical Slot: //p' <<<"$pci")"
 	done
 	expect_match ": $(json .host.cpu_model "$TMP/saved")"$'\n' "$(</proc/cpuinfo)"
-	expect_match '>serial<' "$(<"$TMP/page")"
+	expect_match "$([[ $LAB_NIC == e1000e ]] && echo '>serial<' || echo '>0, at 0000:01')" "$(<"$TMP/page")"
 }
 
 test_send_names_each_port_once() {

@@ -59,7 +59,8 @@ static struct fake {
 	double leak; /* the share that is lost above half the limit */
 	double fault; /* and at every rate */
 	unsigned int stray_one_in, stray_trial; /* the second counts from 1 */
-	bool damages;
+	bool damages, host_drops;
+	unsigned int lucky_trial; /* gets half as much again through */
 	u64 seed;
 	unsigned int trials;
 	double seconds;
@@ -77,7 +78,8 @@ static int fake_trial(void *arg, const struct trial *t, struct trial_result *r)
 	double frames = t->count ? (double)t->count :
 				   round(pps * (double)t->time_ns / SECOND);
 	double seconds = frames / pps;
-	double room = floor(fake.limit_pps * seconds + fake.bucket);
+	double luck = fake.trials + 1 == fake.lucky_trial ? 1.5 : 1;
+	double room = floor(luck * fake.limit_pps * seconds + fake.bucket);
 	double got = frames <= room ? frames :
 				      floor(room * (fake.collapse ?: 1));
 
@@ -96,6 +98,7 @@ static int fake_trial(void *arg, const struct trial *t, struct trial_result *r)
 		.arrived_pps = got / seconds,
 		.lost_percent = 100 * (frames - got) / frames,
 		.damaged = fake.damages && got < frames,
+		.host_dropped = fake.host_drops && got < frames,
 		.workers = 1,
 	};
 	return 0;
@@ -220,6 +223,17 @@ static void bucket_is_not_taken_for_rate(void **state)
 	}
 }
 
+static void only_a_bucket_lengthens_the_trials(void **state)
+{
+	struct fake uneven = { 1e5, .lucky_trial = 2 };
+	struct fake receiver = { 1e4, 500, .host_drops = true };
+
+	assert_int_equal(search(uneven, &usual).final_ns, SECOND);
+	assert_int_equal(search(receiver, &usual).final_ns, SECOND);
+	receiver.host_drops = false;
+	assert_true(search(receiver, &usual).final_ns > 10 * SECOND);
+}
+
 /* At half the line, half of a burst waits. */
 static void burst_outlives_a_stray_drop(void **state)
 {
@@ -245,6 +259,7 @@ int main(void)
 		cmocka_unit_test(loss_at_every_rate_is_not_searched_away),
 		cmocka_unit_test(several_goals_share_their_trials),
 		cmocka_unit_test(bucket_is_not_taken_for_rate),
+		cmocka_unit_test(only_a_bucket_lengthens_the_trials),
 		cmocka_unit_test(burst_outlives_a_stray_drop),
 	};
 
