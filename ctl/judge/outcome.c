@@ -122,7 +122,7 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 	if (known(rx->frames) && !known(rx->corrupt))
 		line_add(
 			warnings,
-			"%s: the wirerate there is too old to verify checksums, so corrupt frames pass for good ones",
+			"%s: the wirerate there is too old to count corrupt frames, so they pass for good ones, or for lost ones",
 			dev);
 	if (rx->crc_errors > 0)
 		line_add(

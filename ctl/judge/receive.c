@@ -210,6 +210,28 @@ static void blame_outages(struct passage *p, double lost, double cost)
 		"see what the logs of both hosts, and of the switches between, have at that time");
 }
 
+/* Release 1.0 does not report the corrupt frames that a newer module has set aside. */
+static void blame_filter(struct passage *p, double frames, double cost)
+{
+	const struct rx *rx = &p->port->rx;
+	struct account *a = &p->account;
+	bool sure = known(rx->corrupt) || rx->nic.filtered > 0;
+	struct verdict *v =
+		sure ? account_claim(a, LIMIT_HOST_SETTINGS, cost) :
+		       account_suspect(a, LIMIT_HOST_SETTINGS, cost);
+
+	verdict_evidence(
+		v,
+		"the adapter of %s counted %s frames that its host then dropped",
+		text_of(rx->dev), COUNT(frames));
+	verdict_advice(v, FOR_ANY, FILTER_ADVICE, ON(rx->host),
+		       word_of(rx->dev).s);
+	if (!sure)
+		verdict_advice(
+			account_suspect(a, LIMIT_CORRUPTION, cost), FOR_ANY,
+			"a newer wirerate at the receiver, which counts corrupt frames");
+}
+
 static void claim_losses(struct passage *p, double cost)
 {
 	const struct rx *rx = &p->port->rx;
@@ -242,15 +264,8 @@ static void claim_losses(struct passage *p, double cost)
 			PERCENT(rx->lost_percent), COUNT(l.dropped));
 	if (l.in_outages)
 		blame_outages(p, l.in_outages, each * l.in_outages);
-	if (l.filtered) {
-		v = account_claim(a, LIMIT_HOST_SETTINGS, each * l.filtered);
-		verdict_evidence(
-			v,
-			"the adapter of %s counted %s frames that its host then dropped",
-			text_of(rx->dev), COUNT(l.filtered));
-		verdict_advice(v, FOR_ANY, FILTER_ADVICE, ON(rx->host),
-			       word_of(rx->dev).s);
-	}
+	if (l.filtered)
+		blame_filter(p, l.filtered, each * l.filtered);
 	if (l.silent)
 		claim_unseen(p, each * l.silent);
 }

@@ -67,7 +67,7 @@ static void warn_of_search(const struct rfc2544 *r, const struct series *s)
 			"at %.0f bytes, %s, the rate passed although %u trial%s at it or below lost frames or came late; --full allows none",
 			s->size, way.s, all->goal->lossy,
 			all->goal->lossy > 1 ? "s" : "");
-	if (percent > 1)
+	if (percent > 1 && all->goal->pps > 0)
 		line_add(
 			warnings,
 			"at %.0f bytes, %s, a policer's burst of %s frames or more adds at least %s to a trial of %s; raise --time",

@@ -163,7 +163,7 @@ test_released_far_end_does_not_pass_corruption() {
 	plant eth0 corrupt-ppm 100000
 	expect_exit 1 wirerate validate eth0 --to far:eth1 --rsh "$TMP/rsh" \
 		"${QUICK[@]}" --no-xdp-recv --min-throughput 99%
-	expect_json '.outcome == "fail"'
+	expect_json '.outcome == "inconclusive" and any(.verdict.suspects[]; . == "corruption")'
 }
 
 test_released_module_checks_no_contents() {

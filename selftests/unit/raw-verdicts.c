@@ -129,7 +129,10 @@ static void one_run(void **state)
 		    .rx = ",'hook':'xdp','nic':{'rx_dropped':95e4,'rx_overruns':0}" } },
 		{ "host-settings",
 		  { 100, .lost = 0.05,
-		    .rx = ",'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
+		    .rx = ",'corrupt':0,'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
+		{ "corruption?host-settings?",
+		  { 100, .lost = 0.05,
+		    .rx = ",'corrupt':null,'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
 		/* The tightest of two limits in a row takes the whole gap. */
 		{ "slower-hop", { 100, .late = 0.1 } },
 		{ "slower-hop", { 60, .late = 0.2 } },
