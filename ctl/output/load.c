@@ -32,7 +32,7 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 	enum json_tokener_error state = json_tokener_continue;
 	static char chunk[CHUNK + 1];
 	bool empty = true;
-	size_t len, used;
+	size_t len, used, line = 1;
 	struct stat st;
 
 	/* By its size, a file is refused before it has filled the memory. */
@@ -56,6 +56,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 				chunk, len, &used);
 			state = json_tokener_get_error(parser);
 		}
+		for (size_t i = 0; i < used; i++)
+			line += chunk[i] == '\n';
 		/* With no memory json-c stops short, and 0.16 even reports no error. */
 		if (errno == ENOMEM && !is_blank(chunk + used, len - used))
 			return fail("out of memory");
@@ -66,8 +68,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		if (state != json_tokener_success &&
 		    state != json_tokener_continue)
 			return refuse(
-				"it is not JSON (%s); --save writes a result",
-				json_tokener_error_desc(state));
+				"it is not JSON (%s, on line %zu); --save writes a result",
+				json_tokener_error_desc(state), line);
 		if (!is_blank(chunk + used, len - used))
 			return refuse(
 				"more follows its first JSON document; of --json-stream, keep the last line");

@@ -61,8 +61,8 @@ test_text_beyond_ascii_is_read_strictly() {
 		expect_exit 0 wirerate report "$TMP/a.json" --json
 		expect_equal "$(json .results[0].note)" "$(json .note "$TMP/a.json")"
 	done
-	expect_exit 2 wirerate report - <<<'{"schema": 1, "command": "stop", "note": "ż",}'
-	expect_match 'not JSON'
+	expect_exit 2 wirerate report - <<<$'{"schema": 1, "command": "stop",\n"note": "ż",}'
+	expect_match 'not JSON.*line 2\)'
 }
 
 test_csv_has_the_rows_of_the_json() {

@@ -20,7 +20,8 @@ expect_ports() {
 		expect_equal "$(json "$port.bus.label // \"\"" "$TMP/saved")" \
 			"$(sed -n 's/.*Physical Slot: //p' <<<"$pci")"
 	done
-	expect_match ": $(json .host.cpu_model "$TMP/saved")"$'\n' "$(</proc/cpuinfo)"
+	expect_equal "$(json .host.cpu_model "$TMP/saved")" \
+		"$(sed -n '/^model name/{s/[^:]*: //p;q}' /proc/cpuinfo)"
 	expect_match "$([[ $LAB_NIC == e1000e ]] && echo '>serial<' || echo '>0, at 0000:01')" "$(<"$TMP/page")"
 }
 
