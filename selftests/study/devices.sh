@@ -145,6 +145,8 @@ test_recipe_nat() {
 			chain through { type filter hook forward priority 0; iifname far ct state new drop; }
 		}
 	END
+	# Minutes may go by in the guest while the host runs jq.
+	dut sh -c 'echo 1000000 >/proc/sys/net/netfilter/nf_conntrack_udp_timeout'
 	recipe 0 0 "${SHORT[@]}" --tests latency --no-xdp-recv --json
 	expect_json '.throughput[0].at_line and .integrity[0].checked > 0'
 	expect_match 'src=198.18.0.1 .*dst=198.19.0.254' "$(dut cat /proc/net/nf_conntrack)"
