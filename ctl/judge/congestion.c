@@ -9,6 +9,9 @@
 #define TIMEOUT_NS 200e6
 /* As for raw frames: a policer drops this much of TCP, and a fault seldom does. */
 #define HOP_LIKE_PERCENT 10
+/* It may drop less, but then spares the resends: random loss would make timeouts. */
+#define SMOOTH_HOP_PERCENT 2
+#define SMOOTH_STALL_PERCENT 1
 
 /* How much longer the round trip was than on the idle path. */
 double stretch(const struct transfer *w)
@@ -97,6 +100,7 @@ static enum limit find_dropper(const struct transfer *w)
 	const struct verdict *raw = &w->raw->verdict;
 	double lost = lost_segments(w);
 	double percent = 100 * ratio(lost, w->out->data_segments_out);
+	bool hop_like;
 
 	/* A drop may cost several resends, so a quarter will do. */
 	if (far->qdiscs.filtered > lost / 4)
@@ -114,9 +118,10 @@ static enum limit find_dropper(const struct transfer *w)
 		return LIMIT_NONE;
 	/* A flow that stands still sends too few segments to show their share. */
 	percent *= 1 - 2 / sqrt(lost);
-	return raw->limit == LIMIT_LINK || !(percent >= HOP_LIKE_PERCENT) ?
-		       LIMIT_LOSS :
-		       LIMIT_NONE;
+	hop_like = percent >= (w->out->stalled_percent < SMOOTH_STALL_PERCENT ?
+				       SMOOTH_HOP_PERCENT :
+				       HOP_LIKE_PERCENT);
+	return raw->limit == LIMIT_LINK || !hop_like ? LIMIT_LOSS : LIMIT_NONE;
 }
 
 static struct verdict *suspect_droppers(struct transfer *w)
@@ -211,7 +216,8 @@ static void blame_reordering(struct transfer *w, double cost, bool sure)
 	verdict_evidence(
 		v,
 		"segments overtook one another %s times, and %s of the %s that were resent had not been lost",
-		COUNT(w->out->reorderings), COUNT(w->out->needless_retransmits),
+		COUNT(w->out->reorderings),
+		COUNT(MIN(w->out->needless_retransmits, w->out->retransmits)),
 		COUNT(w->out->retransmits));
 	verdict_advice(
 		v, FOR_ANY,

@@ -30,5 +30,7 @@ test_send_names_each_port_once() {
 }
 
 test_tcp_names_its_ports() {
+	# Linux says this of the emulated e1000e under a load of TCP.
+	allow_kernel_log 'suspect GRO'
 	expect_ports tcp eth0 --to eth1 --time 0.2
 }

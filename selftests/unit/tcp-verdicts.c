@@ -153,6 +153,8 @@ static void each_cause_explains_its_own_size(void **state)
 		  ",'port':{'counters':{'rx_pause':70}}" },
 		{ "undetermined", "\"loss\", \"slower-hop\" ]",
 		  ",'retransmits':900,'stalled_percent':45" },
+		{ "undetermined", "\"loss\", \"slower-hop\" ]",
+		  IDLE ",'retransmits':300,'stalled_percent':0" },
 		{ "undetermined", "\"bus\"", HERE ",'retransmits':900",
 		  ",'port':{'qdiscs':{'drops':40}}" },
 		{ "host-settings", "tc dropped", IDLE ",'retransmits':30", "",
