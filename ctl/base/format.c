@@ -70,6 +70,8 @@ struct fmt fmt_ns(double ns)
 
 struct fmt fmt_percent(double percent)
 {
+	/* A tie must round alike before and after a result is saved. */
+	percent *= 1 + 1e-12;
 	/* A loss of one frame in millions must not read as none. */
 	if (percent > 0 && percent < 0.1)
 		return if_known(percent, "%.2g%%", percent);

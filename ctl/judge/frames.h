@@ -47,6 +47,8 @@ static inline const struct raw_port *same_sender(const struct run *trial,
 
 /* sender.c */
 void claim_sender(struct passage *p);
+/* Whether other work on its CPU explains most of the gap. */
+bool sender_was_starved(const struct passage *p);
 bool is_short(const struct raw_port *port);
 /* It met a full queue with CPU to spare, and our own far port did not pause it. */
 bool is_held(const struct raw_port *port);

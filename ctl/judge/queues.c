@@ -168,6 +168,15 @@ static void blame_busy_receiver(struct transfer *w)
 		       ON(host_of(w, w->receiver)), dev_of(w->receiver).s);
 }
 
+/* Segments for a thread that is waiting for its core may wait in its socket. */
+static bool receiver_was_kept(const struct transfer *w)
+{
+	for_each(thread, w->receiver->threads)
+		if (thread->waiting_percent >= OFTEN_PERCENT)
+			return true;
+	return false;
+}
+
 /* The receiver's rings are a queue too, and so is the way back. */
 static void blame_far_queue(struct transfer *w)
 {
@@ -178,10 +187,15 @@ static void blame_far_queue(struct transfer *w)
 		      beyond * s->rtt_ns - s->rtt_min_ns > HOP_QUEUE_NS;
 	bool sure = stands && !is_reordered(w) && !test_is_duplex(w->tcp) &&
 		    w->receiver->port.counters.tx_pause == 0 &&
-		    stalled_percent(w) < OFTEN_PERCENT;
+		    stalled_percent(w) < OFTEN_PERCENT &&
+		    !receiver_was_kept(w) &&
+		    w->raw->verdict.limit != LIMIT_LINK;
 	struct verdict *v = (sure ? account_claim : account_suspect)(
 		&w->account, LIMIT_SLOWER_HOP, account_left(&w->account));
 
+	if (receiver_was_kept(w))
+		account_suspect(&w->account, LIMIT_RECEIVER_CPU,
+				account_left(&w->account));
 	if (stands)
 		verdict_evidence(
 			v,

@@ -58,7 +58,8 @@ static void advise_receiver(struct verdict *v, const struct rx *rx)
 	if (!(rx->queues > 1))
 		verdict_advice(
 			v, FOR_SEND,
-			"if the port has several receive queues, spread the frames over them: add --src " SPREAD_SOURCES);
+			"if the port has several receive queues, spread the frames over "
+			"them: add --src " SPREAD_SOURCES);
 	verdict_advice(v, FOR_ANY,
 		       "see the rings and interrupts%s: wirerate inspect %s",
 		       ON(rx->host), word_of(rx->dev).s);
@@ -280,6 +281,11 @@ static void claim_delay(struct passage *p, double cost)
 		verdict_evidence(blame_receiver(p, cost),
 				 "frames piled up in the rings of %s",
 				 text_of(rx->dev));
+		return;
+	}
+	/* Such a sender goes in bursts, and their uneven delay is its own ring's. */
+	if (cost < p->gap / 20 && sender_was_starved(p)) {
+		p->gap += cost;
 		return;
 	}
 	claim_slower_hop(p, cost);

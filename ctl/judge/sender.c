@@ -193,16 +193,27 @@ static double starved_percent(const struct raw_worker *w)
 					   w->absent_percent;
 }
 
-static void claim_other_work(struct passage *p)
+static const struct raw_worker *most_starved(const struct raw_port *port)
 {
-	const struct raw_worker *most = array_at(p->port->workers, 0);
-	struct verdict *v;
-	double cost;
+	const struct raw_worker *most = array_at(port->workers, 0);
 
-	for_each(w, p->port->workers)
+	for_each(w, port->workers)
 		if (starved_percent(w) > starved_percent(most))
 			most = w;
-	cost = fmin(or_zero(starved_percent(most)), p->gap);
+	return most;
+}
+
+bool sender_was_starved(const struct passage *p)
+{
+	return starved_percent(most_starved(p->port)) > p->gap / 2;
+}
+
+static void claim_other_work(struct passage *p)
+{
+	const struct raw_worker *most = most_starved(p->port);
+	double cost = fmin(or_zero(starved_percent(most)), p->gap);
+	struct verdict *v;
+
 	if (cost < p->gap / 20)
 		return;
 	p->gap -= cost;

@@ -41,7 +41,8 @@ test_empty_and_expiring_tables_lose_nothing() {
 		start send eth0 --to eth1 --gateway "$family" --duplex --rate 1kpps \
 			--time 2 --interval 0.5 --max-loss 0% --json
 		wait_for grep -q ' tx ' "$TMP/started.err"
-		ip -n dut neigh flush all
+		# An entry that is still being asked for holds a frame, which would go with it.
+		ip -n dut neigh flush all nud reachable nud stale nud delay nud probe
 		finish 0
 		expect_json "[.ports[].rx.frames] == [2000, 2000] and
 			$(($(forwarded) - before)) == 4000 and

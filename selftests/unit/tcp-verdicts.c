@@ -168,6 +168,9 @@ static void each_cause_explains_its_own_size(void **state)
 		  ",'retransmits':30,'needless_retransmits':30,'reorderings':99" },
 		{ "slower-hop", "not on the sender", "", "",
 		  ",'port':{'counters':{'tx_pause':0}}" },
+		{ "undetermined", "\"receiver-cpu\", \"slower-hop\" ]", "", "",
+		  ",'port':{'counters':{'tx_pause':0}},"
+		  "'threads':[{'cpu':0,'running_percent':1,'waiting_percent':60}]" },
 		{ "receive-window", "waited on",
 		  IDLE ",'rwnd_limited_percent':100" },
 		/* A window that would allow more on the idle path is not the limit. */
