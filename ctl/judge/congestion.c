@@ -9,9 +9,10 @@
 #define TIMEOUT_NS 200e6
 /* As for raw frames: a policer drops this much of TCP, and a fault seldom does. */
 #define HOP_LIKE_PERCENT 10
-/* It may drop less, but then spares the resends: random loss would make timeouts. */
+/* It may drop less, but spares the resends: so many random losses make timeouts. */
 #define SMOOTH_HOP_PERCENT 2
 #define SMOOTH_STALL_PERCENT 1
+#define SMOOTH_LOSSES 100
 
 /* How much longer the round trip was than on the idle path. */
 double stretch(const struct transfer *w)
@@ -100,6 +101,8 @@ static enum limit find_dropper(const struct transfer *w)
 	const struct verdict *raw = &w->raw->verdict;
 	double lost = lost_segments(w);
 	double percent = 100 * ratio(lost, w->out->data_segments_out);
+	bool smooth = lost >= SMOOTH_LOSSES &&
+		      w->out->stalled_percent < SMOOTH_STALL_PERCENT;
 	bool hop_like;
 
 	/* A drop may cost several resends, so a quarter will do. */
@@ -118,9 +121,7 @@ static enum limit find_dropper(const struct transfer *w)
 		return LIMIT_NONE;
 	/* A flow that stands still sends too few segments to show their share. */
 	percent *= 1 - 2 / sqrt(lost);
-	hop_like = percent >= (w->out->stalled_percent < SMOOTH_STALL_PERCENT ?
-				       SMOOTH_HOP_PERCENT :
-				       HOP_LIKE_PERCENT);
+	hop_like = percent >= (smooth ? SMOOTH_HOP_PERCENT : HOP_LIKE_PERCENT);
 	return raw->limit == LIMIT_LINK || !hop_like ? LIMIT_LOSS : LIMIT_NONE;
 }
 

@@ -204,7 +204,7 @@ far_is_sending() {
 }
 
 test_raw_frames_both_ways_over_ssh() {
-	local send=(send bare0 --to "$FAR:bare1" --duplex --rate 500pps --json)
+	local send=(send bare0 --to "$FAR:bare1" --duplex --json)
 
 	make_sshd
 	add_bare_cable
