@@ -23,6 +23,8 @@ double arrived_pps(const struct raw_port *port);
 bool delay_grew(const struct raw_port *port);
 /* The frames that reached the adapter and were lost in its host; NAN if unknown. */
 double host_drops(const struct rx *rx);
+/* Whether frames were lost, and the receiving host dropped half or more. */
+bool host_dropped_most(const struct rx *rx);
 
 /* The lost frames of which the receiver's counters know nothing. */
 double silent_losses(const struct rx *rx);

@@ -48,6 +48,11 @@ double host_drops(const struct rx *rx)
 	return isnan(overruns) ? NAN : fmax(overruns, dropped);
 }
 
+bool host_dropped_most(const struct rx *rx)
+{
+	return rx->lost > 0 && host_drops(rx) >= rx->lost / 2;
+}
+
 static void advise_receiver(struct verdict *v, const struct rx *rx)
 {
 	/* The studies spread the flows, and validate counts in XDP, unasked. */
@@ -103,9 +108,7 @@ bool far_port_paused_it(const struct raw_port *port)
 
 bool receiver_fell_behind(const struct raw_port *port)
 {
-	return far_port_paused_it(port) ||
-	       (port->rx.lost > 0 &&
-		host_drops(&port->rx) >= port->rx.lost / 2);
+	return far_port_paused_it(port) || host_dropped_most(&port->rx);
 }
 
 void blame_corruption(struct verdict *v, const struct rx *rx)

@@ -124,7 +124,7 @@ static void take_port(struct trial_result *r, const struct raw_port *port)
 	r->arrived_pps = lower(r->arrived_pps, arrived_pps(port));
 	r->lost_percent = higher(r->lost_percent, port->rx.lost_percent);
 	r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
-	r->host_dropped |= host_drops(&port->rx) > port->rx.lost / 2;
+	r->host_dropped |= host_dropped_most(&port->rx);
 	r->late |= delay_grew(port);
 	r->sender_busy |= sender_is_busy(port);
 	r->workers = MAX(r->workers, port->workers.n);
