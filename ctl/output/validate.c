@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "output/render.h"
 
-#define NOT_OFFERED "(invalid: the sender was too slow)"
+#define NOT_OFFERED "(invalid: sent below the rate asked)"
 
 static const char *loss_remark(const void *record)
 {
