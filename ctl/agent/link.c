@@ -74,5 +74,6 @@ void link_free(struct link *link)
 	for (enum side side = NEAR; side <= FAR; side++) {
 		record_clear(&link->end[side].port);
 		record_clear(&link->end[side].station);
+		set_text(&link->end[side].no_xdp, NULL);
 	}
 }

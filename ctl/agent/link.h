@@ -23,6 +23,9 @@ struct endpoint {
 	struct host *host; /* NULL if the link has no such end */
 	struct port_info port;
 	struct station_reply station; /* see gateway.h */
+	/* From raw_plan_queues(): XDP is to be attached, or why it is left off. */
+	bool xdp;
+	char *no_xdp;
 };
 
 struct link {

@@ -92,7 +92,7 @@ static void describe(struct port_info *info, const struct port *port)
 	set_text(&info->driver, *port->driver ? port->driver : NULL);
 	info->mac = be_get(port->mac, sizeof(port->mac));
 	info->mtu = port->mtu;
-	info->tx_queues = port->tx_queues;
+	port_describe_queues(port, info);
 	info->link_bps = port->link_bps;
 	info->cpus = CPU_COUNT(&cpus);
 	info->adapter = *port->bus_id;

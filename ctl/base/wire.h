@@ -9,6 +9,8 @@
 /* What a frame has beyond the MTU, and what each tag adds. */
 #define HEADER_AND_FCS 18
 #define VLAN_TAG 4
+/* A driver reports the last frame up to this late, which weighs on a short run. */
+#define RELEASE_NS (400 * NSEC_PER_USEC)
 
 /* The bytes of wire that a frame takes, given its size with FCS and tags. */
 double wire_bytes(double frame_bytes);

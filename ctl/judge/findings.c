@@ -160,27 +160,6 @@ static void check_parallel_slot(struct inspected_port *port)
 	}
 }
 
-/* The narrowest link, with the best settings where the real ones are unknown. */
-static struct bus bus_at_best(const struct slot *slot)
-{
-	const struct bridge *above = &slot->narrowest_bridge;
-	struct bus bus = slot->link;
-
-	if (above->speed_gts * above->width < bus.speed_gts * bus.width) {
-		bus.speed_gts = above->speed_gts;
-		bus.width = above->width;
-	}
-	if (isnan(bus.width_bits * bus.clock_mhz)) {
-		bus.width_bits = slot->max_width_bits;
-		bus.clock_mhz = slot->max_clock_mhz;
-	}
-	if (isnan(bus.payload_bytes)) {
-		bus.payload_bytes = 512;
-		bus.read_request_bytes = 4096;
-	}
-	return bus;
-}
-
 static const char *unfilled(double ports, double sendable)
 {
 	if (ports == 1)

@@ -60,9 +60,7 @@ double experiment_size(const struct raw_port *port, bool near)
 	return room > SIZE_STEP * size ? room : NAN;
 }
 
-/* The ports are functions of one PCI device. */
-static bool on_one_card(const struct study_log *log,
-			const struct raw_port *port)
+bool on_one_card(const struct study_log *log, const struct raw_port *port)
 {
 	const char *a = array_at(log->inspection.ports, NEAR)->bus.address;
 	const char *b = array_at(log->inspection.ports, FAR)->bus.address;

@@ -12,9 +12,6 @@ void judge_raw(struct run *run, enum asker asker);
 void judge_trial(struct verdict *v, const struct run *trial,
 		 const struct study_log *log, enum asker asker);
 
-/* sender.c */
-bool sender_is_busy(const struct raw_port *port);
-
 /* receive.c. These two add evidence and advice. */
 void blame_corruption(struct verdict *v, const struct rx *rx);
 void blame_half_duplex(struct verdict *v, const char *dev, const char *host);
@@ -31,6 +28,8 @@ double silent_losses(const struct rx *rx);
 
 /* hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);
+/* Whether the ports of a study, of which @port is one, are on one PCI device. */
+bool on_one_card(const struct study_log *log, const struct raw_port *port);
 /* path.c: whether it sent frames of several sizes. */
 bool sent_a_mix(const struct raw_port *port);
 /* Whether both were to send the same size, or the same mix. */
@@ -51,6 +50,9 @@ void judge_probe(struct run *run);
 /* compare.c and validate.c: judge each part of a study, and set its verdict. */
 void judge_compare(struct comparison *c, struct run *whole);
 void judge_validate(struct validation *v, struct verdict *whole);
+/* The sender alone at the size and in the way of @row, if the link held it back. */
+const struct search_row *hardware_ceiling(const struct validation *all,
+					  const struct search_row *row);
 
 /* summary.c: these add the rows of a judged result. */
 void summary_of_tcp(struct summary_row_array *rows, const struct run *run);
@@ -77,6 +79,9 @@ struct card {
 /* @bus may be unknown. */
 void judge_limits(struct limits *limits, const struct card *card,
 		  const struct bus *bus);
+/* The frames a second that the buses of a study's ports allow each way of @trial. */
+void bus_ceiling(struct estimate *pps, const struct study_log *log,
+		 const struct run *trial, double size);
 
 /*
  * outcome.c: whether raw runs did what was asked, which decides the exit status.
@@ -89,7 +94,6 @@ int outcome_of_ends(struct run *run, int err);
 int outcome_of_arrivals(const struct run *run);
 /* The same, or if a stream missed its rate. */
 int outcome_of_run(const struct run *run);
-bool missed_its_rate(const struct raw_stream *stream);
 /* Fails if a judged TCP test fell short because its own process was stopped. */
 int outcome_of_tcp(const struct run *run);
 /* Fails if any of a study's trials had a corrupt frame. */

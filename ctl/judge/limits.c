@@ -67,3 +67,31 @@ void judge_limits(struct limits *limits, const struct card *card,
 			bus_goodput_bps(bus, i, &limits->tcp, true) / ports;
 	}
 }
+
+void bus_ceiling(struct estimate *pps, const struct study_log *log,
+		 const struct run *trial, double size)
+{
+	bool shared = on_one_card(log, array_at(trial->ports, 0));
+
+	for_each(port, log->inspection.ports) {
+		struct bus bus = bus_at_best(&port->bus);
+		bool sends =
+			shared || trial->direction == WAY_BOTH ||
+			trial->direction ==
+				way_from(index_of(port, log->inspection.ports));
+		bool receives =
+			!trial->sender_alone &&
+			(shared || trial->direction == WAY_BOTH || !sends);
+		enum bus_flow flow = !receives ? BUS_SEND :
+				     sends     ? BUS_BOTH :
+						 BUS_RECEIVE;
+		double ways = shared ? (double)trial->ports.n : 1;
+
+		if (!sends && !receives)
+			continue;
+		pps->low =
+			fmin(pps->low, bus_pps(&bus, flow, size, false) / ways);
+		pps->high =
+			fmin(pps->high, bus_pps(&bus, flow, size, true) / ways);
+	}
+}

@@ -195,7 +195,7 @@ int outcome_of_ends(struct run *run, int err)
 	return 0;
 }
 
-bool missed_its_rate(const struct raw_stream *stream)
+static bool missed_its_rate(const struct raw_stream *stream)
 {
 	return stream->tx.behind_seconds >
 	       fmax(stream->tx.seconds / 100, RELEASE_SECONDS);

@@ -31,7 +31,10 @@ static double share_of_request(const struct raw_port *port)
 
 	for_each(stream, port->streams) {
 		const struct tx *tx = &stream->tx;
-		double late = missed_its_rate(stream) ? tx->behind_seconds : 0;
+		double slack = fmax(tx->seconds / 100,
+				    (double)RELEASE_NS / NSEC_PER_SEC);
+		double late = tx->behind_seconds > slack ? tx->behind_seconds :
+							   0;
 
 		if (!known(tx->behind_seconds))
 			return NAN;
@@ -39,6 +42,16 @@ static double share_of_request(const struct raw_port *port)
 		asked += tx->wire_bps / fmax(1 - late / tx->seconds, 0.001);
 	}
 	return ratio(sent, asked);
+}
+
+static bool asked_for_the_line(const struct raw_port *port)
+{
+	double percent = 0;
+
+	for_each(stream, port->streams)
+		percent += 100 * stream->asked.pps /
+			   wire_pps(port->link_bps, stream->tx.size_bytes);
+	return percent >= AT_LINE_PERCENT;
 }
 
 /* The share of its ceiling that the port sent, in percent; NAN if it has none. */
@@ -49,12 +62,13 @@ static double sent_percent(const struct raw_port *port)
 
 	if (filled_the_line(port))
 		return of_line;
-	if (of_request == 100)
+	if (of_request == 100 &&
+	    !(asked_for_the_line(port) && of_line < AT_LINE_PERCENT))
 		return 100;
 	if (is_short(port) || of_line > ABOVE_LINE_PERCENT)
 		return NAN;
 	/* A study asks for a shade under the line, and means the line. */
-	if (100 * of_line >= AT_LINE_PERCENT * of_request)
+	if (asked_for_the_line(port))
 		return of_line;
 	return fmax(of_request, of_line);
 }
@@ -186,8 +200,8 @@ static const struct raw_port *find_alone(const struct study_log *log,
 	for_each(trial, log->trials) {
 		const struct raw_port *port = same_sender(trial, like);
 
-		if (trial->ports.n == 1 && same_sizes(port, like) &&
-		    !(port->tx.pps <= found->tx.pps))
+		if (trial->ports.n == 1 && !trial->sender_alone &&
+		    same_sizes(port, like) && !(port->tx.pps <= found->tx.pps))
 			found = port;
 	}
 	return found;

@@ -58,7 +58,7 @@ static void advise_receiver(struct verdict *v, const struct rx *rx)
 	/* The studies spread the flows, and validate counts in XDP, unasked. */
 	if (text_is(rx->driver, "ixgbe") && rx->hook != HOOK_XDP)
 		verdict_advice(
-			v, FOR_SEND,
+			v, FOR_SEND | FOR_COMPARE,
 			"count in XDP, which costs far less a frame: add --xdp-recv");
 	if (!(rx->queues > 1))
 		verdict_advice(

@@ -72,7 +72,7 @@ static const struct raw_worker *short_of_interrupts(const struct raw_port *port)
 	return NULL;
 }
 
-bool sender_is_busy(const struct raw_port *port)
+static bool sender_is_busy(const struct raw_port *port)
 {
 	return threads_are_busy(port) || short_of_interrupts(port);
 }
@@ -122,7 +122,7 @@ static void advise_sender(struct verdict *v, const struct raw_port *port)
 
 	if (port->tx.direct_possible)
 		verdict_advice(
-			v, FOR_SEND | FOR_VALIDATE,
+			v, FOR_SEND | FOR_STUDY,
 			"a hardware queue of our own costs far less a frame: --engine direct");
 	/* validate adds workers by itself. */
 	if (port->tx_queues > (double)port->workers.n)
@@ -133,7 +133,7 @@ static void advise_sender(struct verdict *v, const struct raw_port *port)
 	if (ixgbe && port->engine != WIRERATE_ENGINE_OFFLOAD &&
 	    port->engine != WIRERATE_ENGINE_DIRECT)
 		verdict_advice(
-			v, FOR_SEND | FOR_VALIDATE,
+			v, FOR_SEND | FOR_STUDY,
 			"this port has faster paths: %s--engine offload for one flow (on the 82598, with --proto tcp)",
 			port->engine == WIRERATE_ENGINE_XDP ?
 				"" :
@@ -161,7 +161,7 @@ static void blame_threads(struct passage *p, double cost)
 		if (text_is(port->rx.driver, "ixgbe") &&
 		    port->rx.hook != HOOK_XDP)
 			verdict_advice(
-				v, FOR_SEND,
+				v, FOR_SEND | FOR_COMPARE,
 				"count in XDP, which costs far less a frame: add --xdp-recv");
 	}
 	advise_sender(v, port);

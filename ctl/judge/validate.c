@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
 #include "judge/account.h"
-#include "judge/judge.h"
+#include "judge/marks.h"
 
 /* Twice the width of a search. */
 #define SAME_RATE 0.99
@@ -14,6 +14,8 @@ static const struct rx *find_damage(const struct validation *all,
 		array_at(array_at(all->trials, row->first_trial)->ports, 0);
 	const struct rx *worst = BLANK(rx);
 
+	row->corrupt = NAN;
+	row->crc_errors = NAN;
 	for_each(trial, all->trials) {
 		for_each(port, trial->ports) {
 			const struct rx *rx = &port->rx;
@@ -135,6 +137,7 @@ static void judge_row(const struct validation *all, enum way way, size_t i)
 		account_close(&a);
 	}
 	v->direction = way;
+	bus_ceiling(&row->bus_ceiling_pps, &all->log, first, row->size);
 	if (limit_is_host(v->limit))
 		verdict_evidence(
 			v,
@@ -182,6 +185,44 @@ static const struct search_row *judge_size(const struct validation *all,
 	return worst;
 }
 
+static bool is_hardware(const struct verdict *v)
+{
+	return limit_weight(v->limit) && !may_be_the_host(v);
+}
+
+const struct search_row *hardware_ceiling(const struct validation *all,
+					  const struct search_row *row)
+{
+	for_each(alone, all->sender_alone[row->direction])
+		if (alone->size == row->size && is_hardware(&alone->verdict))
+			return &alone->search;
+	return NULL;
+}
+
+/* The test host's limits say nothing of the link, so they yield to one that does. */
+static const struct search_row *judge_alone(const struct validation *all,
+					    struct search_row *row,
+					    const struct search_row *worst)
+{
+	const struct run *trial = array_at(all->trials, row->first_trial);
+	struct verdict *v = &row->verdict;
+
+	judge_trial(v, trial, &all->log, FOR_VALIDATE);
+	v->sender_alone = true;
+	row->at_line = v->limit == LIMIT_LINK;
+	bus_ceiling(&row->bus_ceiling_pps, &all->log, trial, row->size);
+	if (!is_hardware(v))
+		return worst;
+	verdict_evidence(
+		v,
+		"that was with no receiver, so a faster host would not raise it");
+	if (!is_hardware(&worst->verdict) ||
+	    (limit_weight(v->limit) >= limit_weight(worst->verdict.limit) &&
+	     way_is_worse(v, &worst->verdict)))
+		return row;
+	return worst;
+}
+
 /* A host that is too slow for small frames must not hide a limit at large ones. */
 void judge_validate(struct validation *all, struct verdict *whole)
 {
@@ -199,6 +240,9 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	}
 	if (!worst)
 		return;
+	for (enum way way = 0; way < WAYS; way++)
+		for_each(alone, all->sender_alone[way])
+			worst = judge_alone(all, &alone->search, worst);
 	verdict_copy(whole, &worst->verdict);
 	if (whole->limit != LIMIT_LINK)
 		verdict_evidence(whole, "the above is for frames of %.0f bytes",

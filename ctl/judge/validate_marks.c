@@ -11,6 +11,7 @@ static void mark_rate(struct standing *t, const struct validation *v,
 		      enum way way, const struct search_row *row, double mark)
 {
 	double percent = row->at_line ? 100 : row->percent;
+	const struct search_row *alone = hardware_ceiling(v, row);
 	const struct verdict *verdict = &row->verdict;
 	enum limit limit = verdict->limit;
 	/* A lower rate then passes only by luck, and so meets no mark. */
@@ -21,6 +22,14 @@ static void mark_rate(struct standing *t, const struct validation *v,
 
 	if (percent >= mark && !(faulty && mark > 0))
 		return;
+	if (percent < mark && alone && alone->percent < mark) {
+		error_set(
+			"%s, the adapter sends only %s of the line even with no receiver, and --%s asks for %g%%; the limit is %s",
+			c->subject, fmt_beside(alone->percent, mark, "%").s,
+			c->mark, mark, limit_name(alone->verdict.limit));
+		check_miss(t, c, false);
+		return;
+	}
 	if (percent >= mark)
 		error_set(
 			"%s, frames are lost whatever the rate, so no throughput meets --%s",

@@ -133,6 +133,26 @@ double bus_pps(const struct bus *b, enum bus_flow flow, double size, bool best)
 	return bytes / express_bytes(b, flow, len, best);
 }
 
+struct bus bus_at_best(const struct slot *slot)
+{
+	const struct bridge *above = &slot->narrowest_bridge;
+	struct bus bus = slot->link;
+
+	if (above->speed_gts * above->width < bus.speed_gts * bus.width) {
+		bus.speed_gts = above->speed_gts;
+		bus.width = above->width;
+	}
+	if (isnan(bus.width_bits * bus.clock_mhz)) {
+		bus.width_bits = slot->max_width_bits;
+		bus.clock_mhz = slot->max_clock_mhz;
+	}
+	if (isnan(bus.payload_bytes)) {
+		bus.payload_bytes = 512;
+		bus.read_request_bytes = 4096;
+	}
+	return bus;
+}
+
 void bus_of_e1000(struct slot *slot, u32 status, u16 device)
 {
 	static const double extended_mhz[] = { 200.0 / 3, 100, 400.0 / 3, NAN };

@@ -15,6 +15,8 @@ double bus_capacity_bps(const struct bus *bus, bool best);
 double bus_pps(const struct bus *bus, enum bus_flow flow, double size,
 	       bool best);
 
+/* The narrowest link, with the best settings where the real ones are unknown. */
+struct bus bus_at_best(const struct slot *slot);
 /* Takes the mode that an e1000 with this PCI device ID reports in its STATUS. */
 void bus_of_e1000(struct slot *slot, u32 status, u16 device);
 /* "PCIe 2.5 GT/s x8" or "PCI 64 bits at 66 MHz". */

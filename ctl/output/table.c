@@ -42,6 +42,18 @@ static bool is_words(const struct column *c)
 	return c->kind >= AS_TEXT;
 }
 
+/* Two digits are all that a model's figure is worth. */
+static const char *range_cell(const struct estimate *pps, struct fmt *room)
+{
+	double unit = pps->high >= 1e6 ? 1e6 : 1e3;
+	int decimals = pps->low < 10 * unit;
+
+	snprintf(room->s, sizeof(room->s), "%.*f-%.*f %cpps", decimals,
+		 pps->low / unit, decimals, pps->high / unit,
+		 unit == 1e6 ? 'M' : 'k');
+	return known(pps->low + pps->high) ? room->s : NULL;
+}
+
 /* NULL if it is unknown. A figure is written into @room. */
 static const char *cell(const struct column *c, const void *record,
 			struct fmt *room)
@@ -54,6 +66,8 @@ static const char *cell(const struct column *c, const void *record,
 		*room = fmt_time_of_day(*(const u64 *)at, true);
 		return room->s;
 	}
+	if (c->kind == AS_PPS_RANGE)
+		return range_cell(at, room);
 	if (c->kind == AS_LIMIT)
 		return limit_names[*(const enum limit *)at];
 	if (c->kind == AS_OUTCOME)

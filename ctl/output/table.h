@@ -14,6 +14,7 @@ enum cell_kind {
 	AS_PERCENT,
 	AS_TIME,
 	AS_SECONDS,
+	AS_PPS_RANGE, /* a struct estimate */
 	AS_FIGURE, /* one that is text already */
 	/* The rest are words, and stand to the left. */
 	AS_TEXT,

@@ -29,7 +29,7 @@ static const char *burst_remark(const void *record)
 
 static const struct section_of_tests {
 	const char *title;
-	size_t rows[2];
+	size_t rows[WAYS];
 	struct column columns[COLUMNS_MAX];
 	const char *(*remark)(const void *row);
 	const char *round_trip_title; /* for when the latencies are such */
@@ -37,19 +37,30 @@ static const struct section_of_tests {
 	{ "Throughput: the highest rate that passes",
 	  EACH_WAY(throughput),
 	  { { "bytes", OF(throughput, size) },
-	    { "of the line", OF(throughput, line_percent), AS_PERCENT },
+	    { "share", OF(throughput, line_percent), AS_PERCENT },
 	    { "rate", OF(throughput, pps), AS_PPS },
 	    { "frame bits", OF(throughput, frame_bps), AS_BPS },
 	    { "on the wire", OF(throughput, wire_bps), AS_BPS },
+	    { "bus allows", OF(throughput, bus_ceiling_pps), AS_PPS_RANGE },
 	    { "limited by", OF(throughput, verdict.limit), AS_LIMIT } } },
 	{ "Both ways at once: the highest rate that passes",
 	  NO_WAY(both_ways),
 	  { { "bytes", OF(both_ways, size) },
-	    { "of the line", OF(both_ways, throughput_percent), AS_PERCENT },
+	    { "share", OF(both_ways, throughput_percent), AS_PERCENT },
 	    { "each way", OF(both_ways, throughput_pps), AS_PPS },
 	    { "frame bits", OF(both_ways, frame_bps), AS_BPS },
 	    { "on the wire", OF(both_ways, wire_bps), AS_BPS },
+	    { "bus allows", OF(both_ways, bus_ceiling_pps), AS_PPS_RANGE },
 	    { "limited by", OF(both_ways, verdict.limit), AS_LIMIT } } },
+	{ "Each sender alone: what its adapter counted, with no receiver",
+	  { offsetof(struct validation, sender_alone[WAY_FORWARD]),
+	    offsetof(struct validation, sender_alone[WAY_REVERSE]),
+	    offsetof(struct validation, sender_alone[WAY_BOTH]) },
+	  { { "bytes", OF(throughput, size) },
+	    { "share", OF(throughput, line_percent), AS_PERCENT },
+	    { "rate", OF(throughput, pps), AS_PPS },
+	    { "bus allows", OF(throughput, bus_ceiling_pps), AS_PPS_RANGE },
+	    { "limited by", OF(throughput, verdict.limit), AS_LIMIT } } },
 	{ "Throughput for each loss that is allowed",
 	  EACH_WAY(goals),
 	  { { "bytes", OF(goal, size) },
@@ -137,8 +148,7 @@ void validate_tables(FILE *out, const struct result *result, table_fn *put)
 		if (test->round_trip_title && timed_round_trips(result))
 			table.title = test->round_trip_title;
 		for (enum way way = 0;
-		     was_run(v, test) && way < WAY_BOTH && test->rows[way];
-		     way++)
+		     was_run(v, test) && way < WAYS && test->rows[way]; way++)
 			table_add(&table,
 				  test->rows[1] ? way_text(&v->log, way).s :
 						  NULL,

@@ -11,7 +11,7 @@ const struct delivery *delivery_of(const struct result *result)
 	const struct raw_port *port = array_at(result->run.ports, 0);
 
 	if (text_is(result->command, "validate"))
-		return &passed;
+		return result->run.verdict.sender_alone ? &sent : &passed;
 	return has_tx(port) && !has_rx(port) ? &sent : &arrived;
 }
 

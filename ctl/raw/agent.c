@@ -51,12 +51,17 @@ static int on_reset(const struct session *s, const void *request, void *reply)
 	return 0;
 }
 
+static void close_listeners(void)
+{
+	while (nr_listeners)
+		close(listeners[--nr_listeners]);
+}
+
 static void close_all(void)
 {
 	on_reset(NULL, NULL, NULL);
 	xdp_detach_all();
-	while (nr_listeners)
-		close(listeners[--nr_listeners]);
+	close_listeners();
 	if (wakeful >= 0)
 		close(wakeful);
 	wakeful = -1;
@@ -148,6 +153,8 @@ static int on_receiver(const struct session *s, const void *request,
 	out->receiver = run.nr_receivers++;
 	r->socket = -1;
 	record_copy(&r->plan, in);
+	if (in->filtered)
+		close_listeners();
 	return 0;
 }
 
@@ -326,17 +333,14 @@ static void take_track(u32 receiver, const struct wr_track *track, void *arg)
 static void describe_workers(struct sender_state *state,
 			     const struct port *port)
 {
-	bool spare = !run.module.basic &&
-		     port_has_spare_queue(port, xdp_has_program(port));
+	int cpus[LIST_MAX];
 
-	for_each(w, state->workers) {
-		int cpu = port_queue_cpu(port, (unsigned int)w->queue);
-		bool direct = w->engine == WIRERATE_ENGINE_DIRECT;
-
-		if (cpu >= 0 && w->engine != WIRERATE_ENGINE_XDP && !direct)
-			w->irq_cpu = cpu;
-		w->direct_possible = spare && !direct;
-	}
+	port_queue_cpus(port, false, cpus);
+	for_each(w, state->workers)
+		if (w->queue < LIST_MAX && cpus[(int)w->queue] >= 0 &&
+		    w->engine != WIRERATE_ENGINE_XDP &&
+		    w->engine != WIRERATE_ENGINE_DIRECT)
+			w->irq_cpu = cpus[(int)w->queue];
 }
 
 static void report_receiver(struct receiver *r, const struct run_request *in,

@@ -404,11 +404,11 @@ struct measurement *raw_measurement(const struct raw_job *job, struct run *run)
 	return &r->m;
 }
 
-int raw_listen(const struct link *link, enum side side, bool xdp)
+int raw_listen(const struct link *link, enum side side)
 {
 	DEFINE_LOCAL(port_request, request);
 
-	request.xdp = xdp;
+	request.xdp = link->end[side].xdp;
 	return link_call(link, side, &raw_ops[RAW_LISTEN], &request, NULL);
 }
 

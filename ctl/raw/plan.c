@@ -34,8 +34,8 @@ static int check_stream(const struct raw_job *job,
 
 int raw_check(const struct raw_job *job)
 {
-	for (const struct raw_direction *d = job->direction;
-	     d < job->direction + job->n; d++) {
+	for_each_raw_direction(d, job)
+	{
 		if (d->nr_streams > RAW_STREAMS_MAX)
 			return refuse("more than %d streams on one port",
 				      RAW_STREAMS_MAX);
@@ -196,6 +196,8 @@ static int stream_plan(struct plan *p, struct direction *d,
 	request.traffic = t;
 	request.port = d->from.port->port;
 	request.stream = p->next_id;
+	request.max_workers =
+		raw_max_workers(p->job, &p->job->direction[d - p->direction]);
 	request.link_bps = d->link_bps;
 	request.smooth = p->job->smooth;
 	err = host_call(d->from.at->host, &raw_ops[RAW_SENDER], &request,
@@ -288,7 +290,8 @@ static int receiver_plan(struct plan *p, struct direction *first)
 	request.port = first->to.port->port;
 	request.same_clock = true;
 	request.check_all = p->job->check_all;
-	request.xdp = p->job->xdp_recv;
+	request.filtered = p->job->unreceived;
+	request.xdp = first->to.endpoint->xdp ? p->job->xdp_recv : XDP_RECV_OFF;
 	for_each_direction(d, p) {
 		if (!same_end(&d->to, &first->to))
 			continue;

@@ -9,6 +9,12 @@
 
 #define RAW_DIRECTIONS_MAX (2 * PER_PORT_MAX)
 #define RAW_STREAMS_MAX 64
+/*
+ * A receiver's tracks: for each stream on each queue, whose interrupt may move to
+ * another CPU, and some for strangers' streams.
+ */
+#define TRACKS_EACH 2
+#define SPARE_TRACKS 64
 
 /*
  * Traffic over a link. If that has no port at the other end it is only sent.
@@ -34,7 +40,22 @@ struct raw_job {
 	double probe_bps; /* what the path carries, if that is less than the link; or 0 */
 	bool smooth; /* a late sender gives up its schedule rather than burst */
 	bool check_all; /* XDP verifies every frame, however long */
+	bool unreceived; /* the receiving adapters are to drop the frames */
 };
+
+#define for_each_raw_direction(d, job)                         \
+	for (const struct raw_direction *d = (job)->direction; \
+	     d < (job)->direction + (job)->n; d++)
+
+/* queues.c: decides which ports get XDP, or refuses. The links must be open. */
+int raw_plan_queues(const struct raw_job *job);
+/* The transmit queues that this leaves for the direct engine. */
+double raw_spare_queues(const struct endpoint *end);
+/* For each stream of @d, unless the user says otherwise. */
+unsigned int raw_max_workers(const struct raw_job *job,
+			     const struct raw_direction *d);
+/* Whether @stream is too fast for one receive queue, and may have several sources. */
+bool raw_needs_sources(const struct raw_direction *d, struct traffic stream);
 
 /* Refuses what the user wrote wrongly. The links need not be open yet. */
 int raw_check(const struct raw_job *job);
@@ -48,10 +69,10 @@ int raw_measure(const struct raw_job *job, struct run *run,
 		const struct observer *observer);
 
 /*
- * Sets a port's filters, and with @xdp attaches our program, for many runs: a
- * change of either loses frames for a while.
+ * Sets a port's filters, and attaches our program if that is planned, for many
+ * runs: a change of either loses frames for a while.
  */
-int raw_listen(const struct link *link, enum side side, bool xdp);
+int raw_listen(const struct link *link, enum side side);
 /* Undoes that at both ends. */
 void raw_release(const struct link *link);
 

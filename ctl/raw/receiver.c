@@ -7,12 +7,9 @@
 #include <wirerate/rate.h>
 
 #include "sys/ethtool.h"
+#include "raw/raw.h"
 #include "raw/receiver.h"
-#include "model/traffic.h"
 #include "sys/xdp.h"
-
-/* For strangers' streams, and for interrupts that move to another CPU. */
-#define SPARE_TRACKS 64
 
 /*
  * The adapter's filters drop other addresses and VLANs with no counter moving.
@@ -73,7 +70,8 @@ int receiver_add(struct receiver *r, struct module *module)
 	u64 streams = MIN(r->plan.streams, WIRERATE_MAX_TRACKS);
 	struct module_receiver config = {
 		.ifindex = r->port.ifindex,
-		.tracks = MIN(2 * streams * r->port.rx_queues + SPARE_TRACKS,
+		.tracks = MIN(TRACKS_EACH * streams * r->port.rx_queues +
+				      SPARE_TRACKS,
 			      WIRERATE_MAX_TRACKS),
 		.first_mac = r->plan.first_mac,
 		.last_mac = r->plan.last_mac,
@@ -90,7 +88,7 @@ int receiver_add(struct receiver *r, struct module *module)
 	r->remembers = !module->basic;
 	if (r->xdp)
 		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
-	return receiver_accept_all(&r->port, &r->socket);
+	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
 }
 
 static u8 *put_tag(u8 *p, double id, u32 type)

@@ -168,15 +168,12 @@ static int place(struct sender *s, const struct traffic *t,
 		.index = s->request.index,
 		.cpus_needed = (peak ? frame_rate(c, (double)peak) : line) /
 			       cpu_pps[likely_engine(t->engine, &s->port)],
-		.cpu_limit = CPU_SETSIZE,
+		.max_workers = s->request.max_workers,
 		.unpaced = !peak,
 		.single = isnan(line) && !peak,
 	};
 	int err;
 
-	/* The rings for XDP, one a CPU, follow the stack's. */
-	if (t->engine == WIRERATE_ENGINE_XDP && port_is_82598(&s->port))
-		demand.cpu_limit = WR_82598_QUEUES - s->port.tx_queues;
 	/* Several workers would break up the order or the gaps. */
 	demand.single |= t->pcap || t->burst > 1 || c->layout.pktgen ||
 			 t->engine == WIRERATE_ENGINE_INJECT;
@@ -276,30 +273,13 @@ void sender_free(struct sender *s)
 	free(s);
 }
 
-static int check_direct(const struct port *port, const struct module *module)
-{
-	if (!port_hardware_queues(port))
-		return refuse(
-			"--engine direct needs an Intel 82598 or 82599 under the ixgbe driver, and %s (driver %s) is neither; try --engine auto",
-			port->name, *port->driver ? port->driver : "unknown");
-	if (module->basic)
-		return refuse(
-			"--engine direct: the wirerate module that is loaded is too old to have it; load the one that came with this program, or try --engine auto");
-	return 0;
-}
-
-/* Checked first, since attaching would reset a port that the module refuses. */
 int sender_attach(const struct sender *s, const struct module *module)
 {
-	if (s->config.engine == WIRERATE_ENGINE_DIRECT)
-		return check_direct(&s->port, module);
+	if (s->config.engine == WIRERATE_ENGINE_DIRECT && module->basic)
+		return refuse(
+			"--engine direct: the wirerate module that is loaded is too old to have it; load the one that came with this program, or try --engine auto");
 	if (s->config.engine != WIRERATE_ENGINE_XDP)
 		return 0;
-	if (strcmp(s->port.driver, "ixgbe") != 0)
-		return refuse(
-			"--engine xdp needs the ixgbe driver, and %s has %s; try --engine auto",
-			s->port.name,
-			*s->port.driver ? s->port.driver : "another");
 	return error_prefix(xdp_attach(&s->port, false), "--engine xdp");
 }
 

@@ -252,7 +252,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	set_rx(rx, d, d->group);
 	set_text(&rx->host, at->host->peer ? at->host->name : NULL);
 	set_text(&rx->driver, d->to.port->driver);
-	set_text(&rx->hook_note, receiver->hook_note);
+	set_text(&rx->hook_note, receiver->hook_note ?: d->to.endpoint->no_xdp);
 	rx->hook = receiver->hook;
 	rx->end = receiver->end;
 	rx->other = receiver->other;
@@ -341,7 +341,8 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 	port->end = total.end;
 	set_tx(&port->tx, &total, d);
 	port->tx.of_port = true;
-	port->tx.direct_possible = first->direct_possible;
+	port->tx.direct_possible = raw_spare_queues(d->from.endpoint) > 0 &&
+				   port->engine != WIRERATE_ENGINE_DIRECT;
 	port->tx.nic = *nic_of(&d->from);
 	if (port->engine != WIRERATE_ENGINE_INJECT)
 		port->tx.nic_frames = port->tx.nic.tx_frames;

@@ -7,11 +7,6 @@ static int check_lists(const struct demand *d, const cpu_set_t *allowed)
 
 	if (place_check("--cpus", cpus, allowed))
 		return ERR_REFUSED;
-	for (unsigned int i = 0; i < cpus->n; i++)
-		if (cpus->item[i] >= d->cpu_limit)
-			return refuse(
-				"--cpus: with --engine xdp, the 82598 has no transmit ring for CPU %u; use CPUs below %u",
-				cpus->item[i], d->cpu_limit);
 	for (unsigned int i = 0; i < queues->n; i++)
 		if (queues->item[i] >= d->port->tx_queues)
 			return refuse(
@@ -58,11 +53,9 @@ static void deal_cpus(const struct demand *d, struct list *cpus)
 		cpus->item[cpus->n++] = given->item[i];
 }
 
-static unsigned int default_workers(const struct demand *d,
-				    const cpu_set_t *allowed)
+static unsigned int default_workers(const struct demand *d)
 {
-	unsigned int most =
-		MIN(d->port->tx_queues, CPU_COUNT(allowed) / d->ports);
+	double most = fmin(d->max_workers, d->port->tx_queues);
 
 	if (d->single)
 		return 1;
@@ -73,7 +66,7 @@ int place_workers(const struct demand *d, struct cpu_claims *claims,
 		  struct module_sender *sender)
 {
 	const struct list *queues = d->queues;
-	int irq_cpu[LIST_MAX] = {};
+	int irq_cpu[LIST_MAX];
 	cpu_set_t allowed;
 	struct list cpus;
 	unsigned int n;
@@ -85,20 +78,16 @@ int place_workers(const struct demand *d, struct cpu_claims *claims,
 	if (err)
 		return err;
 	cpus_given(&allowed);
-	for (unsigned int cpu = d->cpu_limit; cpu < CPU_SETSIZE; cpu++)
-		CPU_CLR(cpu, &allowed);
 	deal_cpus(d, &cpus);
-	n = MAX(cpus.n, queues->n) ?: default_workers(d, &allowed);
+	n = MAX(cpus.n, queues->n) ?: default_workers(d);
 	want.share = d->unpaced ? 1 : fmax(fmin(d->cpus_needed / n, 1), 1e-6);
-	for (u32 q = 0; !queues->n && q < MIN(d->port->tx_queues, LIST_MAX);
-	     q++)
-		irq_cpu[q] = port_queue_cpu(d->port, q);
+	port_queue_cpus(d->port, false, irq_cpu);
 
 	for (unsigned int i = 0; i < n; i++) {
 		struct place *w = &sender->worker[i];
 
 		w->queue = queues->n ? queues->item[i % queues->n] : i;
-		want.completing_cpu = port_queue_cpu(d->port, w->queue);
+		want.completing_cpu = irq_cpu[w->queue % LIST_MAX];
 		w->cpu = cpus.n ? cpus.item[i % cpus.n] :
 				  place_pick(&want, claims);
 		if (!queues->n)

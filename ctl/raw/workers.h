@@ -12,7 +12,7 @@ struct demand {
 	/* The ports that share the host, and which of them this is. */
 	unsigned int ports, index;
 	double cpus_needed;
-	unsigned int cpu_limit; /* the xdp engine has no ring from this CPU on */
+	double max_workers; /* unless the user says otherwise */
 	bool unpaced; /* it will use all of each CPU that it gets */
 	bool single; /* one worker, unless the user says otherwise */
 };

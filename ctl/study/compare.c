@@ -169,6 +169,8 @@ int study_compare(const struct compare_options *o,
 {
 	struct comparing c = {
 		.study.job.wait_ns = STRAGGLERS_NS,
+		.study.job.xdp_recv = o->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.study.engine = o->engine,
 		.study.asker = FOR_COMPARE,
 		.study.contents = o->contents,
 		.study.cpus = { o->cpus[NEAR], o->cpus[FAR] },

@@ -84,6 +84,14 @@ static void default_to(struct traffic *t, const char *option, const char *text)
 		traffic_parse(t, option, text);
 }
 
+void contents_spread(struct traffic *t, enum side from)
+{
+	struct traffic settled = *t;
+
+	if (!traffic_settle(&settled))
+		default_to(t, "src", addresses[settled.ipv6][from].many);
+}
+
 /* --random size needs a choice, even where a trial has only one size. */
 static void set_size(struct traffic *t, u32 size)
 {

@@ -39,8 +39,11 @@ static bool hardware_is_open(const struct inquiry *q)
 static int vary(const struct inquiry *q, const char *what, enum way way,
 		double size, const struct trial *trial)
 {
-	struct series series = { q->series.study, way, size,
+	struct series series = { q->series.study,
+				 way,
+				 size,
 				 q->series.mixed && size == q->series.size,
+				 .alone = q->series.alone,
 				 .varied = what };
 	struct trial_result result;
 
@@ -63,6 +66,7 @@ static int flood_again(const struct inquiry *q, const char *what, enum way way,
 	}
 	for_each(done, q->series.study->log->trials)
 		if (done->direction == way &&
+		    done->sender_alone == series.alone &&
 		    series_has_sizes(&series, array_at(done->ports, 0)))
 			return 0;
 	return vary(q, what, way, series.size, &trial);
@@ -162,6 +166,8 @@ int series_experiment(const struct series *s, int id, u64 time_ns)
 	int err;
 
 	q.port = array_at(q.flood->ports, 0);
+	if (s->alone)
+		return tell_hardware_apart(&q);
 	for_each(port, q.flood->ports)
 		if (arrived_pps(port) < arrived_pps(q.port))
 			q.port = port;

@@ -16,19 +16,31 @@ static double line_percent(const struct series *s, double pps)
 	return 100 * pps / line_pps(s);
 }
 
-static void set_search(struct search_row *row, const struct series *s,
-		       const struct throughput *all)
+static void set_rate(struct search_row *row, const struct series *s, double pps)
+{
+	row->direction = s->way;
+	row->size = s->size;
+	row->percent = line_percent(s, pps);
+	row->frame_bps = 8 * s->size * pps;
+	row->wire_bps = wire_bits(pps, s->size * pps);
+}
+
+void rfc2544_set_rate(struct throughput_row *row, const struct series *s,
+		      double pps)
+{
+	set_rate(&row->search, s, pps);
+	row->pps = pps;
+	row->line_percent = row->percent;
+	row->line_pps = line_pps(s);
+}
+
+static void set_search(struct search_row *row, const struct throughput *all)
 {
 	const struct found_rate *found = all->goal;
 
-	row->size = s->size;
-	row->percent = line_percent(s, found->pps);
-	row->frame_bps = 8 * s->size * found->pps;
-	row->wire_bps = wire_bits(found->pps, s->size * found->pps);
 	row->at_line = found->at_line;
 	row->trial_seconds = (double)all->final_ns / NSEC_PER_SEC;
 	row->lossy_trials = found->lossy;
-	row->direction = s->way;
 	row->first_trial = all->first.id;
 	if (found->passed != NO_TRIAL)
 		row->passed_trial = found->passed;
@@ -90,8 +102,6 @@ static int search(struct rfc2544 *r, struct series *s)
 	struct device device = series_device(s);
 	int err;
 
-	if (s->study->cpus[NEAR].n)
-		device.max_workers = 0;
 	for (unsigned int i = 0; i < r->aims.n; i++)
 		r->aims.most_pps[i] =
 			s->way == WAY_BOTH ?
@@ -113,10 +123,8 @@ int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 	if (err)
 		return err;
 	row = array_add(&r->result->way[s->way].throughput);
-	set_search(&row->search, s, found);
-	row->pps = found->goal->pps;
-	row->line_percent = row->percent;
-	row->line_pps = line_pps(s);
+	rfc2544_set_rate(row, s, found->goal->pps);
+	set_search(&row->search, found);
 	add_goals(&r->result->way[s->way].goals, r, s);
 	return series_experiment(s, found->first.id, r->aims.trial_ns);
 }
@@ -367,7 +375,8 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 		return err;
 	back = trial_port(s->study, found->first.id, 1);
 	row = array_add(&r->result->both_ways);
-	set_search(&row->search, s, found);
+	set_rate(&row->search, s, found->goal->pps);
+	set_search(&row->search, found);
 	row->one_way_pps = r->found[WAY_FORWARD].first.arrived_pps;
 	set_flooded(&row->out, s, found->first.id);
 	row->reverse_pps = arrived_pps(back);
@@ -381,7 +390,7 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 int rfc2544_queues(struct rfc2544 *r, struct series *s)
 {
 	struct trial t = { .pps = NAN, .time_ns = r->aims.trial_ns };
-	unsigned int most = series_device(s).max_workers;
+	unsigned int most = series_max_workers(s);
 	struct trial_result done;
 
 	for (unsigned int n = 1; t.workers < most; n *= 2) {

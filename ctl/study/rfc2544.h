@@ -25,4 +25,12 @@ rfc2544_test_fn rfc2544_throughput, rfc2544_integrity, rfc2544_latency;
 rfc2544_test_fn rfc2544_loss, rfc2544_back_to_back;
 rfc2544_test_fn rfc2544_both_ways, rfc2544_queues;
 
+void rfc2544_set_rate(struct throughput_row *row, const struct series *series,
+		      double pps);
+/*
+ * alone.c: measures the sender alone wherever a CPU limited the throughput. It
+ * leaves the ports' filters closed, so it comes after the other tests.
+ */
+int rfc2544_senders_alone(struct rfc2544 *r, bool mixed);
+
 #endif

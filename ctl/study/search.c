@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses the loads of a search. Which of them are bounds is for bounds.c to say. */
+#include "base/wire.h"
 #include "study/bounds.h"
 
 /* A trial that sent less of its rate did not offer it; nor was it the line. */
 #define OFFERED_PERCENT 99.8
 #define FULL_PERCENT 99.95
-/* The driver reports the last frame late, which weighs on a short trial. */
-#define RELEASE_NS (400 * NSEC_PER_USEC)
 /* With fewer frames, a lossy path would pass by luck. */
 #define TRIAL_FRAMES_MIN 1000
 /* For the same reason a slow trial is longer, by up to this factor. */
@@ -31,15 +30,40 @@ struct search {
 	bool lossy, unknown;
 };
 
-static bool kept(const struct trial_result *r, u64 time_ns, double percent)
+static double release_percent(u64 time_ns)
 {
-	return r->offered_percent >=
-	       percent - 100.0 * RELEASE_NS / (double)time_ns;
+	return 100.0 * RELEASE_NS / (double)time_ns;
 }
 
 bool trial_offered(const struct trial_result *r, u64 time_ns)
 {
-	return kept(r, time_ns, OFFERED_PERCENT);
+	return r->offered_percent >= OFFERED_PERCENT - release_percent(time_ns);
+}
+
+/* A rate passes only if it was kept to within the width of the search. */
+static bool kept(const struct trial_result *r, u64 time_ns, double percent)
+{
+	return r->offered_percent >=
+	       percent - fmin(release_percent(time_ns), 100 * WIDTH);
+}
+
+/*
+ * In a short trial, a last frame that is reported late looks like a sender that is
+ * slow. Such a trial is run again for longer, until the two can be told apart.
+ */
+static int run_long_enough(struct search *s, struct trial *trial,
+			   struct trial_result *r)
+{
+	for (;;) {
+		int err = s->device->trial(s->device->arg, trial, r);
+		double missing = 100 - r->offered_percent;
+
+		if (err || !(missing > 100 * WIDTH) ||
+		    missing > release_percent(trial->time_ns) ||
+		    r->lost_percent > s->all.aims->max_loss[0])
+			return err;
+		trial->time_ns *= (u64)ceil(missing / (100 * WIDTH));
+	}
 }
 
 static int run(struct search *s, struct sample *sample)
@@ -56,7 +80,7 @@ static int run(struct search *s, struct sample *sample)
 		trial.pps = sample->pps;
 	if (!line && s->lossy)
 		trial.time_ns = MAX(trial.time_ns, (u64)least_ns);
-	err = s->device->trial(s->device->arg, &trial, &sample->result);
+	err = run_long_enough(s, &trial, &sample->result);
 	sample->kept = kept(&sample->result, sample->ns,
 			    line ? FULL_PERCENT : OFFERED_PERCENT);
 	return err;
@@ -104,7 +128,7 @@ static int step(struct search *s, double pps)
 
 static bool wants_workers(const struct search *s, const struct trial_result *r)
 {
-	return r->sender_busy && !trial_offered(r, s->all.trial_ns) &&
+	return !kept(r, s->all.trial_ns, OFFERED_PERCENT) &&
 	       r->workers < s->device->max_workers;
 }
 
@@ -122,7 +146,7 @@ static int flood(struct search *s, struct sample *best)
 		s->workers = (unsigned int)fmin(needed, s->device->max_workers);
 		err = run(s, &next);
 		if (err ||
-		    !(trial_offered(&next.result, next.ns) ||
+		    !(kept(&next.result, next.ns, OFFERED_PERCENT) ||
 		      next.result.sent_pps > had->sent_pps * WORTH_WORKERS))
 			break;
 		*best = next;
@@ -300,14 +324,20 @@ static void choose_first(const struct search *s, struct throughput *found)
 			found->first = t->result;
 }
 
-int search_throughput(const struct device *device, const struct aims *aims,
-		      struct throughput *found)
+static struct search search_begin(const struct device *device,
+				  const struct aims *aims)
 {
-	struct search s = {
+	return (struct search){
 		.device = device,
 		.all = { aims, aims->trial_ns, aims->final_ns },
 		.line_pps = device->line_pps * LINE_PERCENT / 100,
 	};
+}
+
+int search_throughput(const struct device *device, const struct aims *aims,
+		      struct throughput *found)
+{
+	struct search s = search_begin(device, aims);
 	struct sample first = { s.line_pps, aims->trial_ns };
 	int err = flood(&s, &first);
 
@@ -323,5 +353,21 @@ int search_throughput(const struct device *device, const struct aims *aims,
 	for (unsigned int goal = 0; goal < aims->n; goal++)
 		conclude(&s, goal, &found->goal[goal]);
 	choose_first(&s, found);
+	return err;
+}
+
+int search_flood(const struct device *device, const struct aims *aims,
+		 struct trial_result *result)
+{
+	struct search s = search_begin(device, aims);
+	struct sample first = { s.line_pps, aims->trial_ns };
+	int err = flood(&s, &first);
+
+	*result = first.result;
+	if (err || first.kept)
+		return err;
+	err = run(&s, &first);
+	if (!err && first.result.offered_percent > result->offered_percent)
+		*result = first.result;
 	return err;
 }

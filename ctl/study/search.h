@@ -27,7 +27,6 @@ struct trial_result {
 	bool damaged; /* a frame had a bad CRC or checksum */
 	bool host_dropped; /* most of the lost frames had reached the receiver */
 	bool late; /* the delay was still growing at the end */
-	bool sender_busy; /* the workers had no CPU to spare */
 	unsigned int workers;
 };
 
@@ -70,6 +69,9 @@ bool trial_offered(const struct trial_result *result, u64 time_ns);
 /* The highest rate at which frames arrive, and in time. */
 int search_throughput(const struct device *device, const struct aims *aims,
 		      struct throughput *found);
+/* Only the flood with which that begins. If it falls short, the better of two. */
+int search_flood(const struct device *device, const struct aims *aims,
+		 struct trial_result *result);
 /* burst.c: the longest with no loss, to 2%, up to @most frames. NAN if unknown. */
 int search_burst(const struct device *device, unsigned int workers, u64 most,
 		 bool most_loses, double *frames);

@@ -13,38 +13,54 @@ static int measure_job(struct study *s, struct run *run)
 }
 
 /* A link's way back follows its way out. */
-static struct cargo cargo_of(const struct raw_job *job, unsigned int i)
+static struct cargo cargo_of(const struct raw_job *job,
+			     const struct raw_direction *d)
 {
-	const struct raw_direction *d = &job->direction[i];
+	struct cargo cargo = { d->stream, d->nr_streams,
+			       d + 1 < job->direction + job->n &&
+				       d[1].link == d->link };
 
-	return (struct cargo){ d->stream, d->nr_streams,
-			       i + 1 < job->n && d[1].link == d->link };
+	for (const struct raw_direction *way = d; way <= d + cargo.both_ways;
+	     way++)
+		for (unsigned int i = 0; i < way->nr_streams; i++)
+			cargo.spread |= raw_needs_sources(way, way->stream[i]);
+	return cargo;
+}
+
+static void set_addresses(const struct raw_direction *d)
+{
+	for (struct traffic *t = d->stream; t < d->stream + d->nr_streams;
+	     t++) {
+		bool spread = link_has(d->link, d->from) &&
+			      raw_needs_sources(d, *t);
+
+		routed_aim(t, d->link, d->from, spread);
+		if (spread)
+			contents_spread(t, d->from);
+	}
 }
 
 /* Every link is checked, and then opened, before any joins a subnet. */
-static int open_links(struct raw_job *job)
+static int open_links(const struct raw_job *job)
 {
 	int err = 0;
 
-	for (int stage = 0; stage < 3; stage++) {
-		for (unsigned int i = 0; !err && i < job->n; i++) {
-			struct cargo cargo = cargo_of(job, i);
-			struct link *link = job->direction[i].link;
+	for_each_raw_direction(d, job) if (!err && d->from == NEAR)
+		err = routed_check(d->link,
+				   &(struct cargo){ d->stream, d->nr_streams });
+	for_each_raw_direction(d, job) if (!err && d->from == NEAR)
+		err = link_open(d->link, CLAIM_SHARED);
+	if (!err)
+		err = raw_plan_queues(job);
+	for_each_raw_direction(d, job)
+	{
+		struct cargo cargo = cargo_of(job, d);
 
-			if (job->direction[i].from == FAR)
-				continue;
-			if (stage == 0)
-				err = routed_check(link, &cargo);
-			else if (stage == 1)
-				err = link_open(link, CLAIM_SHARED);
-			else
-				err = routed_join(link, &cargo);
-		}
+		if (!err && d->from == NEAR)
+			err = routed_join(d->link, &cargo);
+		if (!err)
+			set_addresses(d);
 	}
-	for (const struct raw_direction *d = job->direction;
-	     !err && d < job->direction + job->n; d++)
-		for (unsigned int i = 0; i < d->nr_streams; i++)
-			routed_aim(&d->stream[i], d->link, d->from, false);
 	return err;
 }
 
@@ -91,6 +107,22 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 	return err ? err : outcome_of_run(run);
 }
 
+/* For the most that any trial asks, since the ports are reset only once. */
+static int plan_queues(struct study *s)
+{
+	struct raw_job job = { .xdp_recv = s->job.xdp_recv };
+	static struct traffic traffic[2];
+
+	for (enum side from = NEAR; from <= (s->one_way ? NEAR : FAR); from++) {
+		traffic[from].engine = s->engine;
+		traffic[from].cpus = s->cpus[from];
+		job.direction[job.n++] =
+			(struct raw_direction){ &s->link, from, 1,
+						&traffic[from] };
+	}
+	return raw_plan_queues(&job);
+}
+
 int study_open(struct study *s, const struct link_options *options)
 {
 	int err = link_init(&s->link, options);
@@ -118,8 +150,10 @@ int study_open(struct study *s, const struct link_options *options)
 int study_begin(struct study *s)
 {
 	struct cargo cargo = study_cargo(s);
-	int err;
+	int err = plan_queues(s);
 
+	if (err)
+		return err;
 	for (enum side side = NEAR; side <= FAR; side++) {
 		struct inspected_port *port =
 			array_add(&s->log->inspection.ports);
@@ -133,11 +167,13 @@ int study_begin(struct study *s)
 	err = routed_join(&s->link, &cargo);
 	if (err)
 		return err;
+	if (s->job.xdp_recv == XDP_RECV_TRY && s->link.end[FAR].xdp)
+		s->observer->note(
+			"counting in XDP where the driver has it, which resets the receiving ports; --no-xdp-recv avoids that");
 	/* The far end goes first: release 1.0 needs a link. */
-	err = raw_listen(&s->link, FAR, s->job.xdp_recv);
-	if (err)
-		return err;
-	err = raw_listen(&s->link, NEAR, s->job.xdp_recv && !s->one_way);
+	err = raw_listen(&s->link, FAR);
+	if (!err)
+		err = raw_listen(&s->link, NEAR);
 	if (err)
 		return err;
 	set_text(&s->log->dev, s->link.options.dev);

@@ -6,6 +6,8 @@
 
 /* The module takes a rate of nothing for no limit. */
 #define LEAST_PPS 0.001
+/* So few frames cost a receiver nothing. They pass while its filter closes. */
+#define STRAY_SHARE 0.01
 
 static const struct raw_port *sender_in(const struct run *trial, enum side from)
 {
@@ -58,6 +60,25 @@ static void place(struct traffic *t, const struct series *s, enum side from,
 		traffic_set(t, queues, queues);
 }
 
+/*
+ * A switch drops a frame that is for the port that it came from, and floods it
+ * nowhere. Any other adapter drops it too. A port that is looped back to itself
+ * has no switch, and gets a neighbouring address.
+ */
+static void aim_at_nobody(struct traffic *t, const struct link *link,
+			  enum side from)
+{
+	bool looped = same_port(&link->end[NEAR], &link->end[FAR]) &&
+		      !traffic_given(t, "dst-mac");
+	u8 mac[6];
+
+	be_put(mac, sizeof(mac), link->end[from].port.mac);
+	traffic_set(t, range[VARY_SRC_MAC], range_of(mac, sizeof(mac)));
+	mac[0] ^= looped ? 4 : 0;
+	traffic_set(t, range[VARY_DST_MAC], range_of(mac, sizeof(mac)));
+	t->random &= ~(1 << VARY_SRC_MAC | 1 << VARY_DST_MAC);
+}
+
 static void make_traffic(struct traffic *t, const struct series *s,
 			 const struct trial *trial, enum side from)
 {
@@ -69,6 +90,8 @@ static void make_traffic(struct traffic *t, const struct series *s,
 	else
 		traffic_set(t, rate,
 			    (struct rate){ RATE_PERCENT, LINE_PERCENT });
+	if (s->alone)
+		aim_at_nobody(t, &s->study->link, from);
 	if (trial->count)
 		traffic_set(t, count, trial->count);
 	place(t, s, from, trial->workers);
@@ -79,11 +102,10 @@ static bool sends_from(const struct series *s, enum side from)
 	return s->way == WAY_BOTH || s->way == way_from(from);
 }
 
-int series_run(const struct series *s, const struct trial *t, struct run *run)
+static struct raw_job *make_job(const struct series *s, const struct trial *t)
 {
 	struct raw_job *job = &s->study->job;
 	static struct traffic traffic[2];
-	int err;
 
 	job->n = 0;
 	for (enum side from = NEAR; from <= FAR; from++) {
@@ -96,9 +118,31 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 	}
 	job->time_ns = t->time_ns ?: FOREVER;
 	job->check_all = s->check_all;
+	job->unreceived = s->alone;
+	return job;
+}
+
+/* A port that is promiscuous for another reason takes the frames all the same. */
+static void forget_receiver(struct raw_port *port)
+{
+	port->rx.lost = NAN;
+	port->rx.lost_percent = NAN;
+	if (!(port->rx.frames > STRAY_SHARE * port->tx.frames))
+		record_clear(&port->rx);
+}
+
+int series_run(const struct series *s, const struct trial *t, struct run *run)
+{
+	int err;
+
+	make_job(s, t);
 	run->direction = s->way;
+	run->sender_alone = s->alone;
 	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
+	for_each(port, run->ports)
+		if (s->alone)
+			forget_receiver(port);
 	judge_raw(run, s->study->asker);
 	return err;
 }
@@ -126,7 +170,6 @@ static void take_port(struct trial_result *r, const struct raw_port *port)
 	r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
 	r->host_dropped |= host_dropped_most(&port->rx);
 	r->late |= delay_grew(port);
-	r->sender_busy |= sender_is_busy(port);
 	r->workers = MAX(r->workers, port->workers.n);
 }
 
@@ -159,34 +202,25 @@ static int device_trial(void *series, const struct trial *t,
 	return series_trial(series, t, r);
 }
 
-/* The senders of one host share its CPUs. */
-static unsigned int max_workers(const struct series *s, enum side from)
+unsigned int series_max_workers(const struct series *s)
 {
-	const struct port_info *port = &s->study->link.end[from].port;
-	bool shared = s->way == WAY_BOTH && link_is_local(&s->study->link);
-	double cpus = port->cpus;
+	const struct raw_job *job = make_job(s, &(struct trial){ .pps = NAN });
+	unsigned int most = WIRERATE_MAX_STREAMS;
 
-	if (isnan(cpus))
-		cpus = array_at(s->study->log->inspection.ports, from)
-			       ->host.cpus;
-	return (unsigned int)fmax(fmin(port->tx_queues, cpus / (1 + shared)),
-				  0);
+	for_each_raw_direction(d, job)
+		most = MIN(most, raw_max_workers(job, d));
+	return most;
 }
 
 struct device series_device(struct series *s)
 {
-	struct device device = {
+	return (struct device){
 		.trial = device_trial,
 		.arg = s,
 		.line_pps = wire_pps(s->study->link.bps, s->size),
-		.max_workers = WIRERATE_MAX_STREAMS / 2,
+		.max_workers = s->study->cpus[NEAR].n ? 0 :
+							series_max_workers(s),
 	};
-
-	for (enum side from = NEAR; from <= FAR; from++)
-		if (sends_from(s, from))
-			device.max_workers =
-				MIN(device.max_workers, max_workers(s, from));
-	return device;
 }
 
 const struct raw_port *trial_port(const struct study *study, int id,

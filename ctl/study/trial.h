@@ -38,6 +38,7 @@ struct series {
 	double size;
 	bool mixed; /* it has the sizes of the contents, and that is their mean */
 	bool check_all; /* every frame is verified, and has a payload of its own */
+	bool alone; /* the far adapter drops the frames, so only sending costs CPU */
 	const char *varied; /* in an experiment */
 };
 
@@ -53,6 +54,8 @@ int contents_check(struct study *study);
 int contents_sizes(struct study *study);
 void contents_describe(const struct study *study, struct study_log *log);
 struct cargo study_cargo(const struct study *study);
+/* Unless it has a source, gives it enough to reach every receive queue. */
+void contents_spread(struct traffic *traffic, enum side from);
 /* Sets all of @traffic but its pace and its workers. */
 void contents_make(struct traffic *traffic, const struct series *series,
 		   enum side from);
@@ -66,6 +69,7 @@ int series_run(const struct series *series, const struct trial *trial,
 /* Appends the trial to the log, where its id is its index. */
 int series_trial(struct series *series, const struct trial *trial,
 		 struct trial_result *result);
+unsigned int series_max_workers(const struct series *series);
 struct device series_device(struct series *series);
 bool series_has_sizes(const struct series *series, const struct raw_port *port);
 /* A blank for NO_TRIAL. */

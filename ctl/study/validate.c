@@ -106,11 +106,7 @@ static void set_traffic(struct study *study, const struct validate_options *v)
 	study->cpus[NEAR] = v->cpus;
 	if (link_is_local(&study->link))
 		study->cpus[FAR] = v->cpus;
-	if (v->no_xdp)
-		return;
-	study->job.xdp_recv = XDP_RECV_TRY;
-	study->observer->note(
-		"counting in XDP where the driver has it, which resets the receiving ports; --no-xdp-recv avoids that");
+	study->job.xdp_recv = v->no_xdp ? XDP_RECV_OFF : XDP_RECV_TRY;
 }
 
 static void warn_of_pause(struct rfc2544 *r)
@@ -181,7 +177,7 @@ static int run_tests(struct rfc2544 *r, const struct validate_options *v)
 			      began);
 		err = tests[steps[i].test].run(r, &series);
 	}
-	return err;
+	return err ? err : rfc2544_senders_alone(r, is_mixed(&r->study));
 }
 
 static int validate(struct rfc2544 *r, const struct validate_options *v)

@@ -1,15 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fnmatch.h>
+/* A port's interrupts, and the CPUs that they fire on. */
+#include <ctype.h>
 
 #include "sys/port.h"
 #include "sys/sysfs.h"
 
-/* What drivers put before and after a queue's number in an interrupt's name. */
+/* What drivers put before a queue's number in an interrupt's name. */
 static const struct {
-	const char *before, *after;
+	const char *before;
+	bool tx, rx;
 } queue_names[] = {
-	{ "-TxRx-", "" },   { "-rxtx-", "" },  { "-tx-", "" },
-	{ "-output.", "" }, { "_comp", "@*" },
+	{ "-TxRx-", true, true },    { "-rxtx-", true, true },
+	{ "-Tx-Rx-", true, true },   { "_comp", true, true },
+	{ "-tx-", true, false },     { "-rx-", false, true },
+	{ "-output.", true, false }, { "-input.", false, true },
 };
 
 unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max)
@@ -30,19 +34,22 @@ unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max)
 	return 1;
 }
 
-static bool serves_queue(int irq, unsigned int queue)
+/* LIST_MAX if it serves none. */
+static unsigned long queue_of(int irq, bool rx)
 {
-	char name[256], pattern[32];
+	char name[256];
 
 	if (!sysfs_line(name, sizeof(name), "/sys/kernel/irq/%d/actions", irq))
-		return false;
+		return LIST_MAX;
 	for (size_t i = 0; i < ARRAY_SIZE(queue_names); i++) {
-		snprintf(pattern, sizeof(pattern), "*%s%u%s",
-			 queue_names[i].before, queue, queue_names[i].after);
-		if (!fnmatch(pattern, name, FNM_CASEFOLD))
-			return true;
+		const char *at = strcasestr(name, queue_names[i].before);
+		size_t len = strlen(queue_names[i].before);
+
+		if (at && isdigit((u8)at[len]) &&
+		    (rx ? queue_names[i].rx : queue_names[i].tx))
+			return strtoul(at + len, NULL, 10);
 	}
-	return false;
+	return LIST_MAX;
 }
 
 /*
@@ -58,16 +65,18 @@ int irq_cpu(int irq)
 				       irq);
 }
 
-int port_queue_cpu(const struct port *port, unsigned int queue)
+void port_queue_cpus(const struct port *port, bool rx, int *cpus)
 {
 	int irqs[IRQS_MAX];
-	unsigned int n;
+	unsigned int n = port_irqs(port, irqs, IRQS_MAX);
+	int only = n == 1 ? irq_cpu(irqs[0]) : -1;
 
-	if (queue >= port->tx_queues)
-		return -1;
-	n = port_irqs(port, irqs, IRQS_MAX);
-	for (unsigned int i = 0; i < n; i++)
-		if (n == 1 || serves_queue(irqs[i], queue))
-			return irq_cpu(irqs[i]);
-	return -1;
+	for (unsigned int queue = 0; queue < LIST_MAX; queue++)
+		cpus[queue] = only;
+	for (unsigned int i = 0; i < n; i++) {
+		unsigned long queue = queue_of(irqs[i], rx);
+
+		if (queue < LIST_MAX)
+			cpus[queue] = irq_cpu(irqs[i]);
+	}
 }

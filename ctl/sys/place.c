@@ -17,11 +17,22 @@ int place_check(const char *option, const struct list *cpus,
 
 void place_interrupts(const struct port *port, struct cpu_claims *claims)
 {
-	int irqs[IRQS_MAX];
-	unsigned int n = port_irqs(port, irqs, IRQS_MAX);
+	int cpus[LIST_MAX], irqs[IRQS_MAX];
+	bool unnamed = false;
+	cpu_set_t queues;
 
-	for (unsigned int i = 0; i < n; i++)
-		CPU_SET(irq_cpu(irqs[i]), &claims->interrupted);
+	port_rss_queues(port, &queues);
+	port_queue_cpus(port, true, cpus);
+	for (unsigned int queue = 0; queue < LIST_MAX; queue++) {
+		if (!CPU_ISSET(queue, &queues))
+			continue;
+		unnamed |= cpus[queue] < 0;
+		CPU_SET(cpus[queue], &claims->interrupted);
+	}
+	/* If a queue's interrupt is not known by its name, it may be any. */
+	for (unsigned int n = unnamed ? port_irqs(port, irqs, IRQS_MAX) : 0;
+	     n--;)
+		CPU_SET(irq_cpu(irqs[n]), &claims->interrupted);
 }
 
 /*

@@ -28,7 +28,7 @@ struct cpu_demand {
 	bool downward;
 };
 
-/* Notes the CPUs that @port interrupts. */
+/* Notes the CPUs that @port interrupts when it receives. */
 void place_interrupts(const struct port *port, struct cpu_claims *claims);
 /* Lower is better, for a worker that will take @share of the CPU. */
 double place_rank(const struct cpu_offer *cpu, double share);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include <wirerate/drivers.h>
-
 #include "sys/port.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
@@ -167,39 +165,4 @@ int port_ready(struct port *port, u64 wait_ns)
 			      "the port at its other end is up",
 			      port->name);
 	return 0;
-}
-
-static bool is_ixgbe_among(const struct port *port, const u16 *ids)
-{
-	char id[8];
-
-	if (strcmp(port->driver, "ixgbe") != 0 ||
-	    !sysfs_line(id, sizeof(id), SYSFS_PCI "/%s/device", port->bus_id))
-		return false;
-	while (*ids && *ids != strtoul(id, NULL, 16))
-		ids++;
-	return *ids;
-}
-
-bool port_is_82598(const struct port *port)
-{
-	return is_ixgbe_among(port, (const u16[])WR_82598_IDS);
-}
-
-unsigned int port_hardware_queues(const struct port *port)
-{
-	if (is_ixgbe_among(port, (const u16[])WR_82599_IDS))
-		return WR_82599_QUEUES;
-	return port_is_82598(port) ? WR_82598_QUEUES : 0;
-}
-
-/* ixgbe adds a ring for each CPU under XDP, and regroups them for VFs or DCB. */
-bool port_has_spare_queue(const struct port *port, bool xdp)
-{
-	long used = port->tx_queues + (xdp ? sysconf(_SC_NPROCESSORS_CONF) : 0);
-
-	return used < port_hardware_queues(port) &&
-	       sysfs_number(SYSFS_PCI "/%s/sriov_numvfs", port->bus_id) <= 0 &&
-	       sysfs_number(SYSFS_PCI "/%s/net/%s/queues/tx-%u/traffic_class",
-			    port->bus_id, port->name, port->tx_queues - 1) <= 0;
 }

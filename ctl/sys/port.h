@@ -38,12 +38,13 @@ int port_refresh(struct port *port);
  */
 int port_ready(struct port *port, u64 wait_ns);
 
-/* The ixgbe driver's first chip, on which XDP needs care. */
+/* queues.c. The ixgbe driver's first chip, on which XDP needs care. */
 bool port_is_82598(const struct port *port);
 /* The transmit queues of a chip that the direct engine knows; 0 for any other. */
 unsigned int port_hardware_queues(const struct port *port);
-/* Whether the driver seems to leave one of those. Only the module can be sure. */
-bool port_has_spare_queue(const struct port *port, bool xdp);
+/* The receive queues that its indirection table names; with no table, all. */
+void port_rss_queues(const struct port *port, cpu_set_t *queues);
+void port_describe_queues(const struct port *port, struct port_info *info);
 
 /*
  * Refuses a port that carries a default route (IPv4 or IPv6, in any table) or
@@ -93,7 +94,7 @@ int cpu_core(int cpu);
 unsigned int port_irqs(const struct port *port, int *irqs, unsigned int max);
 /* The one CPU on which an interrupt fires, or -1. */
 int irq_cpu(int irq);
-/* The one CPU on which the interrupt of transmit queue @queue fires, or -1. */
-int port_queue_cpu(const struct port *port, unsigned int queue);
+/* That CPU, or -1, for each of its first LIST_MAX transmit or receive queues. */
+void port_queue_cpus(const struct port *port, bool rx, int *cpus);
 
 #endif

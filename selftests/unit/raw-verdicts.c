@@ -278,8 +278,9 @@ static void advice_fits_the_command_and_the_host(void **state)
 			50, .lost = 0.5,
 			.rx = ",'host':'far','driver':'ixgbe','nic':{'rx_overruns':25e4}" });
 	judge_raw(&run, FOR_COMPARE);
-	assert_int_equal(run.verdict.advice.n, 1);
-	assert_non_null(strstr(run.verdict.advice.item[0]->text,
+	assert_int_equal(run.verdict.advice.n, 2);
+	assert_non_null(strstr(run.verdict.advice.item[0]->text, "--xdp-recv"));
+	assert_non_null(strstr(run.verdict.advice.item[1]->text,
 			       "on far: wirerate inspect eth1"));
 }
 

@@ -15,6 +15,10 @@ struct simulation {
 	double link_bps, core_pps;
 	unsigned int cpus;
 	double bus_share; /* for the two ways together */
+	double card_pps; /* that each port can send */
+	double receive_share; /* of a core, that receiving takes from the sender */
+	double release_seconds; /* that the last frame is reported late */
+	bool promiscuous;
 	double duplex_loss; /* only while both ways run */
 	struct simulated_way {
 		double hop_share, hop_buffer; /* frames */
@@ -81,41 +85,48 @@ static void simulate_port(struct raw_port *port, const struct raw_job *job,
 	const struct traffic *t = d->stream;
 	double size = t->sizes.part[0].first,
 	       line = wire_pps(sim.link_bps, size);
-	double bus = line * or_endless(sim.bus_share) / job->n;
+	double bus = fmin(line * or_endless(sim.bus_share) / job->n,
+			  or_endless(sim.card_pps));
+	bool received = !job->unreceived || sim.promiscuous;
 	struct raw_stream *stream = array_add(&port->streams);
 	double asked, workers, cores, pps, frames;
 
 	asked = t->rate.value * (t->rate.unit == RATE_PPS ? 1 : line / 100);
 	workers = t->queues.n ?:
 			  fmin(ceil(asked / 3e6), (double)sim.cpus / job->n);
-	cores = workers * or_endless(sim.core_pps);
+	cores = workers * or_endless(sim.core_pps) *
+		(1 - received * sim.receive_share);
 	pps = fmin(fmin(asked, bus), cores) *
 	      (sim.trials == sim.stalled_trial ? 0.98 : 1);
 	frames = t->count ? (double)t->count :
 			    round(pps * (double)job->time_ns / 1e9);
+	pps = frames / (frames / pps + sim.release_seconds);
 	set_text(&port->dev, d->link->end[d->from].at.dev);
 	port->end = WIRERATE_END_TIME;
 	port->direction = way_from(d->from);
 	port->link_bps = sim.link_bps;
 	port->tx.frames = frames;
+	port->tx.nic_frames = frames;
 	port->tx.seconds = frames / pps;
 	port->tx.pps = pps;
 	port->tx.size_bytes = size;
 	port->tx.wire_bps = sim.link_bps * pps / line;
 	port->tx.line_percent = 100 * pps / line;
 	stream->asked.pps = asked;
-	stream->tx.seconds = 1;
+	stream->tx.seconds = port->tx.seconds;
+	stream->tx.size_bytes = size;
 	stream->tx.wire_bps = port->tx.wire_bps;
-	stream->tx.behind_seconds = 1 - pps / asked;
+	stream->tx.behind_seconds = port->tx.seconds * (1 - pps / asked);
 	for (int i = 0; i < workers; i++) {
 		struct raw_worker *w = array_add(&port->workers);
 
 		w->cpu = i;
 		w->queue = i;
 		w->idle_percent = 100 - 100 * pps / cores;
-		w->blocked_percent = pps == bus ? 90 : 0;
+		w->blocked_percent = bus < fmin(asked, cores) ? 90 : 0;
 	}
-	simulate_receiver(port, job, d->from, line);
+	if (received)
+		simulate_receiver(port, job, d->from, line);
 }
 
 static int simulate(struct study *study, struct run *run)

@@ -17,9 +17,13 @@
 
 static const struct marks min_99 = { 99, 99, NAN };
 
+static void ignore(const char *fmt, ...)
+{
+}
+
 /* Sets the outcome, and with it any error's message. */
 static struct result *validate(struct simulation s, u32 size, double max_loss,
-			       u64 final_s, const struct marks *marks)
+			       double final_s, const struct marks *marks)
 {
 	static rfc2544_test_fn *const each_way[] = { rfc2544_throughput,
 						     rfc2544_integrity,
@@ -27,16 +31,18 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 						     rfc2544_back_to_back };
 	struct result *result = parse(
 		result, "{'command':'validate','dev':'eth0','to':'eth1'}");
+	static const struct observer observer = { .note = ignore };
 	static struct host here;
 	static struct rfc2544 r;
 
 	sim = s;
 	sim.link_bps = sim.link_bps ?: 100e6;
-	sim.cpus = sim.cpus ?: 4;
+	sim.cpus = sim.cpus ?: 8;
 	result->validate.link_bps = sim.link_bps;
 	r = (struct rfc2544){
 		.study = { .link.bps = sim.link_bps,
 			   .asker = FOR_VALIDATE,
+			   .observer = &observer,
 			   .run = simulate,
 			   .shortest = 64,
 			   .longest = 1518,
@@ -45,8 +51,8 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 		.result = &result->validate,
 		.aims = { 1,
 			  { max_loss },
-			  .trial_ns = NSEC_PER_SEC,
-			  .final_ns = final_s * NSEC_PER_SEC,
+			  .trial_ns = (u64)(fmin(final_s, 1) * NSEC_PER_SEC),
+			  .final_ns = (u64)(final_s * NSEC_PER_SEC),
 			  .strict = final_s > 1 },
 		.latency_repeats = 1,
 		.burst_repeats = 1,
@@ -60,6 +66,7 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 		end->port.port = side;
 		end->port.cpus = sim.cpus;
 		end->port.tx_queues = 64;
+		end->port.adapter = true;
 	}
 	for (enum way way = WAY_FORWARD; way <= WAY_REVERSE; way++)
 		for (size_t i = 0; i < ARRAY_SIZE(each_way); i++)
@@ -71,6 +78,7 @@ static struct result *validate(struct simulation s, u32 size, double max_loss,
 		rfc2544_both_ways(&r,
 				  &(struct series){ &r.study, WAY_BOTH, size }),
 		0);
+	assert_int_equal(rfc2544_senders_alone(&r, false), 0);
 	judge_validate(&result->validate, &result->run.verdict);
 	if (marks_of_validation(result, marks, 0))
 		set_text(&result->error.message, error_message());
@@ -241,7 +249,7 @@ static void workers_are_added_and_then_kept(void **state)
 {
 	struct simulation host = { .link_bps = 10e9,
 				   .core_pps = 1.5e6,
-				   .cpus = 32 };
+				   .cpus = 64 };
 	struct result *r = validate(host, 64, 0, 1, &min_99);
 	double first;
 
@@ -262,12 +270,84 @@ static void workers_are_added_and_then_kept(void **state)
 	record_free(r);
 
 	host.way[0].hop_share = 0;
-	host.cpus = 5;
+	host.cpus = 10;
 	r = validate(host, 64, 0, 1, &min_99);
 	assert_true(fabs(array_at(forward(r)->throughput, 0)->pps - 7.5e6) <
 		    1e3);
 	assert_string_equal(outcome_of(r), "inconclusive");
 	record_free(r);
+}
+
+static void a_slow_host_still_fails_a_slow_card(void **state)
+{
+	static const struct {
+		double card_pps, bus_share, mark;
+		bool promiscuous;
+		const char *outcome, *limit;
+		double alone_pps;
+	} rows[] = {
+		{ 0, 0, 99, false, "inconclusive", "sender-cpu", 14.878e6 },
+		{ 5e6, 0, 99, false, "fail", "adapter", 5e6 },
+		{ 0, 0.5, 99, false, "fail", "bus", 7.44e6 },
+		/* It can fail a mark, and never pass one. */
+		{ 5e6, 0, 30, false, "inconclusive", "adapter", 5e6 },
+		{ 5e6, 0, 10, false, "pass", "adapter", 5e6 },
+		{ 5e6, 0, 99, true, "inconclusive", "sender-cpu", NAN },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct result *r = validate(
+			(struct simulation){
+				10e9, 40e6, 1, rows[i].bus_share,
+				rows[i].card_pps, .receive_share = 0.95,
+				.promiscuous = rows[i].promiscuous },
+			64, 0, 1, &(struct marks){ rows[i].mark, NAN, NAN });
+		double pps =
+			array_at(r->validate.sender_alone[WAY_REVERSE], 0)->pps;
+
+		if (!text_is(outcome_of(r), rows[i].outcome) ||
+		    !text_is(limit_names[r->run.verdict.limit],
+			     rows[i].limit) ||
+		    known(pps) != known(rows[i].alone_pps) ||
+		    fabs(pps - rows[i].alone_pps) > 1e3)
+			fail_msg("row %zu: %s, %s, %g pps", i, outcome_of(r),
+				 limit_name(r->run.verdict.limit), pps);
+		assert_true(fabs(array_at(forward(r)->throughput, 0)->pps -
+				 2e6) < 1e3);
+		record_free(r);
+	}
+}
+
+/* In 10 ms, a last frame that is reported late weighs as much as 4% of the rate. */
+static void a_short_trial_passes_only_a_full_line(void **state)
+{
+	static const struct {
+		double card_pps, core_pps, release_seconds;
+		const char *outcome;
+	} rows[] = {
+		{ 0, 0, 300e-6, "pass" },
+		{ 14.5e6, 0, 0, "fail" },
+		{ 14.6e6, 0, 100e-6, "fail" },
+		/* Five workers end 0.43 ms late, and a sixth is added. */
+		{ 0, 2.853e6, 0, "pass" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct result *r = validate(
+			(struct simulation){ 10e9, rows[i].core_pps, 32,
+					     .card_pps = rows[i].card_pps,
+					     .release_seconds =
+						     rows[i].release_seconds },
+			64, 0, 0.01, &min_99);
+
+		if (!text_is(outcome_of(r), rows[i].outcome))
+			fail_msg("row %zu: %s: %s", i, outcome_of(r),
+				 text_of(r->error.message));
+		assert_int_not_equal(
+			array_at(r->validate.trials, 0)->verdict.limit,
+			LIMIT_REQUESTED_RATE);
+		record_free(r);
+	}
 }
 
 /* Half of a burst at the line rate waits, so a buffer of 1,000 takes 2,000. */
@@ -383,6 +463,8 @@ int main(void)
 		cmocka_unit_test(unknown_loss_is_inconclusive),
 		cmocka_unit_test(each_mark_has_its_own_figure),
 		cmocka_unit_test(workers_are_added_and_then_kept),
+		cmocka_unit_test(a_slow_host_still_fails_a_slow_card),
+		cmocka_unit_test(a_short_trial_passes_only_a_full_line),
 		cmocka_unit_test(burst_is_found_from_the_buffer),
 		cmocka_unit_test(long_trial_has_the_last_word),
 		cmocka_unit_test(sound_link_takes_a_trial_each_way),

@@ -22,6 +22,10 @@ static const struct opt opts[] = {
 	OPT("flows", "N", count, flows,
 	    "connections in the runs with several (8)", .letter = 'P', .min = 2,
 	    .max = TCP_FLOWS_MAX),
+	OPT("engine", "NAME", choice, engine, "for the raw frames, as for send",
+	    .choices = engine_names),
+	OPT("xdp-recv", NULL, flag, xdp_recv,
+	    "count the raw frames in XDP, which is faster but resets the ports"),
 	{}
 };
 

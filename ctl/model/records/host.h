@@ -80,6 +80,11 @@ RECORD(bus)
 	WHOLE(read_request_bytes, "Its max read request", WHEN(kind, BUS_PCIE))
 END_RECORD
 
+RECORD(estimate)
+	NUMBER(low, "With the least that an adapter and a chipset may do")
+	NUMBER(high, "With the best")
+END_RECORD
+
 RECORD(bridge)
 	TEXT(address, "The bridge's PCI address")
 	INLINE(link, bus)

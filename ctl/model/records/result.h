@@ -20,11 +20,6 @@ RECORD(tcp_limit)
 	NUMBER(both_ways_every_ack_bps, "The same with an ACK for each")
 END_RECORD
 
-RECORD(estimate)
-	NUMBER(low, "With the least that an adapter and a chipset may do")
-	NUMBER(high, "With the best")
-END_RECORD
-
 RECORD(flow_limit)
 	PART(goodput_bps, estimate, "TCP's goodput on each port, leaving out ACKs")
 	PART(pps, estimate, "Raw frames a second on each port")
