@@ -19,6 +19,30 @@ nic_driver() {
 	esac
 }
 
+# bytes NUMBER...
+bytes() {
+	printf %b "$(printf '\\x%02x' "$@")"
+}
+
+# The body of an ACPI MADT: the interrupt wiring of q35, and $max_cpus CPUs.
+apic_table() {
+	local id irq
+
+	# The local APICs' address, and that there is an 8259.
+	bytes 0 0 0xe0 0xfe 1 0 0 0
+	for ((id = 0; id < max_cpus; id++)); do
+		bytes 0 8 "$id" "$id" 1 0 0 0
+	done
+	# The I/O APIC, with the timer on pin 2 and PCI's lines level-triggered.
+	bytes 1 12 0 0 0 0 0xc0 0xfe 0 0 0 0
+	bytes 2 10 0 0 2 0 0 0 0 0
+	for irq in 5 9 10 11; do
+		bytes 2 10 0 $irq $irq 0 0 0 0x0d 0
+	done
+	# NMIs arrive on every CPU's LINT1.
+	bytes 4 6 0xff 0 0 1
+}
+
 qemu_machine() {
 	local cmdline=(
 		console=ttyS0 loglevel=5 panic=-1 oops=panic net.ifnames=0
@@ -42,6 +66,17 @@ qemu_machine() {
 		qemu+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
 	else
 		qemu+=(-accel "tcg,thread=multi")
+	fi
+	# The TSC counts instructions, so its stated rate sets the guest's clock.
+	# The model's ACPI timer agrees with that, and QEMU's HPET does not.
+	((${speed:-1} == 1)) ||
+		cmdline+=("tsc_early_khz=${speed}000000" pmtmr=0x5f0 hpet=disable)
+	# Under --icount even a halted CPU slows QEMU, and Linux 6.12 ignores
+	# those that could be plugged in. So the spare ones exist only in a table.
+	if ((max_cpus > cpus)); then
+		apic_table >"$run/madt"
+		qemu+=(-acpitable "sig=APIC,data=${run//,/,,}/madt")
+		cmdline+=(acpi_apic_instance=2)
 	fi
 	# It covers only the devices that follow it.
 	if [[ $iommu ]]; then
@@ -119,7 +154,7 @@ qemu_port() {
 qemu_model_port() {
 	local device=ixgbe-model,id=nic$1,bus=bridge,addr=0.$1,multifunction=on
 
-	device+=,chip=$nic,wire=$wire${model:+,$model}
+	device+=,chip=$nic,wire=$wire${speed:+,speed=$speed}${model:+,$model}
 	[[ -z $capture ]] || device+=,pcap=${out//,/,,}/eth$1.pcap
 	qemu+=(-device "$device")
 }

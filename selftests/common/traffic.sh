@@ -258,14 +258,14 @@ make_xdp_program() {
 	on_host clang -target bpf -O2 -c -o "$TMP/pass.o" "$TMP/pass.c"
 }
 
-# pktgen_send PORT COUNT: 100-byte frames to eth1, a millisecond apart.
+# pktgen_send PORT COUNT [BYTES [GAP_NS]]: to eth1; 100 bytes, a millisecond apart.
 pktgen_send() {
 	local setting
 
 	[[ -d /proc/net/pktgen ]] || modprobe pktgen
 	echo rem_device_all >/proc/net/pktgen/kpktgend_0
 	echo "add_device $1" >/proc/net/pktgen/kpktgend_0
-	for setting in "count $2" "pkt_size 100" "delay 1000000" \
+	for setting in "count $2" "pkt_size ${3:-100}" "delay ${4:-1000000}" \
 		"dst 198.18.0.2" "dst_mac 02:00:00:00:98:01"; do
 		echo "$setting" >"/proc/net/pktgen/$1"
 	done

@@ -21,6 +21,16 @@ test_guest_is_ready() {
 	expect_no_match cx16 "$(</proc/cpuinfo)"
 }
 
+# cpu_list COUNT: as the kernel writes the first so many.
+cpu_list() {
+	if (($1 == 1)); then echo 0; else echo "0-$(($1 - 1))"; fi
+}
+
+test_cpus_are_as_asked() {
+	expect_equal "$(</sys/devices/system/cpu/possible)" "$(cpu_list "$LAB_MAX_CPUS")"
+	expect_equal "$(</sys/devices/system/cpu/online)" "$(cpu_list "$LAB_CPUS")"
+}
+
 test_ports_have_their_queues() {
 	local queues=(/sys/class/net/eth1/queues/rx-*) want=1
 

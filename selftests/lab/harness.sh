@@ -145,6 +145,21 @@ test_scripts_quote_bad_input() {
 	expect_match "'raw' is a folder"
 }
 
+test_lab_refuses_speeds_and_cpus_that_cannot_work() {
+	local value
+
+	for value in 0 101 010 1.5 fast; do
+		expect_exit 2 "$ROOT/scripts/lab" --nic 82598 --speed $value true
+		expect_match "--speed takes a number from 1 to 100, not '$value'"
+	done
+	expect_exit 2 "$ROOT/scripts/lab" --speed 2 true
+	expect_match "needs --nic 82598 or 82599, not 'e1000'"
+	for value in 3 256 many; do
+		expect_exit 2 "$ROOT/scripts/lab" --cpus 4 --max-cpus $value true
+		expect_match "--max-cpus takes a number from 4 to 255, not '$value'"
+	done
+}
+
 # No job's label holds the text, so nothing runs once the name is accepted.
 test_a_folder_selects_its_suites() {
 	local name

@@ -40,15 +40,7 @@ has_risen() {
 
 # flood COUNT: one flow of 1,500-byte frames, as fast as eth0 takes them.
 flood() {
-	local setting
-
-	[[ -d /proc/net/pktgen ]] || modprobe pktgen
-	echo rem_device_all >/proc/net/pktgen/kpktgend_0
-	echo "add_device eth0" >/proc/net/pktgen/kpktgend_0
-	for setting in "count $1" "pkt_size 1500" "dst 198.18.0.2" "dst_mac $MAC1"; do
-		echo "$setting" >/proc/net/pktgen/eth0
-	done
-	echo start >/proc/net/pktgen/pgctrl
+	pktgen_send eth0 "$1" 1500 0
 }
 
 both_up() {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clock.h"
 #include "nic.h"
 #include "qemu.h"
 
@@ -33,11 +34,6 @@ static struct port {
 /* Set during DMA, so that DMA aimed at a BAR cannot re-enter the model. */
 static bool in_dma;
 
-static bool is_release_10(void)
-{
-	return device_class_set_legacy_reset;
-}
-
 static _Noreturn void die(const char *what, const char *why)
 {
 	fprintf(stderr, "ixgbe-model: %s: %s\n", what, why);
@@ -47,28 +43,26 @@ static _Noreturn void die(const char *what, const char *why)
 static bool host_dma(void *ctx, uint64_t addr, void *buf, size_t len,
 		     bool to_guest)
 {
-	uint64_t attributes = is_release_10() ? NO_ATTRIBUTES_10_0 :
-						NO_ATTRIBUTES_7_2;
 	struct port *p = ctx;
 	uint32_t failure;
 
 	if (!p->address_space)
 		p->address_space = pci_device_iommu_address_space(p->device);
 	in_dma = true;
-	failure = address_space_rw(p->address_space, addr, attributes, buf, len,
-				   to_guest);
+	failure = address_space_rw(p->address_space, addr, no_attributes(), buf,
+				   len, to_guest);
 	in_dma = false;
 	return !failure;
 }
 
 static int64_t host_now(void *ctx)
 {
-	return qemu_clock_get_ns(VIRTUAL_CLOCK);
+	return clock_now();
 }
 
 static void host_alarm(void *ctx, int64_t when)
 {
-	timer_mod_ns(&((struct port *)ctx)->timer, when);
+	clock_set_alarm(&((struct port *)ctx)->timer, when);
 }
 
 /* Finds the port behind a QEMU device, making it on first sight. */
@@ -149,6 +143,8 @@ static void realize(void *device, void **error)
 	timer_init_full(&p->timer, NULL, VIRTUAL_CLOCK, 1, 0, on_alarm, p->nic);
 	bar_add(p, &p->regs, NIC_REG_BAR, NIC_REG_BAR_SIZE);
 	bar_add(p, &p->msix, NIC_MSIX_BAR, NIC_MSIX_BAR_SIZE);
+	if (p == ports)
+		clock_start(device);
 	nic_power_on(p->nic);
 }
 
@@ -160,7 +156,10 @@ static void set_option(void *device, void *visitor, const char *name, void *ctx,
 
 	if (!visit_type_str(visitor, name, &value, error))
 		return;
-	complaint = nic_set_option(port_of(device)->nic, name, value);
+	if (!strcmp(name, "speed"))
+		complaint = clock_set_speed(value);
+	else
+		complaint = nic_set_option(port_of(device)->nic, name, value);
 	if (complaint) {
 		fprintf(stderr, "ixgbe-model: '%s=%s': %s\n", name, value,
 			complaint);
@@ -186,6 +185,8 @@ static void class_init(void *class, void *data)
 	for (const char *const *name = nic_option_names; *name; name++)
 		object_class_property_add(class, *name, "str", NULL, set_option,
 					  NULL, NULL);
+	object_class_property_add(class, "speed", "str", NULL, set_option, NULL,
+				  NULL);
 }
 
 __attribute__((constructor)) static void register_type(void)

@@ -46,6 +46,12 @@ struct region_ops {
 	} accepted, implemented;
 };
 
+/* Under -icount, the virtual clock is the count of instructions plus @bias. */
+struct timers_state {
+	int64_t unused[5];
+	int64_t bias;
+};
+
 /* Room for an object whose layout does not matter here. */
 struct opaque {
 	_Alignas(16) char bytes[1024];
@@ -59,8 +65,8 @@ enum {
 	LITTLE_ENDIAN_DEVICE = 2
 };
 
-#define NO_ATTRIBUTES_7_2 1ULL
-#define NO_ATTRIBUTES_10_0 (1ULL << 32)
+extern struct opaque address_space_memory __attribute__((weak));
+extern struct timers_state timers_state __attribute__((weak));
 
 /* Only 10.0 has it. */
 void device_class_set_legacy_reset(void *class, void (*reset)(void *device))
@@ -82,9 +88,25 @@ void pci_default_write_config(void *device, uint32_t addr, uint32_t value,
 void *pci_device_iommu_address_space(void *device);
 uint32_t address_space_rw(void *space, uint64_t addr, uint64_t attributes,
 			  void *buf, uint64_t len, bool write);
+void *get_system_io(void);
+void *get_system_memory(void);
+void memory_region_add_subregion_overlap(void *parent, uint64_t offset,
+					 struct opaque *region, int priority);
+int64_t icount_get_raw(void);
 int64_t qemu_clock_get_ns(int clock);
 void timer_init_full(struct opaque *object, void *group, int clock, int scale,
 		     int flags, void (*fn)(void *ctx), void *ctx);
 void timer_mod_ns(struct opaque *timer, int64_t when);
+
+static inline bool is_release_10(void)
+{
+	return device_class_set_legacy_reset;
+}
+
+/* The attributes of a plain access to memory. */
+static inline uint64_t no_attributes(void)
+{
+	return is_release_10() ? 1ULL << 32 : 1;
+}
 
 #endif
