@@ -80,7 +80,7 @@ void bus_ceiling(struct estimate *pps, const struct study_log *log,
 			trial->direction ==
 				way_from(index_of(port, log->inspection.ports));
 		bool receives =
-			!trial->sender_alone &&
+			!trial->unreceived &&
 			(shared || trial->direction == WAY_BOTH || !sends);
 		enum bus_flow flow = !receives ? BUS_SEND :
 				     sends     ? BUS_BOTH :

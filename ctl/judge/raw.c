@@ -200,7 +200,7 @@ static const struct raw_port *find_alone(const struct study_log *log,
 	for_each(trial, log->trials) {
 		const struct raw_port *port = same_sender(trial, like);
 
-		if (trial->ports.n == 1 && !trial->sender_alone &&
+		if (trial->ports.n == 1 && !trial->unreceived &&
 		    same_sizes(port, like) && !(port->tx.pps <= found->tx.pps))
 			found = port;
 	}

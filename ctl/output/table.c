@@ -45,7 +45,7 @@ static bool is_words(const struct column *c)
 /* Two digits are all that a model's figure is worth. */
 static const char *range_cell(const struct estimate *pps, struct fmt *room)
 {
-	double unit = pps->high >= 1e6 ? 1e6 : 1e3;
+	double unit = pps->low >= 1e6 ? 1e6 : 1e3;
 	int decimals = pps->low < 10 * unit;
 
 	snprintf(room->s, sizeof(room->s), "%.*f-%.*f %cpps", decimals,

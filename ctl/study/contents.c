@@ -109,15 +109,16 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 	/* Offloaded frames all share one template. */
 	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
 	bool alike = offload && !s->check_all;
+	bool spread = !alike && !s->alone;
 	bool random = !alike && host_supports(host, FEATURE_RANDOM_PAYLOAD);
 
 	*t = study->contents;
 	if (from == FAR)
 		traffic_reverse(t, false);
-	routed_aim(t, &study->link, from, !alike);
+	routed_aim(t, &study->link, from, spread);
 	default_to(t, "src",
-		   alike ? addresses[t->ipv6][from].one :
-			   addresses[t->ipv6][from].many);
+		   spread ? addresses[t->ipv6][from].many :
+			    addresses[t->ipv6][from].one);
 	if (!(t->random >> VARY_DST & 1))
 		default_to(t, "dst", addresses[t->ipv6][!from].one);
 	if (!(t->random >> VARY_SRC_PORT & 1))

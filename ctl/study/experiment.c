@@ -66,7 +66,7 @@ static int flood_again(const struct inquiry *q, const char *what, enum way way,
 	}
 	for_each(done, q->series.study->log->trials)
 		if (done->direction == way &&
-		    done->sender_alone == series.alone &&
+		    done->unreceived == series.alone &&
 		    series_has_sizes(&series, array_at(done->ports, 0)))
 			return 0;
 	return vary(q, what, way, series.size, &trial);

@@ -137,7 +137,7 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 
 	make_job(s, t);
 	run->direction = s->way;
-	run->sender_alone = s->alone;
+	run->unreceived = s->alone;
 	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
 	for_each(port, run->ports)

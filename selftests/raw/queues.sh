@@ -62,17 +62,26 @@ test_spread_stream_is_not_blamed_on_the_path() {
 	expect_between "$used" 8 16
 }
 
-# The stack has 16 of the 82598's 32 rings, and XDP's go by the CPU's number.
-test_xdp_engine_keeps_to_rings_that_exist() {
-	expect_refusal 'no transmit ring for CPU 16' wirerate send eth0 \
-		--dst-mac "$MAC1" --engine xdp --cpus 16 -n 1
-	expect_exit 0 taskset -c 15,16 wirerate send eth0 --dst-mac "$MAC1" \
-		--engine xdp -n 100 --json
-	expect_port '[.workers[].cpu] == [15] and .tx.nic_frames == 100'
+test_flood_reaches_every_queue_unless_told_not_to() {
+	expect_exit 0 wirerate send eth0 --to eth1 --count 5000 --json
+	expect_port '.rx.queues == 16'
+	expect_exit 0 wirerate send eth0 --to eth1 --count 5000 --src 198.18.0.1 --json
+	expect_port '.rx.queues == 1'
 }
 
-[[ $LAB_NIC == 82598 && -d /sys/devices/system/cpu/cpu16 ]] ||
-	unset -f test_xdp_engine_keeps_to_rings_that_exist
+# Every queue has an interrupt, but the table leads to only the first eight.
+test_workers_avoid_only_the_cpus_that_receive() {
+	local queue irq
+
+	ethtool -X eth1 equal 8
+	defer ethtool -X eth1 default
+	for queue in {0..15}; do
+		irq=$(sed -n "s/^ *\([0-9]*\):.* eth1-TxRx-$queue\$/\1/p" /proc/interrupts)
+		echo "$queue" >"/proc/irq/$irq/smp_affinity_list"
+	done
+	expect_exit 0 wirerate send eth0 --to eth1 --count 400 --engine copy --json
+	expect_port '[.workers[].cpu] | sort == [range(8; 16)]'
+}
 
 # With a ring for each CPU, XDP needs every queue that the 82598 has.
 if [[ ${TEST_DEEP:-} && $LAB_NIC == 82598 && $(nproc) == 16 ]]; then

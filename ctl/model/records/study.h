@@ -13,7 +13,7 @@ END_RECORD
 RECORD(run)
 	CHOICE(direction, enum way, way_names, "The direction of a study's trial", OMIT)
 	TEXT(varied, "If the trial is an experiment, what it varied: size, rate or direction", OMIT)
-	FLAG(sender_alone, "The trial's frames were for no port, so that receiving cost nothing", OMIT)
+	FLAG(unreceived, "The trial's frames were for no port, so that receiving cost nothing", OMIT)
 	EXACT(start_unix_ns, "When the traffic began, on the wall clock", OMIT)
 	ARRAY(ports, raw_port, "Each direction of raw frames", OMIT)
 	PART(tcp, tcp_result, "The TCP test; of a sweep the fastest, of compare the first", OMIT)
