@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Counts stamped frames before the driver makes an skb of them. All else goes
- * on to the module's receiver, as does a stream for which there is no room.
+ * on to the module's receiver, as does a stream for which there is no room, and
+ * a frame that is too long to be summed here.
  */
 #include <linux/bpf.h>
 #include <linux/if_ether.h>
@@ -16,7 +17,7 @@
 #define XDP_SAMPLE 31
 /* Further ahead than a stream moves between two frames on one queue. */
 #define XDP_AHEAD 1024
-/* A frame in XDP lies within one page. */
+/* The verifier needs a bound for the sum. With larger pages, frames can pass it. */
 #define XDP_MAX_LEN 4096
 #define XDP_CHUNK 32
 
@@ -127,7 +128,9 @@ static __noinline int count_noted(struct xdp_md *ctx, struct xdp_queue *q)
 	struct wr_cover cover;
 	enum wr_check check;
 
-	if (stamp.ip + WR_IPV4_LEN > end)
+	/* A jumbo frame is in several buffers, or with large pages in a long one. */
+	if (len > XDP_MAX_LEN || bpf_xdp_get_buff_len(ctx) > len ||
+	    stamp.ip + WR_IPV4_LEN > end)
 		return XDP_PASS;
 	if (len > XDP_SMALL && !q->check_all &&
 	    is_routine(track_of(q, stamp.stream), &stamp))
@@ -173,7 +176,7 @@ static __always_inline bool is_shortest(const u8 *frame, const u8 *end)
 	       udp[8] == WR_STAMP_MAGIC >> 16;
 }
 
-SEC("xdp")
+SEC("xdp.frags")
 int wirerate(struct xdp_md *ctx)
 {
 	u32 queue = ctx->rx_queue_index;

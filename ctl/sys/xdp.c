@@ -28,6 +28,7 @@ static size_t table_size(const struct attachment *a)
 }
 
 #ifdef XDP_OBJECT
+#include <linux/if_ether.h>
 #include <linux/if_link.h>
 
 #include <bpf/bpf.h>
@@ -55,6 +56,11 @@ static int refusal(const struct port *port, int err)
 	if (err == EBUSY || err == EEXIST)
 		return refuse("%s has another XDP program, which is left alone",
 			      port->name);
+	/* igc has it only without jumbo frames, and gives the same error. */
+	if (err == EOPNOTSUPP && port->mtu > ETH_DATA_LEN)
+		return refuse(
+			"the driver of %s has no XDP, or none at its MTU of %u",
+			port->name, port->mtu);
 	if (err == EOPNOTSUPP)
 		return refuse("the driver of %s has no XDP", port->name);
 	if (err == ENOMEM && !strcmp(port->driver, "ixgbe") &&

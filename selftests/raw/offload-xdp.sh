@@ -92,6 +92,24 @@ test_xdp_is_refused_where_it_cannot_work() {
 		any(.warnings[]; test("without XDP"))'
 }
 
+# veth gives XDP a long frame in several buffers, or on Linux 6.1 in one.
+test_xdp_leaves_jumbo_frames_to_the_module() {
+	add_veth a
+	ip link set a0 mtu 9000
+	ip link set a1 mtu 9000
+	expect_exit 0 wirerate send a0 --to a1 --xdp-recv --json -n 900 -r 10kpps \
+		--size 64,1518,9018 --payload random --max-loss 0%
+	expect_port '.rx.bytes == .tx.bytes and (.rx |
+		[.hook, .frames, .corrupt, .reordered] == ["xdp", 900, 0, 0])'
+}
+
+test_refusal_of_xdp_names_a_jumbo_mtu() {
+	add_link d0 type dummy
+	expect_refusal 'has no XDP$' wirerate recv d0 --xdp-recv
+	ip link set d0 mtu 9000
+	expect_refusal 'MTU of 9000' wirerate recv d0 --xdp-recv
+}
+
 test_another_program_is_left_alone() {
 	local before
 
