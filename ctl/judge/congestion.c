@@ -94,6 +94,13 @@ static bool all_frames_arrived(const struct transfer *w)
 	       port[!from].rx_overruns == 0;
 }
 
+/* Its adapter counts only some of the frames that it drops. */
+static bool undercounts(const struct tcp_port *port)
+{
+	return isnan(port->counters.rx_overruns) &&
+	       known(port->counters.rx_missed);
+}
+
 /* What dropped the segments, or LIMIT_NONE if more than one thing fits. */
 static enum limit find_dropper(const struct transfer *w)
 {
@@ -117,7 +124,8 @@ static enum limit find_dropper(const struct transfer *w)
 		return LIMIT_SLOWER_HOP;
 	if (verdict_share(raw, LIMIT_CORRUPTION) > 0)
 		return LIMIT_CORRUPTION;
-	if (all_frames_arrived(w) || far->counters.rx_overruns > lost / 4)
+	if (all_frames_arrived(w) || far->counters.rx_overruns > lost / 4 ||
+	    undercounts(far))
 		return LIMIT_NONE;
 	/* A flow that stands still sends too few segments to show their share. */
 	percent *= 1 - 2 / sqrt(lost);
@@ -141,6 +149,8 @@ static struct verdict *suspect_droppers(struct transfer *w)
 			"yet the receiver's adapter counted every frame");
 		return account_suspect(a, LIMIT_CORRUPTION, left);
 	}
+	if (undercounts(&w->receiver->port))
+		account_suspect(a, LIMIT_RECEIVER_CPU, left);
 	account_suspect(a, LIMIT_SLOWER_HOP, left);
 	return account_suspect(a, LIMIT_LOSS, left);
 }

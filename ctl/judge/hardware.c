@@ -128,17 +128,30 @@ static bool fits_a_bus(double size, double pps, double other_size,
 	return each >= -WR_GAP_LEN && each <= BUS_FRAME_BYTES_MAX;
 }
 
+/* NAN if the port may obey pause frames, and does not count them. */
 static double pauses_per_second(const struct raw_port *port)
 {
 	if (port->tx.nic.ignores_pause.yes)
 		return 0;
-	return or_zero(port->tx.nic.rx_pause) / port->tx.seconds;
+	return port->tx.nic.rx_pause / port->tx.seconds;
+}
+
+/* Whether it counted enough pause frames to explain @cost. */
+static bool was_paused(const struct raw_port *port, double cost)
+{
+	return 100 * pauses_per_second(port) * PAUSE_BITS_MAX / port->link_bps >
+	       cost / 2;
 }
 
 static bool may_be_paused(const struct raw_port *port, double cost)
 {
-	return 100 * pauses_per_second(port) * PAUSE_BITS_MAX / port->link_bps >
-	       cost / 2;
+	return isnan(pauses_per_second(port)) || was_paused(port, cost);
+}
+
+/* Then any pause frames may be its own, and its host the limit. */
+static bool far_pauses_unknown(const struct raw_port *port)
+{
+	return has_rx(port) && isnan(port->rx.nic.tx_pause);
 }
 
 /* A frame that has begun is finished, so each XOFF may cost that much less. */
@@ -150,9 +163,11 @@ static double pause_slack_percent(const struct raw_port *port)
 
 static bool pause_could_give(const struct raw_port *a, const struct raw_port *b)
 {
-	return fabs(port_percent(a) - port_percent(b)) <=
-	       fmax(pause_slack_percent(a), pause_slack_percent(b)) +
-		       (1 - SAME_RATIO) * port_percent(a);
+	double slack = fmax(pause_slack_percent(a), pause_slack_percent(b));
+
+	return isnan(slack) ||
+	       fabs(port_percent(a) - port_percent(b)) <=
+		       slack + (1 - SAME_RATIO) * port_percent(a);
 }
 
 /* The share of the line that a bus allows, up to a factor. */
@@ -226,8 +241,13 @@ static void blame_adapter(struct passage *p, const struct trials *t,
 
 static void describe_pause(struct verdict *v, const struct raw_port *port)
 {
-	verdict_evidence(v, "%s received %s pause frames", text_of(port->dev),
-			 COUNT(port->tx.nic.rx_pause));
+	if (known(port->tx.nic.rx_pause))
+		verdict_evidence(v, "%s received %s pause frames",
+				 text_of(port->dev),
+				 COUNT(port->tx.nic.rx_pause));
+	else
+		verdict_evidence(v, "%s does not count pause frames",
+				 text_of(port->dev));
 	verdict_advice(v, FOR_ANY, PAUSE_ADVICE, ON(port->host),
 		       word_of(port->dev).s);
 }
@@ -250,19 +270,32 @@ static void blame_pause(struct passage *p, const struct trials *t, double cost,
 			PPS(t->most_pps), PERCENT(t->card_percent));
 }
 
+/* Only three suspects are named, so without @room for both the test host goes first. */
+static void suspect_pause(struct passage *p, double cost, bool room)
+{
+	const struct raw_port *port = p->port;
+
+	if (far_pauses_unknown(port))
+		verdict_evidence(
+			account_suspect(&p->account, LIMIT_RECEIVER_CPU, cost),
+			"%s does not count the pause frames that it sends",
+			text_of(port->rx.dev));
+	if (room || !far_pauses_unknown(port))
+		describe_pause(account_suspect(&p->account, LIMIT_PAUSE, cost),
+			       port);
+}
+
 /* The port is slower with both ways running than it was alone. */
 static void claim_both_ways(struct passage *p, const struct trials *t,
 			    double cost)
 {
-	if (may_be_paused(p->port, cost) && !may_be_paused(t->alone, cost)) {
-		describe_pause(account_suspect(&p->account, LIMIT_PAUSE, cost),
-			       p->port);
-		describe(account_suspect(&p->account, LIMIT_BUS, cost), p, t);
-	} else if (likeness(port_pps(t->resized), port_pps(t->alone)) >=
-			   SAME_RATIO &&
-		   likeness(t->joined_percent, port_percent(t->alone)) >=
-			   SAME_RATIO) {
+	if (likeness(port_pps(t->resized), port_pps(t->alone)) >= SAME_RATIO &&
+	    likeness(t->joined_percent, port_percent(t->alone)) >= SAME_RATIO) {
 		blame_adapter(p, t, cost);
+	} else if (may_be_paused(p->port, cost) &&
+		   !was_paused(t->alone, cost)) {
+		suspect_pause(p, cost, true);
+		describe(account_suspect(&p->account, LIMIT_BUS, cost), p, t);
 	} else {
 		blame_bus(p, t, cost,
 			  "a rate that drops when the other direction starts");
@@ -275,8 +308,9 @@ static void suspect(struct passage *p, const struct trials *t, double cost,
 	struct account *a = &p->account;
 
 	describe(account_doubt(a), p, t);
-	if (may_be_paused(p->port, cost)) {
-		describe_pause(account_suspect(a, LIMIT_PAUSE, cost), p->port);
+	if (may_be_paused(p->port, cost))
+		suspect_pause(p, cost, !bus || !adapter);
+	if (was_paused(p->port, cost)) {
 		verdict_evidence(
 			account_doubt(a),
 			"a count of pause frames does not tell how long they stopped it");
@@ -324,7 +358,7 @@ void claim_hardware(struct passage *p, double cost)
 		blame_bus(
 			p, &t, cost,
 			"a rate that is fixed in bytes, less a cost for each frame,");
-	else if (may_be_paused(port, cost) &&
+	else if (was_paused(port, cost) && !far_pauses_unknown(port) &&
 		 (same_share || (!bus && !adapter)))
 		blame_pause(p, &t, cost, same_share);
 	else

@@ -18,13 +18,17 @@ void blame_half_duplex(struct verdict *v, const char *dev, const char *host);
 /* Without duplicates and corrupt frames, and no faster than they came. */
 double arrived_pps(const struct raw_port *port);
 bool delay_grew(const struct raw_port *port);
-/* The frames that reached the adapter and were lost in its host; NAN if unknown. */
+/* Our frames that reached the adapter and are known to have been lost in its host. */
 double host_drops(const struct rx *rx);
+/* If not, that is only a lower bound, and the host may have lost any of the rest. */
+bool host_drops_are_exact(const struct rx *rx);
 /* Whether frames were lost, and the receiving host dropped half or more. */
 bool host_dropped_most(const struct rx *rx);
 
 /* The lost frames of which the receiver's counters know nothing. */
 double silent_losses(const struct rx *rx);
+/* Whether those may have yet to count some of the run. */
+bool rx_counters_lag(const struct rx *rx, bool adapter);
 
 /* hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);

@@ -92,7 +92,8 @@ static void blame_fault(struct passage *p, double cost)
 		"%s frames (%s) never reached %s, whose host dropped %s and saw %s errors",
 		COUNT(silent_losses(rx)),
 		fmt_percent(100 * silent_losses(rx) / p->port->tx.frames).s,
-		text_of(rx->dev), fmt_count(host_drops(rx)).s,
+		text_of(rx->dev),
+		fmt_count(host_drops_are_exact(rx) ? host_drops(rx) : NAN).s,
 		COUNT(rx->nic.rx_errors));
 	verdict_advice(
 		v, FOR_SEND,

@@ -122,18 +122,22 @@ static bool claim_black_hole(struct transfer *w)
 static void suspect_port(struct transfer *w, const struct tcp_side *end)
 {
 	struct account *a = &w->account;
-	double left = account_left(a);
+	double left = account_left(a), pauses = end->port.counters.rx_pause;
 	struct verdict *v;
 
 	account_suspect(a, LIMIT_BUS, left);
 	account_suspect(a, LIMIT_ADAPTER, left);
-	if (end->port.ignores_pause.yes || !(end->port.counters.rx_pause > 0))
+	if (end->port.ignores_pause.yes || pauses == 0)
 		return;
 	v = account_suspect(a, LIMIT_PAUSE, left);
-	verdict_evidence(
-		v,
-		"%s received %s pause frames, which does not tell how long they stopped it",
-		dev_of(end).s, COUNT(end->port.counters.rx_pause));
+	if (known(pauses))
+		verdict_evidence(
+			v,
+			"%s received %s pause frames, which does not tell how long they stopped it",
+			dev_of(end).s, COUNT(pauses));
+	else
+		verdict_evidence(v, "%s does not count pause frames",
+				 dev_of(end).s);
 	verdict_advice(v, FOR_ANY, PAUSE_ADVICE, ON(host_of(w, end)),
 		       dev_of(end).s);
 }

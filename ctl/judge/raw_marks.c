@@ -19,7 +19,7 @@ static void mark_loss(const struct marked *m, double max_loss)
 	double on_path = percent * (1 - host_drops(whole) / rx->lost);
 	double damaged = or_zero(whole->corrupt) + or_zero(whole->crc_errors) -
 			 (whole->lost - rx->lost);
-	bool sure = on_path > max_loss ||
+	bool sure = (on_path > max_loss && host_drops_are_exact(whole)) ||
 		    percent * damaged / rx->lost > max_loss ||
 		    !(rx->frames > 0);
 	struct check *c = check_add(m->standing, "max-loss", "%", percent,

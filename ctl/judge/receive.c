@@ -30,22 +30,39 @@ bool delay_grew(const struct raw_port *port)
 	return growth > fmax(GROWTH_PERCENT / 100 * seconds, slack);
 }
 
-double host_drops(const struct rx *rx)
+/* The frames that the adapter counted and our hook never saw. */
+static double unseen_frames(const struct rx *rx)
 {
-	const struct nic *nic = &rx->nic;
-	double dropped = fmax(nic->rx_dropped, 0);
-	double overruns = nic->rx_overruns;
+	return rx->nic.rx_frames - rx->frames - or_zero(rx->corrupt) -
+	       or_zero(rx->other);
+}
+
+/*
+ * rx_dropped also counts the other frames that no protocol takes, such as LLDP.
+ * So ours are the drops beyond all the other frames, or else as many as fell
+ * between the adapter and our hook.
+ */
+static double software_drops(const struct rx *rx)
+{
+	double dropped = fmax(rx->nic.rx_dropped, 0);
+	double unseen = fmax(unseen_frames(rx) - or_zero(rx->nic.filtered), 0);
 
 	/* Some drivers count each frame that XDP has finished with. */
 	if (rx->hook == HOOK_XDP && dropped >= rx->frames)
 		dropped = fmax(dropped - rx->frames - or_zero(rx->corrupt), 0);
-	/* Release 1.0 has only the frames that the adapter missed. */
-	if (isnan(overruns))
-		overruns = nic->rx_missed;
-	if (isnan(overruns) && dropped >= rx->lost / 2)
-		return dropped;
-	/* Some drivers count an overrun among the drops as well. */
-	return isnan(overruns) ? NAN : fmax(overruns, dropped);
+	return fmax(dropped - or_zero(rx->other), fmin(dropped, unseen));
+}
+
+/* One frame can be in more than one of these counts. */
+double host_drops(const struct rx *rx)
+{
+	return fmax(fmax(rx->nic.rx_overruns, rx->nic.rx_missed),
+		    software_drops(rx));
+}
+
+bool host_drops_are_exact(const struct rx *rx)
+{
+	return known(rx->nic.rx_overruns);
 }
 
 bool host_dropped_most(const struct rx *rx)
@@ -103,7 +120,9 @@ bool far_port_paused_it(const struct raw_port *port)
 {
 	double sent = port->rx.nic.tx_pause, got = port->tx.nic.rx_pause;
 
-	return got > 0 && !port->tx.nic.ignores_pause.yes && sent >= got / 2;
+	if (port->tx.nic.ignores_pause.yes)
+		return false;
+	return known(got) ? got > 0 && sent >= got / 2 : sent > 0;
 }
 
 bool receiver_fell_behind(const struct raw_port *port)
@@ -151,8 +170,7 @@ static double take(double *left, double most)
  */
 static double filtered(const struct rx *rx, double left, double dropped)
 {
-	double unseen = rx->nic.rx_frames - rx->frames - or_zero(rx->corrupt) -
-			or_zero(rx->other);
+	double unseen = unseen_frames(rx);
 
 	if (rx->nic.filtered > 0)
 		return fmin(rx->nic.filtered, unseen);
@@ -184,22 +202,40 @@ double silent_losses(const struct rx *rx)
 	return sort_losses(rx, 0).silent;
 }
 
+/* A count that includes the dropped frames reaches ours before it is complete. */
+bool rx_counters_lag(const struct rx *rx, bool adapter)
+{
+	return (adapter && rx->nic.rx_frames < rx->frames) ||
+	       (rx->nic.lagging && silent_losses(rx) > 0);
+}
+
+/* Why the receiver may be the cause of lost frames that it did not count; or NULL. */
+static const char *receiver_doubt(const struct raw_port *port)
+{
+	double pauses = port->rx.nic.tx_pause;
+
+	if (!host_drops_are_exact(&port->rx))
+		return "does not count all the frames that it drops";
+	/* A switch that obeys our far port drops what it then has no room for. */
+	if (pauses == 0 || port->tx.nic.rx_pause > 0)
+		return NULL;
+	return known(pauses) ? "asked the path to pause" :
+			       "does not count the pause frames that it sends";
+}
+
 static void claim_unseen(struct passage *p, double cost)
 {
 	const struct rx *rx = &p->port->rx;
-	/* A switch that obeys our far port drops what it then has no room for. */
-	bool paused = rx->nic.tx_pause > 0 && p->port->tx.nic.rx_pause == 0;
+	const char *doubt = receiver_doubt(p->port);
 
-	if (!(rx->frames > 0) || (known(host_drops(rx)) && !paused)) {
+	if (!(rx->frames > 0) || !doubt) {
 		claim_silent_loss(p, cost);
 		return;
 	}
 	account_suspect(&p->account, LIMIT_RECEIVER_CPU, cost);
 	verdict_evidence(account_suspect(&p->account, LIMIT_LOSS, cost),
 			 "%s frames (%s) were lost, and %s %s", COUNT(rx->lost),
-			 PERCENT(rx->lost_percent), text_of(rx->dev),
-			 paused ? "asked the path to pause" :
-				  "does not count the frames that it drops");
+			 PERCENT(rx->lost_percent), text_of(rx->dev), doubt);
 }
 
 static void blame_outages(struct passage *p, double lost, double cost)

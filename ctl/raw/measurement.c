@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a job through its steps, on all its hosts together. */
 #include "agent/gateway.h"
+#include "judge/judge.h"
 #include "raw/progress.h"
 
 /* For a learning frame to reach the switch, and the filters to open. */
@@ -12,8 +13,9 @@
 #define RELEARN_NS (5 * NSEC_PER_SEC)
 /* The module keeps only the latest outages, so it is asked at least this often. */
 #define GAPS_NS (5 * NSEC_PER_SEC)
-/* Some drivers, such as bnxt, fetch the adapter's counters once a second. */
-#define COUNTERS_NS (1200 * NSEC_PER_MSEC)
+/* bnxt asks for the adapter's counters once a second, and reads them a second later. */
+#define COUNTERS_NS (2200 * NSEC_PER_MSEC)
+#define COUNTERS_POLL_NS (200 * NSEC_PER_MSEC)
 
 struct raw_run {
 	struct measurement m;
@@ -299,7 +301,7 @@ static void stop_receivers(struct raw_run *r)
 		wait_until(now_ns() + SETTLE_NS, raw_events_fd());
 }
 
-/* Whether an adapter has counted fewer frames than are known to have passed it. */
+/* Whether an adapter may have yet to count some of the run. */
 static bool counters_lag(const struct raw_run *r)
 {
 	for_each(port, r->run->ports) {
@@ -311,8 +313,7 @@ static bool counters_lag(const struct raw_run *r)
 		if (d->from.port->adapter &&
 		    port->tx.nic_frames < port->tx.frames)
 			return true;
-		if (d->to.port->adapter &&
-		    port->rx.nic.rx_frames < port->rx.frames)
+		if (rx_counters_lag(&port->rx, d->to.port->adapter))
 			return true;
 	}
 	return false;
@@ -329,7 +330,7 @@ static void take_figures(struct raw_run *r)
 		if (r->first.err || interrupted() || now_ns() >= deadline ||
 		    !counters_lag(r))
 			return;
-		wait_until(now_ns() + COUNTERS_NS / 6, -1);
+		wait_until(now_ns() + COUNTERS_POLL_NS, -1);
 	}
 }
 

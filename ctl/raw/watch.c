@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "raw/watch.h"
+#include "sys/ethtool.h"
 
 static double port_interrupts(const struct port *port)
 {
@@ -73,9 +74,10 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 		nic->mtu = port->mtu;
 	if (port->tx_ring)
 		nic->ring = port->tx_ring;
-	/* A device that is only software has no adapter to overrun. */
-	if (!*port->bus_id && !port->stacked && known(nic->rx_dropped))
-		nic->rx_overruns = or_zero(nic->rx_overruns);
+	if (port_is_software(port) && known(nic->rx_dropped))
+		counters_without_adapter(&nic->gains);
+	if (isnan(nic->tx_pause) && ethtool_pause(port->name).tx.no)
+		nic->tx_pause = 0;
 	nic->ignores_pause = port_ignores_pause(port);
 	nic->half_duplex = port->half_duplex;
 }

@@ -6,12 +6,17 @@
 #define AS(member) offsetof(struct counters, member)
 #define LINK(field) .in_link = true, .at = offsetof(struct netdev_stats, field)
 
-/* The link's statistics that only some drivers keep. The others leave them 0. */
 enum {
+	/* The link's statistics that only some drivers keep. The others leave them 0. */
 	KEEPS_MISSED = 1 << 0,
 	KEEPS_OVER = 1 << 1,
 	KEEPS_FIFO = 1 << 2,
 	KEEPS_CRC = 1 << 3,
+	/* A timer fetches the adapter's counters, and asking for them does not. */
+	LAGS = 1 << 4,
+	/* On some chips, such as the BCM5720, missed counts the seconds with drops. */
+	MISSED_IS_SECONDS = 1 << 5,
+	MISSED_HAS_16_BITS = 1 << 6,
 };
 
 /*
@@ -20,23 +25,23 @@ enum {
  */
 static const struct {
 	const char *driver;
-	unsigned int keeps;
-} keepers[] = {
+	unsigned int traits;
+} drivers[] = {
 	{ "bnx2", KEEPS_MISSED | KEEPS_CRC },
 	{ "bnx2x", KEEPS_OVER | KEEPS_FIFO | KEEPS_CRC },
-	{ "bnxt_en", KEEPS_MISSED },
+	{ "bnxt_en", KEEPS_MISSED | LAGS },
 	{ "cxgb4", KEEPS_CRC },
 	{ "mlx4_en", KEEPS_FIFO | KEEPS_CRC },
-	{ "r8169", KEEPS_MISSED },
+	{ "r8169", MISSED_HAS_16_BITS },
 	{ "sfc", KEEPS_FIFO | KEEPS_CRC },
-	{ "tg3", KEEPS_MISSED | KEEPS_CRC },
+	{ "tg3", KEEPS_MISSED | KEEPS_CRC | LAGS | MISSED_IS_SECONDS },
 };
 
 struct readings {
 	struct ethtool_counters driver;
 	struct ethtool_standards standard;
 	struct netdev link;
-	unsigned int keeps;
+	unsigned int traits;
 };
 
 /* 0 if the driver has no such counter. */
@@ -69,6 +74,7 @@ static u64 other_overruns(const struct readings *r)
 		"rx_no_dma_resources", /* ixgbe's rings */
 		"port.rx_discards", /* i40e's port */
 		"rx_discards_phy", /* mlx5's port */
+		"rx_stat_discard", /* bnxt's port */
 		"port_rx_nodesc_drops", /* sfc's rings */
 	};
 	u64 total = ring_drops(r), unused;
@@ -86,16 +92,30 @@ static u64 link_overruns(const struct readings *r)
 {
 	const struct netdev_stats *s = &r->link.stats;
 
-	if (!r->keeps)
+	if (!r->traits)
 		return MAX(s->rx_missed, MAX(s->rx_over, s->rx_fifo));
-	return (r->keeps & KEEPS_MISSED ? s->rx_missed : 0) +
-	       (r->keeps & KEEPS_OVER ? s->rx_over : 0) +
-	       (r->keeps & KEEPS_FIFO ? s->rx_fifo : 0);
+	return (r->traits & KEEPS_MISSED ? s->rx_missed : 0) +
+	       (r->traits & KEEPS_OVER ? s->rx_over : 0) +
+	       (r->traits & KEEPS_FIFO ? s->rx_fifo : 0);
 }
 
-/* Of Intel's drivers, of ice, and of mlx5, whose link has it only lately. */
-#define MISSED_NAMES \
-	.names = { "rx_missed_errors", "rx_dropped.nic", "rx_out_of_buffer" }
+/* mlx5 leaves these out of rx_packets. */
+static u64 xdp_drops(const struct readings *r)
+{
+	return named(r, "rx_xdp_drop");
+}
+
+/* Of Intel's drivers, of ice, of mlx5, whose link has it only lately, and of r8169. */
+#define MISSED_NAMES                                                         \
+	.names = { "rx_missed_errors", "rx_dropped.nic", "rx_out_of_buffer", \
+		   "rx_missed" }
+
+/* In pairs: of most Intel drivers, i40e, ice and bnx2. Then bnx2x has one for both. */
+#define PAUSE_NAMES(way)                                         \
+	way "_flow_control_xon", way "_flow_control_xoff",       \
+		"port.link_xon_" way, "port.link_xoff_" way,     \
+		"link_xon_" way ".nic", "link_xoff_" way ".nic", \
+		way "_xon_frames", way "_xoff_frames", way "_pause_frames"
 
 /*
  * A counter is the @standard one. Failing that it is the first of the driver's
@@ -105,11 +125,12 @@ static u64 link_overruns(const struct readings *r)
  * e1000, e1000e and igb give the adapter's registers the plain names. ixgbe
  * gives those to its software counts and marks the registers "_nic". Of its
  * two counts of missing buffers, the 82598 fills one and later chips the other.
- * i40e marks the counts of the whole port "port.", and ice ".nic".
+ * i40e marks the counts of the whole port "port.", and ice ".nic". The last two
+ * names for pause frames are tg3's.
  */
 static const struct counter {
 	size_t member;
-	const char *names[6];
+	const char *names[11];
 	enum ethtool_standard standard;
 	bool sum, in_link;
 	unsigned int needs;
@@ -119,8 +140,15 @@ static const struct counter {
 } counters[] = {
 	{ AS(tx_frames), { "tx_pkts_nic", "tx_packets" }, LINK(tx_frames) },
 	{ AS(tx_bytes), { "tx_bytes_nic", "tx_bytes" }, LINK(tx_bytes) },
-	{ AS(rx_frames), { "rx_pkts_nic", "rx_packets" }, LINK(rx_frames) },
-	{ AS(rx_bytes), { "rx_bytes_nic", "rx_bytes" }, LINK(rx_bytes) },
+	{ AS(rx_frames),
+	  { "rx_pkts_nic", "rx_packets" },
+	  STANDARD_RX_FRAMES,
+	  LINK(rx_frames),
+	  .more = xdp_drops },
+	{ AS(rx_bytes),
+	  { "rx_bytes_nic", "rx_bytes" },
+	  STANDARD_RX_BYTES,
+	  LINK(rx_bytes) },
 	{ AS(rx_missed), MISSED_NAMES, LINK(rx_missed), .needs = KEEPS_MISSED },
 	{ AS(rx_no_buffer),
 	  { "rx_no_buffer_count", "rx_no_dma_resources" },
@@ -139,13 +167,11 @@ static const struct counter {
 	{ AS(tx_errors), LINK(tx_errors) },
 	{ AS(tx_dropped), LINK(tx_dropped) },
 	{ AS(rx_pause),
-	  { "rx_flow_control_xoff", "rx_flow_control_xon", "port.link_xoff_rx",
-	    "port.link_xon_rx", "link_xoff_rx.nic", "link_xon_rx.nic" },
+	  { PAUSE_NAMES("rx"), "rx_xon_pause_rcvd", "rx_xoff_pause_rcvd" },
 	  STANDARD_RX_PAUSE,
 	  .sum = true },
 	{ AS(tx_pause),
-	  { "tx_flow_control_xoff", "tx_flow_control_xon", "port.link_xoff_tx",
-	    "port.link_xon_tx", "link_xoff_tx.nic", "link_xon_tx.nic" },
+	  { PAUSE_NAMES("tx"), "tx_xon_sent", "tx_xoff_sent" },
 	  STANDARD_TX_PAUSE,
 	  .sum = true },
 };
@@ -182,7 +208,7 @@ static enum source read_link(const struct counter *c, const struct readings *r,
 		       sizeof(*total));
 	else
 		return ABSENT;
-	if (!c->needs || c->needs & r->keeps)
+	if (!c->needs || c->needs & r->traits)
 		return KEPT;
 	return *total ? MOVED : ABSENT;
 }
@@ -206,9 +232,9 @@ static enum source read_counter(const struct counter *c,
 /* False if the port has gone. */
 static bool take_readings(const struct port *port, struct readings *r)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(keepers); i++)
-		if (!strcmp(port->driver, keepers[i].driver))
-			r->keeps = keepers[i].keeps;
+	for (size_t i = 0; i < ARRAY_SIZE(drivers); i++)
+		if (!strcmp(port->driver, drivers[i].driver))
+			r->traits = drivers[i].traits;
 	if (netdev_get(port->ifindex, &r->link))
 		return false;
 	/* This goes first, since it makes a driver bring the rest up to date. */
@@ -217,8 +243,14 @@ static bool take_readings(const struct port *port, struct readings *r)
 	return !netdev_get(port->ifindex, &r->link);
 }
 
-/* Sets @moved[i] if the ith counter is known to be kept only because it is not 0. */
-static struct counters read_totals(const struct port *port, bool *moved)
+/* What is true of any of the adapters that were read. */
+struct caveats {
+	bool moved[ARRAY_SIZE(counters)]; /* the source was MOVED */
+	unsigned int traits;
+};
+
+static struct counters read_totals(const struct port *port,
+				   struct caveats *caveats)
 {
 	struct counters totals = UNKNOWN(counters);
 	struct readings r = {};
@@ -228,10 +260,11 @@ static struct counters read_totals(const struct port *port, bool *moved)
 		u64 total;
 		enum source source = read_counter(&counters[i], &r, &total);
 
-		moved[i] |= source == MOVED;
+		caveats->moved[i] |= source == MOVED;
 		if (source)
 			FIGURE_AT(&totals, counters[i].member) = (double)total;
 	}
+	caveats->traits |= r.traits;
 	ethtool_counters_free(&r.driver);
 	return totals;
 }
@@ -243,7 +276,7 @@ static const size_t of_adapters[] = {
 };
 
 static void take_from_adapters(const struct port *port, struct counters *totals,
-			       bool *moved)
+			       struct caveats *caveats)
 {
 	struct counters sum = { counters_type };
 	struct layers layers;
@@ -257,7 +290,7 @@ static void take_from_adapters(const struct port *port, struct counters *totals,
 		if (!layers.link[i].bottom || port_refresh(&lower) ||
 		    !*lower.bus_id)
 			continue;
-		its = read_totals(&lower, moved);
+		its = read_totals(&lower, caveats);
 		for (size_t k = 0; k < ARRAY_SIZE(of_adapters); k++)
 			FIGURE_AT(&sum, of_adapters[k]) +=
 				FIGURE_AT(&its, of_adapters[k]);
@@ -266,29 +299,44 @@ static void take_from_adapters(const struct port *port, struct counters *totals,
 	for (size_t k = 0; k < ARRAY_SIZE(of_adapters) && any; k++)
 		FIGURE_AT(totals, of_adapters[k]) =
 			FIGURE_AT(&sum, of_adapters[k]);
-	/* With only software under it, it has no adapter to overrun. */
 	if (!any && layers.n)
-		totals->rx_overruns = or_zero(totals->rx_overruns);
+		counters_without_adapter(totals);
+}
+
+void counters_without_adapter(struct counters *c)
+{
+	c->rx_overruns = or_zero(c->rx_overruns);
+	c->rx_pause = or_zero(c->rx_pause);
+	c->tx_pause = or_zero(c->tx_pause);
 }
 
 /* What each counter has gained on @before, or with NULL its total. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before)
 {
-	bool moved[ARRAY_SIZE(counters)] = {};
-	struct counters gains = read_totals(port, moved);
+	struct caveats caveats = {};
+	struct counters gains = read_totals(port, &caveats);
 
 	if (port->stacked && !*port->bus_id)
-		take_from_adapters(port, &gains, moved);
+		take_from_adapters(port, &gains, &caveats);
+	if (before && caveats.traits & MISSED_HAS_16_BITS &&
+	    gains.rx_missed < before->rx_missed)
+		gains.rx_missed += 1 << 16;
 	for (size_t i = 0; before && i < ARRAY_SIZE(counters); i++) {
 		double from = FIGURE_AT(before, counters[i].member);
 		double *to = &FIGURE_AT(&gains, counters[i].member);
 
 		/* If it moved, it was 0 at any reading that did not know it. */
-		if (moved[i] && known(before->rx_frames))
+		if (caveats.moved[i] && known(before->rx_frames))
 			from = or_zero(from);
 		*to = *to >= from ? *to - from : NAN;
 	}
+	/* Then rx_missed is only a lower bound. */
+	if (caveats.traits & MISSED_HAS_16_BITS ||
+	    (before && caveats.traits & MISSED_IS_SECONDS &&
+	     gains.rx_missed != 0))
+		gains.rx_overruns = NAN;
+	gains.lagging = caveats.traits & LAGS;
 	return gains;
 }
 
@@ -301,5 +349,7 @@ struct maybe port_ignores_pause(const struct port *port)
 {
 	struct maybe obeys = ethtool_pause(port->name).rx;
 
+	if (port->ifindex && port_is_software(port))
+		return maybe(true);
 	return (struct maybe){ obeys.no, obeys.yes };
 }

@@ -133,11 +133,16 @@ static void on_mac(const struct nlmsghdr *reply, void *arg)
 	mnl_attr_for_each(group, reply, GENL_HDRLEN) {
 		if (mnl_attr_get_type(group) != ETHTOOL_A_STATS_GRP)
 			continue;
-		mnl_attr_for_each_nested(stat, group)
-			if (mnl_attr_get_type(stat) == ETHTOOL_A_STATS_GRP_STAT)
-				take_standard(
-					arg, STANDARD_FCS_ERRORS, stat,
-					ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
+		mnl_attr_for_each_nested(stat, group) {
+			if (mnl_attr_get_type(stat) != ETHTOOL_A_STATS_GRP_STAT)
+				continue;
+			take_standard(arg, STANDARD_RX_FRAMES, stat,
+				      ETHTOOL_A_STATS_ETH_MAC_5_RX_PKT);
+			take_standard(arg, STANDARD_RX_BYTES, stat,
+				      ETHTOOL_A_STATS_ETH_MAC_14_RX_BYTES);
+			take_standard(arg, STANDARD_FCS_ERRORS, stat,
+				      ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
+		}
 	}
 }
 

@@ -38,6 +38,12 @@ int port_refresh(struct port *port);
  */
 int port_ready(struct port *port, u64 wait_ns);
 
+/* It has no adapter, and no link under it. */
+static inline bool port_is_software(const struct port *port)
+{
+	return !*port->bus_id && !port->stacked;
+}
+
 /* queues.c. The ixgbe driver's first chip, on which XDP needs care. */
 bool port_is_82598(const struct port *port);
 /* The transmit queues of a chip that the direct engine knows; 0 for any other. */
@@ -72,6 +78,8 @@ struct counters port_counters(const struct port *port);
 /* What each counter gained; unknown also where it went backwards. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before);
+/* Without an adapter nothing overruns or pauses, so sets those that are unknown to 0. */
+void counters_without_adapter(struct counters *counters);
 /*
  * qdisc.c: sets @gains to what the qdiscs of the port, and of the links under it,
  * have counted since @before, which may be @gains itself, or with NULL ever. Most

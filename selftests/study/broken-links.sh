@@ -74,6 +74,36 @@ test_loss_on_the_way_out_fails() {
 	expect_outcome fail loss forward
 }
 
+# LLDP's type, which no protocol of the guest takes, so rx_dropped counts it.
+send_foreign_frames() {
+	exec /usr/bin/python3 -c 'if True:
+		import socket, time
+		port = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
+		port.bind(("eth0", 0))
+		while True:
+			port.send(bytes.fromhex("020000009801 020000009800 88cc") + bytes(46))
+			time.sleep(0.002)'
+}
+
+has_dropped() {
+	(($(<"/sys/class/net/$1/statistics/rx_dropped") > $2))
+}
+
+test_foreign_frames_do_not_excuse_loss() {
+	local before hook
+
+	before=$(</sys/class/net/eth1/statistics/rx_dropped)
+	send_foreign_frames &
+	wait_for has_dropped eth1 $((before + 10))
+	plant eth0 loss-ppm 50000
+	for hook in --force ${TEST_DEEP:+--xdp-recv}; do
+		expect_exit 1 wirerate send eth0 --to eth1 -n 2000 -r 10kpps \
+			--max-loss 0% --json "$hook"
+		expect_port '.rx | .lost > 50 and .nic.rx_dropped > .lost / 2'
+		expect_outcome fail loss forward
+	done
+}
+
 test_no_way_back_fails() {
 	plant eth1 loss-ppm 1000000
 	validate 1 --min-throughput 99%
@@ -216,4 +246,4 @@ test_path_is_as_fast_as_its_slower_port() {
 }
 
 QUICK=(sound_link_passes loss_on_the_way_back_fails changed_byte_is_corruption
-	queue_that_grows_is_no_throughput)
+	queue_that_grows_is_no_throughput foreign_frames_do_not_excuse_loss)

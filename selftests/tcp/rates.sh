@@ -43,7 +43,7 @@ test_shaper_against_serve() {
 	expect_json '.warnings[0] | test("not a real limit")'
 	expect_json '.tcp | .near.port.dev == "near0" and .far.port.tx_pps > 0 and
 		.far.port.dev == null and .far.port.driver == null and
-		(.near.port | has("ignores_pause") and .ignores_pause == null)'
+		.near.port.ignores_pause'
 	TIME=0.5 tcp --pattern reverse --flows 4
 	expect_json ".tcp.goodput_bps | $SHAPED"
 }

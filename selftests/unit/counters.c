@@ -123,6 +123,14 @@ static void put_answer(struct nlmsghdr *reply)
 		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
 		mnl_attr_put_u64(reply, ETHTOOL_A_STATS_ETH_MAC_8_TX_BYTES, 99);
 		mnl_attr_nest_end(reply, stat);
+		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
+		put_standard(reply, ETHTOOL_A_STATS_ETH_MAC_5_RX_PKT,
+			     "/std/frames");
+		mnl_attr_nest_end(reply, stat);
+		stat = mnl_attr_nest_start(reply, ETHTOOL_A_STATS_GRP_STAT);
+		put_standard(reply, ETHTOOL_A_STATS_ETH_MAC_14_RX_BYTES,
+			     "/std/bytes");
+		mnl_attr_nest_end(reply, stat);
 		mnl_attr_nest_end(reply, group);
 	}
 }
@@ -195,6 +203,16 @@ static void check_rows(const struct row *row, size_t n)
 #define MLX5                                                  \
 	"{'own':{'rx_out_of_buffer':5,'rx_discards_phy':30}," \
 	"'link':{'missed':5},'std':{'rx':3,'tx':0,'fcs':2}}"
+#define TG3                                                     \
+	"{'own':{'rx_xon_pause_rcvd':1,'rx_xoff_pause_rcvd':2," \
+	"'tx_xon_sent':4,'tx_xoff_sent':8,'tx_flow_control':16}}"
+#define BNX2                                            \
+	"{'own':{'rx_xon_frames':1,'rx_xoff_frames':2," \
+	"'tx_xon_frames':4,'tx_xoff_frames':8}}"
+#define BNX2X "{'own':{'rx_pause_frames':3,'tx_pause_frames':12}}"
+#define TG3_MISSED(n) "{'driver':'tg3','link':{'missed':" #n "}}"
+#define R8169_MISSED(n) \
+	"{'driver':'r8169','own':{'rx_missed':" #n "},'link':{'missed':" #n "}}"
 
 static void each_driver_has_its_own_names(void **state)
 {
@@ -208,6 +226,13 @@ static void each_driver_has_its_own_names(void **state)
 		{ ICE, "rx_pause", 3 },
 		{ ICE, "tx_pause", 12 },
 		{ ICE, "rx_missed", 32 },
+		{ TG3, "rx_pause", 3 },
+		{ TG3, "tx_pause", 12 },
+		{ BNX2, "rx_pause", 3 },
+		{ BNX2, "tx_pause", 12 },
+		{ BNX2X, "rx_pause", 3 },
+		{ BNX2X, "tx_pause", 12 },
+		{ R8169_MISSED(0), "rx_pause", NOT_KEPT },
 	};
 
 	check_rows(rows, ARRAY_SIZE(rows));
@@ -228,6 +253,44 @@ static void standard_statistics_are_read(void **state)
 	check_rows(rows, ARRAY_SIZE(rows));
 }
 
+/* mlx5 leaves them out of rx_packets, and may have no standard count. */
+static void frames_that_xdp_took_were_received(void **state)
+{
+	static const struct row rows[] = {
+		{ "{'own':{'rx_packets':2,'rx_xdp_drop':70},'std':{'frames':75}}",
+		  "rx_frames", 75 },
+		{ "{'own':{'rx_bytes':120},'std':{'bytes':4800}}", "rx_bytes",
+		  4800 },
+		{ "{'own':{'rx_packets':2,'rx_xdp_drop':70}}", "rx_frames",
+		  72 },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
+}
+
+static void slow_drivers_say_that_they_lag(void **state)
+{
+	assert_true(counters_of("{'driver':'bnxt_en'}", NULL).lagging);
+	assert_true(counters_of("{'driver':'tg3'}", NULL).lagging);
+	assert_false(counters_of("{'driver':'ixgbe'}", NULL).lagging);
+}
+
+static void a_lower_bound_is_not_all_the_overruns(void **state)
+{
+	static const struct row rows[] = {
+		{ TG3_MISSED(6), "rx_missed", 1, TG3_MISSED(5) },
+		{ TG3_MISSED(6), "rx_overruns", NOT_KEPT, TG3_MISSED(5) },
+		{ TG3_MISSED(5), "rx_overruns", 0, TG3_MISSED(5) },
+		{ R8169_MISSED(9), "rx_missed", 4, R8169_MISSED(5) },
+		{ R8169_MISSED(9), "rx_overruns", NOT_KEPT, R8169_MISSED(5) },
+		/* It may have gone right round. */
+		{ R8169_MISSED(5), "rx_overruns", NOT_KEPT, R8169_MISSED(5) },
+		{ R8169_MISSED(4), "rx_missed", 10, R8169_MISSED(65530) },
+	};
+
+	check_rows(rows, ARRAY_SIZE(rows));
+}
+
 static void overruns_count_each_drop_once(void **state)
 {
 	static const struct row rows[] = {
@@ -237,6 +300,8 @@ static void overruns_count_each_drop_once(void **state)
 		{ I40E, "rx_overruns", 48 },
 		{ ICE, "rx_overruns", 48 },
 		{ MLX5, "rx_overruns", 35 },
+		{ "{'driver':'bnxt_en','own':{'rx_stat_discard':4},'link':{'missed':9}}",
+		  "rx_overruns", 13 },
 		{ "{'driver':'bnx2','link':{'missed':9,'over':4}}",
 		  "rx_overruns", 9 },
 		{ "{'driver':'bnx2x','link':{'fifo':9,'over':4}}",
@@ -274,6 +339,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_driver_has_its_own_names),
 		cmocka_unit_test(standard_statistics_are_read),
+		cmocka_unit_test(frames_that_xdp_took_were_received),
+		cmocka_unit_test(slow_drivers_say_that_they_lag),
+		cmocka_unit_test(a_lower_bound_is_not_all_the_overruns),
 		cmocka_unit_test(overruns_count_each_drop_once),
 		cmocka_unit_test(zero_is_only_for_a_counter_that_is_kept),
 	};

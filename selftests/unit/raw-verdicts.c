@@ -58,7 +58,7 @@ static void add_port(struct run *run, const struct sample *s)
 		"'tx':{'frames':%.0f,'bytes':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
 		"'line_percent':%f,'wire_bps':%fe8,'nic':{'rx_pause':0%s}},"
 		"'rx':{'dev':'eth1','frames':%.0f,'lost':%.0f,'seconds':%f,'pps':%f,"
-		"'line_percent':%f,'nic':{'rx_overruns':0}%s},"
+		"'line_percent':%f,'nic':{'rx_overruns':0,'tx_pause':0}%s},"
 		"'workers':[{'idle_percent':80,'blocked_percent':80}]%s}",
 		way_names[run->ports.n - 1], pps, pps * size, pps, size,
 		s->percent, s->percent, s->nic ?: "", arrived,
@@ -69,18 +69,34 @@ static void add_port(struct run *run, const struct sample *s)
 
 #define BUSY ",'workers':[{'idle_percent':0,'blocked_percent':0}]"
 #define PAUSED ",'rx_pause':400"
+#define UNCOUNTED ",'rx_pause':null"
+#define FAR_UNCOUNTED ",'nic':{'rx_overruns':0}"
 #define WORKER(keys) \
 	",'workers':[{'idle_percent':55,'blocked_percent':55," keys "}]"
 #define PACED(behind)                                       \
 	",'streams':[{'asked':{'pps':1},'tx':{'seconds':1," \
 	"'wire_bps':1e9,'behind_seconds':" #behind "}}]"
 
+struct judged {
+	const char *limit;
+	struct sample sample;
+};
+
+static void judge_rows(const struct judged *rows, size_t n)
+{
+	for (size_t i = 0; i < n; i++) {
+		DEFINE_LOCAL(run, run);
+
+		add_port(&run, &rows[i].sample);
+		judge_raw(&run, FOR_SEND);
+		expect(&run.verdict, rows[i].limit, i);
+		assert_int_equal(run.verdict.direction, WAY_FORWARD);
+	}
+}
+
 static void one_run(void **state)
 {
-	static const struct {
-		const char *limit;
-		struct sample sample;
-	} rows[] = {
+	static const struct judged rows[] = {
 		{ "link", { 100 } },
 		{ "link", { 99.5, .port = WORKER("'starved_percent':10") } },
 		{ "sender-cpu", { 94, .port = BUSY } },
@@ -131,7 +147,8 @@ static void one_run(void **state)
 		/* These drops are the frames that XDP counted. */
 		{ "loss",
 		  { 100, .lost = 0.05,
-		    .rx = ",'hook':'xdp','nic':{'rx_dropped':95e4,'rx_overruns':0}" } },
+		    .rx = ",'hook':'xdp',"
+			  "'nic':{'rx_dropped':95e4,'rx_overruns':0,'tx_pause':0}" } },
 		{ "host-settings",
 		  { 100, .lost = 0.05,
 		    .rx = ",'corrupt':0,'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
@@ -166,13 +183,83 @@ static void one_run(void **state)
 		{ "host-settings", { 50, .nic = ",'half_duplex':true" } },
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		DEFINE_LOCAL(run, run);
+	judge_rows(rows, ARRAY_SIZE(rows));
+}
 
-		add_port(&run, &rows[i].sample);
-		judge_raw(&run, FOR_SEND);
-		expect(&run.verdict, rows[i].limit, i);
-		assert_int_equal(run.verdict.direction, WAY_FORWARD);
+static void uncounted_pause_frames_are_not_none(void **state)
+{
+	static const struct judged rows[] = {
+		{ "bus?adapter?pause?", { 50, .nic = UNCOUNTED } },
+		{ "bus?adapter?",
+		  { 50, .nic = UNCOUNTED ",'ignores_pause':true" } },
+		{ "receiver-cpu",
+		  { 50, .nic = UNCOUNTED, .rx = ",'nic':{'tx_pause':400}" } },
+		{ "bus?adapter?receiver-cpu?",
+		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED } },
+		/* A switch that was paused may have dropped these. */
+		{ "receiver-cpu?loss?",
+		  { 100, .lost = 0.01, .rx = FAR_UNCOUNTED } },
+		{ "receiver-cpu?loss?",
+		  { 100, .lost = 0.01, .nic = UNCOUNTED ",'ignores_pause':true",
+		    .rx = ",'nic':{'rx_overruns':0,'tx_pause':400}" } },
+	};
+
+	judge_rows(rows, ARRAY_SIZE(rows));
+}
+
+#define DROPS(other, keys) ",'other':" #other ",'nic':{'tx_pause':0," keys "}"
+
+/* 10,000 of a million frames are lost. */
+static void host_is_charged_with_its_own_drops(void **state)
+{
+	static const struct judged rows[] = {
+		/* rx_missed alone is a lower bound. */
+		{ "receiver-cpu?loss?",
+		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':1") } },
+		{ "receiver-cpu?loss?",
+		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':0") } },
+		{ "receiver-cpu",
+		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':8000") } },
+		/* The stack dropped the other frames, and the hook saw all. */
+		{ "loss",
+		  { 100, .lost = 0.01,
+		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':1e4,"
+				     "'rx_frames':1e6") } },
+		/* It took the other frames, and ours never reached the hook. */
+		{ "receiver-cpu",
+		  { 100, .lost = 0.01,
+		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':1e4,"
+				     "'rx_frames':101e4") } },
+		/* The driver dropped both before it counted ours. */
+		{ "receiver-cpu",
+		  { 100, .lost = 0.01,
+		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':2e4,"
+				     "'rx_frames':1e6") } },
+	};
+
+	judge_rows(rows, ARRAY_SIZE(rows));
+}
+
+static void late_counters_are_awaited(void **state)
+{
+	static const struct {
+		const char *nic;
+		bool lag;
+	} rows[] = {
+		{ "'rx_frames':79,'rx_overruns':20", true },
+		{ "'rx_frames':80,'rx_overruns':0", false },
+		/* As they stood shortly before the end, and then at the end. */
+		{ "'rx_frames':90,'rx_overruns':18,'lagging':true", true },
+		{ "'rx_frames':100,'rx_overruns':20,'lagging':true", false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		struct rx *rx = parse(rx, "{'frames':80,'lost':20,'nic':{%s}}",
+				      rows[i].nic);
+
+		if (rx_counters_lag(rx, true) != rows[i].lag)
+			fail_msg("row %zu", i);
+		record_free(rx);
 	}
 }
 
@@ -222,6 +309,19 @@ static void experiments(void **state)
 		/* Losing none of these could be luck. */
 		{ "loss", { 100, .lost = 5e-6 }, { 76 } },
 		{ "path-mtu", { 100, .lost = 1 }, { 1, 1000 } },
+		/* Pause frames that a port does not count stay a suspect. */
+		{ "pause?slower-hop?host-settings?",
+		  { 50, .nic = UNCOUNTED },
+		  { 50, 230, .nic = UNCOUNTED } },
+		{ "bus?pause?",
+		  { 50, .nic = UNCOUNTED },
+		  { 43, 230, .nic = UNCOUNTED } },
+		{ "adapter",
+		  { 50, .nic = UNCOUNTED },
+		  { 10.05, 230, .nic = UNCOUNTED } },
+		{ "pause?receiver-cpu?",
+		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED },
+		  { 50, 230, .nic = PAUSED, .rx = FAR_UNCOUNTED } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -353,6 +453,9 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_run),
+		cmocka_unit_test(uncounted_pause_frames_are_not_none),
+		cmocka_unit_test(host_is_charged_with_its_own_drops),
+		cmocka_unit_test(late_counters_are_awaited),
 		cmocka_unit_test(shares_are_those_of_arithmetic),
 		cmocka_unit_test(experiments),
 		cmocka_unit_test(direct_engine_is_advised_and_checked),

@@ -63,6 +63,7 @@ static void simulate_receiver(struct raw_port *port, const struct raw_job *job,
 
 	set_textf(&rx->dev, "eth%d", !from);
 	rx->nic.rx_overruns = dropped;
+	rx->nic.tx_pause = 0;
 	rx->latency_ns.min = w->delay_ns;
 	rx->latency_ns.p99 = w->delay_ns + 1e9 * queued / hop;
 	rx->frames = got;
@@ -105,6 +106,7 @@ static void simulate_port(struct raw_port *port, const struct raw_job *job,
 	port->end = WIRERATE_END_TIME;
 	port->direction = way_from(d->from);
 	port->link_bps = sim.link_bps;
+	port->tx.nic.rx_pause = 0;
 	port->tx.frames = frames;
 	port->tx.nic_frames = frames;
 	port->tx.seconds = frames / pps;

@@ -142,12 +142,18 @@ static void each_cause_explains_its_own_size(void **state)
 		const char *limit, *words, *socket, *near, *far;
 	} rows[] = {
 		{ "undetermined", "\"bus\", \"adapter\" ]",
-		  HERE ",'retransmits':3" },
+		  HERE ",'retransmits':3",
+		  ",'port':{'counters':{'rx_pause':0}}" },
+		{ "undetermined", "does not count pause frames", HERE },
 		{ "undetermined", "\"adapter\", \"pause\" ]", HERE,
 		  ",'port':{'counters':{'rx_pause':70}}" },
 		{ "undetermined", "\"bus\", \"adapter\" ]", HERE,
 		  ",'port':{'ignores_pause':true,'counters':{'rx_pause':70}}" },
 		{ "loss", "3 of 4,000", IDLE ",'retransmits':3" },
+		/* A lower bound of the overruns does not clear the receiver. */
+		{ "undetermined", "\"receiver-cpu\", \"loss\"",
+		  IDLE ",'retransmits':30", "",
+		  ",'port':{'counters':{'rx_missed':1}}" },
 		{ "loss", "stood still",
 		  ",'retransmits':200,'stalled_percent':45",
 		  ",'port':{'counters':{'rx_pause':70}}" },

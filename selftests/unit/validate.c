@@ -398,6 +398,15 @@ static void loss_mark(void **state)
 		{ "'lost':9,'lost_percent':9,'nic':{'rx_overruns':6}", "fail" },
 		{ "'lost':5,'lost_percent':5,'nic':{'rx_overruns':null}",
 		  "inconclusive" },
+		/* Each of these counts only some of the host's drops. */
+		{ "'lost':9,'lost_percent':9,'nic':{'rx_missed':1}",
+		  "inconclusive" },
+		{ "'lost':9,'lost_percent':9,'nic':{'rx_dropped':6}",
+		  "inconclusive" },
+		/* These drops were not of our frames. */
+		{ "'lost':5,'lost_percent':5,'other':5,"
+		  "'nic':{'rx_overruns':0,'rx_dropped':5,'rx_frames':100}",
+		  "fail" },
 		{ "'lost':5,'lost_percent':5,'crc_errors':5", "fail" },
 		{ "'lost':null,'lost_percent':null", "inconclusive" },
 	};

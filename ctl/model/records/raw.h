@@ -43,7 +43,7 @@ RECORD(tx)
 	NUMBER(slipped_seconds, "The part of its schedule that a late sender gave up")
 	MEMBER(int of_port) /* and not of one of its streams */
 	NUMBER(behind_seconds, "How far a paced stream fell behind", WHEN(of_port, false))
-	WHOLE(nic_frames, "Frames that the adapter counted as sent, the host's own included; a count that lags gets 1.2 s", WHEN(of_port, true))
+	WHOLE(nic_frames, "Frames that the adapter counted as sent, the host's own included; a count that lags gets 2.2 s", WHEN(of_port, true))
 	FLAG(direct_possible, "The port could use the direct engine, and the run did not", WHEN(of_port, true))
 	PART(nic, nic, "What the sending port's counters gained", WHEN(of_port, true))
 END_RECORD
