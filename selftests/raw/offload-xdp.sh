@@ -92,7 +92,7 @@ test_xdp_is_refused_where_it_cannot_work() {
 		any(.warnings[]; test("without XDP"))'
 }
 
-# veth gives XDP a long frame in several buffers, or on Linux 6.1 in one.
+# veth gives XDP a long frame in several buffers.
 test_xdp_leaves_jumbo_frames_to_the_module() {
 	add_veth a
 	ip link set a0 mtu 9000
