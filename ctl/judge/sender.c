@@ -249,16 +249,18 @@ static void claim_other_traffic(struct passage *p)
 
 /*
  * A ring is emptied once an interrupt, so rare interrupts are a ceiling in frames
- * a second, like the adapter's. With half a ring to spare they are none.
+ * a second, like the adapter's. With half a ring to spare they are none, and the
+ * direct engine's queue needs no interrupt.
  */
 static bool claim_settings(struct passage *p)
 {
 	const struct raw_port *port = p->port;
 	double each = port->tx.frames / port->tx.nic.interrupts;
+	bool rare = each > port->tx.nic.ring / 2 && isfinite(each) &&
+		    port->engine != WIRERATE_ENGINE_DIRECT;
 	struct verdict *v;
 
-	if (!(each > port->tx.nic.ring / 2 && isfinite(each)) &&
-	    !port->tx.nic.half_duplex.yes)
+	if (!rare && !port->tx.nic.half_duplex.yes)
 		return false;
 	v = account_claim(&p->account, LIMIT_HOST_SETTINGS, take_gap(p));
 	if (port->tx.nic.half_duplex.yes) {

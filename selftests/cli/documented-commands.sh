@@ -28,7 +28,14 @@ test_ci_runs_the_tests() {
 test_demo() {
 	take_commands
 	expect_exit 0 "${COMMANDS[@]}"
-	expect_match '100.0% of the line.*Limit: link.*Limit: bus'
+	expect_match '100.0% of the line.*PASS.*100.0% of 10.00 Gb/s.*Limit: bus'
+}
+
+test_lab_example() {
+	take_commands
+	# shellcheck disable=SC2086 # several words
+	expect_exit 0 ${COMMANDS[0]}
+	expect_match 'PASS.*eth0 to eth1\s+64 +100.0% +14.88 Mpps.*eth1 to eth0\s+64 +100.0% +14.88 Mpps'
 }
 
 QUICK=(every_documented_command_is_run ci_runs_the_tests)

@@ -32,6 +32,7 @@ runner_of() {
 	docs/time.md:wirerate\ *) echo raw/timeline:commands_in_the_docs ;;
 	docs/*:wirerate\ *) echo study/compare:tasks ;;
 	*:make\ *) echo install/make-install:uninstall_undoes_install ;;
+	README.md:scripts/lab\ *) echo cli/documented-commands:lab_example ;;
 	*:scripts/demo) echo cli/documented-commands:demo ;;
 	*:scripts/test) echo cli/documented-commands:ci_runs_the_tests ;;
 	esac

@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# validate and compare at 10 Gb/s, on a CPU that is fast enough to fill it.
+# validate at 10 Gb/s, on a CPU that is fast enough to fill it.
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 
@@ -25,12 +25,6 @@ test_smallest_frames_fill_the_line() {
 	expect_line_rate .throughput 64
 	expect_json '.throughput[0].pps / 1e4 | round == 1488'
 	expect_json 'has("sender_alone") | not'
-}
-
-test_main_job() {
-	validate 0 --size 64,1518
-	expect_line_rate .throughput 64,1518
-	expect_line_rate .reverse_throughput 64,1518
 }
 
 test_every_size_fills_the_line() {

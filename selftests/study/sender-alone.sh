@@ -27,6 +27,14 @@ test_slow_adapter_fails() {
 	expect_alone .reverse_sender_alone 5e6 adapter
 }
 
+# So long a trial meets the interrupts of the driver's watchdog.
+test_slow_adapter_fails_with_the_default_time() {
+	plant eth0 max-pps 5000000
+	expect_exit 1 wirerate validate eth0 --to eth1 --size 64 --one-way \
+		--tests back-to-back --min-throughput 99% --engine direct --json
+	expect_json '.outcome == "fail" and .verdict.limit == "adapter"'
+}
+
 test_sound_card_neither_fails_nor_passes() {
 	validate
 	expect_json '.outcome == "inconclusive" and .verdict.limit == "sender-cpu"'

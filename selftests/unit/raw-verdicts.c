@@ -362,6 +362,23 @@ static void direct_engine_is_advised_and_checked(void **state)
 	assert_int_equal(outcome_of_ends(&run, 0), ERR_FAILED);
 }
 
+/* The driver's watchdog interrupts now and then, whatever sends. */
+static void direct_engine_waits_for_no_interrupt(void **state)
+{
+	DEFINE_LOCAL(run, run);
+	struct raw_port *port;
+
+	add_port(&run, &(struct sample){ 50 });
+	port = run.ports.item[0];
+	port->tx.nic.interrupts = 1;
+	port->tx.nic.ring = 512;
+	judge_raw(&run, FOR_SEND);
+	assert_int_equal(run.verdict.limit, LIMIT_HOST_SETTINGS);
+	port->engine = WIRERATE_ENGINE_DIRECT;
+	judge_raw(&run, FOR_SEND);
+	assert_true(verdict_suspects(&run.verdict, LIMIT_BUS));
+}
+
 static void advice_fits_the_command_and_the_host(void **state)
 {
 	DEFINE_LOCAL(run, run);
@@ -459,6 +476,7 @@ int main(void)
 		cmocka_unit_test(shares_are_those_of_arithmetic),
 		cmocka_unit_test(experiments),
 		cmocka_unit_test(direct_engine_is_advised_and_checked),
+		cmocka_unit_test(direct_engine_waits_for_no_interrupt),
 		cmocka_unit_test(advice_fits_the_command_and_the_host),
 		cmocka_unit_test(unknown_loss_is_not_none),
 		cmocka_unit_test(findings),
