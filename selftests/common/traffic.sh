@@ -223,7 +223,8 @@ set_mtu() {
 
 declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
 	[link-up-ms]=90 [silent-ms]=94 [link]=d8 [bus-mbps]=dc [max-pps]=e4
-	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c [report-all]=f8)
+	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c [report-all]=f8
+	[rx-max-pps]=50)
 
 # Sets an option of the 10GbE model, until the case ends.
 # plant eth0|eth1|both OPTION VALUE [USUAL]
@@ -233,6 +234,46 @@ plant() {
 	[[ $1 == both ]] || slot=01:00.${1#eth}
 	setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "$3")"
 	defer setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "${4:-0}")"
+}
+
+# In the order of the model's numbers for them.
+MODEL_COUNTS=(sent doorbells loss-ppm crc-ppm corrupt-ppm silent-ms sink mbps
+	max-pps bus-mbps pause-percent rx-bus rx-bus-missed rx-max-pps
+	rx-max-pps-missed ring-missed report-all link-up-ms stuck)
+
+# Prints a count of the 10GbE model's, such as the frames that a planted option
+# has hit. It runs from the boot, or from the case's last model_mark.
+# model_count eth0|eth1 NAME
+model_count() {
+	local i now marked=()
+
+	mapfile -t now < <(model_counts "$1")
+	[[ ! -e $TMP/.counts.$1 ]] || mapfile -t marked <"$TMP/.counts.$1"
+	for i in "${!MODEL_COUNTS[@]}"; do
+		[[ ${MODEL_COUNTS[i]} == "$2" ]] || continue
+		echo $((now[i] - ${marked[i]:-0}))
+		return
+	done
+	fail "the model has no count '$2'"
+}
+
+model_mark() {
+	model_counts eth0 >"$TMP/.counts.eth0"
+	model_counts eth1 >"$TMP/.counts.eth1"
+}
+
+# model_counts eth0|eth1: all of them since the boot, one a line.
+model_counts() {
+	local i steps=() low high
+
+	for i in "${!MODEL_COUNTS[@]}"; do
+		printf -v i %x "$i"
+		steps+=("54.l=$i" 58.l 5c.l)
+	done
+	setpci -s "01:00.${1#eth}" "${steps[@]}" |
+		while read -r low && read -r high; do
+			echo $((16#$high$low))
+		done
 }
 
 # set_wire MBPS: the speed of the 10GbE model's wire; 0 is no limit.

@@ -5,55 +5,7 @@
 # Frames come from pktgen and go from eth0 to eth1.
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
-
-# How many frames of 1,500 bytes fit. The driver refills a ring 16 at a time.
-RING_LEAST=496
-RING_MOST=511
-FIFO=$(((LAB_NIC == 82599 ? 448 : 512) * 1024 / 1500))
-
-declare -A before=() now=()
-
-read_counters() {
-	now=([eth0]=$(ethtool -S eth0) [eth1]=$(ethtool -S eth1))
-}
-
-mark() {
-	read_counters
-	before=([eth0]=${now[eth0]} [eth1]=${now[eth1]})
-}
-
-# rise PORT.COUNTER: from mark to the last read_counters.
-rise() {
-	local line=" ${1#*.}: ([0-9]+)" first
-
-	[[ ${before[${1%.*}]} =~ $line ]] || fail "no counter '$1'"
-	first=${BASH_REMATCH[1]}
-	[[ ${now[${1%.*}]} =~ $line ]]
-	echo $((BASH_REMATCH[1] - first))
-}
-
-# has_risen PORT.COUNTER LEAST
-has_risen() {
-	read_counters
-	(($(rise "$1") >= $2))
-}
-
-# flood COUNT: one flow of 1,500-byte frames, as fast as eth0 takes them.
-flood() {
-	pktgen_send eth0 "$1" 1500 0
-}
-
-both_up() {
-	has eth0 carrier 1 && has eth1 carrier 1
-}
-
-# pause_off PORT rx|tx
-pause_off() {
-	defer wait_for both_up
-	defer ethtool -A "$1" "$2" on
-	ethtool -A "$1" "$2" off
-	wait_for both_up
-}
+. "$SELFTESTS/common/flood.sh"
 
 # Without interrupts the driver gives eth1 no new buffers.
 stall_receiver() {
@@ -76,6 +28,7 @@ overrun() {
 	wait_for has_risen eth1.rx_packets $((1000 - $(rise "eth1.$1")))
 	expect_equal $(($(rise eth1.rx_packets) + $(rise "eth1.$1"))) 1000
 	expect_between $(($(rise eth1.rx_packets) - $2)) "$RING_LEAST" "$RING_MOST"
+	expect_equal "$(model_count eth1 ring-missed)" "$(rise "eth1.$1")"
 }
 
 milliseconds() {
@@ -144,6 +97,39 @@ test_slow_bus_fills_the_fifo() {
 	# Half of them were stored while the rest were sent.
 	expect_between "$(rise eth1.rx_missed_errors)" 1 52
 	wait_for has_risen eth1.rx_packets $((count - $(rise eth1.rx_missed_errors)))
+	expect_equal "$(model_count eth1 rx-bus-missed)" "$(rise eth1.rx_missed_errors)"
+}
+
+test_sound_link_counts_no_fault() {
+	mark
+	flood 100
+	wait_for has_risen eth1.rx_packets 100
+	expect_equal "$(counts_hit eth0)/$(counts_hit eth1)" "sent doorbells/"
+	expect_equal "$(model_count eth0 sent) $(model_count eth0 doorbells)" "100 100"
+}
+
+test_lost_frames_are_counted_across_a_reset() {
+	local lost
+
+	plant eth0 loss-ppm 250000
+	mark
+	flood 400
+	lost=$(model_count eth0 loss-ppm)
+	expect_between "$lost" 60 140
+	wait_for has_risen eth1.rx_packets $((400 - lost))
+	expect_equal "$(rise eth1.rx_pkts_nic)" $((400 - lost))
+	ethtool -r eth0
+	wait_for both_up
+	expect_equal "$(model_count eth0 loss-ppm)" "$lost"
+}
+
+test_slow_wire_and_sink_are_counted() {
+	set_wire 1000
+	into_a_sink
+	mark
+	flood 30
+	wait_for has_risen eth0.tx_pkts_nic 30
+	expect_equal "$(model_count eth0 mbps) $(model_count eth0 sink)" "30 30"
 }
 
 test_bad_crc_is_dropped_and_counted() {
@@ -154,6 +140,7 @@ test_bad_crc_is_dropped_and_counted() {
 	expect_between "$(rise eth1.rx_crc_errors)" 60 140
 	wait_for has_risen eth1.rx_packets $((400 - $(rise eth1.rx_crc_errors)))
 	expect_equal $(($(rise eth1.rx_packets) + $(rise eth1.rx_crc_errors))) 400
+	expect_equal "$(model_count eth0 crc-ppm)" "$(rise eth1.rx_crc_errors)"
 }
 
 # Sends 20 frames, and prints the offset of each byte that arrived changed.
@@ -193,6 +180,13 @@ test_corruption_goes_unnoticed() {
 	expect_equal "$(uniq -c "$TMP/offsets" | xargs)" "20 22"
 	read_counters
 	expect_equal "$(rise eth1.rx_csum_offload_errors) $(rise eth1.rx_errors)" "0 0"
+	expect_equal "$(model_count eth0 corrupt-ppm)" 40
+
+	# These frames end before that byte.
+	plant eth0 corrupt-offset 1500
+	flood 20
+	wait_for has_risen eth1.rx_packets 60
+	expect_equal "$(model_count eth0 corrupt-ppm)" 40
 }
 
 replug() {
@@ -204,6 +198,7 @@ test_link_is_slow_to_return() {
 	local cause start
 
 	plant eth1 link-up-ms 1000
+	model_mark
 	for cause in "ethtool -r eth1" replug; do
 		start=$(milliseconds)
 		$cause
@@ -212,6 +207,7 @@ test_link_is_slow_to_return() {
 		expect_between $(($(milliseconds) - start)) 1000 10000
 		wait_for both_up
 	done
+	expect_equal "$(model_count eth0 link-up-ms)" 2
 }
 
 frame_arrives() {
@@ -230,6 +226,8 @@ test_new_link_is_silent() {
 	wait_for frame_arrives
 	expect_between $(($(milliseconds) - start)) 2000 10000
 	(($(rise eth0.tx_pkts_nic) > $(rise eth1.rx_pkts_nic)))
+	expect_equal "$(model_count eth0 silent-ms)" \
+		$(($(rise eth0.tx_pkts_nic) - $(rise eth1.rx_pkts_nic)))
 	expect_equal "$(rise eth1.rx_errors) $(rise eth1.rx_missed_errors)" "0 0"
 }
 

@@ -73,6 +73,8 @@ if [[ ${TEST_DEEP:-} ]]; then
 		capture_start eth0
 		send eth0 "${DIRECT[@]}" -n 5000
 		expect_sound eth0 5000
+		# It asks for a report at least every 32 frames.
+		expect_between "$(model_count eth0 report-all)" 4000 $((5000 - 5000 / 32))
 	}
 
 	# pktgen goes around the qdisc, so its frames are not known as the host's.

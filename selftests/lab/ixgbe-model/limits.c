@@ -28,6 +28,13 @@ static void bus_charge(struct nic *n, size_t len, int64_t start)
 				       knob[KNOB_BUS_MBPS];
 }
 
+static void ceiling_charge(int64_t *free_ps, uint32_t pps, int64_t start)
+{
+	if (pps)
+		*free_ps = later(*free_ps, start * PS_PER_NS) +
+			   1000000000000 / pps;
+}
+
 static int64_t unpaused_start(struct nic *n)
 {
 	return later(n->wire_free,
@@ -52,34 +59,63 @@ void limits_charge(struct nic *n, size_t len)
 	int64_t ready = unpaused_start(n);
 	int64_t start = after_planted_pause(n, ready);
 
+	/* Of two limits, the one that held the frame for longer has hit it. */
+	if (ready > n->wire_free)
+		n->count[n->mac_free_ps > bus_of(n)->free_ps ? COUNT_MAX_PPS :
+							       COUNT_BUS]++;
 	if (start > ready) {
+		n->count[COUNT_PAUSE]++;
 		pause_count_received(n, true);
 		pause_count_received(n, false);
 	}
 	wire_wait(n, start);
-	if (n->knob[KNOB_MAX_PPS])
-		n->mac_free_ps = later(n->mac_free_ps, start * PS_PER_NS) +
-				 1000000000000 / n->knob[KNOB_MAX_PPS];
+	ceiling_charge(&n->mac_free_ps, n->knob[KNOB_MAX_PPS], start);
 	bus_charge(n, len, start);
 	bus_of(n)->last_sender = n;
 	bus_of(n)->fetches++;
 }
 
-bool limits_rx_on_bus(const struct nic *n)
+static bool rx_on_bus(const struct nic *n)
 {
 	return n->knob[KNOB_RX_BUS] && bus_knobs(n)[KNOB_BUS_MBPS];
 }
 
-int64_t limits_rx_start(struct nic *n, int64_t ready)
+bool limits_rx_paced(const struct nic *n)
 {
-	if (!limits_rx_on_bus(n))
-		return ready;
-	return later(ready, bus_of(n)->free_ps / PS_PER_NS);
+	return rx_on_bus(n) || n->knob[KNOB_RX_MAX_PPS];
 }
 
-void limits_rx_charge(struct nic *n, size_t len, int64_t start)
+/* Whether the bus holds up the next received frame for longer than the ceiling. */
+static bool rx_waits_for_bus(struct nic *n)
 {
-	if (!limits_rx_on_bus(n))
+	return rx_on_bus(n) && bus_of(n)->free_ps >= n->rx_free_ps;
+}
+
+int64_t limits_rx_start(struct nic *n, int64_t ready)
+{
+	int64_t free_ps = rx_waits_for_bus(n) ? bus_of(n)->free_ps :
+						n->rx_free_ps;
+
+	return later(ready, free_ps / PS_PER_NS);
+}
+
+void limits_rx_missed(struct nic *n)
+{
+	if (n->rx_starved || !limits_rx_paced(n))
+		n->count[COUNT_RING_MISSED]++;
+	else if (rx_waits_for_bus(n))
+		n->count[COUNT_RX_BUS_MISSED]++;
+	else
+		n->count[COUNT_RX_MAX_PPS_MISSED]++;
+}
+
+void limits_rx_charge(struct nic *n, size_t len, int64_t ready, int64_t start)
+{
+	if (limits_rx_paced(n) && start > ready)
+		n->count[rx_waits_for_bus(n) ? COUNT_RX_BUS :
+					       COUNT_RX_MAX_PPS]++;
+	ceiling_charge(&n->rx_free_ps, n->knob[KNOB_RX_MAX_PPS], start);
+	if (!rx_on_bus(n))
 		return;
 	bus_charge(n, len, start);
 	bus_of(n)->last_receiver = n;
@@ -107,17 +143,19 @@ bool limits_break_crc(struct nic *sender)
 	return strikes(sender, KNOB_CRC_PPM);
 }
 
-void limits_corrupt(struct nic *sender, uint8_t *frame, size_t len)
+bool limits_corrupt(struct nic *sender, uint8_t *frame, size_t len)
 {
 	size_t offset = sender->knob[KNOB_CORRUPT_OFFSET];
 
 	if (!strikes(sender, KNOB_CORRUPT_PPM))
-		return;
+		return false;
 	if (!offset)
 		offset = ETHERNET_HEADER +
 			 random_below(sender, len - ETHERNET_HEADER);
-	if (offset < len)
-		frame[offset] ^= 1 + random_below(sender, 255);
+	if (offset >= len)
+		return false;
+	frame[offset] ^= 1 + random_below(sender, 255);
+	return true;
 }
 
 unsigned int limits_wire_mbps(const struct nic *n)

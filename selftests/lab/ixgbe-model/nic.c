@@ -15,8 +15,10 @@ enum {
 
 	/*
 	 * Not on real hardware: these, and the knobs of options.c, let the
-	 * guest change the wire with setpci.
+	 * guest change the wire and read the counts with setpci.
 	 */
+	CFG_COUNT_NUMBER = 0x54, /* a write copies that count ... */
+	CFG_COUNT = 0x58, /* ... to these 64 bits */
 	CFG_SINK = 0xf4,
 	CFG_UNPLUGGED = 0xf5,
 	CFG_QUEUES_ENABLED = 0xf6,
@@ -484,6 +486,11 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 	}
 	if (addr == CFG_BROKEN_RULES)
 		n->broken_rules = 0;
+	if (addr == CFG_COUNT_NUMBER) {
+		uint64_t count = value < COUNTS ? n->count[value] : UINT64_MAX;
+
+		memcpy(n->config + CFG_COUNT, &count, sizeof(count));
+	}
 	for (; len && addr < sizeof(n->config); len--, addr++, value >>= 8)
 		n->config[addr] ^= (n->config[addr] ^ value) &
 				   n->config_writable[addr];

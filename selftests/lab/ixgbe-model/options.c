@@ -22,6 +22,7 @@ const char *const nic_option_names[] = {
 	[KNOB_STUCK] = "stuck",
 	[KNOB_QUIET] = "quiet",
 	[KNOB_REPORT_ALL] = "report-all",
+	[KNOB_RX_MAX_PPS] = "rx-max-pps",
 	"chip",
 	"slot",
 	"wire",
@@ -35,6 +36,7 @@ const char *const nic_option_names[] = {
 
 /* The addresses lie before and after the PCIe capability. */
 const struct knob_spec knob_specs[KNOBS] = {
+	[KNOB_RX_MAX_PPS] = { 0x50, 1000000000 },
 	[KNOB_RX_BUS] = { 0x80, 1 },
 	[KNOB_CRC_PPM] = { 0x84, 1000000 },
 	[KNOB_CORRUPT_PPM] = { 0x88, 1000000 },

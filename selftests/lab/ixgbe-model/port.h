@@ -47,7 +47,32 @@ enum knob {
 	KNOB_STUCK,
 	KNOB_QUIET,
 	KNOB_REPORT_ALL,
+	KNOB_RX_MAX_PPS,
 	KNOBS
+};
+
+/* What a port counts for tests. README.md explains each, by these numbers. */
+enum count {
+	COUNT_SENT,
+	COUNT_DOORBELLS,
+	COUNT_LOSS,
+	COUNT_CRC,
+	COUNT_CORRUPT,
+	COUNT_SILENT,
+	COUNT_SINK,
+	COUNT_SLOW_WIRE,
+	COUNT_MAX_PPS,
+	COUNT_BUS,
+	COUNT_PAUSE,
+	COUNT_RX_BUS,
+	COUNT_RX_BUS_MISSED,
+	COUNT_RX_MAX_PPS,
+	COUNT_RX_MAX_PPS_MISSED,
+	COUNT_RING_MISSED,
+	COUNT_REPORT_ALL,
+	COUNT_LINK_UP,
+	COUNT_STUCK,
+	COUNTS
 };
 
 /* What a card does not forgive. README.md explains each. */
@@ -141,11 +166,14 @@ struct nic {
 	struct bus bus;
 	uint64_t random;
 
-	/* Received frames that wait for a descriptor or for the bus */
+	/* Received frames that wait for a descriptor or for a planted limit */
 	struct rx_frame *fifo_head, *fifo_tail;
 	size_t fifo_bytes;
 	bool rx_starved; /* the first of them found no descriptor */
 	int64_t rx_resumed;
+	int64_t rx_free_ps; /* when rx-max-pps lets the next one be stored */
+
+	uint64_t count[COUNTS]; /* no reset clears them */
 
 	int64_t alarm;
 };
@@ -252,13 +280,17 @@ void wire_send(struct nic *n, uint8_t *frame, size_t len);
 int64_t limits_start(struct nic *n);
 /* Moves wire_free to the start of a frame, and makes later ones pay for it. */
 void limits_charge(struct nic *n, size_t len);
-bool limits_rx_on_bus(const struct nic *n);
+/* Whether a received frame may have to wait for more than a descriptor. */
+bool limits_rx_paced(const struct nic *n);
 /* When a received frame that is otherwise @ready may be stored. */
 int64_t limits_rx_start(struct nic *n, int64_t ready);
-void limits_rx_charge(struct nic *n, size_t len, int64_t start);
+void limits_rx_charge(struct nic *n, size_t len, int64_t ready, int64_t start);
+/* Counts a frame that the FIFO had no room for, against what holds it up. */
+void limits_rx_missed(struct nic *n);
 bool limits_lose(struct nic *n);
 bool limits_break_crc(struct nic *sender);
-void limits_corrupt(struct nic *sender, uint8_t *frame, size_t len);
+/* Returns whether it changed the frame. */
+bool limits_corrupt(struct nic *sender, uint8_t *frame, size_t len);
 unsigned int limits_wire_mbps(const struct nic *n);
 
 #endif

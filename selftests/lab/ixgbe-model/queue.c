@@ -125,8 +125,10 @@ static void write_control(struct nic *n, unsigned int queue, uint32_t value,
 	if (!was && (!len || (len | REG(n, block + RING_BAL)) % RING_ALIGN ||
 		     REG(n, block + RING_HEAD) != REG(n, block + RING_TAIL)))
 		rule_broken(n, RULE_RING_SHAPE, queue);
-	if (!(n->tx_switching & bit))
+	if (!(n->tx_switching & bit)) {
 		n->tx_queue[queue].switch_at = now + SWITCH_NS;
+		n->count[COUNT_STUCK] += was && n->knob[KNOB_STUCK];
+	}
 	n->tx_switching |= bit;
 }
 
@@ -138,6 +140,7 @@ static void write_tail(struct nic *n, unsigned int queue, uint32_t value)
 	if (value && (value >= size || !is_enabled(n, queue)) &&
 	    !n->unannounced_reset)
 		rule_broken(n, RULE_TAIL, queue);
+	n->count[COUNT_DOORBELLS] += is_enabled(n, queue);
 	REG(n, TX_RING(queue) + RING_TAIL) = value;
 	n->tx_waiting |= 1ull << queue;
 }

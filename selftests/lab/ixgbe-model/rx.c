@@ -12,6 +12,7 @@ struct rx_frame {
 	unsigned int queue, vlan;
 	uint32_t type, hash, status;
 	int64_t arrived;
+	bool corrupt;
 	size_t len;
 	uint8_t data[];
 };
@@ -136,11 +137,17 @@ static bool drops_when_full(const struct nic *n, unsigned int queue)
 			     REG(n, DROPEN) >> queue & 1;
 }
 
+/* Since when the first frame has waited only for planted limits. */
+static int64_t rx_ready(const struct nic *n)
+{
+	return later(n->fifo_head->arrived, n->rx_resumed);
+}
+
 int64_t rx_due(struct nic *n)
 {
 	if (!n->fifo_head || n->rx_starved)
 		return NEVER;
-	return limits_rx_start(n, later(n->fifo_head->arrived, n->rx_resumed));
+	return limits_rx_start(n, rx_ready(n));
 }
 
 /* A frame that waits for a descriptor holds up those of every other queue. */
@@ -150,9 +157,11 @@ void rx_step(struct nic *n, int64_t when)
 	bool enabled = REG(n, RXCTRL) & RXCTRL_ENABLE;
 
 	if (enabled && rx_store(n, f)) {
-		limits_rx_charge(n, f->len, when);
+		limits_rx_charge(n, f->len, rx_ready(n), when);
+		n->peer->count[COUNT_CORRUPT] += f->corrupt;
 	} else if (enabled && drops_when_full(n, f->queue)) {
 		REG(n, QPRDC) += n->is_82599;
+		n->count[COUNT_RING_MISSED]++;
 	} else {
 		n->rx_starved = true;
 		return;
@@ -161,10 +170,10 @@ void rx_step(struct nic *n, int64_t when)
 	pause_watch_fifo(n, when);
 }
 
-/* Without a bus to wait for, a frame goes to its ring as soon as it can. */
+/* Without a limit to wait for, a frame goes to its ring as soon as it can. */
 static void rx_drain(struct nic *n, int64_t when)
 {
-	while (n->fifo_head && !n->rx_starved && !limits_rx_on_bus(n))
+	while (n->fifo_head && !n->rx_starved && !limits_rx_paced(n))
 		rx_step(n, when);
 }
 
@@ -203,7 +212,7 @@ static void fifo_push(struct nic *n, const uint8_t *frame, size_t len,
 	memcpy(f->data, frame, len);
 	rx_classify(n, f);
 	/* The port has given its word on the checksums by now. */
-	limits_corrupt(n->peer, f->data, len);
+	f->corrupt = limits_corrupt(n->peer, f->data, len);
 	rx_strip_vlan(n, f);
 
 	*(n->fifo_head ? &n->fifo_tail->next : &n->fifo_head) = f;
@@ -222,6 +231,7 @@ void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when)
 	count_bytes(n, TOR, len);
 	if (limits_break_crc(n->peer)) {
 		REG(n, CRCERRS)++;
+		n->peer->count[COUNT_CRC]++;
 		return;
 	}
 	if (!rx_accepts(n, frame))
@@ -242,6 +252,7 @@ void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when)
 	count_size(n, PRC64, len);
 	if (!fifo_has_room(n, len, when)) {
 		REG(n, MPC)++;
+		limits_rx_missed(n);
 		return;
 	}
 	count_bytes(n, GORC, len);

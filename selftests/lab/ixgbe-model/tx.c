@@ -185,8 +185,10 @@ static bool tx_packet(struct nic *n, unsigned int queue)
 	    (!(d.command & TXD_RS) &&
 	     REG(n, TX_RING(queue) + RING_CTL) & RING_WTHRESH))
 		rule_broken(n, RULE_REPORTS, queue);
-	if (d.command & TXD_RS || n->knob[KNOB_REPORT_ALL])
+	if (d.command & TXD_RS || n->knob[KNOB_REPORT_ALL]) {
+		n->count[COUNT_REPORT_ALL] += !(d.command & TXD_RS);
 		tx_report(n, queue, addr);
+	}
 	return true;
 }
 

@@ -30,6 +30,7 @@ void link_update(struct nic *n, int64_t now)
 
 	if (up == n->link_up)
 		return;
+	n->count[COUNT_LINK_UP] += up && link_delay(n, KNOB_LINK_UP_MS);
 	n->link_up = up;
 	n->paused_until = 0;
 	n->other_cause |= EICR_LSC;
@@ -78,6 +79,7 @@ void wire_put(struct nic *n, const uint8_t *frame, size_t len)
 
 void wire_send(struct nic *n, uint8_t *frame, size_t len)
 {
+	unsigned int mbps = limits_wire_mbps(n);
 	int64_t start;
 
 	if (len < MIN_FRAME) {
@@ -87,6 +89,14 @@ void wire_send(struct nic *n, uint8_t *frame, size_t len)
 	limits_charge(n, len);
 	start = n->wire_free;
 	wire_put(n, frame, len);
-	if (!n->sink && n->peer && !limits_lose(n) && start >= n->silent_until)
+	n->count[COUNT_SENT]++;
+	n->count[COUNT_SLOW_WIRE] += mbps && mbps < 10000;
+	if (n->sink || !n->peer)
+		n->count[COUNT_SINK]++;
+	else if (limits_lose(n))
+		n->count[COUNT_LOSS]++;
+	else if (start < n->silent_until)
+		n->count[COUNT_SILENT]++;
+	else
 		rx_arrive(n->peer, frame, len, start);
 }
