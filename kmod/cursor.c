@@ -7,6 +7,7 @@
  * is nothing to fold for each frame.
  */
 #include <linux/lcm.h>
+#include <wirerate/drivers.h>
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
 
@@ -56,7 +57,8 @@ u32 wr_cursor_fit(struct wr_cursor *c, u32 slots, u32 most, u32 step)
 			c->patched_sums |= l->field[i].checksums;
 		}
 	}
-	if (lcm(period, step) <= max(period, slots))
+	/* Each buffer then keeps one descriptor of the direct engine's ring. */
+	if (lcm(period, step) <= min_t(u32, most, WR_HWQ_MAX_DESCS))
 		period = lcm(period, step);
 	return min(roundup(slots, period), rounddown(most, period));
 }

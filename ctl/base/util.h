@@ -26,6 +26,17 @@
 #define __printf(f, a) __attribute__((format(printf, f, a)))
 #define __cacheline __attribute__((aligned(64)))
 
+static inline u32 gcd(u32 a, u32 b)
+{
+	while (b) {
+		u32 rest = a % b;
+
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
 static inline u64 clock_ns(clockid_t clock)
 {
 	struct timespec ts;

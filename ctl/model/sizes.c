@@ -42,17 +42,6 @@ static int take_part(const char *item, void *to)
 	return 0;
 }
 
-static u32 gcd(u32 a, u32 b)
-{
-	while (b) {
-		u32 rest = a % b;
-
-		a = b;
-		b = rest;
-	}
-	return a;
-}
-
 static u64 round_len(const struct sizes *sizes)
 {
 	u64 len = 0;

@@ -122,7 +122,7 @@ const struct opt traffic_content_opts[] = {
 	    "an address, range or prefix (198.19.0.1); by itself it also finds the next hop's MAC",
 	    .repeats = true),
 	OPT("src", "IP", ip, range[VARY_SRC],
-	    "likewise (in send 198.18.0.1, else 4,096 addresses)"),
+	    "likewise (in send 198.18.0.1, else 2,016 addresses)"),
 	OPT("dst-port", "PORT", range, range[VARY_DST_PORT],
 	    "a port or a range (9)", .max = 65535),
 	OPT("src-port", "PORT", range, range[VARY_SRC_PORT], "likewise (9)",

@@ -23,7 +23,7 @@
 #define ON(host) on_host(host).s
 
 /* Addresses that spread frames over a receiver's queues. */
-#define SPREAD_SOURCES "198.18.16.0/20"
+#define SPREAD_SOURCES "198.18.16.0-198.18.23.223"
 
 static inline const char *limit_name(enum limit limit)
 {

@@ -7,6 +7,7 @@
 #include <linux/if_ether.h>
 #include <netinet/in.h>
 
+#include <wirerate/drivers.h>
 #include <wirerate/rate.h>
 
 #include "base/format.h"
@@ -22,10 +23,7 @@ enum {
 
 #define DISCARD_PORT 9
 #define DEFAULT_TTL 64
-/*
- * Random payloads come round after this many frames. It is a prime, so that a
- * ring's buffer does not get the same one twice running.
- */
+/* The fewest frames after which random payloads come round. */
 #define PAYLOADS 61
 
 struct headers {
@@ -267,6 +265,37 @@ static void shuffle(u32 *round, size_t len, u64 seed)
 	}
 }
 
+static bool fits_a_ring(u32 period, u64 other)
+{
+	return other <= WR_HWQ_MAX_DESCS &&
+	       period / gcd(period, other) * other <= WR_HWQ_MAX_DESCS;
+}
+
+/*
+ * The frames after which random payloads come round, in whole rounds of @sizes.
+ * The module prebuilds what repeats within one ring, so this keeps step with the
+ * ranges if it can. It is then no power of two, as a receive ring's length is,
+ * so that a buffer there does not get the same payload twice running.
+ */
+static size_t count_payloads(const struct headers *h, size_t sizes)
+{
+	size_t least = sizes * DIV_ROUND_UP(PAYLOADS, sizes);
+	u32 period = WR_HWQ_DESC_STEP;
+
+	for (unsigned int i = 0; i < h->layout->nr_fields; i++) {
+		const struct frame_field *f = &h->layout->field[i];
+		u64 own = (MIN(f->steps, WR_HWQ_MAX_DESCS) + 1) *
+			  MAX(h->traffic->flow_length, 1);
+
+		if (!f->random && fits_a_ring(period, own))
+			period *= own / gcd(period, own);
+	}
+	for (size_t n = least; n <= WR_HWQ_MAX_DESCS; n += sizes)
+		if (n & (n - 1) && fits_a_ring(period, n))
+			return n;
+	return least;
+}
+
 static int lay_out(struct headers *h, u32 stream)
 {
 	const struct traffic *t = h->traffic;
@@ -317,7 +346,7 @@ int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 	round = sizes_round(&sizes, &len);
 	if (t->random >> VARY_SIZE & 1)
 		shuffle(round, len, t->seed);
-	frames = t->payload.random ? len * DIV_ROUND_UP(PAYLOADS, len) : len;
+	frames = t->payload.random ? count_payloads(&h, len) : len;
 	for (size_t i = 0; i < frames && !err; i++) {
 		u32 size = round[i % len] - WR_FCS_LEN;
 		u8 *frame;

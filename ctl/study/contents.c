@@ -8,15 +8,16 @@
 
 /*
  * Most adapters pick a queue for UDP by its addresses alone, under a key that is
- * new at each boot. So many of them leave no queue out, whatever the key.
+ * new at each boot. With 2,016 of them, few keys leave a queue out. They also fit
+ * one prebuilt ring beside 63 payloads, or beside the 72 of IMIX.
  */
 static const struct {
 	const char *one, *many;
 } addresses[][2] = {
 	{ [NEAR] = { "198.18.0.1", SPREAD_SOURCES },
-	  [FAR] = { "198.19.0.1", "198.19.16.0/20" } },
-	{ [NEAR] = { "2001:2::1", "2001:2::1000/116" },
-	  [FAR] = { "2001:2:0:1::1", "2001:2:0:1::1000/116" } },
+	  [FAR] = { "198.19.0.1", "198.19.16.0-198.19.23.223" } },
+	{ [NEAR] = { "2001:2::1", "2001:2::1000-2001:2::17df" },
+	  [FAR] = { "2001:2:0:1::1", "2001:2:0:1::1000-2001:2:0:1::17df" } },
 };
 
 /* That of RFC 2544's own frames. Some switches drop UDP whose ports are equal. */

@@ -21,4 +21,8 @@
 #define WR_82598_QUEUES 32
 #define WR_82599_QUEUES 64
 
+/* The longest ring of the direct engine, and what its length is a multiple of. */
+#define WR_HWQ_MAX_DESCS 2048
+#define WR_HWQ_DESC_STEP 8
+
 #endif

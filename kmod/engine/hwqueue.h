@@ -25,13 +25,11 @@
 #include <linux/pci.h>
 #include <linux/sizes.h>
 #include <uapi/linux/wirerate.h>
+#include <wirerate/drivers.h>
 
 /* Any frame fits in a piece. No allocation here is large enough to be scarce. */
 #define WR_HWQ_PIECE_BYTES max_t(u32, SZ_16K, PAGE_SIZE)
 #define WR_HWQ_MIN_DESCS 64
-#define WR_HWQ_MAX_DESCS 2048
-/* A ring's length is a multiple of this. */
-#define WR_HWQ_DESC_STEP 8
 
 #define WR_HWQ_TAIL 0x18
 
