@@ -4,11 +4,38 @@
 /* At the highest rate, credit further ahead than this could not be compared. */
 #define WR_HORIZON_NS (3600 * NSEC_PER_SEC)
 
+/*
+ * Each doorbell is a write across the bus, and makes the adapter fetch a few
+ * descriptors where it could have fetched many. So at high rates a frame that is
+ * due takes along those that soon will be. Holding it back for them would leave
+ * a gap on a full wire, and end the run late.
+ */
+#define WR_AHEAD_NS (2 * NSEC_PER_USEC)
+#define WR_AHEAD_FRAMES 32
+/* 3 Mpps, from all of a sender's workers together. */
+#define WR_AHEAD_MIN_FRAMES 6
+
 static u64 wr_pace_cost(const struct wr_timing *t, const struct wr_frame *frame)
 {
 	if (t->kind == WIRERATE_TIMING_RECORDED)
 		return frame->gap_ns;
 	return t->frame_cost + t->byte_cost * frame->len;
+}
+
+/* The credit to be earned in WR_AHEAD_NS for batches; 0 if it never is. */
+static u64 wr_pace_batch_credit(const struct wr_timing *t,
+				const struct wr_layout *l)
+{
+	u64 peak = max(t->schedule.rate, t->schedule.final_rate), sum = 0;
+	u64 credit;
+
+	/* The other timings are asked for because of their gaps. */
+	if (!peak || t->kind != WIRERATE_TIMING_CONSTANT || t->burst > 1)
+		return 0;
+	for (const struct wr_frame *frame = l->first; frame < l->end; frame++)
+		sum += wr_pace_cost(t, frame);
+	credit = WR_AHEAD_MIN_FRAMES * sum / l->nr_frames;
+	return wr_earned(peak, WR_AHEAD_NS) >= credit ? credit : 0;
 }
 
 /*
@@ -29,6 +56,7 @@ void wr_pace_init(struct wr_pace *p, const struct wr_timing *timing,
 	p->spent = worker * wr_pace_cost(timing, l->first);
 	p->catch_up = wr_earned(max(schedule->rate, schedule->final_rate),
 				timing->catch_up_ns);
+	p->batch_credit = wr_pace_batch_credit(timing, l);
 	p->time_ns = time_ns;
 	p->grace_ns = min_t(u64, time_ns / 20, WR_CATCH_UP_NS);
 
@@ -73,6 +101,19 @@ static u32 wr_pace_walk(struct wr_pace *p, const struct wr_cursor *c, u64 ns,
 	return n;
 }
 
+/* How many frames, up to @max, are due with @credit. */
+static __always_inline u32 wr_pace_due(struct wr_pace *p,
+				       const struct wr_cursor *c, u64 ns,
+				       u64 credit, u32 max)
+{
+	s64 spare = credit - p->spent;
+
+	if (p->even_cost)
+		return spare < 0 ? 0 :
+				   min_t(u64, spare / p->even_cost + 1, max);
+	return wr_pace_walk(p, c, ns, credit, min_t(u32, max, WR_BATCH));
+}
+
 u32 wr_pace_plan(struct wr_pace *p, const struct wr_cursor *c, u64 ns, u32 max)
 {
 	const struct wr_schedule *schedule = &p->timing.schedule;
@@ -95,16 +136,20 @@ u32 wr_pace_plan(struct wr_pace *p, const struct wr_cursor *c, u64 ns, u32 max)
 		p->spent = credit - p->catch_up;
 		spare = p->catch_up;
 	}
-	if (p->even_cost)
-		n = spare < 0 ? 0 : min_t(u64, spare / p->even_cost + 1, max);
-	else
-		n = wr_pace_walk(p, c, ns, credit, min_t(u32, max, WR_BATCH));
+	n = wr_pace_due(p, c, ns, credit, max);
 
 	if (!n) {
 		/* @credit is rounded down, so up to one more is in hand. */
 		ns += wr_schedule_wait(schedule, -spare - 1) + 1;
 		if (ns < p->time_ns)
 			p->wake_ns = ns;
+	} else if (p->batch_credit && n < WR_AHEAD_FRAMES) {
+		u64 ahead = wr_pace_credit(p, ns + WR_AHEAD_NS);
+
+		/* A ramp may be fast enough for only a part of its time. */
+		if ((s64)(ahead - credit) >= (s64)p->batch_credit)
+			n = wr_pace_due(p, c, ns, ahead,
+					min_t(u32, max, WR_AHEAD_FRAMES));
 	}
 	return n;
 }

@@ -33,6 +33,7 @@ struct wr_pace {
 	u64 time_ns, grace_ns;
 	u64 spent; /* on the frames sent, and so when the next is due */
 	u64 catch_up; /* the most credit that may lie unspent */
+	u64 batch_credit; /* see wr_pace_batch_credit() */
 	u64 slipped_ns;
 	u64 wake_ns; /* after an empty plan: when to ask again, or U64_MAX */
 	u32 burst_left;
