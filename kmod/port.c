@@ -6,6 +6,20 @@
 #include "port.h"
 #include "run.h"
 
+/*
+ * Whether the device, or one below it, may have DCB's traffic classes. ixgbe
+ * tags frames even for one class. ice always shows one, tags only for more, and
+ * spends a second descriptor on the priority that avoids the tag.
+ */
+static bool wr_dev_has_classes(struct net_device *dev)
+{
+	const struct device *parent = dev->dev.parent;
+	bool is_ice = parent && !strcmp(dev_driver_string(parent), "ice");
+
+	return !list_empty(&dev->adj_list.lower) ||
+	       netdev_get_num_tc(dev) > (is_ice ? 1 : 0);
+}
+
 int wr_port_get(struct wr_port *port, struct wr_run *run,
 		const struct nlattr *ifindex, struct netlink_ext_ack *extack)
 {
@@ -21,6 +35,7 @@ int wr_port_get(struct wr_port *port, struct wr_run *run,
 	}
 	port->dev = dev;
 	port->run = run;
+	port->has_classes = wr_dev_has_classes(dev);
 	spin_lock_init(&port->lock);
 	port->carrier_losses = atomic_read(&dev->carrier_down_count);
 

@@ -21,6 +21,7 @@ struct wr_port {
 	char name[IFNAMSIZ];
 	enum wirerate_end end; /* the fault of this port that ended the run */
 	bool sends;
+	bool has_classes; /* so a frame's priority may change its VLAN tag */
 
 	unsigned int min_mtu, min_queues;
 	netdev_features_t features;

@@ -25,12 +25,13 @@ struct sk_buff *wr_skb_alloc(const struct wr_stream *s, u32 len)
 	skb_set_network_header(skb, ETH_HLEN);
 	skb_set_queue_mapping(skb, s->queue);
 	/* Under DCB, drivers add a VLAN tag to frames of any other priority. */
-	skb->priority = TC_PRIO_CONTROL;
+	if (s->sender->port.has_classes)
+		skb->priority = TC_PRIO_CONTROL;
 	skb->dev = dev;
 	return skb;
 }
 
-/* Describes the frame in @skb as the stack would have. */
+/* Describes the frame in a new @skb as the stack would have. */
 void wr_skb_set_protocol(struct sk_buff *skb)
 {
 	const struct vlan_ethhdr *header = (const void *)skb->data;
@@ -42,7 +43,8 @@ void wr_skb_set_protocol(struct sk_buff *skb)
 		return;
 	skb_set_network_header(skb, VLAN_ETH_HLEN);
 	/* Under DCB, they write the priority into a tag that they know of. */
-	skb->priority = ntohs(header->h_vlan_TCI) >> VLAN_PRIO_SHIFT;
+	if (skb->priority == TC_PRIO_CONTROL)
+		skb->priority = ntohs(header->h_vlan_TCI) >> VLAN_PRIO_SHIFT;
 }
 
 /* What such an skb takes, by making one; 0 if there is no memory for that. */

@@ -137,11 +137,12 @@ test_profile_streams_have_their_own_results() {
 
 # With traffic classes, ixgbe tags a frame or rewrites its tag, unless told.
 if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 && -z ${SENDER:-} ]]; then
-	test_frames_are_unchanged_under_dcb() {
+	# expect_unchanged_with_classes COUNT map CLASS...
+	expect_unchanged_with_classes() {
 		local engine
 
 		restore_later eth0
-		tc qdisc add dev eth0 root mqprio num_tc 4 map 0 1 2 3 hw 1
+		tc qdisc add dev eth0 root mqprio num_tc "$@" hw 1
 		defer tc qdisc del dev eth0 root
 		wait_for is_up eth0
 		capture_start eth0
@@ -151,6 +152,31 @@ if [[ ${TEST_DEEP:-} && $LAB_KERNEL == 6.12 && -z ${SENDER:-} ]]; then
 		done
 		expect_equal "$(digest eth0 'sort | uniq -c | xargs' frame.len vlan.priority)" \
 			'6 196 5 6 96'
+	}
+
+	test_frames_are_unchanged_under_dcb() {
+		expect_unchanged_with_classes 4 map 0 1 2 3
+	}
+
+	test_frames_are_unchanged_with_one_class() {
+		expect_unchanged_with_classes 1 map 0
+	}
+
+	# ice spends a second descriptor on a frame of priority 7.
+	test_frames_have_no_priority_without_classes() {
+		local trace=/sys/kernel/tracing engine
+
+		mount -t tracefs tracefs $trace
+		defer umount $trace
+		echo 'p:xmit ixgbe_xmit_frame priority=skb->priority:u32' >$trace/kprobe_events
+		defer eval "echo >$trace/kprobe_events"
+		echo 1 >$trace/events/kprobes/xmit/enable
+		defer eval "echo 0 >$trace/events/kprobes/xmit/enable"
+		for engine in pool copy; do
+			send eth0 -n 2 --engine $engine
+			send eth0 -n 2 --engine $engine --vlan 9 --vlan-priority 7
+		done
+		expect_equal "$(grep -o 'priority=.*' $trace/trace | uniq -c | xargs)" '8 priority=0'
 	}
 fi
 
