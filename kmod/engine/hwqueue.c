@@ -36,10 +36,10 @@
 #define WR_HWQ_SILENCE U32_MAX
 
 #define WR_HWQ_START_NS (20 * NSEC_PER_MSEC)
-/* Longer than a read may stay open on the bus. */
-#define WR_HWQ_SETTLE_MS 50
-/* Longer than that and a function's reset together. */
-#define WR_HWQ_STOP_NS (250 * NSEC_PER_MSEC)
+/* Longer than a function's reset. */
+#define WR_HWQ_RESET_MS 150
+/* Waits hold RTNL, so none is for a longer read than this. Nor are the driver's. */
+#define WR_HWQ_MAX_WAIT_MS 2000
 
 static LIST_HEAD(wr_hwqs); /* under RTNL */
 
@@ -121,6 +121,33 @@ struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
 		return q;
 	wr_hwq_destroy(q);
 	return ERR_PTR(-ENOMEM);
+}
+
+/* How long the adapter may keep a read open on the bus. */
+static u32 wr_completion_timeout_ms(struct pci_dev *pci)
+{
+	u16 control;
+
+	/* With no register for it, the driver sets an 82598 to this at most. */
+	if ((pci->pcie_flags_reg & PCI_EXP_FLAGS_VERS) < 2)
+		return 250;
+	pcie_capability_read_word(pci, PCI_EXP_DEVCTL2, &control);
+	switch (control & PCI_EXP_DEVCTL2_COMP_TIMEOUT) {
+	case 0x5:
+		return 55;
+	case 0x6:
+		return 130;
+	case 0x9:
+		return 520;
+	case 0xa:
+		return 2000;
+	case 0xd:
+		return 8000;
+	case 0xe:
+		return 34000;
+	default:
+		return 50;
+	}
 }
 
 static u32 wr_hwq_control(const struct wr_hwq *q, u32 index)
@@ -251,6 +278,18 @@ static bool wr_hwq_was_regrouped(const struct wr_hwq *q)
 	return layout && layout != WR_HWQ_SILENCE;
 }
 
+/* The milliseconds until the reads of a disabled queue must have ended. */
+static s64 wr_hwq_unsettled_ms(const struct wr_hwq *q)
+{
+	return q->read_ms - ktime_ms_delta(ktime_get(), q->disabled_at);
+}
+
+/* Whether a disabled queue needs more time than we may hold RTNL for. */
+static bool wr_hwq_settles_late(const struct wr_hwq *q)
+{
+	return q->disabled_at && wr_hwq_unsettled_ms(q) > WR_HWQ_MAX_WAIT_MS;
+}
+
 /* Disables a queue that is ours. Returns whether it has finished by now. */
 static bool wr_hwq_disable(struct wr_hwq *q)
 {
@@ -270,7 +309,7 @@ static bool wr_hwq_disable(struct wr_hwq *q)
 	}
 	/* No driver trusts the bit alone while there is work in the ring. */
 	q->disabled_at = q->disabled_at ?: ktime_get();
-	return ktime_ms_delta(ktime_get(), q->disabled_at) >= WR_HWQ_SETTLE_MS;
+	return wr_hwq_unsettled_ms(q) <= 0;
 }
 
 /* Returns whether the adapter is known to have finished with our memory. */
@@ -292,12 +331,12 @@ static bool wr_hwq_try_stop(struct wr_hwq *q)
 
 /*
  * Looks at all of the device's queues that are to stop, so that they share any
- * waiting. Returns whether one needs only time.
+ * waiting. Returns the milliseconds worth waiting for those that need only time.
  */
-static bool wr_hwqs_look(const struct net_device *dev)
+static u32 wr_hwqs_look(const struct net_device *dev)
 {
-	bool settling = false;
 	struct wr_hwq *q;
+	s64 wait_ms = 0;
 
 	ASSERT_RTNL();
 
@@ -305,9 +344,10 @@ static bool wr_hwqs_look(const struct net_device *dev)
 		if (q->dev != dev || !q->stop_by_ns || q->off)
 			continue;
 		q->off = wr_hwq_try_stop(q);
-		settling |= !q->off && q->disabled_at;
+		if (!q->off && q->disabled_at && !wr_hwq_settles_late(q))
+			wait_ms = max3(wait_ms, wr_hwq_unsettled_ms(q), 1LL);
 	}
-	return settling;
+	return wait_ms;
 }
 
 static bool wr_hwq_is_orphan_of(const struct wr_hwq *q,
@@ -319,10 +359,11 @@ static bool wr_hwq_is_orphan_of(const struct wr_hwq *q,
 /* Frees the device's orphans that have stopped. */
 static void wr_hwqs_collect(const struct net_device *dev)
 {
+	u32 wait_ms = wr_hwqs_look(dev);
 	struct wr_hwq *q, *next;
 
-	if (wr_hwqs_look(dev)) {
-		msleep(WR_HWQ_SETTLE_MS);
+	if (wait_ms) {
+		msleep(wait_ms);
 		wr_hwqs_look(dev);
 	}
 	list_for_each_entry_safe(q, next, &wr_hwqs, node) {
@@ -345,6 +386,7 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 	err = wr_hwq_claim(q, extack);
 	if (err)
 		return err;
+	q->read_ms = wr_completion_timeout_ms(q->pci);
 	writel(0, q->regs + WR_HWQ_CONTROL);
 	/* The read sees that write home before the others. */
 	wr_hwq_control(q, q->index);
@@ -370,12 +412,16 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 /* Does not wait, so that the queues of a run all stop in the same time. */
 void wr_hwq_stop(struct wr_hwq *q, bool drained)
 {
+	/* One read may delay the enable bit, and another outlast it. */
+	u32 wait_ms = 2 * min_t(u32, q->read_ms, WR_HWQ_MAX_WAIT_MS) +
+		      WR_HWQ_RESET_MS;
+
 	ASSERT_RTNL();
 
 	if (list_empty(&q->node) || q->stop_by_ns)
 		return;
 	q->drained = drained;
-	q->stop_by_ns = ktime_get_ns() + WR_HWQ_STOP_NS;
+	q->stop_by_ns = ktime_get_ns() + (u64)wait_ms * NSEC_PER_MSEC;
 	q->off = wr_hwq_try_stop(q);
 }
 
@@ -388,7 +434,8 @@ void wr_hwq_free(struct wr_hwq *q)
 	if (!list_empty(&q->node)) {
 		do
 			wr_hwqs_look(q->dev);
-		while (!q->off && wr_hwq_wait(q->stop_by_ns));
+		while (!q->off && !wr_hwq_settles_late(q) &&
+		       wr_hwq_wait(q->stop_by_ns));
 		q->orphan = !q->off;
 	}
 	if (q->orphan)

@@ -58,6 +58,7 @@ struct wr_hwq {
 	bool is_82598;
 	void __iomem *bar, *regs;
 	u32 index;
+	u32 read_ms; /* the longest that one of its reads may stay open */
 
 	u64 stop_by_ns; /* 0 until it is to stop */
 	bool drained; /* it had reported every frame by then */

@@ -119,9 +119,11 @@ test_queue_that_does_not_stop_keeps_its_memory() {
 	# The driver's own queues are stuck too.
 	allow_kernel_log 'TXDCTL.ENABLE'
 	plant eth0 stuck 1
+	model_mark
 	send eth0 -n 10 --engine direct
 	first=$(json '.ports[0].workers[0].hardware_queue')
 	has_logged "queue $first was not seen to stop"
+	expect_equal "$(model_count eth0 stuck)" 1
 	send eth0 -n 10 --engine direct
 	expect_port ".workers[0].hardware_queue == $first - 1"
 	reopen

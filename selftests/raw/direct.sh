@@ -77,6 +77,45 @@ if [[ ${TEST_DEEP:-} ]]; then
 		expect_between "$(model_count eth0 report-all)" 4000 $((5000 - 5000 / 32))
 	}
 
+	# Interrupts a flood that the wire is too slow to take, so reads stay open.
+	# stop_with_timeout DEVCTL2
+	stop_with_timeout() {
+		into_a_sink
+		set_wire 1
+		defer setpci -s 01:00.0 CAP_EXP+28.w=0
+		setpci -s 01:00.0 "CAP_EXP+28.w=$1"
+		start_sending eth0 "${DIRECT[@]}" --size 1518
+		kill -INT "$PID"
+		finish 1
+	}
+
+	# A run gets the top queue only once the last one's has been freed.
+	expect_top_queue() {
+		set_wire 10000
+		send eth0 "${DIRECT[@]}" -n 1
+		expect_port ".workers[0].hardware_queue == $QUEUES - 1"
+	}
+
+	# The model reads the ring late, which the IOMMU refuses if it was freed.
+	if [[ $LAB_IOMMU ]]; then
+		test_memory_outlasts_a_read_of_one_second() {
+			stop_with_timeout a
+			sleep 2.5
+			expect_equal "$(setpci -s 01:00.0 f7.b)" 00
+			expect_top_queue
+		}
+
+		# Nobody waits for so long, so the queue is set aside for 8 s.
+		test_memory_outlasts_a_read_of_four_seconds() {
+			stop_with_timeout d
+			sleep 5
+			expect_equal "$(setpci -s 01:00.0 f7.b)" 00
+			sleep 4
+			expect_top_queue
+			expect_match 'not seen to stop.*has stopped' "$(dmesg)"
+		}
+	fi
+
 	# pktgen goes around the qdisc, so its frames are not known as the host's.
 	test_run_fails_if_the_adapter_counts_otherwise() {
 		into_a_sink

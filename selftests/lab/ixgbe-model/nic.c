@@ -25,6 +25,8 @@ enum {
 	CFG_BROKEN_RULES = 0xf7, /* a bit each; any write clears them */
 
 	COMMAND_MASTER = 4,
+	CFG_TIMEOUT =
+		CFG_PCIE + 0x28, /* for completions, in the low four bits */
 	CFG_RESET = CFG_PCIE + 0x09, /* the top byte of the device control */
 	RESET_FUNCTION = 0x80,
 	MSIX_MASK_ALL = 0x40, /* in the top byte of the message control word */
@@ -43,6 +45,17 @@ static unsigned int msix_capability(const struct nic *n)
 bool port_is_master(const struct nic *n)
 {
 	return n->config[CFG_COMMAND] & COMMAND_MASTER;
+}
+
+/* The low end of the completion timeout's range, and 1 ms for the short ones. */
+int64_t port_slowest_read_ns(const struct nic *n)
+{
+	static const int64_t ms[16] = {
+		[0x5] = 16,   [0x6] = 65,   [0x9] = 260,
+		[0xa] = 1000, [0xd] = 4000, [0xe] = 17000,
+	};
+
+	return (ms[n->config[CFG_TIMEOUT] & 0xf] ?: 1) * 1000000;
 }
 
 bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,
@@ -428,7 +441,7 @@ static void config_reset(struct nic *n)
 	 */
 	config_define(n, CFG_PCIE + 0x0c, 4, 8 << 4 | (n->is_82599 ? 2 : 1), 0);
 	config_define(n, CFG_PCIE + 0x10, 4, link << 16, 0xff);
-	config_define(n, CFG_PCIE + 0x28, 2, 0, 0x1f); /* completion timeout */
+	config_define(n, CFG_TIMEOUT, 2, 0, 0x1f);
 
 	for (unsigned int k = 0; k < KNOBS; k++)
 		config_define(n, knob_specs[k].address, 4, n->knob[k], ~0u);

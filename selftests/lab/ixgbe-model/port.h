@@ -208,6 +208,7 @@ static inline bool cable_plugged(const struct nic *n)
 
 /* nic.c */
 bool port_is_master(const struct nic *n);
+int64_t port_slowest_read_ns(const struct nic *n);
 /* Pulls the port out of its slot with no warning, or puts it back. */
 void port_set_removed(struct nic *n, bool removed);
 bool port_dma(struct nic *n, uint64_t addr, void *buf, size_t len,

@@ -5,8 +5,6 @@
 enum {
 	/* For a queue to start or stop. Until then it goes on as it was. */
 	SWITCH_NS = 100000,
-	/* A queue that is stopped with work in hand has a read open for this long. */
-	LATE_NS = 1000000,
 	/* The descriptors that the adapter fetches ahead of their frames. */
 	PREFETCH = 40,
 	RING_ALIGN = 128,
@@ -70,8 +68,9 @@ static void read_ring(struct nic *n, unsigned int queue)
 static void queue_switch(struct nic *n, unsigned int queue, int64_t now)
 {
 	if (ring_load(n, TX_RING(queue)).ready) {
+		/* With work in hand it has a read open. */
 		n->tx_late |= 1ull << queue;
-		n->tx_queue[queue].late_at = now + LATE_NS;
+		n->tx_queue[queue].late_at = now + port_slowest_read_ns(n);
 	} else if (is_enabled(n, queue)) {
 		read_ring(n, queue);
 	}
