@@ -22,8 +22,9 @@ TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 PKGS := libmnl libnl-route-3.0 json-c libpcap libpci inih zlib
 
 # Without these two the controller still builds, and refuses to use XDP.
+# libbpf has bpf_xdp_query_id() from 0.7.
 CLANG ?= clang
-XDP := $(shell pkg-config --exists libbpf && command -v $(CLANG))
+XDP := $(shell pkg-config --atleast-version=0.7 libbpf && command -v $(CLANG))
 PKGS += $(if $(XDP),libbpf)
 
 CFLAGS ?= -O2 -g
@@ -81,7 +82,7 @@ $(BUILD)/san/obj/%.o: %.c Makefile
 	$(call compile,-O0 $(SANITIZE))
 
 ifeq ($(XDP),)
-$(info note: clang or libbpf is missing, so XDP is left out)
+$(info note: XDP is left out; it needs clang, and libbpf 0.7 or later)
 else
 XDP_OBJS := $(filter %/sys/xdp.o,$(CTL_OBJS) $(SAN_OBJS))
 $(XDP_OBJS) cflags: CTL_CFLAGS += -DXDP_OBJECT='"$(BUILD)/receive.bpf.o"'

@@ -190,7 +190,8 @@ _/run/wirerate.lock_
 
 The kernel then loads only signed modules. DKMS signs this one with a key of
 the machine's own. Enrol that once with *mokutil --import
-/var/lib/dkms/mok.pub*, and confirm at the next boot.
+/var/lib/dkms/mok.pub*, and confirm at the next boot. On Ubuntu the key is
+_/var/lib/shim-signed/mok/MOK.der_.
 
 # SEE ALSO
 

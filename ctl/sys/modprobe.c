@@ -7,13 +7,35 @@
 #include "sys/module.h"
 
 #define NOT_LOADED "the wirerate module is not loaded"
+#define REJECTED NOT_LOADED ": the kernel rejected its signature"
+
+static int explain_signature(void)
+{
+	/* DKMS signs with the first on Ubuntu, and elsewhere makes the second. */
+	static const char *const keys[] = {
+		"/var/lib/shim-signed/mok/MOK.der",
+		"/var/lib/dkms/mok.pub",
+	};
+	const char *key = NULL;
+
+	/* DKMS makes its own only to use it, so that wins if both exist. */
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (!access(keys[i], F_OK))
+			key = keys[i];
+	if (!key)
+		return fail(
+			REJECTED
+			", and this host has no key of DKMS's; install wirerate-dkms, or sign the module with an enrolled key");
+	return fail(
+		REJECTED
+		"; under Secure Boot, enrol the key with 'mokutil --import %s' and reboot",
+		key);
+}
 
 static int explain(const char *said)
 {
 	if (strstr(said, "Key was rejected") || strstr(said, "Required key"))
-		return fail(
-			NOT_LOADED
-			": the kernel rejected its signature; under Secure Boot, enrol the key with 'mokutil --import /var/lib/dkms/mok.pub' and reboot");
+		return explain_signature();
 	if (strstr(said, "not found") || !*said)
 		return fail(
 			NOT_LOADED

@@ -61,3 +61,31 @@ test_gcc_kernel_is_not() {
 	expect_match 'LLVM is <>'
 	expect_match 'LLVM is <>' "$(dkms_build)"
 }
+
+# DKMS builds only for the releases that match, by bash's =~.
+test_dkms_skips_old_kernels() {
+	local kernel_source_dir=$TMP release
+
+	# shellcheck source=/dev/null
+	. dkms.conf
+	for release in 6.1.0-18-amd64 6.1-rc1 6.8.0-31-generic 6.12.9 7.0.0 10.0.1; do
+		expect_match "$BUILD_EXCLUSIVE_KERNEL" $release
+	done
+	for release in 4.19.0 5.15.0-106-generic 5.16.1 6.0.19 6.0.0-6.1; do
+		expect_no_match "$BUILD_EXCLUSIVE_KERNEL" $release
+	done
+}
+
+# flags_with_libbpf VERSION
+flags_with_libbpf() {
+	printf '%s\n' 'Name: libbpf' 'Description: a stand-in' "Version: $1" >"$TMP/libbpf.pc"
+	expect_exit 0 env -u MAKEFLAGS PKG_CONFIG_PATH="$TMP" make -s cflags
+}
+
+test_old_libbpf_leaves_xdp_out() {
+	flags_with_libbpf 0.5.0
+	expect_match 'libbpf 0.7 or later'
+	expect_no_match XDP_OBJECT
+	flags_with_libbpf 0.7.0
+	expect_match XDP_OBJECT
+}

@@ -85,10 +85,19 @@ load_fails() {
 }
 
 test_module_that_cannot_load_says_why() {
+	local rejected="could not insert 'wirerate': Key was rejected by service" key
+
 	rmmod wirerate
 	defer insmod "$WIRERATE_MODULE"
 	load_fails 'not installed for this kernel'
-	load_fails 'rejected its signature' "could not insert 'wirerate': Key was rejected by service"
+	mount -t tmpfs keys /var/lib
+	defer umount /var/lib
+	load_fails 'rejected its signature.*no key of DKMS' "$rejected"
+	for key in /var/lib/{dkms/mok.pub,shim-signed/mok/MOK.der}; do
+		install -D /dev/null "$key"
+		load_fails "rejected its signature.*--import $key'" "$rejected"
+		rm "$key"
+	done
 }
 
 # A macvlan in another namespace shows only as an address in the port's filter.
