@@ -7,7 +7,8 @@
 # How many frames of 1,500 bytes fit. The driver refills a ring 16 at a time.
 RING_LEAST=496
 RING_MOST=511
-FIFO=$(((LAB_NIC == 82599 ? 448 : 512) * 1024 / 1500))
+# With several queues, an 82599 gives a part of its FIFO to Flow Director.
+FIFO=$(((LAB_NIC == 82599 && $(nproc) > 1 ? 448 : 512) * 1024 / 1500))
 
 declare -A before=() now=()
 
