@@ -34,8 +34,7 @@ static int check_stream(const struct raw_job *job,
 
 int raw_check(const struct raw_job *job)
 {
-	for_each_raw_direction(d, job)
-	{
+	for_each_raw_direction(d, job) {
 		if (d->nr_streams > RAW_STREAMS_MAX)
 			return refuse("more than %d streams on one port",
 				      RAW_STREAMS_MAX);

@@ -27,8 +27,7 @@ static struct port_demand demand_on(const struct raw_job *job,
 {
 	struct port_demand demand = {};
 
-	for_each_raw_direction(d, job)
-	{
+	for_each_raw_direction(d, job) {
 		demand.receives |= same_port(end, &d->link->end[!d->from]);
 		if (!same_port(end, &d->link->end[d->from]))
 			continue;
@@ -130,11 +129,11 @@ static int plan_port(const struct raw_job *job, struct endpoint *end)
 
 int raw_plan_queues(const struct raw_job *job)
 {
-	for_each_raw_direction(d, job) for (
-		enum side side = NEAR; side <= FAR;
-		side++) if (link_has(d->link, side) &&
-			    plan_port(job,
-				      &d->link->end[side])) return ERR_REFUSED;
+	for_each_raw_direction(d, job)
+		for (enum side side = NEAR; side <= FAR; side++)
+			if (link_has(d->link, side) &&
+			    plan_port(job, &d->link->end[side]))
+				return ERR_REFUSED;
 	return 0;
 }
 
@@ -143,11 +142,11 @@ unsigned int raw_max_workers(const struct raw_job *job,
 {
 	const struct endpoint *from = &d->link->end[d->from];
 	const struct endpoint *to = &d->link->end[!d->from];
-	double senders = 0, streams = 0, most = WIRERATE_MAX_STREAMS / job->n;
+	double senders = 0, streams = 0,
+	       most = (double)WIRERATE_MAX_STREAMS / job->n;
 	bool receives = false;
 
-	for_each_raw_direction(other, job)
-	{
+	for_each_raw_direction(other, job) {
 		const struct endpoint *end = other->link->end;
 
 		senders += end[other->from].host == from->host;

@@ -45,15 +45,17 @@ static int open_links(const struct raw_job *job)
 {
 	int err = 0;
 
-	for_each_raw_direction(d, job) if (!err && d->from == NEAR)
-		err = routed_check(d->link,
-				   &(struct cargo){ d->stream, d->nr_streams });
-	for_each_raw_direction(d, job) if (!err && d->from == NEAR)
-		err = link_open(d->link, CLAIM_SHARED);
+	for_each_raw_direction(d, job)
+		if (!err && d->from == NEAR)
+			err = routed_check(d->link,
+					   &(struct cargo){ d->stream,
+							    d->nr_streams });
+	for_each_raw_direction(d, job)
+		if (!err && d->from == NEAR)
+			err = link_open(d->link, CLAIM_SHARED);
 	if (!err)
 		err = raw_plan_queues(job);
-	for_each_raw_direction(d, job)
-	{
+	for_each_raw_direction(d, job) {
 		struct cargo cargo = cargo_of(job, d);
 
 		if (!err && d->from == NEAR)

@@ -29,8 +29,9 @@ test_direct_engine_passes() {
 
 if ((SPARE <= 0)); then
 	test_refusal_resets_no_port() {
-		local words changes=$(</sys/class/net/eth0/carrier_changes)
+		local words changes
 
+		changes=$(</sys/class/net/eth0/carrier_changes)
 		for words in compare 'send --duplex'; do
 			# shellcheck disable=SC2086 # several words
 			expect_refusal "XDP.*of its $QUEUES" wirerate $words eth0 \

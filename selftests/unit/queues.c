@@ -14,13 +14,15 @@
 #define CPUS_MAX 512
 
 /* As the drivers set them up: a channel for each CPU that is online, up to a limit. */
-static const struct chip {
+struct chip {
 	const char *driver;
 	double link_bps;
 	unsigned int hardware_queues, channels, rss_queues;
-} i82598 = { "ixgbe", 10e9, 32, 16, 16 },
-  i82599 = { "ixgbe", 10e9, 64, 63, 16 },
-  fast = { "mlx5_core", 400e9, 0, 256, 256 };
+};
+
+static const struct chip i82598 = { "ixgbe", 10e9, 32, 16, 16 };
+static const struct chip i82599 = { "ixgbe", 10e9, 64, 63, 16 };
+static const struct chip fast = { "mlx5_core", 400e9, 0, 256, 256 };
 
 static struct host here, there;
 static struct traffic traffic[2];

@@ -147,11 +147,10 @@ static int add_port(const struct call *call, unsigned int i,
 /* A run whose every stream has a count needs no time limit. */
 static u64 default_time(const struct raw_job *job)
 {
-	for_each_raw_direction(
-		d,
-		job) for (unsigned int i = 0; i < d->nr_streams;
-			  i++) if (!d->stream[i].count &&
-				   !d->stream[i].loops) return DEFAULT_TIME_NS;
+	for_each_raw_direction(d, job)
+		for (unsigned int i = 0; i < d->nr_streams; i++)
+			if (!d->stream[i].count && !d->stream[i].loops)
+				return DEFAULT_TIME_NS;
 	return FOREVER;
 }
 
