@@ -157,6 +157,7 @@ These say nothing against the link.
 frame's size includes its FCS and tags. The bit rate of raw frames includes 20
 more bytes a frame for the preamble and the gap, so *1G* is all of Gigabit
 Ethernet. TCP's rate is that of its data. A time with no unit is in seconds.
+Pass marks and *--link* need their unit.
 Jitter is the 99.9th percentile of the latency less its minimum.
 
 # EXIT STATUS

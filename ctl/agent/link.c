@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "agent/link.h"
+#include "sys/xdp.h"
 
 int link_init(struct link *link, const struct link_options *options)
 {
@@ -31,7 +32,7 @@ int link_call(const struct link *link, enum side side, const struct op *op,
 	return host_call(link->end[side].host, op, request, reply);
 }
 
-int link_open(struct link *link, enum claim claim)
+static int find_ports(struct link *link, enum claim claim)
 {
 	struct login login = { link->options.rsh, link->options.far_program };
 	DEFINE_LOCAL(port_request, request);
@@ -51,10 +52,33 @@ int link_open(struct link *link, enum claim claim)
 				&end->port);
 		if (err)
 			return err;
-		link->bps = link->options.bps ?:
-				    fmin(link->bps, end->port.link_bps);
 	}
+	link->bps = link->options.bps ?:
+					fmin(link->end[NEAR].port.link_bps,
+					     link->end[FAR].port.link_bps);
 	return 0;
+}
+
+int link_open(struct link *link, enum claim claim,
+	      const struct observer *observer)
+{
+	u64 until = now_ns() + (claim == CLAIM_STUDY ? LINK_WAIT_NS : 0);
+	int err = observer->begin();
+
+	while (!err && !(err = find_ports(link, claim))) {
+		const struct endpoint *end =
+			&link->end[!link->end[NEAR].port.no_carrier];
+
+		if (!end->port.no_carrier)
+			break;
+		if (interrupted())
+			return fail("interrupted");
+		if (now_ns() >= until)
+			return no_carrier(end->at.dev);
+		observer->note("waiting for the link: no carrier yet on %s",
+			       end->at.dev);
+	}
+	return err;
 }
 
 int link_inspect(const struct link *link, enum side side,

@@ -7,6 +7,7 @@
 #define WR_AGENT_LINK_H
 
 #include "agent/host.h"
+#include "agent/measure.h"
 #include "sys/subnet.h"
 
 /* As the user gave them. Zeros are the defaults. */
@@ -38,8 +39,9 @@ struct link {
 
 /* Reads the names, and touches nothing. Free @link also on failure. */
 int link_init(struct link *link, const struct link_options *options);
-/* Logs in, and finds, guards and claims the ports. It changes nothing. */
-int link_open(struct link *link, enum claim claim);
+/* Logs in, and finds, guards and claims the ports. A study waits longer for a carrier. */
+int link_open(struct link *link, enum claim claim,
+	      const struct observer *observer);
 void link_free(struct link *link);
 
 /* Asks an op of one end that takes a port_request, whose name it fills in. */

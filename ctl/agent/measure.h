@@ -11,10 +11,15 @@ struct observer {
 	u64 start_at_ns; /* on the wall clock, or 0 */
 	u64 interval_ns;
 	bool wants_detail; /* it can use every flow of every interval */
+	/* The command line is sound, and the ports come next. It may be called again. */
+	int (*begin)(void);
 	/* @done runs from 0 to 1, or is NAN for a run with no end. */
 	void (*progress)(const void *record, double done);
 	void (*note)(const char *fmt, ...) __printf(1, 2);
-	/* Optional: keeps the figures so far, in case the run never ends. */
+	/*
+	 * Optional: keeps the figures so far, in case the run never ends. Those are
+	 * @run, or with NULL what a study has put in the result.
+	 */
 	void (*draft)(struct run *run);
 	struct inspection *equipment; /* optional: gets the ports in use */
 };
@@ -69,6 +74,12 @@ static inline int measure(struct measurement *m,
 			  const struct observer *observer)
 {
 	return measure_all(&m, 1, observer);
+}
+
+static inline void observer_draft(const struct observer *observer)
+{
+	if (observer->draft)
+		observer->draft(NULL);
 }
 
 /* The share of the time that has passed; NAN if it has no end. */

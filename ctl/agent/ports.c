@@ -112,6 +112,10 @@ static int on_port(const struct session *s, const void *request, void *reply)
 		err = claim_port(&port, CLAIM_SHARED);
 	if (!err)
 		err = agent_ready_port(&port);
+	/* The client looks at the other end first, which may only be down. */
+	info->no_carrier = err == -ENOLINK;
+	if (info->no_carrier)
+		err = 0;
 	if (!err && in->alone)
 		err = agent_claim_alone(&port,
 					in->study ? CLAIM_STUDY : CLAIM_RESET);

@@ -9,6 +9,7 @@
 #include <wordexp.h>
 
 #include "agent/shell.h"
+#include "base/format.h"
 
 #define SSH "ssh -T -o ConnectTimeout=10"
 #define WORDS_MAX 64
@@ -42,8 +43,12 @@ static int spawn(struct shell *shell, const char *program, char *const *argv,
 	sigaction(SIGINT, &before, NULL);
 	pthread_sigmask(SIG_SETMASK, &mask, NULL);
 	posix_spawn_file_actions_destroy(&files);
+	if (err && strchr(program, '='))
+		return refuse(
+			"--rsh runs no shell, so put 'env' in front of its variables");
 	if (err)
-		return fail("cannot run '%s': %s", program, strerror(err));
+		return fail("cannot run '%s': %s", program_of(program).s,
+			    strerror(err));
 	return 0;
 }
 
@@ -58,8 +63,8 @@ static int add_program(char **argv, char *words, const char *quoted)
 		argv[n++] = word;
 	if (!n || n > WORDS_MAX || **argv == '-')
 		return refuse(
-			"--wirerate-path: '%s' is not a command of up to %d words, such as 'sudo wirerate'",
-			quoted, WORDS_MAX);
+			"--wirerate-path: '%s ...' is not a command of up to %d words, such as 'sudo wirerate'",
+			program_of(quoted).s, WORDS_MAX);
 	memcpy(argv + n, serve + 1, sizeof(serve) - sizeof(*serve));
 	return 0;
 }
@@ -81,9 +86,9 @@ static int run(struct shell *shell, const char *host, const struct login *login,
 		argv[n] = (char *)host;
 		err = add_program(argv + n + 1, program, login->program);
 	} else {
-		err = refuse("--rsh: '%s' is not one command of up to %d "
+		err = refuse("--rsh: '%s ...' is not one command of up to %d "
 			     "words, such as 'ssh -p 2222'",
-			     login->rsh ?: SSH, WORDS_MAX);
+			     program_of(login->rsh ?: SSH).s, WORDS_MAX);
 	}
 	if (!err)
 		err = spawn(shell, argv[0], argv, fd);

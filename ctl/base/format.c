@@ -166,3 +166,43 @@ struct fmt fmt_time_of_day(u64 unix_ns, bool with_day)
 		strftime(f.s, sizeof(f.s), with_day ? "%F %T %Z" : "%T", &tm);
 	return f;
 }
+
+u32 utf8_control(const u8 *s)
+{
+	size_t len = utf8_len(s);
+	u32 code = len > 1 ? *s & 0x7f >> len : *s;
+
+	for (size_t i = 1; i < len; i++)
+		code = code << 6 | (s[i] & 0x3f);
+	if (code < ' ' || (code >= 0x7f && code < 0xa0) ||
+	    (code >= 0x2028 && code <= 0x202e) ||
+	    (code >= 0x2066 && code <= 0x2069) || (code | 1) == 0xffff)
+		return code;
+	return 0;
+}
+
+size_t put_character(FILE *out, const u8 *s, const char *allowed)
+{
+	size_t len = utf8_len(s);
+
+	if (len && (!utf8_control(s) || strchr(allowed, *s)))
+		fwrite(s, 1, len, out);
+	else
+		fputc('?', out);
+	return len ?: 1;
+}
+
+/* The value of a variable in front may hold spaces, so no word after it is trusted. */
+struct fmt program_of(const char *command)
+{
+	const char *word = command + strspn(command, " \t'\"");
+	const char *end = word + strcspn(word, " \t\n'\"\\=;&|<>()");
+	const char *slash = memrchr(word, '/', end - word);
+	struct fmt name = { "env" };
+
+	word = slash ? slash + 1 : word;
+	if (*end != '=')
+		snprintf(name.s, sizeof(name.s), "%.*s", (int)(end - word),
+			 word);
+	return name;
+}

@@ -12,6 +12,13 @@ static inline const char *text_of(const char *text)
 
 /* The length of the UTF-8 character at @s, or 0 if it is malformed. */
 size_t utf8_len(const u8 *s);
+/*
+ * The character at @s, if a terminal or a page would obey it and not show it: a
+ * control, or one that turns the direction of what follows. Otherwise 0.
+ */
+u32 utf8_control(const u8 *s);
+/* Writes that character, or '?' for such a one that is not among @allowed. Returns its length. */
+size_t put_character(FILE *out, const u8 *s, const char *allowed);
 
 /* Use the member in the same expression: printf("%s", fmt_ns(t).s). */
 struct fmt {
@@ -20,6 +27,8 @@ struct fmt {
 
 /* A name, quoted for a shell if it needs to be. */
 struct fmt word_of(const char *name);
+/* The name of the program that a shell would run for @command. */
+struct fmt program_of(const char *command);
 
 struct fmt fmt_count(double n); /* 1,488,095 */
 struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */

@@ -59,7 +59,7 @@ int opt_percent(const struct opt *opt, const char *text, void *to)
 
 static bool has_no_unit(const char *text)
 {
-	return !text[strspn(text, "0123456789.eE+")];
+	return !text[strspn(text, "0123456789.eE+-")];
 }
 
 int opt_rate(const struct opt *opt, const char *text, void *to)
@@ -78,23 +78,54 @@ int opt_rate(const struct opt *opt, const char *text, void *to)
 	return err;
 }
 
+/* A guess at a mark's unit would be a guess at its outcome. */
+static int need_unit(const char *text, const char *likely, const char *other)
+{
+	if (!*text || !has_no_unit(text))
+		return 0;
+	return refuse("'%s' needs a unit; did you mean %s%s, or %s%s?", text,
+		      text, likely, text, other);
+}
+
+int opt_floor(const struct opt *opt, const char *text, void *to)
+{
+	const struct rate *rate = to;
+
+	if (parse_rate(text, to))
+		return ERR_REFUSED;
+	if (rate->unit == RATE_MAX)
+		return refuse(
+			"'%s' is no figure; give one such as 99%%, 9.5M or 100kpps",
+			text);
+	if (rate->value >= 1e6)
+		return need_unit(text, "bit", "pps");
+	return rate->value <= 100 ? need_unit(text, "%", "M") :
+				    need_unit(text, "M", "pps");
+}
+
+int opt_delay(const struct opt *opt, const char *text, void *to)
+{
+	if (need_unit(text, "us", "ms") || opt_time(opt, text, to))
+		return ERR_REFUSED;
+	if (strchr("mM", text[strlen(text) - 1]))
+		return refuse("'%s' would be minutes; did you mean %ss?", text,
+			      text);
+	return 0;
+}
+
 int opt_bps(const struct opt *opt, const char *text, void *to)
 {
 	struct rate rate;
-	int err = parse_rate(text, &rate);
 
-	if (err)
-		return err;
+	if (parse_rate(text, &rate))
+		return ERR_REFUSED;
 	if (rate.unit != RATE_BPS)
 		return refuse("'%s' is not a bit rate, such as 100M or 10G",
 			      text);
-	/* ethtool and sysfs give a link's speed in megabits. */
-	if (has_no_unit(text) && rate.value < 1e6)
-		warning_add(
-			"--%s %s has no unit, so it is %s; for megabits write %sM",
-			opt->name, text, BPS(rate.value), text);
 	*(double *)to = rate.value;
-	return 0;
+	/* ethtool and sysfs give a link's speed in megabits. */
+	return need_unit(text, rate.value < 1e6 ? "M" : "bit",
+			 rate.value <= 800 ? "G" : "k");
 }
 
 int opt_list(const struct opt *opt, const char *text, void *to)

@@ -39,6 +39,9 @@ opt_parse_fn opt_count, opt_bytes; /* u64, from min to max */
 opt_parse_fn opt_time; /* u64 ns, from min; FOREVER if max is that */
 opt_parse_fn opt_percent; /* double */
 opt_parse_fn opt_rate; /* struct rate */
+/* These three need a unit. */
+opt_parse_fn opt_floor; /* struct rate, and not "max" */
+opt_parse_fn opt_delay; /* u64 ns */
 opt_parse_fn opt_bps; /* double */
 opt_parse_fn opt_list; /* struct list */
 opt_parse_fn opt_choice; /* int, an index into choices */

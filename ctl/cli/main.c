@@ -89,6 +89,12 @@ static int dispatch(struct call *call, int argc, char **argv,
 		output_observer()->note("warning: %s", warning_at(i));
 	error_keep(&outcome, call->command->run(call, result));
 	hosts_close();
+	/* A port with no carrier has failed the test, with marks or without. */
+	if (outcome.err == -ENOLINK)
+		result->outcome = OUTCOME_FAIL;
+	else if (outcome.err && outcome.err != ERR_REFUSED &&
+		 call->command->is_run)
+		result->run.unfinished = !result->run.measured;
 	for (size_t i = 0; warning_at(i); i++)
 		line_add(&result->run.warnings, "%s", warning_at(i));
 	return error_resume(&outcome);

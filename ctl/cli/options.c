@@ -133,7 +133,7 @@ const struct opt_group output_file_group = OUTPUT_FILES;
 int opt_latency(const struct opt *opt, const char *text, void *to)
 {
 	u64 ns;
-	int err = opt_time(opt, text, &ns);
+	int err = opt_delay(opt, text, &ns);
 
 	if (!err)
 		*(double *)to = (double)ns;

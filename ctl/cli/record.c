@@ -44,4 +44,5 @@ void call_record(const struct call *call, char **argv, struct result *result)
 	result->options.known = true;
 	for (unsigned int i = 0; i < call->nr_settings; i++)
 		record_option(&result->options, &call->setting[i]);
+	result_hide_secrets(result);
 }

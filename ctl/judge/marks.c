@@ -33,7 +33,7 @@ int standing_close(struct standing *t)
 	if (t->run.err)
 		return error_resume(&t->run);
 	if (outcome == OUTCOME_INCONCLUSIVE)
-		return error_prefix(error_resume(&t->why), "inconclusive");
+		return fail(DOUBT_PREFIX "%s", t->why.message);
 	return error_resume(&t->why);
 }
 

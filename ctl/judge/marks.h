@@ -5,6 +5,9 @@
 
 #include "judge/judge.h"
 
+/* What the error of an inconclusive run begins with. */
+#define DOUBT_PREFIX "inconclusive: "
+
 /* The worst outcome so far, and why: the first mark that gave it, at its worst. */
 struct standing {
 	struct result *result;

@@ -189,6 +189,8 @@ void latency_set(struct latency *latency, const struct wr_hist *hist);
 /* Extends @to by the interval that follows it. */
 void interval_merge(struct interval *to, const struct interval *next);
 
+/* secrets.c: keeps only the programs of options that are commands. True if it has any. */
+bool result_hide_secrets(struct result *result);
 const struct line_array *result_warnings(const struct result *result);
 /* It is unknown unless the result is of a study. */
 const struct study_log *result_log(const struct result *result);

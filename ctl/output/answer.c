@@ -40,6 +40,7 @@ const char *outcome_word(const struct result *result)
 static char *marks_sentence(const struct result *result)
 {
 	const struct check *worst = NULL, *first = array_at(result->checks, 0);
+	const char *error = result->error.message;
 	char *text = NULL;
 
 	for_each(check, result->checks)
@@ -52,9 +53,14 @@ static char *marks_sentence(const struct result *result)
 			  first->bound);
 	else if (result->outcome == OUTCOME_PASS)
 		set_text(&text, "Every pass mark is met.");
-	else if (worst || result->error.message)
+	else if (worst)
+		set_textf(&text, "%s.", worst->message);
+	else if (error)
 		set_textf(&text, "%s.",
-			  worst ? worst->message : result->error.message);
+			  error + (strncmp(error, DOUBT_PREFIX,
+					   strlen(DOUBT_PREFIX)) ?
+					   0 :
+					   strlen(DOUBT_PREFIX)));
 	return text;
 }
 

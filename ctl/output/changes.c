@@ -217,22 +217,43 @@ int report_is_alike(const struct report *report)
 		p.second->command);
 }
 
+static bool differ(double a, double b)
+{
+	return fabs(ratio(a, b) - 1) > SIZE_SLACK;
+}
+
+static double frame_size(const struct raw_port *port)
+{
+	return has_tx(port) ? port->tx.size_bytes :
+			      ratio(port->rx.bytes, port->rx.frames);
+}
+
+static bool sizes_differ(const struct run *a, const struct run *b)
+{
+	for_each(port, a->ports)
+		if (differ(frame_size(port),
+			   frame_size(array_at(b->ports,
+					       index_of(port, a->ports)))))
+			return true;
+	return false;
+}
+
 /* Why the rates of the two do not measure the same thing, or NULL. */
 static const char *unlikeness(const struct result *a, const struct result *b)
 {
 	const struct sweep *x = &a->run.sweep, *y = &b->run.sweep;
+	const struct tcp_result *s = &a->run.tcp, *t = &b->run.tcp;
 
-	for_each(port, a->run.ports) {
-		const struct raw_port *other =
-			array_at(b->run.ports, index_of(port, a->run.ports));
-
-		if (fabs(ratio(other->tx.size_bytes, port->tx.size_bytes) - 1) >
-		    SIZE_SLACK)
-			return "their frames differ in size";
-	}
-	if (record_known(&a->run.tcp) && record_known(&b->run.tcp) &&
-	    a->run.tcp.pattern != b->run.tcp.pattern)
+	if (sizes_differ(&a->run, &b->run) ||
+	    sizes_differ(&a->compare.raw->run, &b->compare.raw->run))
+		return "their frames differ in size";
+	if (record_known(s) && record_known(t) && s->pattern != t->pattern)
 		return "their TCP patterns differ";
+	if (has_transactions(s->pattern) && has_transactions(t->pattern) &&
+	    !x->parameter &&
+	    memcmp(s->settings.size, t->settings.size,
+		   sizeof(s->settings.size)) != 0)
+		return "their messages differ in size";
 	if ((x->parameter || y->parameter) &&
 	    !text_is(x->parameter, y->parameter))
 		return "they do not sweep the same setting";
@@ -262,6 +283,44 @@ static void mark_change(struct standing *t, const struct change *row,
 	check_miss(t, c, false);
 }
 
+/* A run that failed only by a mark of its own has measured all that was asked. */
+static bool ended_well(const struct result *r)
+{
+	const char *error = r->error.message;
+	bool well = r->ok || (!error && r->outcome == OUTCOME_FAIL);
+
+	for_each(check, r->checks)
+		well |= error && check->message &&
+			strstr(error, check->message);
+	return well && !r->run.unfinished;
+}
+
+static double corrupt_frames(const struct result *r)
+{
+	double frames = 0;
+
+	for_each(port, r->run.ports)
+		frames += or_zero(port->rx.corrupt);
+	for_each(trial, result_log(r)->trials)
+		for_each(port, trial->ports)
+			frames += or_zero(port->rx.corrupt);
+	return frames;
+}
+
+static void check_run(struct standing *t, const struct result *r,
+		      const char *which, enum outcome if_corrupt)
+{
+	if (corrupt_frames(r) > 0) {
+		error_set("%s frames arrived corrupt in the %s run",
+			  COUNT(corrupt_frames(r)), which);
+		standing_worsen(t, if_corrupt);
+	} else if (!ended_well(r)) {
+		error_set("the %s run did not end well: %s", which,
+			  text_of(r->error.message));
+		standing_worsen(t, OUTCOME_INCONCLUSIVE);
+	}
+}
+
 int marks_of_report(struct result *result, double max_regression)
 {
 	struct change_array rates = { change_type };
@@ -279,12 +338,8 @@ int marks_of_report(struct result *result, double max_regression)
 			  why ?: "the first has no rate");
 		standing_worsen(&t, OUTCOME_INCONCLUSIVE);
 	}
-	/* What a run that broke off has measured may not be all that was asked. */
-	if (!p.second->ok && p.second->outcome != OUTCOME_FAIL) {
-		error_set("the second run did not end well: %s",
-			  text_of(p.second->error.message));
-		standing_worsen(&t, OUTCOME_INCONCLUSIVE);
-	}
+	check_run(&t, p.second, "second", OUTCOME_FAIL);
+	check_run(&t, p.first, "first", OUTCOME_INCONCLUSIVE);
 	array_clear(&rates);
 	return standing_close(&t);
 }

@@ -93,6 +93,19 @@ static void add_result(struct sheet *s, const struct result *result)
 	    !run->sweep.points.n)
 		add_row(s, &run->tcp);
 	add_rows(s, &result->sockets.sockets);
+	if (record_known(&result->report.merged))
+		add_row(s, &result->report.merged);
+}
+
+/* A run with no figures has a row that says why. */
+static void add_outcome(struct sheet *s, const struct result *result)
+{
+	DEFINE_LOCAL(check, run);
+
+	set_text(&run.mark, "run");
+	set_text(&run.message, result->error.message);
+	run.outcome = result->outcome;
+	add_row(s, &run);
 }
 
 /* A spreadsheet runs what begins like a formula, unless an apostrophe comes first. */
@@ -101,10 +114,10 @@ static void put_text(FILE *out, const char *text)
 	const char *first = text + strspn(text, " ");
 
 	fputs(*first && strchr("=+-@\t\r\n", *first) ? "\"'" : "\"", out);
-	for (; *text; text++) {
+	while (*text) {
 		if (*text == '"')
 			fputc('"', out);
-		fputc(*text, out);
+		text += put_character(out, (const u8 *)text, "\t\n");
 	}
 	fputc('"', out);
 }
@@ -136,8 +149,9 @@ void render_csv(FILE *out, const struct result *result)
 	add_result(&s, result);
 	for_each(saved, result->report.results)
 		add_result(&s, saved_result(saved));
-	if (json_object_array_length(s.rows))
-		put_line(out, s.columns, NULL);
+	if (!json_object_array_length(s.rows))
+		add_outcome(&s, result);
+	put_line(out, s.columns, NULL);
 	for (size_t i = 0; i < json_object_array_length(s.rows); i++)
 		put_line(out, s.columns, json_object_array_get_idx(s.rows, i));
 	json_object_put(s.rows);

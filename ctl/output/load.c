@@ -101,11 +101,20 @@ static int check(const struct result *saved)
 	return 0;
 }
 
+static void put_text(json_object *json, const char *key, const char *text)
+{
+	DEFINE_LOCAL(line, line);
+
+	set_text(&line.text, text);
+	if (text && json_object_is_type(json, json_type_object))
+		json_object_object_add(json, key, json_encode(&line, NULL));
+}
+
 static int decode(json_object *json, const char *path, struct report_load *load,
 		  struct saved *saved)
 {
 	size_t memory = SAVED_MEMORY_MAX - load->decoded;
-	DEFINE_LOCAL(line, file);
+	struct result *result;
 
 	if (!json_is_finite(json))
 		return refuse(
@@ -114,10 +123,19 @@ static int decode(json_object *json, const char *path, struct report_load *load,
 		return check_load(0, SIZE_MAX);
 	if (check(saved_result(saved)))
 		return ERR_REFUSED;
+	result = saved->result;
 	load->decoded = SAVED_MEMORY_MAX - memory;
-	set_text(&saved->result->file, path);
-	set_text(&file.text, path);
-	json_object_object_add(json, "file", json_encode(&file, NULL));
+	set_text(&result->file, path);
+	put_text(json, "file", path);
+	/* Release 1.1 saved them. */
+	if (!result_hide_secrets(result))
+		return 0;
+	put_text(json, "command_line", result->command_line);
+	put_text(json_object_object_get(json, "error"), "message",
+		 result->error.message);
+	for_each(option, result->options)
+		put_text(json_object_object_get(json, "options"), option->key,
+			 option->text);
 	return 0;
 }
 

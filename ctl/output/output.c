@@ -8,6 +8,7 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
+#include "judge/judge.h"
 #include "output/output.h"
 #include "output/render.h"
 
@@ -34,41 +35,94 @@ static void fill_closed_stderr(void)
 
 static render_fn render_json;
 
-/* JSON comes last, so that it can tell of a failure to write the others. */
-static const struct file_kind {
-	const char *option, **path;
+/*
+ * JSON comes last, so that it can tell of a failure to write the others. CSV has
+ * no drafts, since it could not say that it is one.
+ */
+static struct output_file {
+	const char *option, **name;
 	render_fn *render;
-} files[] = { { "html", &output.html, render_html },
+	bool drafts;
+	struct file file;
+} files[] = { { "html", &output.html, render_html, true },
 	      { "csv", &output.csv, render_csv },
-	      { "junit", &output.junit, render_junit },
-	      { "save", &output.save, render_json },
-	      {} };
+	      { "junit", &output.junit, render_junit, true },
+	      { "save", &output.save, render_json, true } };
+
+#define for_each_file(f) \
+	for (struct output_file *f = files; f < files + ARRAY_SIZE(files); f++)
+
+/* The option that has stdout, in place of the text. */
+static const char *on_stdout;
+
+static int take_stdout(const char *option)
+{
+	if (on_stdout)
+		return refuse(
+			"--%s and --%s would both write to stdout; give one of them",
+			on_stdout, option);
+	on_stdout = option;
+	return 0;
+}
 
 int output_check(void)
 {
 	fill_closed_stderr();
 	if (output.json && output.json_stream)
 		return refuse("give --json or --json-stream, not both");
-	for (const struct file_kind *f = files; f->option; f++) {
-		if (*f->path && file_check(*f->path))
+	if (output.json || output.json_stream)
+		on_stdout = output.json ? "json" : "json-stream";
+	for_each_file(f) {
+		if (file_init(&f->file, *f->name) ||
+		    (f->file.fd == STDOUT_FILENO && take_stdout(f->option)))
 			return ERR_REFUSED;
-		for (const struct file_kind *g = files; g < f; g++)
-			if (file_is_same(*f->path, *g->path))
+		for (const struct output_file *g = files; *f->name && g < f;
+		     g++)
+			if (*g->name && (file_takes(&g->file, f->file.path) ||
+					 file_takes(&f->file, g->file.path)))
 				return refuse(
-					"--%s and --%s both name '%s'; give each its own file",
-					f->option, g->option, *f->path);
+					"--%s and --%s both need '%s'; give each its own file",
+					f->option, g->option, *f->name);
 	}
 	return 0;
 }
 
 int output_spare(const char *path)
 {
-	for (const struct file_kind *f = files; f->option; f++)
-		if (!access(path, F_OK) && file_is_same(*f->path, path))
+	for_each_file(f)
+		if (!access(path, F_OK) && file_takes(&f->file, path))
 			return refuse(
 				"--%s '%s' would replace a file that is to be read; name another",
-				f->option, *f->path);
+				f->option, *f->name);
 	return 0;
+}
+
+static int set_files_aside(void)
+{
+	for_each_file(f)
+		if (file_set_aside(&f->file))
+			return ERR_REFUSED;
+	return 0;
+}
+
+/* JSON keeps every character, but a terminal must not get those that it obeys. */
+static void put_escaped(FILE *out, const u8 *json)
+{
+	while (*json) {
+		size_t plain = 0;
+
+		while (json[plain] &&
+		       (json[plain] < 0x7f || !utf8_len(json + plain) ||
+			!utf8_control(json + plain)))
+			plain++;
+		fwrite(json, 1, plain, out);
+		json += plain;
+		if (!*json)
+			break;
+		fprintf(out, "\\u%04x", utf8_control(json));
+		json += utf8_len(json);
+	}
+	fputc('\n', out);
 }
 
 /* A line of progress says that it is one with an @event. */
@@ -81,9 +135,8 @@ static void put_json(FILE *out, const void *record, const char *event,
 		json_object_object_add(json, "event",
 				       json_object_new_string(event));
 	style |= JSON_C_TO_STRING_NOSLASHESCAPE;
-	fprintf(out, "%s\n",
-		(char *)must(
-			(void *)json_object_to_json_string_ext(json, style)));
+	put_escaped(out,
+		    must((void *)json_object_to_json_string_ext(json, style)));
 	json_object_put(json);
 }
 
@@ -179,24 +232,34 @@ static void save_draft(struct run *run)
 	DEFINE_LOCAL(result, draft);
 
 	record_copy(&draft, output.result);
-	record_move(&draft.run, run);
+	if (run) {
+		record_move(&draft.run, run);
+	} else {
+		judge_validate(&draft.validate, &draft.run.verdict);
+		judge_compare(&draft.compare, &draft.run);
+	}
+	draft.run.unfinished = true;
 	set_text(&draft.error.message,
 		 "the run had not ended when this was saved");
-	if (!file_write(output.save, render_json, &draft) || complained)
-		return;
-	show_note("warning: %s", error_message());
-	complained = true;
+	for_each_file(f) {
+		if (!*f->name || !f->drafts || f->file.stream ||
+		    !file_write(&f->file, f->render, &draft) || complained)
+			continue;
+		show_note("warning: %s", error_message());
+		complained = true;
+	}
 }
 
 const struct observer *output_observer(void)
 {
-	static struct observer observer = { .progress = show_progress,
+	static struct observer observer = { .begin = set_files_aside,
+					    .progress = show_progress,
 					    .note = show_note };
 
 	observer.start_at_ns = output.start_at_ns;
 	observer.interval_ns = output.interval_ns;
 	observer.wants_detail = output.json_stream;
-	if (output.save && !file_is_special(output.save))
+	if (output.save || output.html || output.junit)
 		observer.draft = save_draft;
 	if (output.save || output.html)
 		observer.equipment = &output.result->equipment;
@@ -211,11 +274,15 @@ static void set_outcome(struct result *result, int err)
 }
 
 /* A failure to save adds to the run's own, and the result is still printed. */
-static int save(const char *path, render_fn *render, struct result *result,
-		int err)
+static int save(const struct output_file *f, struct result *result, int err)
 {
-	if (!path || err == ERR_REFUSED || !file_write(path, render, result))
+	if (!*f->name || err == ERR_REFUSED)
 		return err;
+	if (!file_write(&f->file, f->render, result)) {
+		if (!result->run.unfinished)
+			file_drop_old(&f->file);
+		return err;
+	}
 	if (err)
 		error_set("%s; also %s", result->error.message,
 			  error_message());
@@ -226,7 +293,7 @@ static int save(const char *path, render_fn *render, struct result *result,
 static void print_text(const struct result *result, int err)
 {
 	if (err != ERR_REFUSED)
-		render_result(stdout, result);
+		render_result(on_stdout ? stderr : stdout, result);
 	fflush(stdout);
 	for_each(warning, *result_warnings(result))
 		text_wrap(stderr, fprintf(stderr, "warning: "), 2,
@@ -240,8 +307,8 @@ int output_result(struct result *result, int err)
 {
 	live_clear();
 	set_outcome(result, err);
-	for (const struct file_kind *f = files; f->option; f++)
-		err = save(*f->path, f->render, result, err);
+	for_each_file(f)
+		err = save(f, result, err);
 	if (output.json_stream)
 		put_json(stdout, result, NULL, JSON_C_TO_STRING_PLAIN);
 	else if (output.json)

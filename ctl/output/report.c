@@ -65,14 +65,26 @@ static void print_merged(FILE *out, const struct merged *m)
 	if (record_known(tx))
 		text_row(out, "sent", "%s frames, %s, %s on the wire",
 			 COUNT(tx->frames), PPS(tx->pps), BPS(tx->wire_bps));
-	if (record_known(rx))
-		text_row(out, "received",
-			 "%s frames, %s, %s on the wire; lost %s",
-			 COUNT(rx->frames), PPS(rx->pps), BPS(rx->wire_bps),
-			 COUNT(rx->lost));
+	if (record_known(rx)) {
+		text_row(out, "received", "%s frames, %s, %s on the wire",
+			 COUNT(rx->frames), PPS(rx->pps), BPS(rx->wire_bps));
+		text_row(
+			out, "",
+			"lost %s, reordered %s, duplicates %s, corrupt %s, bad CRC %s",
+			COUNT(rx->lost), COUNT(rx->reordered),
+			COUNT(rx->duplicates), COUNT(rx->corrupt),
+			COUNT(rx->crc_errors));
+	}
 	if (record_known(&m->tcp))
-		text_row(out, "goodput", "%s; %s retransmits",
-			 BPS(m->tcp.goodput_bps), COUNT(m->tcp.retransmits));
+		text_row(out, "goodput", "%s; %s in all, %s retransmits",
+			 BPS(m->tcp.goodput_bps), BYTES(m->tcp.bytes),
+			 COUNT(m->tcp.retransmits));
+	if (known(m->tcp.reverse_goodput_bps))
+		text_row(out, "way back", "%s",
+			 BPS(m->tcp.reverse_goodput_bps));
+	if (known(m->tcp.transactions_per_second))
+		text_row(out, "", "%s transactions a second",
+			 COUNT(m->tcp.transactions_per_second));
 	text_row(out, "start skew", "%s, by the hosts' own clocks",
 		 NS(m->start_skew_ns));
 	if (known(m->fairness))

@@ -26,7 +26,7 @@ int report_is_alike(const struct report *report);
 int marks_of_report(struct result *result, double max_regression);
 /* differences.c: sets the options, settings and equipment that were not the same. */
 void report_differences(struct report *report);
-/* merge.c: replaces the results by their sum, and warns of what makes it doubtful. */
+/* merge.c: replaces the results by their sum, or refuses what does not add up. */
 int report_merge(struct report *report);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "base/format.h"
 #include "base/record.h"
 #include "output/text.h"
 
@@ -8,15 +9,8 @@
 
 static void put_clean(FILE *out, const char *text, size_t len)
 {
-	const u8 *p = (const u8 *)text;
-
-	for (size_t i = 0; i < len; i++) {
-		/* Terminals obey U+0080 to U+009F as they do escape. */
-		bool c1 = p[i] == 0xc2 && i + 1 < len && p[i + 1] < 0xa0;
-
-		fputc(c1 || p[i] < ' ' || p[i] == 0x7f ? '?' : p[i], out);
-		i += c1;
-	}
+	for (size_t i = 0; i < len;)
+		i += put_character(out, (const u8 *)text + i, "");
 }
 
 int text_printf(FILE *out, const char *fmt, ...)

@@ -323,6 +323,14 @@ int frames_bounds(const struct traffic *t, u32 mtu, u32 *shortest, u32 *longest)
 	return err;
 }
 
+int frames_check(const struct traffic *t, const char *dev)
+{
+	struct headers h = { .traffic = t, .layout = &(struct layout){} };
+	struct sizes sizes = t->sizes;
+
+	return lay_out(&h, 0) ?: settle_sizes(&h, &sizes, dev, FRAME_MAX);
+}
+
 int frames_build(const struct traffic *t, const char *dev, u32 mtu,
 		 struct module_sender *sender)
 {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <wirerate/stamp.h>
 
+#include "raw/frames.h"
 #include "raw/plan.h"
 
 /* A lone receiver has room for this many streams on each of its queues. */
@@ -22,7 +23,9 @@ static int in_stream(int err, const struct traffic *t)
 static int check_stream(const struct raw_job *job,
 			const struct raw_direction *d, struct traffic t)
 {
-	if (traffic_settle(&t))
+	if (traffic_settle(&t) ||
+	    (!t.pcap && !t.sizes.mtu &&
+	     frames_check(&t, d->link->end[d->from].at.dev)))
 		return ERR_REFUSED;
 	if (t.ramp.unit != RATE_MAX && job->time_ns == FOREVER)
 		return refuse("--ramp needs a --time to ramp over");
@@ -35,6 +38,14 @@ static int check_stream(const struct raw_job *job,
 int raw_check(const struct raw_job *job)
 {
 	for_each_raw_direction(d, job) {
+		for (const struct raw_direction *other = job->direction;
+		     other < d; other++)
+			if (d->from == NEAR && other->from == NEAR &&
+			    text_is(d->link->options.dev,
+				    other->link->options.dev))
+				return refuse(
+					"%s would send twice; name each port once",
+					d->link->options.dev);
 		if (d->nr_streams > RAW_STREAMS_MAX)
 			return refuse("more than %d streams on one port",
 				      RAW_STREAMS_MAX);

@@ -41,6 +41,8 @@ static int begin_step(struct comparing *c, const char *name)
 
 	if (interrupted())
 		return fail("interrupted");
+	if (c->done)
+		observer_draft(c->study.observer);
 	set_text(&step.test, name);
 	step.step = (double)++c->done;
 	step.steps = (double)(c->nr_raw + c->nr_tcp);
@@ -195,6 +197,7 @@ int study_compare(const struct compare_options *o,
 	if (!err)
 		err = run_tcp(&c);
 	link_free(&c.study.link);
+	result->run.measured = !err;
 	result->run.start_unix_ns = c.result->raw[WAY_FORWARD].start_unix_ns;
 	return err;
 }

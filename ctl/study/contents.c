@@ -47,8 +47,9 @@ int contents_check(struct study *s)
 
 int contents_sizes(struct study *s)
 {
-	double mtu =
-		fmin(s->link.end[NEAR].port.mtu, s->link.end[FAR].port.mtu);
+	double mtu = fmin(fmin(s->link.end[NEAR].port.mtu,
+			       s->link.end[FAR].port.mtu),
+			  FRAME_MAX);
 	struct sizes *sizes = &s->sizes;
 	struct traffic t = s->contents;
 

@@ -58,10 +58,12 @@ static int await_carrier(struct settling *s)
 			return err;
 		if (!down && now_ns() - down_at >= STEADY_NS)
 			return 0;
-		if (down && now_ns() - began > LINK_WAIT_NS)
-			return fail(
+		if (down && now_ns() - began > LINK_WAIT_NS) {
+			error_set(
 				"%s has had no steady carrier for %s; check the cable, or avoid resetting the port with --no-xdp-recv",
 				down->dev, fmt_ns(LINK_WAIT_NS).s);
+			return -ENOLINK;
+		}
 		if (down) {
 			down_at = now_ns();
 			note(s, "no carrier yet on", down->dev);

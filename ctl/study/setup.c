@@ -41,7 +41,8 @@ static void set_addresses(const struct raw_direction *d)
 }
 
 /* Every link is checked, and then opened, before any joins a subnet. */
-static int open_links(const struct raw_job *job)
+static int open_links(const struct raw_job *job,
+		      const struct observer *observer)
 {
 	int err = 0;
 
@@ -52,7 +53,7 @@ static int open_links(const struct raw_job *job)
 							    d->nr_streams });
 	for_each_raw_direction(d, job)
 		if (!err && d->from == NEAR)
-			err = link_open(d->link, CLAIM_SHARED);
+			err = link_open(d->link, CLAIM_SHARED, observer);
 	if (!err)
 		err = raw_plan_queues(job);
 	for_each_raw_direction(d, job) {
@@ -91,7 +92,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 	int err = raw_check(job);
 
 	if (!err)
-		err = open_links(job);
+		err = open_links(job, observer);
 	for (unsigned int i = 0; !err && i < job->n; i++)
 		if (job->direction[i].from == NEAR)
 			study_describe(job->direction[i].link, observer);
@@ -100,6 +101,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 		err = raw_measure(job, run, observer);
 	judge_raw(run, FOR_SEND);
 	err = outcome_of_ends(run, err);
+	run->measured = !err;
 	for (unsigned int i = 0; !err && i < job->n; i++)
 		err = routed_arrivals(job->direction[i].link, run, i);
 	for (unsigned int i = 0; i < job->n; i++) {
@@ -135,7 +137,9 @@ int study_open(struct study *s, const struct link_options *options)
 	if (!err)
 		err = contents_check(s);
 	if (!err)
-		err = link_open(&s->link, CLAIM_STUDY);
+		err = contents_sizes(s);
+	if (!err)
+		err = link_open(&s->link, CLAIM_STUDY, s->observer);
 	if (err)
 		return err;
 	s->run = measure_job;

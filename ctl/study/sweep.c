@@ -218,6 +218,7 @@ static int run_sweep(struct tcp_client *client, const struct tcp_study *study,
 			break;
 		record_copy(&progress.point,
 			    keep_point(whole, &run, sweep->value[i / each]));
+		observer_draft(observer);
 		observer->progress(&progress, (i + 1.0) / points);
 	}
 	if (sweep->axis->apply == apply_size)
@@ -280,7 +281,7 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	if (!err && study->link.to)
 		err = link_init(&link, &study->link);
 	if (!err)
-		err = link_open(&link, CLAIM_SHARED);
+		err = link_open(&link, CLAIM_SHARED, observer);
 	if (!err)
 		study_describe(&link, observer);
 	if (!err)
@@ -295,5 +296,6 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	tcp_close(client);
 	err = routed_connection(&link, err);
 	link_free(&link);
+	run->measured = !err;
 	return err;
 }

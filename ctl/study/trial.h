@@ -49,7 +49,7 @@ int study_begin(struct study *study);
 /* Adds the bus errors that have arisen, lets the ends go, and returns @err. */
 int study_end(struct study *study, int err);
 
-/* contents.c. The first needs only the link's names, and the second its ports. */
+/* contents.c. The second holds the sizes to the MTU, once the link is open. */
 int contents_check(struct study *study);
 int contents_sizes(struct study *study);
 void contents_describe(const struct study *study, struct study_log *log);

@@ -176,17 +176,25 @@ static int run_tests(struct rfc2544 *r, const struct validate_options *v)
 		show_progress(&r->study, &steps[i], (double)i, (double)n,
 			      began);
 		err = tests[steps[i].test].run(r, &series);
+		observer_draft(r->study.observer);
 	}
 	return err ? err : rfc2544_senders_alone(r, is_mixed(&r->study));
 }
 
-static int validate(struct rfc2544 *r, const struct validate_options *v)
+static int check_ways(const struct validate_options *v, bool one_way)
 {
-	int err;
-
-	if (r->study.one_way && v->needs_both_ways)
+	if (one_way && v->needs_both_ways)
 		return refuse(
 			"the both-ways test and --min-duplex need a way back: two ports, and no --one-way");
+	return 0;
+}
+
+static int validate(struct rfc2544 *r, const struct validate_options *v)
+{
+	int err = check_ways(v, r->study.one_way);
+
+	if (err)
+		return err;
 	set_method(r, v);
 	set_traffic(&r->study, v);
 	r->result->way[WAY_FORWARD].throughput.known = true;
@@ -209,10 +217,12 @@ int study_validate(const struct validate_options *v,
 		.study.whole = &result->run,
 		.result = &result->validate,
 	};
-	int err = study_open(&r.study, &v->link);
+	int err = check_ways(v, v->link.one_way) ?:
+						   study_open(&r.study, &v->link);
 
 	if (!err)
 		err = validate(&r, v);
 	link_free(&r.study.link);
+	result->run.measured = !err;
 	return err;
 }

@@ -160,9 +160,13 @@ int port_ready(struct port *port, u64 wait_ns)
 	if (!port->up)
 		return refuse("%s is down; run 'ip link set %s up'", port->name,
 			      port->name);
-	if (!port->carrier)
-		return refuse("%s has no carrier; check the cable, and that "
-			      "the port at its other end is up",
-			      port->name);
-	return 0;
+	return port->carrier ? 0 : no_carrier(port->name);
+}
+
+int no_carrier(const char *dev)
+{
+	error_set(
+		"%s has no carrier; check the cable, and that the port at its other end is up",
+		dev);
+	return -ENOLINK;
 }

@@ -33,10 +33,12 @@ int port_find(const char *name, struct port *port);
 /* Reads @port again by its index, so it follows a rename. */
 int port_refresh(struct port *port);
 /*
- * Refuses a port that is not Ethernet, is down or has no carrier, each with
- * what to do about it. A port that is up gets @wait_ns to find its carrier.
+ * Refuses a port that is not Ethernet or is down, each with what to do about it.
+ * A port that is up gets @wait_ns to find its carrier.
  */
 int port_ready(struct port *port, u64 wait_ns);
+/* Says so, and returns -ENOLINK. That is a failed test, and no refusal. */
+int no_carrier(const char *dev);
 
 /* It has no adapter, and no link under it. */
 static inline bool port_is_software(const struct port *port)

@@ -213,6 +213,20 @@ test_regression_that_cannot_be_told() {
 	regress 1 fail 1.1-validate 'del(.throughput[0]) | .throughput[0].pps = 1'
 }
 
+test_regression_needs_two_runs_that_ended_well() {
+	local missed='.ok = false | .outcome = "fail" | .checks[0] += {outcome: "fail", message: "too slow"}'
+
+	regress 0 pass 1.1-validate "$missed"' | .error.message = "too slow"'
+	regress 1 inconclusive 1.1-validate "$missed"' | .error.message = "interrupted"'
+	expect_exit 1 wirerate report "$TMP/changed.json" "$SAMPLES/1.1-validate.json" --max-regression 5%
+	expect_match 'INCONCLUSIVE: the first run did not end well'
+	regress 1 fail 1.1-validate '.trials[1].ports[0].rx.corrupt = 1'
+	regress 1 fail 1.1-send '.ports[0].rx.corrupt = 1'
+	regress 1 inconclusive 1.0-recv '.ports[0].rx.bytes *= 2'
+	regress 1 inconclusive 1.1-compare '.raw.ports[0].tx.size_bytes = 64'
+	regress 1 inconclusive 1.1-tcp '.tcp.settings.size_bytes += 1000'
+}
+
 # Every text, or every number, of each sample is replaced by one that is odd.
 test_odd_results_give_sound_files() {
 	local sample odd

@@ -47,8 +47,9 @@ test_saved_result_reads_as_it_did() {
 		"$(<"$TMP/tcp.html")"
 	expect_no_match 'script|src|href' "$(markup_of "$TMP/tcp.html")"
 
-	expect_exit 0 wirerate report --merge "$TMP/tcp.json"{,} --json
-	expect_json ".merged | .start_skew_ns == 0 and .fairness == 1 and
+	jq '.host.name = "other"' "$TMP/tcp.json" >"$TMP/other.json"
+	expect_exit 0 wirerate report --merge "$TMP"/{tcp,other}.json --json
+	expect_json ".merged | .fairness == 1 and
 		.tcp.bytes == 2 * $(json .tcp.bytes "$TMP/tcp.json")"
 }
 
@@ -82,24 +83,43 @@ test_merge_adds_up() {
 		.tx.wire_bps == 6e8 and .rx.lost == 9 and .rx.frames == null and
 		.start_skew_ns == 3 and (.fairness - 36 / 42 | fabs) < 1e-9)'
 
-	sent late.json d 1800000005000000001 1e8
-	expect_exit 0 wirerate report --merge "$TMP"/{a,late}.json
-	expect_match 'started 5 s apart'
 	wirerate limits --json >"$TMP/limits.json"
 	refused 'each kind by itself' report --merge "$TMP"/{a,limits}.json
 	refused 'send, recv or tcp' report --merge "$TMP/limits.json"
 }
 
-test_one_run_merged_twice_gets_a_warning() {
+test_merge_refuses_what_does_not_add_up() {
 	sent a.json a 1800000000000000001 1e8
 	sent b.json b 1800000000000000001 1e8
+	sent late.json c 1800000005000000001 1e8
 	cp "$TMP/a.json" "$TMP/copy.json"
-	expect_exit 0 wirerate report --merge "$TMP"/{a,a}.json --json
-	expect_json '.merged.tx.frames == 2000 and
-		(.warnings | length == 1 and (.[0] | test("same run")))'
-	expect_exit 0 wirerate report --merge "$TMP"/{a,b,copy}.json --json
-	expect_json '.warnings | length == 1 and
-		(.[0] | test("copy.json. is the same run as .*a.json"))'
+	refused 'same run' report --merge "$TMP"/{a,a}.json
+	refused 'copy.json. is the same run as .*a.json' report --merge "$TMP"/{a,b,copy}.json
+	refused 'not run at the same time' report --merge "$TMP"/{a,late}.json
+	jq '.host.name = "b" | .tcp.pattern = "stream"' "$SELFTESTS/formats/1.1-tcp.json" >"$TMP/b.json"
+	refused 'pattern rr, and .* stream' report --merge "$SELFTESTS/formats/1.1-tcp.json" "$TMP/b.json"
+	refused 'is a sweep' report --merge "$SELFTESTS/formats/1.0-tcp-sweep.json"
+}
+
+test_rates_of_runs_that_overlap_in_part_are_unknown() {
+	sent a.json a 1800000000000000001 1e8
+	sent b.json b 1800000000500000001 1e8
+	expect_exit 0 wirerate report --merge "$TMP"/{a,b}.json --json
+	expect_json '(.merged.tx | .frames == 2000 and .pps == null and .wire_bps == null) and
+		(.warnings[0] | test("50.0%"))'
+}
+
+test_merge_has_its_figures_in_every_format() {
+	local host
+
+	for host in a b; do
+		jq --arg host $host '.host.name = $host | .tcp += {reverse_goodput_bps: 21e6,
+			transactions_per_second: 617}' "$SELFTESTS/formats/1.1-tcp.json" >"$TMP/$host.json"
+	done
+	expect_exit 0 wirerate report --merge "$TMP"/{a,b}.json --csv "$TMP/a.csv" --html "$TMP/a.html"
+	expect_match '42.00 Mb/s.*1,234 transactions'
+	expect_match '42.00 Mb/s.*1,234 transactions' "$(<"$TMP/a.html")"
+	expect_match ',42000000,1234,' "$(<"$TMP/a.csv")"
 }
 
 # saved_as KIND: converts stdin as an editor or a shell would.

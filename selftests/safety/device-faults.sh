@@ -33,7 +33,8 @@ test_carrier_lost_and_then_absent() {
 	begin
 	cable off
 	expect_ended carrier-lost
-	expect_refusal carrier wirerate send "$DEV" --dst-mac "$MAC1"
+	expect_exit 1 wirerate send "$DEV" --dst-mac "$MAC1"
+	expect_match carrier
 	cable on
 	expect_fresh_run
 }

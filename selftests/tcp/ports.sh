@@ -97,7 +97,8 @@ test_cable_pulled() {
 	finish 1
 	expect_json '.tcp.transactions > 0 and
 		.error.message == "eth0 lost its carrier"'
-	expect_refusal 'no carrier' wirerate tcp eth0 --to eth1
+	expect_exit 1 wirerate tcp eth0 --to eth1
+	expect_match 'no carrier'
 }
 
 has_dropped() {

@@ -32,11 +32,12 @@ static int report_run(const struct call *call, struct result *result)
 	if (marked && (args->merge || call->nr_operands != 2))
 		return refuse(
 			"--max-regression needs two results, the older one first, and no --merge");
-	for (unsigned int i = 0; !err && i < call->nr_operands; i++) {
+	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
 		err = output_spare(call->operand[i]);
-		if (!err)
-			err = report_load(report, call->operand[i], &load);
-	}
+	if (!err)
+		err = output_observer()->begin();
+	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
+		err = report_load(report, call->operand[i], &load);
 	if (!err && args->merge)
 		err = report_merge(report);
 	if (!err && marked)

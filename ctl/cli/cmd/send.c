@@ -45,25 +45,14 @@ static const struct opt run_opts[] = {
 #undef OPT_TYPE
 #define OPT_TYPE struct raw_marks
 
-static int opt_least(const struct opt *opt, const char *text, void *to)
-{
-	int err = parse_rate(text, to);
-
-	if (!err && ((struct rate *)to)->unit == RATE_MAX)
-		return refuse(
-			"'%s' is no figure; give one such as 99%%, 9.5M or 100kpps",
-			text);
-	return err;
-}
-
 static const struct opt mark_opts[] = {
 	OPT("max-loss", "PERCENT", percent, max_loss,
 	    "fail if more is lost, such as 0.1%"),
-	OPT("min-throughput", "RATE", least, min_throughput,
+	OPT("min-throughput", "RATE", floor, min_throughput,
 	    "fail if less arrives: 99% of the line, 100kpps, or wire bits: 9.5M"),
-	OPT("max-latency", "TIME", time, max_latency_ns,
+	OPT("max-latency", "TIME", delay, max_latency_ns,
 	    "fail if the 99th percentile is longer; both ports must be on this host"),
-	OPT("max-jitter", "TIME", time, max_jitter_ns,
+	OPT("max-jitter", "TIME", delay, max_jitter_ns,
 	    "likewise for the jitter"),
 	{}
 };
@@ -167,7 +156,7 @@ static int check_needs(const struct call *call)
 	     s < call->setting + call->nr_settings; s++) {
 		if (s->group->opts == mark_opts && !args->to.n)
 			return refuse("--%s needs --to", s->opt->name);
-		if (s->group->opts == mark_opts && s->opt->parse == opt_time &&
+		if (s->group->opts == mark_opts && s->opt->parse == opt_delay &&
 		    far)
 			return refuse(
 				"--%s needs both ports on this host, since two hosts share no clock",

@@ -28,10 +28,12 @@ static int sockets_run(const struct call *call, struct result *result)
 {
 	const struct sockets_args *args = call->args;
 	struct connections *all = &result->sockets;
-	int err = measure(sockets_measurement(args->port, args->time_ns, all,
-					      &result->run.warnings),
-			  output_observer());
+	int err = output_observer()->begin();
 
+	if (!err)
+		err = measure(sockets_measurement(args->port, args->time_ns,
+						  all, &result->run.warnings),
+			      output_observer());
 	all->link_bps = args->link_bps ?: NAN;
 	judge_sockets(all, &result->run.verdict);
 	return err;

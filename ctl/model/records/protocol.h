@@ -41,6 +41,7 @@ RECORD(port_info)
 	FLAG(regrouped, "They are laid out for SR-IOV or DCB")
 	NUMBER(link_bps, "Its speed")
 	WHOLE(cpus, "The CPUs that workers may have")
+	FLAG(no_carrier, "It is up, but has no link")
 	FLAG(adapter, "It is hardware, with counters of its own")
 END_RECORD
 

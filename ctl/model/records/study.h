@@ -14,6 +14,8 @@ RECORD(run)
 	CHOICE(direction, enum way, way_names, "The direction of a study's trial", OMIT)
 	TEXT(varied, "If the trial is an experiment, what it varied: size, rate or direction", OMIT)
 	FLAG(unreceived, "The trial's frames were for no port, so that receiving cost nothing", OMIT)
+	FLAG(unfinished, "The run broke off, or had not ended when it was saved", OMIT)
+	MEMBER(bool measured) /* all that was asked, whatever then became of the marks */
 	EXACT(start_unix_ns, "When the traffic began, on the wall clock", OMIT)
 	ARRAY(ports, raw_port, "Each direction of raw frames", OMIT)
 	PART(tcp, tcp_result, "The TCP test; of a sweep the fastest, of compare the first", OMIT)
