@@ -167,7 +167,7 @@ Jitter is the 99.9th percentile of the latency less its minimum.
 
 *1*
 	The run failed, ended early, missed a rate that you gave by over 1%, or
-	delivered nothing intact. Or its outcome is FAIL or INCONCLUSIVE. For
+	delivered nothing intact. Or a port has no carrier, or its outcome is FAIL or INCONCLUSIVE. For
 	*validate* and *compare*, also any corrupt frame. *report* ignores the
 	outcome that is saved in a file.
 
