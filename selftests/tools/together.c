@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/json.h"
+#include "output/output.h"
 #include "study/study.h"
 
 #define TIME_NS (400 * NSEC_PER_MSEC)
