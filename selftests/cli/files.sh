@@ -16,7 +16,7 @@ among_old_files() {
 	mkdir "$TMP/files"
 	cd "$TMP/files"
 	for file in a.{json,html,csv,xml}; do
-		echo "old $file" >$file
+		echo "old $file" >"$file"
 	done
 }
 
@@ -109,14 +109,14 @@ expect_nothing_lost() {
 	local file
 
 	for file in a.{json,html,csv,xml}; do
-		[[ -e $file && $(<$file) == "old $file" ]] && continue
-		[[ -e $file && $(<$file) != *"had not ended"* ]] ||
-			expect_equal "$(<$file.prev)" "old $file"
+		[[ -e $file && $(<"$file") == "old $file" ]] && continue
+		[[ -e $file && $(<"$file") != *"had not ended"* ]] ||
+			expect_equal "$(<"$file.prev")" "old $file"
 		[[ -e $file ]] || continue
 		case $file in
-		*.json) jq -e '.ok != (.unfinished // false)' $file ;;
-		*.html) expect_match '</html>$' "$(<$file)" ;;
-		*) "$SELFTESTS/common/read_back.py" $file ;;
+		*.json) jq -e '.ok != (.unfinished // false)' "$file" ;;
+		*.html) expect_match '</html>$' "$(<"$file")" ;;
+		*) "$SELFTESTS/common/read_back.py" "$file" ;;
 		esac
 	done
 }
