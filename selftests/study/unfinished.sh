@@ -35,9 +35,9 @@ test_carrier_that_comes_late_is_waited_for() {
 }
 
 test_port_that_is_down_is_not_blamed_on_the_cable() {
-	restore_later eth1
-	ip link set eth1 down
-	expect_refusal 'eth1 is down' wirerate validate eth0 --to eth1
+	add_veth a
+	ip link set a1 down
+	expect_refusal 'a1 is down' wirerate validate a0 --to a1
 }
 
 # kill_at REGEX ARGUMENT...: when a line of stderr matches.
