@@ -121,7 +121,8 @@ static int find_link_type(struct reading *r, pcap_t *pcap)
 static int whole_len(struct reading *r, const struct pcap_pkthdr *h,
 		     const u8 *data)
 {
-	u32 wire = MAX(h->len, h->caplen);
+	/* Bytes past the stated length are padding. Some writers state none. */
+	u32 wire = h->len ?: h->caplen;
 
 	if (r->fcs_len && h->caplen + r->fcs_len >= wire)
 		return (int)(wire - MIN(r->fcs_len, wire));
@@ -143,13 +144,16 @@ static int whole_len(struct reading *r, const struct pcap_pkthdr *h,
 
 static int too_short(const struct reading *r, const struct pcap_pkthdr *h)
 {
+	bool padded = h->len && h->len < h->caplen;
+
 	/* The header of a second file reads as an empty record. */
 	if (!h->caplen && (u32)h->ts.tv_sec >> 16 == 0xa1b2)
 		return refuse(
 			"is the header of another capture; join captures with 'mergecap -a', not with cat");
 	return refuse(
-		"has only %u bytes, less than a header; leave such frames out with: tshark -r %s -Y 'frame.cap_len >= %u' -w new.pcap",
-		h->caplen, capture_word(r->path),
+		"has only %u bytes, less than a header; leave such frames out with: tshark -r %s -Y 'frame.%slen >= %u' -w new.pcap",
+		padded ? h->len : h->caplen, capture_word(r->path),
+		padded ? "" : "cap_",
 		r->link->header + r->fcs_len +
 			(r->link->type_of ? 1 : ETH_HLEN));
 }

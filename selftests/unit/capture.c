@@ -66,6 +66,10 @@ static void lengths_give_the_frame_or_the_true_reason(void **state)
 		{ 0x24000001, 1516, 1516, 1518, 1514 },
 		{ 1, 65535, 1514, 1518, 1514 },
 		{ 1, 65535, 100, 0, 100 },
+		{ 1, 65535, 116, 100, 100 },
+		{ 1, 65535, 64, 42, 60 },
+		{ 0x24000001, 65535, 120, 104, 100 },
+		{ 1, 65535, 100, 9, .reason = "only 9 bytes" },
 		{ 1, 96, 1514, 1514, 1514 },
 		{ 1, 96, 96, 100, .reason = "truncated to 96 of its 100" },
 		{ 1, 65535, 100, 105, .reason = "truncated to 100 of its 105" },
@@ -88,6 +92,21 @@ static void lengths_give_the_frame_or_the_true_reason(void **state)
 			assert_int_equal(capture.frameset.frames->len,
 					 rows[i].frame);
 	}
+}
+
+static void pcapng_padding_is_not_sent(void **state)
+{
+	static const u32 section[] = { 0x0a0d0d0a, 28,	0x1a2b3c4d, 1,
+				       ~0U,	   ~0U, 28 };
+	static const u32 interface[] = { 1, 20, DLT_EN10MB, 65535, 20 };
+	static const u32 packet[37] = { 6, 148, [5] = 116, 100, [36] = 148 };
+
+	file = memfd_create("capture", 0);
+	put(section, sizeof(section));
+	put(interface, sizeof(interface));
+	put(packet, sizeof(packet));
+	assert_int_equal(finish(), 0);
+	assert_int_equal(capture.frameset.frames->len, 100);
 }
 
 static void a_cooked_packet_gets_its_type_or_length(void **state)
@@ -151,6 +170,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lengths_give_the_frame_or_the_true_reason),
+		cmocka_unit_test(pcapng_padding_is_not_sent),
 		cmocka_unit_test(a_cooked_packet_gets_its_type_or_length),
 		cmocka_unit_test(only_a_new_start_sets_the_clock_back),
 		cmocka_unit_test(a_file_that_is_cut_off_is_read_with_a_warning),
