@@ -29,6 +29,7 @@ struct prober {
 	struct channel channel;
 	struct probe_path path;
 	u64 gap_ns;
+	u64 longest_ns; /* of the round trips of any phase */
 	u32 next;
 	struct phase phase;
 	struct pending {
@@ -79,6 +80,7 @@ static void take_answer(struct channel *c, const struct datagram *d)
 		return;
 	trip = MIN(d->received_ns - sent->wall_ns, now - sent->sent_ns);
 	wr_hist_add(&p->phase.trips, held < trip ? trip - held : trip);
+	p->longest_ns = MAX(p->longest_ns, trip);
 	p->phase.heard_ns = now;
 	sent->sent_ns = 0;
 }
@@ -113,7 +115,7 @@ static bool awaits_answers(const struct prober *p)
 {
 	const struct phase *phase = &p->phase;
 	bool overtaken = !p->pending[(p->next - 1) % WINDOW].sent_ns;
-	u64 patience = MAX(PATIENCE_NS, 2 * phase->trips.max);
+	u64 patience = MAX(PATIENCE_NS, 2 * p->longest_ns);
 
 	return phase->trips.count < phase->sent &&
 	       now_ns() < MAX(phase->until_ns, phase->heard_ns) +
