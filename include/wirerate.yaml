@@ -20,7 +20,7 @@ definitions:
   - { type: const, name: max-slots, value: 16384 }
   - { type: const, name: max-pool-bytes, value: 67108864 }
   - { type: const, name: max-tracks, value: 8192 }
-  - { type: const, name: max-outages, value: 16 }
+  - { type: const, name: max-outages, value: 127 }
   - type: enum
     name: engine
     entries:
@@ -277,6 +277,9 @@ attribute-sets:
         type: u64
         doc: When it was seen again, or 0.
       - { name: unsent, type: u64 }
+      - name: number
+        type: u64
+        doc: How many the port had before it.
   - name: receiver
     attributes:
       - { name: pad, type: pad }
@@ -312,7 +315,11 @@ attribute-sets:
     attributes:
       - { name: pad, type: pad }
       - { name: run, type: u32 }
-      - { name: histogram, type: flag }
+      - name: histogram
+        type: flag
+        doc: >-
+          Adds the trend, and the latency of the latest interval. Each such
+          request by the run's owner ends an interval.
       - { name: receiver, type: u32 }
       - { name: stream, type: u32 }
       - { name: queue, type: u32 }
@@ -357,6 +364,9 @@ attribute-sets:
         type: nest
         nested-attributes: silence
         multi-attr: true
+      - name: first-silence
+        type: u32
+        doc: How many silences came before those that are listed.
   - name: cut
     attributes:
       - { name: pad, type: pad }
@@ -482,7 +492,7 @@ operations:
             [ run, receiver, stream, queue, frames, bytes, duplicates,
               reordered, late, lowest, highest, first-ns, last-ns,
               latency-min, latency-max, latency-sum, first-bucket, bucket,
-              checked, trend-folds, trend, cut, silence ]
+              checked, trend-folds, trend, cut, silence, first-silence ]
     - name: run-ntf
       doc: A run has changed its state.
       notify: run-get

@@ -135,9 +135,9 @@ bool wr_port_watch(struct wr_port *port, u64 unsent)
 	latest = &port->outage[(port->nr_outages - 1) % WIRERATE_MAX_OUTAGES];
 	latest->unsent += unsent;
 	if (!port->dark && (dark || losses != port->carrier_losses)) {
-		latest =
-			&port->outage[port->nr_outages++ % WIRERATE_MAX_OUTAGES];
-		*latest = (struct wr_outage){ .from_ns = ktime_get_ns() };
+		latest = &port->outage[port->nr_outages % WIRERATE_MAX_OUTAGES];
+		*latest = (struct wr_outage){ .from_ns = ktime_get_ns(),
+					      .number = port->nr_outages++ };
 	}
 	if (port->nr_outages && !latest->to_ns && !dark)
 		latest->to_ns = ktime_get_ns();

@@ -10,7 +10,7 @@ struct wr_run;
 
 /* A time with no carrier. @to_ns is 0 while it lasts. */
 struct wr_outage {
-	u64 from_ns, to_ns, unsent;
+	u64 from_ns, to_ns, unsent, number;
 };
 
 struct wr_port {

@@ -7,8 +7,11 @@
 #include "sender.h"
 #include "worker.h"
 
-/* Room for a track with every bucket of its histogram, and its history. */
-#define WR_DUMP_ALLOC (24 * 1024)
+/*
+ * Room for a track with every bucket of its histogram, and its history.
+ * That also holds all the outages of a port.
+ */
+#define WR_DUMP_ALLOC (28 * 1024)
 
 /* Runs are listed by id and only gain parts, so this survives any change. */
 struct wr_dump {
@@ -221,12 +224,14 @@ static void wr_history_fill(struct wr_report *r, const struct wr_history *h)
 {
 	u32 n = READ_ONCE(h->nr_cuts);
 
-	for (u32 i = wr_history_first(n); i != n; i++)
-		wr_put_entry(r, WIRERATE_A_TRACK_CUT, &h->cut[i % WR_HISTORY]);
+	for (u32 i = wr_history_first(n, WR_CUTS); i != n; i++)
+		wr_put_entry(r, WIRERATE_A_TRACK_CUT, &h->cut[i % WR_CUTS]);
 	n = READ_ONCE(h->nr_silences);
-	for (u32 i = wr_history_first(n); i != n; i++)
+	wr_put32(r, WIRERATE_A_TRACK_FIRST_SILENCE,
+		 wr_history_first(n, WR_SILENCES));
+	for (u32 i = wr_history_first(n, WR_SILENCES); i != n; i++)
 		wr_put_entry(r, WIRERATE_A_TRACK_SILENCE,
-			     &h->silence[i % WR_HISTORY]);
+			     &h->silence[i % WR_SILENCES]);
 }
 
 static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
@@ -250,7 +255,7 @@ static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 		wr_history_fill(r, &t->history);
 	if (!wr_dump_attrs(r->cb)[WIRERATE_A_TRACK_HISTOGRAM])
 		return;
-	wr_hist_fill(r, &t->latency);
+	wr_hist_fill(r, wr_track_latency(t));
 	wr_put32(r, WIRERATE_A_TRACK_TREND_FOLDS, READ_ONCE(t->trend.folds));
 	for (u32 i = 0; i < WR_TREND_WINDOWS; i++)
 		wr_put32(r, WIRERATE_A_TRACK_TREND,
@@ -286,12 +291,37 @@ static void (*const wr_dumpers[])(struct wr_report *r) = {
 	[WIRERATE_CMD_TRACK_GET] = wr_dump_tracks,
 };
 
+/* Ends the interval of latency in each track of the run, if its owner asks. */
+static void wr_tracks_turn(struct netlink_callback *cb)
+{
+	const struct nlattr *id = wr_dump_attrs(cb)[WIRERATE_A_RUN_ID];
+	const struct wr_run *run;
+	struct wr_rx *rx;
+
+	mutex_lock(&wr_lock);
+	list_for_each_entry(run, &wr_runs, node) {
+		if (run->id != wr_u32(id, run->id) ||
+		    run->portid != NETLINK_CB(cb->skb).portid ||
+		    !net_eq(run->net, sock_net(cb->skb->sk)))
+			continue;
+		list_for_each_entry(rx, &run->receivers, node)
+			/* Pairs with the release that publishes a new track. */
+			for (u32 i = smp_load_acquire(&rx->nr_tracks); i--;)
+				wr_track_turn(&rx->slots[i].track);
+		/* Waits out the frames that are being counted, in XDP too. */
+		synchronize_rcu_expedited();
+	}
+	mutex_unlock(&wr_lock);
+}
+
 int wr_report_start(struct netlink_callback *cb)
 {
 	BUILD_BUG_ON(sizeof(struct wr_dump) > sizeof(cb->ctx));
 
-	if (wr_dump_command(cb) == WIRERATE_CMD_TRACK_GET)
-		cb->min_dump_alloc = WR_DUMP_ALLOC;
+	cb->min_dump_alloc = WR_DUMP_ALLOC;
+	if (wr_dump_command(cb) == WIRERATE_CMD_TRACK_GET &&
+	    wr_dump_attrs(cb)[WIRERATE_A_TRACK_HISTOGRAM])
+		wr_tracks_turn(cb);
 	return 0;
 }
 

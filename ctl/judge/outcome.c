@@ -52,6 +52,12 @@ static int early_end(const struct raw_port *port, const char *dev,
 	return ERR_FAILED;
 }
 
+/* A reset or a lost carrier discards frames that the driver had accepted. */
+static bool count_is_void(const struct raw_port *port)
+{
+	return port->tx.carrier_lost;
+}
+
 /* Neither of these engines has met a real adapter, so each run is checked. */
 static int check_count(const struct raw_port *port)
 {
@@ -60,7 +66,7 @@ static int check_count(const struct raw_port *port)
 	bool direct = port->engine == WIRERATE_ENGINE_DIRECT;
 
 	if ((port->engine != WIRERATE_ENGINE_OFFLOAD && !direct) ||
-	    (nic >= ours && nic <= ours + host))
+	    count_is_void(port) || (nic >= ours && nic <= ours + host))
 		return 0;
 	return fail(
 		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not %s as asked; use --engine pool",
@@ -97,7 +103,7 @@ static void warn_sender(struct line_array *warnings,
 			warnings,
 			"%s: the driver still held %s of the frames at the end; they may not have left",
 			dev, COUNT(port->tx.held));
-	else if (nic < ours)
+	else if (nic < ours && !count_is_void(port))
 		line_add(
 			warnings,
 			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
@@ -136,6 +142,13 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 			warnings,
 			"%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
 			dev, COUNT(rx->untracked));
+	for_each(stream, rx->streams)
+		if (text_is(stream->stamp, "pktgen") && isnan(rx->lost) &&
+		    isnan(stream->lost))
+			line_add(
+				warnings,
+				"%s: pktgen's numbers show loss only from one thread with clone_skb 0, in order on one queue; so the loss is unknown",
+				dev);
 	if (rx->late > 0)
 		line_add(
 			warnings,
@@ -153,7 +166,8 @@ static void warn_timeline(struct line_array *warnings,
 		line_add(warnings, "%s had %s outage%s", dev, COUNT(n),
 			 n == 1 ? "" : "s");
 	if (port->intervals.n && !port->outages.known &&
-	    known(port->rx.reordered) && port->end != END_PEER_LOST)
+	    known(port->rx.reordered + port->rx.lost) &&
+	    port->end != END_PEER_LOST)
 		line_add(
 			warnings,
 			"%s: the wirerate there is too old to tell when frames were lost",

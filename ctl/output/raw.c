@@ -9,7 +9,7 @@ static void print_name(FILE *out, const char *host, const char *dev)
 static void print_heading(FILE *out, const struct raw_port *port)
 {
 	print_name(out, port->host, port->dev);
-	if (has_tx(port) && has_rx(port)) {
+	if (port->streams.n && has_rx(port)) {
 		fputs(" -> ", out);
 		print_name(out, port->rx.host, port->rx.dev);
 	}
@@ -115,6 +115,8 @@ void render_raw(FILE *out, const struct result *result)
 		print_heading(out, port);
 		if (has_tx(port))
 			print_tx(out, port);
+		else if (port->streams.n)
+			text_row(out, "sent", "unknown");
 		if (has_rx(port))
 			print_rx(out, &port->rx);
 		render_timeline(out, &port->timeline);

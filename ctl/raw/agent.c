@@ -312,12 +312,11 @@ static void take_stream(const struct stream_state *s, void *reply)
 	w->pool_bytes = (double)s->pool_bytes;
 	if (run.keep_going)
 		w->unsent = (double)s->unsent;
-	if (run.polled_ns && s->sender < run.nr_senders) {
-		u64 *told_ns = &run.sender[s->sender]->carrier_told_ns;
-
-		*told_ns = look_at_carrier(&s->carrier, *told_ns, run.polled_ns,
-					   &w->gaps);
-	}
+	w->carrier_lost = s->carrier.n;
+	if (run.polled_ns && s->sender < run.nr_senders)
+		look_at_carrier(&s->carrier,
+				&run.sender[s->sender]->outages_told,
+				run.polled_ns, &w->gaps);
 }
 
 static void take_track(u32 receiver, const struct wr_track *track, void *arg)
@@ -348,7 +347,7 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 {
 	struct receiver_counts *counts = array_add(&out->receivers);
 
-	receiver_report(r, counts);
+	receiver_report(r, counts, in->final || in->interval);
 	if (in->gaps)
 		receiver_look(r, counts, run.polled_ns, in->interval,
 			      out->state == WIRERATE_STATE_ENDED);
@@ -362,6 +361,7 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 static int on_poll(const struct session *s, const void *request, void *reply)
 {
 	const struct run_request *in = request;
+	bool timed = in->final || in->interval;
 	struct module *m = &run.module;
 	struct poll_reply *out = reply;
 	int err = check_armed();
@@ -376,9 +376,12 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 		err = module_streams(m, m->run, take_stream, out);
 	if (!err && run.nr_receivers)
 		err = module_receivers(m, m->run, take_receiver, NULL);
+	for (unsigned int i = 0; timed && i < run.nr_receivers; i++)
+		if (run.receiver[i].xdp)
+			xdp_turn(&run.receiver[i].port);
 	if (!err && run.nr_receivers)
-		err = module_tracks(m, m->run, in->final || in->interval,
-				    in->gaps, take_track, NULL);
+		err = module_tracks(m, m->run, timed, in->gaps, take_track,
+				    NULL);
 	for (unsigned int i = 0; i < run.nr_receivers; i++)
 		report_receiver(&run.receiver[i], in, out);
 	if (err || !in->final)

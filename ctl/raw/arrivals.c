@@ -6,8 +6,6 @@
 #include "base/wire.h"
 #include "raw/arrivals.h"
 
-#define LAP 0x1p32
-
 /* The rise of the least delay from one window to another, in ns; NAN if one is empty. */
 static double rise(const struct wr_trend *t, int from, int to)
 {
@@ -66,9 +64,9 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 		.history = must(malloc(sizeof(*to->history))),
 	};
 	*to->history = t->history;
-	if (t->latency.count) {
+	if (wr_track_latency(t)->count) {
 		to->latency = must(malloc(sizeof(*to->latency)));
-		*to->latency = t->latency;
+		*to->latency = *wr_track_latency(t);
 	}
 }
 
@@ -112,24 +110,35 @@ static void counts_add(struct track_counts *to, const struct track_counts *from)
 static void stream_add(struct arrival *stream, struct arrival *track)
 {
 	const struct track_counts *c = &stream->counts;
-	double part = ratio((double)(track->counts.first_ns - c->first_ns),
-			    (double)(c->last_ns - c->first_ns));
-	double reached =
-		(double)stream->lowest +
-		fmin(part, 1) * (double)(stream->highest - stream->lowest);
-	s64 shift = (s64)(round((reached - (double)track->lowest) / LAP) * LAP);
+	u64 span = stream->highest - stream->lowest;
+	u64 span_ns = c->last_ns - c->first_ns, at_ns = track->counts.first_ns;
+	double part = ratio((double)(at_ns - c->first_ns), (double)span_ns);
+	s64 reached = stream->lowest + (s64)(fmin(part, 1) * (double)span);
+	s64 shift = reached - track->lowest +
+		    wr_seq_advance((s32)(track->lowest - reached), span,
+				   span_ns, at_ns - MIN(c->last_ns, at_ns));
 
+	/* Tracks that run side by side could each have a thread of their own. */
+	stream->ambiguous |= at_ns <= c->last_ns ||
+			     track->lowest + shift <= stream->highest;
 	track->shift = shift;
 	stream->lowest = MIN(stream->lowest, track->lowest + shift);
 	stream->highest = MAX(stream->highest, track->highest + shift);
 	counts_add(&stream->counts, &track->counts);
 }
 
+/*
+ * pktgen has no stream ids. Each of its threads counts from 1, and with clone_skb
+ * it repeats a number and then skips as many. So only one rising sequence counts.
+ */
 size_t arrivals_sum(struct arrivals *a, size_t i, struct arrival *stream)
 {
 	*stream = a->track[i];
 	while (++i < a->n && a->track[i].stream == stream->stream)
 		stream_add(stream, &a->track[i]);
+	stream->ambiguous |= stream->counts.duplicates ||
+			     stream->counts.reordered;
+	stream->ambiguous &= stream->stream == WR_STREAM_PKTGEN;
 	return i;
 }
 
@@ -139,8 +148,9 @@ double arrivals_lost(const struct arrival *s)
 	s64 unique = (s64)(s->counts.frames - s->counts.duplicates);
 	s64 lost = s->highest - s->lowest + 1 - unique;
 
-	return s->stream == WR_STREAM_UNSTAMPED || lost < 0 ? NAN :
-							      (double)lost;
+	return s->stream == WR_STREAM_UNSTAMPED || s->ambiguous || lost < 0 ?
+		       NAN :
+		       (double)lost;
 }
 
 static void set_counts(struct rx_counts *o, const struct track_counts *c,
@@ -183,7 +193,6 @@ static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		       u32 ids)
 {
 	double growth = 0, frames = 0;
-	struct wr_hist latency = {};
 	cpu_set_t queues = {};
 
 	for (size_t i = 0; i < a->n; i++) {
@@ -192,8 +201,6 @@ static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		if (t->stream - first >= ids)
 			continue;
 		CPU_SET(t->queue, &queues);
-		if (t->latency)
-			wr_hist_merge(&latency, t->latency);
 		if (isnan(t->growth))
 			continue;
 		growth += t->growth * (double)t->counts.frames;
@@ -201,7 +208,14 @@ static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 	}
 	rx->queues = CPU_COUNT(&queues);
 	rx->delay_growth_percent = 100 * ratio(growth, frames);
-	latency_set(&rx->latency_ns, &latency);
+}
+
+void arrivals_latency(const struct arrivals *a, const struct id_group *group,
+		      struct wr_hist *sum)
+{
+	for (const struct arrival *t = a->track; t < a->track + a->n; t++)
+		if (t->stream - (u32)group->first < group->ids && t->latency)
+			wr_hist_merge(sum, t->latency);
 }
 
 void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx)

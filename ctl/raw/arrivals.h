@@ -18,8 +18,11 @@ struct arrival {
 	struct track_counts counts;
 	s64 lowest, highest;
 	s64 shift; /* from its own laps to the stream's, once that is summed */
+	bool ambiguous; /* of a sum: its numbers do not show what was lost */
+	u32 forgotten; /* silences that left its history before they were read */
 	struct wr_history *history;
-	struct wr_hist *latency; /* NULL without samples */
+	struct wr_hist
+		*latency; /* of the latest interval; NULL without samples */
 };
 
 struct arrivals {
@@ -49,5 +52,9 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx);
 size_t arrivals_sum(struct arrivals *a, size_t i, struct arrival *stream);
 /* What is missing between such a sum's lowest and highest numbers. */
 double arrivals_lost(const struct arrival *stream);
+
+/* Adds the latency of the @group's tracks to @sum. */
+void arrivals_latency(const struct arrivals *a, const struct id_group *group,
+		      struct wr_hist *sum);
 
 #endif

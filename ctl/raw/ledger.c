@@ -10,6 +10,8 @@
 struct ledger_stream {
 	double reached, newest;
 	double owed_since; /* frames beyond @reached have been due since; or NAN */
+	double head,
+		skipped; /* whole laps that its receiver missed: at first, and since */
 	bool overdue;
 };
 
@@ -26,6 +28,23 @@ void ledger_free(struct ledger *l)
 {
 	record_clear(&l->timeline);
 	free(l->stream);
+}
+
+/* Streams and ports count the same outages, so the highest count holds. */
+void ledger_add_gaps(struct ledger *l, const struct gap_array *gaps,
+		     bool receiver, double end)
+{
+	double before = fmax(l->forgotten[0], l->forgotten[1]), most = 0;
+	struct timeline *t = &l->timeline;
+
+	for_each(gap, *gaps) {
+		most = fmax(most, gap->forgotten);
+		timeline_add_gap(t, gap, 0, end);
+	}
+	l->forgotten[receiver] += most;
+	if (l->forgotten[receiver] > before)
+		t->outages_omitted = or_zero(t->outages_omitted) +
+				     l->forgotten[receiver] - before;
 }
 
 static double gain(double *total, double now)
@@ -81,14 +100,56 @@ static bool follow(struct ledger *l, struct ledger_stream *own,
 	return stuck;
 }
 
-/* Returns the frames that were lost before each stream's first arrival. */
+/* The latest outage that was long enough for a lap to pass. */
+static struct outage *last_long_outage(const struct timeline *t)
+{
+	for (size_t i = t->outages.n; i--;)
+		if (t->outages.item[i]->missing > 0 &&
+		    t->outages.item[i]->seconds * NSEC_PER_SEC >=
+			    WR_SEQ_HALF_LAP_NS)
+			return t->outages.item[i];
+	return NULL;
+}
+
+/*
+ * A receiver can only estimate the laps of the 32-bit number that an outage took.
+ * While frames flow, the sender's count @due settles that. Returns @s corrected.
+ */
+static struct stream_look settle_laps(struct timeline *t,
+				      struct ledger_stream *own,
+				      struct stream_look s, double due)
+{
+	double laps = WR_SEQ_LAP *
+		      round((due - s.reached - own->head - own->skipped) /
+			    WR_SEQ_LAP);
+	struct outage *o = last_long_outage(t);
+
+	if (!s.reached)
+		return s;
+	if (s.flowing && s.newest - s.reached < WR_SEQ_LAP / 2.0 &&
+	    fabs(laps) > 0) {
+		if (o) {
+			own->skipped += laps;
+			o->missing += laps;
+			o->lost = fmax(o->missing, o->unsent);
+		} else if (!own->reached) {
+			own->head = laps;
+		}
+	}
+	s.first += own->head;
+	s.reached += own->head + own->skipped;
+	s.newest += own->head + own->skipped;
+	return s;
+}
+
+/* Returns the lost frames that a receiver cannot know of: before its first, and in whole laps. */
 static double follow_workers(struct ledger *l, const struct raw_port *port,
 			     const struct look *look, struct interval *latest)
 {
 	double now = latest->from + latest->seconds, heads = 0;
 
 	for_each(w, port->workers) {
-		const struct stream_look *s = find_stream(look, w->stream);
+		struct stream_look s = *find_stream(look, w->stream);
 		size_t i = index_of(w, port->workers);
 
 		if (i == l->nr_streams) {
@@ -97,12 +158,13 @@ static double follow_workers(struct ledger *l, const struct raw_port *port,
 						  sizeof(*l->stream)));
 			l->stream[i] = (struct ledger_stream){ 0, 0, NAN };
 		}
-		if (!known(w->stream) || !known(s->reached))
+		if (!known(w->stream) || !known(s.reached))
 			continue;
-		if (s->reached && !l->stream[i].reached)
-			add_edge(&l->timeline, port, w, 0, s->first);
-		heads += s->reached ? s->first : 0;
-		latest->silent |= follow(l, &l->stream[i], s, due_of(w), now);
+		s = settle_laps(&l->timeline, &l->stream[i], s, due_of(w));
+		if (s.reached && !l->stream[i].reached)
+			add_edge(&l->timeline, port, w, 0, s.first);
+		heads += s.reached ? s.first + l->stream[i].skipped : 0;
+		latest->silent |= follow(l, &l->stream[i], &s, due_of(w), now);
 	}
 	return heads;
 }
@@ -151,7 +213,8 @@ struct interval ledger_add(struct ledger *l, const struct raw_port *port,
 	i->latency_ns = look->latency_ns;
 	i->silent = i->received == 0;
 	l->timeline.outages.known |= known(i->unsent) && !has_rx(port);
-	if (look->streams.known)
+	/* Without the workers that it has followed, a part of the loss is unknown. */
+	if (look->streams.known && port->workers.n >= l->nr_streams)
 		book_loss(l, port, look, i);
 	/* The silence began in the interval before. */
 	if (i->silent && all->n > 1)
@@ -183,7 +246,7 @@ static void set_certain_loss(struct raw_port *port, double lost)
 
 static void sum_outages(struct raw_port *port)
 {
-	double lost = 0;
+	double lost = port->timeline.omitted_lost;
 
 	for_each(o, port->outages) {
 		lost += o->lost;

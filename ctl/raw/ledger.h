@@ -14,12 +14,18 @@ struct ledger {
 	struct interval total; /* of its intervals */
 	double wait_seconds; /* after which a frame is overdue */
 	double lost, shown; /* with those; and the most that this has been */
+	/* Outages that the sending and the receiving host could only count. */
+	double forgotten[2];
 	size_t nr_streams;
 	struct ledger_stream *stream; /* one for each worker */
 };
 
 void ledger_init(struct ledger *l, u64 wait_ns);
 void ledger_free(struct ledger *l);
+
+/* Takes the outages that have ended from one poll, whose times are since the start. */
+void ledger_add_gaps(struct ledger *l, const struct gap_array *gaps,
+		     bool receiver, double end);
 
 /*
  * Adds the interval that ends at @now, and returns it as a live view should have

@@ -9,7 +9,7 @@
 /* Well within the time in which a stamp's clock comes round. */
 #define RECENT_NS (8 * NSEC_PER_SEC)
 /* A track numbers its first frame in the second lap. */
-#define FIRST_LAP (1LL << 32)
+#define FIRST_LAP WR_SEQ_LAP
 /* Traffic with its own pauses loses far fewer frames than a silence has room for. */
 #define STEADY_FACTOR 3
 
@@ -43,7 +43,37 @@ static u64 horizon(const struct viewpoint *v)
 	return v->now_ns - MIN(v->margin_ns * 4 / 5, v->now_ns);
 }
 
-void viewpoint_move(struct viewpoint *v, const struct arrivals *a, u64 now_ns,
+static u32 first_silence(const struct wr_history *h)
+{
+	return wr_history_first(h->nr_silences, WR_SILENCES);
+}
+
+/* A history overflows only if the controller is held up for seconds. */
+static void count_forgotten(struct viewpoint *v, struct arrival *t)
+{
+	const struct wr_history *h = t->history;
+	struct told *told = v->told;
+	u32 n = first_silence(h);
+
+	while (told < v->told + v->nr_told &&
+	       (told->stream != t->stream || told->queue != t->queue ||
+		told->first_ns != t->counts.first_ns))
+		told++;
+	if (told == v->told + v->nr_told) {
+		v->told = must(
+			reallocarray(v->told, v->nr_told + 1, sizeof(*told)));
+		told = &v->told[v->nr_told++];
+		*told = (struct told){ t->stream, t->queue, 0,
+				       t->counts.first_ns };
+	}
+	t->forgotten = n - MIN(told->silences, n);
+	while (n < h->nr_silences &&
+	       h->silence[n % WR_SILENCES].to_ns <= horizon(v))
+		n++;
+	told->silences = MAX(told->silences, n);
+}
+
+void viewpoint_move(struct viewpoint *v, struct arrivals *a, u64 now_ns,
 		    bool ended)
 {
 	v->told_ns = MAX(v->told_ns, horizon(v));
@@ -52,6 +82,9 @@ void viewpoint_move(struct viewpoint *v, const struct arrivals *a, u64 now_ns,
 	for (size_t i = 0; i < a->n && !ended; i++)
 		if (a->track[i].counts.reordered)
 			v->margin_ns = PATH_LAG_NS;
+	for (size_t i = 0; i < a->n; i++)
+		if (a->track[i].history->nr_silences)
+			count_forgotten(v, &a->track[i]);
 }
 
 /* A frame, by its number in the stream's laps. */
@@ -71,9 +104,8 @@ static bool take_last(const struct arrival *t, s64 after, struct mark *last)
 
 	if (t->lowest + t->shift >= after)
 		return true;
-	for (u32 i = wr_history_first(h->nr_silences); i < h->nr_silences;
-	     i++) {
-		const struct wr_silence *s = &h->silence[i % WR_HISTORY];
+	for (u32 i = first_silence(h); i < h->nr_silences; i++) {
+		const struct wr_silence *s = &h->silence[i % WR_SILENCES];
 
 		if ((s64)s->before + t->shift < after &&
 		    after <= (s64)s->after + t->shift)
@@ -116,7 +148,7 @@ static void try_gap(const struct stream *s, struct mark next,
 			return;
 	lost = (double)(next.number - last.number - 1);
 	seconds = gap_seconds(s, &last, &next);
-	if (!last.at_ns || !is_outage(lost, seconds) ||
+	if (!last.at_ns || !is_outage(lost, seconds) || s->sum.ambiguous ||
 	    lost > arrivals_lost(&s->sum))
 		return;
 	gap = array_add(gaps);
@@ -126,11 +158,28 @@ static void try_gap(const struct stream *s, struct mark next,
 	gap->missing = lost;
 }
 
+/* An outage is a silence in every track, and the busiest has the fewest others. */
+static void add_forgotten(const struct stream *s, const struct viewpoint *v,
+			  struct gap_array *gaps)
+{
+	double most =
+		floor(or_zero(arrivals_lost(&s->sum)) / (WR_SILENCE_STEPS - 1));
+	const struct arrival *busiest = NULL;
+
+	for_each_track(t, s)
+		if (t->counts.last_ns > v->told_ns &&
+		    (!busiest || t->counts.frames > busiest->counts.frames))
+			busiest = t;
+	if (busiest && busiest->forgotten)
+		array_add(gaps)->forgotten = fmin(busiest->forgotten, most);
+}
+
 /* After a reset, the frames may well come to another CPU, and so to a new track. */
 void look_for_gaps(struct arrivals *a, const struct id_group *group,
 		   const struct viewpoint *v, struct gap_array *gaps)
 {
 	for (struct stream s = {}; next_stream(a, group, &s);) {
+		add_forgotten(&s, v, gaps);
 		for_each_track(t, &s) {
 			const struct wr_history *h = t->history;
 
@@ -138,10 +187,10 @@ void look_for_gaps(struct arrivals *a, const struct id_group *group,
 				(struct mark){ t->lowest + t->shift,
 					       t->counts.first_ns },
 				v, gaps);
-			for (u32 i = wr_history_first(h->nr_silences);
-			     i < h->nr_silences; i++) {
+			for (u32 i = first_silence(h); i < h->nr_silences;
+			     i++) {
 				const struct wr_silence *e =
-					&h->silence[i % WR_HISTORY];
+					&h->silence[i % WR_SILENCES];
 
 				try_gap(&s,
 					(struct mark){ (s64)e->after + t->shift,
@@ -161,7 +210,7 @@ static bool find_cut_time(const struct stream *s, const struct viewpoint *v,
 
 	for_each_track(t, s) {
 		const struct wr_history *h = t->history;
-		const struct wr_cut *c = &h->cut[(h->nr_cuts - 1) % WR_HISTORY];
+		const struct wr_cut *c = &h->cut[(h->nr_cuts - 1) % WR_CUTS];
 
 		if (h->nr_cuts && (!latest || c->at_ns > latest->at_ns))
 			latest = c;
@@ -178,16 +227,16 @@ static bool find_cut_time(const struct stream *s, const struct viewpoint *v,
 static bool go_back(const struct wr_history *h, u32 time, u64 now_ns,
 		    struct wr_cut *cut)
 {
-	u32 first = wr_history_first(h->nr_cuts), i = h->nr_cuts;
+	u32 first = wr_history_first(h->nr_cuts, WR_CUTS), i = h->nr_cuts;
 
 	for (; i > first; i--) {
-		const struct wr_cut *c = &h->cut[(i - 1) % WR_HISTORY];
+		const struct wr_cut *c = &h->cut[(i - 1) % WR_CUTS];
 
 		if (c->at_ns + RECENT_NS < now_ns || (s32)(c->time - time) < 0)
 			return true;
 		*cut = *c;
 	}
-	return h->nr_cuts - first < WR_HISTORY - 1;
+	return h->nr_cuts - first < WR_CUTS - 1;
 }
 
 static void look_at_stream(const struct stream *s, const struct viewpoint *v,
@@ -198,6 +247,7 @@ static void look_at_stream(const struct stream *s, const struct viewpoint *v,
 	bool cuts = find_cut_time(s, v, &time);
 
 	o->id = s->sum.stream;
+	o->flowing = s->sum.counts.last_ns + WR_SEQ_HALF_LAP_NS > v->now_ns;
 	o->first = (double)(s->sum.lowest - FIRST_LAP);
 	o->newest = (double)(s->sum.highest + 1 - FIRST_LAP);
 	for_each_track(t, s) {
@@ -219,51 +269,27 @@ void look_at_streams(struct arrivals *a, const struct id_group *group,
 		     struct stream_look_array *streams)
 {
 	streams->known = true;
-	for (struct stream s = {}; next_stream(a, group, &s);)
+	for (struct stream s = {}; next_stream(a, group, &s);) {
+		if (s.sum.ambiguous) {
+			array_clear(streams);
+			streams->known = false;
+			return;
+		}
 		look_at_stream(&s, v, array_add(streams));
-}
-
-void look_at_latency(const struct arrivals *a, const struct id_group *group,
-		     struct wr_hist *seen, struct latency *latency)
-{
-	struct wr_hist all = {}, gain;
-	u64 count, least;
-
-	for (size_t i = 0; i < a->n; i++)
-		if (a->track[i].stream - (u32)group->first < group->ids &&
-		    a->track[i].latency)
-			wr_hist_merge(&all, a->track[i].latency);
-	gain = all;
-	gain.count = 0;
-	gain.sum -= MIN(seen->sum, all.sum);
-	for (u32 i = 0; i < WR_HIST_BUCKETS; i++) {
-		gain.bucket[i] -= MIN(seen->bucket[i], all.bucket[i]);
-		gain.count += gain.bucket[i];
 	}
-	/* The extremes are the run's if they are new, and else their buckets'. */
-	if (seen->count && all.max == seen->max)
-		gain.max = wr_hist_quantile(&gain, 1000);
-	count = gain.count;
-	gain.count = 1;
-	least = wr_hist_quantile(&gain, 1000);
-	if (seen->count && all.min == seen->min)
-		gain.min = least;
-	gain.count = count;
-	latency_set(latency, &gain);
-	if (count)
-		latency->mean =
-			fmin(fmax(latency->mean, latency->min), latency->max);
-	*seen = all;
 }
 
-u64 look_at_carrier(const struct carrier_log *log, u64 told_ns, u64 now_ns,
-		    struct gap_array *gaps)
+void look_at_carrier(const struct carrier_log *log, u64 *told, u64 now_ns,
+		     struct gap_array *gaps)
 {
+	if (log->n && log->loss->number > *told)
+		array_add(gaps)->forgotten =
+			(double)(log->loss->number - *told);
 	for (const struct carrier_loss *l = log->loss; l < log->loss + log->n;
 	     l++) {
 		struct gap *gap;
 
-		if (l->to_ns && l->to_ns <= told_ns)
+		if (l->number < *told)
 			continue;
 		gap = array_add(gaps);
 		gap->ago_seconds =
@@ -274,7 +300,6 @@ u64 look_at_carrier(const struct carrier_log *log, u64 told_ns, u64 now_ns,
 		gap->unsent = (double)l->unsent;
 		gap->carrier_lost = true;
 		gap->ongoing = !l->to_ns;
-		told_ns = MAX(told_ns, l->to_ns);
+		*told = l->number + !gap->ongoing;
 	}
-	return told_ns;
 }

@@ -11,10 +11,16 @@ struct viewpoint {
 	u64 now_ns; /* before the tracks were read */
 	u64 told_ns; /* the outages that had ended by then have been reported */
 	u64 margin_ns; /* a frame may be overtaken by this much; 0 after the end */
+	/* How many silences have been reported, of each track that has any. */
+	size_t nr_told;
+	struct told {
+		u32 stream, queue, silences;
+		u64 first_ns;
+	} *told; /* for the owner to free */
 };
 
 /* Moves on to @now_ns. With @ended, no more frames will be counted. */
-void viewpoint_move(struct viewpoint *v, const struct arrivals *a, u64 now_ns,
+void viewpoint_move(struct viewpoint *v, struct arrivals *a, u64 now_ns,
 		    bool ended);
 
 /* These two take the @group's streams from tracks that have been reported. */
@@ -24,12 +30,8 @@ void look_at_streams(struct arrivals *a, const struct id_group *group,
 		     const struct viewpoint *v,
 		     struct stream_look_array *streams);
 
-/* Sets @latency by what the group has gained on @seen, and updates that. */
-void look_at_latency(const struct arrivals *a, const struct id_group *group,
-		     struct wr_hist *seen, struct latency *latency);
-
-/* Adds the loss that still lasts, and those that ended after @told_ns. Returns the next such. */
-u64 look_at_carrier(const struct carrier_log *log, u64 told_ns, u64 now_ns,
-		    struct gap_array *gaps);
+/* Adds the losses after the first @told, and moves that past those that have ended. */
+void look_at_carrier(const struct carrier_log *log, u64 *told, u64 now_ns,
+		     struct gap_array *gaps);
 
 #endif

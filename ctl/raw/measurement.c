@@ -11,8 +11,8 @@
 #define SETTLE_NS (20 * NSEC_PER_MSEC)
 /* A bridge may forget an address after as little as 10 s (IEEE 802.1D). */
 #define RELEARN_NS (5 * NSEC_PER_SEC)
-/* The module keeps only the latest outages, so it is asked at least this often. */
-#define GAPS_NS (5 * NSEC_PER_SEC)
+/* Outages are fetched before the shortest could fill a track's history. */
+#define GAPS_NS ((u64)WR_SILENCES * WR_SILENCE_NS * 3 / 4)
 /* bnxt asks for the adapter's counters once a second, and reads them a second later. */
 #define COUNTERS_NS (2200 * NSEC_PER_MSEC)
 #define COUNTERS_POLL_NS (200 * NSEC_PER_MSEC)
@@ -310,7 +310,7 @@ static bool counters_lag(const struct raw_run *r)
 
 		if (!ran_its_course(port->end))
 			continue;
-		if (d->from.port->adapter &&
+		if (d->from.port->adapter && !port->tx.carrier_lost &&
 		    port->tx.nic_frames < port->tx.frames)
 			return true;
 		if (rx_counters_lag(&port->rx, d->to.port->adapter))

@@ -76,13 +76,12 @@ void progress_take(struct progress *p, const struct participant *host)
 	u64 origin_ns = clock_ns(CLOCK_REALTIME) - (now_ns() - p->began_ns);
 
 	for (unsigned int i = 0; i < p->plan->n; i++) {
-		struct timeline *t = &p->ledger[i].timeline;
+		const struct direction *d = &p->plan->direction[i];
 		struct gap_array gaps = { gap_type };
 
-		t->origin_ns = origin_ns;
-		collect_gaps(&gaps, &p->plan->direction[i], host, false);
-		for_each(gap, gaps)
-			timeline_add_gap(t, gap, 0, p->end);
+		p->ledger[i].timeline.origin_ns = origin_ns;
+		collect_gaps(&gaps, d, host, false);
+		ledger_add_gaps(&p->ledger[i], &gaps, d->to.at == host, p->end);
 		array_clear(&gaps);
 	}
 }

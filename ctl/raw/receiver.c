@@ -128,11 +128,14 @@ static void take_track(const struct wr_track *track, void *arrivals)
 	arrivals_add(arrivals, track);
 }
 
-void receiver_report(struct receiver *r, struct receiver_counts *o)
+void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 {
 	u64 corrupt = r->state.corrupt;
 	DEFINE_LOCAL(rx, all);
 
+	if (!r->latency)
+		r->latency =
+			must(calloc(r->plan.groups.n + 1, sizeof(*r->latency)));
 	if (r->xdp)
 		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
 	/* Another run's frames are among the others. */
@@ -140,10 +143,17 @@ void receiver_report(struct receiver *r, struct receiver_counts *o)
 	o->other = all.frames + (double)(r->state.other -
 					 MIN(r->other_before, r->state.other));
 	for_each(group, r->plan.groups) {
+		struct group_latency *latency = &r->latency[o->groups.n];
 		struct rx *rx = array_add(&o->groups);
 
 		set_text(&rx->dev, r->state.ifname);
 		arrivals_report(&r->arrivals, group->first, group->ids, rx);
+		if (turned) {
+			arrivals_latency(&r->arrivals, group, &latency->run);
+			arrivals_latency(&r->arrivals, group,
+					 &latency->interval);
+		}
+		latency_set(&rx->latency_ns, &latency->run);
 		if (!r->checks)
 			rx->checked = NAN;
 		if (known(rx->latency_ns.min))
@@ -165,23 +175,23 @@ void receiver_report(struct receiver *r, struct receiver_counts *o)
 void receiver_look(struct receiver *r, struct receiver_counts *o, u64 now_ns,
 		   bool interval, bool ended)
 {
-	u64 carrier_told_ns = r->carrier_told_ns;
+	u64 told = r->outages_told;
 
-	if (!r->seen)
-		r->seen = must(calloc(r->plan.groups.n + 1, sizeof(*r->seen)));
 	viewpoint_move(&r->view, &r->arrivals, now_ns, ended);
 	for_each(group, r->plan.groups) {
+		struct wr_hist *latency = &r->latency[o->looks.n].interval;
 		struct look *look = array_add(&o->looks);
 
 		if (group->part)
 			continue;
-		if (interval)
-			look_at_latency(&r->arrivals, group,
-					&r->seen[o->looks.n - 1],
-					&look->latency_ns);
-		r->carrier_told_ns = look_at_carrier(&r->state.carrier,
-						     carrier_told_ns, now_ns,
-						     &look->gaps);
+		if (interval) {
+			latency_set(&look->latency_ns, latency);
+			memset(latency, 0, sizeof(*latency));
+		}
+		/* Each group is told of the same ones. */
+		r->outages_told = told;
+		look_at_carrier(&r->state.carrier, &r->outages_told, now_ns,
+				&look->gaps);
 		/* Frames that are counted by their address have no numbers. */
 		if (!r->remembers || group->first == WR_STREAM_UNSTAMPED ||
 		    (r->plan.last_mac && group->ids == UINT32_MAX))
@@ -199,5 +209,6 @@ void receiver_free(struct receiver *r)
 		close(r->socket);
 	arrivals_free(&r->arrivals);
 	record_clear(&r->plan);
-	free(r->seen);
+	free(r->latency);
+	free(r->view.told);
 }

@@ -18,19 +18,23 @@ struct receiver {
 	struct receiver_state state;
 	struct arrivals arrivals;
 	u64 other_before;
+	struct group_latency {
+		struct wr_hist run, interval;
+	} *latency; /* one for each group */
 
 	/* For the timeline. */
 	bool remembers; /* its tracks have a history */
 	struct viewpoint view;
-	u64 carrier_told_ns;
-	struct wr_hist *seen; /* each group's latency until the last interval */
+	u64 outages_told;
 };
 
 int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, so that a switch knows where it is. */
 int receiver_announce(const struct receiver *r, bool again);
-void receiver_report(struct receiver *r, struct receiver_counts *counts);
+/* With @turned, the tracks have just ended an interval of latency. */
+void receiver_report(struct receiver *r, struct receiver_counts *counts,
+		     bool turned);
 /* Adds the timeline's part to that, of tracks that were read after @now_ns. */
 void receiver_look(struct receiver *r, struct receiver_counts *counts,
 		   u64 now_ns, bool interval, bool ended);

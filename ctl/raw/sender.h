@@ -14,7 +14,7 @@ struct sender {
 	struct traffic traffic; /* as it was asked for */
 	struct capture capture; /* if it is the first of the run to read that */
 	const struct sender *previous; /* in the run, or NULL */
-	u64 carrier_told_ns; /* for look_at_carrier() */
+	u64 outages_told; /* for look_at_carrier() */
 };
 
 /* Plans for @sender->port. Call sender_free() also on failure. */

@@ -19,14 +19,24 @@ struct tx_tally {
 	int end;
 };
 
+/* A host that was lost in @state, or sooner, went on after its last answer. */
+static bool is_stale(const struct participant *at, int state)
+{
+	return host_lost(at->host) && at->poll.state <= state;
+}
+
 static const struct sender_state *state_of(const struct direction *d,
 					   const struct planned_stream *s)
 {
+	if (is_stale(d->from.at, WIRERATE_STATE_SENDING))
+		return BLANK(sender_state);
 	return array_at(d->from.at->poll.senders, s->sender.sender);
 }
 
 static const struct receiver_counts *receiver_of(const struct direction *d)
 {
+	if (is_stale(d->to.at, WIRERATE_STATE_LISTENING))
+		return BLANK(receiver_counts);
 	return array_at(d->to.at->poll.receivers, d->receiver);
 }
 
@@ -65,6 +75,8 @@ static struct tx_tally tally_stream(const struct plan *p,
 	const struct asked *asked = &s->sender.asked;
 	struct tx_tally t = {};
 
+	if (!state_of(d, s)->workers.n)
+		return (struct tx_tally){ NAN, NAN, NAN, NAN, NAN, NAN, NAN };
 	for_each(w, state_of(d, s)->workers) {
 		struct tx_tally one = {
 			.frames = w->frames,
@@ -102,7 +114,7 @@ static double tally_seconds(const struct tx_tally *t,
 	double bits = wire_bits(t->frames, t->bytes);
 	double waiting_bits = bits - seconds * port->link_bps;
 
-	if (!t->frames)
+	if (!(t->frames > 0))
 		return NAN;
 	if (waiting_bits > 0 &&
 	    waiting_bits <= 8 * (gigabit ? GIGABIT_FIFO_BYTES : FIFO_BYTES))
@@ -124,7 +136,8 @@ static void set_tx(struct tx *tx, const struct tx_tally *t,
 	tx->busy = t->busy;
 	tx->held = t->held;
 	tx->unsent = t->unsent;
-	tx->slipped_seconds = t->slipped_ns / NSEC_PER_SEC;
+	if (known(t->frames))
+		tx->slipped_seconds = t->slipped_ns / NSEC_PER_SEC;
 }
 
 /* The thread also waits before this stream's first frame and after its last. */
@@ -290,7 +303,7 @@ static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 						tx->pps / asked->pps;
 	double behind;
 
-	if (isnan(share) && even)
+	if (isnan(tx->frames) || (isnan(share) && even))
 		return NAN;
 	/* Frames that had no carrier to leave by were on time all the same. */
 	if (tx->unsent > 0)
@@ -341,7 +354,9 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 	port->end = total.end;
 	set_tx(&port->tx, &total, d);
 	port->tx.of_port = true;
-	port->tx.direct_possible = raw_spare_queues(d->from.endpoint) > 0 &&
+	port->tx.carrier_lost = first->carrier_lost;
+	port->tx.direct_possible = has_tx(port) &&
+				   raw_spare_queues(d->from.endpoint) > 0 &&
 				   port->engine != WIRERATE_ENGINE_DIRECT;
 	port->tx.nic = *nic_of(&d->from);
 	if (port->engine != WIRERATE_ENGINE_INJECT)

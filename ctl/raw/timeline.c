@@ -3,6 +3,8 @@
 
 /* The latest intervals stay apart, since loss in them may yet come to light. */
 #define FRESH_INTERVALS 30
+/* The latest outages stay listed, since other streams and ports may yet tell of them. */
+#define FRESH_OUTAGES (2 * WR_SILENCES)
 /* A silence is merged with the traffic beside it only as a last resort. */
 #define UNLIKE_COST 1e6
 /* The kernel may tell of a change of carrier a second after it. */
@@ -141,10 +143,11 @@ static void omit_the_shortest(struct timeline *t)
 {
 	size_t shortest = 0;
 
-	for (size_t i = 0; i < t->outages.n; i++)
+	for (size_t i = 0; i + FRESH_OUTAGES < t->outages.n; i++)
 		if (or_zero(t->outages.item[i]->seconds) <
 		    or_zero(t->outages.item[shortest]->seconds))
 			shortest = i;
+	t->omitted_lost += t->outages.item[shortest]->lost;
 	array_delete(&t->outages, shortest);
 	t->outages_omitted = or_zero(t->outages_omitted) + 1;
 }

@@ -72,7 +72,7 @@ struct carrier_log {
 	unsigned int n;
 	struct carrier_loss {
 		u64 from_ns, to_ns; /* the second is 0 while it lasts */
-		u64 unsent;
+		u64 unsent, number;
 	} loss[WIRERATE_MAX_OUTAGES];
 };
 

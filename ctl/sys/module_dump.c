@@ -94,12 +94,17 @@ static const struct member track_members[] = {
 	[WIRERATE_A_TRACK_HIGHEST] = MEMBER(track_state, track.seq.highest),
 	[WIRERATE_A_TRACK_FIRST_NS] = MEMBER(track_state, track.first_ns),
 	[WIRERATE_A_TRACK_LAST_NS] = MEMBER(track_state, track.last_ns),
-	[WIRERATE_A_TRACK_LATENCY_MIN] = MEMBER(track_state, track.latency.min),
-	[WIRERATE_A_TRACK_LATENCY_MAX] = MEMBER(track_state, track.latency.max),
-	[WIRERATE_A_TRACK_LATENCY_SUM] = MEMBER(track_state, track.latency.sum),
+	[WIRERATE_A_TRACK_LATENCY_MIN] =
+		MEMBER(track_state, track.latency[1].min),
+	[WIRERATE_A_TRACK_LATENCY_MAX] =
+		MEMBER(track_state, track.latency[1].max),
+	[WIRERATE_A_TRACK_LATENCY_SUM] =
+		MEMBER(track_state, track.latency[1].sum),
 	[WIRERATE_A_TRACK_FIRST_BUCKET] = MEMBER(track_state, first_bucket),
 	[WIRERATE_A_TRACK_CHECKED] = MEMBER(track_state, checked),
 	[WIRERATE_A_TRACK_TREND_FOLDS] = MEMBER(track_state, track.trend.folds),
+	[WIRERATE_A_TRACK_FIRST_SILENCE] =
+		MEMBER(track_state, track.history.nr_silences),
 };
 
 /* A newer module's attributes are skipped, and an empty one is a flag. */
@@ -137,7 +142,7 @@ static void take_entry(void *entry, size_t size, const struct nlattr *nest)
 	}
 }
 
-/* Adds to @array, of which @n are in use, each nest of @type that fits. */
+/* Adds each nest of @type to the ring @array, which has had @n entries. */
 #define take_entries(array, n, reply, type)                                 \
 	take_nests(array, sizeof(*(array)), ARRAY_SIZE(array), &(n), reply, \
 		   type)
@@ -148,8 +153,8 @@ static void take_nests(void *array, size_t size, size_t most, u32 *n,
 	const struct nlattr *attr;
 
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
-		if (mnl_attr_get_type(attr) == type && *n < most)
-			take_entry(array + size * (*n)++, size, attr);
+		if (mnl_attr_get_type(attr) == type)
+			take_entry(array + size * ((*n)++ % most), size, attr);
 }
 
 static void begin(struct module *m, u8 command, u32 run)
@@ -224,7 +229,7 @@ static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
 {
 	struct track_state *state = dump->state;
 	struct wr_history *past = &state->track.history;
-	struct wr_hist *hist = &state->track.latency;
+	struct wr_hist *hist = &state->track.latency[1];
 	u32 bucket = state->first_bucket, window = 0;
 	const struct nlattr *attr;
 

@@ -182,6 +182,16 @@ u64 xdp_tracks(const struct port *port,
 	return corrupt;
 }
 
+void xdp_turn(const struct port *port)
+{
+	const struct attachment *a = find(port);
+
+	for (unsigned int i = 0; a && i < a->port.rx_queues; i++)
+		for (unsigned int k = 0; k < XDP_TRACKS; k++)
+			if (a->queues[i].track[k].seq.frames)
+				wr_track_turn(&a->queues[i].track[k]);
+}
+
 void xdp_idle_all(void)
 {
 	for (struct attachment *a = attached; a < attached + nr_attached; a++)

@@ -24,6 +24,8 @@ void xdp_count(const struct port *port, bool timed, bool check_all);
 /* Returns the number of corrupt frames. */
 u64 xdp_tracks(const struct port *port,
 	       void (*fn)(const struct wr_track *, void *), void *arg);
+/* Ends each track's interval of latency. A dump of the module's histograms must follow. */
+void xdp_turn(const struct port *port);
 /* Lets every frame pass again. */
 void xdp_idle_all(void);
 /* Also waits for the links to return. */

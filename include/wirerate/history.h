@@ -14,14 +14,18 @@
 
 #include "seq.h"
 
-/* Of each kind. The oldest may be half overwritten, so readers leave it out. */
-#define WR_HISTORY 16
+/* The oldest of each may be half overwritten, so readers leave it out. */
+#define WR_CUTS 16
+/* They last for 2.5 s even if one follows another at once. */
+#define WR_SILENCES 128
+/* A late frame is looked for in this many of the latest silences. */
+#define WR_SILENCES_AMENDED 16
 /* A cut is made every 2^22 ticks of the stamp's time, or 34 ms. */
 #define WR_CUT_SHIFT 22
 /* After this long with no frame, the stamp's time may have come round. */
 #define WR_CUT_STALE_NS 1000000000
 #define WR_SILENCE_NS 20000000
-/* It must pass over this many times the track's usual step in the sequence. */
+/* It must pass over at least this many steps of the sequence. */
 #define WR_SILENCE_STEPS 4
 
 struct wr_cut {
@@ -37,19 +41,18 @@ struct wr_silence {
 	u64 before, after;
 };
 
-/* Entry N is at N % WR_HISTORY. */
+/* Both arrays are rings. */
 struct wr_history {
 	u32 time; /* of the latest cut */
 	u32 nr_cuts, nr_silences;
-	u64 skipped; /* numbers in silences, which say nothing of the usual step */
-	struct wr_cut cut[WR_HISTORY];
-	struct wr_silence silence[WR_HISTORY];
+	struct wr_cut cut[WR_CUTS];
+	struct wr_silence silence[WR_SILENCES];
 };
 
-/* The first of @n entries that may be read. */
-static inline u32 wr_history_first(u32 n)
+/* The first of @n entries that may be read from a ring of @size. */
+static inline u32 wr_history_first(u32 n, u32 size)
 {
-	return n < WR_HISTORY ? 0 : n - WR_HISTORY + 1;
+	return n < size ? 0 : n - size + 1;
 }
 
 static __always_inline bool wr_history_cut_is_due(const struct wr_history *h,
@@ -63,25 +66,21 @@ static __always_inline void wr_history_cut(struct wr_history *h,
 					   const struct wr_seq *seq, u32 time,
 					   u64 now)
 {
-	h->cut[h->nr_cuts % WR_HISTORY] =
+	h->cut[h->nr_cuts % WR_CUTS] =
 		(struct wr_cut){ seq->frames - seq->duplicates, seq->highest,
 				 now, time };
 	h->time = time;
 	h->nr_cuts++;
 }
 
-/* A queue that gets one frame in eight passes over seven as a matter of course. */
+/* Other queues may have had the frames between, which is for the reader to see. */
 static __always_inline void wr_history_silence(struct wr_history *h,
 					       const struct wr_seq *seq, u64 n,
 					       u64 from_ns, u64 now)
 {
-	u64 step = (seq->highest - seq->lowest - h->skipped) / seq->frames;
-	u64 least = WR_SILENCE_STEPS * (step ?: 1);
-
-	if (n - seq->highest < least)
+	if (n - seq->highest < WR_SILENCE_STEPS)
 		return;
-	h->skipped += n - seq->highest - least;
-	h->silence[h->nr_silences % WR_HISTORY] =
+	h->silence[h->nr_silences % WR_SILENCES] =
 		(struct wr_silence){ from_ns, now, seq->highest, n };
 	h->nr_silences++;
 }
@@ -90,8 +89,8 @@ static __always_inline void wr_history_silence(struct wr_history *h,
 static __always_inline void wr_history_amend(struct wr_history *h, u64 n,
 					     u32 time)
 {
-	for (u32 i = 1; i < WR_HISTORY; i++) {
-		struct wr_cut *c = &h->cut[(h->nr_cuts - i) % WR_HISTORY];
+	for (u32 i = 1; i < WR_CUTS; i++) {
+		struct wr_cut *c = &h->cut[(h->nr_cuts - i) % WR_CUTS];
 
 		if ((s32)(time - (c->time >> WR_CUT_SHIFT << WR_CUT_SHIFT)) >=
 		    0)
@@ -100,9 +99,9 @@ static __always_inline void wr_history_amend(struct wr_history *h, u64 n,
 		if (n > c->highest)
 			c->highest = n;
 	}
-	for (u32 i = 1; i < WR_HISTORY; i++) {
+	for (u32 i = 1; i < WR_SILENCES_AMENDED; i++) {
 		struct wr_silence *s =
-			&h->silence[(h->nr_silences - i) % WR_HISTORY];
+			&h->silence[(h->nr_silences - i) % WR_SILENCES];
 
 		if (n > s->before) {
 			if (n < s->after)

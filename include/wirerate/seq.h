@@ -12,6 +12,14 @@
 #define WR_SEQ_WORDS 256
 /* A duplicate is known as such up to this far behind the highest number. */
 #define WR_SEQ_WINDOW ((WR_SEQ_WORDS - 1) * 64LL)
+#define WR_SEQ_LAP 0x100000000LL
+/* Half a lap takes longer than this, at up to 400GbE. */
+#define WR_SEQ_HALF_LAP_NS 3000000000ULL
+/* A rate is not taken from a shorter time than this. */
+#define WR_SEQ_RATE_NS 100000000
+/* A stream that resumes within this many numbers has most likely only paused. */
+#define WR_SEQ_NEAR 65536
+#define WR_SEQ_FORETOLD (WR_SEQ_LAP / 1024)
 
 struct wr_seq {
 	u64 frames, duplicates, reordered;
@@ -33,6 +41,39 @@ static inline u64 wr_seq_extend(const struct wr_seq *s, u32 number)
 	return s->highest + (s32)(number - (u32)s->highest);
 }
 
+/*
+ * A stream moved @span numbers in @span_ns, and then none came for @quiet_ns.
+ * Returns how far it has moved since, of which @step is the low 32 bits: the
+ * lap is the one that its rate comes nearest to.
+ */
+static inline s64 wr_seq_advance(s32 step, u64 span, u64 span_ns, u64 quiet_ns)
+{
+	u64 scale = span >> 43 ? 12 : 0, expected = 0, advance = (u32)step;
+
+	if (quiet_ns < WR_SEQ_HALF_LAP_NS)
+		return step;
+	/* The shifts cancel out, and keep years at any rate within 64 bits. */
+	if (span_ns >= WR_SEQ_RATE_NS)
+		expected = (span >> scale << 20) /
+				   ((span_ns >> scale >> 10) | 1) *
+				   (quiet_ns >> 20) >>
+			   10;
+	if (expected > advance)
+		advance += (expected - advance + WR_SEQ_LAP / 2) & -WR_SEQ_LAP;
+	/* Whole laps pass for a pause, unless the rate foretold them closely. */
+	if (step > -WR_SEQ_NEAR && step < WR_SEQ_NEAR &&
+	    advance - expected + WR_SEQ_FORETOLD > 2 * WR_SEQ_FORETOLD)
+		return step;
+	return (s64)advance;
+}
+
+/* Brings @n within reach of wr_seq_add(), which will then clear the window. */
+static inline void wr_seq_skip_to(struct wr_seq *s, u64 n)
+{
+	if (n - s->highest >= WR_SEQ_LAP / 2)
+		s->highest = n - WR_SEQ_LAP / 4;
+}
+
 /* @s starts zeroed. */
 static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 {
@@ -40,7 +81,7 @@ static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 	s64 ahead;
 
 	if (!s->frames++) {
-		s->lowest = (1ULL << 32) + number;
+		s->lowest = WR_SEQ_LAP + number;
 		s->highest = s->lowest;
 	}
 	n = wr_seq_extend(s, number);

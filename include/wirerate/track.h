@@ -16,11 +16,29 @@ struct wr_track {
 	u32 sent; /* the time in the last stamp that was timed */
 	u32 untimed; /* frames that a receiver which samples has passed over */
 	bool timed; /* the sender reads the same clock */
+	bool turn; /* which of @latency is being written; the reader sets it */
 	struct wr_trend trend;
 	struct wr_seq seq;
 	struct wr_history history;
-	struct wr_hist latency;
+	struct wr_hist latency[2];
 };
+
+#ifndef __bpf__
+/*
+ * Each interval gets a new histogram, whose base suits the delay at that time.
+ * After an RCU grace period, wr_track_latency() has the one that this ended.
+ */
+static inline void wr_track_turn(struct wr_track *t)
+{
+	__builtin_memset(&t->latency[!t->turn], 0, sizeof(*t->latency));
+	__atomic_store_n(&t->turn, !t->turn, __ATOMIC_RELEASE);
+}
+
+static inline const struct wr_hist *wr_track_latency(const struct wr_track *t)
+{
+	return &t->latency[!t->turn];
+}
+#endif
 
 /* Returns false for a duplicate, which is not timed. */
 static __always_inline bool
@@ -48,6 +66,21 @@ static __always_inline bool wr_track_is_batched(const struct wr_track *t,
 	return stamp->time == t->sent && stamp->time;
 }
 
+/* The number of a frame that comes after @quiet_ns with none. */
+static __always_inline u64 wr_track_number(const struct wr_track *t,
+					   const struct wr_stamp *stamp,
+					   u64 quiet_ns)
+{
+	const struct wr_seq *s = &t->seq;
+
+	/* Each run of pktgen starts again from 1, with no id to tell it by. */
+	if (stamp->stream == WR_STREAM_PKTGEN && stamp->seq < WR_SEQ_NEAR)
+		quiet_ns = 0;
+	return s->highest + wr_seq_advance((s32)(stamp->seq - (u32)s->highest),
+					   s->highest - s->lowest,
+					   t->last_ns - t->first_ns, quiet_ns);
+}
+
 /* For the first frame of a batch, before it is counted. */
 static __always_inline void
 wr_track_remember(struct wr_track *t, const struct wr_stamp *stamp, u64 now)
@@ -58,13 +91,15 @@ wr_track_remember(struct wr_track *t, const struct wr_stamp *stamp, u64 now)
 	if ((!due && quiet_ns < WR_SILENCE_NS) ||
 	    stamp->stream == WR_STREAM_UNSTAMPED)
 		return;
-	n = wr_seq_extend(&t->seq, stamp->seq);
+	n = wr_track_number(t, stamp, quiet_ns);
 	if (t->seq.frames && n <= t->seq.highest)
 		return;
 	if (due || quiet_ns > WR_CUT_STALE_NS)
 		wr_history_cut(&t->history, &t->seq, stamp->time, now);
-	if (quiet_ns >= WR_SILENCE_NS && t->seq.frames)
-		wr_history_silence(&t->history, &t->seq, n, t->last_ns, now);
+	if (quiet_ns < WR_SILENCE_NS || !t->seq.frames)
+		return;
+	wr_history_silence(&t->history, &t->seq, n, t->last_ns, now);
+	wr_seq_skip_to(&t->seq, n);
 }
 
 /* Notes the arrival of a frame that stands for @frames. */
@@ -84,8 +119,8 @@ static __always_inline void wr_track_time(struct wr_track *t,
 		wr_trend_add(&t->trend, now - t->first_ns, ticks);
 	t->sent = stamp->time;
 	if (t->timed)
-		wr_hist_add_many(&t->latency, (u64)ticks * WR_STAMP_TICK_NS,
-				 frames);
+		wr_hist_add_many(t->turn ? &t->latency[1] : &t->latency[0],
+				 (u64)ticks * WR_STAMP_TICK_NS, frames);
 }
 
 static __always_inline void

@@ -150,10 +150,104 @@ static void only_a_delay_that_still_rises_is_growth(void **state)
 	assert_true(isnan(trend_growth(&(struct wr_trend){})));
 }
 
+/* Every @step'th of @n frames, from number @first at @from seconds, each @copies times. */
+struct train {
+	u32 queue;
+	double from, pps;
+	u64 first, n, step, copies;
+};
+
+static double lost_of(u32 stream, const struct train trains[2])
+{
+	struct wr_track *track = must(calloc(2, sizeof(*track)));
+	struct arrivals a = {};
+	DEFINE_LOCAL(rx, rx);
+
+	for (const struct train *t = trains; t < trains + 2; t++) {
+		track[t->queue].stream = stream;
+		for (u64 i = 0; i < t->n; i += t->step) {
+			u64 ns =
+				(u64)(1e9 * (1 + t->from + (double)i / t->pps));
+			struct wr_stamp stamp = {
+				stream, t->first + i - i % t->copies,
+				stream == WR_STREAM_PKTGEN ? 0 : ns / 8
+			};
+
+			wr_track_add(&track[t->queue], &stamp, 60, ns);
+		}
+	}
+	arrivals_add(&a, &track[0]);
+	arrivals_add(&a, &track[1]);
+	arrivals_report(&a, 0, UINT32_MAX, &rx);
+	arrivals_free(&a);
+	free(track);
+	return rx.lost;
+}
+
+static void pktgen_loss_is_true_or_unknown(void **state)
+{
+	static const struct {
+		struct train trains[2];
+		double lost;
+	} rows[] = {
+		{ { { 0, 0, 1e3, 1, 101, 2, 1 } }, 50 },
+		/* The interrupt moves to another CPU. */
+		{ { { 0, 0, 1e3, 1, 100, 1, 1 },
+		    { 1, 1, 1e3, 108, 100, 1, 1 } },
+		  7 },
+		/* clone_skb. */
+		{ { { 0, 0, 1e3, 1, 5000, 1, 1000 } }, NAN },
+		/* Two threads that each lose half: on one queue, and on two. */
+		{ { { 0, 0, 1e3, 1, 100, 2, 1 },
+		    { 0, 0.1, 1e3, 2, 100, 2, 1 } },
+		  NAN },
+		{ { { 0, 0, 1e3, 1, 100, 2, 1 }, { 1, 0, 1e3, 2, 100, 2, 1 } },
+		  NAN },
+		/* One is far ahead of the other. */
+		{ { { 0, 0, 1e3, 1, 100, 1, 1 },
+		    { 1, 0.01, 1e3, 9000, 100, 1, 1 } },
+		  NAN },
+		/* A second run, much later. */
+		{ { { 0, 0, 1e6, 1, 200000, 1, 1 },
+		    { 0, 9000, 1e6, 1, 9, 1, 1 } },
+		  NAN },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		double lost = lost_of(WR_STREAM_PKTGEN, rows[i].trains);
+
+		if (known(rows[i].lost) ? lost != rows[i].lost : known(lost))
+			fail_msg("row %zu: lost %g", i, lost);
+	}
+}
+
+/* One frame in a thousand arrives, for 10 s on either side. */
+static void laps_are_counted_at_10gbe(void **state)
+{
+	static const double outages[] = { 100, 150, 290, 3600, 7 * 86400 };
+	const double pps = 1e10 / 672;
+	const u64 n = 148800001, arrived = 2 * 148801ULL;
+
+	for (size_t i = 0; i < ARRAY_SIZE(outages); i++) {
+		u64 first = (u64)((10 + outages[i]) * pps);
+		struct train trains[] = {
+			{ 0, 0, pps, 0, n, 1000, 1 },
+			{ i % 2, 10 + outages[i], pps, first, n, 1000, 1 },
+		};
+
+		assert_int_equal(lost_of(7, trains), first + n - arrived);
+		/* A sender that only paused for so long lost nothing by it. */
+		trains[1].first = n;
+		assert_int_equal(lost_of(7, trains), 2 * n - arrived);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_changed_byte_shows),
+		cmocka_unit_test(pktgen_loss_is_true_or_unknown),
+		cmocka_unit_test(laps_are_counted_at_10gbe),
 		cmocka_unit_test(sums_are_multiples),
 		cmocka_unit_test(only_a_delay_that_still_rises_is_growth),
 	};

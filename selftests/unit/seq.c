@@ -96,8 +96,8 @@ static void latency_crosses_the_clock_wrap(void **state)
 	wr_track_add(&t, &stamp, 60, sent + 1000);
 	/* A duplicate has bytes, but no latency. */
 	wr_track_add(&t, &stamp, 1514, sent + 9000);
-	assert_int_equal(t.latency.count, 1);
-	assert_int_equal(t.latency.max, 1000);
+	assert_int_equal(t.latency->count, 1);
+	assert_int_equal(t.latency->max, 1000);
 	assert_int_equal(t.bytes, 1574);
 	assert_int_equal(t.first_ns, sent + 1000);
 	assert_int_equal(t.last_ns, sent + 9000);
@@ -109,7 +109,7 @@ static void a_foreign_clock_gives_no_latency(void **state)
 
 	wr_track_add(&t, &(struct wr_stamp){}, 60, 1000);
 	assert_int_equal(t.seq.frames, 1);
-	assert_int_equal(t.latency.count, 0);
+	assert_int_equal(t.latency->count, 0);
 }
 
 static void unstamped_frames_are_only_counted(void **state)
@@ -121,7 +121,7 @@ static void unstamped_frames_are_only_counted(void **state)
 		wr_track_add(&t, &stamp, 60, 1000);
 	assert_int_equal(t.seq.frames, 3);
 	assert_int_equal(t.seq.duplicates, 0);
-	assert_int_equal(t.latency.count, 0);
+	assert_int_equal(t.latency->count, 0);
 }
 
 int main(void)

@@ -35,6 +35,10 @@ struct scene {
 	struct spell lossy; /* every tenth frame is lost */
 	double moves_at; /* the frames come to other tracks from then on */
 	unsigned int burst, burst_loses;
+	unsigned int cycle,
+		cycle_loses; /* frames in each, and those lost in its middle */
+	double poll; /* the time between polls; 0 for a second */
+	double laps; /* that the sender gains in the first outage, beyond its rate */
 	bool lone; /* the sender's counts are unknown */
 	bool unfinished;
 };
@@ -44,7 +48,6 @@ static struct {
 	struct wr_track track[2 * QUEUES];
 	u64 next[2]; /* the first frame yet to arrive, by whether it lags */
 	struct viewpoint view;
-	struct wr_hist seen;
 	struct ledger ledger;
 	double shown[100]; /* the loss in each live report */
 	struct raw_port port;
@@ -65,6 +68,8 @@ static bool is_lost(const struct scene *s, u64 n)
 	for (size_t i = 0; i < ARRAY_SIZE(s->outage); i++)
 		if (within(&s->outage[i], sent_at(s, n)))
 			return true;
+	if (s->cycle && n % s->cycle - 2 < s->cycle_loses)
+		return true;
 	return (within(&s->lossy, sent_at(s, n)) && n % 10 == 5) ||
 	       (s->burst && n % s->burst >= s->burst - s->burst_loses);
 }
@@ -89,8 +94,11 @@ static double next_arrival(const struct scene *s, bool late)
 	u64 *n = &sim.next[late];
 
 	while (sent_at(s, *n) < s->seconds &&
-	       (lags(s, *n) != late || is_lost(s, *n)))
+	       (lags(s, *n) != late || is_lost(s, *n))) {
+		if (within(s->outage, sent_at(s, *n)))
+			*n = MAX(*n, (u64)(s->outage->to * s->pps) - 2);
 		++*n;
+	}
 	if (sent_at(s, *n) >= s->seconds)
 		return INFINITY;
 	return sent_at(s, *n) + s->delay + late * s->lag +
@@ -129,6 +137,8 @@ static void set_totals(const struct scene *s, double now, struct arrivals *a)
 	w = array_add(&port->workers);
 	w->stream = STREAM;
 	w->frames = ceil(fmin(now, s->seconds) * s->pps);
+	if (now > s->outage->to)
+		w->frames += s->laps * 0x1p32;
 	port->tx.frames = w->frames;
 	port->rx.lost = w->frames - port->rx.frames;
 }
@@ -148,10 +158,10 @@ static struct interval poll_at(double now, bool ended)
 	viewpoint_move(&sim.view, &a, ns_at(now), ended);
 	look_for_gaps(&a, &group, &sim.view, &look.gaps);
 	look_at_streams(&a, &group, &sim.view, &look.streams);
-	look_at_latency(&a, &group, &sim.seen, &look.latency_ns);
 	arrivals_free(&a);
 	for_each(gap, look.gaps)
-		timeline_add_gap(&sim.ledger.timeline, gap, now, INFINITY);
+		gap->ago_seconds -= now;
+	ledger_add_gaps(&sim.ledger, &look.gaps, true, INFINITY);
 	return ledger_add(&sim.ledger, &sim.port, &look, fmin(now, s->seconds));
 }
 
@@ -159,6 +169,7 @@ static int reset(void **state)
 {
 	ledger_free(&sim.ledger);
 	record_clear(&sim.port);
+	free(sim.view.told);
 	memset(&sim, 0, sizeof(sim));
 	return 0;
 }
@@ -166,15 +177,16 @@ static int reset(void **state)
 static const struct raw_port *play(const struct scene *s)
 {
 	const struct gap_array none = { gap_type };
+	double poll = s->poll ?: 1;
 
 	reset(NULL);
 	sim.scene = s;
 	sim.port = UNKNOWN(raw_port);
 	ledger_init(&sim.ledger, 2 * NSEC_PER_SEC);
 	sim.ledger.timeline.origin_ns = ORIGIN_NS;
-	for (size_t i = 1; (double)i < s->seconds + s->unfinished; i++)
+	for (size_t i = 1; (double)i * poll < s->seconds + s->unfinished; i++)
 		sim.shown[(i - 1) % ARRAY_SIZE(sim.shown)] =
-			poll_at((double)i, false).lost;
+			poll_at((double)i * poll, false).lost;
 	if (!s->unfinished)
 		poll_at(s->seconds + 2, true);
 	ledger_export(&sim.ledger, &sim.port, &none, !s->unfinished);
@@ -326,26 +338,110 @@ static void the_tail_of_a_burst_is_no_outage(void **state)
 
 static void each_interval_has_its_own_latency(void **state)
 {
-	static const u64 delays[] = { 1000, 900000, 5000 };
+	static const u64 delays[] = { 10000, 600000000, 5000, 2000000000 };
 	const struct id_group group = { id_group_type, STREAM, 1 };
-	struct wr_track track = { STREAM, .seq.frames = 1 };
-	struct wr_hist seen = {};
+	static struct wr_track track = { STREAM, .timed = true };
+	u32 n = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(delays); i++) {
-		double want = (double)delays[i];
+		struct wr_hist interval = {};
 		struct arrivals a = {};
 		DEFINE_LOCAL(latency, got);
 
-		wr_hist_add_many(&track.latency, delays[i], 99);
-		wr_hist_add(&track.latency, 2 * delays[i]);
+		/* One frame in the interval is far later than the rest. */
+		for (u64 k = 0; k < 2000; k++) {
+			u64 sent = ns_at(3.0 * (double)i) + 8000 * k;
+			struct wr_stamp stamp = { STREAM, n++,
+						  sent / WR_STAMP_TICK_NS };
+
+			wr_track_add(&track, &stamp, 60,
+				     sent + delays[i] +
+					     (k ? k % 101 * 40000 : 90000000));
+		}
+		wr_track_turn(&track);
 		arrivals_add(&a, &track);
-		look_at_latency(&a, &group, &seen, &got);
+		arrivals_latency(&a, &group, &interval);
 		arrivals_free(&a);
-		assert_near(got.min, want, want / 50);
-		assert_near(got.p50, want, want / 50);
-		assert_near(got.mean, want, want / 50);
-		assert_near(got.max, 2 * want, want / 25);
-		assert_near(got.jitter, want, want / 15);
+		latency_set(&got, &interval);
+		assert_near(got.min, (double)delays[i], 8);
+		assert_near(got.p50 - got.min, 2e6, 4e4);
+		assert_near(got.jitter, 4e6, 8e4);
+	}
+}
+
+static void outages_are_all_counted(void **state)
+{
+	static const struct {
+		struct scene scene;
+		double outages;
+	} rows[] = {
+		{ { 1000, 10, .cycle = 100, 50, .poll = 1.9 }, 100 },
+		{ { 1000, 10, 0, 4, .cycle = 100, 50, .poll = 1.9 }, 100 },
+		/* More frames are lost than arrive. */
+		{ { 100, 8, .cycle = 8, 5 }, 100 },
+		/* As close as they can be, and more than can be listed. */
+		{ { 1000, 30, .cycle = 24, 21, .poll = 1.9 }, 1250 },
+		/* The controller is held up, and the history overflows. */
+		{ { 1000, 50, .cycle = 100, 50, .poll = 30 }, 500 },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		const struct raw_port *port = play(&rows[i].scene);
+
+		assert_near((double)port->outages.n +
+				    or_zero(port->outages_omitted),
+			    rows[i].outages, 0);
+		assert_int_equal(known(port->outages_omitted),
+				 rows[i].outages > 100);
+		if (rows[i].scene.poll < 2)
+			assert_near(port->rx.lost_in_outages, port->rx.lost, 0);
+	}
+}
+
+static void a_port_tells_of_the_flaps_that_it_forgot(void **state)
+{
+	struct carrier_log log = { 2, { { 1, 2, 0, 300 }, { 3, 0, 0, 301 } } };
+	struct gap_array gaps = { gap_type };
+	u64 told = 7;
+
+	look_at_carrier(&log, &told, 9, &gaps);
+	look_at_carrier(&log, &told, 9, &gaps);
+	assert_int_equal(gaps.n, 4);
+	assert_near(gaps.item[0]->forgotten, 293, 0);
+	assert_true(gaps.item[2]->ongoing && gaps.item[3]->ongoing);
+	array_clear(&gaps);
+}
+
+static void an_outage_may_last_for_laps(void **state)
+{
+	static const struct scene scenes[] = {
+		{ 1e5, 30000.5, .outage = { { 0.25, 30000.25 } },
+		  .poll = 1000 },
+		{ 1e5, 50000.5, 0, 4, .outage = { { 0.25, 50000.25 } },
+		  .poll = 1000, .lone = true },
+		{ 1e5, 500000.5, .outage = { { 0.25, 500000.25 } },
+		  .moves_at = 9, .poll = 1e4, .lone = true },
+		/* One lap exactly, so the numbers seem to follow on. */
+		{ 65536, 65536.5, .outage = { { 0.25, 65536.25 } },
+		  .poll = 1000, .lone = true },
+		/* Only the sender can know of these. */
+		{ 1e5, 50000.5, .outage = { { 0.25, 50000.25 } }, .poll = 1000,
+		  .laps = 2 },
+		{ 1e5, 100000.5, .outage = { { 0, 100000.25 } }, .poll = 1000 },
+	};
+
+	for (const struct scene *s = scenes; s < scenes + ARRAY_SIZE(scenes);
+	     s++) {
+		const struct raw_port *port = play(s);
+		double seconds = s->outage->to - s->outage->from;
+		double lost = seconds * s->pps + s->laps * 0x1p32;
+
+		assert_near(port->rx.reordered, 0, 0);
+		assert_near(port->rx.lost, lost, 0);
+		assert_int_equal(port->outages.n, 1);
+		assert_near(port->outages.item[0]->lost, lost, 0);
+		assert_near(port->outages.item[0]->seconds, seconds, 1);
+		assert_false(port->outages.item[0]->ongoing);
 	}
 }
 
@@ -442,6 +538,9 @@ int main(void)
 		cmocka_unit_test(a_draft_leaves_out_what_is_in_flight),
 		cmocka_unit_test(the_tail_of_a_burst_is_no_outage),
 		cmocka_unit_test(each_interval_has_its_own_latency),
+		cmocka_unit_test(outages_are_all_counted),
+		cmocka_unit_test(a_port_tells_of_the_flaps_that_it_forgot),
+		cmocka_unit_test(an_outage_may_last_for_laps),
 		cmocka_unit_test(a_long_run_stays_small_and_keeps_its_faults),
 		cmocka_unit_test(witnesses_of_one_outage_agree),
 		cmocka_unit_test(too_many_outages_leave_the_longest),

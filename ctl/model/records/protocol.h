@@ -142,6 +142,7 @@ RECORD(gap)
 	WHOLE(unsent, "Frames that a sender passed over", OMIT)
 	FLAG(carrier_lost, "The port had no carrier")
 	FLAG(ongoing, "It still has none, so the next poll will tell of it again")
+	WHOLE(forgotten, "In place of all that, a number of outages that were overwritten before they were read", OMIT)
 END_RECORD
 
 /* The numbers are those in the stamps, with their laps. */
@@ -151,6 +152,7 @@ RECORD(stream_look)
 	WHOLE(newest, "The highest, plus one")
 	WHOLE(reached, "The same, of the frames that no other can still be behind")
 	WHOLE(missing, "The frames from first to reached that did not arrive")
+	FLAG(flowing, "A frame came so lately that the sender is less than half a lap further")
 END_RECORD
 
 RECORD(look)
@@ -181,6 +183,7 @@ RECORD(worker_state)
 	WHOLE(slipped_ns, "Schedule that it gave up")
 	WHOLE(pool_bytes, "The memory of its frames")
 	WHOLE(unsent, "Frames that fell due with no carrier", OMIT)
+	FLAG(carrier_lost, "With a sender's first worker, the run has outlived a loss of its carrier")
 	ARRAY(gaps, gap, "With a sender's first worker, the outages of its port", OMIT)
 END_RECORD
 

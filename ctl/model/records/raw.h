@@ -41,6 +41,7 @@ RECORD(tx)
 	WHOLE(held, "Frames that the driver still held at the end")
 	WHOLE(unsent, "With --keep-going, frames that fell due with no carrier; they count as lost", OMIT)
 	NUMBER(slipped_seconds, "The part of its schedule that a late sender gave up")
+	MEMBER(int carrier_lost) /* and the run kept going */
 	MEMBER(int of_port) /* and not of one of its streams */
 	NUMBER(behind_seconds, "How far a paced stream fell behind", WHEN(of_port, false))
 	WHOLE(nic_frames, "Frames that the adapter counted as sent, the host's own included; a count that lags gets 2.2 s", WHEN(of_port, true))

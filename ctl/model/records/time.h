@@ -32,7 +32,8 @@ END_RECORD
 RECORD(timeline)
 	ARRAY(intervals, interval, "The whole run; a long one has its quiet intervals merged", OMIT)
 	ARRAY(outages, outage, "Times in which nothing got through", WITH(intervals), OR_NULL)
-	WHOLE(outages_omitted, "The shortest, where there were too many to list", OMIT)
+	WHOLE(outages_omitted, "How many more there were, where there were too many to list", OMIT)
+	MEMBER(double omitted_lost) /* the frames that those cost */
 	MEMBER(u64 origin_ns) /* the start, by the wall clock as it is now set */
 END_RECORD
 
