@@ -20,8 +20,10 @@ what limits them. This page explains the answers. For the options of a command,
 with examples, give it *--help*.
 
 It floods the link, so never use it on a production network. Without *--force*
-it refuses a port that carries a default route or your ssh connection, or that
-lies under or over one that does. Raw frames need root. The module is loaded on
+it refuses a port that anything depends on, directly or through a stacked device
+or a tunnel: routes that amount to a default, another program's connection, a
+device or container in another namespace, or a virtual function in use.
+Raw frames need root. The module is loaded on
 first use.
 
 *--to* names the port at the other end of the cable: _eth1_ on this host,
@@ -173,11 +175,6 @@ Jitter is the 99.9th percentile of the latency less its minimum.
 
 *2*
 	Bad input. Nothing was sent.
-
-# ENVIRONMENT
-
-*SSH_CONNECTION*, *SSH_CLIENT*
-	Tell which port carries your ssh connection.
 
 # FILES
 

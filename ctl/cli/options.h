@@ -27,7 +27,7 @@
 	    "the command that starts wirerate there, such as 'sudo wirerate'")
 #define OPT_FORCE(link)                      \
 	OPT("force", NULL, flag, link.force, \
-	    "use even a port with the default route or your ssh connection")
+	    "use even a port that routes, connections or containers need")
 
 #define OPT_KEEP_GOING(member)                \
 	OPT("keep-going", NULL, flag, member, \

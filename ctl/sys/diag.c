@@ -15,6 +15,8 @@
 struct dump {
 	diag_fn *fn;
 	void *arg;
+	int protocol;
+	u8 extensions;
 };
 
 static int on_attribute(const struct nlattr *attr, void *arg)
@@ -31,6 +33,9 @@ static int on_attribute(const struct nlattr *attr, void *arg)
 	case INET_DIAG_SKMEMINFO:
 		s->raw.meminfo = data;
 		s->raw.meminfo_len = len;
+		break;
+	case INET_DIAG_MARK:
+		s->mark = mnl_attr_get_u32(attr);
 		break;
 	case INET_DIAG_CONG:
 		memcpy(s->congestion, data,
@@ -64,12 +69,14 @@ static void on_message(const struct nlmsghdr *header, void *arg)
 		.remote = endpoint(m->idiag_family, id->idiag_dst,
 				   id->idiag_dport),
 		.inode = m->idiag_inode,
+		.device = (int)id->idiag_if,
+		.udp = dump->protocol == IPPROTO_UDP,
 		.uid = m->idiag_uid,
 		.raw = { .unread_bytes = m->idiag_rqueue, .at_ns = now_ns() },
 	};
 
 	mnl_attr_parse(header, sizeof(*m), on_attribute, &s);
-	if (s.raw.info)
+	if (s.raw.info || !dump->extensions)
 		dump->fn(&s, dump->arg);
 }
 
@@ -79,28 +86,43 @@ static int dump_family(struct nl *nl, int family, struct dump *dump)
 
 	request = nl_begin(nl, SOCK_DIAG_BY_FAMILY, true, sizeof(*request));
 	request->sdiag_family = family;
-	request->sdiag_protocol = IPPROTO_TCP;
+	request->sdiag_protocol = dump->protocol;
 	request->idiag_states = STATES;
-	request->idiag_ext = EXTENSION(INFO) | EXTENSION(SKMEMINFO) |
-			     EXTENSION(CONG);
+	request->idiag_ext = dump->extensions;
 	return nl_talk(nl, on_message, dump);
+}
+
+static int dump_protocol(struct dump *dump)
+{
+	struct nl *nl = nl_open(NETLINK_SOCK_DIAG);
+	int err;
+
+	if (!nl)
+		return -errno;
+	err = dump_family(nl, AF_INET, dump) ?: dump_family(nl, AF_INET6, dump);
+	nl_close(nl);
+	return err;
 }
 
 int diag_dump(diag_fn *fn, void *arg)
 {
-	struct nl *nl = nl_open(NETLINK_SOCK_DIAG);
-	struct dump dump = { fn, arg };
-	int err;
+	u8 all = EXTENSION(INFO) | EXTENSION(SKMEMINFO) | EXTENSION(CONG);
+	int err = dump_protocol(&(struct dump){ fn, arg, IPPROTO_TCP, all });
 
-	if (!nl)
-		return fail("cannot open a sock_diag socket: %m");
-	err = dump_family(nl, AF_INET, &dump);
-	if (!err)
-		err = dump_family(nl, AF_INET6, &dump);
-	nl_close(nl);
 	if (err)
 		return fail("cannot list the TCP sockets: %s; try 'modprobe "
 			    "tcp_diag'",
 			    strerror(-err));
 	return 0;
+}
+
+int diag_connections(diag_fn *fn, void *arg)
+{
+	int err = dump_protocol(&(struct dump){ fn, arg, IPPROTO_TCP, 0 });
+
+	if (err)
+		return err;
+	err = dump_protocol(&(struct dump){ fn, arg, IPPROTO_UDP, 0 });
+	/* Many kernels are built without udp_diag. */
+	return err == -ENOENT ? 0 : err;
 }

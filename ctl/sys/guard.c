@@ -1,173 +1,279 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Frames sent on a link also cross every link under it. So a port is guarded
- * when it and a link that the host depends on have any such link in common.
+ * The guard looks for anything that depends on a port, in its own namespace and
+ * in those that its links reach.
  */
-#include <arpa/inet.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "sys/exposure.h"
 #include "sys/port.h"
 #include "sys/sysfs.h"
-#include "sys/lower.h"
 
-#define ANCESTORS_MAX 64
+/* The kernel stacks links no deeper. */
+#define DEPTH_MAX 8
 
-struct guard {
-	struct netdev *links;
-	size_t n;
-	bool *flooded; /* for each link: the port's frames cross it */
-	const char *cargo; /* what the links now being checked carry */
-	/* The first link in danger, what it carries, and where the two meet. */
-	const struct netdev *victim, *shared;
-	const char *reason;
+struct space {
+	const char *path;
+	ino_t inode;
+	char name[96]; /* such as " in namespace blue"; empty for our own */
 };
 
-static void check_link(int ifindex, void *arg)
-{
-	const struct netdev *victim = NULL, *shared = NULL;
-	struct guard *g = arg;
-	bool *under;
+struct guard {
+	const struct port *port;
+	glob_t paths;
+	struct space *spaces; /* our own is the first */
+	size_t n;
+	bool found; /* and the error message says what */
+};
 
-	if (g->victim)
+/* A namespace that the port's frames flood. */
+struct visit {
+	const struct space *space;
+	const struct space *from; /* the one that they come from, or NULL */
+	int fd, depth;
+	struct exposure e;
+};
+
+static void add_space(struct guard *g, const char *path)
+{
+	int pid = (int)strtol(path + strlen("/proc/"), NULL, 10);
+	struct space *space = &g->spaces[g->n];
+	struct stat st;
+	char name[32];
+
+	if (stat(path, &st))
 		return;
-	under = links_under(g->links, g->n, ifindex);
-	for (size_t i = 0; i < g->n; i++) {
-		if (g->links[i].ifindex == ifindex)
-			victim = &g->links[i];
-		if (under[i] && g->flooded[i] &&
-		    (!shared || g->links[i].ifindex == ifindex))
-			shared = &g->links[i];
-	}
-	free(under);
-	if (shared) {
-		g->victim = victim;
-		g->shared = shared;
-		g->reason = g->cargo;
-	}
-}
-
-/* Returns the link that a zone names, as in fe80::1%eth0, or 0. */
-static int read_address(char *text, struct ip *ip)
-{
-	char *zone = text;
-
-	strsep(&zone, "%");
-	if (!strncasecmp(text, "::ffff:", 7) && strchr(text, '.'))
-		text += 7;
-	*ip = (struct ip){};
-	if (inet_pton(AF_INET, text, ip->bytes) == 1)
-		ip->len = 4;
-	else if (inet_pton(AF_INET6, text, ip->bytes) == 1)
-		ip->len = 16;
-	if (!zone)
-		return 0;
-	return (int)(if_nametoindex(zone) ?: strtoul(zone, NULL, 10));
-}
-
-/*
- * SSH_CONNECTION is "client port server port". SSH_CLIENT lacks the server,
- * which matters only where rules route by source.
- */
-static void check_variable(struct guard *g, const char *variable)
-{
-	char client[64], server[64] = "";
-	struct ip to, from;
-	int zone;
-
-	if (sscanf(variable, "SSH_CONNECTION=%63s %*s %63s", client, server) <
-		    1 &&
-	    sscanf(variable, "SSH_CLIENT=%63s", client) < 1)
+	for (size_t i = 0; i < g->n; i++)
+		if (g->spaces[i].inode == st.st_ino)
+			return;
+	/* One that holds only wirerate is a test's own stack. */
+	if (pid && !other_program(pid, name))
 		return;
-	zone = read_address(client, &to);
-	read_address(server, &from);
-	if (zone)
-		check_link(zone, g);
-	else if (to.len && (from.len != to.len ||
-			    route_links_to(&to, &from, 0, check_link, g)))
-		route_links_to(&to, NULL, 0, check_link, g);
+	*space = (struct space){ .path = path, .inode = st.st_ino };
+	if (pid)
+		snprintf(space->name, sizeof(space->name),
+			 " in the namespace of %s (pid %d)", name, pid);
+	else if (g->n)
+		snprintf(space->name, sizeof(space->name), " in namespace %s",
+			 strrchr(path, '/') + 1);
+	g->n++;
 }
 
-static void check_process(struct guard *g, int pid)
+static void list_spaces(struct guard *g)
 {
-	char *variable = NULL;
-	size_t size = 0;
-	char path[32];
-	FILE *file;
+	glob("{/run/netns/*,/proc/[0-9]*/ns/net}", GLOB_BRACE, NULL, &g->paths);
+	g->spaces = must(calloc(g->paths.gl_pathc + 1, sizeof(*g->spaces)));
+	add_space(g, "/proc/thread-self/ns/net");
+	for (size_t i = 0; g->n && i < g->paths.gl_pathc; i++)
+		add_space(g, g->paths.gl_pathv[i]);
+}
 
-	snprintf(path, sizeof(path), "/proc/%d/environ", pid);
-	file = fopen(path, "re");
-	if (!file)
+static void explain(struct guard *g, const struct exposure *e,
+		    const struct space *space)
+{
+	const struct netdev *victim = e->victim, *shared;
+	int port = space == g->spaces ? g->port->ifindex : 0;
+	const char *name = g->port->name;
+
+	if (!victim || g->found)
 		return;
-	while (getdelim(&variable, &size, '\0', file) > 0)
-		check_variable(g, variable);
-	free(variable);
-	fclose(file);
-}
-
-static int parent_process(int pid)
-{
-	char line[2048], *name_end;
-
-	if (!sysfs_line(line, sizeof(line), "/proc/%d/stat", pid))
-		return 0;
-	/* "pid (name) state parent", where the name may hold anything. */
-	name_end = strrchr(line, ')');
-	if (!name_end || strlen(name_end) < 4)
-		return 0;
-	return (int)strtol(name_end + 4, NULL, 10);
-}
-
-/* sudo and su clean the environment, but the shell above them keeps its own. */
-static void check_ssh(struct guard *g)
-{
-	int pid = getppid();
-
-	g->cargo = "your ssh connection";
-	for (char **variable = environ; variable && *variable; variable++)
-		check_variable(g, *variable);
-	for (int i = 0; i < ANCESTORS_MAX && pid > 0; i++) {
-		check_process(g, pid);
-		pid = parent_process(pid);
-	}
-}
-
-static int explain(const struct guard *g, const struct port *port)
-{
-	if (g->victim->ifindex == port->ifindex)
-		error_set("%s carries %s", port->name, g->reason);
-	else if (g->shared == g->victim)
-		error_set("%s sends through %s, which carries %s", port->name,
-			  g->victim->name, g->reason);
-	else if (g->shared->ifindex == port->ifindex)
-		error_set("%s lies under %s, which carries %s", port->name,
-			  g->victim->name, g->reason);
+	g->found = true;
+	shared = e->via[victim - e->links];
+	if (victim->ifindex == port)
+		error_set("%s carries %s", name, e->cargo);
+	else if (shared == victim)
+		error_set("%s sends through %s%s, which carries %s", name,
+			  victim->name, space->name, e->cargo);
+	else if (shared->ifindex == port)
+		error_set("%s lies under %s, which carries %s", name,
+			  victim->name, e->cargo);
 	else
-		error_set("%s shares %s with %s, which carries %s", port->name,
-			  g->shared->name, g->victim->name, g->reason);
-	return refuse("%s; a test there could flood that network or cut this "
-		      "host off. Choose another port, or add --force",
-		      error_message());
+		error_set("%s shares %s with %s%s, which carries %s", name,
+			  shared->name, victim->name, space->name, e->cargo);
+}
+
+/* How the virtual function at @path is in use, or NULL. */
+static const char *function_use(const char *path)
+{
+	char file[256], text[256] = "";
+	const char *use = NULL;
+	glob_t links;
+
+	snprintf(file, sizeof(file), "%s/driver", path);
+	if (readlink(file, text, sizeof(text) - 1) > 0 && strstr(text, "vfio"))
+		return "bound to vfio";
+	snprintf(file, sizeof(file), "%s/net", path);
+	if (access(file, F_OK))
+		return NULL;
+	/* sysfs hides the links of other namespaces, but not their folder. */
+	snprintf(file, sizeof(file), "%s/net/*/flags", path);
+	if (glob(file, 0, NULL, &links))
+		return "in another namespace";
+	if (sysfs_line(text, sizeof(text), "%s", links.gl_pathv[0]) &&
+	    strtoul(text, NULL, 16) & IFF_UP)
+		use = "up";
+	globfree(&links);
+	return use;
+}
+
+static void check_functions(struct exposure *e, const struct netdev *link)
+{
+	char path[128];
+
+	for (unsigned int i = 0; !e->victim; i++) {
+		const char *use;
+
+		snprintf(path, sizeof(path),
+			 "/sys/class/net/%s/device/virtfn%u", link->name, i);
+		if (access(path, F_OK))
+			return;
+		use = function_use(path);
+		if (use)
+			exposure_note(e, link, "virtual function %u (%s)", i,
+				      use);
+	}
+}
+
+/* A cable's other end is the device under test, unless a bridge joins them. */
+static int check_container(struct visit *v, const struct space *space,
+			   const struct netdev *inner)
+{
+	struct netdev *outer = v->e.links, *end = outer + v->e.n;
+	const struct netdev *bridge;
+	struct exposure e;
+	int err;
+
+	while (outer < end && outer->ifindex != inner->foreign)
+		outer++;
+	bridge = outer < end ? exposed(&v->e, outer->master) : NULL;
+	/* Where the port is this member, the cable is still the one under test. */
+	if (!bridge || (flooded(&v->e, outer) && !flooded(&v->e, bridge)))
+		return 0;
+	err = exposure_map(&e, inner->ifindex) ?: find_dependents(&e);
+	if (e.victim)
+		exposure_note(&v->e, bridge, "%s%s, with %s", e.victim->name,
+			      space->name, e.cargo);
+	exposure_free(&e);
+	return err;
+}
+
+/* Looks in @space, which we are in, for links that lean on those of @v. */
+static int check_uppers(struct visit *v, const struct space *space)
+{
+	struct netdev *links = NULL;
+	size_t n = 0;
+	int err = netdev_list(&links, &n);
+	/* Listing the links is what gives a namespace its id. */
+	int nsid = netns_id(v->fd);
+
+	for (size_t i = 0; i < n && !err && !v->e.victim; i++) {
+		const struct netdev *link = &links[i];
+		const struct netdev *lower = exposed(&v->e, link->foreign);
+
+		if (!link->up || !link->foreign || link->nsid != nsid)
+			continue;
+		if (link->paired)
+			err = check_container(v, space, link);
+		else if (lower)
+			exposure_note(&v->e, lower, "%s%s", link->name,
+				      space->name);
+	}
+	free(links);
+	return err;
+}
+
+static int check_space(struct guard *g, struct visit *v, int top);
+
+/* Follows flooded links down into @space, known to @v as @nsid. */
+static int check_lowers(struct guard *g, const struct visit *v,
+			const struct space *space, int fd, int nsid)
+{
+	int err = 0;
+
+	for (size_t i = 0; i < v->e.n && !err && !g->found; i++) {
+		const struct netdev *link = &v->e.links[i];
+		struct visit below = { .space = space,
+				       .from = v->space,
+				       .fd = fd,
+				       .depth = v->depth + 1 };
+
+		if (flooded(&v->e, link) && link->foreign && !link->paired &&
+		    link->nsid == nsid && v->depth < DEPTH_MAX)
+			err = check_space(g, &below, link->foreign);
+	}
+	return err;
+}
+
+static int check_neighbour(struct guard *g, struct visit *v,
+			   const struct space *space)
+{
+	int fd = open(space->path, O_RDONLY | O_CLOEXEC);
+	int nsid, err = 0;
+
+	if (fd < 0)
+		return 0;
+	nsid = netns_id(fd);
+	if (!setns(fd, CLONE_NEWNET)) {
+		err = check_uppers(v, space) ?:
+			      check_lowers(g, v, space, fd, nsid);
+		/* Going on in the wrong namespace would flood another port. */
+		if (setns(v->fd, CLONE_NEWNET)) {
+			perror("wirerate: cannot change network namespace");
+			_Exit(1);
+		}
+	}
+	close(fd);
+	return err;
+}
+
+static int check_space(struct guard *g, struct visit *v, int top)
+{
+	struct exposure *e = &v->e;
+	int err = exposure_map(e, top) ?: find_dependents(e);
+	/* Without privilege there would be no way back from another namespace. */
+	bool roam = !setns(v->fd, CLONE_NEWNET);
+
+	/* sysfs shows only the links of the namespace that we started in. */
+	for (size_t i = 0; i < e->n && !v->from; i++)
+		if (flooded(e, &e->links[i]))
+			check_functions(e, &e->links[i]);
+	for (size_t i = 0; roam && i < g->n; i++) {
+		const struct space *space = &g->spaces[i];
+
+		if (!err && !e->victim && !g->found && space != v->space &&
+		    space != v->from)
+			err = check_neighbour(g, v, space);
+	}
+	explain(g, e, v->space);
+	exposure_free(e);
+	return err;
 }
 
 int port_guard(const struct port *port)
 {
-	struct guard g = {};
-	int err = netdev_list(&g.links, &g.n);
+	struct guard g = { .port = port };
+	struct visit home = {};
+	int err;
 
-	if (!err) {
-		g.flooded = links_under(g.links, g.n, port->ifindex);
-		g.cargo = "the default route";
-		err = route_default_links(check_link, &g);
-		check_ssh(&g);
-	}
-	if (g.victim)
-		err = explain(&g, port);
-	else if (err)
-		err = refuse(
-			"cannot tell whether %s carries the default route: "
-			"%s; try again, or add --force",
-			port->name, strerror(-err));
-	free(g.flooded);
-	free(g.links);
-	return err;
+	list_spaces(&g);
+	home.space = g.spaces;
+	home.fd = g.n ? open(g.spaces->path, O_RDONLY | O_CLOEXEC) : -1;
+	err = check_space(&g, &home, port->ifindex);
+	if (home.fd >= 0)
+		close(home.fd);
+	globfree(&g.paths);
+	free(g.spaces);
+	if (g.found)
+		return refuse(
+			"%s; a test there could flood that network or cut "
+			"this host off. Choose another port, or add --force",
+			error_message());
+	if (err)
+		return refuse("cannot tell whether anything depends on %s: %s; "
+			      "try again, or add --force",
+			      port->name, strerror(-err));
+	return 0;
 }

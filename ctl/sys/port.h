@@ -55,9 +55,10 @@ void port_rss_queues(const struct port *port, cpu_set_t *queues);
 void port_describe_queues(const struct port *port, struct port_info *info);
 
 /*
- * Refuses a port that carries a default route (IPv4 or IPv6, in any table) or
- * the user's ssh connection, or that lies under or over one that does: bond
- * and bridge members, a VLAN's parent, another VLAN on the same parent.
+ * Refuses a port that anything depends on, and says what: routes that amount to
+ * a default, another program's connection, a device or container in another
+ * namespace, or a virtual function. Links under or over the port count as the
+ * port does: bond and bridge members, VLANs, tunnels and their underlay.
  */
 int port_guard(const struct port *port);
 

@@ -7,6 +7,7 @@
 
 #include <net/if_arp.h>
 
+#include <linux/net_namespace.h>
 #include <linux/nexthop.h>
 #include <netlink/msg.h>
 #include <netlink/route/addr.h>
@@ -21,7 +22,7 @@
 struct walk {
 	route_link_fn fn;
 	void *arg;
-	bool defaults_only;
+	struct prefix *prefix; /* if set, takes that of each route */
 	int err;
 };
 
@@ -59,20 +60,19 @@ static bool copy_mac(struct nl_addr *addr, u8 *mac)
 	return true;
 }
 
-static int parent_of(struct rtnl_link *l)
+static void copy_parent(struct rtnl_link *l, struct netdev *link)
 {
 	const char *kind = rtnl_link_get_type(l) ?: "";
-	u32 underlay;
-	s32 netns;
+	u32 other = rtnl_link_get_link(l);
 
 	/* These name the other end of their cable where others name a parent. */
-	if (!strcmp(kind, "veth") || !strcmp(kind, "netkit"))
-		return 0;
-	if (!rtnl_link_get_link_netnsid(l, &netns))
-		return 0;
-	if (rtnl_link_is_vxlan(l) && !rtnl_link_vxlan_get_link(l, &underlay))
-		return (int)underlay;
-	return rtnl_link_get_link(l);
+	link->paired = !strcmp(kind, "veth") || !strcmp(kind, "netkit");
+	if (rtnl_link_is_vxlan(l))
+		rtnl_link_vxlan_get_link(l, &other);
+	if (!rtnl_link_get_link_netnsid(l, &link->nsid))
+		link->foreign = (int)other;
+	else if (!link->paired)
+		link->parent = (int)other;
 }
 
 static bool has_members(struct rtnl_link *l)
@@ -91,13 +91,13 @@ static void copy_link(struct rtnl_link *l, struct netdev *link)
 	*link = (struct netdev){
 		.ifindex = rtnl_link_get_ifindex(l),
 		.master = rtnl_link_get_master(l),
-		.parent = parent_of(l),
 		.ethernet = rtnl_link_get_arptype(l) == ARPHRD_ETHER,
 		.up = rtnl_link_get_flags(l) & IFF_UP,
 		.mtu = rtnl_link_get_mtu(l),
 		.tx_queues = rtnl_link_get_num_tx_queues(l),
 		.rx_queues = rtnl_link_get_num_rx_queues(l),
 	};
+	copy_parent(l, link);
 	link->stacked = (link->parent && link->parent != link->ifindex) ||
 			has_members(l);
 	link->carrier = link->up && rtnl_link_get_carrier(l);
@@ -254,6 +254,27 @@ int netdev_index(const char *name)
 	return err == -EINVAL ? -ENODEV : err ?: ifindex;
 }
 
+static int on_nsid(struct nl_msg *msg, void *nsid)
+{
+	struct nlattr *attr = nlmsg_find_attr(
+		nlmsg_hdr(msg), sizeof(struct rtgenmsg), NETNSA_NSID);
+
+	if (attr)
+		*(int *)nsid = nla_get_s32(attr);
+	return NL_OK;
+}
+
+int netns_id(int fd)
+{
+	struct rtgenmsg header = {};
+	struct nl_msg *msg = request(RTM_GETNSID, 0, &header, sizeof(header));
+	int nsid = -1;
+
+	nla_put_u32(msg, NETNSA_FD, fd);
+	exchange(msg, on_nsid, &nsid);
+	return nsid;
+}
+
 static struct nlattr *route_attr(struct nl_msg *msg, int type)
 {
 	return nlmsg_find_attr(nlmsg_hdr(msg), sizeof(struct rtmsg), type);
@@ -357,21 +378,25 @@ static int on_route_links(struct nl_msg *msg, void *arg)
 	struct walk *w = arg;
 
 	if ((rtm->rtm_family != AF_INET && rtm->rtm_family != AF_INET6) ||
-	    rtm->rtm_type != RTN_UNICAST ||
-	    (w->defaults_only && rtm->rtm_dst_len))
+	    rtm->rtm_type != RTN_UNICAST)
 		return NL_OK;
+	if (w->prefix) {
+		*w->prefix = (struct prefix){ .bits = rtm->rtm_dst_len };
+		w->prefix->ip.len = rtm->rtm_family == AF_INET ? 4 : 16;
+		copy_ip(route_attr(msg, RTA_DST), 0, &w->prefix->ip);
+	}
 	if (oif)
 		w->fn((int)nla_get_u32(oif), w->arg);
 	if (multipath)
 		walk_multipath(w, nla_data(multipath), nla_len(multipath));
-	if (object)
+	if (object && !oif && !multipath)
 		walk_nexthop(w, nla_get_u32(object));
 	return NL_OK;
 }
 
-int route_default_links(route_link_fn fn, void *arg)
+int route_links(struct prefix *prefix, route_link_fn fn, void *arg)
 {
-	struct walk w = { .fn = fn, .arg = arg, .defaults_only = true };
+	struct walk w = { .fn = fn, .arg = arg, .prefix = prefix };
 	struct rtmsg rtm = {};
 	struct nl_msg *msg;
 
@@ -380,7 +405,7 @@ int route_default_links(route_link_fn fn, void *arg)
 }
 
 int route_links_to(const struct ip *to, const struct ip *from, int device,
-		   route_link_fn fn, void *arg)
+		   u32 mark, route_link_fn fn, void *arg)
 {
 	/* The whole entry, since any of its paths may be the one in use. */
 	struct nl_msg *msg = lookup(to, from, RTM_F_FIB_MATCH);
@@ -388,6 +413,8 @@ int route_links_to(const struct ip *to, const struct ip *from, int device,
 
 	if (device)
 		nla_put_u32(msg, RTA_OIF, device);
+	if (mark)
+		nla_put_u32(msg, RTA_MARK, mark);
 	return exchange(msg, on_route_links, &w) ?: w.err;
 }
 

@@ -18,6 +18,11 @@ struct ip {
 	u8 bytes[16];
 };
 
+struct prefix {
+	struct ip ip;
+	unsigned int bits;
+};
+
 /* VLAN ids, the outer one first; 0 for none. */
 struct tags {
 	u16 svlan, vlan;
@@ -35,6 +40,8 @@ struct netdev {
 	int ifindex;
 	int master; /* its bond or bridge, or 0 */
 	int parent; /* the link of this namespace that it sends through, or 0 */
+	int foreign, nsid; /* its parent or peer in another namespace, or 0 */
+	bool paired; /* one end of a cable, as a veth is */
 	bool ethernet, up, carrier;
 	bool stacked; /* it has a parent, or is of a kind that has members */
 	u8 mac[6];
@@ -49,6 +56,8 @@ int netdev_index(const char *name);
 int netdev_get(int ifindex, struct netdev *link);
 /* The caller frees @links. */
 int netdev_list(struct netdev **links, size_t *count);
+/* The id by which this namespace knows the one open at @fd, or -1. */
+int netns_id(int fd);
 bool netdev_has_address(int ifindex, const struct ip *ip);
 
 /* Its first address of @len bytes that is not merely link-local. */
@@ -73,14 +82,14 @@ int route_get(int ifindex, const struct ip *to, struct route *route);
 
 typedef void (*route_link_fn)(int ifindex, void *arg);
 
-/* Calls @fn for each link of each default route, in every table. */
-int route_default_links(route_link_fn fn, void *arg);
+/* Calls @fn for each link of each unicast route of any table, with @prefix set. */
+int route_links(struct prefix *prefix, route_link_fn fn, void *arg);
 /*
  * The same for the route to @to from @from, of a socket that is tied to @device
- * unless that is 0; -ENETUNREACH if there is none.
+ * and has @mark, unless they are 0; -ENETUNREACH if there is none.
  */
 int route_links_to(const struct ip *to, const struct ip *from, int device,
-		   route_link_fn fn, void *arg);
+		   u32 mark, route_link_fn fn, void *arg);
 
 /* -ENOENT unless the neighbour has answered or was entered by hand. */
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);

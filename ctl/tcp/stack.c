@@ -14,7 +14,7 @@ int stack_route(const struct stack *stack, const struct ip *to,
 {
 	int ifindex = 0;
 
-	route_links_to(to, from, stack->device, keep_first, &ifindex);
+	route_links_to(to, from, stack->device, 0, keep_first, &ifindex);
 	return ifindex;
 }
 

@@ -64,7 +64,7 @@ test_own_connections_and_local_ones_do_not_count() {
 	wait_for far_listens 5302
 	exec {fd}<>"/dev/udp/$NEAR/53"
 	start_tcp "$FAR" --port 5302 --pattern rr
-	SSH_CONNECTION="$FAR 50000 $NEAR 22" send near0 -n 1
+	send near0 -n 1
 	expect_exit 0 far wirerate send far0 --dst-mac "$MAC1" -n 1
 }
 
@@ -72,7 +72,7 @@ test_tunnels() {
 	local kind
 
 	add_port
-	for kind in 'vxlan id 5 dstport 4789' gre 'geneve id 5'; do
+	for kind in 'vxlan id 5 dstport 4789' gre ipip 'geneve id 5'; do
 		# shellcheck disable=SC2086 # several words
 		add_link tunnel0 type $kind remote 10.9.0.2
 		ip route add default dev tunnel0
@@ -82,8 +82,22 @@ test_tunnels() {
 	add_link tunnel0 type vxlan id 5 dstport 4789
 	send a0 -n 1
 	bridge fdb append 00:00:00:00:00:00 dev tunnel0 dst 10.9.0.2
-	guarded a0 'tunnel0.*tunnel'
+	send a0 -n 1
 	send tunnel0 -n 1
+	ip route add default dev tunnel0
+	guarded a0 'tunnel0.*default route'
+	ip route replace default dev a0
+	guarded tunnel0 'a0.*default route'
+}
+
+# The kernel's own socket: no process holds it.
+test_connection_without_a_process() {
+	make_far_host
+	modprobe l2tp_netlink
+	ip l2tp add tunnel tunnel_id 1 peer_tunnel_id 1 encap udp \
+		local "$NEAR" remote "$FAR" udp_sport 1701 udp_dport 1701
+	defer ip l2tp del tunnel tunnel_id 1
+	guarded near0 "a UDP connection with $FAR:1701"
 }
 
 test_devices_in_another_namespace() {

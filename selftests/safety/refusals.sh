@@ -59,18 +59,6 @@ test_links_under_the_default_route() {
 	expect_equal "$(counter a0 tx_packets) $(counter b0 tx_packets)" "0 0"
 }
 
-test_ssh_connection() {
-	local -x SSH_CONNECTION='198.18.7.2 50000 198.18.7.1 22'
-
-	add_veth a
-	ip address add 198.18.7.1/24 dev a0
-	guarded a0 ssh
-	send eth0 -n 1
-	# As under sudo, only the shell above knows of the connection.
-	expect_refusal ssh bash -c "env -u SSH_CONNECTION wirerate send a0 \
-		--dst-mac $MAC1 -n 1; exit"
-}
-
 test_what_the_port_cannot_do() {
 	capture_start eth0
 	refused '--dst' eth0
@@ -132,4 +120,4 @@ test_missing_module() {
 	expect_json '.ok == false'
 }
 
-QUICK=(default_route ssh_connection port_in_use missing_privilege)
+QUICK=(default_route port_in_use missing_privilege)

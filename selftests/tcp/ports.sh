@@ -176,7 +176,7 @@ test_a_login_may_print_and_need_sudo() {
 test_sshd() {
 	make_sshd
 	add_bare_cable
-	expect_refusal 'far0 carries your ssh connection' \
+	expect_refusal 'far0 carries ssh.*TCP connection' \
 		wirerate tcp near0 --to "root@$FAR:far0" --rsh "$RSH"
 	expect_exit 1 wirerate tcp bare0 --to "$FAR:bare1" --rsh "$RSH -p 23"
 	expect_match "cannot start 'wirerate serve --stdio'.*Connection refused"
@@ -220,7 +220,7 @@ test_raw_frames_both_ways_over_ssh() {
 test_far_frames_stop_when_the_controller_does() {
 	make_sshd
 	add_bare_cable
-	expect_refusal 'far0 carries your ssh connection' \
+	expect_refusal 'far0 carries ssh.*TCP connection' \
 		wirerate send bare0 --to "$FAR:far0" --duplex --rsh "$RSH"
 
 	# The lease is 4 s; the rest allows for a slow guest.

@@ -20,7 +20,7 @@ END_RECORD
 
 RECORD(port_request)
 	TEXT(dev, "The port")
-	FLAG(force, "Even if it carries the default route or ssh")
+	FLAG(force, "Even if something depends on the port")
 	FLAG(receives, "It will receive, so keep workers off the CPUs that it interrupts", HINT)
 	FLAG(alone, "No other command may be using it, since it will be reset", HINT)
 	FLAG(study, "Nor may one until the session ends", HINT)
@@ -217,7 +217,7 @@ END_RECORD
 
 RECORD(tcp_port_request)
 	TEXT(dev, "The port")
-	FLAG(force, "Even if it carries the default route or ssh")
+	FLAG(force, "Even if something depends on the port")
 	FLAG(ipv6, "Look for an IPv6 address")
 	FLAG(claimed, "The client is on this host, and holds the port's claim", HINT)
 END_RECORD

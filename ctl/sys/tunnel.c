@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "sys/address.h"
+
+#include <linux/genetlink.h>
+#include <linux/if_tunnel.h>
+#include <linux/rtnetlink.h>
+#include <linux/wireguard.h>
+
+#include "sys/netlink.h"
+#include "sys/tunnel.h"
+
+/* The attributes that may hold the address of each kind's far end. */
+static const struct {
+	const char *kind;
+	u16 remote[2];
+} kinds[] = {
+	{ "vxlan", { IFLA_VXLAN_GROUP, IFLA_VXLAN_GROUP6 } },
+	{ "geneve", { IFLA_GENEVE_REMOTE, IFLA_GENEVE_REMOTE6 } },
+	{ "gre", { IFLA_GRE_REMOTE } },
+	{ "gretap", { IFLA_GRE_REMOTE } },
+	{ "erspan", { IFLA_GRE_REMOTE } },
+	{ "ip6gre", { IFLA_GRE_REMOTE } },
+	{ "ip6gretap", { IFLA_GRE_REMOTE } },
+	{ "ip6erspan", { IFLA_GRE_REMOTE } },
+	{ "ipip", { IFLA_IPTUN_REMOTE } },
+	{ "sit", { IFLA_IPTUN_REMOTE } },
+	{ "ip6tnl", { IFLA_IPTUN_REMOTE } },
+	{ "vti", { IFLA_VTI_REMOTE } },
+	{ "vti6", { IFLA_VTI_REMOTE } },
+};
+
+struct search {
+	underlay_fn *fn;
+	void *arg;
+	int tunnel;
+	u32 mark; /* of its outer packets */
+	bool vxlan; /* there is one, so forwarding tables name more far ends */
+};
+
+static const struct nlattr *attr_of(const struct nlmsghdr *h, size_t skip,
+				    u16 type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, h, skip)
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	return NULL;
+}
+
+static const struct nlattr *attr_in(const struct nlattr *nest, u16 type)
+{
+	const struct nlattr *attr;
+
+	if (!nest)
+		return NULL;
+	mnl_attr_for_each_nested(attr, nest)
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	return NULL;
+}
+
+static void on_underlay(int ifindex, void *arg)
+{
+	struct search *s = arg;
+
+	s->fn(s->tunnel, ifindex, s->arg);
+}
+
+static void follow(struct search *s, const struct nlattr *remote)
+{
+	struct ip ip = { .len = remote ? mnl_attr_get_payload_len(remote) : 0 };
+	static const u8 any[16];
+
+	if (ip.len != 4 && ip.len != 16)
+		return;
+	memcpy(ip.bytes, mnl_attr_get_payload(remote), ip.len);
+	if (memcmp(ip.bytes, any, ip.len) != 0)
+		route_links_to(&ip, NULL, 0, 0, on_underlay, s);
+}
+
+static void on_peers(const struct nlmsghdr *h, void *arg)
+{
+	const struct nlattr *mark = attr_of(h, GENL_HDRLEN, WGDEVICE_A_FWMARK);
+	const struct nlattr *peers = attr_of(h, GENL_HDRLEN, WGDEVICE_A_PEERS);
+	const struct nlattr *peer;
+	struct search *s = arg;
+
+	if (mark)
+		s->mark = mnl_attr_get_u32(mark);
+	if (!peers)
+		return;
+	mnl_attr_for_each_nested(peer, peers) {
+		const struct nlattr *end = attr_in(peer, WGPEER_A_ENDPOINT);
+		union address a = { .v6 = {} };
+		struct ip ip;
+
+		if (!end)
+			continue;
+		memcpy(&a, mnl_attr_get_payload(end),
+		       MIN(sizeof(a), mnl_attr_get_payload_len(end)));
+		ip = address_ip(&a);
+		route_links_to(&ip, NULL, (int)a.v6.sin6_scope_id, s->mark,
+			       on_underlay, s);
+	}
+}
+
+static void follow_wireguard(struct search *s)
+{
+	struct nl *nl = nl_open(NETLINK_GENERIC);
+	u16 family;
+	u32 group;
+
+	if (!nl)
+		return;
+	if (!nl_family(nl, WG_GENL_NAME, &family, &group)) {
+		nl_begin_genl(nl, family, WG_CMD_GET_DEVICE, true);
+		nl_put_u32(nl, WGDEVICE_A_IFINDEX, s->tunnel);
+		nl_talk(nl, on_peers, s);
+	}
+	/* The reply holds the tunnel's keys. */
+	explicit_bzero(nl->buffer, sizeof(nl->buffer));
+	nl_close(nl);
+}
+
+static void on_link(const struct nlmsghdr *h, void *arg)
+{
+	const struct ifinfomsg *ifi = mnl_nlmsg_get_payload(h);
+	const struct nlattr *info = attr_of(h, sizeof(*ifi), IFLA_LINKINFO);
+	const struct nlattr *name = attr_in(info, IFLA_INFO_KIND);
+	const struct nlattr *data = attr_in(info, IFLA_INFO_DATA);
+	const char *kind = name ? mnl_attr_get_str(name) : "";
+	struct search *s = arg;
+
+	/* Our routes say nothing of an underlay in another namespace. */
+	if (attr_of(h, sizeof(*ifi), IFLA_LINK_NETNSID))
+		return;
+	s->tunnel = ifi->ifi_index;
+	s->vxlan |= !strcmp(kind, "vxlan");
+	if (!strcmp(kind, "wireguard"))
+		follow_wireguard(s);
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strcmp(kind, kinds[i].kind) != 0)
+			continue;
+		follow(s, attr_in(data, kinds[i].remote[0]));
+		follow(s, attr_in(data, kinds[i].remote[1]));
+	}
+}
+
+static void on_forwarding_entry(const struct nlmsghdr *h, void *arg)
+{
+	const struct ndmsg *ndm = mnl_nlmsg_get_payload(h);
+	struct search *s = arg;
+
+	s->tunnel = ndm->ndm_ifindex;
+	if (!attr_of(h, sizeof(*ndm), NDA_LINK_NETNSID))
+		follow(s, attr_of(h, sizeof(*ndm), NDA_DST));
+}
+
+int tunnel_underlays(underlay_fn *fn, void *arg)
+{
+	struct search s = { .fn = fn, .arg = arg };
+	struct nl *nl = nl_open(NETLINK_ROUTE);
+	struct ndmsg *ndm;
+	int err;
+
+	if (!nl)
+		return -errno;
+	nl_begin(nl, RTM_GETLINK, true, sizeof(struct ifinfomsg));
+	err = nl_talk(nl, on_link, &s);
+	if (!err && s.vxlan) {
+		ndm = nl_begin(nl, RTM_GETNEIGH, true, sizeof(*ndm));
+		ndm->ndm_family = AF_BRIDGE;
+		err = nl_talk(nl, on_forwarding_entry, &s);
+	}
+	nl_close(nl);
+	return err;
+}
