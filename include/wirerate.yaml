@@ -296,7 +296,7 @@ attribute-sets:
       - { name: ifname, type: string }
       - name: tap
         type: flag
-        doc: The port's handler is taken, so frames are seen, not consumed.
+        doc: Devices are stacked on the port, so netfilter's ingress hook counts.
       - { name: end, type: u32, enum: end }
       - name: other
         type: u64

@@ -11,6 +11,8 @@
 #include "rx.h"
 #include "sender.h"
 
+#define WR_DISCARD_PORT 9
+
 static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 					 u32 queue)
 {
@@ -145,6 +147,36 @@ static enum wr_check wr_rx_check(const struct sk_buff *skb,
 	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
 }
 
+static int wr_rx_has_address(struct net_device *upper,
+			     struct netdev_nested_priv *priv)
+{
+	return upper->addr_len == ETH_ALEN &&
+	       ether_addr_equal(upper->dev_addr, priv->data);
+}
+
+/*
+ * Frames with no stamp are counted by their destination. Where the host has that
+ * address too, only those for the discard port are surely not its own.
+ */
+static bool wr_rx_is_for_host(const struct sk_buff *skb, const u8 *p, u32 len)
+{
+	struct netdev_nested_priv priv = { .data = eth_hdr(skb)->h_dest };
+	struct wr_stamp stamp = {};
+
+	if (skb->pkt_type == PACKET_OTHERHOST &&
+	    !netdev_walk_all_upper_dev_rcu(skb->dev, wr_rx_has_address, &priv))
+		return false;
+	if (p)
+		wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp);
+	if (!stamp.payload || stamp.payload > p + len)
+		return true;
+	/* The ports open both headers. */
+	p = stamp.payload - (stamp.protocol == IPPROTO_UDP ?
+				     sizeof(struct udphdr) :
+				     sizeof(struct tcphdr));
+	return wr_be16(p + 2) != WR_DISCARD_PORT;
+}
+
 /* Returns whether the frame is ours, and of no use to this host. */
 static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 {
@@ -160,7 +192,7 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 		mac = ether_addr_to_u64(eth_hdr(skb)->h_dest);
 		if (mac >= rx->first_mac && mac <= rx->last_mac) {
 			wr_rx_add_unstamped(rx, skb);
-			return skb->pkt_type == PACKET_OTHERHOST;
+			return !wr_rx_is_for_host(skb, p, len);
 		}
 	}
 	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
@@ -184,26 +216,63 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	return true;
 }
 
-static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
+/* Our frames go no further, so the host can neither forward nor answer them. */
+static __always_inline bool wr_rx_consume(struct wr_rx *rx, struct sk_buff *skb)
 {
-	struct sk_buff *skb = *pskb;
-
-	if (skb->pkt_type == PACKET_LOOPBACK ||
-	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
-		return RX_HANDLER_PASS;
+	if (skb->pkt_type == PACKET_LOOPBACK || !wr_rx_count(rx, skb))
+		return false;
 	/* Bottom halves are off, so the driver can have the skb straight back. */
 	napi_consume_skb(skb, 1);
-	return RX_HANDLER_CONSUMED;
+	return true;
 }
 
-static int wr_rx_tap(struct sk_buff *skb, struct net_device *dev,
-		     struct packet_type *tap, struct net_device *orig_dev)
+static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
 {
-	if (skb->pkt_type != PACKET_LOOPBACK)
-		wr_rx_count(container_of(tap, struct wr_rx, tap), skb);
-	consume_skb(skb);
-	return NET_RX_SUCCESS;
+	struct wr_rx *rx = rcu_dereference((*pskb)->dev->rx_handler_data);
+
+	return wr_rx_consume(rx, *pskb) ? RX_HANDLER_CONSUMED : RX_HANDLER_PASS;
 }
+
+#ifdef CONFIG_NETFILTER_INGRESS
+static unsigned int wr_rx_ingress(void *rx, struct sk_buff *skb,
+				  const struct nf_hook_state *state)
+{
+	return wr_rx_consume(rx, skb) ? NF_STOLEN : NF_ACCEPT;
+}
+
+/* It comes last, so that the host's own filters drop frames as they do elsewhere. */
+static int wr_rx_hook(struct wr_rx *rx)
+{
+	int err;
+
+	rx->hook = (struct nf_hook_ops){
+		.hook = wr_rx_ingress,
+		.dev = rx->port.dev,
+		.priv = rx,
+		.pf = NFPROTO_NETDEV,
+		.hooknum = NF_NETDEV_INGRESS,
+		.priority = INT_MAX,
+	};
+	err = nf_register_net_hook(dev_net(rx->port.dev), &rx->hook);
+	rx->hooked = !err;
+	return err;
+}
+
+static void wr_rx_unhook(struct wr_rx *rx)
+{
+	nf_unregister_net_hook(dev_net(rx->port.dev), &rx->hook);
+	synchronize_net();
+}
+#else
+static int wr_rx_hook(struct wr_rx *rx)
+{
+	return -EOPNOTSUPP;
+}
+
+static void wr_rx_unhook(struct wr_rx *rx)
+{
+}
+#endif
 
 struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 			  struct netlink_ext_ack *extack)
@@ -225,20 +294,35 @@ struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 
 /*
  * A device has one handler, which a bridge or bond may have taken, and a VLAN
- * device takes its frames before the handler is called. A tap sees them all.
+ * device takes its frames before the handler is called. Netfilter's ingress hook
+ * comes before them all, but costs more.
  */
-static void wr_rx_attach(struct wr_rx *rx)
+static int wr_rx_attach(struct wr_rx *rx, struct netlink_ext_ack *extack)
 {
 	struct net_device *dev = rx->port.dev;
+	int err;
 
 	if (!netdev_has_any_upper_dev(dev) &&
 	    !netdev_rx_handler_register(dev, wr_rx_handle, rx))
+		return 0;
+	err = wr_rx_hook(rx);
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG(
+			extack,
+			"without CONFIG_NETFILTER_INGRESS, frames cannot be kept from the devices on top of this port; receive on one of those");
+	return err;
+}
+
+void wr_rx_upper_changed(struct wr_rx *rx)
+{
+	struct net_device *dev = rx->port.dev;
+
+	if (rx->hooked || !netdev_has_any_upper_dev(dev))
 		return;
-	rx->tap.type = htons(ETH_P_ALL);
-	rx->tap.dev = dev;
-	rx->tap.func = wr_rx_tap;
-	rx->tap.ignore_outgoing = true;
-	dev_add_pack(&rx->tap);
+	if (wr_rx_hook(rx))
+		wr_port_fail(&rx->port, WIRERATE_END_STOPPED);
+	else
+		netdev_rx_handler_unregister(dev);
 }
 
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
@@ -253,9 +337,13 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 	else
 		err = wr_port_claim(&rx->port, extack);
 	if (!err) {
+		err = wr_rx_attach(rx, extack);
+		if (err)
+			list_del(&rx->port.node);
+	}
+	if (!err) {
 		list_add_tail(&rx->node, &run->receivers);
 		run->nr_receivers++;
-		wr_rx_attach(rx);
 	}
 	mutex_unlock(&wr_lock);
 	rtnl_unlock();
@@ -265,8 +353,8 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 /* Both calls wait for frames in the hook, so the counts are then final. */
 void wr_rx_detach(struct wr_rx *rx)
 {
-	if (rx->tap.func)
-		dev_remove_pack(&rx->tap);
+	if (rx->hooked)
+		wr_rx_unhook(rx);
 	else
 		netdev_rx_handler_unregister(rx->port.dev);
 	wr_port_put(&rx->port);

@@ -3,6 +3,7 @@
 #ifndef WR_RX_H
 #define WR_RX_H
 
+#include <linux/netfilter.h>
 #include <wirerate/track.h>
 
 #include "port.h"
@@ -28,7 +29,10 @@ struct wr_rx_cpu {
 struct wr_rx {
 	struct list_head node; /* in run->receivers */
 	struct wr_port port;
-	struct packet_type tap; /* in use if it has a function */
+#ifdef CONFIG_NETFILTER_INGRESS
+	struct nf_hook_ops hook;
+#endif
+	bool hooked; /* by that, and not as the device's handler */
 	u64 first_mac, last_mac;
 
 	struct wr_rx_cpu __percpu *cpu;
@@ -42,6 +46,8 @@ struct wr_rx {
 struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 			  struct netlink_ext_ack *extack);
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
+/* Under RTNL: gets ahead of a device that has been put on the port. */
+void wr_rx_upper_changed(struct wr_rx *rx);
 void wr_rx_detach(struct wr_rx *rx);
 void wr_rx_free(struct wr_rx *rx);
 struct wr_rx_counts wr_rx_totals(const struct wr_rx *rx);

@@ -120,11 +120,6 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 {
 	const char *dev = text_of(rx->dev);
 
-	if (rx->hook == HOOK_PACKET)
-		line_add(
-			warnings,
-			"%s is under a bond, bridge or VLAN, so it is read through a packet hook: that is slower, and the host also handles every frame",
-			dev);
 	if (known(rx->frames) && !known(rx->corrupt))
 		line_add(
 			warnings,
