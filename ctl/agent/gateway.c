@@ -5,6 +5,10 @@
 /* A router asks again after a second, and may have just done so. */
 #define KNOCK_WAIT_NS (1200 * NSEC_PER_MSEC)
 
+/* The ends that have joined a subnet. */
+static struct endpoint *joined[2 * PER_PORT_MAX];
+static size_t nr_joined;
+
 int link_join(struct link *link, enum side side, struct join_request *request)
 {
 	struct endpoint *end = &link->end[side];
@@ -21,9 +25,11 @@ int link_join(struct link *link, enum side side, struct join_request *request)
 	request->svlan = link->tags.svlan;
 	request->vlan = link->tags.vlan;
 	err = host_call(end->host, op, request, &reply);
-	if (!err)
-		record_move(&end->station, &reply);
-	return err;
+	if (err)
+		return err;
+	record_move(&end->station, &reply);
+	joined[nr_joined++] = end;
+	return 0;
 }
 
 static int call(const struct endpoint *end, int op, const char *to,
@@ -36,6 +42,28 @@ static int call(const struct endpoint *end, int op, const char *to,
 	request.station = end->station.station;
 	set_text(&request.to, to);
 	return host_call(end->host, &gateway_ops[op], &request, reply);
+}
+
+bool gateways_are_joined(void)
+{
+	return nr_joined;
+}
+
+int gateways_check(void)
+{
+	DEFINE_LOCAL(station_reply, now);
+
+	for (size_t i = 0; i < nr_joined; i++) {
+		if (call(joined[i], GATEWAY_STATE, NULL, &now) ||
+		    !now.info.conflict)
+			continue;
+		set_text(&joined[i]->station.info.conflict, now.info.conflict);
+		error_set(
+			"on %s, the host %s, which the test was using and gave up; run it again, and it takes another address",
+			joined[i]->at.dev, now.info.conflict);
+		return -EADDRINUSE;
+	}
+	return 0;
 }
 
 /* A host that is lost fails the run's own next request. */
@@ -56,6 +84,9 @@ void link_leave(struct link *link, struct station_info_array *gateways)
 
 		if (!end->station.info.address)
 			continue;
+		for (size_t i = nr_joined; i--;)
+			if (joined[i] == end)
+				joined[i] = joined[--nr_joined];
 		call(end, GATEWAY_LEAVE, NULL, &last);
 		end->station.info.asked = last.info.asked;
 		if (gateways)

@@ -28,6 +28,10 @@ void link_introduce(const struct link *link);
 /* It adds what each end has seen to @gateways, and keeps the recorded message. */
 void link_leave(struct link *link, struct station_info_array *gateways);
 
+/* Of all links: fails with -EADDRINUSE if a host has come up with one of our addresses. */
+int gateways_check(void);
+bool gateways_are_joined(void);
+
 /* When nothing gets through from the end @from: fails with how far it does get. */
 int link_trace(const struct link *link, enum side from, const char *what);
 

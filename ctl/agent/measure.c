@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "agent/gateway.h"
 #include "agent/measure.h"
 
 /* Time enough for the cues. */
 #define LEAD_NS (100 * NSEC_PER_MSEC)
+#define CONFLICT_NS NSEC_PER_SEC
 #define STAND_BY_NS (200 * NSEC_PER_MSEC)
 
 struct loop {
 	struct measurement *const *all;
 	size_t n;
 	const struct observer *observer;
-	struct error error[WAIT_FDS_MAX];
+	struct error error[WAIT_FDS_MAX], conflict;
 	const struct error *first; /* the failure that stopped the others */
 };
 
@@ -110,15 +112,29 @@ static int step(struct measurement *m, bool stop)
 	return err;
 }
 
+static void check_addresses(struct loop *l)
+{
+	error_keep(&l->conflict, gateways_check());
+	if (l->conflict.err)
+		l->first = &l->conflict;
+}
+
 /* Sleeps between reports, so that the controller takes nothing from the run. */
 static void follow(struct loop *l)
 {
+	u64 check_ns = gateways_are_joined() ? now_ns() + CONFLICT_NS : FOREVER;
+
 	for (;;) {
 		const struct error *known = l->first;
 		int fds[WAIT_FDS_MAX];
-		u64 wake = FOREVER;
 		size_t going = 0;
+		u64 wake;
 
+		if (now_ns() >= check_ns) {
+			check_addresses(l);
+			check_ns = now_ns() + CONFLICT_NS;
+		}
+		wake = check_ns;
 		for (size_t i = 0; i < l->n; i++) {
 			struct measurement *m = l->all[i];
 			bool stop = l->first || interrupted() ||
@@ -158,9 +174,10 @@ int measure_all(struct measurement *const *all, size_t n,
 		sent |= all[i]->started;
 		free(all[i]);
 	}
+	check_addresses(&l);
 	if (!l.first)
 		return 0;
 	error_resume(l.first);
 	/* Once traffic has been sent, it is too late to refuse. */
-	return sent ? ERR_FAILED : l.first->err;
+	return sent && !l.conflict.err ? ERR_FAILED : l.first->err;
 }

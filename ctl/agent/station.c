@@ -35,6 +35,10 @@ static void describe(struct station_reply *out, size_t i)
 	set_text(&info->chosen, r->chosen.n ? block_text(&r->chosen).s : NULL);
 	set_text(&out->spare, r->spare.len ? ip_text(&r->spare).s : NULL);
 	info->asked = __atomic_load_n(&r->asked, __ATOMIC_RELAXED);
+	if (__atomic_load_n(&r->gave_up, __ATOMIC_ACQUIRE))
+		set_textf(&info->conflict, "%s came up with %s",
+			  fmt_mac(be_get(r->conflict.sender_mac, 6)).s,
+			  ip_text(&r->conflict.sender).s);
 	out->asked_spare = __atomic_load_n(&r->asked_spare, __ATOMIC_RELAXED);
 }
 

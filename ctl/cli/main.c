@@ -95,6 +95,8 @@ static int dispatch(struct call *call, int argc, char **argv,
 	else if (outcome.err && outcome.err != ERR_REFUSED &&
 		 call->command->is_run)
 		result->run.unfinished = !result->run.measured;
+	if (outcome.err == -EADDRINUSE)
+		result->outcome = OUTCOME_INCONCLUSIVE;
 	for (size_t i = 0; warning_at(i); i++)
 		line_add(&result->run.warnings, "%s", warning_at(i));
 	return error_resume(&outcome);

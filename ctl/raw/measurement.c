@@ -368,6 +368,8 @@ static int raw_finish(struct measurement *m, int err)
 	if (m->started) {
 		if (counts_its_own(r))
 			linger(r);
+		/* The router may have sent our frames to that host. */
+		r->plan.cut_off |= !!gateways_check();
 		stop_receivers(r);
 		take_figures(r);
 		for_each(port, r->run->ports)

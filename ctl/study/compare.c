@@ -162,7 +162,7 @@ static int run_tcp(struct comparing *c)
 		return 0;
 	}
 	/* Frames have been sent, so it is too late to refuse. */
-	return err ? ERR_FAILED : 0;
+	return err == ERR_REFUSED ? ERR_FAILED : err;
 }
 
 /* Raw frames go first: some ports stop receiving while TCP's are taken down. */

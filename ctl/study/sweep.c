@@ -223,7 +223,7 @@ static int run_sweep(struct tcp_client *client, const struct tcp_study *study,
 	}
 	if (sweep->axis->apply == apply_size)
 		sweep_fit(&whole->sweep);
-	return err && whole->sweep.points.n ? ERR_FAILED : err;
+	return err == ERR_REFUSED && whole->sweep.points.n ? ERR_FAILED : err;
 }
 
 /*

@@ -184,7 +184,7 @@ int series_trial(struct series *s, const struct trial *t,
 	lines_merge(&study->whole->warnings, &run.warnings);
 	/* Once frames have been sent, it is too late to refuse. */
 	if (err)
-		return trials->n ? ERR_FAILED : err;
+		return trials->n && err == ERR_REFUSED ? ERR_FAILED : err;
 	*r = (struct trial_result){ .id = (int)trials->n,
 				    .offered_percent = INFINITY,
 				    .arrived_pps = INFINITY };

@@ -3,6 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <wirerate/rate.h>
+
 #include "sys/claim.h"
 
 #define CLAIMS_FILE "/run/wirerate.lock"
@@ -35,19 +37,44 @@ int claim_refusal(const struct port *port)
 		port->name);
 }
 
-int claim_port(const struct port *port, enum claim claim)
+/*
+ * Returns the number of this network namespace; or 0 for a user who has only the
+ * capabilities, and is left to the module's own claims.
+ */
+static u32 open_claims(void)
 {
-	struct held wanted = { .claim = claim };
 	struct stat namespace;
-	size_t i = 0;
 
 	if (file < 0)
 		file = open(CLAIMS_FILE,
 			    O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0600);
-	/* A user who has only the capabilities is left to the module's own claims. */
-	if (file < 0 || stat("/proc/thread-self/ns/net", &namespace))
+	return file < 0 || stat("/proc/thread-self/ns/net", &namespace) ?
+		       0 :
+		       namespace.st_ino;
+}
+
+/* Its byte is a hash, but for the last of the address, so that a range is one lock. */
+bool claim_address(const struct ip *ip)
+{
+	u64 hash = open_claims();
+
+	if (!hash)
+		return true;
+	for (unsigned int i = 0; i + 1 < ip->len; i++)
+		hash = wr_random(hash, ip->bytes[i]);
+	return !lock(&(struct held){
+		(off_t)(hash >> 10 << 8 | ip->bytes[ip->len - 1]),
+		CLAIM_STUDY });
+}
+
+int claim_port(const struct port *port, enum claim claim)
+{
+	u32 namespace = open_claims();
+	struct held wanted = { (off_t) namespace << 31 | port->ifindex, claim };
+	size_t i = 0;
+
+	if (!namespace)
 		return 0;
-	wanted.byte = (off_t)(u32) namespace.st_ino << 31 | port->ifindex;
 	while (i < nr_held && held[i].byte != wanted.byte)
 		i++;
 	if (i < nr_held && held[i].claim >= claim)

@@ -8,6 +8,7 @@
 #define WR_CLAIM_H
 
 #include "sys/port.h"
+#include "sys/route.h"
 
 enum claim {
 	CLAIM_SHARED,
@@ -20,5 +21,7 @@ int claim_port(const struct port *port, enum claim claim);
 /* The error for a port that another command has. */
 int claim_refusal(const struct port *port);
 void claims_relax(void);
+/* Whether a test address is ours from now on, and not another command's. */
+bool claim_address(const struct ip *ip);
 
 #endif

@@ -21,6 +21,9 @@
 #define KNOCK_HOPS 64
 #define KNOCK_PORTS (49184U << 16 | 9)
 
+/* Our probes have this where hosts have zeros: as ARP's target, or IPv6's flow label. */
+#define PROBE_MARK 0x7a5c3
+
 static const u8 zeros[16];
 
 static u8 *put(u8 *p, unsigned int len, u64 value)
@@ -54,14 +57,17 @@ static u8 *put_arp(u8 *p, const struct discovery *m)
 	p = put(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
 	p = put_bytes(p, m->sender_mac, ETH_ALEN);
 	p = put_bytes(p, m->sender.bytes, 4);
-	p = put_bytes(p, asks ? zeros : m->to_mac, ETH_ALEN);
+	p = put(p, ETH_ALEN,
+		!asks	      ? be_get(m->to_mac, ETH_ALEN) :
+		m->sender.len ? 0 :
+				PROBE_MARK);
 	return put_bytes(p, m->target.bytes, 4);
 }
 
 static u8 *put_ipv6(u8 *p, const struct ip *from, const struct ip *to,
 		    u8 protocol, u8 hops, u16 len)
 {
-	p = put(p, 4, 6U << 28);
+	p = put(p, 4, 6U << 28 | (from->len ? 0 : PROBE_MARK));
 	p = put(p, 4, (u64)len << 16 | protocol << 8 | hops);
 	p = put_bytes(p, from->bytes, 16);
 	return put_bytes(p, to->bytes, 16);
@@ -160,6 +166,7 @@ static bool read_arp(const u8 *p, size_t len, struct discovery *m)
 	memcpy(m->sender_mac, p + 8, ETH_ALEN);
 	m->sender = read_ip(p + 14, 4);
 	m->target = read_ip(p + 24, 4);
+	m->from_wirerate = be_get(p + 18, ETH_ALEN) == PROBE_MARK;
 	return op == ARPOP_REQUEST || op == ARPOP_REPLY;
 }
 
@@ -175,6 +182,7 @@ static bool read_nd(const u8 *p, size_t len, struct discovery *m)
 	m->kind = asks ? DISCOVERY_ASK : DISCOVERY_TELL;
 	m->sender = read_ip(asks ? p + 8 : icmp + 8, 16);
 	m->target = read_ip(asks ? icmp + 8 : p + 24, 16);
+	m->from_wirerate = (be_get(p, 4) & 0xfffff) == PROBE_MARK;
 	len = MIN(len - IPV6_LEN, be_get(p + 4, 2));
 	for (size_t at = ND_LEN; at + 8 <= len && icmp[at + 1];
 	     at += 8 * (size_t)icmp[at + 1])

@@ -23,6 +23,7 @@ struct discovery {
 	u8 sender_mac[6];
 	u8 to_mac[6]; /* zeros for the group that it concerns */
 	struct tags tags;
+	bool from_wirerate; /* a probe that was read: it only looks for a free address */
 };
 
 /* Returns the length of the frame. */

@@ -4,6 +4,7 @@
 #include <linux/if_ether.h>
 #include <unistd.h>
 
+#include "sys/claim.h"
 #include "sys/netns.h"
 #include "sys/sysfs.h"
 
@@ -125,12 +126,17 @@ static int open_namespace(struct netns *netns)
 	return err;
 }
 
+/* A port has one receive handler, which a macvlan needs, and a receiver has too. */
 static int explain(const struct port *port, int err)
 {
+	struct netdev link;
+
 	if (err == -EPERM)
 		return fail("setting up addresses on %s needs root; use sudo, "
 			    "or 'wirerate tcp HOST' with 'wirerate serve'",
 			    port->name);
+	if (err == -EBUSY && !netdev_get(port->ifindex, &link) && !link.master)
+		return claim_refusal(port);
 	if (err == -EBUSY)
 		return refuse("%s belongs to a bridge, a bond or the like; "
 			      "name that device instead",

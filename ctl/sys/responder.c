@@ -133,11 +133,24 @@ bool responder_was_given(const struct responder *r, const struct ip *ip)
 	return false;
 }
 
+static bool is_ours(const struct responder *r, const struct ip *ip)
+{
+	return ip->len &&
+	       (responder_was_given(r, ip) || block_find(&r->chosen, ip) >= 0);
+}
+
+/* A host's need of an address comes before a test's (RFC 5227, 2.4). */
+static bool is_conflict(const struct responder *r, struct discovery *m)
+{
+	if (m->kind == DISCOVERY_ASK && !m->sender.len && !m->from_wirerate)
+		m->sender = m->target;
+	return is_ours(r, &m->sender);
+}
+
 static void answer(struct responder *r, const struct discovery *ask)
 {
 	struct discovery tell = { DISCOVERY_TELL, ask->target, ask->sender };
-	bool ours = responder_was_given(r, &ask->target) ||
-		    block_find(&r->chosen, &ask->target) >= 0;
+	bool ours = is_ours(r, &ask->target);
 
 	/* A router may ask from another of its addresses, but it sends no probe. */
 	if (ask->sender.len && ours)
@@ -157,10 +170,20 @@ static void *respond(void *responder)
 	struct pollfd watch[] = { { r->fd, POLLIN }, { r->stop, POLLIN } };
 	struct discovery m;
 
-	while (poll(watch, ARRAY_SIZE(watch), -1) < 0 || !watch[1].revents)
-		if (responder_receive(r, &m) && m.kind == DISCOVERY_ASK &&
-		    m.target.len)
+	while (poll(watch, ARRAY_SIZE(watch), -1) < 0 || !watch[1].revents) {
+		struct discovery seen;
+
+		if (!responder_receive(r, &m))
+			continue;
+		seen = m;
+		if (is_conflict(r, &seen)) {
+			r->conflict = seen;
+			__atomic_store_n(&r->gave_up, true, __ATOMIC_RELEASE);
+			break;
+		}
+		if (m.kind == DISCOVERY_ASK && m.target.len)
 			answer(r, &m);
+	}
 	return NULL;
 }
 
@@ -189,6 +212,8 @@ static void introduce(const struct responder *r, const struct block *block)
 
 void responder_introduce(const struct responder *r)
 {
+	if (__atomic_load_n(&r->gave_up, __ATOMIC_ACQUIRE))
+		return;
 	introduce(r, r->scattered ? &r->chosen : &(struct block){ r->home, 1 });
 	for (unsigned int i = 0; r->receives && i < r->nr_given; i++)
 		introduce(r, &r->given[i]);

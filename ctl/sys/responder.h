@@ -36,6 +36,10 @@ struct responder {
 	/* How often the gateway has asked for one of ours, and for the spare. */
 	unsigned int asked, asked_spare;
 
+	/* Another host's message that showed it to have, or want, one of ours. */
+	struct discovery conflict;
+	bool gave_up;
+
 	int fd, stop;
 	pthread_t thread;
 };

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "model/traffic.h"
 #include "sys/address.h"
+#include "sys/claim.h"
 #include "sys/responder.h"
 
 /* Silence counts only once the gateway has answered, and so shown an open path. */
@@ -92,14 +93,34 @@ static void listen_until(struct survey *s, u64 deadline)
 		 now_ns() < deadline + ROUND_NS);
 }
 
+/* A router that is still checking its own address would give it up for a probe. */
 static void probe(struct survey *s, const struct block *block)
 {
 	for (u32 i = 0; i < block->n; i++) {
-		responder_send(s->r, (struct discovery){ DISCOVERY_ASK,
-							 {},
-							 block_at(block, i) });
+		struct discovery ask = { DISCOVERY_ASK,
+					 .target = block_at(block, i) };
+
+		if (!ip_equal(&ask.target, &s->r->subnet.gateway))
+			responder_send(s->r, ask);
 		listen_until(s, now_ns());
 	}
+}
+
+/* An address that no other host has: our link-local one, or the subnet's own. */
+static struct ip neutral_address(const struct responder *r)
+{
+	const u8 *m = r->mac;
+	struct ip ip = r->subnet.gateway;
+
+	if (ip.len == 16)
+		return (struct ip){ 16,
+				    { 0xfe, 0x80, [8] = m[0] ^ 2, m[1], m[2],
+				      0xff, 0xfe, m[3], m[4], m[5] } };
+	if (r->subnet.prefix > 30)
+		return r->home;
+	be_put(ip.bytes, 4,
+	       be_get(ip.bytes, 4) & ~0ULL << (32 - r->subnet.prefix));
+	return ip;
 }
 
 static bool is_free(const struct survey *s, u32 index)
@@ -117,6 +138,9 @@ static void choose(struct survey *s, unsigned int wanted)
 
 	r->chosen = (struct block){};
 	for (u32 i = 0; i < s->candidates.n && r->chosen.n < wanted; i++) {
+		struct ip ip = block_at(&s->candidates, i);
+
+		s->taken[i] |= is_free(s, i) && !claim_address(&ip);
 		run = is_free(s, i) ? run + 1 : 0;
 		if (run > r->chosen.n)
 			r->chosen = (struct block){
@@ -137,22 +161,29 @@ static void choose(struct survey *s, unsigned int wanted)
 static int ask_around(struct survey *s, unsigned int wanted)
 {
 	struct responder *r = s->r;
-	struct block gateway = { r->subnet.gateway, 1 };
+	struct discovery ask = { DISCOVERY_ASK, .target = r->subnet.gateway };
 
 	note_own_addresses(s);
+	for (const struct block *b = r->given; b < r->given + r->nr_given;
+	     b++) {
+		for (u32 i = 0; i < b->n; i++) {
+			struct ip ip = block_at(b, i);
+
+			if (!claim_address(&ip))
+				note_holder(s, &ip, "another wirerate command");
+		}
+	}
 	for (int round = 0, quiet = 0; quiet < QUIET_ROUNDS && !s->clash.err;
 	     round++, quiet += s->answered) {
 		if (interrupted())
 			return fail("interrupted");
 		if (!s->answered && round == ROUNDS_MAX)
 			return -ETIMEDOUT;
-		/* Some routers answer only a host of their subnet, and no probe. */
-		if (!s->answered && round >= QUIET_ROUNDS && r->home.len)
-			responder_send(r, (struct discovery){ DISCOVERY_ASK,
-							      r->home,
-							      gateway.first });
-		else if (!s->answered)
-			probe(s, &gateway);
+		/* Some routers answer only a host of their subnet. */
+		ask.sender = round < QUIET_ROUNDS ? neutral_address(r) :
+						    r->home;
+		if (!s->answered && ask.sender.len)
+			responder_send(r, ask);
 		probe(s, &s->candidates);
 		for (unsigned int i = 0; i < r->nr_given; i++)
 			probe(s, &r->given[i]);

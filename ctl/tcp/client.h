@@ -34,7 +34,8 @@ struct tcp_client {
 	u64 go_ns; /* when it was told to start */
 	bool keyed; /* a port of the data's own has proved out of reach */
 	bool same_host;
-	struct station_info_array gateways;
+	struct link
+		routed; /* a copy of the link, which has joined its gateways */
 	struct port far_port; /* its index is 0 unless that too is ours */
 };
 

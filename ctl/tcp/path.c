@@ -128,27 +128,28 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 	}
 }
 
-/* Each stack will answer for its own address, so the stations only find them. */
+/* Each stack answers for its own address too, but would not notice a conflict. */
 static int find_addresses(struct tcp_client *c, struct station stations[2])
 {
-	struct link link = *c->link;
+	struct link *link = &c->routed;
 	int err = 0;
 
+	*link = *c->link;
 	for (enum side side = NEAR; !err && side <= FAR; side++) {
-		const struct station_info *found = &link.end[side].station.info;
+		const struct station_info *found =
+			&link->end[side].station.info;
 		DEFINE_LOCAL(join_request, request);
 		union address a;
 
 		request.mac = be_get(stations[side].mac, sizeof(stations->mac));
-		err = link_join(&link, side, &request);
+		err = link_join(link, side, &request);
 		if (!err && !address_parse(found->address ?: "", &a))
 			err = fail("the far end chose no address");
 		if (!err)
 			stations[side].ip = address_ip(&a);
-		stations[side].subnet = link.subnet[side];
+		stations[side].subnet = link->subnet[side];
 	}
-	link_introduce(&link);
-	link_leave(&link, &c->gateways);
+	link_introduce(link);
 	return err;
 }
 
@@ -243,7 +244,6 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	c->link = link;
 	c->options = options;
 	c->control = -1;
-	c->gateways.type = station_info_type;
 	c->remote = options->iperf3 ? &remote_iperf3 : &remote_wirerate;
 	if (!options->iperf3)
 		err = link_has(link, FAR) ? open_ports(c) : open_server(c);
@@ -255,15 +255,9 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	return err;
 }
 
-void tcp_gateways(const struct tcp_client *c, struct station_info_array *to)
+void tcp_gateways(struct tcp_client *c, struct station_info_array *to)
 {
-	for_each(gateway, c->gateways) {
-		struct station_info *copy = array_add(to);
-
-		record_copy(copy, gateway);
-		/* The stacks were asked, and do not count it. */
-		copy->asked = NAN;
-	}
+	link_leave(&c->routed, to);
 }
 
 void tcp_close(struct tcp_client *c)
@@ -274,6 +268,6 @@ void tcp_close(struct tcp_client *c)
 	flowset_free(c->set);
 	stack_close(&c->stack);
 	close(c->control);
-	array_clear(&c->gateways);
+	link_leave(&c->routed, NULL);
 	free(c);
 }

@@ -39,7 +39,7 @@ int tcp_check(const struct link_options *link,
 int tcp_open(const struct link *link, const struct tcp_options *options,
 	     struct tcp_client **client);
 /* Adds the two sides of the link's router, if it has one. */
-void tcp_gateways(const struct tcp_client *client,
+void tcp_gateways(struct tcp_client *client,
 		  struct station_info_array *gateways);
 /* Puts this host back as it was. Accepts NULL. */
 void tcp_close(struct tcp_client *client);

@@ -7,6 +7,7 @@ RECORD(station_info)
 	TEXT(gateway_mac, "The router's MAC address there")
 	TEXT(address, "Our first address there")
 	TEXT(chosen, "The free addresses that were chosen, if any were needed")
+	TEXT(conflict, "The host that came up with one of them, which ended the run", OMIT)
 	WHOLE(asked, "How often the router asked for one of our addresses")
 END_RECORD
 
