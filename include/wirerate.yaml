@@ -296,7 +296,7 @@ attribute-sets:
       - { name: ifname, type: string }
       - name: tap
         type: flag
-        doc: Devices are stacked on the port, so netfilter's ingress hook counts.
+        doc: The port's handler is taken, so a packet hook counts the frames.
       - { name: end, type: u32, enum: end }
       - name: other
         type: u64
@@ -311,6 +311,12 @@ attribute-sets:
         type: nest
         nested-attributes: outage
         multi-attr: true
+      - name: first-stream
+        type: u32
+        doc: >-
+          The first of the stream ids to expect. Their frames, like those of any
+          stream that it has counted, are still dropped after the run.
+      - { name: streams, type: u32, doc: How many ids to expect. }
   - name: track
     attributes:
       - { name: pad, type: pad }
@@ -420,7 +426,8 @@ operations:
       do:
         request:
           attributes:
-            [ run, ifindex, tracks, first-mac, last-mac ]
+            [ run, ifindex, tracks, first-mac, last-mac, first-stream,
+              streams ]
     - name: run-start
       doc: Starts every worker at once. For the owner.
       attribute-set: run

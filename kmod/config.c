@@ -380,6 +380,8 @@ int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 		return -ENOMEM;
 	rx->first_mac = wr_u64(tb[WIRERATE_A_RECEIVER_FIRST_MAC], U64_MAX);
 	rx->last_mac = wr_u64(tb[WIRERATE_A_RECEIVER_LAST_MAC], rx->first_mac);
+	rx->first_stream = wr_u32(tb[WIRERATE_A_RECEIVER_FIRST_STREAM], 0);
+	rx->nr_streams = wr_u32(tb[WIRERATE_A_RECEIVER_STREAMS], 0);
 
 	if (rx->first_mac > rx->last_mac)
 		err = wr_refuse(info->extack, tb[WIRERATE_A_RECEIVER_LAST_MAC],

@@ -5,6 +5,7 @@
 #include "netlink.h"
 #include "notifier.h"
 #include "run.h"
+#include "sink.h"
 
 /* Counters have one writer and are read without a lock. */
 static_assert(BITS_PER_LONG == 64, "wirerate needs a 64-bit kernel");
@@ -25,8 +26,10 @@ static int __init wr_init(void)
 static void __exit wr_exit(void)
 {
 	genl_unregister_family(&wr_family);
-	wr_notifiers_uninit();
 	wr_runs_uninit();
+	/* A sink's device may go at any time, so the notifier must outlast it. */
+	wr_sinks_uninit();
+	wr_notifiers_uninit();
 }
 
 module_init(wr_init);

@@ -126,6 +126,9 @@ static const struct nla_policy wr_receiver_add_policy[] = {
 		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_mac_range),
 	[WIRERATE_A_RECEIVER_LAST_MAC] =
 		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_mac_range),
+	[WIRERATE_A_RECEIVER_FIRST_STREAM] = { .type = NLA_U32 },
+	[WIRERATE_A_RECEIVER_STREAMS] =
+		NLA_POLICY_MAX(NLA_U32, WIRERATE_MAX_TRACKS),
 };
 
 static const struct nla_policy wr_track_get_policy[] = {

@@ -7,7 +7,7 @@
 #include "notifier.h"
 #include "port.h"
 #include "run.h"
-#include "rx.h"
+#include "sink.h"
 #include "worker.h"
 
 static void wr_port_event(struct wr_port *port, unsigned long event)
@@ -47,7 +47,6 @@ static int wr_netdev_event(struct notifier_block *nb, unsigned long event,
 	struct net_device *dev = netdev_notifier_info_to_dev(info);
 	struct wr_port *port;
 	struct wr_run *run;
-	struct wr_rx *rx;
 
 	mutex_lock(&wr_lock);
 	list_for_each_entry(run, &wr_runs, node) {
@@ -59,9 +58,6 @@ static int wr_netdev_event(struct notifier_block *nb, unsigned long event,
 				used = true;
 			}
 		}
-		list_for_each_entry(rx, &run->receivers, node)
-			if (rx->port.dev == dev && event == NETDEV_CHANGEUPPER)
-				wr_rx_upper_changed(rx);
 		if (used && event == NETDEV_UNREGISTER) {
 			wr_run_halt(run);
 			wr_run_settle(run);
@@ -69,6 +65,7 @@ static int wr_netdev_event(struct notifier_block *nb, unsigned long event,
 	}
 	mutex_unlock(&wr_lock);
 	wr_hwqs_event(dev, event);
+	wr_sinks_event(dev, event);
 	return NOTIFY_DONE;
 }
 

@@ -190,7 +190,7 @@ static void wr_dump_receivers(struct wr_report *r)
 		wr_put32(r, WIRERATE_A_RECEIVER_INDEX, r->item - 1);
 		r->full |= !!nla_put_string(r->skb, WIRERATE_A_RECEIVER_IFNAME,
 					    rx->port.name);
-		if (rx->hooked)
+		if (rx->tap.func)
 			r->full |=
 				!!nla_put_flag(r->skb, WIRERATE_A_RECEIVER_TAP);
 		wr_put32(r, WIRERATE_A_RECEIVER_END, READ_ONCE(rx->port.end));

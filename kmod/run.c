@@ -9,6 +9,7 @@
 #include "run.h"
 #include "rx.h"
 #include "sender.h"
+#include "sink.h"
 #include "worker.h"
 
 /* For queues of our own to empty, while others wait for RTNL. */
@@ -283,6 +284,7 @@ void wr_run_delete(struct wr_run *run)
 	wr_run_end(run, WIRERATE_END_OWNER_EXIT);
 
 	rtnl_lock();
+	wr_sinks_update();
 	mutex_lock(&wr_lock);
 	run->closing = true;
 	wr_run_halt(run);
@@ -290,6 +292,7 @@ void wr_run_delete(struct wr_run *run)
 	listed = !list_empty(&run->node);
 	list_del_init(&run->node);
 	mutex_unlock(&wr_lock);
+	wr_sinks_update();
 	rtnl_unlock();
 
 	if (listed)
@@ -301,10 +304,13 @@ static void wr_runs_settle(struct work_struct *work)
 	struct wr_run *run;
 
 	rtnl_lock();
+	/* A sink takes over before its receiver goes, and then starts to expire. */
+	wr_sinks_update();
 	mutex_lock(&wr_lock);
 	list_for_each_entry(run, &wr_runs, node)
 		wr_run_settle(run);
 	mutex_unlock(&wr_lock);
+	wr_sinks_update();
 	rtnl_unlock();
 }
 

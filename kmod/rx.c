@@ -10,8 +10,8 @@
 #include "run.h"
 #include "rx.h"
 #include "sender.h"
-
-#define WR_DISCARD_PORT 9
+#include "sink.h"
+#include "stray.h"
 
 static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 					 u32 queue)
@@ -147,34 +147,16 @@ static enum wr_check wr_rx_check(const struct sk_buff *skb,
 	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
 }
 
-static int wr_rx_has_address(struct net_device *upper,
-			     struct netdev_nested_priv *priv)
+static bool wr_rx_expects(void *receiver, u32 stream)
 {
-	return upper->addr_len == ETH_ALEN &&
-	       ether_addr_equal(upper->dev_addr, priv->data);
-}
+	const struct wr_rx *rx = receiver;
+	/* Pairs with the release in wr_rx_new_slot(). */
+	u32 nr_tracks = smp_load_acquire(&rx->nr_tracks);
 
-/*
- * Frames with no stamp are counted by their destination. Where the host has that
- * address too, only those for the discard port are surely not its own.
- */
-static bool wr_rx_is_for_host(const struct sk_buff *skb, const u8 *p, u32 len)
-{
-	struct netdev_nested_priv priv = { .data = eth_hdr(skb)->h_dest };
-	struct wr_stamp stamp = {};
-
-	if (skb->pkt_type == PACKET_OTHERHOST &&
-	    !netdev_walk_all_upper_dev_rcu(skb->dev, wr_rx_has_address, &priv))
-		return false;
-	if (p)
-		wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp);
-	if (!stamp.payload || stamp.payload > p + len)
-		return true;
-	/* The ports open both headers. */
-	p = stamp.payload - (stamp.protocol == IPPROTO_UDP ?
-				     sizeof(struct udphdr) :
-				     sizeof(struct tcphdr));
-	return wr_be16(p + 2) != WR_DISCARD_PORT;
+	for (u32 i = 0; i < nr_tracks; i++)
+		if (rx->slots[i].track.stream == stream)
+			return true;
+	return stream - rx->first_stream < rx->nr_streams;
 }
 
 /* Returns whether the frame is ours, and of no use to this host. */
@@ -185,20 +167,19 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	u8 copy[WR_STAMP_REACH + WR_STAMP_LEN] __uninitialized;
 	const u8 *p = skb_header_pointer(skb, 0, len, copy);
 	struct wr_stamp stamp;
-	u64 mac;
 
 	/* The address comes first: a replayed capture may hold old stamps. */
-	if (unlikely(rx->first_mac != U64_MAX)) {
-		mac = ether_addr_to_u64(eth_hdr(skb)->h_dest);
-		if (mac >= rx->first_mac && mac <= rx->last_mac) {
-			wr_rx_add_unstamped(rx, skb);
-			return !wr_rx_is_for_host(skb, p, len);
-		}
+	if (unlikely(rx->first_mac != U64_MAX) &&
+	    wr_frame_is_to(skb, rx->first_mac, rx->last_mac)) {
+		wr_rx_add_unstamped(rx, skb);
+		/* Under another device, it is the sink that decides. */
+		return rx->tap.func || skb->pkt_type == PACKET_OTHERHOST ||
+		       !wr_frame_is_for_host(skb);
 	}
 	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
 		this_cpu_add(rx->cpu->counts.other,
 			     skb_shinfo(skb)->gso_segs ?: 1);
-		return false;
+		return wr_frame_is_damaged(skb, wr_rx_expects, rx);
 	}
 	if (likely(!skb_is_gso(skb))) {
 		enum wr_check check = wr_rx_check(skb, &stamp, p, len);
@@ -216,63 +197,42 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	return true;
 }
 
-/* Our frames go no further, so the host can neither forward nor answer them. */
-static __always_inline bool wr_rx_consume(struct wr_rx *rx, struct sk_buff *skb)
-{
-	if (skb->pkt_type == PACKET_LOOPBACK || !wr_rx_count(rx, skb))
-		return false;
-	/* Bottom halves are off, so the driver can have the skb straight back. */
-	napi_consume_skb(skb, 1);
-	return true;
-}
-
 static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
 {
-	struct wr_rx *rx = rcu_dereference((*pskb)->dev->rx_handler_data);
+	struct sk_buff *skb = *pskb;
 
-	return wr_rx_consume(rx, *pskb) ? RX_HANDLER_CONSUMED : RX_HANDLER_PASS;
+	if (skb->pkt_type == PACKET_LOOPBACK ||
+	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
+		return RX_HANDLER_PASS;
+	/* Bottom halves are off, so the driver can have the skb straight back. */
+	napi_consume_skb(skb, 1);
+	return RX_HANDLER_CONSUMED;
 }
 
-#ifdef CONFIG_NETFILTER_INGRESS
-static unsigned int wr_rx_ingress(void *rx, struct sk_buff *skb,
-				  const struct nf_hook_state *state)
+static int wr_rx_tap(struct sk_buff *skb, struct net_device *dev,
+		     struct packet_type *tap, struct net_device *orig_dev)
 {
-	return wr_rx_consume(rx, skb) ? NF_STOLEN : NF_ACCEPT;
+	if (skb->pkt_type != PACKET_LOOPBACK)
+		wr_rx_count(container_of(tap, struct wr_rx, tap), skb);
+	consume_skb(skb);
+	return NET_RX_SUCCESS;
 }
 
-/* It comes last, so that the host's own filters drop frames as they do elsewhere. */
-static int wr_rx_hook(struct wr_rx *rx)
+bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb)
 {
-	int err;
+	u32 stream;
+	bool ours;
 
-	rx->hook = (struct nf_hook_ops){
-		.hook = wr_rx_ingress,
-		.dev = rx->port.dev,
-		.priv = rx,
-		.pf = NFPROTO_NETDEV,
-		.hooknum = NF_NETDEV_INGRESS,
-		.priority = INT_MAX,
-	};
-	err = nf_register_net_hook(dev_net(rx->port.dev), &rx->hook);
-	rx->hooked = !err;
-	return err;
+	if (wr_frame_is_to(skb, rx->first_mac, rx->last_mac))
+		ours = !wr_frame_is_for_host(skb);
+	else
+		ours = wr_frame_stream(skb, &stream) ||
+		       wr_frame_is_damaged(skb, wr_rx_expects, rx);
+	/* A tap has seen the frame already, but a handler never will. */
+	if (ours && !rx->tap.func)
+		wr_rx_count(rx, skb);
+	return ours;
 }
-
-static void wr_rx_unhook(struct wr_rx *rx)
-{
-	nf_unregister_net_hook(dev_net(rx->port.dev), &rx->hook);
-	synchronize_net();
-}
-#else
-static int wr_rx_hook(struct wr_rx *rx)
-{
-	return -EOPNOTSUPP;
-}
-
-static void wr_rx_unhook(struct wr_rx *rx)
-{
-}
-#endif
 
 struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 			  struct netlink_ext_ack *extack)
@@ -294,58 +254,50 @@ struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 
 /*
  * A device has one handler, which a bridge or bond may have taken, and a VLAN
- * device takes its frames before the handler is called. Netfilter's ingress hook
- * comes before them all, but costs more.
+ * device takes its frames before the handler is called. A tap sees them all,
+ * and the sink then drops ours.
  */
-static int wr_rx_attach(struct wr_rx *rx, struct netlink_ext_ack *extack)
+static void wr_rx_attach(struct wr_rx *rx)
 {
 	struct net_device *dev = rx->port.dev;
-	int err;
 
 	if (!netdev_has_any_upper_dev(dev) &&
 	    !netdev_rx_handler_register(dev, wr_rx_handle, rx))
-		return 0;
-	err = wr_rx_hook(rx);
-	if (err == -EOPNOTSUPP)
-		NL_SET_ERR_MSG(
-			extack,
-			"without CONFIG_NETFILTER_INGRESS, frames cannot be kept from the devices on top of this port; receive on one of those");
-	return err;
-}
-
-void wr_rx_upper_changed(struct wr_rx *rx)
-{
-	struct net_device *dev = rx->port.dev;
-
-	if (rx->hooked || !netdev_has_any_upper_dev(dev))
 		return;
-	if (wr_rx_hook(rx))
-		wr_port_fail(&rx->port, WIRERATE_END_STOPPED);
-	else
-		netdev_rx_handler_unregister(dev);
+	rx->tap.type = htons(ETH_P_ALL);
+	rx->tap.dev = dev;
+	rx->tap.func = wr_rx_tap;
+	rx->tap.ignore_outgoing = true;
+	dev_add_pack(&rx->tap);
 }
 
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 {
 	struct wr_run *run = rx->port.run;
-	int err = -E2BIG;
+	struct wr_sink *sink;
+	int err;
 
 	rtnl_lock();
+	sink = wr_sink_get(rx->port.dev);
+	err = PTR_ERR_OR_ZERO(sink);
+	if (err == -EOPNOTSUPP)
+		NL_SET_ERR_MSG(
+			extack,
+			"a port under another device needs CONFIG_NETFILTER_INGRESS");
 	mutex_lock(&wr_lock);
-	if (run->nr_receivers == WIRERATE_MAX_RECEIVERS)
+	if (!err && run->nr_receivers == WIRERATE_MAX_RECEIVERS) {
 		NL_SET_ERR_MSG(extack, "too many receivers in the run");
-	else
-		err = wr_port_claim(&rx->port, extack);
-	if (!err) {
-		err = wr_rx_attach(rx, extack);
-		if (err)
-			list_del(&rx->port.node);
+		err = -E2BIG;
 	}
+	err = err ?: wr_port_claim(&rx->port, extack);
 	if (!err) {
 		list_add_tail(&rx->node, &run->receivers);
 		run->nr_receivers++;
+		wr_rx_attach(rx);
+		wr_sink_attach(sink, rx);
 	}
 	mutex_unlock(&wr_lock);
+	wr_sinks_update();
 	rtnl_unlock();
 	return err;
 }
@@ -353,8 +305,9 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 /* Both calls wait for frames in the hook, so the counts are then final. */
 void wr_rx_detach(struct wr_rx *rx)
 {
-	if (rx->hooked)
-		wr_rx_unhook(rx);
+	wr_sink_detach(rx->sink);
+	if (rx->tap.func)
+		dev_remove_pack(&rx->tap);
 	else
 		netdev_rx_handler_unregister(rx->port.dev);
 	wr_port_put(&rx->port);

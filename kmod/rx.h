@@ -3,7 +3,6 @@
 #ifndef WR_RX_H
 #define WR_RX_H
 
-#include <linux/netfilter.h>
 #include <wirerate/track.h>
 
 #include "port.h"
@@ -29,11 +28,10 @@ struct wr_rx_cpu {
 struct wr_rx {
 	struct list_head node; /* in run->receivers */
 	struct wr_port port;
-#ifdef CONFIG_NETFILTER_INGRESS
-	struct nf_hook_ops hook;
-#endif
-	bool hooked; /* by that, and not as the device's handler */
+	struct packet_type tap; /* in use if it has a function */
+	struct wr_sink *sink;
 	u64 first_mac, last_mac;
+	u32 first_stream, nr_streams; /* that it is told to expect */
 
 	struct wr_rx_cpu __percpu *cpu;
 	/* Allocated ahead, so that nothing that arrives can cost memory. */
@@ -46,8 +44,8 @@ struct wr_rx {
 struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 			  struct netlink_ext_ack *extack);
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
-/* Under RTNL: gets ahead of a device that has been put on the port. */
-void wr_rx_upper_changed(struct wr_rx *rx);
+/* For the sink: whether to drop the frame, which is then sure to be counted. */
+bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb);
 void wr_rx_detach(struct wr_rx *rx);
 void wr_rx_free(struct wr_rx *rx);
 struct wr_rx_counts wr_rx_totals(const struct wr_rx *rx);

@@ -109,7 +109,7 @@ static bool unwrap(const struct channel *c, const u8 *frame, size_t len,
 	return true;
 }
 
-/* Where no receiver takes the load off the port, all of it comes this way. */
+/* Where a receiver only taps the port, the whole load comes this way. */
 static int add_filter(const struct channel *c)
 {
 	u32 ports = (u32)c->to.port[1] << 16 | c->to.port[0];

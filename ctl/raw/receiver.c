@@ -76,8 +76,20 @@ int receiver_add(struct receiver *r, struct module *module)
 		.first_mac = r->plan.first_mac,
 		.last_mac = r->plan.last_mac,
 	};
-	int err = module_receiver_add(module, &config);
+	int err;
 
+	/* A run's ids rise from group to group. A lone receiver knows none. */
+	for_each(group, r->plan.groups) {
+		u64 ids = group->first + group->ids;
+
+		if (group->part || ids > WR_STREAM_IDS)
+			continue;
+		if (!config.streams)
+			config.first_stream = group->first;
+		config.streams =
+			MIN(ids - config.first_stream, WIRERATE_MAX_TRACKS);
+	}
+	err = module_receiver_add(module, &config);
 	if (err == -EBUSY)
 		return fail(
 			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",

@@ -248,6 +248,8 @@ int module_receiver_add(struct module *m, const struct module_receiver *rx)
 	begin(m, WIRERATE_CMD_RECEIVER_ADD, m->run);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_IFINDEX, rx->ifindex);
 	put_some32(m->nl, WIRERATE_A_RECEIVER_TRACKS, rx->tracks);
+	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_FIRST_STREAM, rx->first_stream);
+	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_STREAMS, rx->streams);
 	if (rx->last_mac) {
 		nl_put_u64(m->nl, WIRERATE_A_RECEIVER_FIRST_MAC, rx->first_mac);
 		nl_put_u64(m->nl, WIRERATE_A_RECEIVER_LAST_MAC, rx->last_mac);

@@ -60,6 +60,7 @@ struct module_receiver {
 	int ifindex;
 	u32 tracks;
 	u64 first_mac, last_mac; /* 0 to count stamped frames only */
+	u32 first_stream, streams; /* the ids to expect, if they are known */
 };
 
 struct run_state {

@@ -82,6 +82,40 @@ test_vlan_added_during_the_run() {
 	expect_contained
 }
 
+queue_is_empty() {
+	[[ $(tc -s qdisc show dev "$1") == *'backlog 0b'* ]]
+}
+
+test_frames_that_outlast_their_run() {
+	add_forwarding_host
+	add_veth b
+	add_bridge bridge0 b1 a0
+	tc qdisc add dev a0 root netem delay 2s
+	expect_exit 1 wirerate send b0 --to a1 -n 20 -s 1000 --wait 0.05
+	wait_for queue_is_empty a0
+	expect_contained
+	# A later run may cross the host on purpose.
+	tc qdisc del dev a0 root
+	expect_exit 0 wirerate send b0 --to out1 --dst-mac "$MAC1" -n 20 --max-loss 0%
+}
+
+# In turn: a sound frame, a damaged magic, and a damaged protocol under a sound checksum.
+test_damaged_frames() {
+	local head="eth(da=$MAC1), ipv4(sa=198.18.0.1, da=198.19.0.1"
+	local rest='c16(7), c32(1), fill(0, 1000)'
+
+	add_forwarding_host
+	cat >/run/frames <<-END
+		{ $head), udp(sp=9, dp=9), c32(0xf7a5c300), $rest }
+		{ $head), udp(sp=9, dp=9), c32(0xf7a4c300), $rest }
+		{ $head, proto=19), fill(0, 8), c32(0xf7a5c300), $rest }
+	END
+	start_receiving a1
+	trafgen --dev a0 --cpus 1 --num 3 --gap 0 --no-sock-mem --notouch-irq --in /run/frames
+	stop_receiving
+	expect_contained
+}
+
 test_the_hosts_own_traffic_flows() {
 	add_veth a
 	ip netns add peer
