@@ -14,11 +14,11 @@ test_full_disk_keeps_the_older_file() {
 	echo filler >/run/small/filler
 	expect_exit 1 wirerate send eth0 --dst-mac "$MAC1" -n 5 --save /run/small/result
 	expect_match '5 frames.*No space'
-	expect_equal "$(</run/small/result) $(echo /run/small/*)" \
-		'older /run/small/filler /run/small/result'
+	expect_equal "$(</run/small/result.prev) $(echo /run/small/*)" \
+		'older /run/small/filler /run/small/result.prev'
 	expect_exit 1 wirerate report "$SELFTESTS/formats/1.0-send.json" --html /run/small/result
 	expect_match 'No space'
-	expect_equal "$(</run/small/result)" older
+	expect_equal "$(</run/small/result.prev)" older
 	expect_refusal /absent/ wirerate send eth0 --dst-mac "$MAC1" --save /absent/x
 }
 
