@@ -123,7 +123,7 @@ expect_nothing_lost() {
 
 # The command is killed as it enters each of its calls that changes a file.
 test_kill_at_any_stage_loses_nothing() {
-	local call n kills=0
+	local call n kills=0 empty=0
 
 	serve
 	for call in rename unlink fsync; do
@@ -135,6 +135,11 @@ test_kill_at_any_stage_loses_nothing() {
 				-e "inject=/^$call:signal=KILL:when=$n" wirerate tcp 127.0.0.1 \
 				--port "$PORT" --time 10ms --sweep flows=1 "${FILES[@]}"
 			expect_nothing_lost
+			# On a loaded machine nothing may arrive in so short a test.
+			if ((STATUS == 1 && ++empty < 100)); then
+				n=$((n - 1))
+				continue
+			fi
 			((STATUS == 137)) || break
 			((++kills))
 		done

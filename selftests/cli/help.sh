@@ -106,8 +106,8 @@ test_a_rate_with_no_unit_gets_a_warning() {
 	expect_match '100pps' "$ERR"
 	expect_exit 2 wirerate send absent0 --to absent1 --rate 1k --ramp 5000 --json
 	expect_json '.warnings | length == 1 and (.[0] | test("--ramp.*5000pps.*5000M"))'
-	expect_exit 0 wirerate limits --link 1000
-	expect_match '1.000 kb/s.*1000M' "$ERR"
-	expect_exit 0 wirerate limits --link 1000000000
+	expect_exit 2 wirerate limits --link 1000
+	expect_match 'needs a unit.*1000M' "$ERR"
+	expect_exit 0 wirerate limits --link 1000M
 	expect_equal "$ERR" ''
 }
