@@ -2,6 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # The addresses that tests take behind a gateway are nobody else's.
+# shellcheck disable=SC2119 # add_router needs no options here
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/router.sh"
