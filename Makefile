@@ -204,7 +204,7 @@ uapi:
 	@tree=$$(mktemp -d) && trap 'rm -r $$tree' EXIT && \
 	mkdir -p $$tree/include $(dir $(UAPI)) && touch $$tree/MAINTAINERS && \
 	cp include/wirerate.yaml $$tree/include && \
-	cp $(TOOLS)/genetlink.yaml $$tree && \
+	cp $(TOOLS)/genetlink-legacy.yaml $$tree && \
 	/usr/bin/python3 $(TOOLS)/ynl/ynl-gen-c.py --mode uapi --header \
 		--spec $$tree/include/wirerate.yaml -o $$tree/header && \
 	{ cmp -s $$tree/header $(UAPI) || cat $$tree/header >$(UAPI); }

@@ -1,11 +1,13 @@
 # SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR BSD-3-Clause)
 name: wirerate
-protocol: genetlink
+protocol: genetlink-legacy # only that level gives a family a version
+version: 2
 doc: >-
   Sends frames from the kernel and counts those that arrive. A run belongs to
   the socket that made it: run-new, frames-add, sender-add and receiver-add
   configure it, run-start starts it, and it lasts until run-del or until that
-  socket closes. Lengths leave out the FCS. Times are CLOCK_MONOTONIC.
+  socket closes. Lengths leave out the FCS. Times are CLOCK_MONOTONIC. A
+  request whose header has another version than the family's fails with EPROTO.
 
 definitions:
   - { type: const, name: max-runs, value: 256 }

@@ -3,9 +3,14 @@
 #include <linux/module.h>
 #include <wirerate/rate.h>
 #include <wirerate/stamp.h>
+#include <wirerate/version.h>
 
 #include "netlink.h"
 #include "pace.h"
+
+#define WR_MISMATCH                              \
+	", and the module version " __stringify( \
+		WIRERATE_FAMILY_VERSION) "; install wirerate " WIRERATE_VERSION
 
 #define WR_RANGE(name, low, high) \
 	static struct netlink_range_validation name = { low, high }
@@ -143,12 +148,32 @@ static_assert(!(WIRERATE_A_STREAM_RUN - WIRERATE_A_RUN_ID));
 static_assert(!(WIRERATE_A_RECEIVER_RUN - WIRERATE_A_RUN_ID));
 static_assert(!(WIRERATE_A_TRACK_RUN - WIRERATE_A_RUN_ID));
 
+int wr_check_version(const struct nlmsghdr *request,
+		     struct netlink_ext_ack *extack)
+{
+	const struct genlmsghdr *header = nlmsg_data(request);
+
+	if (header->version == WIRERATE_FAMILY_VERSION)
+		return 0;
+	/* Linux 6.1 has no formatted messages. */
+	if (header->version == 1)
+		NL_SET_ERR_MSG(extack,
+			       "this program speaks version 1" WR_MISMATCH);
+	else
+		NL_SET_ERR_MSG(
+			extack,
+			"this program speaks another version" WR_MISMATCH);
+	return -EPROTO;
+}
+
 static int wr_run_new_doit(struct sk_buff *skb, struct genl_info *info)
 {
 	struct nlattr **tb = info->attrs;
 	struct wr_run *run;
 	int err;
 
+	if (wr_check_version(info->nlhdr, info->extack))
+		return -EPROTO;
 	if (!netlink_capable(skb, CAP_NET_RAW)) {
 		GENL_SET_ERR_MSG(info, "CAP_NET_RAW is needed as well");
 		return -EPERM;
@@ -200,6 +225,8 @@ static int wr_run_doit(struct sk_buff *skb, struct genl_info *info)
 	struct wr_run *run;
 	int err;
 
+	if (wr_check_version(info->nlhdr, info->extack))
+		return -EPROTO;
 	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_RUN_ID))
 		return -EINVAL;
 	run = wr_run_get(genl_info_net(info), nla_get_u32(id));

@@ -19,6 +19,10 @@ static inline u64 wr_u64(const struct nlattr *attr, u64 absent)
 	return attr ? nla_get_u64(attr) : absent;
 }
 
+/* Refuses a request from a program of another version. */
+int wr_check_version(const struct nlmsghdr *request,
+		     struct netlink_ext_ack *extack);
+
 /* config.c: requests that build a run. The policies have been applied. */
 int wr_config_frames(struct wr_run *run, struct genl_info *info);
 int wr_config_sender(struct wr_run *run, struct genl_info *info);

@@ -318,6 +318,8 @@ int wr_report_start(struct netlink_callback *cb)
 {
 	BUILD_BUG_ON(sizeof(struct wr_dump) > sizeof(cb->ctx));
 
+	if (wr_check_version(cb->nlh, cb->extack))
+		return -EPROTO;
 	cb->min_dump_alloc = WR_DUMP_ALLOC;
 	if (wr_dump_command(cb) == WIRERATE_CMD_TRACK_GET &&
 	    wr_dump_attrs(cb)[WIRERATE_A_TRACK_HISTOGRAM])

@@ -16,10 +16,6 @@ int link_join(struct link *link, enum side side, struct join_request *request)
 	DEFINE_LOCAL(station_reply, reply);
 	int err;
 
-	if (!host_supports(link->end[FAR].host, op->name))
-		return refuse(
-			"the wirerate on %s is too old for --gateway; upgrade it",
-			link->end[FAR].host->name);
 	set_text(&request->dev, end->at.dev);
 	set_text(&request->gateway, subnet_text(&link->subnet[side]).s);
 	request->svlan = link->tags.svlan;

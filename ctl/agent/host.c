@@ -84,11 +84,6 @@ void host_watch(struct host *host, pulse_fn *feel, void *arg)
 		peer_watch(host->peer, feel, arg);
 }
 
-bool host_supports(const struct host *host, const char *feature)
-{
-	return !host->peer || peer_supports(host->peer, feature);
-}
-
 bool host_lost(const struct host *host)
 {
 	return host && host->peer && peer_lost(host->peer);

@@ -27,14 +27,12 @@ void hosts_close(void);
 
 /*
  * @request and @reply are of the op's types, and either may be NULL. A failure
- * may come with figures. What a far end does not support is refused here,
- * unless it is only a hint. A lost host fails every later call.
+ * may come with figures. A lost host fails every later call.
  */
 int host_call(struct host *host, const struct op *op, const void *request,
 	      void *reply);
 /* From now on, calls wait while @feel finds signs of life. Both may be NULL. */
 void host_watch(struct host *host, pulse_fn *feel, void *arg);
-bool host_supports(const struct host *host, const char *feature);
 /* Accepts NULL. */
 bool host_lost(const struct host *host);
 

@@ -82,7 +82,7 @@ int message_reply(int fd, json_object *reply, int err, struct patience patience)
 	status.ok = maybe(!err);
 	status.refused = err == ERR_REFUSED;
 	set_text(&status.error, err ? error_message() : NULL);
-	message = json_encode(&status, NULL);
+	message = json_encode(&status);
 	if (reply) {
 		json_object_object_foreach(reply, key, value)
 			json_object_object_add(message, key,

@@ -5,7 +5,6 @@
  *
  * A request has "op". Its reply has "ok", and when that is false "error" and
  * "refused". The first request is "hello", and both sides' carry "protocol".
- * Since release 1.1 the reply also lists what the far end "supports".
  */
 #ifndef WR_MESSAGE_H
 #define WR_MESSAGE_H
@@ -15,7 +14,8 @@
 #include "base/json.h"
 #include "sys/life.h"
 
-#define PEER_PROTOCOL 1
+/* Both ends must have the same. A release that changes any message raises it. */
+#define PEER_PROTOCOL 2
 
 #define MESSAGE_REQUEST_MAX (64 << 10)
 #define MESSAGE_REPLY_MAX (16 << 20)

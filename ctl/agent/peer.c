@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
+#include <wirerate/version.h>
 
 #include "agent/host.h"
 #include "agent/message.h"
@@ -24,7 +25,7 @@ struct peer {
 	char *lost; /* the message, once the session is of no more use */
 	struct shell shell;
 	struct life life;
-	struct hello hello; /* its answer; release 1.0 lists no support */
+	struct hello hello; /* its answer */
 
 	pthread_t heart;
 	pthread_mutex_t lock; /* covers writing to @fd, and @beating */
@@ -158,54 +159,14 @@ void peer_watch(struct peer *peer, pulse_fn *feel, void *arg)
 	peer->life = (struct life){ peer->fd, feel, arg };
 }
 
-bool peer_supports(const struct peer *peer, const char *feature)
-{
-	for_each(line, peer->hello.supports)
-		if (text_is(line->text, feature))
-			return true;
-	return false;
-}
-
-struct support {
-	const struct peer *peer;
-	const struct op *op;
-	const char *lacking;
-};
-
-static bool is_supported(const struct field *f, bool is_known, void *arg)
-{
-	struct support *s = arg;
-	char name[128];
-
-	snprintf(name, sizeof(name), "%s.%s", s->op->name, field_key(f));
-	if (s->peer->hello.supports.n ? peer_supports(s->peer, name) :
-					!f->added)
-		return true;
-	if (is_known && !f->hint)
-		s->lacking = field_key(f);
-	return false;
-}
-
 int peer_call(struct peer *peer, const struct op *op, const void *request,
 	      void *reply)
 {
-	struct support support = { peer, op };
-	json_object *json;
-
 	if (peer->lost)
 		return fail("%s", peer->lost);
-	json = json_encode(request,
-			   &(struct json_filter){ is_supported, &support });
-	if (peer->hello.supports.n && !peer_supports(peer, op->name))
-		support.lacking = op->name;
-	if (!support.lacking)
-		return exchange(peer, op->name, json,
-				MAX(op->seconds * NSEC_PER_SEC,
-				    HOST_TIMEOUT_NS),
-				reply);
-	json_object_put(json);
-	return refuse("%s does not support '%s'; upgrade wirerate there",
-		      peer->name, support.lacking);
+	return exchange(peer, op->name, json_encode(request),
+			MAX(op->seconds * NSEC_PER_SEC, HOST_TIMEOUT_NS),
+			reply);
 }
 
 static int greet(struct peer *peer, u64 timeout_ns)
@@ -215,13 +176,14 @@ static int greet(struct peer *peer, u64 timeout_ns)
 	int err;
 
 	hello.protocol = PEER_PROTOCOL;
-	err = exchange(peer, "hello", json_encode(&hello, NULL), timeout_ns,
+	err = exchange(peer, "hello", json_encode(&hello), timeout_ns,
 		       &peer->hello);
 	protocol = peer->hello.protocol;
 	if (protocol != PEER_PROTOCOL && !(err && isnan(protocol)))
-		return fail("%s speaks protocol version %g and this wirerate "
-			    "version %d; install the same release at both ends",
-			    peer->name, protocol, PEER_PROTOCOL);
+		return fail(
+			"the wirerate on %s speaks protocol version %g, and this one version %d; install wirerate " WIRERATE_VERSION
+			" on both hosts",
+			peer->name, protocol, PEER_PROTOCOL);
 	if (err)
 		return ERR_FAILED;
 

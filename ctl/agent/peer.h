@@ -26,7 +26,6 @@ void peer_close(struct peer *peer);
 int peer_call(struct peer *peer, const struct op *op, const void *request,
 	      void *reply);
 void peer_watch(struct peer *peer, pulse_fn *feel, void *arg);
-bool peer_supports(const struct peer *peer, const char *feature);
 bool peer_lost(const struct peer *peer);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/ioctl.h>
+#include <wirerate/version.h>
 
 #include "agent/message.h"
 #include "agent/session.h"
@@ -27,39 +28,23 @@ void agent_close(void)
 	memset(undoers, 0, sizeof(undoers));
 }
 
-static void list_keys(struct line_array *list, const char *op,
-		      const struct record *table)
-{
-	for_each_field(f, table) {
-		line_add(list, "%s.%s", op, field_key(f));
-		if (f->type && f->kind != FIELD_MAP)
-			list_keys(list, op, f->type());
-	}
-}
-
-/* A later client may say more in its hello, so that alone is read loosely. */
-static int greet(const struct session *session, const char *name,
-		 json_object *request, json_object **reply)
+/* The hello alone is read loosely, so that any version learns of the mismatch. */
+static int greet(const char *name, json_object *request, json_object **reply)
 {
 	size_t memory = DECODE_MEMORY_MAX;
 	DEFINE_LOCAL(hello, theirs);
 	DEFINE_LOCAL(hello, ours);
 
 	ours.protocol = PEER_PROTOCOL;
-	line_add(&ours.supports, FEATURE_RANDOM_PAYLOAD);
-	for (const struct op *const *table = session->tables; *table; table++) {
-		for (const struct op *op = *table; op->name; op++) {
-			line_add(&ours.supports, "%s", op->name);
-			list_keys(&ours.supports, op->name, op->request());
-		}
-	}
-	*reply = json_encode(&ours, NULL);
+	*reply = json_encode(&ours);
 	json_decode(request, &theirs, &memory);
 	if (strcmp(name, "hello") != 0)
 		return fail("the first request must be 'hello'");
 	if (theirs.protocol != PEER_PROTOCOL)
-		return fail("the client speaks protocol version %g, not %d",
-			    theirs.protocol, PEER_PROTOCOL);
+		return fail(
+			"the client speaks protocol version %g, and this wirerate version %d; install wirerate " WIRERATE_VERSION
+			" on both hosts",
+			theirs.protocol, PEER_PROTOCOL);
 	return 0;
 }
 
@@ -80,9 +65,7 @@ static int dispatch(const struct session *session, const char *name,
 	int err;
 
 	if (!op)
-		return refuse(
-			"'%.40s' is not a request that this release knows",
-			name);
+		return refuse("'%.40s' is not a request", name);
 	if (!op->public && !session->trusted)
 		return refuse("'%s' is served only over ssh", name);
 	in = record_new(op->request);
@@ -90,7 +73,7 @@ static int dispatch(const struct session *session, const char *name,
 	err = json_decode_request(request, in);
 	if (!err)
 		err = op->handle(session, in, out);
-	*reply = json_encode(out, NULL);
+	*reply = json_encode(out);
 	record_free(in);
 	record_free(out);
 	return err;
@@ -119,7 +102,7 @@ static int answer(const struct session *session, json_object *request,
 	if (greeted)
 		err = dispatch(session, name, request, &reply);
 	else
-		err = greet(session, name, request, &reply);
+		err = greet(name, request, &reply);
 	json_object_put(op);
 	lost = message_reply(session->out, reply, err,
 			     lease(session, greeted, life));

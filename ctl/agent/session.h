@@ -15,9 +15,6 @@
 /* A session that hears nothing for this long, and sees no sign of life, ends. */
 #define SESSION_LEASE_NS (4 * NSEC_PER_SEC)
 
-/* What a far end may support, beyond its ops and their keys. */
-#define FEATURE_RANDOM_PAYLOAD "random-payload"
-
 struct session {
 	const struct op *const
 		*tables; /* of the ops that it serves; ends in NULL */

@@ -121,7 +121,7 @@ static void put(json_object *to, const char *key, json_object *value)
 }
 
 static json_object *new_list(const struct field *f, const void *at,
-			     const struct json_filter *filter)
+			     field_filter *filter)
 {
 	json_object *json = must(f->kind == FIELD_MAP ?
 					 json_object_new_object() :
@@ -140,13 +140,13 @@ static json_object *new_list(const struct field *f, const void *at,
 		if (f->kind == FIELD_MAP)
 			put(json, pair->key, new_text(pair->text));
 		else
-			put(json, NULL, json_encode(item, filter));
+			put(json, NULL, json_encode_some(item, filter));
 	}
 	return json;
 }
 
 static json_object *encode_field(const struct field *f, const void *record,
-				 const struct json_filter *filter)
+				 field_filter *filter)
 {
 	const bool is_known = field_known(f, record);
 	const void *at = record + f->offset;
@@ -173,7 +173,7 @@ static json_object *encode_field(const struct field *f, const void *record,
 	case FIELD_PART:
 		if (!is_known && f->absence != ABSENT_KEEP)
 			return NULL;
-		return json_encode(at, filter);
+		return json_encode_some(at, filter);
 	case FIELD_DOCUMENT:
 		return json_object_get(*(json_object *const *)at);
 	default:
@@ -182,7 +182,7 @@ static json_object *encode_field(const struct field *f, const void *record,
 }
 
 static void encode_fields(json_object *to, const void *record,
-			  const char *prefix, const struct json_filter *filter)
+			  const char *prefix, field_filter *filter)
 {
 	for_each_field(f, record_table(record)) {
 		bool is_known = field_known(f, record);
@@ -199,12 +199,12 @@ static void encode_fields(json_object *to, const void *record,
 		}
 		if (!is_known && !is_shown_unknown(f, record))
 			continue;
-		if (!filter || filter->allows(f, is_known, filter->arg))
+		if (!filter || filter(f))
 			put(to, key, encode_field(f, record, filter));
 	}
 }
 
-json_object *json_encode(const void *record, const struct json_filter *filter)
+json_object *json_encode_some(const void *record, field_filter *filter)
 {
 	const struct record *table = record_table(record);
 	json_object *json;
@@ -437,7 +437,7 @@ static int decode(struct decoder *d, json_object *json, void *record)
 		json_object_object_foreach(json, key, value)
 			if (value && !has_key(record_table(record), key))
 				return refuse(
-					"this release does not know '%.40s'; upgrade wirerate there",
+					"'%.40s' is not a key of this request",
 					key);
 	}
 	return decode_fields(d, json, record, "");

@@ -12,15 +12,11 @@
 struct json_object;
 struct json_tokener;
 
-/* Leaves out the fields that it does not allow. */
-struct json_filter {
-	bool (*allows)(const struct field *f, bool is_known, void *arg);
-	void *arg;
-};
+typedef bool field_filter(const struct field *f);
 
-/* @filter may be NULL. Each byte of text that is not UTF-8 becomes a '?'. */
-struct json_object *json_encode(const void *record,
-				const struct json_filter *filter);
+/* The fields that @filter allows. Each byte of text that is not UTF-8 becomes a '?'. */
+struct json_object *json_encode_some(const void *record, field_filter *filter);
+#define json_encode(record) json_encode_some(record, NULL)
 
 /*
  * Fills a record that is still unknown. What is absent, null or of another type

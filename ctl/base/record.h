@@ -67,8 +67,6 @@ struct field {
 	u64 min, max, none; /* an exact's range in a request, and its unknown */
 	int other; /* the choice for a name that is not listed; 0 for unknown */
 	bool required; /* every release gives the key, if the command succeeds */
-	bool added; /* to a request, since release 1.0 */
-	bool hint; /* a far end that lacks it still gives a true answer */
 };
 
 struct record {

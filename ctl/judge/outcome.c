@@ -120,11 +120,6 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 {
 	const char *dev = text_of(rx->dev);
 
-	if (known(rx->frames) && !known(rx->corrupt))
-		line_add(
-			warnings,
-			"%s: the wirerate there is too old to count corrupt frames, so they pass for good ones, or for lost ones",
-			dev);
 	if (rx->crc_errors > 0)
 		line_add(
 			warnings,
@@ -160,13 +155,6 @@ static void warn_timeline(struct line_array *warnings,
 	if (n)
 		line_add(warnings, "%s had %s outage%s", dev, COUNT(n),
 			 n == 1 ? "" : "s");
-	if (port->intervals.n && !port->outages.known &&
-	    known(port->rx.reordered + port->rx.lost) &&
-	    port->end != END_PEER_LOST)
-		line_add(
-			warnings,
-			"%s: the wirerate there is too old to tell when frames were lost",
-			dev);
 }
 
 static int check_end(const struct raw_port *port)

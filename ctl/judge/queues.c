@@ -263,7 +263,7 @@ static void claim_queue(struct transfer *w)
 		return;
 	} else if (has_transactions(w->tcp->pattern) ||
 		   !known(w->out->queued_percent)) {
-		/* Two ends take turns at having a queue, and release 1.0 does not tell. */
+		/* Two ends take turns at having a queue, and an iperf3 server reports none. */
 		suspect_port(w, w->sender);
 		account_suspect(a, LIMIT_SLOWER_HOP, account_left(a));
 	} else if (is_congestion_limited(w) ||

@@ -9,7 +9,7 @@
 #define BUSY_SHARE 0.4
 /* The kernel counts a core's time in hundredths of a second. */
 #define LOAD_SECONDS 0.1
-/* Release 1.0 has only the two ends' times, which jitter moves by this much. */
+/* With no trend of the delay there are only the ends' times, which jitter moves this much. */
 #define SPAN_SECONDS 0.005
 
 double arrived_pps(const struct raw_port *port)
@@ -250,15 +250,11 @@ static void blame_outages(struct passage *p, double lost, double cost)
 		"see what the logs of both hosts, and of the switches between, have at that time");
 }
 
-/* Release 1.0 does not report the corrupt frames that a newer module has set aside. */
 static void blame_filter(struct passage *p, double frames, double cost)
 {
 	const struct rx *rx = &p->port->rx;
-	struct account *a = &p->account;
-	bool sure = known(rx->corrupt) || rx->nic.filtered > 0;
 	struct verdict *v =
-		sure ? account_claim(a, LIMIT_HOST_SETTINGS, cost) :
-		       account_suspect(a, LIMIT_HOST_SETTINGS, cost);
+		account_claim(&p->account, LIMIT_HOST_SETTINGS, cost);
 
 	verdict_evidence(
 		v,
@@ -266,10 +262,6 @@ static void blame_filter(struct passage *p, double frames, double cost)
 		text_of(rx->dev), COUNT(frames));
 	verdict_advice(v, FOR_ANY, FILTER_ADVICE, ON(rx->host),
 		       word_of(rx->dev).s);
-	if (!sure)
-		verdict_advice(
-			account_suspect(a, LIMIT_CORRUPTION, cost), FOR_ANY,
-			"a newer wirerate at the receiver, which counts corrupt frames");
 }
 
 static void claim_losses(struct passage *p, double cost)

@@ -183,35 +183,26 @@ static void blame_interrupts(struct passage *p, double cost)
 	advise_sender(v, p->port);
 }
 
-/*
- * A thread's absence costs nothing while its queue lasts. Release 1.0 does not
- * say whether it did.
- */
-static double starved_percent(const struct raw_worker *w)
-{
-	return known(w->starved_percent) ? w->starved_percent :
-					   w->absent_percent;
-}
-
+/* A thread's absence costs nothing while its queue lasts. */
 static const struct raw_worker *most_starved(const struct raw_port *port)
 {
 	const struct raw_worker *most = array_at(port->workers, 0);
 
 	for_each(w, port->workers)
-		if (starved_percent(w) > starved_percent(most))
+		if (w->starved_percent > most->starved_percent)
 			most = w;
 	return most;
 }
 
 bool sender_was_starved(const struct passage *p)
 {
-	return starved_percent(most_starved(p->port)) > p->gap / 2;
+	return most_starved(p->port)->starved_percent > p->gap / 2;
 }
 
 static void claim_other_work(struct passage *p)
 {
 	const struct raw_worker *most = most_starved(p->port);
-	double cost = fmin(or_zero(starved_percent(most)), p->gap);
+	double cost = fmin(or_zero(most->starved_percent), p->gap);
 	struct verdict *v;
 
 	if (cost < p->gap / 20)

@@ -68,14 +68,9 @@ static void add_flood(struct summary_row_array *rows,
 		bool back = index_of(port, raw->ports);
 		double percent = known(port->rx.lost) ? port->rx.line_percent :
 							NAN;
-		struct summary_row *row;
+		struct summary_row *row =
+			add_row(rows, way, back, RAW_FRAMES, &raw->verdict);
 
-		/* Release 1.0 saved the share only of the slower way. */
-		if (!known(port->rx.line_percent) && back)
-			break;
-		if (!known(port->rx.line_percent))
-			percent = raw->arrived_percent;
-		row = add_row(rows, way, back, RAW_FRAMES, &raw->verdict);
 		row->pps = known(percent) ? arrived_pps(port) : NAN;
 		set_rate(row, c->link_bps * percent / 100, c->link_bps,
 			 percent);

@@ -46,7 +46,6 @@ static void mark_rate(struct standing *t, const struct validation *v,
 			   !(row->crc_errors > 0));
 }
 
-/* Without a count of corrupt frames, as from release 1.0, a warning has to do. */
 static void mark_integrity(struct standing *t, const struct validation *v,
 			   enum way way, size_t i)
 {

@@ -77,7 +77,6 @@ const char *const end_names[END_KINDS] = {
 #define WHEN(m, value) WITH(m), .when = (value) + 1
 #define RANGE(least, most) .min = least, .max = most
 #define OR_OTHER(choice) .other = choice
-#define HINT .added = true, .hint = true
 
 #define RECORD(tag)                              \
 	const struct record *tag##_type(void)    \

@@ -208,9 +208,7 @@ int traffic_parse(struct traffic *t, const char *option, const char *text)
 	size_t i = opt_index(option);
 
 	if (i == TRAFFIC_OPTS)
-		return refuse(
-			"this release has no --%.40s; upgrade wirerate there",
-			option);
+		return refuse("--%.40s is not an option of a stream", option);
 	t->given[i] = text;
 	return parse_option(t, opt_at(i), text);
 }

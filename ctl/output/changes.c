@@ -137,26 +137,23 @@ static double summary_partner(const struct summary_row_array *rows,
 /* Both ways at once, flows share the link by chance, so only raw frames count. */
 static void add_summaries(struct pairing *p)
 {
-	struct summary_row_array first = { summary_row_type }, second = first;
+	const struct summary_row_array *first = &p->first->compare.summary;
 
-	summary_of_comparison(&first, &p->first->compare);
-	summary_of_comparison(&second, &p->second->compare);
-	for_each(mine, first) {
+	for_each(mine, *first) {
 		struct change *row;
 
-		if (index_of(mine, first) == ROWS_MAX)
+		if (index_of(mine, *first) == ROWS_MAX)
 			break;
 		if (mine->direction == WAY_BOTH &&
 		    !text_is(mine->traffic, RAW_FRAMES))
 			continue;
-		row = add(p, "b/s", mine->bps, summary_partner(&second, mine));
+		row = add(p, "b/s", mine->bps,
+			  summary_partner(&p->second->compare.summary, mine));
 		if (row)
 			set_textf(&row->name, "%s, %s%s", mine->traffic,
 				  way_names[mine->direction],
 				  mine->back ? ", back" : "");
 	}
-	array_clear(&first);
-	array_clear(&second);
 }
 
 static void pair_figures(struct pairing *p)

@@ -29,7 +29,6 @@ static struct way_text way_heading(const struct result *result, enum way way)
 	return ends[way];
 }
 
-/* The rows are made anew, since release 1.0 saved none. */
 void summary_table(FILE *out, const struct result *result, table_fn *put)
 {
 	struct table table = {
@@ -39,7 +38,8 @@ void summary_table(FILE *out, const struct result *result, table_fn *put)
 	struct summary_row_array rows = { summary_row_type };
 	enum way way = WAYS;
 
-	summary_of_comparison(&rows, &result->compare);
+	for_each(row, result->compare.summary)
+		record_copy(array_add(&rows), row);
 	if (text_is(result->command, "tcp") && record_known(&result->run.tcp)) {
 		table.title = result->run.sweep.points.n ?
 				      "Goodput at the fastest point" :

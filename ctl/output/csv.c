@@ -15,7 +15,7 @@ struct sheet {
 	const char *file;
 };
 
-static bool is_wanted(const struct field *f, bool is_known, void *arg)
+static bool is_wanted(const struct field *f)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(left_out); i++)
 		if (!strcmp(field_key(f), left_out[i]))
@@ -49,14 +49,13 @@ static void flatten(struct sheet *s, json_object *row, json_object *json,
 
 static void add_row(struct sheet *s, const void *record)
 {
-	json_object *json =
-		json_encode(record, &(struct json_filter){ is_wanted });
+	json_object *json = json_encode_some(record, is_wanted);
 	json_object *row = must(json_object_new_object());
 	DEFINE_LOCAL(line, file);
 
 	set_text(&file.text, s->file);
 	if (s->file)
-		set_cell(s, row, "file", json_encode(&file, NULL));
+		set_cell(s, row, "file", json_encode(&file));
 	flatten(s, row, json, "");
 	json_object_array_add(s->rows, row);
 	json_object_put(json);
@@ -70,23 +69,12 @@ static void add_rows(struct sheet *s, const void *records)
 
 static void add_result(struct sheet *s, const struct result *result)
 {
-	struct summary_row_array summary = { summary_row_type };
 	const struct run *run = &result->run;
 
 	s->file = result->file;
-	for (enum way way = 0; way < WAY_BOTH; way++) {
-		for_each(saved, result->validate.way[way].throughput) {
-			DEFINE_LOCAL(throughput_row, row);
-
-			/* Release 1.0 saved no direction. */
-			record_copy(&row, saved);
-			row.direction = way;
-			add_row(s, &row);
-		}
-	}
-	summary_of_comparison(&summary, &result->compare);
-	add_rows(s, &summary);
-	array_clear(&summary);
+	for (enum way way = 0; way < WAY_BOTH; way++)
+		add_rows(s, &result->validate.way[way].throughput);
+	add_rows(s, &result->compare.summary);
 	add_rows(s, &run->ports);
 	add_rows(s, &run->sweep.points);
 	if (text_is(result->command, "tcp") && record_known(&run->tcp) &&

@@ -73,7 +73,7 @@ void report_differences(struct report *report)
 	report->differences.known = true;
 	add(report, "", "command", both[0]->command, both[1]->command);
 	add(report, "", "host", both[0]->host.name, both[1]->host.name);
-	/* Release 1.0 saved none, which is not to say that it was given none. */
+	/* With no command line saved, the options are unknown. */
 	if (both[0]->command_line && both[1]->command_line)
 		add_options(report, &both[0]->options, &both[1]->options);
 	for (int i = 0; i < 2; i++) {

@@ -2,7 +2,6 @@
 /* Latencies as text, and the round trips of the probes. */
 #include "output/render.h"
 
-/* Release 1.0 saved no jitter. */
 void render_latency(FILE *out, const char *label, const struct latency *l,
 		    const char *remark)
 {

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/lines.h"
+#include "judge/judge.h"
 #include "output/saved.h"
 
 #define CHUNK 65536
@@ -107,7 +108,55 @@ static void put_text(json_object *json, const char *key, const char *text)
 
 	set_text(&line.text, text);
 	if (text && json_object_is_type(json, json_type_object))
-		json_object_object_add(json, key, json_encode(&line, NULL));
+		json_object_object_add(json, key, json_encode(&line));
+}
+
+static void hide_secrets(struct result *result, json_object *json)
+{
+	if (!result_hide_secrets(result))
+		return;
+	put_text(json, "command_line", result->command_line);
+	put_text(json_object_object_get(json, "error"), "message",
+		 result->error.message);
+	for_each(option, result->options)
+		put_text(json_object_object_get(json, "options"), option->key,
+			 option->text);
+}
+
+/* Of raw frames, only the share that arrived on the slower way was saved. */
+static void add_summary(struct comparison *c)
+{
+	DEFINE_LOCAL(comparison, copy);
+
+	record_copy(&copy, c);
+	for (enum way way = 0; way < WAYS; way++) {
+		struct flood *raw = &copy.raw[way];
+		DEFINE_LOCAL(raw_port, slower);
+
+		if (!raw->ports.n ||
+		    known(array_at(raw->ports, 0)->rx.line_percent))
+			continue;
+		record_copy(&slower, array_at(raw->ports, 0));
+		slower.rx.line_percent = raw->arrived_percent;
+		array_clear(&raw->ports);
+		record_move(array_add(&raw->ports), &slower);
+	}
+	summary_of_comparison(&c->summary, &copy);
+}
+
+/*
+ * Brings a result of an earlier release up to date, so that no other code need
+ * know of one. Release 1.0 saved no summary and no direction in a row of
+ * throughput, and 1.1 saved secrets.
+ */
+static void migrate(struct result *result, json_object *json)
+{
+	if (!result->compare.summary.n)
+		add_summary(&result->compare);
+	for (enum way way = 0; way < WAY_BOTH; way++)
+		for_each(row, result->validate.way[way].throughput)
+			row->direction = way;
+	hide_secrets(result, json);
 }
 
 static int decode(json_object *json, const char *path, struct report_load *load,
@@ -127,15 +176,7 @@ static int decode(json_object *json, const char *path, struct report_load *load,
 	load->decoded = SAVED_MEMORY_MAX - memory;
 	set_text(&result->file, path);
 	put_text(json, "file", path);
-	/* Release 1.1 saved them. */
-	if (!result_hide_secrets(result))
-		return 0;
-	put_text(json, "command_line", result->command_line);
-	put_text(json_object_object_get(json, "error"), "message",
-		 result->error.message);
-	for_each(option, result->options)
-		put_text(json_object_object_get(json, "options"), option->key,
-			 option->text);
+	migrate(result, json);
 	return 0;
 }
 

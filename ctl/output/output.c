@@ -129,7 +129,7 @@ static void put_escaped(FILE *out, const u8 *json)
 static void put_json(FILE *out, const void *record, const char *event,
 		     int style)
 {
-	json_object *json = json_encode(record, NULL);
+	json_object *json = json_encode(record);
 
 	if (event)
 		json_object_object_add(json, "event",

@@ -128,7 +128,7 @@ static const struct section_of_tests {
 	    { "limited by", OF(queues, limit), AS_LIMIT } } },
 };
 
-/* Release 1.0 searched for no rate both ways. */
+/* The table of a search both ways is left out where a result has no such search. */
 static bool was_run(const struct validation *v,
 		    const struct section_of_tests *test)
 {

@@ -30,8 +30,6 @@ struct probe_path {
 	double link_bps; /* NAN if unknown */
 };
 
-/* Whether @host reflects probes. If not, @run says so. */
-bool probe_is_possible(const struct host *host, struct run *run);
 /* Takes over @channel and the reflector. It sends nothing yet. */
 int prober_open(const struct channel *channel, const struct probe_path *path,
 		struct prober **prober);

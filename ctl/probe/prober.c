@@ -257,18 +257,6 @@ int measure_probed(struct measurement *load, struct prober *prober,
 			   observer);
 }
 
-bool probe_is_possible(const struct host *host, struct run *run)
-{
-	if (host_supports(host, probe_ops[PROBE_REPORT].name))
-		return true;
-	run->probed = true;
-	line_add(
-		&run->warnings,
-		"%s: the wirerate there is too old to reflect probes, so there are no round trips",
-		host->name);
-	return false;
-}
-
 int prober_open(const struct channel *channel, const struct probe_path *path,
 		struct prober **prober)
 {

@@ -178,7 +178,7 @@ static int on_attach(const struct session *s, const void *request, void *reply)
 		err = claim_to_attach(&run.receiver[i].port,
 				      run.receiver[i].plan.xdp);
 	for (unsigned int i = 0; !err && i < run.nr_senders; i++)
-		err = sender_attach(run.sender[i], &run.module);
+		err = sender_attach(run.sender[i]);
 	for (unsigned int i = 0; !err && i < run.nr_receivers; i++)
 		err = receiver_attach(&run.receiver[i]);
 	return err;
@@ -306,8 +306,7 @@ static void take_stream(const struct stream_state *s, void *reply)
 	w->blocked_ns = (double)s->blocked_ns;
 	w->idle_ns = (double)s->idle_ns;
 	w->absent_ns = (double)s->absent_ns;
-	if (s->has_starved)
-		w->starved_ns = (double)s->starved_ns;
+	w->starved_ns = (double)s->starved_ns;
 	w->slipped_ns = (double)s->slipped_ns;
 	w->pool_bytes = (double)s->pool_bytes;
 	if (run.keep_going)

@@ -164,7 +164,7 @@ static int raw_start(struct measurement *m)
 	return 0;
 }
 
-/* Release 1.0 takes no part, and with no sender left would end the receivers. */
+/* The receivers go on, to count the frames that are still on their way. */
 static void stop_senders(struct raw_run *r)
 {
 	DEFINE_LOCAL(run_request, request);

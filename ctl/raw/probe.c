@@ -109,7 +109,7 @@ int raw_measure(const struct raw_job *job, struct run *run,
 	if (job->probe && d->stream->mpls.n)
 		return refuse(
 			"--probe needs a way back, which --mpls labels do not give; leave one of them out");
-	if (job->probe && probe_is_possible(d->link->end[FAR].host, run))
+	if (job->probe)
 		err = open_prober(job, &prober);
 	if (!err)
 		err = measure_probed(raw_measurement(job, run), prober, run,

@@ -96,8 +96,6 @@ int receiver_add(struct receiver *r, struct module *module)
 			r->port.name);
 	if (err)
 		return error_prefix(err, "%s", r->port.name);
-	r->checks = r->xdp || !module->basic;
-	r->remembers = !module->basic;
 	if (r->xdp)
 		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
 	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
@@ -166,8 +164,6 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 					 &latency->interval);
 		}
 		latency_set(&rx->latency_ns, &latency->run);
-		if (!r->checks)
-			rx->checked = NAN;
 		if (known(rx->latency_ns.min))
 			set_text(&rx->latency_clock,
 				 r->xdp ? "software, sampled" : "software");
@@ -180,7 +176,7 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 		o->hook = HOOK_XDP;
 	set_text(&o->hook_note, *r->xdp_note ? r->xdp_note : NULL);
 	o->end = end_of(r->state.end);
-	o->corrupt = r->checks ? (double)corrupt : NAN;
+	o->corrupt = (double)corrupt;
 	o->untracked = (double)r->state.untracked;
 }
 
@@ -205,7 +201,7 @@ void receiver_look(struct receiver *r, struct receiver_counts *o, u64 now_ns,
 		look_at_carrier(&r->state.carrier, &r->outages_told, now_ns,
 				&look->gaps);
 		/* Frames that are counted by their address have no numbers. */
-		if (!r->remembers || group->first == WR_STREAM_UNSTAMPED ||
+		if (group->first == WR_STREAM_UNSTAMPED ||
 		    (r->plan.last_mac && group->ids == UINT32_MAX))
 			continue;
 		look_for_gaps(&r->arrivals, group, &r->view, &look->gaps);

@@ -12,7 +12,7 @@ struct receiver {
 	struct receiver_request plan;
 	int socket; /* keeps the port promiscuous, for as long as it is open */
 
-	bool xdp, checks;
+	bool xdp;
 	char xdp_note[256]; /* why not, or what it cannot see */
 
 	struct receiver_state state;
@@ -23,7 +23,6 @@ struct receiver {
 	} *latency; /* one for each group */
 
 	/* For the timeline. */
-	bool remembers; /* its tracks have a history */
 	struct viewpoint view;
 	u64 outages_told;
 };

@@ -273,11 +273,8 @@ void sender_free(struct sender *s)
 	free(s);
 }
 
-int sender_attach(const struct sender *s, const struct module *module)
+int sender_attach(const struct sender *s)
 {
-	if (s->config.engine == WIRERATE_ENGINE_DIRECT && module->basic)
-		return refuse(
-			"--engine direct: the wirerate module that is loaded is too old to have it; load the one that came with this program, or try --engine auto");
 	if (s->config.engine != WIRERATE_ENGINE_XDP)
 		return 0;
 	return error_prefix(xdp_attach(&s->port, false), "--engine xdp");

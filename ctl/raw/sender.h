@@ -22,7 +22,7 @@ int sender_plan(struct sender *sender, const struct sender_request *request,
 		struct cpu_claims *claims, struct module *module,
 		struct sender_reply *reply);
 void sender_free(struct sender *sender);
-int sender_attach(const struct sender *sender, const struct module *module);
+int sender_attach(const struct sender *sender);
 /* Hands the plan to the module, and explains a refusal. */
 int sender_add(struct sender *sender, struct module *module);
 

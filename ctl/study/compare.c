@@ -10,7 +10,7 @@ static const char *const raw_steps[WAYS] = {
 	"raw frames, both ways",
 };
 
-/* A result of release 1.0 has its "tcp_runs" in this order, without the last two. */
+/* Scripts index "tcp_runs", so a new step goes at the end. */
 static const struct tcp_step {
 	const char *name;
 	enum tcp_pattern pattern;
@@ -147,7 +147,7 @@ static int run_tcp(struct comparing *c)
 	if (!err)
 		err = tcp_open(&c->study.link, &options, &client);
 	if (!err)
-		err = tcp_prober(client, 0, c->study.whole, &c->prober);
+		err = tcp_prober(client, 0, &c->prober);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
 	prober_close(c->prober);

@@ -107,12 +107,10 @@ static void set_size(struct traffic *t, u32 size)
 void contents_make(struct traffic *t, const struct series *s, enum side from)
 {
 	const struct study *study = s->study;
-	const struct host *host = study->link.end[from].host;
 	/* Offloaded frames all share one template. */
 	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
 	bool alike = offload && !s->check_all;
 	bool spread = !alike && !s->alone;
-	bool random = !alike && host_supports(host, FEATURE_RANDOM_PAYLOAD);
 
 	*t = study->contents;
 	if (from == FAR)
@@ -125,7 +123,7 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 		default_to(t, "dst", addresses[t->ipv6][!from].one);
 	if (!(t->random >> VARY_SRC_PORT & 1))
 		default_to(t, "src-port", SOURCE_PORT);
-	default_to(t, "payload", random ? "random" : FIXED_PAYLOAD);
+	default_to(t, "payload", alike ? FIXED_PAYLOAD : "random");
 	if (alike || !offload)
 		traffic_set(t, engine, study->engine);
 	if (!s->mixed)

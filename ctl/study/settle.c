@@ -99,7 +99,7 @@ static int send_probe(struct study *study, enum way way, struct run *run)
 	return err;
 }
 
-/* A far end of release 1.0 resets its port only now, so a link may yet go. */
+/* A link can drop again a moment after the reset that attaching XDP causes. */
 static bool lost_carrier(struct study *study, const struct run *run, int err)
 {
 	const struct raw_port *port = array_at(run->ports, 0);

@@ -176,7 +176,6 @@ int study_begin(struct study *s)
 	if (s->job.xdp_recv == XDP_RECV_TRY && s->link.end[FAR].xdp)
 		s->observer->note(
 			"counting in XDP where the driver has it, which resets the receiving ports; --no-xdp-recv avoids that");
-	/* The far end goes first: release 1.0 needs a link. */
 	err = raw_listen(&s->link, FAR);
 	if (!err)
 		err = raw_listen(&s->link, NEAR);

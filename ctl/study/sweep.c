@@ -242,7 +242,7 @@ static int run_one(struct tcp_client *client, const struct tcp_study *study,
 			 test_takes_turns(&test) &&
 			 MAX(test.size[NEAR], test.size[FAR]) <= SMALL_MESSAGE;
 	if (study->options.probe)
-		err = tcp_prober(client, test.data_port, run, &prober);
+		err = tcp_prober(client, test.data_port, &prober);
 	if (!err)
 		err = measure_probed(tcp_measurement(client, &test,
 						     TCP_INTERVALS, run),

@@ -159,18 +159,17 @@ void ethtool_standards_read(int ifindex, struct ethtool_standards *s)
 {
 	struct nl *nl = nl_open(NETLINK_GENERIC);
 	struct nlattr *groups;
-	u32 monitor;
-	u16 family;
+	struct genl_family family;
 
 	*s = (struct ethtool_standards){};
-	if (!nl || nl_family(nl, ETHTOOL_GENL_NAME, &family, &monitor))
+	if (!nl || nl_family(nl, ETHTOOL_GENL_NAME, &family))
 		goto out_close;
 
-	nl_begin_genl(nl, family, ETHTOOL_MSG_PAUSE_GET, false);
+	nl_begin_genl(nl, &family, ETHTOOL_MSG_PAUSE_GET, false);
 	put_header(nl, ETHTOOL_A_PAUSE_HEADER, ifindex, ETHTOOL_FLAG_STATS);
 	nl_talk(nl, on_pause, s);
 
-	nl_begin_genl(nl, family, ETHTOOL_MSG_STATS_GET, false);
+	nl_begin_genl(nl, &family, ETHTOOL_MSG_STATS_GET, false);
 	put_header(nl, ETHTOOL_A_STATS_HEADER, ifindex, 0);
 	groups = nl_nest_begin(nl, ETHTOOL_A_STATS_GROUPS);
 	nl_put(nl, ETHTOOL_A_BITSET_NOMASK, "", 0);

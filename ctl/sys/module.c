@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reaching the module, and the requests that build and drive a run. */
 #include <linux/genetlink.h>
+#include <wirerate/version.h>
 
 #include "base/units.h"
 #include "sys/module.h"
-#include "sys/netlink.h"
+#include "sys/sysfs.h"
 
 int module_talk(struct module *m, nl_reply_fn *fn, void *arg)
 {
@@ -19,24 +20,36 @@ int module_talk(struct module *m, nl_reply_fn *fn, void *arg)
 	return err;
 }
 
-static int find_family(struct module *m, bool may_load, u32 *group)
+static int check_version(const struct genl_family *family)
 {
-	int err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family, group);
+	char release[32] = "unknown";
+
+	if (family->version == WIRERATE_FAMILY_VERSION)
+		return 0;
+	sysfs_line(release, sizeof(release), "/sys/module/wirerate/version");
+	return fail(
+		"the wirerate module that is loaded (%s) speaks version %u, and this program version %d; install the module of wirerate " WIRERATE_VERSION
+		", then run 'sudo rmmod wirerate' and 'sudo modprobe wirerate'",
+		release, family->version, WIRERATE_FAMILY_VERSION);
+}
+
+static int find_family(struct module *m, bool may_load)
+{
+	int err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family);
 
 	if (err == -ENOENT && may_load) {
 		if (modprobe())
 			return ERR_FAILED;
-		err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family, group);
+		err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family);
 	}
 	if (err)
 		return fail(
 			"the wirerate module is not loaded; try 'sudo modprobe wirerate', or insmod wirerate.ko");
-	return 0;
+	return check_version(&m->family);
 }
 
 int module_open(struct module *m, bool to_run)
 {
-	u32 group;
 	int err;
 
 	if (m->nl)
@@ -44,20 +57,17 @@ int module_open(struct module *m, bool to_run)
 	m->nl = nl_open(NETLINK_GENERIC);
 	if (!m->nl)
 		return fail("cannot open a netlink socket: %m");
-	err = find_family(m, to_run, &group);
-	/* No run has the id 0, so this only tries the permission and the attribute. */
-	if (!err && to_run) {
-		int answer = module_run_stop(m, 0, WIRERATE_PART_SENDERS);
-
-		m->basic = answer == -EINVAL;
-		if (answer == -EPERM)
-			err = answer;
-	}
+	err = find_family(m, to_run);
+	/* No run has the id 0, so this only tries the permission. */
+	if (!err && to_run &&
+	    module_run_stop(m, 0, WIRERATE_PART_SENDERS) == -EPERM)
+		err = -EPERM;
 	if (!err && to_run) {
 		m->events = nl_open(NETLINK_GENERIC);
-		if (!m->events || mnl_socket_setsockopt(m->events->socket,
-							NETLINK_ADD_MEMBERSHIP,
-							&group, sizeof(group)))
+		if (!m->events ||
+		    mnl_socket_setsockopt(m->events->socket,
+					  NETLINK_ADD_MEMBERSHIP,
+					  &m->family.group, sizeof(u32)))
 			err = fail("cannot follow the module's events: %m");
 	}
 	if (err)
@@ -87,7 +97,7 @@ void module_events_clear(struct module *m)
 
 static void begin(struct module *m, u8 command, u32 run)
 {
-	nl_begin_genl(m->nl, m->family, command, false);
+	nl_begin_genl(m->nl, &m->family, command, false);
 	nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
 }
 
@@ -118,7 +128,7 @@ int module_run_start(struct module *m)
 int module_run_stop(struct module *m, u32 run, enum wirerate_part part)
 {
 	begin(m, WIRERATE_CMD_RUN_STOP, run);
-	put_some32(m->nl, WIRERATE_A_RUN_PART, m->basic ? 0 : part);
+	put_some32(m->nl, WIRERATE_A_RUN_PART, part);
 	return module_talk(m, NULL, NULL);
 }
 
@@ -134,10 +144,7 @@ static void on_run_new(const struct nlmsghdr *reply, void *id)
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
 		   bool keep_going)
 {
-	if (keep_going && m->basic)
-		return refuse(
-			"--keep-going: the wirerate module that is loaded is too old to have it; load the one that came with this program");
-	nl_begin_genl(m->nl, m->family, WIRERATE_CMD_RUN_NEW, false);
+	nl_begin_genl(m->nl, &m->family, WIRERATE_CMD_RUN_NEW, false);
 	put_some64(m->nl, WIRERATE_A_RUN_TIME_NS,
 		   time_ns == FOREVER ? 0 : time_ns);
 	put_some32(m->nl, WIRERATE_A_RUN_FRAMES, frames);
@@ -229,8 +236,7 @@ int module_sender_add(struct module *m, const struct module_sender *s)
 	put_some64(nl, WIRERATE_A_SENDER_BPS, s->bps);
 	put_some64(nl, WIRERATE_A_SENDER_FINAL_RATE, s->final_rate);
 	put_some64(nl, WIRERATE_A_SENDER_SEED, s->seed);
-	put_some64(nl, WIRERATE_A_SENDER_CATCH_UP_NS,
-		   m->basic ? 0 : s->catch_up_ns);
+	put_some64(nl, WIRERATE_A_SENDER_CATCH_UP_NS, s->catch_up_ns);
 	put_layout(nl, &s->layout, s->stream);
 	for (unsigned int i = 0; i < s->nr_workers; i++) {
 		struct nlattr *nest =

@@ -9,6 +9,7 @@
 #include <wirerate/track.h>
 
 #include "base/error.h"
+#include "sys/netlink.h"
 
 /* Frames without their FCS, one after another. */
 struct frameset {
@@ -84,7 +85,6 @@ struct stream_state {
 	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
 	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
 	u64 starved_ns, unsent;
-	bool has_starved; /* release 1.0 does not tell */
 	struct carrier_log carrier; /* with a sender's first stream */
 };
 
@@ -100,9 +100,8 @@ struct nlmsghdr;
 
 struct module {
 	struct nl *nl, *events;
-	u16 family;
+	struct genl_family family;
 	u32 run; /* ours, or 0 */
-	bool basic; /* release 1.0: it checks no frame, and has no later attribute */
 };
 
 /* modprobe.c: loads the installed module, or says why that cannot be done. */

@@ -3,7 +3,6 @@
 #include <linux/genetlink.h>
 
 #include "sys/module.h"
-#include "sys/netlink.h"
 
 /* The member of a struct that takes an attribute, indexed by its type. */
 struct member {
@@ -159,7 +158,7 @@ static void take_nests(void *array, size_t size, size_t most, u32 *n,
 
 static void begin(struct module *m, u8 command, u32 run)
 {
-	nl_begin_genl(m->nl, m->family, command, true);
+	nl_begin_genl(m->nl, &m->family, command, true);
 	if (run)
 		nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
 }
@@ -186,11 +185,7 @@ static void deliver_stream(const struct dump *dump,
 			   const struct nlmsghdr *reply)
 {
 	struct stream_state *state = dump->state;
-	const struct nlattr *attr;
 
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
-		if (mnl_attr_get_type(attr) == WIRERATE_A_STREAM_STARVED_NS)
-			state->has_starved = true;
 	take_entries(state->carrier.loss, state->carrier.n, reply,
 		     WIRERATE_A_STREAM_OUTAGE);
 	dump->stream(state, dump->arg);
@@ -261,7 +256,7 @@ int module_tracks(struct module *m, u32 run, bool histograms, bool history,
 	begin(m, WIRERATE_CMD_TRACK_GET, run);
 	if (histograms)
 		nl_put(m->nl, WIRERATE_A_TRACK_HISTOGRAM, "", 0);
-	if (history && !m->basic)
+	if (history)
 		nl_put(m->nl, WIRERATE_A_TRACK_HISTORY, "", 0);
 	return module_talk(m, on_item, DUMP(track, state));
 }

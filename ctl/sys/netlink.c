@@ -52,12 +52,14 @@ void *nl_begin(struct nl *nl, u16 type, bool dump, size_t header_len)
 	return mnl_nlmsg_put_extra_header(nlh, header_len);
 }
 
-void nl_begin_genl(struct nl *nl, u16 family, u8 command, bool dump)
+void nl_begin_genl(struct nl *nl, const struct genl_family *family, u8 command,
+		   bool dump)
 {
-	struct genlmsghdr *header = nl_begin(nl, family, dump, sizeof(*header));
+	struct genlmsghdr *header =
+		nl_begin(nl, family->id, dump, sizeof(*header));
 
 	header->cmd = command;
-	header->version = 1;
+	header->version = family->version;
 }
 
 void nl_put(struct nl *nl, u16 type, const void *data, size_t len)
@@ -152,19 +154,16 @@ int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 	return status < 0 ? -errno : talk.err;
 }
 
-struct family {
-	u16 id;
-	u32 group;
-};
-
 static void on_family(const struct nlmsghdr *reply, void *arg)
 {
 	const struct nlattr *attr, *group, *part;
-	struct family *family = arg;
+	struct genl_family *family = arg;
 
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
 		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
 			family->id = mnl_attr_get_u16(attr);
+		if (mnl_attr_get_type(attr) == CTRL_ATTR_VERSION)
+			family->version = mnl_attr_get_u32(attr);
 		if (mnl_attr_get_type(attr) != CTRL_ATTR_MCAST_GROUPS)
 			continue;
 		group = mnl_attr_get_payload(attr);
@@ -174,15 +173,12 @@ static void on_family(const struct nlmsghdr *reply, void *arg)
 	}
 }
 
-int nl_family(struct nl *nl, const char *name, u16 *id, u32 *group)
+int nl_family(struct nl *nl, const char *name, struct genl_family *family)
 {
-	struct family family = {};
-	int err;
+	static const struct genl_family control = { GENL_ID_CTRL, 1 };
 
-	nl_begin_genl(nl, GENL_ID_CTRL, CTRL_CMD_GETFAMILY, false);
+	*family = (struct genl_family){};
+	nl_begin_genl(nl, &control, CTRL_CMD_GETFAMILY, false);
 	nl_put(nl, CTRL_ATTR_FAMILY_NAME, name, strlen(name) + 1);
-	err = nl_talk(nl, on_family, &family);
-	*id = family.id;
-	*group = family.group;
-	return err;
+	return nl_talk(nl, on_family, family);
 }

@@ -9,6 +9,12 @@
 
 #define NL_BUFFER 65536
 
+struct genl_family {
+	u16 id;
+	u8 version;
+	u32 group; /* its last multicast group */
+};
+
 struct nl {
 	struct mnl_socket *socket;
 	u32 seq;
@@ -25,7 +31,8 @@ void nl_close(struct nl *nl);
 
 /* A request is built in the socket's buffer, and ends with nl_talk(). */
 void *nl_begin(struct nl *nl, u16 type, bool dump, size_t header_len);
-void nl_begin_genl(struct nl *nl, u16 family, u8 command, bool dump);
+void nl_begin_genl(struct nl *nl, const struct genl_family *family, u8 command,
+		   bool dump);
 void nl_put(struct nl *nl, u16 type, const void *data, size_t len);
 void nl_put_u32(struct nl *nl, u16 type, u32 value);
 void nl_put_u64(struct nl *nl, u16 type, u64 value);
@@ -36,6 +43,6 @@ size_t nl_room(const struct nl *nl);
 int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg);
 
 /* Finds a generic netlink family and its first multicast group. */
-int nl_family(struct nl *nl, const char *name, u16 *id, u32 *group);
+int nl_family(struct nl *nl, const char *name, struct genl_family *family);
 
 #endif

@@ -108,13 +108,12 @@ static void on_peers(const struct nlmsghdr *h, void *arg)
 static void follow_wireguard(struct search *s)
 {
 	struct nl *nl = nl_open(NETLINK_GENERIC);
-	u16 family;
-	u32 group;
+	struct genl_family family;
 
 	if (!nl)
 		return;
-	if (!nl_family(nl, WG_GENL_NAME, &family, &group)) {
-		nl_begin_genl(nl, family, WG_CMD_GET_DEVICE, true);
+	if (!nl_family(nl, WG_GENL_NAME, &family)) {
+		nl_begin_genl(nl, &family, WG_CMD_GET_DEVICE, true);
 		nl_put_u32(nl, WGDEVICE_A_IFINDEX, s->tunnel);
 		nl_talk(nl, on_peers, s);
 	}

@@ -101,7 +101,7 @@ static int announce(struct tcp_client *c, u8 state)
 
 static int send_record(struct tcp_client *c, const void *record)
 {
-	json_object *json = json_encode(record, NULL);
+	json_object *json = json_encode(record);
 	int err = message_write(c->control, json, patience(c));
 
 	json_object_put(json);

@@ -22,8 +22,7 @@ int stack_channel(const struct stack *stack, unsigned int port,
 				      &stack->port);
 }
 
-int tcp_prober(struct tcp_client *c, u64 data_port, struct run *run,
-	       struct prober **prober)
+int tcp_prober(struct tcp_client *c, u64 data_port, struct prober **prober)
 {
 	struct probe_path path = { c->host, c->same_host,
 				   c->link->options.bps ?: NAN };
@@ -33,8 +32,6 @@ int tcp_prober(struct tcp_client *c, u64 data_port, struct run *run,
 	int err;
 
 	*prober = NULL;
-	if (!probe_is_possible(c->host, run))
-		return 0;
 	request.data_port = data_port;
 	err = host_call(c->host, &tcp_ops[TCP_OP_REFLECT], &request, &reply);
 	if (!err && !(reply.port >= 1 && reply.port <= UINT16_MAX))

@@ -47,7 +47,7 @@ static int connect_by_key(struct tcp_client *c)
 {
 	int err;
 
-	if (link_has(c->link, FAR) || !host_supports(c->host, "tcp-open.keyed"))
+	if (link_has(c->link, FAR))
 		return fail(
 			"%s; if a firewall is in the way, open a port and give it as --data-port",
 			error_message());

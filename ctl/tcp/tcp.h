@@ -52,7 +52,7 @@ struct measurement *tcp_measurement(struct tcp_client *client,
  * probe.c: for probes between the client's stacks, to @data_port unless that is
  * 0. @prober is NULL if the far end reflects none, and @run then says so.
  */
-int tcp_prober(struct tcp_client *client, u64 data_port, struct run *run,
+int tcp_prober(struct tcp_client *client, u64 data_port,
 	       struct prober **prober);
 
 /* sockets.c: watches the connections that have @port at either end, or all. */

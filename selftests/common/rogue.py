@@ -45,7 +45,7 @@ def session(sock):
     return call
 
 
-HELLO = '{"op":"hello","protocol":1}'
+HELLO = '{"op":"hello","protocol":2}'
 
 
 def ask(port, *requests):

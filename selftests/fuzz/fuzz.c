@@ -130,7 +130,7 @@ static void decode_op(const struct op *op, json_object *message)
 		traffic_from_options(&t,
 				     &((struct sender_request *)request)->spec);
 	json_decode(message, reply, &memory);
-	json_object_put(json_encode(reply, NULL));
+	json_object_put(json_encode(reply));
 	record_free(request);
 	record_free(reply);
 }

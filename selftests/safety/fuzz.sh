@@ -55,7 +55,7 @@ fuzz_capture() {
 }
 
 fuzz_peer() {
-	fuzz peer '{"op":"hello","protocol":1}' '{"spec":{"size":"imix","rate":"5%%"}}' \
+	fuzz peer '{"op":"hello","protocol":2}' '{"spec":{"size":"imix","rate":"5%%"}}' \
 		'{"test":{"pattern":"rr","flows":2,"burst":1,"time_ns":1000000,"size_bytes":1,"reverse_size_bytes":1,"warmup_ns":0,"cpus":[0]}}'
 }
 

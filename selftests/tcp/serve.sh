@@ -38,8 +38,8 @@ test_closed_port() {
 }
 
 test_other_version() {
-	fake_server '{"ok":false,"protocol":2}'
-	expect_failure 'version 2 .* version 1'
+	fake_server '{"ok":false,"protocol":3}'
+	expect_failure 'version 3, .* version 2'
 	serve
 	"$ROGUE" raw "$PORT" \
 		"0000001b$(printf '{"op":"hello","protocol":9}' | od -An -tx1)"
@@ -221,7 +221,7 @@ test_taken_port_and_bad_address() {
 test_stdio_lease_runs_out() {
 	mkfifo "$TMP/in"
 	exec 7<>"$TMP/in"
-	printf '\0\0\0\033{"op":"hello","protocol":1}' >&7
+	printf '\0\0\0\033{"op":"hello","protocol":2}' >&7
 	expect_exit 1 timeout 20 sh -c "wirerate serve --stdio <$TMP/in >$TMP/out"
 	expect_match 'went silent'
 	grep -qa '"ok":true' "$TMP/out"

@@ -14,7 +14,7 @@
 
 static void print(const void *record, double done)
 {
-	json_object *json = json_encode(record, NULL);
+	json_object *json = json_encode(record);
 
 	puts(json_object_to_json_string(json));
 	json_object_put(json);

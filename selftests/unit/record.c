@@ -23,7 +23,7 @@
 /* To keep it readable, @want has ' for each ". */
 static void expect_json(const void *record, const char *want)
 {
-	json_object *json = json_encode(record, NULL);
+	json_object *json = json_encode(record);
 	char *got = strdup(json_object_to_json_string_ext(
 		json, JSON_C_TO_STRING_NOSLASHESCAPE));
 
@@ -38,7 +38,7 @@ static void expect_json(const void *record, const char *want)
 static void expect_unknown(record_type *type)
 {
 	void *record = record_new(type);
-	json_object *json = json_encode(record, NULL);
+	json_object *json = json_encode(record);
 
 	assert_false(record_known(record));
 	assert_false(record_known(record_blank(type)));
@@ -153,7 +153,7 @@ static void strings_are_valid_utf8(void **state)
 		json_object *json;
 
 		set_text(&line.text, rows[i][0]);
-		json = json_encode(&line, NULL);
+		json = json_encode(&line);
 		assert_string_equal(json_object_get_string(json), rows[i][1]);
 		json_object_put(json);
 	}
@@ -370,7 +370,7 @@ static void saved_results_come_back_whole(void **state)
 
 		assert_non_null(saved);
 		assert_int_equal(json_decode(saved, &result, &memory), 0);
-		again = json_encode(&result, NULL);
+		again = json_encode(&result);
 		n += differences(saved, again, *path);
 		json_object_put(again);
 		json_object_put(saved);
@@ -387,7 +387,7 @@ static void carry(const struct traffic *sent, struct sender_request *request,
 	json_object *json;
 
 	traffic_to_options(sent, &out.spec);
-	json = json_encode(&out, NULL);
+	json = json_encode(&out);
 	record_clear(request);
 	assert_int_equal(json_decode_request(json, request), 0);
 	assert_int_equal(traffic_from_options(got, &request->spec), 0);

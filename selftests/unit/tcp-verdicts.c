@@ -15,7 +15,7 @@
 /* Frees @result. Some part of its verdict must hold @words. */
 static void expect(struct run *result, const char *limit, const char *words)
 {
-	json_object *verdict = json_encode(&result->verdict, NULL);
+	json_object *verdict = json_encode(&result->verdict);
 	const char *text = json_object_to_json_string(verdict);
 
 	assert_string_equal(limit_name(result->verdict.limit), limit);

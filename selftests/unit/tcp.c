@@ -368,7 +368,7 @@ static void a_test_survives_the_journey(void **state)
 		.congestion = "bbr",
 		.cpus[FAR] = { 2, { 7, 0 } },
 	};
-	json_object *o = json_encode(&sent, NULL);
+	json_object *o = json_encode(&sent);
 
 	assert_int_equal(json_decode_request(o, &got), 0);
 	assert_memory_equal(&got, &sent, sizeof(got));

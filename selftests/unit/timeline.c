@@ -447,7 +447,7 @@ static void an_outage_may_last_for_laps(void **state)
 
 static size_t json_len(const struct timeline *t)
 {
-	json_object *json = json_encode(t, NULL);
+	json_object *json = json_encode(t);
 	size_t len = strlen(json_object_to_json_string(json));
 
 	json_object_put(json);

@@ -1,12 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The requests that an agent takes, and its replies. A key that is new to a
- * request needs .added, so that no far end of release 1.0 is sent it.
- */
+/* The requests that an agent takes, and its replies. */
 
 RECORD(hello)
 	NUMBER(protocol, "The version of the protocol")
-	ARRAY(supports, line, "In the reply: each OP, each OP.KEY, and other features", OMIT)
 END_RECORD
 
 RECORD(reply_status)
@@ -21,10 +17,10 @@ END_RECORD
 RECORD(port_request)
 	TEXT(dev, "The port")
 	FLAG(force, "Even if something depends on the port")
-	FLAG(receives, "It will receive, so keep workers off the CPUs that it interrupts", HINT)
-	FLAG(alone, "No other command may be using it, since it will be reset", HINT)
-	FLAG(study, "Nor may one until the session ends", HINT)
-	FLAG(xdp, "For raw-listen: attach the XDP program too", HINT)
+	FLAG(receives, "It will receive, so keep workers off the CPUs that it interrupts")
+	FLAG(alone, "No other command may be using it, since it will be reset")
+	FLAG(study, "Nor may one until the session ends")
+	FLAG(xdp, "For raw-listen: attach the XDP program too")
 END_RECORD
 
 RECORD(port_info)
@@ -80,9 +76,9 @@ RECORD(sender_request)
 	EXACT(stream, "The id for its first worker")
 	EXACT(ports, "How many ports send from this host")
 	EXACT(index, "Which of them this is")
-	WHOLE(max_workers, "The most workers that it may have by default", HINT)
+	WHOLE(max_workers, "The most workers that it may have by default")
 	NUMBER(link_bps, "The speed that a percentage is of")
-	FLAG(smooth, "A late sender gives up its schedule rather than burst", HINT)
+	FLAG(smooth, "A late sender gives up its schedule rather than burst")
 END_RECORD
 
 RECORD(sender_reply)
@@ -102,7 +98,7 @@ RECORD(learning_frame)
 	EXACT(dst, "Where to send the frame")
 	WHOLE(vlan, "Its 802.1Q tag", OMIT)
 	WHOLE(svlan, "Its 802.1ad tag", OMIT)
-	FLAG(once, "The run's own frames will keep the entry fresh", HINT)
+	FLAG(once, "The run's own frames will keep the entry fresh")
 END_RECORD
 
 RECORD(receiver_request)
@@ -113,8 +109,8 @@ RECORD(receiver_request)
 	CHOICE(xdp, enum xdp_recv, xdp_names, "Whether to count in XDP", OMIT)
 	MAYBE(tagged, "The frames have a VLAN tag", OMIT)
 	FLAG(same_clock, "The senders are on this host")
-	FLAG(check_all, "XDP verifies every frame, however long", HINT)
-	FLAG(filtered, "Let the adapter drop frames that are for other addresses", HINT)
+	FLAG(check_all, "XDP verifies every frame, however long")
+	FLAG(filtered, "Let the adapter drop frames that are for other addresses")
 	ARRAY(groups, id_group, "What to report")
 	ARRAY(learn, learning_frame, "What to send for raw-teach")
 END_RECORD
@@ -126,12 +122,12 @@ END_RECORD
 /* For the steps of a run, each of which reads one of these. */
 RECORD(run_request)
 	EXACT(time_ns, "raw-arm: the time limit", OMIT, .none = FOREVER)
-	FLAG(again, "raw-teach: leave out the frames that are sent once", OMIT, HINT)
-	CHOICE(part, enum wirerate_part, part_names, "raw-stop: what to stop", OMIT, HINT)
+	FLAG(again, "raw-teach: leave out the frames that are sent once", OMIT)
+	CHOICE(part, enum wirerate_part, part_names, "raw-stop: what to stop", OMIT)
 	FLAG(final, "raw-poll: add histograms, counters and load", OMIT)
-	FLAG(keep_going, "raw-arm: outlive a lost carrier", OMIT, .added = true)
-	FLAG(gaps, "raw-poll: add the outages since the last such poll", OMIT, HINT)
-	FLAG(interval, "raw-poll: also end an interval of the timeline", OMIT, HINT)
+	FLAG(keep_going, "raw-arm: outlive a lost carrier", OMIT)
+	FLAG(gaps, "raw-poll: add the outages since the last such poll", OMIT)
+	FLAG(interval, "raw-poll: also end an interval of the timeline", OMIT)
 END_RECORD
 
 /* An outage, as one port or one stream saw it. */
@@ -219,21 +215,21 @@ RECORD(tcp_port_request)
 	TEXT(dev, "The port")
 	FLAG(force, "Even if something depends on the port")
 	FLAG(ipv6, "Look for an IPv6 address")
-	FLAG(claimed, "The client is on this host, and holds the port's claim", HINT)
+	FLAG(claimed, "The client is on this host, and holds the port's claim")
 END_RECORD
 
 RECORD(station_text)
 	TEXT(address, "An IP address", OMIT)
 	TEXT(mac, "A MAC address", OMIT)
-	TEXT(gateway, "Its router, with the prefix", OMIT, .added = true)
+	TEXT(gateway, "Its router, with the prefix", OMIT)
 END_RECORD
 
 RECORD(settle_request)
 	MEMBER(struct station_text side[2])
 	ROW(PART, side[NEAR], "The near end's addresses", KEY("near"), OF(station_text))
 	ROW(PART, side[FAR], "The far end's", KEY("far"), OF(station_text))
-	EXACT(svlan, "The id of an 802.1ad tag", OMIT, .max = 4095, .added = true)
-	EXACT(vlan, "That of an 802.1Q tag", OMIT, .max = 4095, .added = true)
+	EXACT(svlan, "The id of an 802.1ad tag", OMIT, .max = 4095)
+	EXACT(vlan, "That of an 802.1Q tag", OMIT, .max = 4095)
 	FLAG(private, "Take them in a namespace, since the host does not have them")
 	CPUS(irq_cpus, "Where to move the port's interrupts", OMIT)
 END_RECORD
@@ -245,8 +241,8 @@ RECORD(tcp_request)
 	CPUS(taken_cpus, "tcp-prepare: the near end's CPUs, if it is on this host", OMIT)
 	FLAG(detail, "tcp-interval: report each flow too", OMIT)
 	FLAG(reuse, "tcp-stop: keep the connections", OMIT)
-	TEXT(ends, "tcp-open: the two ends of the control connection, as the client sees them", OMIT, HINT)
-	FLAG(keyed, "tcp-open: take the data on the listener's port, by a key", OMIT, .added = true)
+	TEXT(ends, "tcp-open: the two ends of the control connection, as the client sees them", OMIT)
+	FLAG(keyed, "tcp-open: take the data on the listener's port, by a key", OMIT)
 END_RECORD
 
 RECORD(tcp_reply)
