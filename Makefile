@@ -165,8 +165,8 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/cli/% ctl/model/% ctl/output/% \
 	$(addprefix ctl/,base/format.c base/json.c base/lines.c base/opt.c \
 	base/ranges.c base/record.c base/units.c agent/message.c agent/target.c \
-	raw/capture.c raw/capture_file.c raw/frame.c raw/frameset.c \
-	study/sweep.c tcp/iperf3.c), \
+	raw/frames/capture.c raw/frames/capture_file.c raw/frames/template.c raw/frames/frameset.c \
+	study/tcp/sweep.c tcp/iperf3.c), \
 	$(filter-out ctl/cli/main.c,$(CTL_SRCS)))
 FUZZ_OBJS := $(FUZZ_SRCS:%.c=$(BUILD)/fuzz/%.o)
 

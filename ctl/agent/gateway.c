@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 
 /* A router asks again after a second, and may have just done so. */
-#define KNOCK_WAIT_NS (1200 * NSEC_PER_MSEC)
+#define TRACE_WAIT_NS (1200 * NSEC_PER_MSEC)
 
 /* The ends that have joined a subnet. */
 static struct endpoint *joined[2 * PER_PORT_MAX];
@@ -106,10 +106,10 @@ int link_trace(const struct link *link, enum side from, const char *what)
 	int err = call(in, GATEWAY_STATE, NULL, &before);
 
 	if (!err && in->station.spare)
-		err = call(out, GATEWAY_KNOCK, in->station.spare, NULL);
+		err = call(out, GATEWAY_TRACE, in->station.spare, NULL);
 	if (err)
 		return err;
-	wait_until(now_ns() + KNOCK_WAIT_NS, -1);
+	wait_until(now_ns() + TRACE_WAIT_NS, -1);
 	err = call(in, GATEWAY_STATE, NULL, &after);
 	if (err)
 		return err;

@@ -9,7 +9,7 @@
 enum {
 	GATEWAY_JOIN, /* finds the gateway and free addresses, and answers for them */
 	GATEWAY_INTRODUCE, /* tells the gateway where they are */
-	GATEWAY_KNOCK, /* sends it a few packets to forward */
+	GATEWAY_TRACE, /* sends it a few packets to forward */
 	GATEWAY_STATE,
 	GATEWAY_LEAVE,
 	GATEWAY_OPS

@@ -78,10 +78,10 @@ int host_call(struct host *host, const struct op *op, const void *request,
 	return err;
 }
 
-void host_watch(struct host *host, pulse_fn *feel, void *arg)
+void host_watch(struct host *host, activity_fn *sample, void *arg)
 {
 	if (host && host->peer)
-		peer_watch(host->peer, feel, arg);
+		peer_watch(host->peer, sample, arg);
 }
 
 bool host_lost(const struct host *host)

@@ -31,8 +31,8 @@ void hosts_close(void);
  */
 int host_call(struct host *host, const struct op *op, const void *request,
 	      void *reply);
-/* From now on, calls wait while @feel finds signs of life. Both may be NULL. */
-void host_watch(struct host *host, pulse_fn *feel, void *arg);
+/* From now on, calls wait while @sample finds signs of life. Both may be NULL. */
+void host_watch(struct host *host, activity_fn *sample, void *arg);
 /* Accepts NULL. */
 bool host_lost(const struct host *host);
 

@@ -32,13 +32,13 @@ int link_call(const struct link *link, enum side side, const struct op *op,
 	return host_call(link->end[side].host, op, request, reply);
 }
 
-static int find_ports(struct link *link, enum claim claim)
+static int find_ports(struct link *link, enum lock_mode mode)
 {
 	struct login login = { link->options.rsh, link->options.far_program };
 	DEFINE_LOCAL(port_request, request);
 
-	request.alone = claim != CLAIM_SHARED;
-	request.study = claim == CLAIM_STUDY;
+	request.alone = mode != LOCK_SHARED;
+	request.study = mode == LOCK_STUDY;
 	for (enum side side = NEAR; side <= FAR; side++) {
 		struct endpoint *end = &link->end[side];
 		int err;
@@ -59,13 +59,13 @@ static int find_ports(struct link *link, enum claim claim)
 	return 0;
 }
 
-int link_open(struct link *link, enum claim claim,
+int link_open(struct link *link, enum lock_mode mode,
 	      const struct observer *observer)
 {
-	u64 until = now_ns() + (claim == CLAIM_STUDY ? LINK_WAIT_NS : 0);
+	u64 until = now_ns() + (mode == LOCK_STUDY ? LINK_WAIT_NS : 0);
 	int err = observer->begin();
 
-	while (!err && !(err = find_ports(link, claim))) {
+	while (!err && !(err = find_ports(link, mode))) {
 		const struct endpoint *end =
 			&link->end[!link->end[NEAR].port.no_carrier];
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Two ports and what lies between them. A command opens its links once. Their
- * claims, logins and XDP programs then last until hosts_close().
+ * locks, logins and XDP programs then last until hosts_close().
  */
 #ifndef WR_AGENT_LINK_H
 #define WR_AGENT_LINK_H
@@ -39,8 +39,8 @@ struct link {
 
 /* Reads the names, and touches nothing. Free @link also on failure. */
 int link_init(struct link *link, const struct link_options *options);
-/* Logs in, and finds, guards and claims the ports. A study waits longer for a carrier. */
-int link_open(struct link *link, enum claim claim,
+/* Logs in, and finds, guards and locks the ports. A study waits longer for a carrier. */
+int link_open(struct link *link, enum lock_mode mode,
 	      const struct observer *observer);
 void link_free(struct link *link);
 

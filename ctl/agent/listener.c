@@ -125,7 +125,7 @@ static void run_child(struct server *server, int fd, unsigned int slot,
 		.out = fd,
 		.slot = slot,
 		.deadline = limit == FOREVER ? FOREVER : now_ns() + limit,
-		.feel = server->config->feel,
+		.sample = server->config->sample,
 		.channel = channel,
 	};
 	int err;

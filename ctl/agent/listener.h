@@ -10,7 +10,7 @@
 
 struct listener {
 	const struct op *const *tables;
-	pulse_fn *feel;
+	activity_fn *sample;
 	const struct observer *observer;
 	const char *bind; /* NULL for every address */
 	u64 port; /* 0 for any free one */

@@ -28,7 +28,7 @@ int message_decode(const void *body, size_t len, json_object **message)
 	return fail("it sent a garbled message");
 }
 
-int message_read(int fd, size_t max, struct patience patience,
+int message_read(int fd, size_t max, struct timeout timeout,
 		 json_object **message)
 {
 	char *body;
@@ -36,7 +36,7 @@ int message_read(int fd, size_t max, struct patience patience,
 	int err;
 
 	*message = NULL;
-	err = read_all(fd, &len, sizeof(len), patience);
+	err = read_all(fd, &len, sizeof(len), timeout);
 	if (err || !len)
 		return err;
 	if (ntohl(len) > max)
@@ -47,14 +47,14 @@ int message_read(int fd, size_t max, struct patience patience,
 	body = malloc(len);
 	if (!body)
 		return fail("there is no memory for its message");
-	err = read_all(fd, body, len, patience);
+	err = read_all(fd, body, len, timeout);
 	if (!err)
 		err = message_decode(body, len, message);
 	free(body);
 	return err;
 }
 
-int message_write(int fd, json_object *message, struct patience patience)
+int message_write(int fd, json_object *message, struct timeout timeout)
 {
 	const char *body = "";
 	size_t len = 0;
@@ -69,12 +69,12 @@ int message_write(int fd, json_object *message, struct patience patience)
 		return fail("there is no memory for a message");
 	*frame = htonl(len);
 	memcpy(frame + 1, body, len);
-	err = write_all(fd, frame, sizeof(*frame) + len, patience);
+	err = write_all(fd, frame, sizeof(*frame) + len, timeout);
 	free(frame);
 	return err;
 }
 
-int message_reply(int fd, json_object *reply, int err, struct patience patience)
+int message_reply(int fd, json_object *reply, int err, struct timeout timeout)
 {
 	DEFINE_LOCAL(reply_status, status);
 	json_object *message;
@@ -89,7 +89,7 @@ int message_reply(int fd, json_object *reply, int err, struct patience patience)
 					       json_object_get(value));
 	}
 	json_object_put(reply);
-	err = message_write(fd, message, patience);
+	err = message_write(fd, message, timeout);
 	json_object_put(message);
 	return err;
 }

@@ -12,7 +12,7 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
-#include "sys/life.h"
+#include "sys/liveness.h"
 
 /* Both ends must have the same. A release that changes any message raises it. */
 #define PEER_PROTOCOL 2
@@ -26,12 +26,11 @@
 int message_decode(const void *body, size_t len, json_object **message);
 
 /* A NULL @message is a heartbeat. They fail as read_all() does. */
-int message_read(int fd, size_t max, struct patience patience,
+int message_read(int fd, size_t max, struct timeout timeout,
 		 json_object **message);
-int message_write(int fd, json_object *message, struct patience patience);
+int message_write(int fd, json_object *message, struct timeout timeout);
 
 /* Takes over @reply, which may be NULL, and sends it with the status @err. */
-int message_reply(int fd, json_object *reply, int err,
-		  struct patience patience);
+int message_reply(int fd, json_object *reply, int err, struct timeout timeout);
 
 #endif

@@ -24,7 +24,7 @@ struct peer {
 	char *name;
 	char *lost; /* the message, once the session is of no more use */
 	struct shell shell;
-	struct life life;
+	struct liveness liveness;
 	struct hello hello; /* its answer */
 
 	pthread_t heart;
@@ -47,7 +47,7 @@ static void *beat(void *arg)
 		if (pthread_cond_clockwait(&peer->wake, &peer->lock,
 					   CLOCK_MONOTONIC, &next) &&
 		    message_write(peer->fd, NULL,
-				  patience_of(HOST_TIMEOUT_NS, NULL)))
+				  timeout_in(HOST_TIMEOUT_NS, NULL)))
 			break;
 	}
 	pthread_mutex_unlock(&peer->lock);
@@ -75,38 +75,38 @@ static int lose(struct peer *peer)
 }
 
 /* A login may print text first. That has no NUL, with which a reply starts. */
-static int skip_chatter(struct peer *peer, struct patience patience)
+static int skip_chatter(struct peer *peer, struct timeout timeout)
 {
 	for (size_t n = 0; n < CHATTER_MAX; n++) {
 		u8 byte;
 
-		if (peek_byte(peer->fd, &byte, patience))
+		if (peek_byte(peer->fd, &byte, timeout))
 			return ERR_FAILED;
 		if (!byte)
 			return 0;
-		if (read_all(peer->fd, &byte, 1, patience))
+		if (read_all(peer->fd, &byte, 1, timeout))
 			return ERR_FAILED;
 	}
 	return fail("the login printed over %d KiB", CHATTER_MAX >> 10);
 }
 
 /* iperf3 answers only once it has more bytes than a hello. Heartbeats will do. */
-static int rule_out_iperf3(struct peer *peer, struct patience patience)
+static int rule_out_iperf3(struct peer *peer, struct timeout timeout)
 {
 	static const u32 heartbeats[2];
 	u8 byte;
 
 	if (!wait_until(now_ns() + NSEC_PER_SEC, peer->fd) &&
-	    write_all(peer->fd, heartbeats, sizeof(heartbeats), patience))
+	    write_all(peer->fd, heartbeats, sizeof(heartbeats), timeout))
 		return ERR_FAILED;
-	if (peek_byte(peer->fd, &byte, patience))
+	if (peek_byte(peer->fd, &byte, timeout))
 		return ERR_FAILED;
 	if (byte == IPERF3_FREE || byte == IPERF3_BUSY)
 		return fail("it answers as iperf3 does, so add --iperf3");
 	return 0;
 }
 
-static int read_reply(struct peer *peer, struct patience patience,
+static int read_reply(struct peer *peer, struct timeout timeout,
 		      struct reply_status *status, void *reply)
 {
 	size_t memory = DECODE_MEMORY_MAX;
@@ -114,11 +114,10 @@ static int read_reply(struct peer *peer, struct patience patience,
 	int err = 0;
 
 	if (reply == &peer->hello)
-		err = peer->shell.pid ? skip_chatter(peer, patience) :
-					rule_out_iperf3(peer, patience);
+		err = peer->shell.pid ? skip_chatter(peer, timeout) :
+					rule_out_iperf3(peer, timeout);
 	if (!err)
-		err = message_read(peer->fd, MESSAGE_REPLY_MAX, patience,
-				   &json);
+		err = message_read(peer->fd, MESSAGE_REPLY_MAX, timeout, &json);
 	if (!err)
 		err = json_decode(json, status, &memory);
 	if (!err)
@@ -134,16 +133,16 @@ static int read_reply(struct peer *peer, struct patience patience,
 static int exchange(struct peer *peer, const char *op, json_object *request,
 		    u64 timeout_ns, void *reply)
 {
-	struct patience patience = patience_of(timeout_ns, &peer->life);
+	struct timeout timeout = timeout_in(timeout_ns, &peer->liveness);
 	DEFINE_LOCAL(reply_status, status);
 	int err;
 
 	json_object_object_add(request, "op", must(json_object_new_string(op)));
 	pthread_mutex_lock(&peer->lock);
-	err = message_write(peer->fd, request, patience);
+	err = message_write(peer->fd, request, timeout);
 	pthread_mutex_unlock(&peer->lock);
 	json_object_put(request);
-	if (err || read_reply(peer, patience, &status, reply))
+	if (err || read_reply(peer, timeout, &status, reply))
 		return lose(peer);
 	if (status.ok.yes)
 		return 0;
@@ -154,9 +153,9 @@ static int exchange(struct peer *peer, const char *op, json_object *request,
 	return status.refused ? ERR_REFUSED : ERR_FAILED;
 }
 
-void peer_watch(struct peer *peer, pulse_fn *feel, void *arg)
+void peer_watch(struct peer *peer, activity_fn *sample, void *arg)
 {
-	peer->life = (struct life){ peer->fd, feel, arg };
+	peer->liveness = (struct liveness){ peer->fd, sample, arg };
 }
 
 int peer_call(struct peer *peer, const struct op *op, const void *request,

@@ -25,7 +25,7 @@ void peer_close(struct peer *peer);
 /* As host_call(). The far end's error has the peer's name in front. */
 int peer_call(struct peer *peer, const struct op *op, const void *request,
 	      void *reply);
-void peer_watch(struct peer *peer, pulse_fn *feel, void *arg);
+void peer_watch(struct peer *peer, activity_fn *sample, void *arg);
 bool peer_lost(const struct peer *peer);
 
 #endif

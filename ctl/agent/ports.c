@@ -67,20 +67,20 @@ static void find_receiver(const struct receiver_state *state, void *arg)
 	use->found |= !strcmp(state->ifname, use->dev);
 }
 
-int agent_claim_alone(const struct port *port, enum claim claim)
+int agent_lock_alone(const struct port *port, enum lock_mode mode)
 {
 	struct port_use use = { port->name };
 	struct module module = {};
 	int err = module_open(&module, true);
 
 	if (!err)
-		err = claim_port(port, claim);
+		err = lock_port(port, mode);
 	if (!err)
 		err = module_streams(&module, 0, find_stream, &use);
 	if (!err)
 		err = module_receivers(&module, 0, find_receiver, &use);
 	module_close(&module);
-	return !err && use.found ? claim_refusal(port) : err;
+	return !err && use.found ? lock_refusal(port) : err;
 }
 
 static void describe(struct port_info *info, const struct port *port)
@@ -109,7 +109,7 @@ static int on_port(const struct session *s, const void *request, void *reply)
 
 	err = agent_find_port(in->dev, in->force, &port);
 	if (!err)
-		err = claim_port(&port, CLAIM_SHARED);
+		err = lock_port(&port, LOCK_SHARED);
 	if (!err)
 		err = agent_ready_port(&port);
 	/* The client looks at the other end first, which may only be down. */
@@ -117,8 +117,8 @@ static int on_port(const struct session *s, const void *request, void *reply)
 	if (info->no_carrier)
 		err = 0;
 	if (!err && in->alone)
-		err = agent_claim_alone(&port,
-					in->study ? CLAIM_STUDY : CLAIM_RESET);
+		err = agent_lock_alone(&port,
+				       in->study ? LOCK_STUDY : LOCK_RESET);
 	if (err)
 		return err;
 

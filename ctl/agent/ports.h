@@ -5,12 +5,12 @@
 
 #include "agent/session.h"
 #include "base/opt.h"
-#include "sys/claim.h"
+#include "sys/lock.h"
 
 #define AGENT_PORTS_MAX (2 * PER_PORT_MAX)
 
 enum {
-	OP_PORT, /* readies, guards and claims a port, and describes it */
+	OP_PORT, /* readies, guards and locks a port, and describes it */
 	OP_INSPECT, /* describes it as inspect does, and changes nothing */
 	PORT_OPS
 };
@@ -27,7 +27,7 @@ extern struct agent_ports {
 int agent_find_port(const char *dev, bool force, struct port *port);
 /* Gives a port that has just been brought up a moment to find its carrier. */
 int agent_ready_port(struct port *port);
-/* The module also knows the runs of programs that make no claims. */
-int agent_claim_alone(const struct port *port, enum claim claim);
+/* The module also knows the runs of programs that take no locks. */
+int agent_lock_alone(const struct port *port, enum lock_mode mode);
 
 #endif

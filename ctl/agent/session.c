@@ -79,17 +79,17 @@ static int dispatch(const struct session *session, const char *name,
 	return err;
 }
 
-static struct patience lease(const struct session *session, bool greeted,
-			     struct life *life)
+static struct timeout lease(const struct session *session, bool greeted,
+			    struct liveness *liveness)
 {
-	return patience_of(greeted && !session->trusted ? PUBLIC_LEASE_NS :
-							  SESSION_LEASE_NS,
-			   life);
+	return timeout_in(greeted && !session->trusted ? PUBLIC_LEASE_NS :
+							 SESSION_LEASE_NS,
+			  liveness);
 }
 
 /* A failed request is the client's business, unless it is the hello. */
 static int answer(const struct session *session, json_object *request,
-		  bool greeted, struct life *life)
+		  bool greeted, struct liveness *liveness)
 {
 	json_object *op =
 		json_object_get(json_object_object_get(request, "op"));
@@ -105,17 +105,17 @@ static int answer(const struct session *session, json_object *request,
 		err = greet(name, request, &reply);
 	json_object_put(op);
 	lost = message_reply(session->out, reply, err,
-			     lease(session, greeted, life));
+			     lease(session, greeted, liveness));
 	if (lost)
 		return lost;
 	return greeted ? 0 : err;
 }
 
 static bool await_request(const struct session *session,
-			  struct patience *patience)
+			  struct timeout *timeout)
 {
 	for (;;) {
-		u64 end = MIN(patience_end(patience), session->deadline);
+		u64 end = MIN(timeout_end(timeout), session->deadline);
 
 		if (wait_until(MIN(end, now_ns() + NSEC_PER_SEC), session->in))
 			return true;
@@ -126,11 +126,11 @@ static bool await_request(const struct session *session,
 
 static int converse(const struct session *session)
 {
-	struct life life = { session->in, session->feel };
+	struct liveness liveness = { session->in, session->sample };
 
 	for (bool greeted = false;; greeted = true) {
-		struct patience patience = lease(session, greeted, &life);
-		bool readable = await_request(session, &patience);
+		struct timeout timeout = lease(session, greeted, &liveness);
+		bool readable = await_request(session, &timeout);
 		json_object *request;
 		int err, waiting;
 
@@ -141,10 +141,10 @@ static int converse(const struct session *session)
 		if (readable && !ioctl(session->in, FIONREAD, &waiting) &&
 		    !waiting)
 			return 0;
-		err = message_read(session->in, MESSAGE_REQUEST_MAX, patience,
+		err = message_read(session->in, MESSAGE_REQUEST_MAX, timeout,
 				   &request);
 		if (!err && (request || !greeted))
-			err = answer(session, request, greeted, &life);
+			err = answer(session, request, greeted, &liveness);
 		json_object_put(request);
 		if (err)
 			return err;
@@ -161,5 +161,5 @@ int session_run(const struct session *session)
 
 void session_decline(int fd)
 {
-	message_reply(fd, NULL, ERR_FAILED, patience_of(0, NULL));
+	message_reply(fd, NULL, ERR_FAILED, timeout_in(0, NULL));
 }

@@ -8,7 +8,7 @@
 #define WR_AGENT_SESSION_H
 
 #include "model/model.h"
-#include "sys/life.h"
+#include "sys/liveness.h"
 
 #define PEER_PORT 5301
 
@@ -23,7 +23,7 @@ struct session {
 	bool trusted;
 	unsigned int slot; /* differs among a listener's live sessions */
 	u64 deadline; /* when it ends at the latest, or FOREVER */
-	pulse_fn *feel; /* may be NULL */
+	activity_fn *sample; /* may be NULL */
 	int channel; /* for handover.h; 0 if it has no listener */
 };
 

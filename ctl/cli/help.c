@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/command.h"
-#include "output/text.h"
+#include "output/text/text.h"
 
 #define HELP_COLUMN 26
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
 #include "judge/account.h"
-#include "judge/marks.h"
+#include "judge/marks/marks.h"
 
 /* Twice the width of a search. */
 #define SAME_RATE 0.99

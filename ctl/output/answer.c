@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The answer, in the one or two sentences with which a result begins. */
-#include "judge/marks.h"
+#include "judge/marks/marks.h"
 #include "output/render.h"
 
 static const char *const limit_phrases[LIMIT_NONE + 1] = {

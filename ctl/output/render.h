@@ -4,9 +4,9 @@
 #define WR_OUTPUT_RENDER_H
 
 #include "model/verdict.h"
-#include "output/file.h"
+#include "output/files/file.h"
 #include "output/table.h"
-#include "output/text.h"
+#include "output/text/text.h"
 
 /* result.c: any result as its command prints it, and any report of progress. */
 render_fn render_result;

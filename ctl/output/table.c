@@ -144,12 +144,12 @@ void table_text(FILE *out, const struct table *t)
 static void html_cell(FILE *out, const char *tag, const struct column *c,
 		      const char *text)
 {
-	const char *look = c->kind == AS_PROSE ? "prose" : "";
+	const char *snapshot = c->kind == AS_PROSE ? "prose" : "";
 
 	if (c->kind == AS_OUTCOME && text != c->title)
-		look = text;
+		snapshot = text;
 	if (is_words(c))
-		markup(out, "<%s class='words %s'>%s</%s>", tag, look, text,
+		markup(out, "<%s class='words %s'>%s</%s>", tag, snapshot, text,
 		       tag);
 	else
 		markup(out, "<%s>%s</%s>", tag, text, tag);

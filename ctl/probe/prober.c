@@ -13,7 +13,7 @@
 /* For ARP, a switch's table and an adapter's filters. */
 #define OPENING_NS (2 * NSEC_PER_SEC)
 /* For answers that are missing: at the least, and once the last probe's has come. */
-#define PATIENCE_NS NSEC_PER_SEC
+#define TIMEOUT_NS NSEC_PER_SEC
 #define OVERTAKEN_NS (50 * NSEC_PER_MSEC)
 #define NAP_NS (2 * NSEC_PER_MSEC)
 
@@ -115,11 +115,11 @@ static bool awaits_answers(const struct prober *p)
 {
 	const struct phase *phase = &p->phase;
 	bool overtaken = !p->pending[(p->next - 1) % WINDOW].sent_ns;
-	u64 patience = MAX(PATIENCE_NS, 2 * p->longest_ns);
+	u64 timeout = MAX(TIMEOUT_NS, 2 * p->longest_ns);
 
 	return phase->trips.count < phase->sent &&
 	       now_ns() < MAX(phase->until_ns, phase->heard_ns) +
-				  (overtaken ? OVERTAKEN_NS : patience);
+				  (overtaken ? OVERTAKEN_NS : timeout);
 }
 
 static void wait_while(struct prober *p, bool (*holds)(const struct prober *p))

@@ -94,7 +94,7 @@ static double end_of_outage(const struct outage *o)
 }
 
 /* Only a change of carrier tells of it, so it may have been earlier. */
-static bool is_hearsay(const struct outage *o)
+static bool is_carrier_only(const struct outage *o)
 {
 	return !o->missing && !o->unsent;
 }
@@ -102,7 +102,7 @@ static bool is_hearsay(const struct outage *o)
 static bool reaches(const struct outage *a, const struct outage *b)
 {
 	return end_of_outage(a) >=
-	       b->from - (is_hearsay(b) ? CARRIER_LAG_SECONDS : 0);
+	       b->from - (is_carrier_only(b) ? CARRIER_LAG_SECONDS : 0);
 }
 
 /* Streams have each their own frames, which sender and receiver both count. */
@@ -128,13 +128,13 @@ static void absorb_overlaps(struct timeline *t, struct outage *o)
 {
 	for (size_t i = t->outages.n; i--;) {
 		const struct outage *other = t->outages.item[i];
-		bool hearsay = is_hearsay(o);
+		bool carrier_only = is_carrier_only(o);
 
 		if (!reaches(o, other) || !reaches(other, o))
 			continue;
 		absorb(o, other);
 		array_delete(&t->outages, i);
-		if (hearsay)
+		if (carrier_only)
 			return;
 	}
 }
@@ -184,7 +184,7 @@ void timeline_add_gap(struct timeline *t, const struct gap *gap, double now,
 	o.ongoing = gap->ongoing;
 	absorb_overlaps(t, &o);
 	o.lost = fmax(o.missing, o.unsent);
-	if (is_hearsay(&o) && o.seconds < UNSEEN_SECONDS)
+	if (is_carrier_only(&o) && o.seconds < UNSEEN_SECONDS)
 		o.seconds = NAN;
 	insert_in_order(t, &o);
 }

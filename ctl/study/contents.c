@@ -2,7 +2,7 @@
 /* What a study's frames hold: the user's options, and the study's own for the rest. */
 #include "base/wire.h"
 #include "model/verdict.h"
-#include "raw/frames.h"
+#include "raw/frames/frames.h"
 #include "study/routed.h"
 #include "study/trial.h"
 
@@ -25,17 +25,17 @@ static const struct {
 /* For where the payload cannot change from frame to frame. */
 #define FIXED_PAYLOAD "c35aa53c0ff0e11e2dd24bb487786996"
 
-struct cargo study_cargo(const struct study *s)
+struct link_load study_load(const struct study *s)
 {
-	return (struct cargo){ &s->contents, 1, !s->one_way, true };
+	return (struct link_load){ &s->contents, 1, !s->one_way, true };
 }
 
 int contents_check(struct study *s)
 {
-	struct cargo cargo = study_cargo(s);
+	struct link_load load = study_load(s);
 	struct traffic settled;
 
-	if (routed_check(&s->link, &cargo))
+	if (routed_check(&s->link, &load))
 		return ERR_REFUSED;
 	settled = s->contents;
 	if (traffic_settle(&settled))

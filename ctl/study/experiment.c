@@ -14,14 +14,14 @@
 #define SIZE_FRAMES 32
 #define SIZE_PPS 2000
 
-struct inquiry {
+struct experiment_set {
 	struct series series;
 	const struct run *flood;
 	const struct raw_port *port; /* the one that delivered least */
 	u64 time_ns;
 };
 
-static bool suspects(const struct inquiry *q, enum limit limit)
+static bool suspects(const struct experiment_set *q, enum limit limit)
 {
 	const struct study *study = q->series.study;
 	DEFINE_LOCAL(verdict, verdict);
@@ -30,13 +30,13 @@ static bool suspects(const struct inquiry *q, enum limit limit)
 	return verdict_suspects(&verdict, limit);
 }
 
-static bool hardware_is_open(const struct inquiry *q)
+static bool hardware_is_open(const struct experiment_set *q)
 {
 	return suspects(q, LIMIT_BUS) || suspects(q, LIMIT_ADAPTER) ||
 	       suspects(q, LIMIT_PAUSE);
 }
 
-static int vary(const struct inquiry *q, const char *what, enum way way,
+static int vary(const struct experiment_set *q, const char *what, enum way way,
 		double size, const struct trial *trial)
 {
 	struct series series = { q->series.study,
@@ -50,8 +50,8 @@ static int vary(const struct inquiry *q, const char *what, enum way way,
 	return series_trial(&series, trial, &result);
 }
 
-static int flood_again(const struct inquiry *q, const char *what, enum way way,
-		       double size)
+static int flood_again(const struct experiment_set *q, const char *what,
+		       enum way way, double size)
 {
 	const struct trial trial = { .pps = NAN,
 				     .time_ns = MIN(q->time_ns, RATE_NS) };
@@ -72,7 +72,7 @@ static int flood_again(const struct inquiry *q, const char *what, enum way way,
 	return vary(q, what, way, series.size, &trial);
 }
 
-static int tell_hardware_apart(const struct inquiry *q)
+static int tell_hardware_apart(const struct experiment_set *q)
 {
 	const struct verdict *alone = &q->port->verdict;
 	enum way way = q->series.way;
@@ -91,7 +91,7 @@ static int tell_hardware_apart(const struct inquiry *q)
 	return err;
 }
 
-static int lower_the_rate(const struct inquiry *q)
+static int lower_the_rate(const struct experiment_set *q)
 {
 	double share = silent_losses(&q->port->rx) / q->port->tx.frames;
 	struct trial trial = { .pps = LOWER_RATE * arrived_pps(q->port),
@@ -106,7 +106,7 @@ static int lower_the_rate(const struct inquiry *q)
 	return vary(q, "rate", q->series.way, q->series.size, &trial);
 }
 
-static int try_size(const struct inquiry *q, double size, bool *arrived)
+static int try_size(const struct experiment_set *q, double size, bool *arrived)
 {
 	const struct trial trial = { .pps = SIZE_PPS,
 				     .count = SIZE_FRAMES,
@@ -121,7 +121,7 @@ static int try_size(const struct inquiry *q, double size, bool *arrived)
 }
 
 /* Halves the range below @fails, after a look at the sizes that standard MTUs give. */
-static int find_largest(const struct inquiry *q, double fails)
+static int find_largest(const struct experiment_set *q, double fails)
 {
 	const struct study *study = q->series.study;
 	double least = study->shortest;
@@ -147,7 +147,7 @@ static int find_largest(const struct inquiry *q, double fails)
 }
 
 /* Of a mix, a small MTU loses the same share at every rate, as a fault does. */
-static int try_longest(const struct inquiry *q)
+static int try_longest(const struct experiment_set *q)
 {
 	double size = sizes_most(&q->series.study->sizes);
 	bool arrived = true;
@@ -161,8 +161,8 @@ static int try_longest(const struct inquiry *q)
 
 int series_experiment(const struct series *s, int id, u64 time_ns)
 {
-	struct inquiry q = { *s, array_at(s->study->log->trials, id),
-			     .time_ns = time_ns };
+	struct experiment_set q = { *s, array_at(s->study->log->trials, id),
+				    .time_ns = time_ns };
 	int err;
 
 	q.port = array_at(q.flood->ports, 0);

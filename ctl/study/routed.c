@@ -59,7 +59,7 @@ static int check_stream(const struct link *link, struct traffic t)
 	return 0;
 }
 
-int routed_check(struct link *link, const struct cargo *c)
+int routed_check(struct link *link, const struct link_load *c)
 {
 	if (c->nr_streams)
 		link->tags = tags_of(c->stream);
@@ -74,7 +74,7 @@ static bool is_random(const struct traffic *t, enum side side)
 	return t->random >> (side == NEAR ? VARY_SRC : VARY_DST) & 1;
 }
 
-static int join(struct link *link, enum side side, const struct cargo *c)
+static int join(struct link *link, enum side side, const struct link_load *c)
 {
 	bool sends = side == NEAR || c->both_ways;
 	DEFINE_LOCAL(join_request, request);
@@ -95,7 +95,7 @@ static int join(struct link *link, enum side side, const struct cargo *c)
 	return link_join(link, side, &request);
 }
 
-int routed_join(struct link *link, const struct cargo *c)
+int routed_join(struct link *link, const struct link_load *c)
 {
 	int err = link_is_routed(link) ? join(link, NEAR, c) : 0;
 
@@ -151,7 +151,7 @@ int routed_connection(struct link *link, int err)
 
 	if (err != -EHOSTUNREACH || !link_is_routed(link))
 		return err;
-	err = routed_join(link, &(struct cargo){ &plain, 1 });
+	err = routed_join(link, &(struct link_load){ &plain, 1 });
 	if (!err)
 		err = link_trace(link, NEAR, "no connection was made");
 	link_leave(link, NULL);

@@ -7,7 +7,7 @@
 #include "model/traffic.h"
 
 /* What is to cross a link. */
-struct cargo {
+struct link_load {
 	const struct traffic *stream; /* from the near end */
 	unsigned int nr_streams;
 	bool both_ways;
@@ -15,9 +15,9 @@ struct cargo {
 };
 
 /* Sets the tags of @link, and refuses what cannot go through its gateways, if any. */
-int routed_check(struct link *link, const struct cargo *cargo);
+int routed_check(struct link *link, const struct link_load *load);
 /* Joins both subnets. These two do nothing for a link without gateways. */
-int routed_join(struct link *link, const struct cargo *cargo);
+int routed_join(struct link *link, const struct link_load *load);
 /* Sends @traffic to the gateway, with our addresses where it has none of its own. */
 void routed_aim(struct traffic *traffic, const struct link *link,
 		enum side from, bool spread);

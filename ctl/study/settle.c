@@ -126,9 +126,9 @@ static int give_up(struct study *study, enum way way, struct run *run)
 	return ERR_FAILED;
 }
 
-static int await_frames(struct settling *s, enum way way, u64 patience)
+static int await_frames(struct settling *s, enum way way, u64 timeout)
 {
-	u64 deadline = now_ns() + patience;
+	u64 deadline = now_ns() + timeout;
 	struct study *study = s->study;
 	bool open = false;
 	int err = 0;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Opens the link of a study, prepares its ports, and puts them back. */
 #include "base/wire.h"
 #include "judge/judge.h"
 #include "study/trial.h"
@@ -10,61 +11,6 @@ static int measure_job(struct study *s, struct run *run)
 	if (!err)
 		err = raw_measure(&s->job, run, s->observer);
 	return outcome_of_ends(run, err);
-}
-
-/* A link's way back follows its way out. */
-static struct cargo cargo_of(const struct raw_job *job,
-			     const struct raw_direction *d)
-{
-	struct cargo cargo = { d->stream, d->nr_streams,
-			       d + 1 < job->direction + job->n &&
-				       d[1].link == d->link };
-
-	for (const struct raw_direction *way = d; way <= d + cargo.both_ways;
-	     way++)
-		for (unsigned int i = 0; i < way->nr_streams; i++)
-			cargo.spread |= raw_needs_sources(way, way->stream[i]);
-	return cargo;
-}
-
-static void set_addresses(const struct raw_direction *d)
-{
-	for (struct traffic *t = d->stream; t < d->stream + d->nr_streams;
-	     t++) {
-		bool spread = link_has(d->link, d->from) &&
-			      raw_needs_sources(d, *t);
-
-		routed_aim(t, d->link, d->from, spread);
-		if (spread)
-			contents_spread(t, d->from);
-	}
-}
-
-/* Every link is checked, and then opened, before any joins a subnet. */
-static int open_links(const struct raw_job *job,
-		      const struct observer *observer)
-{
-	int err = 0;
-
-	for_each_raw_direction(d, job)
-		if (!err && d->from == NEAR)
-			err = routed_check(d->link,
-					   &(struct cargo){ d->stream,
-							    d->nr_streams });
-	for_each_raw_direction(d, job)
-		if (!err && d->from == NEAR)
-			err = link_open(d->link, CLAIM_SHARED, observer);
-	if (!err)
-		err = raw_plan_queues(job);
-	for_each_raw_direction(d, job) {
-		struct cargo cargo = cargo_of(job, d);
-
-		if (!err && d->from == NEAR)
-			err = routed_join(d->link, &cargo);
-		if (!err)
-			set_addresses(d);
-	}
-	return err;
 }
 
 /* A port that cannot be described is no reason to stop. */
@@ -84,31 +30,6 @@ void study_describe(const struct link *link, const struct observer *observer)
 		judge_port(&port);
 		record_move(array_add(&observer->equipment->ports), &port);
 	}
-}
-
-int study_raw(struct raw_job *job, const struct observer *observer,
-	      struct run *run)
-{
-	int err = raw_check(job);
-
-	if (!err)
-		err = open_links(job, observer);
-	for (unsigned int i = 0; !err && i < job->n; i++)
-		if (job->direction[i].from == NEAR)
-			study_describe(job->direction[i].link, observer);
-	job->reports = true;
-	if (!err)
-		err = raw_measure(job, run, observer);
-	judge_raw(run, FOR_SEND);
-	err = outcome_of_ends(run, err);
-	run->measured = !err;
-	for (unsigned int i = 0; !err && i < job->n; i++)
-		err = routed_arrivals(job->direction[i].link, run, i);
-	for (unsigned int i = 0; i < job->n; i++) {
-		link_leave(job->direction[i].link, &run->gateways);
-		link_free(job->direction[i].link);
-	}
-	return err ? err : outcome_of_run(run);
 }
 
 /* For the most that any trial asks, since the ports are reset only once. */
@@ -139,7 +60,7 @@ int study_open(struct study *s, const struct link_options *options)
 	if (!err)
 		err = contents_sizes(s);
 	if (!err)
-		err = link_open(&s->link, CLAIM_STUDY, s->observer);
+		err = link_open(&s->link, LOCK_STUDY, s->observer);
 	if (err)
 		return err;
 	s->run = measure_job;
@@ -155,7 +76,7 @@ int study_open(struct study *s, const struct link_options *options)
 
 int study_begin(struct study *s)
 {
-	struct cargo cargo = study_cargo(s);
+	struct link_load load = study_load(s);
 	int err = plan_queues(s);
 
 	if (err)
@@ -170,7 +91,7 @@ int study_begin(struct study *s)
 		judge_port(port);
 	}
 	/* Before a reset can send a switch back to spanning tree's silence. */
-	err = routed_join(&s->link, &cargo);
+	err = routed_join(&s->link, &load);
 	if (err)
 		return err;
 	if (s->job.xdp_recv == XDP_RECV_TRY && s->link.end[FAR].xdp)

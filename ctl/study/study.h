@@ -4,10 +4,10 @@
 #define WR_STUDY_STUDY_H
 
 #include "raw/raw.h"
-#include "study/search.h"
+#include "study/validate/search.h"
 #include "tcp/tcp.h"
 
-/* setup.c: opens the links of @job, runs it once with progress, and judges it. */
+/* send.c: opens the links of @job, runs it once with progress, and judges it. */
 int study_raw(struct raw_job *job, const struct observer *observer,
 	      struct run *run);
 
@@ -63,7 +63,7 @@ bool validation_has(const struct validate_options *options,
 int study_validate(const struct validate_options *options,
 		   const struct observer *observer, struct result *result);
 
-/* sweep.c: one TCP test, or the same over the values of one setting. */
+/* tcp/: one TCP test, or the same over the values of one setting. */
 #define SWEEP_POINTS_MAX 256
 
 struct sweep_options {
@@ -84,6 +84,9 @@ struct tcp_study {
 int sweep_parse(const char *text, struct sweep_options *sweep);
 /* What it varies; NULL for no sweep. */
 const char *sweep_name(const struct sweep_options *sweep);
+int sweep_check(const struct tcp_study *study);
+int sweep_run(struct tcp_client *client, const struct tcp_study *study,
+	      const struct observer *observer, struct run *whole);
 int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	      struct run *run);
 /* fit.c: flags the dips among a size sweep's points, and fits a line if one is sound. */

@@ -4,7 +4,7 @@
 #define WR_STUDY_TRIAL_H
 
 #include "study/routed.h"
-#include "study/search.h"
+#include "study/validate/search.h"
 #include "study/study.h"
 
 struct study {
@@ -53,7 +53,7 @@ int study_end(struct study *study, int err);
 int contents_check(struct study *study);
 int contents_sizes(struct study *study);
 void contents_describe(const struct study *study, struct study_log *log);
-struct cargo study_cargo(const struct study *study);
+struct link_load study_load(const struct study *study);
 /* Unless it has a source, gives it enough to reach every receive queue. */
 void contents_spread(struct traffic *traffic, enum side from);
 /* Sets all of @traffic but its pace and its workers. */

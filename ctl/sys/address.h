@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 
 #include "base/error.h"
-#include "sys/life.h"
+#include "sys/liveness.h"
 #include "sys/route.h"
 
 union address {
@@ -46,9 +46,9 @@ int connect_finish(int fd, u64 deadline);
  * transfer.c: these fail with a clause that says what the other side did, such
  * as "it closed the connection".
  */
-int read_all(int fd, void *data, size_t len, struct patience patience);
-int write_all(int fd, const void *data, size_t len, struct patience patience);
+int read_all(int fd, void *data, size_t len, struct timeout timeout);
+int write_all(int fd, const void *data, size_t len, struct timeout timeout);
 /* Waits for a socket's next byte, and leaves it to be read. */
-int peek_byte(int fd, u8 *byte, struct patience patience);
+int peek_byte(int fd, u8 *byte, struct timeout timeout);
 
 #endif

@@ -18,8 +18,8 @@
 #define NA_SOLICITED 0x40
 #define NA_OVERRIDE 0x20
 #define UDP_LEN 8
-#define KNOCK_HOPS 64
-#define KNOCK_PORTS (49184U << 16 | 9)
+#define TRACE_HOPS 64
+#define TRACE_PORTS (49184U << 16 | 9)
 
 /* Our probes have this where hosts have zeros: as ARP's target, or IPv6's flow label. */
 #define PROBE_MARK 0x7a5c3
@@ -113,22 +113,22 @@ static u8 *put_nd(u8 *p, const struct discovery *m)
 	return p;
 }
 
-static u8 *put_knock(u8 *p, const struct discovery *m)
+static u8 *put_trace(u8 *p, const struct discovery *m)
 {
 	bool ipv6 = m->target.len == 16;
 	u8 *ip = put_ethernet(p, m, 0, ipv6 ? ETH_P_IPV6 : ETH_P_IP), *udp;
 
 	if (ipv6) {
 		udp = put_ipv6(ip, &m->sender, &m->target, IPPROTO_UDP,
-			       KNOCK_HOPS, UDP_LEN);
+			       TRACE_HOPS, UDP_LEN);
 	} else {
 		put(ip, 4, 0x45000000 | (20 + UDP_LEN));
-		put(ip + 8, 2, KNOCK_HOPS << 8 | IPPROTO_UDP);
+		put(ip + 8, 2, TRACE_HOPS << 8 | IPPROTO_UDP);
 		p = put_bytes(ip + 12, m->sender.bytes, 4);
 		udp = put_bytes(p, m->target.bytes, 4);
 		put(ip + 10, 2, ip_checksum(ip, udp - ip, 0));
 	}
-	put(put(udp, 4, KNOCK_PORTS), 2, UDP_LEN);
+	put(put(udp, 4, TRACE_PORTS), 2, UDP_LEN);
 	if (ipv6)
 		put(udp + 6, 2,
 		    ipv6_checksum(udp, UDP_LEN, IPPROTO_UDP) ?: 0xffff);
@@ -140,8 +140,8 @@ size_t discovery_write(const struct discovery *m, u8 frame[DISCOVERY_MAX])
 	u8 *end;
 
 	memset(frame, 0, DISCOVERY_MAX);
-	if (m->kind == DISCOVERY_KNOCK)
-		end = put_knock(frame, m);
+	if (m->kind == DISCOVERY_TRACE)
+		end = put_trace(frame, m);
 	else if (m->sender.len == 4 || m->target.len == 4)
 		end = put_arp(frame, m);
 	else

@@ -14,7 +14,7 @@ enum discovery_kind {
 	/* The sender is here. With no target, that is for all to hear. */
 	DISCOVERY_TELL,
 	/* An empty UDP datagram, for a router to forward. It is never read. */
-	DISCOVERY_KNOCK,
+	DISCOVERY_TRACE,
 };
 
 struct discovery {

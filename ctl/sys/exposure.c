@@ -99,6 +99,6 @@ void exposure_note(struct exposure *e, const struct netdev *link,
 		return;
 	e->victim = link;
 	va_start(ap, fmt);
-	vsnprintf(e->cargo, sizeof(e->cargo), fmt, ap);
+	vsnprintf(e->load, sizeof(e->load), fmt, ap);
 	va_end(ap);
 }

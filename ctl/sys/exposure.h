@@ -15,7 +15,7 @@ struct exposure {
 	const struct netdev **via;
 	/* The first exposed link that anything depends on, and what does. */
 	const struct netdev *victim;
-	char cargo[256];
+	char load[256];
 };
 
 /* Functions return 0 or a negated errno. Free it even after a failure. */
@@ -23,7 +23,7 @@ int exposure_map(struct exposure *e, int top);
 void exposure_free(struct exposure *e);
 /* The link with this index if it is exposed, or NULL. */
 const struct netdev *exposed(const struct exposure *e, int ifindex);
-/* Sets the victim and its cargo, unless there is one already. */
+/* Sets the link that is in use, and what uses it, unless there is one already. */
 __printf(3, 4) void exposure_note(struct exposure *e, const struct netdev *link,
 				  const char *fmt, ...);
 

@@ -83,16 +83,16 @@ static void explain(struct guard *g, const struct exposure *e,
 	g->found = true;
 	shared = e->via[victim - e->links];
 	if (victim->ifindex == port)
-		error_set("%s carries %s", name, e->cargo);
+		error_set("%s carries %s", name, e->load);
 	else if (shared == victim)
 		error_set("%s sends through %s%s, which carries %s", name,
-			  victim->name, space->name, e->cargo);
+			  victim->name, space->name, e->load);
 	else if (shared->ifindex == port)
 		error_set("%s lies under %s, which carries %s", name,
-			  victim->name, e->cargo);
+			  victim->name, e->load);
 	else
 		error_set("%s shares %s with %s%s, which carries %s", name,
-			  shared->name, victim->name, space->name, e->cargo);
+			  shared->name, victim->name, space->name, e->load);
 }
 
 /* How the virtual function at @path is in use, or NULL. */
@@ -155,7 +155,7 @@ static int check_container(struct visit *v, const struct space *space,
 	err = exposure_map(&e, inner->ifindex) ?: find_dependents(&e);
 	if (e.victim)
 		exposure_note(&v->e, bridge, "%s%s, with %s", e.victim->name,
-			      space->name, e.cargo);
+			      space->name, e.load);
 	exposure_free(&e);
 	return err;
 }

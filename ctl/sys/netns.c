@@ -4,7 +4,7 @@
 #include <linux/if_ether.h>
 #include <unistd.h>
 
-#include "sys/claim.h"
+#include "sys/lock.h"
 #include "sys/netns.h"
 #include "sys/sysfs.h"
 
@@ -60,7 +60,7 @@ static void copy_tcp_settings(const struct netns *netns)
 }
 
 /* The stack must neither ask for routers nor take addresses from them. */
-static int raise_link(const char *name, const struct station *self,
+static int raise_link(const char *name, const struct stack_address *self,
 		      int *ifindex)
 {
 	*ifindex = (int)if_nametoindex(name);
@@ -72,15 +72,15 @@ static int raise_link(const char *name, const struct station *self,
 
 /* Moves @ifindex to a VLAN device on top of it, if there is an @id. */
 static int add_tag(const char *name, u16 protocol, u16 id,
-		   const struct station *self, int *ifindex)
+		   const struct stack_address *self, int *ifindex)
 {
 	int err = id ? vlan_add(*ifindex, name, protocol, id) : 0;
 
 	return err || !id ? err : raise_link(name, self, ifindex);
 }
 
-static int add_addresses(int ifindex, const struct station *self,
-			 const struct station *other)
+static int add_addresses(int ifindex, const struct stack_address *self,
+			 const struct stack_address *other)
 {
 	const struct subnet *subnet = &self->subnet;
 	int err = netdev_add_address(ifindex, &self->ip,
@@ -92,8 +92,8 @@ static int add_addresses(int ifindex, const struct station *self,
 				neighbour_add(ifindex, &other->ip, other->mac);
 }
 
-static int configure(struct netns *netns, const struct station *self,
-		     const struct station *other)
+static int configure(struct netns *netns, const struct stack_address *self,
+		     const struct stack_address *other)
 {
 	int err, top;
 
@@ -136,7 +136,7 @@ static int explain(const struct port *port, int err)
 			    "or 'wirerate tcp HOST' with 'wirerate serve'",
 			    port->name);
 	if (err == -EBUSY && !netdev_get(port->ifindex, &link) && !link.master)
-		return claim_refusal(port);
+		return lock_refusal(port);
 	if (err == -EBUSY)
 		return refuse("%s belongs to a bridge, a bond or the like; "
 			      "name that device instead",
@@ -145,8 +145,8 @@ static int explain(const struct port *port, int err)
 		    port->name, strerror(-err));
 }
 
-int netns_create(const struct port *port, const struct station *self,
-		 const struct station *other, struct netns **created)
+int netns_create(const struct port *port, const struct stack_address *self,
+		 const struct stack_address *other, struct netns **created)
 {
 	struct netns *netns = must(malloc(sizeof(*netns)));
 	int err;

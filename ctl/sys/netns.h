@@ -10,12 +10,12 @@
 #include "sys/port.h"
 #include "sys/subnet.h"
 
-struct station {
+struct stack_address {
 	u8 mac[6];
 	struct ip ip;
 	struct tags tags;
 	struct subnet
-		subnet; /* with no gateway if the other station is a neighbour */
+		subnet; /* with no gateway if the other end is a neighbour */
 };
 
 struct netns {
@@ -24,8 +24,8 @@ struct netns {
 };
 
 /* The stack is @self. It reaches @other through its gateway, or else knows its MAC. */
-int netns_create(const struct port *port, const struct station *self,
-		 const struct station *other, struct netns **netns);
+int netns_create(const struct port *port, const struct stack_address *self,
+		 const struct stack_address *other, struct netns **netns);
 /* These accept NULL. Entering and leaving move only the calling thread. */
 void netns_destroy(struct netns *netns);
 void netns_enter(const struct netns *netns);

@@ -15,7 +15,7 @@ int place_check(const char *option, const struct list *cpus,
 	return 0;
 }
 
-void place_interrupts(const struct port *port, struct cpu_claims *claims)
+void place_interrupts(const struct port *port, struct cpu_use *cpu_use)
 {
 	int cpus[LIST_MAX], irqs[IRQS_MAX];
 	bool unnamed = false;
@@ -27,12 +27,12 @@ void place_interrupts(const struct port *port, struct cpu_claims *claims)
 		if (!CPU_ISSET(queue, &queues))
 			continue;
 		unnamed |= cpus[queue] < 0;
-		CPU_SET(cpus[queue], &claims->interrupted);
+		CPU_SET(cpus[queue], &cpu_use->interrupted);
 	}
 	/* If a queue's interrupt is not known by its name, it may be any. */
 	for (unsigned int n = unnamed ? port_irqs(port, irqs, IRQS_MAX) : 0;
 	     n--;)
-		CPU_SET(irq_cpu(irqs[n]), &claims->interrupted);
+		CPU_SET(irq_cpu(irqs[n]), &cpu_use->interrupted);
 }
 
 /*
@@ -51,7 +51,7 @@ double place_rank(const struct cpu_offer *cpu, double share)
 	       2 * !cpu->taken + !cpu->completes;
 }
 
-int place_pick(const struct cpu_demand *d, const struct cpu_claims *claims)
+int place_pick(const struct cpu_demand *d, const struct cpu_use *cpu_use)
 {
 	double core_taken[CPU_SETSIZE] = {}, best_rank = INFINITY;
 	int cpus[CPU_SETSIZE], best = 0;
@@ -60,18 +60,18 @@ int place_pick(const struct cpu_demand *d, const struct cpu_claims *claims)
 	for (int i = 0; i < CPU_SETSIZE; i++) {
 		int cpu = d->downward ? CPU_SETSIZE - 1 - i : i;
 
-		if (claims->share[cpu] > 0)
-			core_taken[cpu_core(cpu)] += claims->share[cpu];
+		if (cpu_use->share[cpu] > 0)
+			core_taken[cpu_core(cpu)] += cpu_use->share[cpu];
 		if (CPU_ISSET(cpu, d->allowed))
 			cpus[n++] = cpu;
 	}
 	for (unsigned int i = 0; i < n; i++) {
 		int cpu = cpus[(i + d->skip) % n];
 		struct cpu_offer offer = {
-			.taken = claims->share[cpu],
+			.taken = cpu_use->share[cpu],
 			.sibling_taken =
-				core_taken[cpu_core(cpu)] - claims->share[cpu],
-			.receiving = CPU_ISSET(cpu, &claims->interrupted),
+				core_taken[cpu_core(cpu)] - cpu_use->share[cpu],
+			.receiving = CPU_ISSET(cpu, &cpu_use->interrupted),
 			.far_node = d->node >= 0 && cpu_node(cpu) != d->node,
 			.completes = cpu == d->completing_cpu,
 		};

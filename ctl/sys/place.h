@@ -6,7 +6,7 @@
 #include "sys/port.h"
 
 /* What a run has given each CPU to do so far. */
-struct cpu_claims {
+struct cpu_use {
 	double share[CPU_SETSIZE]; /* that its workers have taken */
 	cpu_set_t interrupted; /* by a port that receives */
 };
@@ -29,11 +29,10 @@ struct cpu_demand {
 };
 
 /* Notes the CPUs that @port interrupts when it receives. */
-void place_interrupts(const struct port *port, struct cpu_claims *claims);
+void place_interrupts(const struct port *port, struct cpu_use *cpu_use);
 /* Lower is better, for a worker that will take @share of the CPU. */
 double place_rank(const struct cpu_offer *cpu, double share);
-int place_pick(const struct cpu_demand *demand,
-	       const struct cpu_claims *claims);
+int place_pick(const struct cpu_demand *demand, const struct cpu_use *cpu_use);
 /* Refuses a CPU of @option that is not @allowed. */
 int place_check(const char *option, const struct list *cpus,
 		const cpu_set_t *allowed);

@@ -65,7 +65,7 @@ bool responder_was_given(const struct responder *r, const struct ip *ip);
 
 /* Sends from our MAC address and with our tags. A message that is lost is no error. */
 void responder_send(const struct responder *r, struct discovery message);
-/* Takes another station's message on our VLAN, if one is waiting. */
+/* Takes another host's message on our VLAN, if one is waiting. */
 bool responder_receive(const struct responder *r, struct discovery *message);
 
 #endif

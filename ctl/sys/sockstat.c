@@ -243,27 +243,27 @@ void sock_read(int fd, struct sock_sample *sample)
 	sock_decode(&raw, sample);
 }
 
-static void accumulate(struct sock_tally *tally, size_t i, double sum,
+static void accumulate(struct sock_totals *totals, size_t i, double sum,
 		       double count)
 {
 	if (isnan(sum) || !count)
 		return;
-	if (figures[i].rule == LEAST && tally->count[i])
-		sum = MIN(sum - tally->sum[i], 0);
-	tally->sum[i] += sum;
-	tally->count[i] += count;
+	if (figures[i].rule == LEAST && totals->count[i])
+		sum = MIN(sum - totals->sum[i], 0);
+	totals->sum[i] += sum;
+	totals->count[i] += count;
 }
 
-void tally_add(struct sock_tally *tally, const struct sock_sample *before,
-	       const struct sock_sample *now)
+void totals_add(struct sock_totals *totals, const struct sock_sample *before,
+		const struct sock_sample *now)
 {
-	double segments = tally->sum[SEGMENTS_IN];
+	double segments = totals->sum[SEGMENTS_IN];
 
-	if (before && !tally->samples)
-		tally->held_at_start = before->held_bytes;
+	if (before && !totals->samples)
+		totals->held_at_start = before->held_bytes;
 	if (before)
-		tally->sacked_gain += now->sacked_bytes - before->sacked_bytes;
-	tally->samples++;
+		totals->sacked_gain += now->sacked_bytes - before->sacked_bytes;
+	totals->samples++;
 	for (size_t i = 0; i < SOCK_FIGURES; i++) {
 		const struct figure *f = &figures[i];
 		double value = now->value[i];
@@ -275,16 +275,16 @@ void tally_add(struct sock_tally *tally, const struct sock_sample *before,
 		if (value < 0)
 			value = f->size < 8 ? value + exp2(8.0 * f->size) : 0;
 		if (f->rule == LAST || f->rule == FLAG) {
-			tally->sum[i] = 0;
-			tally->count[i] = 0;
+			totals->sum[i] = 0;
+			totals->count[i] = 0;
 		}
-		accumulate(tally, i, value * (f->scale ?: 1), 1);
+		accumulate(totals, i, value * (f->scale ?: 1), 1);
 	}
-	tally->carried_bytes +=
-		(tally->sum[SEGMENTS_IN] - segments) * now->segment_bytes;
+	totals->carried_bytes +=
+		(totals->sum[SEGMENTS_IN] - segments) * now->segment_bytes;
 }
 
-void tally_merge(struct sock_tally *to, const struct sock_tally *from)
+void totals_merge(struct sock_totals *to, const struct sock_totals *from)
 {
 	to->samples += from->samples;
 	to->sacked_gain += from->sacked_gain;
@@ -307,36 +307,36 @@ static double share_of(const struct socket_stats *s, double timer_ns)
  * alone would wrong an adapter that joins segments uncounted, so no more is
  * taken off than can have been waiting.
  */
-static void set_fresh(struct socket_stats *s, const struct sock_tally *tally)
+static void set_fresh(struct socket_stats *s, const struct sock_totals *totals)
 {
 	s->fresh_acked_bytes =
 		s->acked_bytes -
-		fmin(fmax(-tally->sacked_gain, 0), s->acked_bytes);
+		fmin(fmax(-totals->sacked_gain, 0), s->acked_bytes);
 	s->fresh_arrived_bytes =
 		s->arrived_bytes -
-		fmin(fmax(s->arrived_bytes - tally->carried_bytes, 0),
-		     tally->held_at_start);
+		fmin(fmax(s->arrived_bytes - totals->carried_bytes, 0),
+		     totals->held_at_start);
 }
 
-void tally_report(struct socket_stats *s, const struct sock_tally *tally)
+void totals_report(struct socket_stats *s, const struct sock_totals *totals)
 {
-	s->samples = (double)tally->samples;
+	s->samples = (double)totals->samples;
 	for (size_t i = 0; i < SOCK_FIGURES; i++) {
 		const struct figure *f = &figures[i];
-		double mean = ratio(tally->sum[i], tally->count[i]);
+		double mean = ratio(totals->sum[i], totals->count[i]);
 		void *to = (char *)s + f->member;
 
-		if (!tally->count[i])
+		if (!totals->count[i])
 			continue;
 		if (f->rule == FLAG)
 			*(struct maybe *)to = maybe(mean >= 0.5);
 		else if (f->rule == GAIN || f->rule == LEAST)
-			*(double *)to = tally->sum[i];
+			*(double *)to = totals->sum[i];
 		else
 			*(double *)to = round(100 * mean) / 100;
 	}
 	s->acks_out = s->segments_out - s->data_segments_out;
-	set_fresh(s, tally);
+	set_fresh(s, totals);
 	s->busy_percent = share_of(s, s->busy_ns);
 	s->rwnd_limited_percent = share_of(s, s->rwnd_limited_ns);
 	s->sndbuf_limited_percent = share_of(s, s->sndbuf_limited_ns);

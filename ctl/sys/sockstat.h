@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The kernel's statistics of a TCP socket. Frequent samples are added into a
- * tally, which describes a span of time for one socket or, merged, for many.
+ * set of totals, which describes a span of time for one socket or, merged, for many.
  */
 #ifndef WR_SOCKSTAT_H
 #define WR_SOCKSTAT_H
@@ -30,8 +30,8 @@ struct sock_sample {
 	double segment_bytes; /* the size of those that arrive */
 };
 
-/* All zeros is an empty tally. */
-struct sock_tally {
+/* All zeros is the totals of nothing. */
+struct sock_totals {
 	u64 samples;
 	double sum[SOCK_FIGURES], count[SOCK_FIGURES];
 	double sacked_gain, held_at_start, carried_bytes;
@@ -41,11 +41,12 @@ void sock_decode(const struct sock_raw *raw, struct sock_sample *sample);
 void sock_read(int fd, struct sock_sample *sample);
 
 /* A NULL @before stands for the socket's birth, at an unknown time. */
-void tally_add(struct sock_tally *tally, const struct sock_sample *before,
-	       const struct sock_sample *now);
+void totals_add(struct sock_totals *totals, const struct sock_sample *before,
+		const struct sock_sample *now);
 /* Over several sockets, counters add up and the rest are averaged. */
-void tally_merge(struct sock_tally *to, const struct sock_tally *from);
-void tally_report(struct socket_stats *stats, const struct sock_tally *tally);
+void totals_merge(struct sock_totals *to, const struct sock_totals *from);
+void totals_report(struct socket_stats *stats,
+		   const struct sock_totals *totals);
 
 /* How often to sample so many sockets without disturbing them. */
 u64 sock_period_ns(size_t sockets);

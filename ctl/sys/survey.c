@@ -6,7 +6,7 @@
 #include "base/interrupt.h"
 #include "model/traffic.h"
 #include "sys/address.h"
-#include "sys/claim.h"
+#include "sys/lock.h"
 #include "sys/responder.h"
 
 /* Silence counts only once the gateway has answered, and so shown an open path. */
@@ -94,7 +94,7 @@ static void listen_until(struct survey *s, u64 deadline)
 }
 
 /* A router that is still checking its own address would give it up for a probe. */
-static void probe(struct survey *s, const struct block *block)
+static void ask_if_taken(struct survey *s, const struct block *block)
 {
 	for (u32 i = 0; i < block->n; i++) {
 		struct discovery ask = { DISCOVERY_ASK,
@@ -140,7 +140,7 @@ static void choose(struct survey *s, unsigned int wanted)
 	for (u32 i = 0; i < s->candidates.n && r->chosen.n < wanted; i++) {
 		struct ip ip = block_at(&s->candidates, i);
 
-		s->taken[i] |= is_free(s, i) && !claim_address(&ip);
+		s->taken[i] |= is_free(s, i) && !lock_address(&ip);
 		run = is_free(s, i) ? run + 1 : 0;
 		if (run > r->chosen.n)
 			r->chosen = (struct block){
@@ -169,7 +169,7 @@ static int ask_around(struct survey *s, unsigned int wanted)
 		for (u32 i = 0; i < b->n; i++) {
 			struct ip ip = block_at(b, i);
 
-			if (!claim_address(&ip))
+			if (!lock_address(&ip))
 				note_holder(s, &ip, "another wirerate command");
 		}
 	}
@@ -184,9 +184,9 @@ static int ask_around(struct survey *s, unsigned int wanted)
 						    r->home;
 		if (!s->answered && ask.sender.len)
 			responder_send(r, ask);
-		probe(s, &s->candidates);
+		ask_if_taken(s, &s->candidates);
 		for (unsigned int i = 0; i < r->nr_given; i++)
-			probe(s, &r->given[i]);
+			ask_if_taken(s, &r->given[i]);
 		listen_until(s, now_ns() + ROUND_NS);
 		choose(s, wanted);
 	}

@@ -9,12 +9,12 @@
 
 #define NAP_MAX_MS 1000
 
-static int await(int fd, short event, struct patience *patience)
+static int await(int fd, short event, struct timeout *timeout)
 {
 	struct pollfd watch = { .fd = fd, .events = event };
 
 	for (;;) {
-		u64 end = patience_end(patience), now = now_ns();
+		u64 end = timeout_end(timeout), now = now_ns();
 		u64 left = end > now ? DIV_ROUND_UP(end - now, NSEC_PER_MSEC) :
 				       0;
 
@@ -36,12 +36,12 @@ static int check_transfer(ssize_t n)
 	return fail("%m");
 }
 
-int read_all(int fd, void *data, size_t len, struct patience patience)
+int read_all(int fd, void *data, size_t len, struct timeout timeout)
 {
 	for (size_t done = 0; done < len;) {
 		ssize_t n;
 
-		if (await(fd, POLLIN, &patience))
+		if (await(fd, POLLIN, &timeout))
 			return ERR_FAILED;
 		n = read(fd, (char *)data + done, len - done);
 		if (check_transfer(n))
@@ -51,12 +51,12 @@ int read_all(int fd, void *data, size_t len, struct patience patience)
 	return 0;
 }
 
-int peek_byte(int fd, u8 *byte, struct patience patience)
+int peek_byte(int fd, u8 *byte, struct timeout timeout)
 {
 	ssize_t n = -1;
 
 	while (n < 0) {
-		if (await(fd, POLLIN, &patience))
+		if (await(fd, POLLIN, &timeout))
 			return ERR_FAILED;
 		n = recv(fd, byte, 1, MSG_PEEK);
 		if (check_transfer(n))
@@ -65,13 +65,13 @@ int peek_byte(int fd, u8 *byte, struct patience patience)
 	return 0;
 }
 
-int write_all(int fd, const void *data, size_t len, struct patience patience)
+int write_all(int fd, const void *data, size_t len, struct timeout timeout)
 {
 	for (size_t done = 0; done < len;) {
 		const char *rest = (const char *)data + done;
 		ssize_t n;
 
-		if (await(fd, POLLOUT, &patience))
+		if (await(fd, POLLOUT, &timeout))
 			return ERR_FAILED;
 		n = send(fd, rest, len - done, MSG_DONTWAIT | MSG_NOSIGNAL);
 		/* A writable pipe takes this much without blocking. */

@@ -8,9 +8,9 @@ static bool prepared;
 /* A test's queue outlasts its flows, so this holds until the session ends. */
 static bool has_tested;
 
-bool tcp_agent_feel(struct pulse *pulse)
+bool tcp_agent_activity(struct activity *activity)
 {
-	flowset_feel(set, pulse);
+	flowset_activity(set, activity);
 	return has_tested;
 }
 
@@ -37,7 +37,7 @@ static int on_port(const struct session *session, const void *request,
 		   void *reply)
 {
 	const struct tcp_port_request *in = request;
-	struct station_text *out = reply;
+	struct stack_address_text *out = reply;
 	union address a;
 	struct ip ip;
 	int err;
@@ -46,8 +46,8 @@ static int on_port(const struct session *session, const void *request,
 	agent_on_close(close_all);
 	stack.side = FAR;
 	err = agent_find_port(in->dev, in->force, &stack.port);
-	if (!err && !in->claimed)
-		err = claim_port(&stack.port, CLAIM_SHARED);
+	if (!err && !in->locked)
+		err = lock_port(&stack.port, LOCK_SHARED);
 	if (!err)
 		err = agent_ready_port(&stack.port);
 	if (!err &&
@@ -62,7 +62,7 @@ static int on_settle(const struct session *session, const void *request,
 		     void *reply)
 {
 	const struct settle_request *in = request;
-	struct station stations[2] = {};
+	struct stack_address addresses[2] = {};
 	int err;
 
 	if (!stack.port.ifindex || stack.local.any.sa_family)
@@ -76,13 +76,13 @@ static int on_settle(const struct session *session, const void *request,
 			return refuse("the request lacks an address");
 		if (in->side[side].gateway &&
 		    subnet_parse(in->side[side].gateway,
-				 &stations[side].subnet))
+				 &addresses[side].subnet))
 			return ERR_REFUSED;
-		stations[side].tags = (struct tags){ in->svlan, in->vlan };
-		stations[side].ip = address_ip(&a);
-		memcpy(stations[side].mac, mac.first, sizeof(stations->mac));
+		addresses[side].tags = (struct tags){ in->svlan, in->vlan };
+		addresses[side].ip = address_ip(&a);
+		memcpy(addresses[side].mac, mac.first, sizeof(addresses->mac));
 	}
-	err = stack_settle(&stack, stations, in->private);
+	err = stack_settle(&stack, addresses, in->private);
 	return err ? err : stack_take_irqs(&stack, &in->irq_cpus);
 }
 
@@ -259,7 +259,7 @@ static int on_stop(const struct session *session, const void *request,
 /* Two of them wait, for up to eight seconds, and then have much to say. */
 const struct op tcp_ops[] = {
 	[TCP_OP_PORT] = { "tcp-port", on_port, tcp_port_request_type,
-			  station_text_type },
+			  stack_address_text_type },
 	[TCP_OP_SETTLE] = { "tcp-settle", on_settle, settle_request_type,
 			    nothing_type },
 #define STEP(name, handle, seconds) \

@@ -30,7 +30,7 @@ struct tcp_client {
 
 	struct host *host; /* that has the far end */
 	int control; /* to an iperf3 server */
-	struct life life; /* of that server */
+	struct liveness liveness; /* of that server */
 	u64 go_ns; /* when it was told to start */
 	bool keyed; /* a port of the data's own has proved out of reach */
 	bool same_host;
@@ -56,7 +56,7 @@ extern const struct remote remote_wirerate, remote_iperf3;
 /* Connects to the server, and makes that connection's route the stack's. */
 int client_dial(struct tcp_client *c, unsigned int port);
 
-pulse_fn client_feel;
+activity_fn client_activity;
 
 /* Refuses a test that iperf3's protocol cannot express. */
 int iperf3_check(const struct tcp_test *test);

@@ -85,7 +85,7 @@ int flowset_take_connection(const struct flowset *set)
 
 static int accept_one(struct flowset *set, u64 deadline)
 {
-	struct patience patience = { .deadline = deadline };
+	struct timeout timeout = { .deadline = deadline };
 	u32 number;
 	int fd;
 
@@ -98,7 +98,7 @@ static int accept_one(struct flowset *set, u64 deadline)
 			return fail("no data connection came from the client");
 		wait_until(deadline, set->listener);
 	}
-	if (!read_all(fd, &number, sizeof(number), patience) &&
+	if (!read_all(fd, &number, sizeof(number), timeout) &&
 	    ntohl(number) < set->test.flows &&
 	    set->flows[ntohl(number)].fd < 0) {
 		set->flows[ntohl(number)].fd = fd;

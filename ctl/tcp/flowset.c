@@ -185,16 +185,16 @@ int flowset_check(struct flowset *set)
 }
 
 /* The sockets of crr are their workers' alone, but its counts show enough. */
-void flowset_feel(const struct flowset *set, struct pulse *pulse)
+void flowset_activity(const struct flowset *set, struct activity *activity)
 {
 	for (u64 i = 0; set && i < set->test.flows; i++) {
 		const struct flow *f = &set->flows[i];
 
 		if (flowset_reconnects(set))
-			pulse->progress +=
+			activity->progress +=
 				peek(f->counts.sent) + peek(f->counts.received);
 		else
-			pulse_add(pulse, f->fd);
+			activity_add(activity, f->fd);
 	}
 }
 

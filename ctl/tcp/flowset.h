@@ -51,8 +51,8 @@ void flowset_go(struct flowset *set);
 int flowset_done_fd(const struct flowset *set);
 /* Fails if a connection has. */
 int flowset_check(struct flowset *set);
-/* Adds its connections to @pulse. Accepts NULL. */
-void flowset_feel(const struct flowset *set, struct pulse *pulse);
+/* Adds its connections to @activity. Accepts NULL. */
+void flowset_activity(const struct flowset *set, struct activity *activity);
 /* The figures since the last call; with @detail, for each flow too. */
 void flowset_interval(struct flowset *set, bool detail,
 		      struct tcp_side *figures);

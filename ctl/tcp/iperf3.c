@@ -59,9 +59,9 @@ int iperf3_check(const struct tcp_test *test)
 	return 0;
 }
 
-static struct patience patience(struct tcp_client *c)
+static struct timeout timeout(struct tcp_client *c)
 {
-	return patience_of(HOST_TIMEOUT_NS, &c->life);
+	return timeout_in(HOST_TIMEOUT_NS, &c->liveness);
 }
 
 /* After any failure the conversation is out of step, and so it is over. */
@@ -78,7 +78,7 @@ static int expect(struct tcp_client *c, int wanted)
 	u32 codes[2] = {};
 	u8 state;
 
-	if (read_all(c->control, &state, 1, patience(c)))
+	if (read_all(c->control, &state, 1, timeout(c)))
 		return ERR_FAILED;
 	if (state == wanted)
 		return 0;
@@ -89,20 +89,20 @@ static int expect(struct tcp_client *c, int wanted)
 	if (state != SERVER_ERROR)
 		return fail("it sent state %u, which is not iperf3's protocol",
 			    state);
-	read_all(c->control, codes, sizeof(codes), patience(c));
+	read_all(c->control, codes, sizeof(codes), timeout(c));
 	return fail("it gave up with its error %u; its own output says why",
 		    ntohl(codes[0]));
 }
 
 static int announce(struct tcp_client *c, u8 state)
 {
-	return write_all(c->control, &state, 1, patience(c));
+	return write_all(c->control, &state, 1, timeout(c));
 }
 
 static int send_record(struct tcp_client *c, const void *record)
 {
 	json_object *json = json_encode(record);
-	int err = message_write(c->control, json, patience(c));
+	int err = message_write(c->control, json, timeout(c));
 
 	json_object_put(json);
 	return err;
@@ -128,18 +128,18 @@ static int send_parameters(struct tcp_client *c)
 	return send_record(c, &p);
 }
 
-static int knock(struct tcp_client *c, unsigned int port)
+static int connect_control(struct tcp_client *c, unsigned int port)
 {
 	int fd = client_dial(c, port), err;
 
 	if (fd < 0)
 		return fd;
 	c->control = fd;
-	c->life = (struct life){ fd };
+	c->liveness = (struct liveness){ fd };
 	fill_random(cookie, COOKIE_SIZE - 1);
 	for (int i = 0; i < COOKIE_SIZE - 1; i++)
 		cookie[i] = (char)('a' + (u8)cookie[i] % 26);
-	err = write_all(fd, cookie, COOKIE_SIZE, patience(c));
+	err = write_all(fd, cookie, COOKIE_SIZE, timeout(c));
 	if (!err)
 		err = expect(c, PARAM_EXCHANGE);
 	if (err && strstr(error_message(), "closed"))
@@ -151,11 +151,11 @@ static int knock(struct tcp_client *c, unsigned int port)
 static int iperf3_open(struct tcp_client *c)
 {
 	unsigned int port = c->options->port ?: IPERF3_PORT;
-	int err = knock(c, port);
+	int err = connect_control(c, port);
 
 	for (int i = 0; err && c->nr_tests && i < RESTART_TRIES; i++) {
 		usleep(RESTART_WAIT_US);
-		err = knock(c, port);
+		err = connect_control(c, port);
 	}
 	if (err)
 		return err;
@@ -170,7 +170,7 @@ static int iperf3_open(struct tcp_client *c)
 /* The server's clock starts with the last cookie, so those go last. */
 static int iperf3_go(struct tcp_client *c)
 {
-	c->life = (struct life){ c->control, client_feel, c };
+	c->liveness = (struct liveness){ c->control, client_activity, c };
 	c->go_ns = now_ns();
 	if (flowset_greet(c->set, cookie, COOKIE_SIZE) ||
 	    expect(c, TEST_START) || expect(c, TEST_RUNNING))
@@ -182,7 +182,8 @@ static int iperf3_poll(struct tcp_client *c)
 {
 	if (wait_until(0, c->control))
 		return hang_up(c, expect(c, NO_STATE));
-	return life_is_over(&c->life) ? hang_up(c, fail("it went silent")) : 0;
+	return peer_is_dead(&c->liveness) ? hang_up(c, fail("it went silent")) :
+					    0;
 }
 
 static int take_streams(const struct iperf3_results *results, bool sends,
@@ -248,13 +249,13 @@ static int read_results(struct tcp_client *c, struct tcp_side *figures)
 	u32 len;
 	int err;
 
-	if (read_all(c->control, &len, sizeof(len), patience(c)))
+	if (read_all(c->control, &len, sizeof(len), timeout(c)))
 		return ERR_FAILED;
 	len = ntohl(len);
 	if (len > RESULTS_MAX)
 		return fail("it sent results of more than 1 MiB");
 	text = must(malloc(len + 1));
-	err = read_all(c->control, text, len, patience(c));
+	err = read_all(c->control, text, len, timeout(c));
 	if (!err)
 		err = iperf3_decode(text, len, &c->test, figures);
 	free(text);

@@ -23,7 +23,7 @@ enum span {
 
 struct gauge {
 	struct sock_sample last;
-	struct sock_tally tally[SPANS];
+	struct sock_totals totals[SPANS];
 	struct flow_counts now, from[SPANS];
 };
 
@@ -91,7 +91,7 @@ static void sample_sockets(const struct flowset *set, bool first)
 
 		sock_read(set->flows[i].fd, &sample);
 		for (int span = 0; !first && span < SPANS; span++)
-			tally_add(&g->tally[span], &g->last, &sample);
+			totals_add(&g->totals[span], &g->last, &sample);
 		g->last = sample;
 	}
 }
@@ -104,7 +104,7 @@ static void begin_span(const struct flowset *set, enum span span)
 	m->load_from[span] = m->load;
 	for (u64 i = 0; i < set->test.flows; i++) {
 		m->gauge[i].from[span] = m->gauge[i].now;
-		m->gauge[i].tally[span] = (struct sock_tally){};
+		m->gauge[i].totals[span] = (struct sock_totals){};
 	}
 }
 
@@ -266,8 +266,8 @@ void meter_note_socket(struct flowset *set, const struct flow *f)
 	sock_read(f->fd, &sample);
 	pthread_mutex_lock(&set->lock);
 	for (int span = 0; set->phase == PHASE_WINDOW && span < SPANS; span++)
-		tally_add(&set->meter->gauge[f - set->flows].tally[span], NULL,
-			  &sample);
+		totals_add(&set->meter->gauge[f - set->flows].totals[span],
+			   NULL, &sample);
 	pthread_mutex_unlock(&set->lock);
 }
 
@@ -289,19 +289,19 @@ void meter_free(struct flowset *set)
 
 static void report_counts(struct tcp_traffic *o,
 			  const struct flow_counts *counts,
-			  const struct sock_tally *tally)
+			  const struct sock_totals *totals)
 {
 	o->sent_bytes = (double)counts->sent;
 	o->received_bytes = (double)counts->received;
 	o->transactions = (double)counts->transactions;
-	tally_report(&o->socket, tally);
+	totals_report(&o->socket, totals);
 }
 
 static void report_span(const struct flowset *set, enum span span, bool detail,
 			struct tcp_side *o)
 {
 	const struct meter *m = set->meter;
-	struct sock_tally all = {};
+	struct sock_totals all = {};
 	struct flow_counts sum = {};
 
 	for (u64 i = 0; i < set->test.flows; i++) {
@@ -315,12 +315,12 @@ static void report_span(const struct flowset *set, enum span span, bool detail,
 		sum.sent += gain.sent;
 		sum.received += gain.received;
 		sum.transactions += gain.transactions;
-		tally_merge(&all, &g->tally[span]);
+		totals_merge(&all, &g->totals[span]);
 		if (detail) {
 			struct tcp_traffic *flow = array_add(&o->flows);
 
 			flow->cpu = set->cpus.item[i % set->cpus.n];
-			report_counts(flow, &gain, &g->tally[span]);
+			report_counts(flow, &gain, &g->totals[span]);
 		}
 	}
 	o->seconds = (double)(m->now_ns - m->from_ns[span]) / NSEC_PER_SEC;

@@ -46,9 +46,9 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	return o->iperf3 ? iperf3_check(test) : 0;
 }
 
-bool client_feel(void *client, struct pulse *pulse)
+bool client_activity(void *client, struct activity *activity)
 {
-	flowset_feel(((struct tcp_client *)client)->set, pulse);
+	flowset_activity(((struct tcp_client *)client)->set, activity);
 	return true;
 }
 
@@ -95,30 +95,30 @@ static int open_server(struct tcp_client *c)
 
 /* The ports' own addresses will do if the host routes between them. */
 static bool borrow_addresses(const struct tcp_client *c, const char *far,
-			     struct station stations[2])
+			     struct stack_address addresses[2])
 {
 	int ifindex = c->stack.port.ifindex;
 	union address a;
 
 	if (!far || !address_parse(far, &a))
 		return false;
-	stations[FAR].ip = address_ip(&a);
-	return stack_route(&c->stack, &stations[FAR].ip, NULL) == ifindex &&
-	       netdev_address(ifindex, stations[FAR].ip.len,
-			      &stations[NEAR].ip);
+	addresses[FAR].ip = address_ip(&a);
+	return stack_route(&c->stack, &addresses[FAR].ip, NULL) == ifindex &&
+	       netdev_address(ifindex, addresses[FAR].ip.len,
+			      &addresses[NEAR].ip);
 }
 
 /*
  * The addresses are those set aside for benchmarks. Only the MAC addresses
  * must differ from those of other tests on the same network.
  */
-static void invent_addresses(bool ipv6, struct station stations[2])
+static void invent_addresses(bool ipv6, struct stack_address addresses[2])
 {
 	static const struct ip v6 = { 16, { 0x20, 0x01, 0, 2 } };
 	static const struct ip v4 = { 4, { 198, 18 } };
 
 	for (int side = NEAR; side <= FAR; side++) {
-		struct station *s = &stations[side];
+		struct stack_address *s = &addresses[side];
 
 		s->ip = ipv6 ? v6 : v4;
 		s->ip.bytes[s->ip.len - 1] = 1 + side;
@@ -129,7 +129,8 @@ static void invent_addresses(bool ipv6, struct station stations[2])
 }
 
 /* Each stack answers for its own address too, but would not notice a conflict. */
-static int find_addresses(struct tcp_client *c, struct station stations[2])
+static int find_addresses(struct tcp_client *c,
+			  struct stack_address addresses[2])
 {
 	struct link *link = &c->routed;
 	int err = 0;
@@ -141,35 +142,36 @@ static int find_addresses(struct tcp_client *c, struct station stations[2])
 		DEFINE_LOCAL(join_request, request);
 		union address a;
 
-		request.mac = be_get(stations[side].mac, sizeof(stations->mac));
+		request.mac =
+			be_get(addresses[side].mac, sizeof(addresses->mac));
 		err = link_join(link, side, &request);
 		if (!err && !address_parse(found->address ?: "", &a))
 			err = fail("the far end chose no address");
 		if (!err)
-			stations[side].ip = address_ip(&a);
-		stations[side].subnet = link->subnet[side];
+			addresses[side].ip = address_ip(&a);
+		addresses[side].subnet = link->subnet[side];
 	}
 	link_introduce(link);
 	return err;
 }
 
 static int settle_far_end(struct tcp_client *c,
-			  const struct station stations[2], bool private)
+			  const struct stack_address addresses[2], bool private)
 {
 	DEFINE_LOCAL(settle_request, request);
 
 	for (int side = NEAR; side <= FAR; side++) {
-		union address a = address_from(&stations[side].ip, 0);
-		const struct subnet *subnet = &stations[side].subnet;
-		struct station_text *text = &request.side[side];
+		union address a = address_from(&addresses[side].ip, 0);
+		const struct subnet *subnet = &addresses[side].subnet;
+		struct stack_address_text *text = &request.side[side];
 
 		set_text(&text->address, address_text(&a).s);
-		set_text(&text->mac, fmt_mac(be_get(stations[side].mac, 6)).s);
+		set_text(&text->mac, fmt_mac(be_get(addresses[side].mac, 6)).s);
 		set_text(&text->gateway,
 			 subnet->prefix ? subnet_text(subnet).s : NULL);
 	}
-	request.svlan = stations->tags.svlan;
-	request.vlan = stations->tags.vlan;
+	request.svlan = addresses->tags.svlan;
+	request.vlan = addresses->tags.vlan;
 	request.private = private;
 	if (!c->same_host)
 		request.irq_cpus = c->options->irq_cpus;
@@ -179,31 +181,32 @@ static int settle_far_end(struct tcp_client *c,
 static int settle_ends(struct tcp_client *c)
 {
 	const struct tags tags = c->link->tags;
-	struct station stations[2] = { { .tags = tags }, { .tags = tags } };
+	struct stack_address addresses[2] = { { .tags = tags },
+					      { .tags = tags } };
 	DEFINE_LOCAL(tcp_port_request, request);
-	DEFINE_LOCAL(station_text, far);
+	DEFINE_LOCAL(stack_address_text, far);
 	bool private;
 	int err;
 
 	set_text(&request.dev, c->link->end[FAR].at.dev);
 	request.force = true;
 	request.ipv6 = c->options->ipv6;
-	request.claimed = c->same_host;
+	request.locked = c->same_host;
 	err = host_call(c->host, &tcp_ops[TCP_OP_PORT], &request, &far);
 	if (err)
 		return err;
 	private = c->same_host || link_is_routed(c->link) || tags.svlan ||
-		  tags.vlan || !borrow_addresses(c, far.address, stations);
+		  tags.vlan || !borrow_addresses(c, far.address, addresses);
 	if (private)
-		invent_addresses(c->options->ipv6, stations);
-	err = link_is_routed(c->link) ? find_addresses(c, stations) : 0;
+		invent_addresses(c->options->ipv6, addresses);
+	err = link_is_routed(c->link) ? find_addresses(c, addresses) : 0;
 	if (err)
 		return err;
-	err = stack_settle(&c->stack, stations, private);
+	err = stack_settle(&c->stack, addresses, private);
 	if (err)
 		return err;
 	err = stack_take_irqs(&c->stack, &c->options->irq_cpus);
-	return err ? err : settle_far_end(c, stations, private);
+	return err ? err : settle_far_end(c, addresses, private);
 }
 
 /* A far end on this host is a process of its own, with its own CPU time. */
@@ -250,7 +253,7 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	if (err)
 		tcp_close(c);
 	else
-		host_watch(c->host, client_feel, c);
+		host_watch(c->host, client_activity, c);
 	*client = err ? NULL : c;
 	return err;
 }

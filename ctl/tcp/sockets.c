@@ -15,7 +15,7 @@
 struct watched {
 	struct diag_socket id; /* first, to serve as the key */
 	struct sock_sample last;
-	struct sock_tally interval, total;
+	struct sock_totals interval, total;
 	int pid;
 	char process[32];
 };
@@ -61,8 +61,8 @@ static void on_socket(const struct diag_socket *s, void *arg)
 	known = tfind(s, &o->by_cookie, compare_cookies);
 	if (known) {
 		w = *known;
-		tally_add(&w->interval, &w->last, &now);
-		tally_add(&w->total, &w->last, &now);
+		totals_add(&w->interval, &w->last, &now);
+		totals_add(&w->total, &w->last, &now);
 		w->last = now;
 	} else if (o->n < SOCKETS_MAX) {
 		w = must(malloc(sizeof(*w)));
@@ -104,11 +104,11 @@ static void find_owners(struct survey *o)
 }
 
 static void describe(struct connection *o, const struct watched *w,
-		     const struct sock_tally *tally)
+		     const struct sock_totals *totals)
 {
 	double seconds;
 
-	tally_report(&o->socket, tally);
+	totals_report(&o->socket, totals);
 	seconds = o->socket.observed_ns / NSEC_PER_SEC;
 	set_text(&o->local, address_text(&w->id.local).s);
 	set_text(&o->remote, address_text(&w->id.remote).s);
@@ -144,7 +144,7 @@ static void list_sockets(struct connection_array *list, struct survey *o,
 		if (whole || w->interval.samples)
 			describe(array_add(list), w,
 				 whole ? &w->total : &w->interval);
-		w->interval = (struct sock_tally){};
+		w->interval = (struct sock_totals){};
 	}
 	if (list->n)
 		qsort(list->item, list->n, sizeof(void *), compare_goodputs);

@@ -54,11 +54,11 @@ void stack_ends(const struct stack *stack, char **text)
 		  end_text(near ? &stack->remote : &stack->local).s);
 }
 
-int stack_settle(struct stack *stack, const struct station stations[2],
+int stack_settle(struct stack *stack, const struct stack_address addresses[2],
 		 bool private)
 {
-	const struct station *other = &stations[!stack->side];
-	const struct station *self = &stations[stack->side];
+	const struct stack_address *other = &addresses[!stack->side];
+	const struct stack_address *self = &addresses[stack->side];
 
 	stack->local = address_from(&self->ip, 0);
 	stack->remote = address_from(&other->ip, 0);
@@ -95,7 +95,7 @@ static void choose_cpus(const struct stack *stack, const struct tcp_test *test,
 			const struct list *taken, cpu_set_t *free,
 			struct list *cpus)
 {
-	struct cpu_claims claims = { .interrupted = stack->irq_cpus };
+	struct cpu_use cpu_use = { .interrupted = stack->irq_cpus };
 	struct cpu_demand want = {
 		.allowed = free,
 		.share = 1,
@@ -106,9 +106,9 @@ static void choose_cpus(const struct stack *stack, const struct tcp_test *test,
 	};
 
 	for (unsigned int i = 0; !test->share_cpu && i < taken->n; i++)
-		claims.share[taken->item[i]] = 1;
+		cpu_use.share[taken->item[i]] = 1;
 	while (CPU_COUNT(free) && cpus->n < MIN(test->flows, TCP_THREADS_MAX)) {
-		int cpu = place_pick(&want, &claims);
+		int cpu = place_pick(&want, &cpu_use);
 
 		cpus->item[cpus->n++] = cpu;
 		CPU_CLR(cpu, free);

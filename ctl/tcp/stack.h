@@ -34,10 +34,10 @@ void stack_ends(const struct stack *stack, char **text);
 int stack_route(const struct stack *stack, const struct ip *to,
 		const struct ip *from);
 /*
- * Settles on @stack->port, between two stations: with @private in a namespace
+ * Settles on @stack->port, between two addresses: with @private in a namespace
  * that is given their addresses, and otherwise in the host's, which has them.
  */
-int stack_settle(struct stack *stack, const struct station stations[2],
+int stack_settle(struct stack *stack, const struct stack_address addresses[2],
 		 bool private);
 /* Finds the port's interrupts, after moving them to @cpus if there are any. */
 int stack_take_irqs(struct stack *stack, const struct list *cpus);

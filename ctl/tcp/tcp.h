@@ -30,7 +30,7 @@ enum {
 /* The far end's requests. */
 extern const struct op tcp_ops[];
 /* Adds the far end's data connections. False until it has had a test. */
-bool tcp_agent_feel(struct pulse *pulse);
+bool tcp_agent_activity(struct activity *activity);
 
 /* Refuses what no far end could do, without contacting one. */
 int tcp_check(const struct link_options *link,

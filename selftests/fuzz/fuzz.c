@@ -9,9 +9,9 @@
 #include "cli/pktgen/pktgen.h"
 #include "output/output.h"
 #include "output/render.h"
-#include "raw/agent.h"
-#include "raw/capture.h"
-#include "raw/frames.h"
+#include "raw/agent/agent.h"
+#include "raw/frames/capture.h"
+#include "raw/frames/frames.h"
 #include "tcp/client.h"
 
 static FILE *nowhere;

@@ -16,7 +16,7 @@
 
 #include "base/interrupt.h"
 #include "base/json.h"
-#include "raw/frames.h"
+#include "raw/frames/frames.h"
 #include "sys/netlink.h"
 #include "sys/port.h"
 #include "sys/xdp.h"

@@ -59,7 +59,7 @@ int main(int argc, char **argv)
 		return 2;
 	err = link_init(&link, &(struct link_options){ argv[1], argv[2] });
 	if (!err)
-		err = link_open(&link, CLAIM_STUDY, output_observer());
+		err = link_open(&link, LOCK_STUDY, output_observer());
 	if (!err)
 		err = tcp_open(&link, &defaults, &client);
 	if (!err)

@@ -7,8 +7,8 @@
 
 #include <wirerate/check.h>
 
-#include "raw/arrivals.h"
-#include "raw/frames.h"
+#include "raw/agent/arrivals.h"
+#include "raw/frames/frames.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

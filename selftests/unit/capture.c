@@ -6,8 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "raw/capture.h"
-#include "raw/frames.h"
+#include "raw/frames/capture.h"
+#include "raw/frames/frames.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

@@ -5,7 +5,7 @@
 
 #include <wirerate/drivers.h>
 
-#include "raw/frames.h"
+#include "raw/frames/frames.h"
 #include "study/trial.h"
 
 /* cmocka has a fail() of its own. */

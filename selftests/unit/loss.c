@@ -3,7 +3,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "raw/plan.h"
+#include "raw/client/plan.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

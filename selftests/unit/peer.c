@@ -34,16 +34,16 @@ static void connect_ends(void)
 		socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, fds), 0);
 }
 
-static struct patience patience(void)
+static struct timeout timeout(void)
 {
-	return patience_of(HOST_TIMEOUT_NS, NULL);
+	return timeout_in(HOST_TIMEOUT_NS, NULL);
 }
 
 /* Takes over @message. */
 static void say_json(json_object *message)
 {
 	assert_non_null(message);
-	assert_int_equal(message_write(fds[SCRIPTED], message, patience()), 0);
+	assert_int_equal(message_write(fds[SCRIPTED], message, timeout()), 0);
 	json_object_put(message);
 }
 
@@ -58,7 +58,7 @@ static json_object *hear(void)
 	json_object *message = NULL;
 
 	while (!message)
-		if (message_read(fds[SCRIPTED], MESSAGE_REPLY_MAX, patience(),
+		if (message_read(fds[SCRIPTED], MESSAGE_REPLY_MAX, timeout(),
 				 &message))
 			break;
 	return message;

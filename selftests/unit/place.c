@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "raw/sender.h"
+#include "raw/agent/sender.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -44,7 +44,7 @@ static struct module_sender plan(const char *driver, const char *rate,
 		rate, smooth ? "true" : "false");
 	struct sender *s = must(calloc(1, sizeof(*s)));
 	static struct module_sender config;
-	struct cpu_claims claims = {};
+	struct cpu_use claims = {};
 
 	s->port = (struct port){
 		.mtu = 1500, .tx_queues = 1, .numa_node = -1, .link_bps = 10e9

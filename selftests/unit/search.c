@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "study/bounds.h"
+#include "study/validate/bounds.h"
 
 #include <cmocka.h>
 
@@ -34,7 +34,7 @@ static void the_drafts_example(void **state)
 		{ 59, 1, 1, "U..U" },	{ 1, 1, 0, "U.LU" },
 		{ 1, 60, 0.1, "U.LU" }, { 1, 60, 0, "ULLU" },
 	};
-	struct tally tallies[ARRAY_SIZE(goals)] = {};
+	struct trial_times counters[ARRAY_SIZE(goals)] = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(points); i++) {
 		char bounds[ARRAY_SIZE(goals) + 1] = "";
@@ -44,10 +44,11 @@ static void the_drafts_example(void **state)
 				goal_allows(&goals[g], points[i].lost_percent);
 
 			for (unsigned int n = 0; n < points[i].trials; n++)
-				tally_trial(&tallies[g], &goals[g],
-					    points[i].seconds * SECOND, good);
+				add_trial_time(&counters[g], &goals[g],
+					       points[i].seconds * SECOND,
+					       good);
 			bounds[g] =
-				".LU"[goal_classify(&goals[g], &tallies[g])];
+				".LU"[goal_classify(&goals[g], &counters[g])];
 		}
 		assert_string_equal(bounds, points[i].bounds);
 	}

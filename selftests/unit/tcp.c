@@ -24,11 +24,11 @@
 #include "near.h"
 #include "parse.h"
 
-static struct socket_stats *tally_of(const struct tcp_info *info, size_t n,
-				     size_t len)
+static struct socket_stats *totals_of(const struct tcp_info *info, size_t n,
+				      size_t len)
 {
 	struct sock_sample before, now;
-	struct sock_tally tally = {};
+	struct sock_totals totals = {};
 	struct socket_stats *o = NEW(socket_stats);
 
 	for (size_t i = 0; i < n; i++) {
@@ -37,10 +37,10 @@ static struct socket_stats *tally_of(const struct tcp_info *info, size_t n,
 
 		sock_decode(&raw, &now);
 		if (i)
-			tally_add(&tally, &before, &now);
+			totals_add(&totals, &before, &now);
 		before = now;
 	}
-	tally_report(o, &tally);
+	totals_report(o, &totals);
 	return o;
 }
 
@@ -54,7 +54,7 @@ static void samples_add_up_across_a_wrap(void **state)
 		  .tcpi_min_rtt = 8,
 		  .tcpi_rwnd_limited = 500000 },
 	};
-	struct socket_stats *o = tally_of(info, 3, sizeof(*info));
+	struct socket_stats *o = totals_of(info, 3, sizeof(*info));
 
 	assert_near(o->segments_out, 12, 0);
 	assert_near(o->rtt_ns, 20000, 0);
@@ -84,7 +84,7 @@ static void running_out_of_data_is_read_from_the_queue(void **state)
 			  .tcpi_unacked = rows[i].unacked,
 			  .tcpi_lost = rows[i].lost }
 		};
-		struct socket_stats *o = tally_of(info, 2, sizeof(*info));
+		struct socket_stats *o = totals_of(info, 2, sizeof(*info));
 
 		assert_near(o->app_limited_percent, rows[i].percent, 0);
 		record_free(o);
@@ -96,7 +96,7 @@ static void what_an_old_kernel_lacks_is_null(void **state)
 	const struct tcp_info info[2] = { {}, { .tcpi_total_retrans = 3 } };
 	struct socket_stats *o;
 
-	o = tally_of(info, 2, offsetof(struct tcp_info, tcpi_pacing_rate));
+	o = totals_of(info, 2, offsetof(struct tcp_info, tcpi_pacing_rate));
 	assert_near(o->retransmits, 3, 0);
 	assert_false(known(o->busy_percent));
 	assert_false(known(o->app_limited_percent));
@@ -123,7 +123,7 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		struct sock_tally tally = {}, all = {};
+		struct sock_totals totals = {}, all = {};
 		struct socket_stats *o = NEW(socket_stats);
 		struct sock_sample s[2];
 
@@ -144,9 +144,9 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 
 			sock_decode(&raw, &s[at]);
 		}
-		tally_add(&tally, &s[0], &s[1]);
-		tally_merge(&all, &tally);
-		tally_report(o, &all);
+		totals_add(&totals, &s[0], &s[1]);
+		totals_merge(&all, &totals);
+		totals_report(o, &all);
 		assert_near(o->arrived_bytes, 500000, 0);
 		assert_near(o->fresh_arrived_bytes, rows[i].fresh, 0);
 		record_free(o);
@@ -162,11 +162,11 @@ static void what_was_sacked_before_is_not_fresh(void **state)
 		  .tcpi_bytes_acked = 60000,
 		  .tcpi_sacked = 5 },
 	};
-	struct socket_stats *o = tally_of(info, 3, sizeof(*info));
+	struct socket_stats *o = totals_of(info, 3, sizeof(*info));
 
 	assert_near(o->fresh_acked_bytes, 25000, 0);
 	record_free(o);
-	o = tally_of(info + 1, 2, sizeof(*info));
+	o = totals_of(info + 1, 2, sizeof(*info));
 	assert_near(o->fresh_acked_bytes, 10000, 0);
 	record_free(o);
 }
@@ -208,7 +208,7 @@ static void in_flight_is_what_the_kernel_means_by_it(void **state)
 					    .tcpi_sacked = 60,
 					    .tcpi_lost = 10,
 					    .tcpi_retrans = 3 } };
-	struct socket_stats *o = tally_of(info, 2, sizeof(*info));
+	struct socket_stats *o = totals_of(info, 2, sizeof(*info));
 
 	assert_near(o->in_flight_segments, 33, 0);
 	record_free(o);
@@ -217,7 +217,7 @@ static void in_flight_is_what_the_kernel_means_by_it(void **state)
 static void what_the_kernel_has_yet_to_measure_is_null(void **state)
 {
 	const struct tcp_info info[2] = { {}, { .tcpi_rttvar = 250000 } };
-	struct socket_stats *o = tally_of(info, 2, sizeof(*info));
+	struct socket_stats *o = totals_of(info, 2, sizeof(*info));
 
 	assert_false(known(o->delivery_rate_bps));
 	assert_false(known(o->rtt_ns));

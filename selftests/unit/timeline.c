@@ -8,8 +8,8 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
-#include "raw/ledger.h"
-#include "raw/look.h"
+#include "raw/client/recorder.h"
+#include "raw/agent/snapshot.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail
@@ -47,8 +47,8 @@ static struct {
 	const struct scene *scene;
 	struct wr_track track[2 * QUEUES];
 	u64 next[2]; /* the first frame yet to arrive, by whether it lags */
-	struct viewpoint view;
-	struct ledger ledger;
+	struct poll_state view;
+	struct recorder recorder;
 	double shown[100]; /* the loss in each live report */
 	struct raw_port port;
 } sim;
@@ -149,25 +149,26 @@ static struct interval poll_at(double now, bool ended)
 	const struct id_group group = { id_group_type, STREAM, 1 };
 	const struct scene *s = sim.scene;
 	struct arrivals a = {};
-	DEFINE_LOCAL(look, look);
+	DEFINE_LOCAL(snapshot, snapshot);
 
 	deliver_until(s, now);
 	for (size_t i = 0; i < ARRAY_SIZE(sim.track); i++)
 		arrivals_add(&a, &sim.track[i]);
 	set_totals(s, now, &a);
-	viewpoint_move(&sim.view, &a, ns_at(now), ended);
-	look_for_gaps(&a, &group, &sim.view, &look.gaps);
-	look_at_streams(&a, &group, &sim.view, &look.streams);
+	poll_state_advance(&sim.view, &a, ns_at(now), ended);
+	snapshot_gaps(&a, &group, &sim.view, &snapshot.gaps);
+	snapshot_streams(&a, &group, &sim.view, &snapshot.streams);
 	arrivals_free(&a);
-	for_each(gap, look.gaps)
+	for_each(gap, snapshot.gaps)
 		gap->ago_seconds -= now;
-	ledger_add_gaps(&sim.ledger, &look.gaps, true, INFINITY);
-	return ledger_add(&sim.ledger, &sim.port, &look, fmin(now, s->seconds));
+	recorder_add_gaps(&sim.recorder, &snapshot.gaps, true, INFINITY);
+	return recorder_add(&sim.recorder, &sim.port, &snapshot,
+			    fmin(now, s->seconds));
 }
 
 static int reset(void **state)
 {
-	ledger_free(&sim.ledger);
+	recorder_free(&sim.recorder);
 	record_clear(&sim.port);
 	free(sim.view.told);
 	memset(&sim, 0, sizeof(sim));
@@ -182,14 +183,14 @@ static const struct raw_port *play(const struct scene *s)
 	reset(NULL);
 	sim.scene = s;
 	sim.port = UNKNOWN(raw_port);
-	ledger_init(&sim.ledger, 2 * NSEC_PER_SEC);
-	sim.ledger.timeline.origin_ns = ORIGIN_NS;
+	recorder_init(&sim.recorder, 2 * NSEC_PER_SEC);
+	sim.recorder.timeline.origin_ns = ORIGIN_NS;
 	for (size_t i = 1; (double)i * poll < s->seconds + s->unfinished; i++)
 		sim.shown[(i - 1) % ARRAY_SIZE(sim.shown)] =
 			poll_at((double)i * poll, false).lost;
 	if (!s->unfinished)
 		poll_at(s->seconds + 2, true);
-	ledger_export(&sim.ledger, &sim.port, &none, !s->unfinished);
+	recorder_export(&sim.recorder, &sim.port, &none, !s->unfinished);
 	return &sim.port;
 }
 
@@ -404,8 +405,8 @@ static void a_port_tells_of_the_flaps_that_it_forgot(void **state)
 	struct gap_array gaps = { gap_type };
 	u64 told = 7;
 
-	look_at_carrier(&log, &told, 9, &gaps);
-	look_at_carrier(&log, &told, 9, &gaps);
+	snapshot_carrier(&log, &told, 9, &gaps);
+	snapshot_carrier(&log, &told, 9, &gaps);
 	assert_int_equal(gaps.n, 4);
 	assert_near(gaps.item[0]->forgotten, 293, 0);
 	assert_true(gaps.item[2]->ongoing && gaps.item[3]->ongoing);

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "judge/judge.h"
-#include "study/rfc2544.h"
+#include "study/validate/rfc2544.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

@@ -6,7 +6,7 @@
 
 #include <linux/bpf.h>
 
-#include "raw/frames.h"
+#include "raw/frames/frames.h"
 #include "sys/xdp_table.h"
 
 /* cmocka has a fail() of its own. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "cli/options.h"
 #include "output/output.h"
-#include "output/saved.h"
+#include "output/report/saved.h"
 
 #define OPT_TYPE struct report_args
 #define FILES_MAX 1024

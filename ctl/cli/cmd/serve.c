@@ -6,7 +6,7 @@
 #include "agent/listener.h"
 #include "cli/command.h"
 #include "output/output.h"
-#include "raw/agent.h"
+#include "raw/agent/agent.h"
 #include "tcp/tcp.h"
 
 struct serve_args {
@@ -35,14 +35,14 @@ static const struct op *const tables[] = { port_ops, gateway_ops, raw_ops,
 					   tcp_ops,  probe_ops,	  NULL };
 
 /* Raw frames yield to nothing, so only heartbeats keep them going. */
-static bool feel(void *arg, struct pulse *pulse)
+static bool sample(void *arg, struct activity *activity)
 {
-	return !raw_has_senders() && tcp_agent_feel(pulse);
+	return !raw_has_senders() && tcp_agent_activity(activity);
 }
 
 static const struct serve_args defaults = {
 	.listener.tables = tables,
-	.listener.feel = feel,
+	.listener.sample = sample,
 	.listener.port = PEER_PORT,
 	.listener.max_clients = 32,
 	.listener.max_time_ns = 3600 * NSEC_PER_SEC,
@@ -57,7 +57,7 @@ static int serve_run(const struct call *call, struct result *result)
 		.out = STDOUT_FILENO,
 		.trusted = true,
 		.deadline = FOREVER,
-		.feel = feel,
+		.sample = sample,
 	};
 
 	args->listener.observer = output_observer();

@@ -4,7 +4,7 @@
 #include "sys/module.h"
 
 /* The module drains for a second at most. */
-#define PATIENCE_NS (3 * NSEC_PER_SEC)
+#define TIMEOUT_NS (3 * NSEC_PER_SEC)
 
 static void take_run(const struct run_state *state, void *sending)
 {
@@ -14,7 +14,7 @@ static void take_run(const struct run_state *state, void *sending)
 /* So that the port is free for the next command. */
 static int await_stop(struct module *module, u32 id)
 {
-	u64 deadline = now_ns() + PATIENCE_NS;
+	u64 deadline = now_ns() + TIMEOUT_NS;
 	bool sending;
 	int err;
 

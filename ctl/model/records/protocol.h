@@ -59,7 +59,7 @@ END_RECORD
 
 RECORD(station_request)
 	EXACT(station, "The station's number")
-	TEXT(to, "gateway-knock: the address to send to", OMIT)
+	TEXT(to, "gateway-trace: the address to send to", OMIT)
 END_RECORD
 
 RECORD(station_reply)
@@ -142,7 +142,7 @@ RECORD(gap)
 END_RECORD
 
 /* The numbers are those in the stamps, with their laps. */
-RECORD(stream_look)
+RECORD(stream_snapshot)
 	WHOLE(id, "The stream's id")
 	WHOLE(first, "The lowest number that has arrived")
 	WHOLE(newest, "The highest, plus one")
@@ -151,9 +151,9 @@ RECORD(stream_look)
 	FLAG(flowing, "A frame came so lately that the sender is less than half a lap further")
 END_RECORD
 
-RECORD(look)
+RECORD(snapshot)
 	ARRAY(gaps, gap, "The outages of its streams, and of the port", OMIT)
-	ARRAY(streams, stream_look, "At the end of an interval, each that has a stamp", OMIT)
+	ARRAY(streams, stream_snapshot, "At the end of an interval, each that has a stamp", OMIT)
 	PART(latency_ns, latency, "In that interval", OMIT)
 END_RECORD
 
@@ -196,7 +196,7 @@ RECORD(receiver_counts)
 	WHOLE(other, "Frames that are in no group")
 	WHOLE(corrupt, "Frames that failed a checksum")
 	WHOLE(untracked, "Frames of streams that there was no room to follow")
-	ARRAY(looks, look, "For the timeline of each group", OMIT)
+	ARRAY(snapshots, snapshot, "For the timeline of each group", OMIT)
 	WHOLE(crc_errors, "At the end of an interval, bad CRCs since the start", OMIT)
 END_RECORD
 
@@ -215,19 +215,19 @@ RECORD(tcp_port_request)
 	TEXT(dev, "The port")
 	FLAG(force, "Even if something depends on the port")
 	FLAG(ipv6, "Look for an IPv6 address")
-	FLAG(claimed, "The client is on this host, and holds the port's claim")
+	FLAG(locked, "The client is on this host, and holds the port's lock")
 END_RECORD
 
-RECORD(station_text)
+RECORD(stack_address_text)
 	TEXT(address, "An IP address", OMIT)
 	TEXT(mac, "A MAC address", OMIT)
 	TEXT(gateway, "Its router, with the prefix", OMIT)
 END_RECORD
 
 RECORD(settle_request)
-	MEMBER(struct station_text side[2])
-	ROW(PART, side[NEAR], "The near end's addresses", KEY("near"), OF(station_text))
-	ROW(PART, side[FAR], "The far end's", KEY("far"), OF(station_text))
+	MEMBER(struct stack_address_text side[2])
+	ROW(PART, side[NEAR], "The near end's addresses", KEY("near"), OF(stack_address_text))
+	ROW(PART, side[FAR], "The far end's", KEY("far"), OF(stack_address_text))
 	EXACT(svlan, "The id of an 802.1ad tag", OMIT, .max = 4095)
 	EXACT(vlan, "That of an 802.1Q tag", OMIT, .max = 4095)
 	FLAG(private, "Take them in a namespace, since the host does not have them")

@@ -1,0 +1,90 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "judge/marks/marks.h"
+
+void grade_open(struct grade *t, struct result *result, int err)
+{
+	*t = (struct grade){ result };
+	error_keep(&t->run, err);
+}
+
+static void blame(struct grade *t, enum outcome outcome,
+		  const struct check *check)
+{
+	t->outcome = outcome;
+	t->blamed = check;
+	t->why.err = 0;
+	error_keep(&t->why, ERR_FAILED);
+}
+
+void grade_worsen(struct grade *t, enum outcome outcome)
+{
+	if (outcome > t->outcome)
+		blame(t, outcome, NULL);
+}
+
+/* A run that did not finish has not shown that the rest would pass. */
+int grade_close(struct grade *t)
+{
+	enum outcome outcome = MAX(
+		t->outcome, t->run.err ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS);
+
+	if (t->run.err != ERR_REFUSED)
+		t->result->outcome = outcome;
+	if (t->run.err)
+		return error_resume(&t->run);
+	if (outcome == OUTCOME_INCONCLUSIVE)
+		return fail(DOUBT_PREFIX "%s", t->why.message);
+	return error_resume(&t->why);
+}
+
+struct check *check_add(struct grade *t, const char *mark, const char *unit,
+			double value, double bound, const char *subject, ...)
+{
+	struct check *check = array_add(&t->result->checks);
+	va_list ap;
+
+	set_text(&check->mark, mark);
+	set_text(&check->unit, unit);
+	check->value = value;
+	check->bound = bound;
+	check->outcome = OUTCOME_PASS;
+	va_start(ap, subject);
+	check->subject = vformat(subject, ap);
+	va_end(ap);
+	return check;
+}
+
+bool check_is_floor(const struct check *c)
+{
+	return c->mark && !strncmp(c->mark, "min-", 4);
+}
+
+bool check_is_worse(const struct check *c, const struct check *than)
+{
+	if (c->outcome != than->outcome)
+		return c->outcome > than->outcome;
+	if (!text_is(c->mark, than->mark) || c->bound != than->bound)
+		return false;
+	return check_is_floor(c) ? c->value < than->value :
+				   c->value > than->value;
+}
+
+void check_miss(struct grade *t, struct check *check, bool doubt)
+{
+	check->outcome = doubt || isnan(check->value) ? OUTCOME_INCONCLUSIVE :
+							OUTCOME_FAIL;
+	set_text(&check->message, error_message());
+	if (check->outcome > t->outcome ||
+	    (t->blamed && check_is_worse(check, t->blamed)))
+		blame(t, check->outcome, check);
+}
+
+bool may_be_the_host(const struct verdict *verdict)
+{
+	if (verdict->limit != LIMIT_UNDETERMINED)
+		return limit_is_host(verdict->limit);
+	for_each(suspect, verdict->suspects)
+		if (limit_is_host(suspect->limit))
+			return true;
+	return !verdict->suspects.n;
+}

@@ -1,0 +1,153 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The pass marks of a run of raw frames: for each port, and for each named stream. */
+#include "judge/marks/marks.h"
+
+/* A port's frames, or one stream's share of them. */
+struct marked {
+	struct grade *grade;
+	const struct raw_port *port;
+	const struct rx *rx;
+	char name[256];
+	const char *dashes; /* before a mark's name: a section's has none */
+};
+
+static void mark_loss(const struct marked *m, double max_loss)
+{
+	const struct rx *rx = m->rx, *whole = &m->port->rx;
+	double percent = rx->lost_percent;
+	/* The counters are the port's, so a stream gets the benefit of the doubt. */
+	double on_path = percent * (1 - host_drops(whole) / rx->lost);
+	double damaged = or_zero(whole->corrupt) + or_zero(whole->crc_errors) -
+			 (whole->lost - rx->lost);
+	bool sure = (on_path > max_loss && host_drops_are_exact(whole)) ||
+		    percent * damaged / rx->lost > max_loss ||
+		    !(rx->frames > 0);
+	struct check *c = check_add(m->grade, "max-loss", "%", percent,
+				    max_loss, "%s", m->name);
+
+	if (percent <= max_loss)
+		return;
+	error_set(
+		"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
+		m->name, fmt_beside(percent, max_loss, "%").s, COUNT(rx->lost),
+		m->dashes, max_loss,
+		on_path <= max_loss && !sure ?
+			"; the receiving host dropped them" :
+			"");
+	check_miss(m->grade, c, !sure);
+}
+
+static void mark_rate(const struct marked *m, const struct rate *least)
+{
+	static const char *const units[] = {
+		[RATE_PERCENT] = "%", [RATE_PPS] = "pps", [RATE_BPS] = "b/s"
+	};
+	const struct rx *rx = m->rx;
+	const double rates[] = { [RATE_PERCENT] = rx->line_percent,
+				 [RATE_PPS] = rx->pps,
+				 [RATE_BPS] = rx->wire_bps };
+	const char *unit = units[least->unit];
+	double rate = rates[least->unit];
+	struct check *c;
+
+	/* The share of the line has no duplicates in it already. */
+	if (least->unit != RATE_PERCENT && rx->duplicates > 0)
+		rate *= 1 - rx->duplicates / rx->frames;
+	if (rx->frames == 0)
+		rate = 0;
+	c = check_add(m->grade, "min-throughput", unit, rate, least->value,
+		      "%s", m->name);
+	if (rate >= least->value)
+		return;
+	error_set("%s: %s arrived, and %smin-throughput asks for %s", m->name,
+		  fmt_beside(rate, least->value, unit).s, m->dashes,
+		  fmt_figure(least->value, unit).s);
+	check_miss(m->grade, c, may_be_the_host(&m->port->verdict));
+}
+
+/* A host that has no CPU to spare delays frames by itself, but not the @least. */
+static void mark_delay(const struct marked *m, const char *mark,
+		       const char *what, double ns, double least, u64 most_ns)
+{
+	double most = (double)most_ns;
+	bool host = limit_is_cpu(m->port->verdict.limit) && !(least > most);
+	struct check *c;
+
+	if (!most_ns)
+		return;
+	c = check_add(m->grade, mark, "ns", ns, most, "%s", m->name);
+	if (ns <= most)
+		return;
+	error_set("%s: the %s is %s, and %s%s allows %s%s", m->name, what,
+		  fmt_beside(ns, most, "ns").s, m->dashes, mark, NS(most),
+		  host ? "; the test host was at its limit" : "");
+	check_miss(m->grade, c, host);
+}
+
+/* Returns the worst outcome of the checks that it adds. */
+static enum outcome mark_all(const struct marked *m,
+			     const struct raw_marks *marks)
+{
+	const struct check_array *checks = &m->grade->result->checks;
+	const struct latency *latency = &m->rx->latency_ns;
+	enum outcome worst = OUTCOME_PASS;
+	size_t first = checks->n;
+
+	if (known(marks->max_loss))
+		mark_loss(m, marks->max_loss);
+	if (marks->min_throughput.unit != RATE_MAX)
+		mark_rate(m, &marks->min_throughput);
+	mark_delay(m, "max-latency", "latency's 99th percentile", latency->p99,
+		   latency->min, marks->max_latency_ns);
+	mark_delay(m, "max-jitter", "jitter", latency->jitter, 0,
+		   marks->max_jitter_ns);
+	for (size_t i = first; i < checks->n; i++)
+		worst = MAX(worst, checks->item[i]->outcome);
+	/* A run that ended early has passed nothing. */
+	if (m->grade->run.err)
+		worst = MAX(worst, OUTCOME_INCONCLUSIVE);
+	return checks->n > first ? worst : OUTCOME_NONE;
+}
+
+bool raw_marks_are_set(const struct raw_marks *m)
+{
+	return known(m->max_loss) || m->min_throughput.unit != RATE_MAX ||
+	       m->max_latency_ns || m->max_jitter_ns;
+}
+
+static void mark_port(struct grade *t, struct raw_port *port,
+		      const struct raw_marks *marks)
+{
+	struct marked m = { t, port, &port->rx, .dashes = "--" };
+	const char *dev = text_of(port->rx.dev);
+
+	if (!marks->stream) {
+		snprintf(m.name, sizeof(m.name), "%s", dev);
+		mark_all(&m, marks);
+	}
+	for_each(stream, port->streams) {
+		if (!text_is(stream->name, marks->stream))
+			continue;
+		m.rx = &stream->rx;
+		m.dashes = "its ";
+		snprintf(m.name, sizeof(m.name), "stream '%s' to %s",
+			 stream->name, dev);
+		stream->outcome = mark_all(&m, marks);
+	}
+}
+
+int marks_of_frames(struct result *result, const struct raw_marks *marks,
+		    size_t n, int err)
+{
+	struct grade t;
+	bool any = false;
+
+	grade_open(&t, result, err);
+	for (const struct raw_marks *m = marks; m < marks + n; m++) {
+		any |= raw_marks_are_set(m);
+		for_each(port, result->run.ports)
+			if (has_rx(port))
+				mark_port(&t, port, m);
+	}
+	return any ? grade_close(&t) : err;
+}

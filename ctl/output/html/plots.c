@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/render.h"
+#include "output/html/svg.h"
+
+static struct fmt as_bps(double value)
+{
+	return fmt_si(value, "b/s");
+}
+
+static struct fmt as_pps(double value)
+{
+	return fmt_si(value, "pps");
+}
+
+/* A curve from the rows of an array in the result. With no @x, they count from 1. */
+struct source {
+	const char *name;
+	size_t rows, x, y;
+	bool dashed;
+};
+
+#define BARS(name, rows, y) { name, IN_RESULT(rows), 0, IN_ROW(rows, y) }
+#define CURVE(name, rows, x, y, ...) \
+	{ name, IN_RESULT(rows), IN_ROW(rows, x), IN_ROW(rows, y), __VA_ARGS__ }
+#define OUT validate.way[WAY_FORWARD]
+#define BACK validate.way[WAY_REVERSE]
+#define FLOOD compare.raw[WAY_FORWARD]
+
+static void add_source(struct plot *plot, const struct result *result,
+		       const struct source *from)
+{
+	struct curve *s = plot_curve(plot, from->name, from->dashed);
+	double number = 0;
+
+	for_each(row, ARRAY_AT(result, from->rows))
+		curve_add(s, from->x ? FIGURE_AT(row, from->x) : ++number,
+			  FIGURE_AT(row, from->y));
+}
+
+static void add_loss_rows(struct plot *plot, const struct loss_row_array *rows)
+{
+	struct curve *s = NULL;
+	double size = NAN;
+
+	for_each(row, *rows) {
+		if (row->size != size) {
+			size = row->size;
+			s = plot_curve(plot, fmt_bytes(size).s, false);
+		}
+		curve_add(s, row->line_percent, row->lost_percent);
+	}
+}
+
+static void add_loss(struct plot *plot, const struct result *result)
+{
+	add_loss_rows(plot, &result->OUT.loss);
+}
+
+static void add_reverse_loss(struct plot *plot, const struct result *result)
+{
+	add_loss_rows(plot, &result->BACK.loss);
+}
+
+static void add_ceiling(struct plot *plot, const struct result *result)
+{
+	struct curve *s = plot_curve(plot, "ceiling", true);
+
+	for_each(row, result->run.tcp.intervals)
+		curve_add(s, row->elapsed_seconds, result->run.tcp.ceiling_bps);
+}
+
+static void add_percentiles(struct plot *plot, const char *name,
+			    const struct latency *latency)
+{
+	struct curve *s = plot_curve(plot, name, false);
+
+	curve_add(s, 2, latency->p50);
+	curve_add(s, 100, latency->p99);
+	curve_add(s, 1000, latency->p999);
+}
+
+static void add_latencies(struct plot *plot, const struct result *result)
+{
+	const struct run *raw = result->run.ports.n ? &result->run :
+						      &result->FLOOD.run;
+
+	for_each(port, raw->ports)
+		add_percentiles(plot, text_of(port->rx.dev),
+				&port->rx.latency_ns);
+	add_percentiles(plot, "TCP round trip", &result->run.tcp.latency_ns);
+	add_percentiles(plot, "probe, idle",
+			&result->run.probe.idle.latency_ns);
+	add_percentiles(plot, "probe, under load",
+			&result->run.probe.loaded.latency_ns);
+}
+
+static const struct chart {
+	const char *title, *x_label; /* with no label, x is what was swept */
+	struct fmt (*y_text)(double y);
+	struct source sources[7];
+	void (*more)(struct plot *plot, const struct result *result);
+	bool log_x, bars;
+	double x_least, y_least;
+	const char *round_trip_title; /* for when the latencies are such */
+} charts[] = {
+	{ "Throughput by frame size",
+	  "bytes",
+	  as_pps,
+	  { CURVE("forward", OUT.throughput, size, pps),
+	    CURVE("reverse", BACK.throughput, size, pps),
+	    CURVE("both ways", validate.both_ways, size, throughput_pps),
+	    CURVE("line rate", OUT.throughput, size, line_pps, true) },
+	  .log_x = true },
+	{ "Throughput as a share of the line",
+	  "bytes",
+	  fmt_percent,
+	  { CURVE("forward", OUT.throughput, size, line_percent),
+	    CURVE("reverse", BACK.throughput, size, line_percent),
+	    CURVE("both ways", validate.both_ways, size, throughput_percent) },
+	  .log_x = true,
+	  .y_least = 100 },
+	{ "Latency, software-timed",
+	  "bytes",
+	  fmt_ns,
+	  { CURVE("least", OUT.latency, size, latency_ns.min),
+	    CURVE("mean", OUT.latency, size, latency_ns.mean),
+	    CURVE("99th percentile", OUT.latency, size, latency_ns.p99),
+	    CURVE("99th percentile, reverse", BACK.latency, size,
+		  latency_ns.p99) },
+	  .round_trip_title = "Round trip of probes, software-timed",
+	  .log_x = true },
+	{ "Loss by offered rate", "percent of the line", fmt_percent,
+	  .more = add_loss, .y_least = 100, .x_least = 100 },
+	{ "Loss by offered rate, the way back", "percent of the line",
+	  fmt_percent, .more = add_reverse_loss, .y_least = 100,
+	  .x_least = 100 },
+	{ "Scaling by queue",
+	  "queues",
+	  as_pps,
+	  { CURVE("arrived", validate.queues, queues, pps) },
+	  .bars = true },
+	{ "Raw frames on the wire",
+	  "port",
+	  as_bps,
+	  { BARS("line", run.ports, link_bps),
+	    BARS("sent", run.ports, tx.wire_bps),
+	    BARS("received", run.ports, rx.wire_bps),
+	    BARS("line", FLOOD.ports, link_bps),
+	    BARS("sent", FLOOD.ports, tx.wire_bps),
+	    BARS("received", FLOOD.ports, rx.wire_bps) },
+	  .bars = true },
+	{ "Latency, software-timed", "exceeded once in", fmt_ns,
+	  .more = add_latencies, .log_x = true },
+	{ "TCP over time",
+	  "seconds",
+	  as_bps,
+	  { CURVE("goodput", run.tcp.intervals, elapsed_seconds, goodput_bps),
+	    CURVE("reverse", run.tcp.intervals, elapsed_seconds,
+		  reverse_goodput_bps) },
+	  .more = add_ceiling },
+	{ "TCP sweep",
+	  NULL,
+	  as_bps,
+	  { CURVE("goodput", run.sweep.points, value, goodput_bps),
+	    CURVE("ping-pong", run.sweep.points, value, ping_pong_bps),
+	    CURVE("ceiling", run.sweep.points, value, ceiling_bps, true) },
+	  .log_x = true },
+	{ "Load per core",
+	  "CPU",
+	  fmt_percent,
+	  { CURVE("near end", run.tcp.side[NEAR].load.cores, cpu, busy_percent),
+	    CURVE("far end", run.tcp.side[FAR].load.cores, cpu, busy_percent),
+	    CURVE("this host", sockets.load.cores, cpu, busy_percent) },
+	  .bars = true,
+	  .y_least = 100 },
+	{ "Rate by host",
+	  "file",
+	  as_bps,
+	  { BARS("rate", report.merged.hosts, bps) },
+	  .bars = true },
+};
+
+static void add_curves(struct plot *plot, const struct chart *c,
+		       const struct result *result, const char *of)
+{
+	if (!result)
+		return;
+	plot->of = of;
+	plot->x_label = c->x_label ?: result->run.sweep.parameter;
+	if (c->round_trip_title && timed_round_trips(result))
+		plot->title = c->round_trip_title;
+	for (const struct source *from = c->sources; from->name; from++)
+		add_source(plot, result, from);
+	if (c->more)
+		c->more(plot, result);
+}
+
+/* Either result may be NULL. They are named if they are of a @pair. */
+static void draw(FILE *out, const struct chart *c, const struct result *first,
+		 const struct result *second, bool pair)
+{
+	struct plot *plot = must(calloc(1, sizeof(*plot)));
+
+	plot->title = c->title;
+	plot->y_text = c->y_text;
+	plot->log_x = c->log_x;
+	plot->bars = c->bars;
+	plot->x_least = c->x_least;
+	plot->y_least = c->y_least;
+	add_curves(plot, c, first, pair ? "first" : NULL);
+	add_curves(plot, c, second, "second");
+	if (plot->n && !plot->curve[plot->n - 1].n)
+		plot->n--;
+	plot_draw(out, plot);
+	free(plot);
+}
+
+static bool share_axes(const struct chart *c, const struct result *a,
+		       const struct result *b)
+{
+	if (c->round_trip_title)
+		return timed_round_trips(a) == timed_round_trips(b);
+	return c->x_label ||
+	       text_is(a->run.sweep.parameter, b->run.sweep.parameter);
+}
+
+void render_plots(FILE *out, const struct result *first,
+		  const struct result *second)
+{
+	for (const struct chart *c = charts; c < charts + ARRAY_SIZE(charts);
+	     c++) {
+		bool apart = second && !share_axes(c, first, second);
+
+		draw(out, c, first, apart ? NULL : second, second);
+		if (apart)
+			draw(out, c, NULL, second, true);
+	}
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Plots as inline SVG, which take their colours from the page's style. */
+#ifndef WR_SVG_H
+#define WR_SVG_H
+
+#include "output/text/text.h"
+
+#define PLOT_COLOURS 8
+#define PLOT_CURVES_MAX (2 * PLOT_COLOURS)
+#define PLOT_POINTS_MAX 2048
+
+struct curve {
+	struct fmt name;
+	bool dashed; /* a ceiling, not a measurement */
+	const char *of; /* as the plot had it */
+	size_t n;
+	double x[PLOT_POINTS_MAX], y[PLOT_POINTS_MAX];
+};
+
+struct plot {
+	const char *title, *x_label;
+	struct fmt (*y_text)(double y);
+	bool log_x, bars;
+	double x_least, y_least; /* the axes reach at least this far */
+	/* With two results, whose the next curves are: "first" or "second". */
+	const char *of;
+	size_t n;
+	struct curve curve[PLOT_CURVES_MAX];
+};
+
+/* NULL once the plot is full, which curve_add() accepts. */
+struct curve *plot_curve(struct plot *plot, const char *name, bool dashed);
+/* Leaves out a point that is unknown, negative or one too many. */
+void curve_add(struct curve *series, double x, double y);
+/* Draws nothing if there are no points. */
+void plot_draw(FILE *out, const struct plot *plot);
+
+#endif

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+
+#include "base/format.h"
+#include "base/record.h"
+#include "output/text/text.h"
+
+#define ROW_INDENT 14
+
+static void put_clean(FILE *out, const char *text, size_t len)
+{
+	for (size_t i = 0; i < len;)
+		i += put_character(out, (const u8 *)text + i, "");
+}
+
+int text_printf(FILE *out, const char *fmt, ...)
+{
+	size_t len, body;
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	text = vformat(fmt, ap);
+	va_end(ap);
+	len = strlen(text);
+	for (body = len; body && text[body - 1] == '\n'; body--)
+		;
+	put_clean(out, text, body);
+	fputs(text + body, out);
+	free(text);
+	return (int)len;
+}
+
+static bool is_unit(const char *word, size_t len)
+{
+	static const char *const units[] = {
+		"s", "b/s", "pps", "B", "iB", "T/s"
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
+		size_t own = strlen(units[i]);
+
+		if ((len == own ||
+		     (len == own + 1 && strchr("numkKMGT", *word))) &&
+		    !strncmp(word + len - own, units[i], own))
+			return true;
+	}
+	return false;
+}
+
+/* A figure stays on one line with its unit. */
+static size_t word_len(const char *text)
+{
+	size_t len = strcspn(text, " ");
+	const char *next = text + len + 1;
+
+	if (!len || !text[len] || !isdigit((u8)text[len - 1]) ||
+	    !is_unit(next, strcspn(next, " ,;:.)")))
+		return len;
+	return len + 1 + strcspn(next, " ");
+}
+
+void text_wrap(FILE *out, int column, int indent, const char *text)
+{
+	for (bool first = true; *text; first = false) {
+		size_t len = word_len(text);
+
+		if (!first && column + 1 + len > TEXT_WIDTH)
+			column = fprintf(out, "\n%*s", indent, "") - 1;
+		else if (!first)
+			column += fprintf(out, " ");
+		put_clean(out, text, len);
+		column += (int)len;
+		text += len + (text[len] == ' ');
+	}
+	fputc('\n', out);
+}
+
+void text_row(FILE *out, const char *label, const char *fmt, ...)
+{
+	int column = text_printf(out, "  %-*s ", ROW_INDENT - 3, label);
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	text = vformat(fmt, ap);
+	va_end(ap);
+	text_wrap(out, column, ROW_INDENT, text);
+	free(text);
+}
+
+void text_counters(FILE *out, const char *label, const char *text,
+		   const struct named_counter *t)
+{
+	char *row = NULL;
+
+	set_text(&row, text);
+	for (; t->name; t++)
+		if (t->figure > 0)
+			set_textf(&row, "%s%s%s %s", row ?: "", row ? ", " : "",
+				  fmt_figure(t->figure, t->unit).s, t->name);
+	if (row)
+		text_row(out, label, "%s", row);
+	free(row);
+}

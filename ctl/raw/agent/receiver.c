@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include <wirerate/rate.h>
+
+#include "sys/ethtool.h"
+#include "raw/raw.h"
+#include "raw/agent/receiver.h"
+#include "sys/xdp.h"
+
+/*
+ * The adapter's filters drop other addresses and VLANs with no counter moving.
+ * A socket's membership lifts them, and ends with the process.
+ */
+int receiver_accept_all(const struct port *port, int *fd)
+{
+	struct packet_mreq request = { .mr_ifindex = port->ifindex,
+				       .mr_type = PACKET_MR_PROMISC };
+
+	*fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	if (*fd < 0 || setsockopt(*fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP,
+				  &request, sizeof(request)))
+		return fail("cannot make %s promiscuous: %m", port->name);
+	return 0;
+}
+
+static bool strips_tags(const struct port *port)
+{
+	struct ethtool_value flags = { .cmd = ETHTOOL_GFLAGS };
+
+	return !ethtool_call(port->name, &flags) &&
+	       flags.data & ETH_FLAG_RXVLAN;
+}
+
+/* XDP never learns of a tag that the adapter took off, so bytes would be short. */
+int receiver_attach(struct receiver *r)
+{
+	const char *dev = r->port.name;
+	int err;
+
+	if (!r->plan.xdp)
+		return 0;
+	if (r->plan.last_mac)
+		err = refuse("XDP counts only frames with a stamp");
+	else if (r->plan.tagged.yes && strips_tags(&r->port))
+		err = refuse(
+			"%s hides VLAN tags from XDP, until 'ethtool -K %s rxvlan off'",
+			dev, dev);
+	else
+		err = xdp_attach(&r->port, true);
+	r->xdp = !err;
+	if (err && r->plan.xdp == XDP_RECV_ON)
+		return error_prefix(err, "--xdp-recv");
+	if (err)
+		snprintf(r->xdp_note, sizeof(r->xdp_note),
+			 "counting without XDP: %s", error_message());
+	else if (!r->plan.tagged.no && strips_tags(&r->port))
+		snprintf(
+			r->xdp_note, sizeof(r->xdp_note),
+			"%s hides VLAN tags from XDP, so the bytes leave out any",
+			dev);
+	return 0;
+}
+
+int receiver_add(struct receiver *r, struct module *module)
+{
+	u64 streams = MIN(r->plan.streams, WIRERATE_MAX_TRACKS);
+	struct module_receiver config = {
+		.ifindex = r->port.ifindex,
+		.tracks = MIN(TRACKS_EACH * streams * r->port.rx_queues +
+				      SPARE_TRACKS,
+			      WIRERATE_MAX_TRACKS),
+		.first_mac = r->plan.first_mac,
+		.last_mac = r->plan.last_mac,
+	};
+	int err;
+
+	/* A run's ids rise from group to group. A lone receiver knows none. */
+	for_each(group, r->plan.groups) {
+		u64 ids = group->first + group->ids;
+
+		if (group->part || ids > WR_STREAM_IDS)
+			continue;
+		if (!config.streams)
+			config.first_stream = group->first;
+		config.streams =
+			MIN(ids - config.first_stream, WIRERATE_MAX_TRACKS);
+	}
+	err = module_receiver_add(module, &config);
+	if (err == -EBUSY)
+		return fail(
+			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
+			r->port.name);
+	if (err)
+		return error_prefix(err, "%s", r->port.name);
+	if (r->xdp)
+		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
+	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
+}
+
+static u8 *put_tag(u8 *p, double id, u32 type)
+{
+	if (!(id >= 0 && id <= 0xfff))
+		return p;
+	be_put(p, 4, type << 16 | (u32)id);
+	return p + 4;
+}
+
+int receiver_announce(const struct receiver *r, bool again)
+{
+	struct sockaddr_ll to = { .sll_family = AF_PACKET,
+				  .sll_ifindex = r->port.ifindex };
+
+	for_each(learn, r->plan.learn) {
+		u8 frame[WR_MIN_LEN] = {}, *p = frame + ETH_HLEN - 2;
+
+		if (again && learn->once)
+			continue;
+		be_put(frame, ETH_ALEN, learn->dst);
+		be_put(frame + ETH_ALEN, ETH_ALEN, learn->src);
+		p = put_tag(p, learn->svlan, ETH_P_8021AD);
+		p = put_tag(p, learn->vlan, ETH_P_8021Q);
+		be_put(p, 2, ETH_P_802_EX1);
+		/* If it is dropped, the switch floods, and the run still counts. */
+		if (sendto(r->socket, frame, sizeof(frame), MSG_DONTWAIT,
+			   (struct sockaddr *)&to, sizeof(to)) < 0 &&
+		    errno != ENOBUFS && errno != EAGAIN)
+			return fail("cannot send from %s: %m", r->port.name);
+	}
+	return 0;
+}
+
+static void take_track(const struct wr_track *track, void *arrivals)
+{
+	arrivals_add(arrivals, track);
+}
+
+void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
+{
+	u64 corrupt = r->state.corrupt;
+	DEFINE_LOCAL(rx, all);
+
+	if (!r->latency)
+		r->latency =
+			must(calloc(r->plan.groups.n + 1, sizeof(*r->latency)));
+	if (r->xdp)
+		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
+	/* Another run's frames are among the others. */
+	arrivals_report(&r->arrivals, 0, UINT32_MAX, &all);
+	o->other = all.frames + (double)(r->state.other -
+					 MIN(r->other_before, r->state.other));
+	for_each(group, r->plan.groups) {
+		struct group_latency *latency = &r->latency[o->groups.n];
+		struct rx *rx = array_add(&o->groups);
+
+		set_text(&rx->dev, r->state.ifname);
+		arrivals_report(&r->arrivals, group->first, group->ids, rx);
+		if (turned) {
+			arrivals_latency(&r->arrivals, group, &latency->run);
+			arrivals_latency(&r->arrivals, group,
+					 &latency->interval);
+		}
+		latency_set(&rx->latency_ns, &latency->run);
+		if (known(rx->latency_ns.min))
+			set_text(&rx->latency_clock,
+				 r->xdp ? "software, sampled" : "software");
+		if (!group->part)
+			o->other -= rx->frames;
+	}
+	set_text(&o->dev, r->state.ifname);
+	o->hook = r->state.tap ? HOOK_PACKET : HOOK_HANDLER;
+	if (r->xdp)
+		o->hook = HOOK_XDP;
+	set_text(&o->hook_note, *r->xdp_note ? r->xdp_note : NULL);
+	o->end = end_of(r->state.end);
+	o->corrupt = (double)corrupt;
+	o->untracked = (double)r->state.untracked;
+}
+
+void receiver_snapshot(struct receiver *r, struct receiver_counts *o,
+		       u64 now_ns, bool interval, bool ended)
+{
+	u64 told = r->outages_told;
+
+	poll_state_advance(&r->view, &r->arrivals, now_ns, ended);
+	for_each(group, r->plan.groups) {
+		struct wr_hist *latency = &r->latency[o->snapshots.n].interval;
+		struct snapshot *snapshot = array_add(&o->snapshots);
+
+		if (group->part)
+			continue;
+		if (interval) {
+			latency_set(&snapshot->latency_ns, latency);
+			memset(latency, 0, sizeof(*latency));
+		}
+		/* Each group is told of the same ones. */
+		r->outages_told = told;
+		snapshot_carrier(&r->state.carrier, &r->outages_told, now_ns,
+				 &snapshot->gaps);
+		/* Frames that are counted by their address have no numbers. */
+		if (group->first == WR_STREAM_UNSTAMPED ||
+		    (r->plan.last_mac && group->ids == UINT32_MAX))
+			continue;
+		snapshot_gaps(&r->arrivals, group, &r->view, &snapshot->gaps);
+		if (interval)
+			snapshot_streams(&r->arrivals, group, &r->view,
+					 &snapshot->streams);
+	}
+}
+
+void receiver_free(struct receiver *r)
+{
+	if (r->socket >= 0)
+		close(r->socket);
+	arrivals_free(&r->arrivals);
+	record_clear(&r->plan);
+	free(r->latency);
+	free(r->view.told);
+}

@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "raw/agent/watch.h"
+#include "sys/ethtool.h"
+
+static double port_interrupts(const struct port *port)
+{
+	static struct load_reading load;
+	int irqs[IRQS_MAX];
+
+	load_read(&load, irqs, port_irqs(port, irqs, IRQS_MAX));
+	return load.port_interrupts;
+}
+
+void watch_begin(struct watch *w)
+{
+	for (unsigned int i = 0; i < agent_ports.n; i++) {
+		const struct port *port = &agent_ports.port[i];
+		DEFINE_LOCAL(qdiscs, qdiscs);
+
+		port_qdiscs_since(port, NULL, &qdiscs);
+		w->port[i].queued = qdiscs.frames;
+		w->port[i].filtered = qdiscs.filtered;
+		w->port[i].dropped = qdiscs.drops;
+		w->port[i].passed = qdiscs.passed;
+		w->port[i].sending = UNKNOWN(counters);
+		w->port[i].interrupts = port_interrupts(port);
+		w->port[i].counters = port_counters(port);
+	}
+	load_read(&w->load, NULL, 0);
+	w->since_ns = now_ns();
+	w->sent_ns = 0;
+}
+
+void watch_sending_ended(struct watch *w)
+{
+	if (!w->since_ns || w->sent_ns)
+		return;
+	for (unsigned int i = 0; i < agent_ports.n; i++)
+		w->port[i].sending = port_counters_since(&agent_ports.port[i],
+							 &w->port[i].counters);
+	w->sent_ns = now_ns();
+}
+
+double watch_crc_errors(const struct watch *w, int ifindex)
+{
+	for (unsigned int i = 0; w->since_ns && i < agent_ports.n; i++)
+		if (agent_ports.port[i].ifindex == ifindex)
+			return port_counters_since(&agent_ports.port[i],
+						   &w->port[i].counters)
+				.rx_crc_errors;
+	return NAN;
+}
+
+static void report_port(struct nic *nic, const struct port_watch *w,
+			struct port *port)
+{
+	DEFINE_LOCAL(qdiscs, qdiscs);
+
+	nic->gains = port_counters_since(port, &w->counters);
+	nic->sending_frames = w->sending.tx_frames;
+	nic->sending_bytes = w->sending.tx_bytes;
+	qdiscs.frames = w->queued;
+	qdiscs.filtered = w->filtered;
+	qdiscs.drops = w->dropped;
+	qdiscs.passed = w->passed;
+	port_qdiscs_since(port, &qdiscs, &qdiscs);
+	nic->host_frames = qdiscs.frames;
+	nic->filtered = qdiscs.filtered;
+	nic->stacked = port->stacked;
+	nic->qdisc_drops = qdiscs.drops;
+	nic->passed_frames = qdiscs.passed;
+	nic->interrupts = port_interrupts(port) - w->interrupts;
+	if (!port_refresh(port))
+		nic->mtu = port->mtu;
+	if (port->tx_ring)
+		nic->ring = port->tx_ring;
+	if (port_is_software(port) && known(nic->rx_dropped))
+		counters_without_adapter(&nic->gains);
+	if (isnan(nic->tx_pause) && ethtool_pause(port->name).tx.no)
+		nic->tx_pause = 0;
+	nic->ignores_pause = port_ignores_pause(port);
+	nic->half_duplex = port->half_duplex;
+}
+
+/* A core that only takes interrupts may see no tick to book them to. */
+static double interrupt_percent(const struct core_load *core)
+{
+	return fmax(core->busy_percent - core->user_percent -
+			    core->system_percent - core->steal_percent,
+		    0);
+}
+
+void watch_report(const struct watch *w, struct poll_reply *reply)
+{
+	double seconds = (double)(now_ns() - w->since_ns) / NSEC_PER_SEC;
+	static struct load_reading now;
+	DEFINE_LOCAL(load, load);
+
+	if (!w->since_ns)
+		return;
+	load_read(&now, NULL, 0);
+	load_report(&load, &w->load, &now, seconds, true);
+	reply->busiest_core_seconds = seconds * load.busiest.busy_percent / 100;
+	for_each(core, load.cores) {
+		while ((double)reply->interrupt_seconds.n < core->cpu)
+			array_add(&reply->interrupt_seconds);
+		array_add(&reply->interrupt_seconds)->value =
+			seconds * interrupt_percent(core) / 100;
+	}
+	for (unsigned int i = 0; i < agent_ports.n; i++) {
+		struct nic *nic = array_add(&reply->nics);
+
+		report_port(nic, &w->port[i], &agent_ports.port[i]);
+		nic->seconds = seconds;
+		if (w->sent_ns)
+			nic->sending_seconds =
+				(double)(w->sent_ns - w->since_ns) /
+				NSEC_PER_SEC;
+	}
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Unpacks a capture for libpcap, and knows how to convert what that cannot read. */
+#include <unistd.h>
+#include <zlib.h>
+
+#include "raw/frames/capture.h"
+
+#define CLASSIC_HEADER 24
+#define SNAP_LEN_AT 16
+
+static bool is_classic(u32 magic)
+{
+	return magic == 0xa1b2c3d4 || magic == 0xa1b23c4d;
+}
+
+/*
+ * libpcap cuts each record to the snap length in the header, which some programs
+ * understate. Wireshark believes the record, and with a length of 0 libpcap does.
+ */
+static void lift_snap_len(struct capture_file *f, char *header)
+{
+	u32 magic, len;
+
+	memcpy(&magic, header, sizeof(magic));
+	memcpy(&len, header + SNAP_LEN_AT, sizeof(len));
+	if (!is_classic(magic) && !is_classic(__builtin_bswap32(magic)))
+		return;
+	f->snap_len = is_classic(magic) ? len : __builtin_bswap32(len);
+	memset(header + SNAP_LEN_AT, 0, sizeof(len));
+}
+
+static ssize_t read_bytes(void *cookie, char *bytes, size_t size)
+{
+	struct capture_file *f = cookie;
+	int n = gzread(f->gzip, bytes, size), state;
+
+	gzerror(f->gzip, &state);
+	f->cut_off = state == Z_BUF_ERROR;
+	if (state == Z_ERRNO)
+		error_keep(&f->error, refuse("cannot read it: %m"));
+	else if (state != Z_OK && !f->cut_off)
+		error_keep(&f->error, refuse("its gzip data is damaged"));
+	else if (f->bytes + n > WIRERATE_MAX_FRAME_BYTES)
+		error_keep(
+			&f->error,
+			refuse("it has over %d GiB; 'editcap -c N' splits it",
+			       WIRERATE_MAX_FRAME_BYTES >> 30));
+	if (f->error.err)
+		return -1;
+	if (!f->bytes)
+		memcpy(f->magic, bytes, MIN(sizeof(f->magic), (size_t)n));
+	if (!f->bytes && n >= CLASSIC_HEADER)
+		lift_snap_len(f, bytes);
+	f->bytes += n;
+	return n;
+}
+
+static int close_file(void *cookie)
+{
+	gzclose(((struct capture_file *)cookie)->gzip);
+	return 0;
+}
+
+int capture_file_open(struct capture_file *f, int fd)
+{
+	static const cookie_io_functions_t ops = { .read = read_bytes,
+						   .close = close_file };
+
+	/* zlib passes on what is not compressed. */
+	*f = (struct capture_file){ .gzip = gzdopen(fd, "r") };
+	if (!f->gzip) {
+		close(fd);
+		return fail("out of memory");
+	}
+	f->stream = must(fopencookie(f, "r", ops));
+	return 0;
+}
+
+const char *capture_word(const char *path)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789/._-+,"
+				    "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	static char word[512];
+
+	/* A pipe has no name that another program could open. */
+	if (*path == '-' || !strncmp(path, "/dev/", 5) || strchr(path, '\'') ||
+	    strlen(path) > sizeof(word) - 3)
+		return "FILE";
+	snprintf(word, sizeof(word), path[strspn(path, plain)] ? "'%s'" : "%s",
+		 path);
+	return word;
+}
+
+static const struct {
+	const char *magic, *tool;
+} packers[] = {
+	{ "\x28\xb5\x2f\xfd", "zstd" },
+	{ "\x04\x22\x4d\x18", "lz4" },
+	{ "\xfd\x37\x7a\x58", "xz" },
+	{ "BZh", "bzip2" },
+};
+
+int capture_file_refusal(const struct capture_file *f, const char *path,
+			 const char *why)
+{
+	const char *word = capture_word(path);
+
+	if (f->error.err)
+		return error_resume(&f->error);
+	if (!f->bytes)
+		return refuse("it is empty");
+	for (size_t i = 0; i < ARRAY_SIZE(packers); i++)
+		if (!memcmp(f->magic, packers[i].magic,
+			    strlen(packers[i].magic)))
+			return refuse(
+				"it is compressed, and not with gzip; unpack it with: %s -dc %s >new.pcap",
+				packers[i].tool, word);
+	if (strstr(why, "snapshot length"))
+		return refuse(
+			"its interfaces differ in snap length, which libpcap cannot read; convert it with: editcap -F nsecpcap %s new.pcap",
+			word);
+	if (strstr(why, "type of the first interface"))
+		return refuse(
+			"its interfaces differ in link type, which libpcap cannot read; keep the Ethernet frames with: tshark -r %s -Y 'frame.encap_type == 1' -w - | editcap -F nsecpcap -T ether - new.pcap",
+			word);
+	return refuse(
+		"libpcap cannot read it (%s); if Wireshark can, convert it with: editcap -F nsecpcap %s new.pcap",
+		why, word);
+}

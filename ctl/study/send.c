@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What send and recv measure: one run of raw frames. */
+#include "judge/judge.h"
+#include "study/trial.h"
+
+/* A link's way back follows its way out. */
+static struct link_load load_of(const struct raw_job *job,
+				const struct raw_direction *d)
+{
+	struct link_load load = { d->stream, d->nr_streams,
+				  d + 1 < job->direction + job->n &&
+					  d[1].link == d->link };
+
+	for (const struct raw_direction *way = d; way <= d + load.both_ways;
+	     way++)
+		for (unsigned int i = 0; i < way->nr_streams; i++)
+			load.spread |= raw_needs_sources(way, way->stream[i]);
+	return load;
+}
+
+static void set_addresses(const struct raw_direction *d)
+{
+	for (struct traffic *t = d->stream; t < d->stream + d->nr_streams;
+	     t++) {
+		bool spread = link_has(d->link, d->from) &&
+			      raw_needs_sources(d, *t);
+
+		routed_aim(t, d->link, d->from, spread);
+		if (spread)
+			contents_spread(t, d->from);
+	}
+}
+
+/* Every link is checked, and then opened, before any joins a subnet. */
+static int open_links(const struct raw_job *job,
+		      const struct observer *observer)
+{
+	int err = 0;
+
+	for_each_raw_direction(d, job)
+		if (!err && d->from == NEAR)
+			err = routed_check(d->link,
+					   &(struct link_load){
+						   d->stream, d->nr_streams });
+	for_each_raw_direction(d, job)
+		if (!err && d->from == NEAR)
+			err = link_open(d->link, LOCK_SHARED, observer);
+	if (!err)
+		err = raw_plan_queues(job);
+	for_each_raw_direction(d, job) {
+		struct link_load load = load_of(job, d);
+
+		if (!err && d->from == NEAR)
+			err = routed_join(d->link, &load);
+		if (!err)
+			set_addresses(d);
+	}
+	return err;
+}
+
+int study_raw(struct raw_job *job, const struct observer *observer,
+	      struct run *run)
+{
+	int err = raw_check(job);
+
+	if (!err)
+		err = open_links(job, observer);
+	for (unsigned int i = 0; !err && i < job->n; i++)
+		if (job->direction[i].from == NEAR)
+			study_describe(job->direction[i].link, observer);
+	job->reports = true;
+	if (!err)
+		err = raw_measure(job, run, observer);
+	judge_raw(run, FOR_SEND);
+	err = outcome_of_ends(run, err);
+	run->measured = !err;
+	for (unsigned int i = 0; !err && i < job->n; i++)
+		err = routed_arrivals(job->direction[i].link, run, i);
+	for (unsigned int i = 0; i < job->n; i++) {
+		link_leave(job->direction[i].link, &run->gateways);
+		link_free(job->direction[i].link);
+	}
+	return err ? err : outcome_of_run(run);
+}
