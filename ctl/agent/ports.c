@@ -53,11 +53,12 @@ struct port_use {
 	bool found;
 };
 
-static void find_stream(const struct stream_state *state, void *arg)
+static void find_worker(struct worker_state *state,
+			const struct carrier_log *carrier, void *arg)
 {
 	struct port_use *use = arg;
 
-	use->found |= !strcmp(state->ifname, use->dev);
+	use->found |= !strcmp(state->dev, use->dev);
 }
 
 static void find_receiver(const struct receiver_state *state, void *arg)
@@ -76,7 +77,7 @@ int agent_lock_alone(const struct port *port, enum lock_mode mode)
 	if (!err)
 		err = lock_port(port, mode);
 	if (!err)
-		err = module_streams(&module, 0, find_stream, &use);
+		err = module_workers(&module, 0, find_worker, &use);
 	if (!err)
 		err = module_receivers(&module, 0, find_receiver, &use);
 	module_close(&module);

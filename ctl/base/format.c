@@ -78,27 +78,38 @@ struct fmt fmt_percent(double percent)
 	return if_known(percent, "%.1f%%", percent);
 }
 
+char *shell_escape(const char *text)
+{
+	char *escaped = must(calloc(4 * strlen(text) + 1, 1)), *end = escaped;
+
+	for (; *text; text++)
+		end = *text == '\'' ? stpcpy(end, "'\\''") :
+				      mempcpy(end, text, 1);
+	return escaped;
+}
+
+char *shell_quote(const char *text)
+{
+	char *escaped = shell_escape(text), *word;
+	bool plain = *text;
+
+	for (; *text; text++)
+		plain &= isalnum((u8)*text) || strchr("_-.,:@%/=+", *text);
+	if (plain)
+		return escaped;
+	word = asprintf(&word, "'%s'", escaped) < 0 ? NULL : word;
+	free(escaped);
+	return must(word);
+}
+
 struct fmt word_of(const char *name)
 {
-	static const char quote[] = "'\\''";
-	bool plain = true;
-	struct fmt f;
-	size_t at = 0;
+	char *word = shell_quote(text_of(name));
+	struct fmt f = { "NAME" };
 
-	name = text_of(name);
-	for (const char *p = name; *p; p++)
-		plain &= isalnum((u8)*p) || strchr("_-.:@", *p);
-	if (!plain)
-		f.s[at++] = '\'';
-	for (; *name; name++) {
-		if (at + sizeof(quote) >= sizeof(f.s))
-			return (struct fmt){ "NAME" };
-		if (*name == '\'')
-			at += snprintf(f.s + at, sizeof(quote), "%s", quote);
-		else
-			f.s[at++] = *name;
-	}
-	snprintf(f.s + at, sizeof(f.s) - at, "%s", plain ? "" : "'");
+	if (strlen(word) < sizeof(f.s))
+		strcpy(f.s, word);
+	free(word);
 	return f;
 }
 

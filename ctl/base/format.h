@@ -27,6 +27,9 @@ struct fmt {
 
 /* A name, quoted for a shell if it needs to be. */
 struct fmt word_of(const char *name);
+/* The same of any length, and the text to go between single quotes. Free both. */
+char *shell_quote(const char *text);
+char *shell_escape(const char *text);
 /* The name of the program that a shell would run for @command. */
 struct fmt program_of(const char *command);
 

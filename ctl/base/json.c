@@ -291,7 +291,7 @@ static int decode_choice(const struct decoder *d, const struct field *f,
 			return 0;
 		}
 	}
-	*choice = f->other ?: field_no_choice(f);
+	*choice = field_no_choice(f);
 	return misfit(d, f, json);
 }
 

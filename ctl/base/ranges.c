@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Parses lists of CPUs, and ranges of numbers, MAC addresses and IP addresses. */
 #include <arpa/inet.h>
 #include <ctype.h>
 #include <stdint.h>

@@ -65,7 +65,7 @@ struct field {
 	enum absence absence;
 
 	u64 min, max, none; /* an exact's range in a request, and its unknown */
-	int other; /* the choice for a name that is not listed; 0 for unknown */
+	int attribute; /* of the module's netlink family, that fills it */
 	bool required; /* every release gives the key, if the command succeeds */
 };
 

@@ -96,4 +96,19 @@ static inline __printf(1, 0) char *vformat(const char *fmt, va_list ap)
 	return must(vasprintf(&text, fmt, ap) < 0 ? NULL : text);
 }
 
+static inline u64 be_get(const u8 *p, unsigned int len)
+{
+	u64 value = 0;
+
+	while (len--)
+		value = value << 8 | *p++;
+	return value;
+}
+
+static inline void be_put(u8 *p, unsigned int len, u64 value)
+{
+	for (; len--; value >>= 8)
+		p[len] = (u8)value;
+}
+
 #endif

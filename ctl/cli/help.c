@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Prints --help from the tables of commands and options. */
 #include "cli/command.h"
 #include "output/text/text.h"
 

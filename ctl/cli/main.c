@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Runs one command, writes its result or error, and sets the exit status. */
 #include <signal.h>
 
 #include <wirerate/version.h>

@@ -130,23 +130,13 @@ const struct opt_group output_run_group = { "Every run", run_opts,
 					    .of_output = true };
 const struct opt_group output_file_group = OUTPUT_FILES;
 
-int opt_latency(const struct opt *opt, const char *text, void *to)
-{
-	u64 ns;
-	int err = opt_delay(opt, text, &ns);
-
-	if (!err)
-		*(double *)to = (double)ns;
-	return err;
-}
-
 #undef OPT_TYPE
 #define OPT_TYPE struct marks
 
 const struct opt tcp_mark_opts[] = {
 	OPT("min-throughput", "PERCENT", percent, min_throughput,
 	    "fail if TCP gets less of what the link allows it"),
-	OPT("max-latency", "TIME", latency, max_latency_ns,
+	OPT("max-latency", "TIME", delay, max_latency_ns,
 	    "fail if the 99th percentile of the round trip is longer. Probes time it beside a stream; "
 	    "tcp's rr and crr time their own"),
 	{}

@@ -44,8 +44,6 @@ extern const struct opt output_file_opts[];
 
 /* For a struct marks, which starts as NO_MARKS. */
 extern const struct opt tcp_mark_opts[];
-#define NO_MARKS { NAN, NAN, NAN }
-opt_parse_fn opt_latency; /* double ns */
 
 /* A study's two groups for the struct traffic at @offset. Then call call_traffic(). */
 #define STUDY_CONTENTS(title, offset) \

@@ -1,23 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a result keeps of the call that made it, so that it can be repeated. */
-#include <ctype.h>
-
+#include "base/format.h"
 #include "cli/command.h"
-
-static void put_word(FILE *out, const char *word)
-{
-	bool plain = *word;
-
-	for (const char *p = word; *p; p++)
-		plain &= isalnum((u8)*p) || strchr("_-.,:@%/=+", *p);
-	fputs(plain ? " " : " '", out);
-	for (; *word; word++)
-		if (*word == '\'')
-			fputs("'\\''", out);
-		else
-			fputc(*word, out);
-	fputs(plain ? "" : "'", out);
-}
 
 static void record_option(struct pair_array *options, const struct setting *s)
 {
@@ -34,13 +18,14 @@ static void record_option(struct pair_array *options, const struct setting *s)
 
 void call_record(const struct call *call, char **argv, struct result *result)
 {
-	size_t len;
-	FILE *line = must(open_memstream(&result->command_line, &len));
+	set_text(&result->command_line, "wirerate");
+	for (; *argv; argv++) {
+		char *word = shell_quote(*argv);
 
-	fputs("wirerate", line);
-	for (; *argv; argv++)
-		put_word(line, *argv);
-	fclose(line);
+		set_textf(&result->command_line, "%s %s", result->command_line,
+			  word);
+		free(word);
+	}
 	result->options.known = true;
 	for (unsigned int i = 0; i < call->nr_settings; i++)
 		record_option(&result->options, &call->setting[i]);

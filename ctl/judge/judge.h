@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "model/verdict.h"
 
-/* raw.c: judges each of the ports of a raw run by itself, and then the whole. */
+/* raw/raw.c: judges each of the ports of a raw run by itself, and then the whole. */
 void judge_raw(struct run *run, enum asker asker);
 /* Sets @v for the worse port of a @trial, in the light of all that are in @log. */
 void judge_trial(struct verdict *v, const struct run *trial,
@@ -30,18 +30,17 @@ double silent_losses(const struct rx *rx);
 /* Whether those may have yet to count some of the run. */
 bool rx_counters_lag(const struct rx *rx, bool adapter);
 
-/* hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
+/* raw/hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);
 /* Whether the ports of a study, of which @port is one, are on one PCI device. */
 bool on_one_card(const struct study_log *log, const struct raw_port *port);
-/* path.c: whether it sent frames of several sizes. */
-bool sent_a_mix(const struct raw_port *port);
+/* raw/path.c: whether it sent frames of several sizes. */
 /* Whether both were to send the same size, or the same mix. */
 bool same_sizes(const struct raw_port *a, const struct raw_port *b);
 /* The longest frame that has arrived in this direction, or NAN. */
 double largest_arrival(const struct study_log *log, enum way way);
 
-/* tcp.c: judges a run's TCP test, and each point of a sweep. */
+/* tcp/tcp.c: judges a run's TCP test, and each point of a sweep. */
 void judge_tcp(struct run *run);
 /* The same for a run of compare, given the @raw frames in its direction. */
 void judge_tcp_beside(struct run *run, const struct flood *raw);
@@ -58,20 +57,20 @@ void judge_validate(struct validation *v, struct verdict *whole);
 const struct search_row *hardware_ceiling(const struct validation *all,
 					  const struct search_row *row);
 
-/* summary.c: these add the rows of a judged result. */
+/* facts/summary.c: these add the rows of a judged result. */
 void summary_of_tcp(struct summary_row_array *rows, const struct run *run);
 void summary_of_comparison(struct summary_row_array *rows,
 			   const struct comparison *c);
 #define RAW_FRAMES "raw frames"
 struct fmt tcp_name(const struct tcp_result *tcp); /* TCP, 8 flows */
 
-/* findings.c: corrects the readings of an inspected port, and sets its findings. */
+/* facts/findings.c: corrects the readings of an inspected port, and sets its findings. */
 void judge_port(struct inspected_port *port);
 /* Adds the bus errors that are new in @after, a later inspection of it. */
 void judge_new_errors(struct inspected_port *port,
 		      const struct inspected_port *after);
 
-/* limits.c: the ceilings of an adapter that is only described. */
+/* facts/limits.c: the ceilings of an adapter that is only described. */
 struct card {
 	double link_bps;
 	u64 ports;
@@ -106,29 +105,23 @@ int outcome_of_trials(const struct run_array *trials);
 /*
  * Pass marks. Each function sets the outcome of a judged result, and returns what the
  * command is to: @err, which the run gave, or else the failure of a mark.
- *
- * validate_marks.c and tcp_marks.c. NAN is no mark.
  */
 struct marks {
-	double min_throughput, min_duplex, max_latency_ns;
+	double min_throughput, min_duplex, max_loss; /* in percent */
+	struct rate min_rate; /* send's --min-throughput */
+	u64 max_latency_ns, max_jitter_ns;
+	const char *stream; /* NULL for each port as a whole */
 };
 
+#define NO_MARKS { NAN, NAN, NAN }
+
+bool marks_are_set(const struct marks *marks);
 int marks_of_validation(struct result *result, const struct marks *marks,
 			int err);
 int marks_of_tcp(struct result *result, const struct marks *marks, int err);
 int marks_of_comparison(struct result *result, const struct marks *marks,
 			int err);
-
-/* raw_marks.c. No mark is a NAN loss, and zeros for the rest. */
-struct raw_marks {
-	double max_loss;
-	struct rate min_throughput;
-	u64 max_latency_ns, max_jitter_ns;
-	const char *stream; /* NULL for each port as a whole */
-};
-
-bool raw_marks_are_set(const struct raw_marks *marks);
-int marks_of_frames(struct result *result, const struct raw_marks *marks,
-		    size_t n, int err);
+int marks_of_frames(struct result *result, const struct marks *marks, size_t n,
+		    int err);
 
 #endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Decides whether a run succeeded, apart from pass marks, and adds its warnings. */
 #include "judge/judge.h"
 
 /* A driver may take this long to report the last frame, at any rate. */

@@ -86,13 +86,11 @@ enum outcome {
 enum {
 	END_INTERRUPTED = 32,
 	END_PEER_LOST,
-	END_UNKNOWN,
 	END_KINDS
 };
 
 /* An enum wirerate_timing, or this. */
 #define TIMING_RAMP (WIRERATE_TIMING_RECORDED + 1)
-#define ENGINE_UNKNOWN (WIRERATE_ENGINE_DIRECT + 1)
 
 enum hook {
 	HOOK_HANDLER,
@@ -219,12 +217,6 @@ static inline bool interval_is_bad(const struct interval *i)
 {
 	return i->lost > 0 || i->unsent > 0 || i->corrupt > 0 ||
 	       i->crc_errors > 0;
-}
-
-/* For the module's word, which a later module may have more of. */
-static inline int end_of(u32 end)
-{
-	return end <= WIRERATE_END_SUSPEND ? (int)end : END_UNKNOWN;
 }
 
 /* Whether it came to the end that was planned. */

@@ -6,17 +6,6 @@
 /* Each is a command, whose arguments and variables may hold a password. */
 static const char *const commands[] = { "rsh", "wirerate-path" };
 
-/* Inside single quotes, a shell needs each of those written as '\''. */
-static char *as_quoted(const char *value)
-{
-	char *text = must(calloc(4 * strlen(value) + 1, 1)), *end = text;
-
-	for (; *value; value++)
-		end = *value == '\'' ? stpcpy(end, "'\\''") :
-				       mempcpy(end, value, 1);
-	return text;
-}
-
 static void replace(char **text, const char *old, const char *new)
 {
 	const char *found;
@@ -41,7 +30,7 @@ bool result_hide_secrets(struct result *result)
 		if (!option || !option->text || !*option->text)
 			continue;
 		name = program_of(option->text);
-		quoted = as_quoted(option->text);
+		quoted = shell_escape(option->text);
 		replace(&result->command_line, quoted, name.s);
 		replace(&result->error.message, option->text, name.s);
 		set_text(&option->text, name.s);

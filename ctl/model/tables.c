@@ -62,7 +62,6 @@ const char *const end_names[END_KINDS] = {
 	[WIRERATE_END_SUSPEND] = "suspend",
 	[END_INTERRUPTED] = "interrupted",
 	[END_PEER_LOST] = "peer-lost",
-	[END_UNKNOWN] = "unknown",
 };
 
 /* What a row may add; struct field says what each means. */
@@ -76,7 +75,7 @@ const char *const end_names[END_KINDS] = {
 #define WITH(m) .with = offsetof(self, m)
 #define WHEN(m, value) WITH(m), .when = (value) + 1
 #define RANGE(least, most) .min = least, .max = most
-#define OR_OTHER(choice) .other = choice
+#define STREAM(name) .attribute = WIRERATE_A_STREAM_##name
 
 #define RECORD(tag)                              \
 	const struct record *tag##_type(void)    \

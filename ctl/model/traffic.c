@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that describe traffic, and which of them go together. */
+#include "base/format.h"
 #include "model/traffic.h"
 
 #define OPT_TYPE struct traffic
@@ -236,8 +237,7 @@ static void write_value(FILE *out, const struct opt *opt, const void *value)
 	else if (opt->parse == opt_choice)
 		fputs(opt->choices[*(const int *)value], out);
 	else if (opt->parse == opt_mac)
-		fprintf(out, "%04llx.%04llx.%04llx", be_get(mac->first, 2),
-			be_get(mac->first + 2, 2), be_get(mac->first + 4, 2));
+		fputs(fmt_mac(be_get(mac->first, 6)).s, out);
 	for (unsigned int i = 0; opt->parse == opt_sizes && i < sizes->n; i++)
 		fprintf(out, i ? ",%u" : "%u", sizes->part[i].first);
 	for (unsigned int i = 0; opt->parse == opt_list && i < list->n; i++)

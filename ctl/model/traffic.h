@@ -123,21 +123,6 @@ void sizes_fit(struct sizes *sizes, u32 shortest);
 /* One round, each size spread evenly through it. The caller frees it. */
 u32 *sizes_round(const struct sizes *sizes, size_t *len);
 
-static inline u64 be_get(const u8 *p, unsigned int len)
-{
-	u64 value = 0;
-
-	while (len--)
-		value = value << 8 | *p++;
-	return value;
-}
-
-static inline void be_put(u8 *p, unsigned int len, u64 value)
-{
-	for (; len--; value >>= 8)
-		p[len] = (u8)value;
-}
-
 static inline struct range range_of(const u8 *value, unsigned int len)
 {
 	struct range range = { len };

@@ -7,12 +7,9 @@
 #include <linux/if_packet.h>
 
 #include "base/wire.h"
-#include "model/traffic.h"
 #include "probe/channel.h"
+#include "sys/headers.h"
 
-#define IPV4_LEN 20
-#define IPV6_LEN 40
-#define UDP_LEN 8
 #define DATAGRAM_LEN (UDP_LEN + PROBE_LEN)
 
 static bool is_ipv6(const struct channel *c)
@@ -32,57 +29,17 @@ static u32 arriving_len(const struct channel *c)
 	       (is_ipv6(c) ? IPV6_LEN : IPV4_LEN) + DATAGRAM_LEN;
 }
 
-static u8 *put(u8 *p, unsigned int len, u64 value)
-{
-	be_put(p, len, value);
-	return p + len;
-}
-
-static u16 checksum(const u8 *p, size_t len, u32 sum)
-{
-	for (size_t i = 0; i < len; i += 2)
-		sum += be_get(p + i, 2);
-	return 0xffff - sum % 0xffff;
-}
-
-static u8 *put_ip(u8 *ip, const struct envelope *to)
-{
-	size_t len = to->ip->len;
-	u8 *p;
-
-	if (len == 16) {
-		p = put(ip, 4, 6U << 28 | to->tos << 20);
-		p = put(p, 4, DATAGRAM_LEN << 16 | IPPROTO_UDP << 8 | 255);
-	} else {
-		p = put(ip, 4,
-			0x45 << 24 | to->tos << 16 | (IPV4_LEN + DATAGRAM_LEN));
-		p = put(p, 4, 0x4000); /* don't fragment */
-		p = put(p, 4, 255U << 24 | IPPROTO_UDP << 16);
-	}
-	memcpy(p, to->ip[0].bytes, len);
-	memcpy(p + len, to->ip[1].bytes, len);
-	if (len == 4)
-		put(ip + 10, 2, checksum(ip, IPV4_LEN, 0) % 0xffff);
-	return p + 2 * len;
-}
-
 static size_t wrap(const struct channel *c, const struct envelope *to,
 		   const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
 {
-	u8 *p = put(put(frame, ETH_ALEN, to->mac[1]), ETH_ALEN, to->mac[0]);
-	size_t addresses = 2 * (size_t)to->ip->len;
+	u8 *ip = put_ethernet(frame, to->mac[1], to->mac[0], c->svlan_tag,
+			      c->vlan_tag, is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
+	u8 *p = put_ip(ip, &to->ip[0], &to->ip[1], to->tos, IPPROTO_UDP, 255);
 
-	if (known(c->svlan_tag))
-		p = put(put(p, 2, ETH_P_8021AD), 2, (u16)c->svlan_tag);
-	if (known(c->vlan_tag))
-		p = put(put(p, 2, ETH_P_8021Q), 2, (u16)c->vlan_tag);
-	p = put_ip(put(p, 2, is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP), to);
-	put(put(put(p, 2, to->port[0]), 2, to->port[1]), 4, DATAGRAM_LEN << 16);
-	memcpy(p + UDP_LEN, packet, PROBE_LEN);
-	put(p + 6, 2,
-	    checksum(p - addresses, addresses + DATAGRAM_LEN,
-		     IPPROTO_UDP + DATAGRAM_LEN));
-	return p + DATAGRAM_LEN - frame;
+	p = put_be(put_be(p, 2, to->port[0]), 2, to->port[1]);
+	p = mempcpy(put_be(p, 4, 0), packet, PROBE_LEN);
+	ip_finish(ip, p, is_ipv6(c), IPPROTO_UDP);
+	return p - frame;
 }
 
 /* The filter has seen to the length and the ports. A damaged probe is lost. */
@@ -95,8 +52,8 @@ static bool unwrap(const struct channel *c, const u8 *frame, size_t len,
 	struct envelope *e = &d->envelope;
 
 	if (len != arriving_len(c) ||
-	    checksum(udp - 2 * each, 2 * each + DATAGRAM_LEN,
-		     IPPROTO_UDP + DATAGRAM_LEN) != 0xffff)
+	    ip_checksum(udp - 2 * each, 2 * each + DATAGRAM_LEN,
+			IPPROTO_UDP + DATAGRAM_LEN))
 		return false;
 	*e = c->to;
 	for (size_t i = 0; i < 2; i++) {

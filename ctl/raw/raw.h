@@ -47,7 +47,7 @@ struct raw_job {
 	for (const struct raw_direction *d = (job)->direction; \
 	     d < (job)->direction + (job)->n; d++)
 
-/* queues.c: decides which ports get XDP, or refuses. The links must be open. */
+/* client/queues.c: decides which ports get XDP, or refuses. The links must be open. */
 int raw_plan_queues(const struct raw_job *job);
 /* The transmit queues that this leaves for the direct engine. */
 double raw_spare_queues(const struct endpoint *end);
@@ -64,7 +64,7 @@ int raw_check(const struct raw_job *job);
  * only if a host did; how the run ended is for outcome_of_ends() to judge.
  */
 struct measurement *raw_measurement(const struct raw_job *job, struct run *run);
-/* probe.c: measures that, and the probes beside it if the job has them. */
+/* client/probe.c: measures that, and the probes beside it if the job has them. */
 int raw_measure(const struct raw_job *job, struct run *run,
 		const struct observer *observer);
 

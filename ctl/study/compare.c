@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What compare measures: floods of raw frames, and then TCP tests. */
 #include "judge/judge.h"
 #include "study/trial.h"
 

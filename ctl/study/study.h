@@ -29,7 +29,7 @@ struct compare_options {
 int study_compare(const struct compare_options *options,
 		  const struct observer *observer, struct result *result);
 
-/* validate.c: the tests of rfc2544.h, over a list of sizes. */
+/* validate/: the tests of rfc2544.h, over a list of sizes. */
 #define STANDARD_SIZES "64,128,256,512,1024,1280,1518"
 
 enum validation_test {
@@ -89,7 +89,7 @@ int sweep_run(struct tcp_client *client, const struct tcp_study *study,
 	      const struct observer *observer, struct run *whole);
 int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	      struct run *run);
-/* fit.c: flags the dips among a size sweep's points, and fits a line if one is sound. */
+/* tcp/fit.c: flags the dips among a size sweep's points, and fits a line if one is sound. */
 void sweep_fit(struct sweep *sweep);
 
 #endif

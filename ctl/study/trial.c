@@ -16,7 +16,7 @@ static const struct raw_port *sender_in(const struct run *trial, enum side from)
 
 bool series_has_sizes(const struct series *s, const struct raw_port *port)
 {
-	return s->mixed == sent_a_mix(port) &&
+	return s->mixed == port->tx.mixed &&
 	       (s->mixed || port->tx.size_bytes == s->size);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Reads a port's counters, under the names that each driver gives them. */
 #include "sys/port.h"
 #include "sys/ethtool.h"
 #include "sys/lower.h"

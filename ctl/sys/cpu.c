@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The CPUs that we may use, with their cores and NUMA nodes. */
 #include "sys/port.h"
 #include "sys/sysfs.h"
 

@@ -4,20 +4,18 @@
 #include <netinet/icmp6.h>
 
 #include "base/wire.h"
-#include "model/traffic.h"
 #include "sys/discovery.h"
+#include "sys/headers.h"
 
 /* Ethernet addresses for IPv4 ones, with their lengths. */
 #define ARP_KIND 0x000108000604ULL
 #define ARP_LEN 28
-#define IPV6_LEN 40
 /* A solicitation or an advertisement, up to its options. */
 #define ND_LEN 24
 /* Only a neighbour's packet can arrive with this hop limit. */
 #define ND_HOPS 255
 #define NA_SOLICITED 0x40
 #define NA_OVERRIDE 0x20
-#define UDP_LEN 8
 #define TRACE_HOPS 64
 #define TRACE_PORTS (49184U << 16 | 9)
 
@@ -26,57 +24,28 @@
 
 static const u8 zeros[16];
 
-static u8 *put(u8 *p, unsigned int len, u64 value)
+static u8 *put_link(u8 *p, const struct discovery *m, u64 group, u16 type)
 {
-	be_put(p, len, value);
-	return p + len;
-}
-
-static u8 *put_bytes(u8 *p, const void *bytes, size_t len)
-{
-	return mempcpy(p, bytes, len);
-}
-
-static u8 *put_ethernet(u8 *p, const struct discovery *m, u64 group, u16 type)
-{
-	p = put(p, ETH_ALEN, be_get(m->to_mac, ETH_ALEN) ?: group);
-	p = put_bytes(p, m->sender_mac, ETH_ALEN);
-	if (m->tags.svlan)
-		p = put(p, 4, (u64)ETH_P_8021AD << 16 | m->tags.svlan);
-	if (m->tags.vlan)
-		p = put(p, 4, (u64)ETH_P_8021Q << 16 | m->tags.vlan);
-	return put(p, 2, type);
+	return put_ethernet(p, be_get(m->to_mac, ETH_ALEN) ?: group,
+			    be_get(m->sender_mac, ETH_ALEN),
+			    m->tags.svlan ? (double)m->tags.svlan : NAN,
+			    m->tags.vlan ? (double)m->tags.vlan : NAN, type);
 }
 
 static u8 *put_arp(u8 *p, const struct discovery *m)
 {
 	bool asks = m->kind == DISCOVERY_ASK;
 
-	p = put_ethernet(p, m, 0xffffffffffff, ETH_P_ARP);
-	p = put(p, 6, ARP_KIND);
-	p = put(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
-	p = put_bytes(p, m->sender_mac, ETH_ALEN);
-	p = put_bytes(p, m->sender.bytes, 4);
-	p = put(p, ETH_ALEN,
-		!asks	      ? be_get(m->to_mac, ETH_ALEN) :
-		m->sender.len ? 0 :
-				PROBE_MARK);
-	return put_bytes(p, m->target.bytes, 4);
-}
-
-static u8 *put_ipv6(u8 *p, const struct ip *from, const struct ip *to,
-		    u8 protocol, u8 hops, u16 len)
-{
-	p = put(p, 4, 6U << 28 | (from->len ? 0 : PROBE_MARK));
-	p = put(p, 4, (u64)len << 16 | protocol << 8 | hops);
-	p = put_bytes(p, from->bytes, 16);
-	return put_bytes(p, to->bytes, 16);
-}
-
-/* The addresses of the pseudo-header end where the @payload begins. */
-static u16 ipv6_checksum(const u8 *payload, u16 len, u8 protocol)
-{
-	return ip_checksum(payload - 32, 32 + len, protocol + len);
+	p = put_link(p, m, 0xffffffffffff, ETH_P_ARP);
+	p = put_be(p, 6, ARP_KIND);
+	p = put_be(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
+	p = mempcpy(p, m->sender_mac, ETH_ALEN);
+	p = mempcpy(p, m->sender.bytes, 4);
+	p = put_be(p, ETH_ALEN,
+		   !asks	 ? be_get(m->to_mac, ETH_ALEN) :
+		   m->sender.len ? 0 :
+				   PROBE_MARK);
+	return mempcpy(p, m->target.bytes, 4);
 }
 
 static struct ip nd_destination(const struct discovery *m)
@@ -85,54 +54,44 @@ static struct ip nd_destination(const struct discovery *m)
 
 	if (m->kind == DISCOVERY_TELL)
 		return m->target.len ? m->target : group;
-	put(group.bytes + 11, 2, 0x01ff);
-	put_bytes(group.bytes + 13, m->target.bytes + 13, 3);
+	be_put(group.bytes + 11, 2, 0x01ff);
+	memcpy(group.bytes + 13, m->target.bytes + 13, 3);
 	return group;
 }
 
 static u8 *put_nd(u8 *p, const struct discovery *m)
 {
 	bool asks = m->kind == DISCOVERY_ASK;
-	u16 len = ND_LEN + (m->sender.len ? 8 : 0);
 	struct ip to = nd_destination(m);
-	u8 *icmp;
+	u8 *ip, *icmp;
 
-	p = put_ethernet(p, m, 0x333300000000 | be_get(to.bytes + 12, 4),
-			 ETH_P_IPV6);
-	icmp = put_ipv6(p, &m->sender, &to, IPPROTO_ICMPV6, ND_HOPS, len);
+	ip = put_link(p, m, 0x333300000000 | be_get(to.bytes + 12, 4),
+		      ETH_P_IPV6);
+	icmp = put_ip(ip, &m->sender, &to, 0, IPPROTO_ICMPV6, ND_HOPS);
+	if (!m->sender.len)
+		be_put(ip + 1, 3, PROBE_MARK);
 	icmp[0] = asks ? ND_NEIGHBOR_SOLICIT : ND_NEIGHBOR_ADVERT;
 	if (!asks)
 		icmp[4] = NA_OVERRIDE | (m->target.len ? NA_SOLICITED : 0);
-	p = put_bytes(icmp + 8, (asks ? &m->target : &m->sender)->bytes, 16);
+	p = mempcpy(icmp + 8, (asks ? &m->target : &m->sender)->bytes, 16);
 	if (m->sender.len) {
 		*p++ = asks ? ND_OPT_SOURCE_LINKADDR : ND_OPT_TARGET_LINKADDR;
 		*p++ = 1;
-		p = put_bytes(p, m->sender_mac, ETH_ALEN);
+		p = mempcpy(p, m->sender_mac, ETH_ALEN);
 	}
-	put(icmp + 2, 2, ipv6_checksum(icmp, len, IPPROTO_ICMPV6));
+	ip_finish(ip, p, true, IPPROTO_ICMPV6);
 	return p;
 }
 
 static u8 *put_trace(u8 *p, const struct discovery *m)
 {
 	bool ipv6 = m->target.len == 16;
-	u8 *ip = put_ethernet(p, m, 0, ipv6 ? ETH_P_IPV6 : ETH_P_IP), *udp;
+	u8 *ip = put_link(p, m, 0, ipv6 ? ETH_P_IPV6 : ETH_P_IP);
 
-	if (ipv6) {
-		udp = put_ipv6(ip, &m->sender, &m->target, IPPROTO_UDP,
-			       TRACE_HOPS, UDP_LEN);
-	} else {
-		put(ip, 4, 0x45000000 | (20 + UDP_LEN));
-		put(ip + 8, 2, TRACE_HOPS << 8 | IPPROTO_UDP);
-		p = put_bytes(ip + 12, m->sender.bytes, 4);
-		udp = put_bytes(p, m->target.bytes, 4);
-		put(ip + 10, 2, ip_checksum(ip, udp - ip, 0));
-	}
-	put(put(udp, 4, TRACE_PORTS), 2, UDP_LEN);
-	if (ipv6)
-		put(udp + 6, 2,
-		    ipv6_checksum(udp, UDP_LEN, IPPROTO_UDP) ?: 0xffff);
-	return udp + UDP_LEN;
+	p = put_ip(ip, &m->sender, &m->target, 0, IPPROTO_UDP, TRACE_HOPS);
+	p = put_be(put_be(p, 4, TRACE_PORTS), 4, 0);
+	ip_finish(ip, p, ipv6, IPPROTO_UDP);
+	return p;
 }
 
 size_t discovery_write(const struct discovery *m, u8 frame[DISCOVERY_MAX])

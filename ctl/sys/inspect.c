@@ -3,6 +3,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/format.h"
 #include "sys/inspect.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
@@ -37,13 +38,11 @@ void inspect_host(struct host_info *host)
 static void read_link(const struct port *port, struct inspected_port *o)
 {
 	struct ethtool_drvinfo info = { .cmd = ETHTOOL_GDRVINFO };
-	const u8 *mac = port->mac;
 
 	if (!ethtool_call(port->name, &info) && *info.fw_version)
 		set_textf(&o->firmware, "%.32s", info.fw_version);
 	if (port->ethernet)
-		set_textf(&o->mac, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0],
-			  mac[1], mac[2], mac[3], mac[4], mac[5]);
+		set_text(&o->mac, fmt_mac(be_get(port->mac, 6)).s);
 	o->up = port->up;
 	o->carrier = port->carrier;
 	o->link_bps = port->link_bps;

@@ -78,15 +78,11 @@ struct carrier_log {
 	} loss[WIRERATE_MAX_OUTAGES];
 };
 
-struct stream_state {
-	char ifname[IFNAMSIZ];
-	u32 run, sender, engine, cpu, queue, end;
-	u32 hardware_queue; /* 0 unless the engine has one of its own */
-	u64 frames, bytes, dropped, busy, held, first_ns, last_ns;
-	u64 blocked_ns, idle_ns, absent_ns, slipped_ns, pool_bytes;
-	u64 starved_ns, unsent;
-	struct carrier_log carrier; /* with a sender's first stream */
-};
+struct worker_state;
+
+/* It may move from @state. A sender's first worker has the port's @carrier. */
+typedef void worker_fn(struct worker_state *state,
+		       const struct carrier_log *carrier, void *arg);
 
 struct receiver_state {
 	char ifname[IFNAMSIZ];
@@ -124,8 +120,7 @@ int module_run_stop(struct module *m, u32 run, enum wirerate_part part);
 /* Each calls @fn for the parts of @run, or with 0 of every run. */
 int module_runs(struct module *m, u32 run,
 		void (*fn)(const struct run_state *, void *), void *arg);
-int module_streams(struct module *m, u32 run,
-		   void (*fn)(const struct stream_state *, void *), void *arg);
+int module_workers(struct module *m, u32 run, worker_fn *fn, void *arg);
 int module_receivers(struct module *m, u32 run,
 		     void (*fn)(const struct receiver_state *, void *),
 		     void *arg);

@@ -2,6 +2,7 @@
 /* Reading the module's state. */
 #include <linux/genetlink.h>
 
+#include "model/model.h"
 #include "sys/module.h"
 
 /* The member of a struct that takes an attribute, indexed by its type. */
@@ -26,7 +27,7 @@ struct dump {
 	void (*deliver)(const struct dump *dump, const struct nlmsghdr *reply);
 	union {
 		void (*run)(const struct run_state *state, void *arg);
-		void (*stream)(const struct stream_state *state, void *arg);
+		worker_fn *worker;
 		void (*receiver)(const struct receiver_state *state, void *arg);
 		void (*track)(u32 receiver, const struct wr_track *track,
 			      void *arg);
@@ -40,32 +41,6 @@ static const struct member run_members[] = {
 	[WIRERATE_A_RUN_END] = MEMBER(run_state, end),
 	[WIRERATE_A_RUN_PID] = MEMBER(run_state, pid),
 	[WIRERATE_A_RUN_ELAPSED_NS] = MEMBER(run_state, elapsed_ns),
-};
-
-static const struct member stream_members[] = {
-	[WIRERATE_A_STREAM_RUN] = MEMBER(stream_state, run),
-	[WIRERATE_A_STREAM_SENDER] = MEMBER(stream_state, sender),
-	[WIRERATE_A_STREAM_IFNAME] = MEMBER(stream_state, ifname),
-	[WIRERATE_A_STREAM_ENGINE] = MEMBER(stream_state, engine),
-	[WIRERATE_A_STREAM_CPU] = MEMBER(stream_state, cpu),
-	[WIRERATE_A_STREAM_QUEUE] = MEMBER(stream_state, queue),
-	[WIRERATE_A_STREAM_END] = MEMBER(stream_state, end),
-	[WIRERATE_A_STREAM_FRAMES] = MEMBER(stream_state, frames),
-	[WIRERATE_A_STREAM_BYTES] = MEMBER(stream_state, bytes),
-	[WIRERATE_A_STREAM_DROPPED] = MEMBER(stream_state, dropped),
-	[WIRERATE_A_STREAM_BUSY] = MEMBER(stream_state, busy),
-	[WIRERATE_A_STREAM_HELD] = MEMBER(stream_state, held),
-	[WIRERATE_A_STREAM_FIRST_NS] = MEMBER(stream_state, first_ns),
-	[WIRERATE_A_STREAM_LAST_NS] = MEMBER(stream_state, last_ns),
-	[WIRERATE_A_STREAM_BLOCKED_NS] = MEMBER(stream_state, blocked_ns),
-	[WIRERATE_A_STREAM_IDLE_NS] = MEMBER(stream_state, idle_ns),
-	[WIRERATE_A_STREAM_ABSENT_NS] = MEMBER(stream_state, absent_ns),
-	[WIRERATE_A_STREAM_SLIPPED_NS] = MEMBER(stream_state, slipped_ns),
-	[WIRERATE_A_STREAM_POOL_BYTES] = MEMBER(stream_state, pool_bytes),
-	[WIRERATE_A_STREAM_STARVED_NS] = MEMBER(stream_state, starved_ns),
-	[WIRERATE_A_STREAM_HARDWARE_QUEUE] =
-		MEMBER(stream_state, hardware_queue),
-	[WIRERATE_A_STREAM_UNSENT] = MEMBER(stream_state, unsent),
 };
 
 static const struct member receiver_members[] = {
@@ -106,7 +81,7 @@ static const struct member track_members[] = {
 		MEMBER(track_state, track.history.nr_silences),
 };
 
-/* A newer module's attributes are skipped, and an empty one is a flag. */
+/* Nests are left to @dump->deliver, and an empty attribute is a flag. */
 static void on_item(const struct nlmsghdr *reply, void *arg)
 {
 	const struct dump *dump = arg;
@@ -181,23 +156,42 @@ int module_runs(struct module *m, u32 run,
 	return module_talk(m, on_item, DUMP(run, state));
 }
 
-static void deliver_stream(const struct dump *dump,
-			   const struct nlmsghdr *reply)
+static void set_field(const struct field *f, void *at,
+		      const struct nlattr *attr)
 {
-	struct stream_state *state = dump->state;
+	u64 value = mnl_attr_get_payload_len(attr) == sizeof(u64) ?
+			    mnl_attr_get_u64(attr) :
+			    mnl_attr_get_u32(attr);
 
-	take_entries(state->carrier.loss, state->carrier.n, reply,
-		     WIRERATE_A_STREAM_OUTAGE);
-	dump->stream(state, dump->arg);
+	if (f->kind == FIELD_TEXT)
+		set_text(at, mnl_attr_get_str(attr));
+	else if (f->kind == FIELD_CHOICE)
+		*(int *)at = (int)value;
+	else if (f->kind == FIELD_EXACT)
+		*(u64 *)at = value;
+	else
+		*(double *)at = (double)value;
 }
 
-int module_streams(struct module *m, u32 run,
-		   void (*fn)(const struct stream_state *, void *), void *arg)
+static void on_worker(const struct nlmsghdr *reply, void *arg)
 {
-	struct stream_state state;
+	const struct dump *dump = arg;
+	DEFINE_LOCAL(worker_state, state);
+	struct carrier_log carrier = {};
+	const struct nlattr *attr;
 
+	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
+		for_each_field(f, worker_state_type())
+			if (f->attribute == mnl_attr_get_type(attr))
+				set_field(f, (void *)&state + f->offset, attr);
+	take_entries(carrier.loss, carrier.n, reply, WIRERATE_A_STREAM_OUTAGE);
+	dump->worker(&state, &carrier, dump->arg);
+}
+
+int module_workers(struct module *m, u32 run, worker_fn *fn, void *arg)
+{
 	begin(m, WIRERATE_CMD_STREAM_GET, run);
-	return module_talk(m, on_item, DUMP(stream, state));
+	return module_talk(m, on_worker, &(struct dump){ .worker = fn, arg });
 }
 
 static void deliver_receiver(const struct dump *dump,

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Asks the kernel for a destination's next hop and our source address. */
 #include <unistd.h>
 
 #include "sys/port.h"

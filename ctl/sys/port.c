@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include "base/format.h"
 #include "sys/port.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
@@ -29,14 +30,11 @@ static void read_driver(struct port *port)
 /* Sysfs shows the namespace of whoever mounted it, which may not be ours. */
 static bool sysfs_shows(const struct port *port)
 {
-	char ours[18], shown[32];
-	const u8 *m = port->mac;
+	char shown[32];
 
-	snprintf(ours, sizeof(ours), "%02x:%02x:%02x:%02x:%02x:%02x", m[0],
-		 m[1], m[2], m[3], m[4], m[5]);
 	return sysfs_line(shown, sizeof(shown), SYSFS_NET "/%s/address",
 			  port->name) &&
-	       !strcmp(shown, ours) &&
+	       !strcmp(shown, fmt_mac(be_get(port->mac, 6)).s) &&
 	       sysfs_number(SYSFS_NET "/%s/ifindex", port->name) ==
 		       port->ifindex;
 }

@@ -228,9 +228,18 @@ static void each_mark_has_its_own_figure(void **state)
 		{ { .way[1].loss = 0.05 }, { 99, 99, NAN }, 10, "pass" },
 		{ { .way[1].loss = 3e-4 }, { 1, NAN, NAN }, 0, "fail" },
 		{ { .way[1].corrupt = 0.05 }, { 99, NAN, NAN }, 10, "fail" },
-		{ { .way[1].delay_ns = 1e6 }, { NAN, NAN, 2e6 }, 0, "pass" },
-		{ { .way[1].delay_ns = 3e6 }, { NAN, NAN, 2e6 }, 0, "fail" },
-		{ { .way[1].loss = 0.5 }, { NAN, NAN, 2e6 }, 0, "inconclusive" },
+		{ { .way[1].delay_ns = 1e6 },
+		  { NAN, NAN, NAN, {}, 2000000 },
+		  0,
+		  "pass" },
+		{ { .way[1].delay_ns = 3e6 },
+		  { NAN, NAN, NAN, {}, 2000000 },
+		  0,
+		  "fail" },
+		{ { .way[1].loss = 0.5 },
+		  { NAN, NAN, NAN, {}, 2000000 },
+		  0,
+		  "inconclusive" },
 		{ { .way[1].loss = 0.5 }, { NAN, NAN, NAN }, 0, "unknown" },
 	};
 
@@ -416,7 +425,7 @@ static void loss_mark(void **state)
 			result,
 			"{'command':'send','ports':[{'rx':{'frames':95,%s}}]}",
 			rows[i].rx);
-		int err = marks_of_frames(r, &(struct raw_marks){ 2 }, 1,
+		int err = marks_of_frames(r, &(struct marks){ NAN, NAN, 2 }, 1,
 					  rows[i].err);
 
 		if (!text_is(outcome_of(r), rows[i].outcome) ||
@@ -429,18 +438,22 @@ static void loss_mark(void **state)
 static void each_stream_has_its_own_marks(void **state)
 {
 	static const struct {
-		struct raw_marks marks;
+		struct marks marks;
 		const char *outcome;
 	} rows[] = {
-		{ { 0, { RATE_BPS, 1e6 }, 2000, 500, "voice" }, "pass" },
-		{ { 0, .stream = "bulk" }, "fail" },
-		{ { 0 }, "fail" },
-		{ { NAN, { RATE_BPS, 1.1e6 }, .stream = "voice" }, "fail" },
-		{ { NAN, .max_latency_ns = 1999, .stream = "voice" }, "fail" },
-		{ { NAN, .max_jitter_ns = 499, .stream = "voice" }, "fail" },
-		{ { NAN, .max_jitter_ns = 499, .stream = "bulk" },
+		{ { NAN, NAN, 0, { RATE_BPS, 1e6 }, 2000, 500, "voice" },
+		  "pass" },
+		{ { NAN, NAN, 0, .stream = "bulk" }, "fail" },
+		{ { NAN, NAN, 0 }, "fail" },
+		{ { NAN, NAN, NAN, { RATE_BPS, 1.1e6 }, .stream = "voice" },
+		  "fail" },
+		{ { NAN, NAN, NAN, .max_latency_ns = 1999, .stream = "voice" },
+		  "fail" },
+		{ { NAN, NAN, NAN, .max_jitter_ns = 499, .stream = "voice" },
+		  "fail" },
+		{ { NAN, NAN, NAN, .max_jitter_ns = 499, .stream = "bulk" },
 		  "inconclusive" },
-		{ { NAN, .stream = "bulk" }, "unknown" },
+		{ { NAN, NAN, NAN, .stream = "bulk" }, "unknown" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {

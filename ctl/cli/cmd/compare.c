@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The compare command: raw frames and TCP on one path. */
 #include "cli/options.h"
 #include "judge/judge.h"
 #include "output/output.h"

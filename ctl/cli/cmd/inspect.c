@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The inspect command: a port's adapter, bus and settings. */
 #include "cli/command.h"
 #include "judge/judge.h"
 #include "sys/inspect.h"

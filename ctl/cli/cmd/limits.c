@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The limits command: what a wire and a bus can carry. */
 #include "cli/command.h"
 #include "judge/judge.h"
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The recv command: counts the frames that another host sends. */
 #include "cli/options.h"
 #include "judge/judge.h"
 #include "output/output.h"
@@ -68,9 +69,9 @@ static int recv_run(const struct call *call, struct result *result)
 	for (unsigned int i = 0; i < call->nr_operands; i++)
 		if (add_port(args, call->operand[i], &job))
 			return ERR_REFUSED;
-	return marks_of_frames(result, &(struct raw_marks){ args->max_loss }, 1,
-			       study_raw(&job, output_observer(),
-					 &result->run));
+	return marks_of_frames(
+		result, &(struct marks){ NAN, NAN, args->max_loss }, 1,
+		study_raw(&job, output_observer(), &result->run));
 }
 
 const struct command cmd_recv = {

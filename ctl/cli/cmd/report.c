@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The report command: shows, compares or adds up saved results. */
 #include "cli/options.h"
 #include "output/output.h"
 #include "output/report/saved.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The send command: turns options and profiles into one run of raw frames. */
 #include "cli/options.h"
 #include "judge/judge.h"
 #include "output/output.h"
@@ -11,13 +12,13 @@ struct send_args {
 	struct per_port to, gateway;
 	u64 time_ns, wait_ns;
 	struct link_options link;
-	struct raw_marks marks;
+	struct marks marks;
 	bool duplex, xdp_recv, keep_going, probe;
 };
 
 static const struct send_args defaults = {
 	.wait_ns = 2 * NSEC_PER_SEC,
-	.marks.max_loss = NAN,
+	.marks = NO_MARKS,
 };
 
 static const struct opt run_opts[] = {
@@ -43,12 +44,12 @@ static const struct opt run_opts[] = {
 };
 
 #undef OPT_TYPE
-#define OPT_TYPE struct raw_marks
+#define OPT_TYPE struct marks
 
 static const struct opt mark_opts[] = {
 	OPT("max-loss", "PERCENT", percent, max_loss,
 	    "fail if more is lost, such as 0.1%"),
-	OPT("min-throughput", "RATE", floor, min_throughput,
+	OPT("min-throughput", "RATE", floor, min_rate,
 	    "fail if less arrives: 99% of the line, 100kpps, or wire bits: 9.5M"),
 	OPT("max-latency", "TIME", delay, max_latency_ns,
 	    "fail if the 99th percentile is longer; both ports must be on this host"),
@@ -58,13 +59,13 @@ static const struct opt mark_opts[] = {
 };
 
 /* Those of the whole run, and then each section's. */
-static void take_marks(const struct call *call, struct raw_marks *marks)
+static void take_marks(const struct call *call, struct marks *marks)
 {
 	marks[0] = ((const struct send_args *)call->args)->marks;
 	for (unsigned int i = 0; i < call->nr_sections; i++)
 		marks[1 + i] =
-			(struct raw_marks){ NAN,
-					    .stream = call->section[i].name };
+			(struct marks){ NAN, NAN, NAN,
+					.stream = call->section[i].name };
 	for (const struct setting *s = call->setting;
 	     s < call->setting + call->nr_settings; s++)
 		if (s->section && s->group->opts == mark_opts)
@@ -179,7 +180,7 @@ static int send_run(const struct call *call, struct result *result)
 		.keep_going = args->keep_going,
 		.probe = args->probe,
 	};
-	struct raw_marks marks[1 + SECTIONS_MAX];
+	struct marks marks[1 + SECTIONS_MAX];
 	int err = 0;
 
 	if (check_needs(call))

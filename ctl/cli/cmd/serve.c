@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The serve command: the far end of a test, over ssh or on a TCP port. */
 #include <signal.h>
 #include <unistd.h>
 

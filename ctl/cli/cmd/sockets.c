@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The sockets command: watches other programs' TCP connections. */
 #include "cli/command.h"
 #include "judge/judge.h"
 #include "output/output.h"

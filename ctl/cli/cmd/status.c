@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The status command: lists the module's runs. */
 #include "cli/command.h"
 #include "sys/module.h"
 
@@ -9,7 +10,7 @@ static void take_run(const struct run_state *state, void *status)
 	run->id = state->id;
 	if (state->pid)
 		run->pid = state->pid;
-	run->state = MIN(state->state, WIRERATE_STATE_ENDED);
+	run->state = (int)state->state;
 	run->seconds = (double)state->elapsed_ns / NSEC_PER_SEC;
 }
 
@@ -27,15 +28,16 @@ static struct port_in_use *find_port(struct port_in_use_array *ports,
 }
 
 /* A run that began after the runs were listed is left out. */
-static void take_stream(const struct stream_state *state, void *status)
+static void take_worker(struct worker_state *state,
+			const struct carrier_log *carrier, void *status)
 {
 	for_each(run, ((struct status *)status)->runs) {
 		struct port_in_use *port;
 
 		if (run->id != state->run)
 			continue;
-		port = find_port(&run->ports, state->ifname);
-		port->frames = or_zero(port->frames) + (double)state->frames;
+		port = find_port(&run->ports, state->dev);
+		port->frames = or_zero(port->frames) + state->frames;
 	}
 }
 
@@ -57,7 +59,7 @@ static int status_run(const struct call *call, struct result *result)
 	status->runs.known = true;
 	err = module_runs(&module, 0, take_run, status);
 	if (!err)
-		err = module_streams(&module, 0, take_stream, status);
+		err = module_workers(&module, 0, take_worker, status);
 	if (!err)
 		err = module_receivers(&module, 0, take_receiver, status);
 	module_close(&module);

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The stop command: ends a run that another command began. */
 #include "base/interrupt.h"
 #include "cli/command.h"
 #include "sys/module.h"

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The tcp command: one TCP test, or a sweep of them. */
 #include "cli/options.h"
 #include "judge/judge.h"
 #include "output/output.h"
@@ -142,8 +143,7 @@ static int check_sweep(const struct call *call,
 /* A stream has no round trips of its own, so probes are to time them. */
 static int ready_marks(struct tcp_study *study, const struct marks *marks)
 {
-	if (!known(marks->max_latency_ns) ||
-	    has_transactions(study->test.pattern))
+	if (!marks->max_latency_ns || has_transactions(study->test.pattern))
 		return 0;
 	if (study->sweep.axis || study->options.iperf3)
 		return refuse(

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The validate command: RFC 2544's tests, with pass marks. */
 #include "cli/options.h"
 #include "judge/judge.h"
 #include "output/output.h"
@@ -57,7 +58,7 @@ static const struct opt mark_opts[] = {
 	    "fail if any size gets less of the line, in either direction alone"),
 	OPT("min-duplex", "PERCENT", percent, marks.min_duplex,
 	    "fail if any size gets less of the line with both directions at once"),
-	OPT("max-latency", "TIME", latency, marks.max_latency_ns,
+	OPT("max-latency", "TIME", delay, marks.max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),
 	OPT("max-loss", "LIST", losses, v.aims,
 	    "the loss with which a trial still passes (0%, as in the RFC); "
@@ -72,7 +73,7 @@ static int validate_run(const struct call *call, struct result *result)
 	struct validate_options *v = &args->v;
 	int err;
 
-	if (known(marks.max_latency_ns) && !validation_has(v, TEST_LATENCY))
+	if (marks.max_latency_ns && !validation_has(v, TEST_LATENCY))
 		return refuse("--max-latency needs latency among the --tests");
 	if (v->tests && !isnan(marks.min_duplex))
 		v->tests |= 1 << TEST_BOTH_WAYS;

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Calculates the most that a wire and a PCI bus can carry. */
 #include "base/wire.h"
 #include "judge/judge.h"
 #include "model/bus.h"

@@ -79,6 +79,31 @@ void check_miss(struct grade *t, struct check *check, bool doubt)
 		blame(t, check->outcome, check);
 }
 
+struct check *check_delay(struct grade *t, const char *subject,
+			  const struct delay *d, const struct verdict *verdict)
+{
+	double most = (double)d->most_ns;
+	bool host = limit_is_cpu(verdict->limit) && !(d->least_ns > most);
+	struct check *c =
+		check_add(t, d->mark, "ns", d->ns, most, "%s", subject);
+
+	if (d->ns <= most)
+		return c;
+	error_set("%s: the %s is %s, and %s%s allows %s%s", subject, d->what,
+		  fmt_beside(d->ns, most, "ns").s, d->of_stream ? "its " : "--",
+		  d->mark, NS(most),
+		  host ? "; the test host was at its limit" : "");
+	check_miss(t, c, host);
+	return c;
+}
+
+bool marks_are_set(const struct marks *m)
+{
+	return known(m->max_loss) || m->min_rate.unit != RATE_MAX ||
+	       known(m->min_throughput) || known(m->min_duplex) ||
+	       m->max_latency_ns || m->max_jitter_ns;
+}
+
 bool may_be_the_host(const struct verdict *verdict)
 {
 	if (verdict->limit != LIMIT_UNDETERMINED)

@@ -30,6 +30,18 @@ __printf(6, 7) struct check *check_add(struct grade *t, const char *mark,
 /* It has not, and the recorded message says why. An unknown value is in doubt. */
 void check_miss(struct grade *t, struct check *check, bool doubt);
 
+struct delay {
+	const char *mark, *what;
+	double ns;
+	double least_ns; /* which a test host that is short of CPU cannot have caused */
+	u64 most_ns;
+	bool of_stream; /* the mark is in a profile's section, and has no dashes */
+};
+
+/* Holds a latency or a jitter to its mark. */
+struct check *check_delay(struct grade *t, const char *subject,
+			  const struct delay *d, const struct verdict *verdict);
+
 bool check_is_floor(const struct check *c);
 /* Figures count only between checks of one mark. */
 bool check_is_worse(const struct check *c, const struct check *than);

@@ -65,42 +65,27 @@ static void mark_rate(const struct marked *m, const struct rate *least)
 	check_miss(m->grade, c, may_be_the_host(&m->port->verdict));
 }
 
-/* A host that has no CPU to spare delays frames by itself, but not the @least. */
-static void mark_delay(const struct marked *m, const char *mark,
-		       const char *what, double ns, double least, u64 most_ns)
-{
-	double most = (double)most_ns;
-	bool host = limit_is_cpu(m->port->verdict.limit) && !(least > most);
-	struct check *c;
-
-	if (!most_ns)
-		return;
-	c = check_add(m->grade, mark, "ns", ns, most, "%s", m->name);
-	if (ns <= most)
-		return;
-	error_set("%s: the %s is %s, and %s%s allows %s%s", m->name, what,
-		  fmt_beside(ns, most, "ns").s, m->dashes, mark, NS(most),
-		  host ? "; the test host was at its limit" : "");
-	check_miss(m->grade, c, host);
-}
-
 /* Returns the worst outcome of the checks that it adds. */
-static enum outcome mark_all(const struct marked *m,
-			     const struct raw_marks *marks)
+static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 {
 	const struct check_array *checks = &m->grade->result->checks;
 	const struct latency *latency = &m->rx->latency_ns;
+	const struct delay delays[] = {
+		{ "max-latency", "latency's 99th percentile", latency->p99,
+		  latency->min, marks->max_latency_ns, marks->stream },
+		{ "max-jitter", "jitter", latency->jitter, 0,
+		  marks->max_jitter_ns, marks->stream },
+	};
 	enum outcome worst = OUTCOME_PASS;
 	size_t first = checks->n;
 
 	if (known(marks->max_loss))
 		mark_loss(m, marks->max_loss);
-	if (marks->min_throughput.unit != RATE_MAX)
-		mark_rate(m, &marks->min_throughput);
-	mark_delay(m, "max-latency", "latency's 99th percentile", latency->p99,
-		   latency->min, marks->max_latency_ns);
-	mark_delay(m, "max-jitter", "jitter", latency->jitter, 0,
-		   marks->max_jitter_ns);
+	if (marks->min_rate.unit != RATE_MAX)
+		mark_rate(m, &marks->min_rate);
+	for (const struct delay *d = delays; d < delays + 2; d++)
+		if (d->most_ns)
+			check_delay(m->grade, m->name, d, &m->port->verdict);
 	for (size_t i = first; i < checks->n; i++)
 		worst = MAX(worst, checks->item[i]->outcome);
 	/* A run that ended early has passed nothing. */
@@ -109,14 +94,8 @@ static enum outcome mark_all(const struct marked *m,
 	return checks->n > first ? worst : OUTCOME_NONE;
 }
 
-bool raw_marks_are_set(const struct raw_marks *m)
-{
-	return known(m->max_loss) || m->min_throughput.unit != RATE_MAX ||
-	       m->max_latency_ns || m->max_jitter_ns;
-}
-
 static void mark_port(struct grade *t, struct raw_port *port,
-		      const struct raw_marks *marks)
+		      const struct marks *marks)
 {
 	struct marked m = { t, port, &port->rx, .dashes = "--" };
 	const char *dev = text_of(port->rx.dev);
@@ -136,15 +115,15 @@ static void mark_port(struct grade *t, struct raw_port *port,
 	}
 }
 
-int marks_of_frames(struct result *result, const struct raw_marks *marks,
-		    size_t n, int err)
+int marks_of_frames(struct result *result, const struct marks *marks, size_t n,
+		    int err)
 {
 	struct grade t;
 	bool any = false;
 
 	grade_open(&t, result, err);
-	for (const struct raw_marks *m = marks; m < marks + n; m++) {
-		any |= raw_marks_are_set(m);
+	for (const struct marks *m = marks; m < marks + n; m++) {
+		any |= marks_are_set(m);
 		for_each(port, result->run.ports)
 			if (has_rx(port))
 				mark_port(&t, port, m);

@@ -40,24 +40,18 @@ static void mark_share(struct grade *t, const char *subject, double percent,
 static void mark_delay(struct grade *t, const char *subject,
 		       const struct tcp_result *tcp,
 		       const struct probe_phase *loaded,
-		       const struct verdict *v, double mark)
+		       const struct verdict *v, u64 mark)
 {
 	bool own = record_known(&tcp->latency_ns);
-	const struct latency *latency = own ? &tcp->latency_ns :
-					      &loaded->latency_ns;
-	struct check *c = check_add(t, "max-latency", "ns", latency->p99, mark,
-				    "%s", subject);
-	/* The least delay owes nothing to a busy CPU. */
-	bool host = limit_is_cpu(v->limit) && !(latency->min > mark);
+	const struct latency *l = own ? &tcp->latency_ns : &loaded->latency_ns;
+	struct check *c = check_delay(
+		t, subject,
+		&(struct delay){ "max-latency", "round trip's 99th percentile",
+				 l->p99, l->min, mark },
+		v);
 
-	if (!(latency->p99 <= mark)) {
-		error_set(
-			"%s: the round trip's 99th percentile is %s, and --max-latency allows %s%s",
-			subject, fmt_beside(latency->p99, mark, "ns").s,
-			NS(mark),
-			host ? "; the test host was at its limit" : "");
-		check_miss(t, c, host);
-	} else if (!own && loaded->lost_percent > PROBES_LOST_PERCENT) {
+	if (c->outcome == OUTCOME_PASS && !own &&
+	    loaded->lost_percent > PROBES_LOST_PERCENT) {
 		error_set(
 			"%s: %s of the probes got no answer, so the 99th percentile is unknown",
 			subject, PERCENT(loaded->lost_percent));
@@ -75,14 +69,9 @@ static void mark_test(struct grade *t, const char *subject,
 	if (known(m->min_throughput) && tcp->pattern == PATTERN_DUPLEX)
 		mark_share(t, "TCP's way back", tcp->reverse_ceiling_percent, v,
 			   m->min_throughput);
-	if (known(m->max_latency_ns))
+	if (m->max_latency_ns)
 		mark_delay(t, subject, tcp, &probe->loaded, v,
 			   m->max_latency_ns);
-}
-
-static bool has_marks(const struct marks *m)
-{
-	return known(m->min_throughput) || known(m->max_latency_ns);
 }
 
 int marks_of_tcp(struct result *result, const struct marks *m, int err)
@@ -91,7 +80,7 @@ int marks_of_tcp(struct result *result, const struct marks *m, int err)
 	struct grade t;
 	char subject[64];
 
-	if (!has_marks(m))
+	if (!marks_are_set(m))
 		return err;
 	grade_open(&t, result, err);
 	for_each(point, run->sweep.points) {
@@ -111,7 +100,7 @@ int marks_of_comparison(struct result *result, const struct marks *m, int err)
 	struct grade t;
 	char subject[400];
 
-	if (!has_marks(m))
+	if (!marks_are_set(m))
 		return err ? err : outcome_of_trials(&c->trials);
 	grade_open(&t, result, err);
 	if (outcome_of_trials(&c->trials) ||

@@ -71,26 +71,22 @@ static void mark_integrity(struct grade *t, const struct validation *v,
 	}
 }
 
-/* A host that has no CPU to spare delays frames by itself. */
 static void mark_latency(struct grade *t, const struct validation *v,
-			 enum way way, size_t i, double mark)
+			 enum way way, size_t i, u64 mark)
 {
 	const struct latency_row *row = array_at(v->way[way].latency, i);
 	const struct search_row *rate = search_row(v, way, i);
-	double p99 = row->latency_ns.p99;
-	bool host = limit_is_cpu(rate->verdict.limit);
-	struct check *c = check_add(t, "max-latency", "ns", p99, mark, AT_SIZE,
-				    rate->size, way_text(&v->log, way).s);
+	const struct delay delay = { "max-latency",
+				     row->round_trip ?
+					     "round trip's 99th percentile" :
+					     "latency's 99th percentile",
+				     row->latency_ns.p99, row->latency_ns.min,
+				     mark };
+	char subject[400];
 
-	if (p99 <= mark)
-		return;
-	error_set(
-		"%s, the %s's 99th percentile is %s, and --max-latency allows %s%s",
-		c->subject, row->round_trip ? "round trip" : "latency",
-		fmt_beside(p99, mark, "ns").s, NS(mark),
-		host ? "; the test host was at its limit" : "");
-	/* The least delay owes nothing to a queue. */
-	check_miss(t, c, host && !(row->latency_ns.min > mark));
+	snprintf(subject, sizeof(subject), AT_SIZE, rate->size,
+		 way_text(&v->log, way).s);
+	check_delay(t, subject, &delay, &rate->verdict);
 }
 
 static void mark_way(struct grade *t, const struct validation *v, enum way way,
@@ -102,7 +98,7 @@ static void mark_way(struct grade *t, const struct validation *v, enum way way,
 		if (known(least))
 			mark_rate(t, v, way, search_row(v, way, i), least);
 		mark_integrity(t, v, way, i);
-		if (way != WAY_BOTH && known(m->max_latency_ns))
+		if (way != WAY_BOTH && m->max_latency_ns)
 			mark_latency(t, v, way, i, m->max_latency_ns);
 	}
 }
@@ -112,8 +108,7 @@ int marks_of_validation(struct result *result, const struct marks *m, int err)
 	const struct validation *v = &result->validate;
 	struct grade t;
 
-	if (isnan(m->min_throughput) && isnan(m->min_duplex) &&
-	    isnan(m->max_latency_ns))
+	if (!marks_are_set(m))
 		return err ? err : outcome_of_trials(&v->trials);
 	grade_open(&t, result, err);
 	/* A path that passes no frame ends the run before it has a figure. */

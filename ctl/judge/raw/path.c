@@ -37,24 +37,11 @@ void claim_slower_hop(struct frame_path *p, double cost)
 	verdict_advice(v, FOR_ANY, SLOWER_HOP_ADVICE);
 }
 
-static const char *size_option(const struct raw_port *port)
-{
-	return pair_text(&array_at(port->streams, 0)->options, "size");
-}
-
-bool sent_a_mix(const struct raw_port *port)
-{
-	struct sizes sizes;
-
-	return size_option(port) && !parse_sizes(size_option(port), &sizes) &&
-	       sizes_least(&sizes) < sizes_most(&sizes);
-}
-
-/* The mean of a mix depends a little on where in its round the trial ended. */
+/* A study has one mix, whose mean depends a little on where a trial ended. */
 bool same_sizes(const struct raw_port *a, const struct raw_port *b)
 {
 	return a->tx.size_bytes == b->tx.size_bytes ||
-	       text_is(size_option(a), size_option(b));
+	       (a->tx.mixed && b->tx.mixed);
 }
 
 /* The shortest frame of which a trial in this direction delivered none, or NAN. */
@@ -64,7 +51,7 @@ static double smallest_vanished(const struct study_log *log, enum way way)
 
 	for_each(trial, log->trials)
 		for_each(port, trial->ports)
-			if (port->direction == way && !sent_a_mix(port) &&
+			if (port->direction == way && !port->tx.mixed &&
 			    silent_losses(&port->rx) == port->tx.frames)
 				size = fmin(size, port->tx.size_bytes);
 	return size;
@@ -77,7 +64,7 @@ double largest_arrival(const struct study_log *log, enum way way)
 	for_each(trial, log->trials)
 		for_each(port, trial->ports)
 			if (port->direction == way && port->rx.frames > 0 &&
-			    !sent_a_mix(port))
+			    !port->tx.mixed)
 				size = fmax(size, port->tx.size_bytes);
 	return size;
 }
@@ -226,7 +213,7 @@ void claim_silent_loss(struct frame_path *p, double cost)
 	if (!(port->rx.frames > 0) &&
 	    silent_losses(&port->rx) == port->rx.lost) {
 		claim_black_hole(p, cost);
-	} else if (sent_a_mix(port) &&
+	} else if (port->tx.mixed &&
 		   largest_arrival(p->log, port->direction) < vanishes) {
 		blame_mtu(p, cost, vanishes);
 	} else if (others >= cost / 2 && others >= 1 &&

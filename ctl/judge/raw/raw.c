@@ -147,7 +147,7 @@ static double lost_share(const struct raw_port *port)
 		return or_zero(ratio(port->tx.unsent, port->tx.frames));
 	/* Tags may come and go on the way. */
 	if (rx->lost > 0 && fabs(size - port->tx.size_bytes) > 2 * VLAN_TAG &&
-	    sent_a_mix(port))
+	    port->tx.mixed)
 		arrived *= wire_bytes(size) / wire_bytes(port->tx.size_bytes);
 	return 1 - arrived;
 }

@@ -16,7 +16,6 @@ static struct {
 	struct cpu_use cpu_use;
 	struct watch watch;
 	unsigned int nr_senders, nr_receivers, nr_workers;
-	bool keep_going;
 	u64 polled_ns; /* when the latest poll began, if it is for the timeline */
 	size_t nr_frames, nr_bytes; /* of all the senders' sets */
 	struct sender *sender[WIRERATE_MAX_STREAMS];
@@ -210,7 +209,6 @@ static int on_arm(const struct session *s, const void *request, void *reply)
 	if (!err)
 		err = module_run_new(&run.module, in->time_ns, run.nr_frames,
 				     run.nr_bytes, in->keep_going);
-	run.keep_going = in->keep_going;
 	for (unsigned int i = 0; !err && i < run.nr_senders; i++)
 		err = sender_add(run.sender[i], &run.module);
 	for (unsigned int i = 0; !err && i < run.nr_receivers; i++)
@@ -276,46 +274,24 @@ static void take_run(const struct run_state *state, void *reply)
 {
 	struct poll_reply *out = reply;
 
-	out->state = MIN(state->state, WIRERATE_STATE_ENDED);
-	out->end = end_of(state->end);
+	out->state = (int)state->state;
+	out->end = (int)state->end;
 	out->elapsed_ns = (double)state->elapsed_ns;
 }
 
-static void take_stream(const struct stream_state *s, void *reply)
+static void take_worker(struct worker_state *w,
+			const struct carrier_log *carrier, void *reply)
 {
 	struct poll_reply *out = reply;
-	struct worker_state *w;
+	u64 sender = w->sender;
 
-	while (out->senders.n <= s->sender)
+	while (out->senders.n <= sender)
 		array_add(&out->senders);
-	w = array_add(&out->senders.item[s->sender]->workers);
-	set_text(&w->dev, s->ifname);
-	w->engine = MIN(s->engine, ENGINE_UNKNOWN);
-	w->end = end_of(s->end);
-	w->cpu = s->cpu;
-	w->queue = s->queue;
-	if (s->hardware_queue)
-		w->hardware_queue = s->hardware_queue;
-	w->frames = (double)s->frames;
-	w->bytes = (double)s->bytes;
-	w->dropped = (double)s->dropped;
-	w->busy = (double)s->busy;
-	w->held = (double)s->held;
-	w->first_ns = s->first_ns;
-	w->last_ns = s->last_ns;
-	w->blocked_ns = (double)s->blocked_ns;
-	w->idle_ns = (double)s->idle_ns;
-	w->absent_ns = (double)s->absent_ns;
-	w->starved_ns = (double)s->starved_ns;
-	w->slipped_ns = (double)s->slipped_ns;
-	w->pool_bytes = (double)s->pool_bytes;
-	if (run.keep_going)
-		w->unsent = (double)s->unsent;
-	w->carrier_lost = s->carrier.n;
-	if (run.polled_ns && s->sender < run.nr_senders)
-		snapshot_carrier(&s->carrier,
-				 &run.sender[s->sender]->outages_told,
+	w->carrier_lost = carrier->n;
+	if (run.polled_ns && sender < run.nr_senders)
+		snapshot_carrier(carrier, &run.sender[sender]->outages_told,
 				 run.polled_ns, &w->gaps);
+	record_move(array_add(&out->senders.item[sender]->workers), w);
 }
 
 static void take_track(u32 receiver, const struct wr_track *track, void *arg)
@@ -372,7 +348,7 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 	if (!err && run.nr_senders && out->state > WIRERATE_STATE_SENDING)
 		watch_sending_ended(&run.watch);
 	if (!err)
-		err = module_streams(m, m->run, take_stream, out);
+		err = module_workers(m, m->run, take_worker, out);
 	if (!err && run.nr_receivers)
 		err = module_receivers(m, m->run, take_receiver, NULL);
 	for (unsigned int i = 0; timed && i < run.nr_receivers; i++)

@@ -10,6 +10,7 @@
 #include "raw/raw.h"
 #include "raw/agent/receiver.h"
 #include "sys/xdp.h"
+#include "sys/headers.h"
 
 /*
  * The adapter's filters drop other addresses and VLANs with no counter moving.
@@ -101,29 +102,18 @@ int receiver_add(struct receiver *r, struct module *module)
 	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
 }
 
-static u8 *put_tag(u8 *p, double id, u32 type)
-{
-	if (!(id >= 0 && id <= 0xfff))
-		return p;
-	be_put(p, 4, type << 16 | (u32)id);
-	return p + 4;
-}
-
 int receiver_announce(const struct receiver *r, bool again)
 {
 	struct sockaddr_ll to = { .sll_family = AF_PACKET,
 				  .sll_ifindex = r->port.ifindex };
 
 	for_each(learn, r->plan.learn) {
-		u8 frame[WR_MIN_LEN] = {}, *p = frame + ETH_HLEN - 2;
+		u8 frame[WR_MIN_LEN] = {};
 
 		if (again && learn->once)
 			continue;
-		be_put(frame, ETH_ALEN, learn->dst);
-		be_put(frame + ETH_ALEN, ETH_ALEN, learn->src);
-		p = put_tag(p, learn->svlan, ETH_P_8021AD);
-		p = put_tag(p, learn->vlan, ETH_P_8021Q);
-		be_put(p, 2, ETH_P_802_EX1);
+		put_ethernet(frame, learn->dst, learn->src, learn->svlan,
+			     learn->vlan, ETH_P_802_EX1);
 		/* If it is dropped, the switch floods, and the run still counts. */
 		if (sendto(r->socket, frame, sizeof(frame), MSG_DONTWAIT,
 			   (struct sockaddr *)&to, sizeof(to)) < 0 &&
@@ -175,7 +165,7 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 	if (r->xdp)
 		o->hook = HOOK_XDP;
 	set_text(&o->hook_note, *r->xdp_note ? r->xdp_note : NULL);
-	o->end = end_of(r->state.end);
+	o->end = (int)r->state.end;
 	o->corrupt = (double)corrupt;
 	o->untracked = (double)r->state.untracked;
 }

@@ -215,17 +215,6 @@ static void describe(const struct module_sender *c, struct sender_reply *reply)
 	asked->timing = c->final_rate ? TIMING_RAMP : (int)c->timing;
 }
 
-/* A far client's traffic comes as text, which the sender then keeps. */
-static int take_traffic(struct sender *s, const struct sender_request *request)
-{
-	record_copy(&s->request, request);
-	if (request->traffic)
-		s->traffic = *request->traffic;
-	else if (traffic_from_options(&s->traffic, &s->request.spec))
-		return ERR_REFUSED;
-	return traffic_check_destination(&s->traffic);
-}
-
 int sender_plan(struct sender *s, const struct sender_request *request,
 		struct cpu_use *cpu_use, struct module *module,
 		struct sender_reply *reply)
@@ -238,9 +227,11 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 
 	if (!(link_bps >= 1 && link_bps <= 1e12))
 		link_bps = port->link_bps;
-	err = take_traffic(s, request);
-	if (err)
-		return err;
+	/* The traffic points into the request's text. */
+	record_copy(&s->request, request);
+	if (traffic_from_options(&s->traffic, &s->request.spec) ||
+	    traffic_check_destination(&s->traffic))
+		return ERR_REFUSED;
 	t = s->traffic;
 	err = find_addresses(&t, port, module);
 	if (err)

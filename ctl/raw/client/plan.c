@@ -203,7 +203,6 @@ static int stream_plan(struct plan *p, struct direction *d,
 		request.index += other->from.at == d->from.at && other < d;
 	}
 	traffic_to_options(t, &request.spec);
-	request.traffic = t;
 	request.port = d->from.port->port;
 	request.stream = p->next_id;
 	request.max_workers =

@@ -338,6 +338,9 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 		s->asked = planned->sender.asked;
 		s->end = t.end;
 		set_tx(&s->tx, &t, d);
+		s->tx.mixed = sizes_least(&planned->traffic.sizes) <
+			      sizes_most(&planned->traffic.sizes);
+		port->tx.mixed |= s->tx.mixed;
 		s->tx.behind_seconds = seconds_behind(s, p->job->time_ns);
 		if (d->to.at && s->name) {
 			set_rx(&s->rx, d, d->group + 1 + i);

@@ -6,7 +6,7 @@
 #include "model/traffic.h"
 #include "sys/module.h"
 
-/* frame.c: the sizes, with FCS, that hold the headers of @traffic and suit @mtu. */
+/* template.c: the sizes, with FCS, that hold the headers of @traffic and suit @mtu. */
 int frames_bounds(const struct traffic *traffic, u32 mtu, u32 *shortest,
 		  u32 *longest);
 
@@ -17,12 +17,12 @@ int frameset_check(const struct frameset *frameset, u64 bytes);
 int frameset_append(struct frameset *frameset, u32 len, u8 **frame);
 void frameset_free(struct frameset *frameset);
 
-/* frame.c: fills @sender's set and layout. @traffic has both MAC addresses. */
+/* template.c: fills @sender's set and layout. @traffic has both MAC addresses. */
 int frames_build(const struct traffic *traffic, const char *dev, u32 mtu,
 		 struct module_sender *sender);
 
 struct sender;
-/* pcap.c: the same from a capture, which keeps an address that @traffic lacks. */
+/* write_pcap.c: the same from a capture, which keeps an address that @traffic lacks. */
 int frames_replay(struct traffic *traffic, struct sender *sender);
 /* Refuses frames that no port could send. */
 int frames_check(const struct traffic *traffic, const char *dev);

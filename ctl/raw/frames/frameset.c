@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Holds the frames of a sender, within the limits of the module. */
 #include "base/format.h"
 #include "sys/sysfs.h"
 #include "raw/frames/frames.h"

@@ -13,6 +13,7 @@
 #include "base/format.h"
 #include "base/wire.h"
 #include "raw/frames/frames.h"
+#include "sys/headers.h"
 
 /* The module's checksums, as the bits of a field's mask. */
 enum {
@@ -72,7 +73,7 @@ static void put_word(struct headers *h, enum vary which, u64 absent, u32 width,
 		  which);
 }
 
-static void put_ethernet(struct headers *h)
+static void put_link_layer(struct headers *h)
 {
 	const struct traffic *t = h->traffic;
 
@@ -193,28 +194,13 @@ static void put_transport(struct headers *h, u32 opening)
 static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
 {
 	const struct traffic *t = h->traffic;
-	u32 l4_len = len - h->l4, addresses = t->ipv6 ? 32 : 8;
-	u16 sum;
 
 	memcpy(frame, h->bytes, h->len);
 	for (u32 i = h->len; t->payload.len && i < len; i++)
 		frame[i] = t->payload.byte[(i - h->len) % t->payload.len];
 	for (u32 i = h->len; t->payload.random && i < len; i++)
 		frame[i] = wr_random(t->seed, index * FRAME_MAX + i);
-	if (t->ipv6) {
-		be_put(frame + h->l3 + 4, 2, l4_len);
-	} else {
-		be_put(frame + h->l3 + 2, 2, len - h->l3);
-		be_put(frame + h->layout->checksum[1].offset, 2,
-		       ip_checksum(frame + h->l3, h->l4 - h->l3, 0));
-	}
-	if (t->proto == PROTO_UDP)
-		be_put(frame + h->l4 + 4, 2, l4_len);
-	/* The addresses of the pseudo-header end where the transport begins. */
-	sum = ip_checksum(frame + h->l4 - addresses, addresses + l4_len,
-			  protocol(t) + l4_len);
-	be_put(frame + h->layout->checksum[0].offset, 2,
-	       sum || t->proto == PROTO_TCP ? sum : 0xffff);
+	ip_finish(frame + h->l3, frame + len, t->ipv6, protocol(t));
 }
 
 static u32 shortest_frame(const struct headers *h)
@@ -303,7 +289,7 @@ static int lay_out(struct headers *h, u32 stream)
 
 	h->layout->stamped = !t->identical;
 	h->layout->pktgen = t->stamp == STAMP_PKTGEN;
-	put_ethernet(h);
+	put_link_layer(h);
 	h->l3 = h->len;
 	err = t->ipv6 ? put_ipv6(h) : put_ipv4(h);
 	if (err)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* What validate measures: each test, at each size and in each direction. */
 #include "model/verdict.h"
 #include "study/validate/rfc2544.h"
 
