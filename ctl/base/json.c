@@ -270,7 +270,7 @@ static int misfit(const struct decoder *d, const struct field *f,
 	if (f->max)
 		return refuse("'%s' must be a whole number from %llu to %llu",
 			      field_key(f), f->min, f->max);
-	return refuse("this release takes no %.40s for '%s'",
+	return refuse("a request takes no %.40s for '%s'",
 		      json_object_to_json_string(json), field_key(f));
 }
 

@@ -171,7 +171,7 @@ int study_compare(const struct compare_options *o,
 		  const struct observer *observer, struct result *result)
 {
 	struct comparing c = {
-		.study.job.wait_ns = STRAGGLERS_NS,
+		.study.wait_ns = STRAGGLERS_NS,
 		.study.job.xdp_recv = o->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 		.study.engine = o->engine,
 		.study.asker = FOR_COMPARE,

@@ -10,8 +10,6 @@
 #define SILENCE_NS (45 * NSEC_PER_SEC)
 #define POLL_NS (500 * NSEC_PER_MSEC)
 #define NOTE_NS (5 * NSEC_PER_SEC)
-/* Longer than a frame takes by satellite. */
-#define FLIGHT_NS NSEC_PER_SEC
 
 struct settling {
 	struct study *study;
@@ -81,21 +79,17 @@ static bool arrived(const struct run *run)
 	return rx->frames > 0 || rx->corrupt > 0;
 }
 
-static int send_probe(struct study *study, enum way way, struct run *run)
+static int check_path(struct study *study, enum way way, struct run *run)
 {
-	const struct trial trial = { .pps = 2000, .count = 20, .workers = 1 };
+	const struct trial trial = {
+		.pps = 2000, .count = 20, .workers = 1, .path_check = true
+	};
 	const struct series series = { study, way, study->shortest };
-	u64 wait_ns = study->job.wait_ns, learn_ns = study->job.learn_ns;
-	int err;
+	int err = series_run(&series, &trial, run);
+	double delay_ns = fmax(array_at(run->ports, 0)->rx.latency_ns.p50, 0);
 
-	study->job.wait_ns = FLIGHT_NS;
-	study->job.learn_ns = 0;
-	err = series_run(&series, &trial, run);
 	/* A trial's last frames need as long as these did. */
-	study->job.wait_ns = MAX(
-		wait_ns,
-		2 * (u64)fmax(array_at(run->ports, 0)->rx.latency_ns.p50, 0));
-	study->job.learn_ns = learn_ns;
+	study->wait_ns = MAX(study->wait_ns, 2 * (u64)delay_ns);
 	return err;
 }
 
@@ -137,7 +131,7 @@ static int await_frames(struct settling *s, enum way way, u64 timeout)
 		bool over = now_ns() > deadline;
 		DEFINE_LOCAL(run, run);
 
-		err = send_probe(study, way, &run);
+		err = check_path(study, way, &run);
 		open = !err && arrived(&run);
 		if (err && !over && !interrupted() &&
 		    lost_carrier(study, &run, err))

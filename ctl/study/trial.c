@@ -117,6 +117,10 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 						&traffic[from] };
 	}
 	job->time_ns = t->time_ns ?: FOREVER;
+	job->probe = t->probe;
+	job->probe_bps = wire_bits(t->pps, s->size * t->pps);
+	job->wait_ns = t->path_check ? FLIGHT_NS : s->study->wait_ns;
+	job->learn_ns = t->path_check ? 0 : s->study->learn_ns;
 	job->check_all = s->check_all;
 	job->unreceived = s->alone;
 	return job;

@@ -7,6 +7,9 @@
 #include "study/validate/search.h"
 #include "study/study.h"
 
+/* Longer than a frame takes by satellite. */
+#define FLIGHT_NS NSEC_PER_SEC
+
 struct study {
 	struct link
 		link; /* the end of each side sends the way of the same number */
@@ -25,6 +28,7 @@ struct study {
 	struct list
 		cpus[2]; /* for each side's workers; empty to have them chosen */
 	bool one_way;
+	u64 wait_ns, learn_ns; /* as in a job */
 	u64 rest_ns; /* after each trial */
 
 	struct study_log *log; /* takes each judged trial */

@@ -342,7 +342,7 @@ static void check_savings(struct inspected_port *port)
 	}
 }
 
-/* The readings are corrected here, since a far host's may be of any release. */
+/* Corrects the readings of a port, and adds its findings. */
 void judge_port(struct inspected_port *port)
 {
 	drop_dummy_link(port);

@@ -22,7 +22,7 @@ int frames_build(const struct traffic *traffic, const char *dev, u32 mtu,
 		 struct module_sender *sender);
 
 struct sender;
-/* write_pcap.c: the same from a capture, which keeps an address that @traffic lacks. */
+/* replay.c: the same from a capture, which keeps an address that @traffic lacks. */
 int frames_replay(struct traffic *traffic, struct sender *sender);
 /* Refuses frames that no port could send. */
 int frames_check(const struct traffic *traffic, const char *dev);

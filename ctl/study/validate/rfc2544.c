@@ -207,18 +207,15 @@ static struct latency timed_by(const struct series *s, int trial)
 }
 
 /* A path or a far end that answers no probe is not asked again. */
-static int latency_trial(struct rfc2544 *r, struct series *s,
-			 const struct trial *t, bool probe, int *id)
+static int latency_trial(struct rfc2544 *r, struct series *s, struct trial t,
+			 bool probe, int *id)
 {
-	struct raw_job *job = &s->study->job;
 	struct trial_result done = { .id = NO_TRIAL };
 	const struct probe_phase *idle;
 	int err;
 
-	job->probe = probe;
-	job->probe_bps = wire_bits(t->pps, s->size * t->pps);
-	err = series_trial(s, t, &done);
-	job->probe = false;
+	t.probe = probe;
+	err = series_trial(s, &t, &done);
 	idle = &array_at(s->study->log->trials, done.id)->probe.idle;
 	r->unanswered |= probe && !(idle->lost < idle->sent);
 	*id = done.id;
@@ -251,7 +248,7 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 	row->round_trip = probe;
 	while (timed && n < r->latency_repeats) {
 		if (r->latency_ns || below)
-			err = latency_trial(r, s, &t, probe, &id);
+			err = latency_trial(r, s, t, probe, &id);
 		each[n] = timed_by(s, id);
 		timed = known(each[n].min);
 		if (timed)

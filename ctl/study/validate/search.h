@@ -16,6 +16,8 @@ struct trial {
 	double pps; /* in each direction; NAN for the line rate */
 	u64 time_ns, count; /* one of the two */
 	unsigned int workers; /* 0 for as many as the rate should need */
+	bool probe; /* probes time round trips beside it */
+	bool path_check; /* it only asks whether frames get through yet */
 };
 
 /* Of two directions, each figure is the worse one's, and @sent_pps the higher. */

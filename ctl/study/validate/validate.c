@@ -84,8 +84,8 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	r->latency_repeats = v->full ? 20 : 1;
 	r->burst_repeats = v->full ? REPEATS_MAX : 1;
 	r->study.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
-	r->study.job.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
-	r->study.job.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
+	r->study.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
+	r->study.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
 
 	method->shortened = !v->full;
 	method->trial_seconds = (double)r->aims.final_ns / NSEC_PER_SEC;
