@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An agent's stations: its test addresses on the subnet of a gateway. */
+/*
+ * The agent's side of --gateway: it takes addresses on a router's subnet, and answers
+ * ARP and ND.
+ */
 #include "agent/gateway.h"
 #include "base/format.h"
 #include "model/traffic.h"

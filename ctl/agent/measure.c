@@ -2,7 +2,7 @@
 #include "agent/gateway.h"
 #include "agent/measure.h"
 
-/* Time enough for the cues. */
+/* How long before --start-at the measurements get their last preparation. */
 #define LEAD_NS (100 * NSEC_PER_MSEC)
 #define CONFLICT_NS NSEC_PER_SEC
 #define STAND_BY_NS (200 * NSEC_PER_MSEC)

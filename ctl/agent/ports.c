@@ -113,7 +113,7 @@ static int on_port(const struct session *s, const void *request, void *reply)
 		err = lock_port(&port, LOCK_SHARED);
 	if (!err)
 		err = agent_ready_port(&port);
-	/* The client looks at the other end first, which may only be down. */
+	/* No carrier is only reported here: the cause may be that the other end is down. */
 	info->no_carrier = err == -ENOLINK;
 	if (info->no_carrier)
 		err = 0;

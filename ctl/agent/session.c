@@ -87,7 +87,7 @@ static struct timeout lease(const struct session *session, bool greeted,
 			  liveness);
 }
 
-/* A failed request is the client's business, unless it is the hello. */
+/* Answers one request. Only a failed hello ends the session. */
 static int answer(const struct session *session, json_object *request,
 		  bool greeted, struct liveness *liveness)
 {

@@ -85,7 +85,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 	}
 	if (err)
 		return err;
-	/* A slip in a rate can make a run last for hours. */
+	/* Warnings about the options come before the run, which may last for hours. */
 	for (size_t i = 0; call->command->is_run && warning_at(i); i++)
 		output_observer()->note("warning: %s", warning_at(i));
 	error_keep(&outcome, call->command->run(call, result));

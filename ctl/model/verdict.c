@@ -88,7 +88,10 @@ bool verdict_is_worse(const struct verdict *v, const struct verdict *than)
 {
 	int more = limit_weight(v->limit) - limit_weight(than->limit);
 	double lead = than->delivered_percent - v->delivered_percent;
-	/* Two measures of one rate differ a little, and a doubt must be well worse. */
+	/*
+	 * Two measures of one rate differ a little, so a doubtful one must be clearly
+	 * worse to count.
+	 */
 	double close = (v->limit == LIMIT_UNDETERMINED) !=
 				       (than->limit == LIMIT_UNDETERMINED) ?
 			       0.1 :

@@ -11,7 +11,7 @@
 #include "sys/sysfs.h"
 
 #define GAUGE_NS (100 * NSEC_PER_MSEC)
-/* Then the thread lets go of its lock, however fast they come. */
+/* The thread releases its lock after this many packets. */
 #define PACKETS_AT_ONCE 64
 #define BQL "/sys/class/net/%s/queues/tx-%u/byte_queue_limits/"
 

@@ -10,7 +10,7 @@
 #define WINDOW 4096
 #define IDLE_LEAST_NS (100 * NSEC_PER_MSEC)
 #define IDLE_MOST_NS NSEC_PER_SEC
-/* For ARP, a switch's table and an adapter's filters. */
+/* How long to wait for a first answer: ARP and a switch's learning take time. */
 #define OPENING_NS (2 * NSEC_PER_SEC)
 /* For answers that are missing: at the least, and once the last probe's has come. */
 #define TIMEOUT_NS NSEC_PER_SEC
@@ -165,7 +165,7 @@ static u64 time_to_spare(const struct observer *observer)
 					     FOREVER;
 }
 
-/* The first probes only open the path. If none gets through, they are the figures. */
+/* Sends probes to open the path. If none is answered, they are reported as lost. */
 static int probe_prepare(struct measurement *m)
 {
 	u64 idle_ns = MAX(MIN(m->time_ns / 3, IDLE_MOST_NS), IDLE_LEAST_NS);

@@ -121,7 +121,7 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 	return 0;
 }
 
-/* TCP has the raw frames' tags and family. These may still put it on another path. */
+/* Warns of options that only the raw frames get, and that may change their path. */
 static void warn_of_contents(const struct comparing *c)
 {
 	static const char *const raw_only[] = { "dscp", "mpls", "dst-mac",
@@ -188,7 +188,7 @@ int study_compare(const struct compare_options *o,
 	};
 	int err;
 
-	/* Raw frames would put up with a link that TCP refuses after the floods. */
+	/* Checks TCP's options now, so that they are not refused after the floods. */
 	if (tcp_check(&o->link, &o->tcp, &(struct tcp_test)TCP_TEST_DEFAULTS))
 		return ERR_REFUSED;
 	result->run.probed = true;

@@ -6,9 +6,9 @@
 
 /* A rate is known well enough in this time. */
 #define RATE_NS NSEC_PER_SEC
-/* Of what got through: clearly below any hop that set that rate. */
+/* A share of the rate that got through, low enough to pass any slower hop. */
 #define LOWER_RATE 0.8
-/* If a fault would lose this many frames, losing none is no luck. */
+/* A trial is long enough for a fault to lose this many, so that no loss is not luck. */
 #define TELLING_LOSSES 20
 /* So many frames of one size do not all vanish by chance. */
 #define SIZE_FRAMES 32
@@ -146,7 +146,7 @@ static int find_largest(const struct experiment_set *q, double fails)
 	return err;
 }
 
-/* Of a mix, a small MTU loses the same share at every rate, as a fault does. */
+/* Tries the longest size alone: a small MTU loses a mix at every rate, like a fault. */
 static int try_longest(const struct experiment_set *q)
 {
 	double size = sizes_most(&q->series.study->sizes);

@@ -2,7 +2,7 @@
 #include "judge/judge.h"
 #include "study/routed.h"
 
-/* Each takes away what a router needs, or what the far port knows our frames by. */
+/* Options that cannot go through a router: they fix the MAC address, or drop the stamp. */
 static const struct {
 	const char *option, *why;
 } unroutable[] = {

@@ -3,7 +3,7 @@
 #include "judge/judge.h"
 #include "study/trial.h"
 
-/* A link's way back follows its way out. */
+/* What will cross the link of @d. Its reverse direction, if any, is next in the job. */
 static struct link_load load_of(const struct raw_job *job,
 				const struct raw_direction *d)
 {

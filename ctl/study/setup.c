@@ -32,7 +32,7 @@ void study_describe(const struct link *link, const struct observer *observer)
 	}
 }
 
-/* For the most that any trial asks, since the ports are reset only once. */
+/* Plans queues for the most that any trial will need, since ports are reset only once. */
 static int plan_queues(struct study *s)
 {
 	struct raw_job job = { .xdp_recv = s->job.xdp_recv };
@@ -90,7 +90,7 @@ int study_begin(struct study *s)
 			return err;
 		judge_port(port);
 	}
-	/* Before a reset can send a switch back to spanning tree's silence. */
+	/* Joins before any reset, after which spanning tree may block the port again. */
 	err = routed_join(&s->link, &load);
 	if (err)
 		return err;

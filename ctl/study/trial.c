@@ -4,9 +4,9 @@
 #include "judge/judge.h"
 #include "study/trial.h"
 
-/* The module takes a rate of nothing for no limit. */
+/* The lowest rate to ask for, since the module takes 0 to mean unpaced. */
 #define LEAST_PPS 0.001
-/* So few frames cost a receiver nothing. They pass while its filter closes. */
+/* With the receiver off, this share may still arrive while its filter closes. */
 #define STRAY_SHARE 0.01
 
 static const struct raw_port *sender_in(const struct run *trial, enum side from)
@@ -33,7 +33,7 @@ static const struct run *placed_like(const struct series *s,
 	return NULL;
 }
 
-/* A lower rate would get fewer workers, or other CPUs, and so measure those. */
+/* Keeps the workers and CPUs of earlier trials, so that only the rate differs. */
 static void place(struct traffic *t, const struct series *s, enum side from,
 		  unsigned int workers)
 {
@@ -126,7 +126,7 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 	return job;
 }
 
-/* A port that is promiscuous for another reason takes the frames all the same. */
+/* Clears the receiver's figures, unless its port was promiscuous and took the frames. */
 static void forget_receiver(struct raw_port *port)
 {
 	port->rx.lost = NAN;

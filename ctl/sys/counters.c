@@ -327,7 +327,7 @@ struct counters port_counters_since(const struct port *port,
 		double from = FIGURE_AT(before, counters[i].member);
 		double *to = &FIGURE_AT(&gains, counters[i].member);
 
-		/* If it moved, it was 0 at any reading that did not know it. */
+		/* A counter that has changed was 0 in any earlier reading that lacked it. */
 		if (caveats.moved[i] && known(before->rx_frames))
 			from = or_zero(from);
 		*to = *to >= from ? *to - from : NAN;

@@ -51,7 +51,7 @@ static union address endpoint(int family, const void *bytes, u16 port)
 	union address a;
 
 	memcpy(ip.bytes, bytes, ip.len);
-	/* The way there and back unwraps an IPv4 address inside an IPv6 one. */
+	/* Converting there and back turns an IPv4-mapped IPv6 address into IPv4. */
 	a = address_from(&ip, 0);
 	ip = address_ip(&a);
 	return address_from(&ip, ntohs(port));

@@ -53,7 +53,7 @@ static u32 open_lock_file(void)
 		       namespace.st_ino;
 }
 
-/* Its byte is a hash, but for the last of the address, so that a range is one lock. */
+/* An address locks one byte: a hash of all but its last byte, plus that byte. */
 bool lock_address(const struct ip *ip)
 {
 	u64 hash = open_lock_file();

@@ -12,7 +12,7 @@
 
 static int explain_signature(void)
 {
-	/* DKMS signs with the first on Ubuntu, and elsewhere makes the second. */
+	/* The keys with which DKMS signs: Ubuntu's, and the one that it makes elsewhere. */
 	static const char *const keys[] = {
 		"/var/lib/shim-signed/mok/MOK.der",
 		"/var/lib/dkms/mok.pub",

@@ -116,7 +116,7 @@ static int open_namespace(struct netns *netns)
 	int err;
 
 	netns->home = open(OWN_NETNS, O_RDONLY | O_CLOEXEC);
-	/* First make sure of the way back. */
+	/* Checks first that we can return to our own namespace. */
 	if (netns->home < 0 || setns(netns->home, CLONE_NEWNET) ||
 	    unshare(CLONE_NEWNET))
 		return -errno;

@@ -136,7 +136,7 @@ static void read_express(struct slot *slot, struct pci_dev *dev, int at)
 
 	list_errors(slot, express_errors,
 		    pci_read_word(dev, at + PCI_EXP_DEVSTA));
-	/* Its physical function's settings hold, and its own read as zero. */
+	/* A virtual function's own settings read as zero: its physical function's apply. */
 	if (slot->virtual_function)
 		return;
 	slot->payload_bytes = 128 << ((control & PCI_EXP_DEVCTL_PAYLOAD) >> 5);

@@ -133,7 +133,7 @@ static double extract(const struct figure *f, const struct sock_raw *raw)
 	memcpy(&v, data + f->offset, f->size);
 	if (f->size != sizeof(u32))
 		return f->size == sizeof(u16) ? v.u16 : (double)v.u64;
-	/* So the kernel marks a threshold or an RTT that it has yet to learn. */
+	/* The kernel uses this value for a threshold or an RTT that it has yet to learn. */
 	return f->rule != GAIN && v.u32 >= INT32_MAX ? NAN : (double)v.u32;
 }
 

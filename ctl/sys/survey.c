@@ -43,7 +43,7 @@ static void note_holder(struct survey *s, const struct ip *ip, const char *who)
 			       ip_text(ip).s, who, s->r->port.name));
 }
 
-/* This host does not answer its own probes. The port may keep what it has. */
+/* Marks this host's addresses as taken, since it does not answer its own probes. */
 static void note_own_addresses(struct survey *s)
 {
 	struct ifaddrs *list = NULL;

@@ -5,7 +5,7 @@
 static struct stack stack;
 static struct flowset *set;
 static bool prepared;
-/* A test's queue outlasts its flows, so this holds until the session ends. */
+/* Set by the first test and never cleared, since its queue can outlast its flows. */
 static bool has_tested;
 
 bool tcp_agent_activity(struct activity *activity)
@@ -256,7 +256,7 @@ static int on_stop(const struct session *session, const void *request,
 	return err;
 }
 
-/* Two of them wait, for up to eight seconds, and then have much to say. */
+/* Two requests wait for up to eight seconds, and have long replies. */
 const struct op tcp_ops[] = {
 	[TCP_OP_PORT] = { "tcp-port", on_port, tcp_port_request_type,
 			  stack_address_text_type },

@@ -27,7 +27,7 @@ int flowset_listen(struct flowset *set)
 
 int flowset_listen_keyed(struct flowset *set, int channel, const char **key)
 {
-	/* An option that this host refuses is to show now, as it does for a listener. */
+	/* Tries the options on a socket now, so that a refusal comes before the test. */
 	int fd = stack_socket(set->stack, &set->test);
 
 	if (fd < 0)

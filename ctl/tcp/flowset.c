@@ -184,7 +184,7 @@ int flowset_check(struct flowset *set)
 	return err;
 }
 
-/* The sockets of crr are their workers' alone, but its counts show enough. */
+/* Reports activity. For crr it uses byte counts, since only the workers have the sockets. */
 void flowset_activity(const struct flowset *set, struct activity *activity)
 {
 	for (u64 i = 0; set && i < set->test.flows; i++) {
@@ -258,7 +258,7 @@ static void describe_workers(struct tcp_side *o, const struct flowset *set)
 	free(latency);
 }
 
-/* crr's come and go, but a new one is given the same. */
+/* For crr, whose sockets are short-lived, describes a new one with the same options. */
 static void describe_sockets(struct tcp_side *o, const struct flowset *set)
 {
 	int fd = flowset_reconnects(set) ?

@@ -94,7 +94,7 @@ static int tcp_poll(struct measurement *m, bool stop, bool report_due)
 		return 0;
 	m->wake_ns = now_ns() + CHECK_NS;
 	err = check_carrier(c);
-	/* Asking for an interval is a check in itself. */
+	/* Checks that the far end is alive, unless a report is about to ask it anyway. */
 	if (err || (report_due && c->remote->interval))
 		return err;
 	return c->remote->check(c);

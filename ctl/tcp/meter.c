@@ -10,7 +10,7 @@
 #include "tcp/worker.h"
 
 #define VLAN_DRIVER "802.1Q VLAN Support"
-/* No timer or interrupt makes a sleep this much too long. */
+/* A sleep that overruns by this much means that the process was stopped or frozen. */
 #define HELD_UP_NS (50 * NSEC_PER_MSEC)
 #define RECOUNT_NS (NSEC_PER_SEC / 4)
 
@@ -158,7 +158,7 @@ static bool sleep_until(struct flowset *set, u64 deadline)
 	return !set->cut_short;
 }
 
-/* Interrupts that a thread meets count as its own time. */
+/* The time for which this thread ran or was ready to, interrupts included. */
 static double wanted_ns(void)
 {
 	struct thread_time time = thread_time(gettid());
@@ -187,7 +187,7 @@ static void watch_window(struct flowset *set)
 	unsigned int seed = 1;
 
 	for (;;) {
-		/* An even beat could fall in step with the traffic's own. */
+		/* Samples at random gaps, so as not to keep step with the traffic. */
 		u64 next = now_ns() + period / 2 + rand_r(&seed) % period;
 
 		if (next + period / 2 >= last)

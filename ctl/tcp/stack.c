@@ -90,7 +90,7 @@ int stack_take_irqs(struct stack *stack, const struct list *cpus)
 	return 0;
 }
 
-/* The ends may be on one host without knowing, so they start apart. */
+/* The two ends prefer different CPUs, in case they are on one host. */
 static void choose_cpus(const struct stack *stack, const struct tcp_test *test,
 			const struct list *taken, cpu_set_t *free,
 			struct list *cpus)

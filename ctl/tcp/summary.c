@@ -20,7 +20,7 @@ static enum side main_sender(const struct tcp_test *test)
 	return test->pattern == PATTERN_REVERSE ? FAR : NEAR;
 }
 
-/* With no word from the receiver, its ACKs are its count. */
+/* Whether to count by ACKs, because the receiver gave no count. */
 static bool by_acks(const struct tcp_span *span, enum side sender)
 {
 	return isnan(span->side[!sender].seconds);
@@ -161,7 +161,7 @@ static double edge_percent(const struct tcp_result *tcp, enum side sender)
 	return 100 * ratio(edge, counter->seconds);
 }
 
-/* A link that its window's edges put just over full is full. */
+/* Shows a share that only timing error puts over 100% as 100%. */
 static double capped(double percent, double edge)
 {
 	return percent > 100 && percent <= 100 + edge ? 100 : percent;

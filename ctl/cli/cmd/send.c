@@ -58,7 +58,7 @@ static const struct opt mark_opts[] = {
 	{}
 };
 
-/* Those of the whole run, and then each section's. */
+/* Collects the pass marks: first the whole run's, and then each profile section's. */
 static void take_marks(const struct call *call, struct marks *marks)
 {
 	marks[0] = ((const struct send_args *)call->args)->marks;

@@ -35,7 +35,7 @@ static const struct opt opts[] = {
 static const struct op *const tables[] = { port_ops, gateway_ops, raw_ops,
 					   tcp_ops,  probe_ops,	  NULL };
 
-/* Raw frames yield to nothing, so only heartbeats keep them going. */
+/* TCP activity keeps a session alive, but a run of raw frames needs heartbeats. */
 static bool sample(void *arg, struct activity *activity)
 {
 	return !raw_has_senders() && tcp_agent_activity(activity);

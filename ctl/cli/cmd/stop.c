@@ -12,7 +12,7 @@ static void take_run(const struct run_state *state, void *sending)
 	*(bool *)sending = state->state == WIRERATE_STATE_SENDING;
 }
 
-/* So that the port is free for the next command. */
+/* Waits until the run has ended, so that its port is free for the next command. */
 static int await_stop(struct module *module, u32 id)
 {
 	u64 deadline = now_ns() + TIMEOUT_NS;

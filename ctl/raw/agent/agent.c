@@ -8,7 +8,7 @@
 #include "raw/agent/watch.h"
 #include "sys/xdp.h"
 
-/* Only the lightest sleep states of a CPU end as soon as this. */
+/* The wake-up latency that we allow a CPU, which rules out its deep sleep states. */
 #define WAKE_US 10
 
 static struct {
@@ -22,7 +22,7 @@ static struct {
 	struct receiver receiver[WIRERATE_MAX_RECEIVERS];
 } run;
 
-/* They outlast a reset. */
+/* Sockets that keep ports promiscuous. They stay open from one run to the next. */
 static int listeners[AGENT_PORTS_MAX];
 static unsigned int nr_listeners;
 static int wakeful = -1;
@@ -85,7 +85,7 @@ static int on_listen(const struct session *s, const void *request, void *reply)
 	err = agent_find_port(in->dev, in->force, &port);
 	if (err)
 		return err;
-	/* A refusal is reported by each receiver that then does without. */
+	/* If XDP cannot be attached, each receiver later says why and uses the module. */
 	if (in->xdp && !agent_lock_alone(&port, LOCK_STUDY))
 		xdp_attach(&port, true);
 	return receiver_accept_all(&port, &listeners[nr_listeners++]);
@@ -300,10 +300,7 @@ static void take_track(u32 receiver, const struct wr_track *track, void *arg)
 		arrivals_add(&run.receiver[receiver].arrivals, track);
 }
 
-/*
- * A queue is emptied on the CPU that it interrupts. The xdp engine's go by CPU,
- * and the direct engine's have no interrupt.
- */
+/* Sets the CPU that each worker's queue interrupts. The xdp and direct engines have none. */
 static void describe_workers(struct sender_state *state,
 			     const struct port *port)
 {

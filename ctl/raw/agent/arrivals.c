@@ -178,7 +178,7 @@ static void set_stream(struct rx_stream *o, const struct arrival *s)
 	set_counts(&o->counts, &s->counts, arrivals_lost(s), stamped);
 }
 
-/* The time runs from the first frame to the last, so it spans one frame less. */
+/* Sets the rates. From the first frame to the last there is one gap fewer than frames. */
 static void set_rates(struct rx *rx, const struct track_counts *c)
 {
 	if (c->frames)
@@ -188,7 +188,7 @@ static void set_rates(struct rx *rx, const struct track_counts *c)
 		rx->pps * ratio(wire_bits(rx->frames, rx->bytes), rx->frames);
 }
 
-/* What holds for each track by itself, whatever its stream. */
+/* Adds up the figures that need no knowledge of a track's stream. */
 static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		       u32 ids)
 {

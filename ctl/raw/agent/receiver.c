@@ -138,7 +138,7 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 			must(calloc(r->plan.groups.n + 1, sizeof(*r->latency)));
 	if (r->xdp)
 		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
-	/* Another run's frames are among the others. */
+	/* Frames of another run count as "other". */
 	arrivals_report(&r->arrivals, 0, UINT32_MAX, &all);
 	o->other = all.frames + (double)(r->state.other -
 					 MIN(r->other_before, r->state.other));
@@ -186,7 +186,7 @@ void receiver_snapshot(struct receiver *r, struct receiver_counts *o,
 			latency_set(&snapshot->latency_ns, latency);
 			memset(latency, 0, sizeof(*latency));
 		}
-		/* Each group is told of the same ones. */
+		/* Every group gets the same carrier losses. */
 		r->outages_told = told;
 		snapshot_carrier(&r->state.carrier, &r->outages_told, now_ns,
 				 &snapshot->gaps);

@@ -14,7 +14,7 @@
 #define DIRECT_SECONDS 500e-6
 #define DIRECT_LEAST_SLOTS 64
 #define DIRECT_MOST_SLOTS 1024
-/* A burst that a small switch can hold, and a delay that a timer may well have. */
+/* Bounds on catching up: a burst that fits a small switch, and a usual timer delay. */
 #define SMOOTH_BYTES 65536
 #define SMOOTH_NS NSEC_PER_MSEC
 /* Under CoDel's target of 5 ms, and under the usual queue of 1,000 frames. */
@@ -33,7 +33,7 @@ static const double cpu_pps[] = {
 	[WIRERATE_ENGINE_DIRECT] = 2e7,
 };
 
-/* What "auto" will be. The module has the last word, and may choose copy. */
+/* Predicts the engine that "auto" will choose. The module may still fall back to copy. */
 static int likely_engine(int engine, const struct port *port)
 {
 	static const char *const pool_drivers[] = { WR_POOL_DRIVERS };
@@ -121,7 +121,7 @@ static double frame_rate(const struct module_sender *c, double rate)
 	return c->bps ? wire_pps(rate, mean_size(&c->frameset)) : NAN;
 }
 
-/* Making up a delay at full speed would overflow a buffer that the rate does not. */
+/* How much delay a sender may make up, so that the burst overflows no buffer. */
 static u64 smooth_catch_up_ns(const struct module_sender *c)
 {
 	double pps = frame_rate(c, (double)(c->millipps + c->bps));
@@ -183,7 +183,7 @@ static int place(struct sender *s, const struct traffic *t,
 	return err;
 }
 
-/* What the frames' own gaps add up to, but for the one after the last. */
+/* The duration of a replay with recorded gaps, without the gap after the last frame. */
 static double recorded_seconds(const struct module_sender *c)
 {
 	const struct frameset *frameset = &c->frameset;

@@ -37,7 +37,7 @@ static bool next_stream(struct arrivals *a, const struct id_group *group,
 	return false;
 }
 
-/* An outage must be known no later than the loss that a cut shows of it. */
+/* The time up to which losses are certain. Outages and loss use the same one. */
 static u64 horizon(const struct poll_state *v)
 {
 	return v->now_ns - MIN(v->margin_ns * 4 / 5, v->now_ns);
@@ -48,7 +48,7 @@ static u32 first_silence(const struct wr_history *h)
 	return wr_history_first(h->nr_silences, WR_SILENCES);
 }
 
-/* A history overflows only if the controller is held up for seconds. */
+/* Counts the outages that a track's history overwrote before they were read. */
 static void count_forgotten(struct poll_state *v, struct arrival *t)
 {
 	const struct wr_history *h = t->history;
@@ -158,7 +158,7 @@ static void try_gap(const struct stream *s, struct mark next,
 	gap->missing = lost;
 }
 
-/* An outage is a silence in every track, and the busiest has the fewest others. */
+/* Reports overwritten outages, by the busiest track's count: it has the fewest idle gaps. */
 static void add_forgotten(const struct stream *s, const struct poll_state *v,
 			  struct gap_array *gaps)
 {
@@ -174,7 +174,7 @@ static void add_forgotten(const struct stream *s, const struct poll_state *v,
 		array_add(gaps)->forgotten = fmin(busiest->forgotten, most);
 }
 
-/* After a reset, the frames may well come to another CPU, and so to a new track. */
+/* Tries each track's first frame too: after a reset, frames may come to another CPU. */
 void snapshot_gaps(struct arrivals *a, const struct id_group *group,
 		   const struct poll_state *v, struct gap_array *gaps)
 {

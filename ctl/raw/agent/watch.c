@@ -82,7 +82,7 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	nic->half_duplex = port->half_duplex;
 }
 
-/* A core that only takes interrupts may see no tick to book them to. */
+/* A CPU's share of time in interrupts. With no timer tick, the kernel may miss some. */
 static double interrupt_percent(const struct core_load *core)
 {
 	return fmax(core->busy_percent - core->user_percent -

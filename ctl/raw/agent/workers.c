@@ -40,7 +40,7 @@ static u32 pick_queue(const struct demand *d, const struct module_sender *s,
 	return best;
 }
 
-/* Ports with too few queues to use every CPU of the list deal them out. */
+/* Splits the CPU list among ports that have too few queues to use all of it. */
 static void deal_cpus(const struct demand *d, struct list *cpus)
 {
 	const struct list *given = d->cpus;

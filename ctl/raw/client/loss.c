@@ -16,7 +16,7 @@ static void set_lost(struct rx_counts *rx, double lost, double sent)
 	rx->lost_percent = 100 * ratio(lost, sent);
 }
 
-/* Nothing says which stream's frames they were, unless none was lost at all. */
+/* Sets the port's loss. Each stream's is then unknown, unless nothing was lost. */
 static void set_path_loss(struct raw_port *port, double lost)
 {
 	double each = lost == 0 ? 0 : NAN;
@@ -87,7 +87,7 @@ static void discount_own_drops(struct raw_port *port)
 		set_path_loss(port, lost);
 }
 
-/* None of ours arrived, but as many other frames did, and each was longer. */
+/* Detects a tunnel: none of ours arrived, but as many other frames did, each longer. */
 static void notice_wrapping(struct raw_port *port)
 {
 	struct rx *rx = &port->rx;

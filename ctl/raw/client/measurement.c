@@ -185,7 +185,7 @@ static void stop_senders(struct raw_run *r)
 
 static bool is_going(const struct raw_run *r)
 {
-	/* Then only closing the run ends it. */
+	/* A host that cannot be stopped ends its part when the run is closed. */
 	if (r->stuck)
 		return false;
 	if (!only_listens(r))
@@ -235,7 +235,7 @@ static int raw_report(struct measurement *m, u64 elapsed_ns)
 	return 0;
 }
 
-/* Of the directions that still miss frames, or if none does of all. */
+/* Counts arrivals in the directions that still miss frames; if none does, in all. */
 static double count_arrivals(const struct raw_run *r, bool *missing)
 {
 	double all = 0, awaited = 0;
@@ -340,7 +340,7 @@ static int listening_end(const struct raw_run *r, const struct raw_port *port)
 
 	if (!end)
 		end = r->stopped ? WIRERATE_END_STOPPED : WIRERATE_END_TIME;
-	/* Nothing else could end it, so this is not early. */
+	/* Being stopped is the only way for such a run to end, so it is not an early end. */
 	if (end == WIRERATE_END_STOPPED && r->m.time_ns == FOREVER)
 		return WIRERATE_END_TIME;
 	return end;

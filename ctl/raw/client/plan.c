@@ -67,7 +67,7 @@ static bool resets_a_port(const struct plan *p, const struct raw_direction *d)
 	return xdp && link_has(d->link, NEAR) && link_has(d->link, FAR);
 }
 
-/* An agent forgets its ports after each run. They were guarded with the link. */
+/* Registers an end's port with its agent for this run. The guard has passed it already. */
 static int end_enrol(struct plan *p, const struct raw_direction *d,
 		     enum side side, struct planned_end *end)
 {
@@ -323,7 +323,7 @@ int plan_make(struct plan *p)
 	u64 pick = random_u64();
 	int err = 0;
 
-	/* Random ids keep senders apart. A sender's share their top byte. */
+	/* Random ids keep runs apart. All ids of one sender have the same top byte. */
 	p->next_id = (pick & 0xff) << 16 | (pick >> 8) % room;
 	for (unsigned int i = 0; !err && i < p->job->n; i++)
 		err = direction_add(p, &p->job->direction[i]);

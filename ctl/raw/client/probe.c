@@ -16,7 +16,7 @@ static double tag_of(const struct range *ids, u64 priority)
 	return ids->len ? (double)(priority << 13 | first_of(ids, 0)) : NAN;
 }
 
-/* The defaults are those of the frames. */
+/* An address of the stream, or else the default that its frames would have. */
 static struct ip ip_of(const struct traffic *t, enum side side)
 {
 	const struct range *given = &t->range[side ? VARY_DST : VARY_SRC];
@@ -53,7 +53,7 @@ static struct envelope envelope_of(const struct traffic *t,
 	return e;
 }
 
-/* The stream's own may be the way back's, or a range with the router in it. */
+/* Addresses the probes for a router: the stream's own ranges may include the router. */
 static void aim_at_gateway(struct traffic *t, const struct link *link)
 {
 	const struct station_info *near = &link->end[NEAR].station.info;

@@ -2,7 +2,7 @@
 #include "base/wire.h"
 #include "raw/client/progress.h"
 
-/* A crash loses this share of a run at most, and never more than the time. */
+/* Results are saved so often that a crash loses no more than this share, or this time. */
 #define DRAFT_SHARE 0.1
 #define DRAFT_SECONDS 60
 
@@ -32,7 +32,7 @@ double progress_now(const struct progress *p)
 	return (double)(now_ns() - p->began_ns) / NSEC_PER_SEC;
 }
 
-/* A host that is lost has only a snapshot that was taken in before. */
+/* The latest snapshot of a direction; blank once its host is lost. */
 static const struct snapshot *snapshot_of(const struct direction *d)
 {
 	if (!d->to.at || host_lost(d->to.at->host))
@@ -42,7 +42,7 @@ static const struct snapshot *snapshot_of(const struct direction *d)
 		d->group);
 }
 
-/* Each is then as a poll at the very start would have had it. */
+/* Copies the gaps, with their times made relative to the start of the run. */
 static void collect(struct gap_array *to, const struct gap_array *from,
 		    const struct participant *host, bool ongoing)
 {
@@ -165,7 +165,7 @@ static void save_draft(struct progress *p, const struct observer *observer,
 	observer->draft(&draft);
 }
 
-/* The module's own clock goes with its counts. */
+/* Takes the time from the module, so that it matches the counts. */
 void progress_report(struct progress *p, const struct observer *observer,
 		     const struct run *run, double share)
 {

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "raw/client/recorder.h"
 
-/* Reports come a little early or late, and must not miss the wait by that. */
+/* A frame is overdue a little before the full wait, since reports come early or late. */
 #define WAIT_SHARE 0.9
-/* An outage is reported no more than this before the loss in it is. */
+/* How long before its loss is counted an outage may be reported. */
 #define NOTICE_SECONDS 1
 
 /* Counts of frames from a stream's first, as a sender numbers them. */
@@ -60,7 +60,7 @@ static double due_of(const struct raw_worker *w)
 	return w->frames + or_zero(w->unsent);
 }
 
-/* The receiver cannot know of frames before the first that came, or after the last. */
+/* Adds an outage at the start or end of a run, which the receiver cannot see. */
 static void add_edge(struct timeline *t, const struct raw_port *port,
 		     const struct raw_worker *w, double from, double to)
 {
@@ -87,7 +87,7 @@ find_stream(const struct snapshot *snapshot, double id)
 	return &unseen;
 }
 
-/* Returns whether the stream has been owed frames since the last time. */
+/* Updates a stream's counts. Returns whether frames have fallen due since the last call. */
 static bool follow(struct recorder *l, struct recorder_stream *own,
 		   const struct stream_snapshot *s, double due, double now)
 {
@@ -215,7 +215,7 @@ struct interval recorder_add(struct recorder *l, const struct raw_port *port,
 	i->latency_ns = snapshot->latency_ns;
 	i->silent = i->received == 0;
 	l->timeline.outages.known |= known(i->unsent) && !has_rx(port);
-	/* Without the workers that it has followed, a part of the loss is unknown. */
+	/* If a worker is missing from the counts, part of the loss is unknown. */
 	if (snapshot->streams.known && port->workers.n >= l->nr_streams)
 		book_loss(l, port, snapshot, i);
 	/* The silence began in the interval before. */
@@ -228,7 +228,7 @@ struct interval recorder_add(struct recorder *l, const struct raw_port *port,
 	return live;
 }
 
-/* Frames that are on their way would pass for lost. */
+/* Replaces the loss by what is certain: frames in flight would count as lost. */
 static void set_certain_loss(struct raw_port *port, double lost)
 {
 	struct rx *rx = &port->rx;

@@ -19,7 +19,7 @@ struct tx_totals {
 	int end;
 };
 
-/* A host that was lost in @state, or sooner, went on after its last answer. */
+/* Whether the host was lost before it left @state, so that its last counts are not final. */
 static bool is_stale(const struct participant *at, int state)
 {
 	return host_lost(at->host) && at->poll.state <= state;
@@ -45,7 +45,7 @@ static const struct nic *nic_of(const struct planned_end *end)
 	return array_at(end->at->poll.nics, end->port->port);
 }
 
-/* An early end outranks running out of time, and that reaching the count. */
+/* Which end to report: an early one before the time limit, and that before the count. */
 static int end_rank(int end)
 {
 	return MIN(end, WIRERATE_END_TIME + 1);
@@ -140,7 +140,7 @@ static void set_tx(struct tx *tx, const struct tx_totals *t,
 		tx->slipped_seconds = t->slipped_ns / NSEC_PER_SEC;
 }
 
-/* The thread also waits before this stream's first frame and after its last. */
+/* A share of at most 100%: the thread also waits before and after this stream's frames. */
 static double percent_of_span(double ns, double span_ns)
 {
 	return ns > span_ns && span_ns > 0 ? 100 : 100 * ratio(ns, span_ns);
@@ -186,7 +186,7 @@ static bool is_counted(const struct plan *p, const struct direction *d)
 	       !(d->from.at && host_lost(d->from.at->host));
 }
 
-/* More arrivals than were sent means duplicates that could not be told. */
+/* Sets the loss. More arrivals than frames sent means undetected duplicates. */
 static void set_loss(struct rx_counts *rx, double sent, bool counted)
 {
 	double unique = rx->frames - or_zero(rx->duplicates);
@@ -305,7 +305,7 @@ static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 
 	if (isnan(tx->frames) || (isnan(share) && even))
 		return NAN;
-	/* Frames that had no carrier to leave by were on time all the same. */
+	/* Frames that fell due with no carrier do not put the sender behind its schedule. */
 	if (tx->unsent > 0)
 		share *= frames_due(tx) / tx->frames;
 	if (asked->timing == WIRERATE_TIMING_POISSON)

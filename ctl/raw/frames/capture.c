@@ -6,7 +6,7 @@
 #include <pcap/sll.h>
 #include <zlib.h>
 
-/* zlib's is for DOS, and ours is a side. */
+/* zlib defines FAR for DOS, and we use the name for the far end. */
 #undef FAR
 
 #include "base/format.h"
@@ -253,7 +253,10 @@ static int read_frames(struct reading *r, pcap_t *pcap)
 				    "at frame %zu", frameset->nr_frames + 1);
 	if (!frameset->nr_frames)
 		return refuse("it has no whole frame");
-	/* So a program that was killed leaves it, and so Wireshark reads it. */
+	/*
+	 * A killed program leaves a truncated file. Wireshark reads the whole records,
+	 * and so do we.
+	 */
 	if (status == PCAP_ERROR || r->file.cut_off)
 		warning_add(
 			"--pcap '%s' is cut off after frame %zu; only the frames up to there are sent",

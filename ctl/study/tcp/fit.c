@@ -17,7 +17,7 @@ static bool is_dip(const struct sweep *sweep, const struct sweep_point *point)
 	return false;
 }
 
-/* A message's way in one direction: half a round trip, or its turn. */
+/* The one-way time of a message: half a round trip, or one turn. */
 static double message_ns(const struct sweep_point *point)
 {
 	if (known(point->latency_ns.mean))

@@ -14,7 +14,7 @@ static bool has_adapters(const struct series *s)
 	       (s->way == WAY_FORWARD || end[FAR].port.adapter);
 }
 
-/* That of the slower port, by its adapter's count without the host's own frames. */
+/* The slower port's rate by its adapter's counter, less the host's own frames. */
 static double counted_pps(const struct run *trial)
 {
 	double pps = INFINITY;

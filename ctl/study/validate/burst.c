@@ -2,7 +2,7 @@
 /* The search for the longest burst. */
 #include "study/validate/search.h"
 
-/* It ends when its bounds are this close. */
+/* The search ends when its bounds are this close. */
 #define BURST_WIDTH 0.02
 /* More bursts than halving any range of counts can lose. */
 #define LOSSY_MAX 64
@@ -29,7 +29,7 @@ static int try_burst(struct bursts *b, u64 count, bool *clean)
 	return err;
 }
 
-/* The answer may be anywhere over many orders of size. */
+/* The next burst to try. It steps geometrically, since the range is very wide. */
 static u64 next_count(u64 good, u64 bad, u64 most)
 {
 	u64 middle = (u64)ceil(sqrt((double)bad * (double)MAX(good, 1)));

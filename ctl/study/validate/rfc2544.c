@@ -3,7 +3,7 @@
 #include "judge/judge.h"
 #include "study/validate/rfc2544.h"
 
-/* Of a flood's rate, so that what is timed is not the sender's own full queue. */
+/* Latency is timed at this share of a flood's rate, so the sender's queue stays empty. */
 #define BELOW_FLOOD 0.995
 
 static double line_pps(const struct series *s)
@@ -236,7 +236,7 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 				  found->goal->pps * (below ? BELOW_FLOOD : 1),
 				  r->latency_ns ?: r->aims.trial_ns);
 	struct latency_row *row = array_add(&r->result->way[s->way].latency);
-	/* Without a rate that passes there is none to give. */
+	/* With no rate that passes, no latency is measured. */
 	bool timed = probe ? id != NO_TRIAL && !r->unanswered :
 			     known(port->rx.latency_ns.min);
 	struct latency each[REPEATS_MAX];

@@ -3,7 +3,7 @@
 #include "base/wire.h"
 #include "study/validate/bounds.h"
 
-/* A trial that sent less of its rate did not offer it; nor was it the line. */
+/* A trial counts as offering its rate only if it sent this much of it. */
 #define OFFERED_PERCENT 99.8
 #define FULL_PERCENT 99.95
 /* With fewer frames, a lossy path would pass by luck. */
@@ -12,7 +12,7 @@
 #define SLOW_TRIAL_FACTOR 8
 /* One stall of the test host can take this much from a trial. */
 #define STALL_SHARE 0.05
-/* More workers that gain less than this were not what the sender lacked. */
+/* More workers are kept only if they raise the rate by this factor. */
 #define WORTH_WORKERS 1.05
 /* A step that ends the search if it crosses the limit, and how fast steps grow. */
 #define STEP (0.9 * WIDTH)
@@ -86,7 +86,7 @@ static int run(struct search *s, struct sample *sample)
 	return err;
 }
 
-/* A trial that lost nothing but came a little short or late met a stall, perhaps. */
+/* Whether a trial lost nothing but was a little slow or late, as after a host's stall. */
 static bool is_doubtful(const struct search *s, const struct sample *sample)
 {
 	const struct trial_result *r = &sample->result;
@@ -101,7 +101,7 @@ static bool is_doubtful(const struct search *s, const struct sample *sample)
 	return !sample->kept && (close || sample->pps != s->line_pps);
 }
 
-/* Counts the trial, or if that is in doubt a second like it. */
+/* Records the trial. If it is doubtful, repeats it and records the repeat. */
 static int take(struct search *s, struct sample *sample)
 {
 	int err = is_doubtful(s, sample) ? run(s, sample) : 0;
@@ -155,7 +155,7 @@ static int flood(struct search *s, struct sample *best)
 	return err;
 }
 
-/* The share of @flood that was a bucket's, by a flood a quarter as long. */
+/* The share of @flood that a policer's bucket let through, found by a shorter flood. */
 static int measure_bucket(struct search *s, const struct sample *flood,
 			  double *share)
 {
@@ -215,7 +215,7 @@ static bool loses_at_every_rate(const struct search *s,
 	return false;
 }
 
-/* What got through of the upper bound is the best guess at the limit. */
+/* Guesses the limit as the rate that arrived at the upper bound. */
 static double guess_limit(const struct search *s, const struct bounds *b,
 			  unsigned int goal)
 {
@@ -314,7 +314,7 @@ static void conclude(const struct search *s, unsigned int goal,
 	};
 }
 
-/* A flood that met a stray drop is no guide to the other tests. */
+/* Picks the trial that other tests build on: a flood with a stray drop will not do. */
 static void choose_first(const struct search *s, struct throughput *found)
 {
 	for (const struct sample *t = s->all.sample;
