@@ -24,7 +24,18 @@ declare -A SHOWS=(
 	[1.0-tcp-sweep]='91.65 Mb/s'
 	[1.0-validate]='807.2 kpps'
 	[1.1-compare]='TCP, 2 flows'
+	[1.1-import-pktgen]='ttl = 32'
+	[1.1-inspect]=8086:10f9
+	[1.1-limits]='14,880,952'
+	[1.1-recv]='2.004 kpps'
+	[1.1-refusal]='ports are eth0, eth1'
+	[1.1-report]='What was different'
+	[1.1-report-merge]='2.688 Mb/s'
 	[1.1-send]='11.75 kpps'
+	[1.1-send-streams]=voice
+	[1.1-sockets]='95.9%'
+	[1.1-status]='5,026 frames'
+	[1.1-tcp-sweep]='751.8 Mb/s'
 	[1.1-tcp]='max-latency allows 1 us'
 	[1.1-validate]='An emulated adapter'
 )
@@ -62,8 +73,12 @@ test_lost_key_and_rounded_time_are_noticed() {
 
 # It is read whole before its port, which does not exist, is looked for.
 test_saved_profile_is_read() {
-	expect_exit 2 wirerate send --profile "$SELFTESTS/formats/1.0-streams.conf"
-	expect_match "no .*'?absent0"
+	local file
+
+	for file in "$SELFTESTS"/formats/*.conf; do
+		expect_exit 2 wirerate send --profile "$file"
+		expect_match "no .*'?absent0"
+	done
 }
 
 test_schema_notices_a_wrong_result() {
