@@ -57,7 +57,10 @@ not log in there as root, give *--wirerate-path 'sudo wirerate'*.
 	List the runs on this host, and end one.
 
 *import-pktgen*
-	Turn a pktgen script into a profile for *send*.
+	Turn pktgen's report, a list of its commands, or a script whose settings
+	are all literal into a profile for *send*. Run any other script first, and
+	import _/proc/net/pktgen/DEV_. With *APPEND=yes*, the kernel's
+	pktgen\_sample scripts keep their settings and send nothing.
 
 # OUTCOMES
 

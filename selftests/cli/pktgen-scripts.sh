@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 #
-# import-pktgen on scripts: each line that may set something is carried over or named.
+# import-pktgen on scripts: literal settings are carried over, and any other script is refused.
 # shellcheck disable=SC2016 # the variables are the scripts' own
 . "$(dirname "$0")/../lib.sh"
 
@@ -28,25 +28,38 @@ expect_settings() {
 	expect_no_match '\[pktgen' "$SETTINGS"
 }
 
-# The guests' suite holds these two to what pktgen makes of them.
-test_the_usual_ways_of_writing_are_followed() {
+# refused_at NUMBER LINE...: the refusal quotes that line, and says what works.
+refused_at() {
+	local number=$1
+
+	shift
+	printf '%s\n' "$@" >"$TMP/script"
+	expect_exit 2 wirerate import-pktgen "$TMP/script"
+	expect_equal "$OUT" ''
+	expect_equal "${ERR%% is not a literal*}" "wirerate: $TMP/script: line $number: '${!number}'"
+	expect_match 'run the script.*import-pktgen /proc/net/pktgen/DEV.*APPEND=yes' "$ERR"
+}
+
+# The guests' suite holds this script to what pktgen makes of it.
+test_literal_settings_are_carried_over() {
 	import "$(<"$SELFTESTS/common/pktgen/plain.sh")"
 	expect_settings dev=eth0 size=1028 count=500 rate=1000pps dst=10.0.0.1 vlan=7 \
 		vlan-priority=3 dscp=10 dst-port=53-59 dst-mac=02:00:00:00:00:07 cpus=0
 	expect_equal "$ERR" ''
 }
 
-test_functions_and_plain_loops_are_followed() {
-	import "$(<"$SELFTESTS/common/pktgen/functions.sh")"
-	expect_settings dev=eth0 size=204 count=9 rate=500pps src-port=9-14 random=src-port
-	expect_equal "$ERR" ''
+test_the_kernels_helpers_are_known() {
+	import '#!/bin/bash' 'source ./functions.sh' 'pg_ctrl reset' 'pg_thread 1 add_device eth3@1' \
+		'pg_set eth3@1 "count 5"' 'pg_set "eth3@1" pkt_size 100' 'pg_ctrl "start"' 'exit 0'
+	expect_settings dev=eth3 count=5 size=104 cpus=1
+	expect_equal "$NAMED" 2
 }
 
 test_a_device_that_is_never_named_is_one_device() {
-	import 'SIZE="pkt_size 1024"' 'pgset "$SIZE"' 'echo "count 500" > $PGDEV'
+	import 'pgset "pkt_size 1024"' 'echo "count 500" > $PGDEV'
 	expect_settings size=1028 count=500
-	import 'pg_thread 0 add_device eth3' 'echo "count 5" >"$1"'
-	expect_settings dev=eth3 count=5
+	expect_exit 2 wirerate import-pktgen <(printf '%s\n' 'pgset "ratep 5"' 'pg_set eth0 count 0')
+	expect_match 'line 2: .*name no device' "$ERR"
 }
 
 test_a_rate_is_carried_over_past_a_redirection() {
@@ -56,70 +69,82 @@ test_a_rate_is_carried_over_past_a_redirection() {
 	expect_equal "$ERR" ''
 }
 
-test_a_devices_file_is_known_by_any_path() {
-	local line
-
-	while read -r line; do
-		import 'pg_set eth0 "count 9"' "$line"
-		expect_settings count=9 rate=5pps
-	done <<-'END'
-		echo "ratep 5" >/proc/net//pktgen/./eth0
-		echo "ratep 5" >/proc/self/net/pktgen/eth0
-		cd /proc/net; echo "ratep 5" >pktgen/eth0
-		cd /proc/net/; cd pktgen; echo "ratep 5" >./eth0
-		cd "$(find_it)"; echo "ratep 5" >eth0
-		echo "ratep=5" 1<>/proc/net/pktgen/eth0
-		sudo bash -s <<<"echo ratep 5 >/proc/net/pktgen/eth0"
-	END
-	import 'pg_set eth0 "count 9"' 'cd /var/log/pktgen' 'echo "ratep 5" >eth0'
-	expect_no_match rate "$SETTINGS"
-	import 'pg_set eth0 "count 9"' 'echo "ratep 5" >"$(file_of eth0)"'
-	expect_match 'a stream of its own' "$ERR"
+# Run by a shell, it sets 10 pps.
+test_a_script_that_sets_its_arguments_is_refused() {
+	refused_at 1 'set -- 10' 'pg_set eth0 "ratep ${1:-99999}"'
 }
 
-# Each is the second line of a script whose first is "count 0".
-test_a_limit_that_is_left_out_is_no_flood() {
+# Run by a shell, each sets eth0 to 10 pps.
+test_an_assignment_in_a_pipeline_is_refused() {
+	refused_at 1 'R=10' 'true | R=99999' 'pg_set eth0 "ratep $R"'
+	refused_at 2 'PGDEV=/proc/net/pktgen/eth0' 'true | PGDEV=/proc/net/pktgen/eth1' 'pgset "ratep 10"'
+}
+
+test_a_line_that_needs_a_shell_is_refused() {
 	local line
 
 	while read -r line; do
-		import 'pg_set absent0 "count 0"' "$line"
-		expect_settings rate=unknown
-		expect_match '^2( 2)*$' "$NAMED"
-		expect_match 'Note: .*import /proc/net/pktgen/DEV' "$OUT"
+		refused_at 2 'pg_set eth0 "count 0"' "$line" 'pg_set eth0 "burst 1"'
 	done <<-'END'
-		[ -n "$SLOW" ] && pgset "ratep 1000"
-		if slow; then pg_set absent0 "delay 5000"; fi
-		case $1 in slow | s) pgset "rate 10M" ;; esac
-		while read -r line; do pgset "$line"; done <settings
+		pgset "ratep $R"
 		pgset "ratep $((10 * 100))"
-		R=5; read -r R; pgset "ratep $R"
-		R=5; [ "$1" ] && R=7; pgset "ratep $R"
-		R=5; ((R *= 2)); pgset "ratep $R"
-		. ./defaults; pgset "ratep ${R:-5}"
-		slow() { pgset "ratep 5"; }; trap slow USR1
-		f() { [ "$1" ] || return; pgset "ratep 5"; }; f "$1"
-		x=$(pgset "ratep 5")
-		ssh host "echo 'ratep 5' > /proc/net/pktgen/absent0"
-		my_helper absent0 "ratep 5"
-		tc qdisc add dev absent0 root tbf rate 1mbit burst 9k limit 9k
-		exec 3>"$1"; echo "ratep 5" >&3
-		cat settings >/proc/net/pktgen/absent0
-		{ echo "ratep 5"; } >/proc/net/pktgen/absent0
-		printf '%s\n' "burst 1" "ratep 5" >/proc/net/pktgen/absent0
-		pg_ctrl start & pgset "ratep 5"
-		echo "ratep 5" | my_writer
-		echo "ratep 5" >settings; cp settings $PGDEV
-		ip netns exec a bash <<<"echo 'ratep 5' >/proc/net/pktgen/absent0"
-		python3 <<<"open('/proc/net/pktgen/absent0', 'w').write('ratep 5')"
-		echo 'pgset "ratep 5"' >later
+		pgset "ratep `cat rate`"
+		pgset ratep 5
+		pg_set $DEV "ratep 5"
+		pg_set eth0 ratep {5,6}
+		pg_set eth0 ratep \
+		pg_set eth0 "ratep 5" &
+		pg_set eth0 "ratep 5" | cat
+		pg_set eth0 "ratep 5" || pg_set eth0 "ratep 6"
+		pg_set eth0 "ratep 5
+		[ -n "$SLOW" ] && pgset "ratep 1000"
+		if slow; then
+		for i in 1 2; do
+		case $1 in slow) pgset "rate 10M" ;; esac
+		while read -r line; do pgset "$line"; done <settings
+		slow() {
+		(pgset "ratep 5")
+		. ./defaults
+		eval 'pgset "ratep 5"'
 		trap 'pgset "ratep 5"' USR1
+		PGDEV=/proc/net/pktgen/$DEV
+		PGDEV=/proc/net/pktgen/eth1 pgset "ratep 5"
+		cd /proc/net/pktgen
+		modprobe -r pktgen
+		echo "$(pgset "ratep 5")"
+		echo "${PGDEV:=/proc/net/pktgen/eth1}"
+		echo ratep 5>/proc/net/pktgen/eth0
+		echo "ratep 5" >&3
+		echo "ratep 5" >settings
+		echo "ratep 5" | my_writer
+		cat settings >/proc/net/pktgen/eth0
+		cat >/proc/net/pktgen/eth0 <<EOF
+		ssh host "echo 'ratep 5' > /proc/net/pktgen/eth0"
+		tc qdisc add dev eth0 root tbf rate 1mbit burst 9k limit 9k
+		pkt_sise 100
+		burst=4
 	END
-	# No such port exists, and the refusal comes before that is found.
-	echo "$OUT" >"$TMP/profile"
-	expect_exit 2 wirerate send --profile "$TMP/profile" --to absent1
-	expect_match "rate: 'unknown'"
-	expect_exit 2 wirerate send --profile "$TMP/profile" --to absent1 --rate 5pps
-	expect_match "no port 'absent0'"
+	refused_at 3 'pgset "count 3"' 'exit 0' 'pgset "count 4"'
+	refused_at 2 '#!/bin/sh' 'count 3'
+}
+
+test_a_pgset_that_does_more_than_write_is_refused() {
+	import 'pgset() { echo "$1" >"$PGDEV"; }' 'pgset "count 3"'
+	expect_settings count=3
+	refused_at 2 'pgset() {' 'echo "$1"0 >$PGDEV' '}' 'pgset "count 3"'
+	refused_at 3 'pgset() {' 'echo $1 >$PGDEV' 'echo "ratep 5" >$PGDEV' '}' 'pgset "count 3"'
+	refused_at 2 'pgset() {' '}' 'pgset "count 3"'
+	expect_exit 2 wirerate import-pktgen <(printf '%s\n' 'pgset "count 3"' 'pgset() {')
+	expect_match 'pgset does not end' "$ERR"
+}
+
+test_a_command_for_another_file_is_refused() {
+	local line
+
+	for line in 'pg_thread 0 "ratep 5"' 'pg_ctrl "ratep 5"' 'pg_set eth0 reset' 'pg_set eth0 add_device eth1'; do
+		expect_exit 2 wirerate import-pktgen <(printf '%s\n' 'pg_set eth0 "count 0"' "$line")
+		expect_match 'line 2: .* is not a command for /proc/net/pktgen/' "$ERR"
+	done
 }
 
 test_a_flood_that_was_asked_for_is_said_to_be_one() {
@@ -129,43 +154,23 @@ test_a_flood_that_was_asked_for_is_said_to_be_one() {
 	expect_match 'line 4: stop.*--time' "$ERR"
 }
 
-test_what_may_not_run_is_named_and_not_taken() {
-	import 'put() { echo "$1" | tee /proc/net/pktgen/eth0; }' 'put "pkt_size 100"' \
-		'if big; then' 'put "pkt_size 1500"' 'else' 'put "tos 10"' 'fi' \
-		'put "count 3"' 'echo start >/proc/net/pktgen/pgctrl' 'put "count 4"'
-	expect_settings size=104 count=3
-	expect_no_match 'dscp|rate' "$SETTINGS"
-	expect_equal "$NAMED" '4 6 10'
-	import 'pgset "count 3"' 'exit 0' 'pgset "count 4"'
+test_a_setting_after_start_is_named_and_a_rate_refused() {
+	import 'count 3' 'start' 'count 4'
 	expect_settings count=3
 	expect_equal "$NAMED" 3
+	expect_exit 2 wirerate import-pktgen <(printf '%s\n' 'pgset "count 0"' 'pg_ctrl start &' 'pgset "ratep 5"')
+	expect_match 'line 3: ratep comes after start' "$ERR"
 }
 
-test_a_call_of_another_files_function_is_no_device() {
-	import '#!/bin/bash' 'source "$(dirname "$0")/helpers.sh"' 'check_root "$@"' 'set_traps' \
-		'for ((i = 0; i < THREADS; i++)); do' 'dev=$DEV@$i' \
-		'pg_thread $i add_device $dev' 'pg_set $dev "pkt_size 300"' 'done' 'show_results'
-	expect_settings size=304
-	expect_equal "$NAMED" '2 5'
+test_text_before_a_report_is_named() {
+	import 'root@host:~# cat /proc/net/pktgen/eth0' 'Params: count 9  min_pkt_size: 100  max_pkt_size: 100' 'Current:'
+	expect_settings count=9 size=104
+	expect_equal "$NAMED" 1
+	refused_at 2 'pgset "count 3"' 'cat <<END' 'Params: count 9' 'END'
 }
 
-test_slips_in_a_list_of_commands_are_named() {
-	import 'count 5' 'pkt_sise 100' 'burst=4' 'modprobe pktgen'
-	expect_equal "$NAMED" '2 3'
+test_a_word_processors_quotes_are_read() {
 	# shellcheck disable=SC1112 # as a word processor writes them
 	import 'pgset “count 5”' 'pgset ‘burst = 1’'
 	expect_settings count=5
-}
-
-test_a_script_that_cannot_be_followed_is_refused() {
-	local want script
-
-	while IFS='|' read -r want script; do
-		expect_exit 2 wirerate import-pktgen <(echo -e "count 1\n$script")
-		expect_match "line 2: .*$want"
-	done <<-'END'
-		does not close|echo "a\ncount 2
-		over 64 deep|f() { f; }; f
-		over 16 MiB|a() { b; b; b; b; b; b; }; b() { c; c; c; c; c; c; }; c() { for i in $W; do : $W; done; }; W=x; W="$W $W $W $W"; W="$W $W $W $W"; W="$W $W $W $W"; a; a; a; a; a
-	END
 }

@@ -94,16 +94,23 @@ test_scripts_mean_what_they_do_when_they_are_run() {
 
 # Only that kernel's tree has them.
 if [[ $LAB_KERNEL == debug ]]; then
-	test_the_kernels_samples_are_one_stream_and_no_flood() {
-		local samples=("$WIRERATE_CACHE"/kernels/debug/headers/samples/pktgen/pktgen_*.sh)
-		local sample
+	test_the_kernels_samples_import_as_the_refusal_says() {
+		local samples=("$WIRERATE_CACHE"/kernels/debug/headers/samples/pktgen/pktgen_sample*.sh)
+		local sample sent
 
-		expect_equal ${#samples[@]} 8
+		modprobe pktgen
+		expect_equal ${#samples[@]} 6
+		sent=$(</sys/class/net/eth0/statistics/tx_packets)
 		for sample in "${samples[@]}"; do
-			run on_host "$BUILD/wirerate" import-pktgen "$sample"
-			expect_match 'import /proc/net/pktgen/DEV' "${ERR//$'\n  '/ }"
-			expect_no_match '\[pktgen-|trap_exit|root_check|print_result'
-			((STATUS == 2)) || expect_match 'rate = unknown' "$OUT"
+			expect_exit 2 wirerate import-pktgen "$sample"
+			expect_match 'import-pktgen /proc/net/pktgen/DEV.*APPEND=yes' "$ERR"
+			# The sixth needs a port with an interrupt for each queue.
+			[[ $sample != *sample06* ]] || continue
+			echo reset >/proc/net/pktgen/pgctrl
+			APPEND=yes "$sample" -i eth0 -m "$MAC1" -d 10.0.0.1 -s 200 -n 50
+			expect_exit 0 wirerate import-pktgen /proc/net/pktgen/eth0*
+			expect_match 'dev = eth0.*dst = 10.0.0.1.*size = 204.count = 50' "$OUT"
 		done
+		expect_equal "$(</sys/class/net/eth0/statistics/tx_packets)" "$sent"
 	}
 fi

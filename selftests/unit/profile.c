@@ -110,17 +110,18 @@ static void pktgen_scripts_are_read(void **state)
 		"#!/bin/bash\nfunction pgset() {\n local result\n echo $1 > $PGDEV\n}\n"
 		"PGDEV=/proc/net/pktgen/kpktgend_3\npgset \"add_device eth7@3\"\n"
 		"PGDEV=/proc/net/pktgen/eth7@3\npgset \"pkt_size 1500\" # big\n"
-		"pgset 'count 0'\npgset \"delay $(touch x)\"\n"
+		"pgset 'count 0'\n"
 		"echo \"frags 2\" > /proc/net/pktgen/eth7@3\n";
 
 	expect_import(script, 0, "time = forever\ndev = eth7\n");
 	expect_import(script, 0, "size = 1504\ncpus = 3\n");
-	expect_import(script, 0, "line 11: delay: its value is not literal");
-	expect_import(script, 0, "line 12: frags");
+	expect_import(script, 0, "line 11: frags");
+	expect_import("count 1\npgset \"delay $(touch x)\"\n", ERR_REFUSED,
+		      "line 2: 'pgset \"delay $(touch x)\"' is not a literal");
 	expect_import("pg_set a \"ratep 100\"\npg_set a burst 32\n", 0,
 		      "rate = 3200pps\nburst = 32\n");
-	expect_import("pg_set a count 1\npg_set $B count 2\n", 0,
-		      "[pktgen-1]\nttl");
+	expect_import("pg_set a count 1\npg_set b count 2\n", 0,
+		      "[pktgen-1]\ndev = b\nttl");
 	expect_import("pkt_size 1000\r\nrate 8M\r\n", 0, "rate = 1000pps");
 	expect_import("count 1\nflag IPSEC\nspi 7\n", 0, "line 3: spi");
 }
@@ -132,7 +133,8 @@ static void what_pktgen_misreads_is_refused(void **state)
 		      "line 2: dst_min: '198.18.0.300'");
 	expect_import("udp_dst_min 70000\n", ERR_REFUSED, "'70000'");
 	expect_import("rate 1G\n", ERR_REFUSED, "'1G'");
-	expect_import("hello world\n", ERR_REFUSED, "no pktgen settings");
+	expect_import("hello world\n", ERR_REFUSED, "line 1: 'hello world'");
+	expect_import("# nothing\n", ERR_REFUSED, "no pktgen settings");
 }
 
 static void start_times(void **state)

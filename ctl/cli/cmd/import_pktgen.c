@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The import-pktgen command: prints a profile made from pktgen's settings. */
 #include "base/lines.h"
 #include "cli/command.h"
 #include "cli/pktgen/pktgen.h"
@@ -19,7 +20,7 @@ const struct command cmd_import_pktgen = {
 	.name = "import-pktgen",
 	.operands = "FILE",
 	.summary =
-		"Turn pktgen's commands, a script or its report into a profile; nothing is run",
+		"Turn pktgen's report, commands or a literal script into a profile",
 	.examples = "wirerate import-pktgen /proc/net/pktgen/eth0 >eth0.conf\n"
 		    "wirerate send --profile eth0.conf\n",
 	.min_operands = 1,

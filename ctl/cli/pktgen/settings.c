@@ -2,105 +2,54 @@
 /* What pktgen makes of a command that is written to one of its files. */
 #include <ctype.h>
 
-#include "cli/pktgen/script.h"
+#include "cli/pktgen/pktgen.h"
 
 #define SETTINGS_MAX 1024
-#define THREAD_FILE "kpktgend_"
 
-static const char controls[] =
-	" start stop reset rem_device_all clear_counters ";
+/* The commands of pgctrl, of a thread's file, and of a device's file. */
+static const char controls[] = " start stop reset ";
+static const char thread_commands[] =
+	" add_device rem_device_all max_before_softirq ";
 static const char settings[] =
-	" add_device max_before_softirq count delay rate ratep burst clone_skb pkt_size"
+	" clear_counters count delay rate ratep burst clone_skb pkt_size"
 	" min_pkt_size max_pkt_size imix_weights frags dst_mac src_mac dstmac srcmac"
 	" dst_mac_count src_mac_count vlan_id vlan_p vlan_cfi svlan_id svlan_p svlan_cfi"
 	" mpls dst dst_min dst_max src_min src_max dst6 dst6_min dst6_max src6 tos"
 	" traffic_class udp_src_min udp_src_max udp_dst_min udp_dst_max flows flowlen"
 	" flag queue_map_min queue_map_max node xmit_mode skb_priority spi debug ";
 
-struct key {
-	char s[48];
-};
-
-static struct key key_of(const char *command)
+/* Whether @text starts with one of @words, which have a space on both sides. */
+static bool starts_with_any(const char *text, const char *words)
 {
-	struct key key;
+	char word[32];
 
-	command += strspn(command, " \t\n");
-	snprintf(key.s, sizeof(key.s), "%.*s", (int)strcspn(command, " \t\n"),
-		 command);
-	for (char *p = key.s; *p && *p != '$'; p++)
-		*p = (char)tolower((u8)*p);
-	return key;
+	snprintf(word, sizeof(word), " %.*s ", (int)strcspn(text, " "), text);
+	return strcasestr(words, word);
 }
 
 bool is_pktgen_command(const char *text)
 {
-	return word_among(key_of(text).s, settings) ||
-	       word_among(key_of(text).s, controls);
+	return starts_with_any(text, controls) ||
+	       starts_with_any(text, thread_commands) ||
+	       starts_with_any(text, settings);
 }
 
-/* Whether it is one of those that do, or may be once its variables are known. */
-static bool may_limit_rate(const char *key)
+int reader_device(struct reader *r, const char *name,
+		  struct pktgen_device **dev)
 {
-	size_t len = strcspn(key, "$");
-
-	if (!key[len])
-		return word_among(key, " delay rate ratep ");
-	return !strncmp(key, "delay", len) || !strncmp(key, "ratep", len);
-}
-
-const char *find_pktgen_setting(const char *text)
-{
-	const char *found = NULL;
-
-	for (const char *p = text; *p; p += strspn(p, " \t\n\"'")) {
-		if (word_among(key_of(p).s, settings) && p[strcspn(p, " \t")] &&
-		    (!found || may_limit_rate(key_of(p).s)))
-			found = p;
-		p += strcspn(p, " \t\n\"'");
-	}
-	return found;
-}
-
-void reader_fail(struct reader *r, int err)
-{
-	if (!err || r->lines.err)
-		return;
-	r->lines.err = error_prefix(err, "line %u", r->lines.number);
-	error_keep(&r->error, err);
-}
-
-void reader_name(struct reader *r, unsigned int line, const char *setting,
-		 const char *why)
-{
-	pktgen_skip(r->result, line, setting, why);
-	r->devices->needs_running = true;
-}
-
-static struct pktgen_device *find_device(struct reader *r, const char *name)
-{
-	for (unsigned int i = 0; i < r->devices->n; i++)
-		if (!strcmp(r->devices->device[i].name, name))
-			return &r->devices->device[i];
-	return NULL;
-}
-
-struct pktgen_device *reader_device(struct reader *r, const char *name)
-{
-	struct pktgen_device *dev = find_device(r, name);
-	struct pktgen_devices *all = r->devices;
-
-	if (dev)
-		return dev;
-	if (all->n == PKTGEN_DEVICES_MAX) {
-		reader_fail(r,
-			    refuse("more than %d devices", PKTGEN_DEVICES_MAX));
-		return NULL;
-	}
-	all->device[all->n] = (struct pktgen_device){ must(strdup(name)),
-						      { pair_type },
-						      { pair_type } };
-	return &all->device[all->n++];
+	for (*dev = r->devices; *dev < r->devices + r->nr_devices; (*dev)++)
+		if (!strcmp((*dev)->name, name))
+			return 0;
+	if (r->nr_devices == PKTGEN_DEVICES_MAX)
+		return refuse("more than %d devices", PKTGEN_DEVICES_MAX);
+	if (r->nr_devices && !*r->devices->name)
+		return refuse(
+			"the settings before it name no device; put add_device first");
+	**dev = (struct pktgen_device){ must(strdup(name)),
+					{ pair_type },
+					{ pair_type } };
+	r->nr_devices++;
+	return 0;
 }
 
 void pktgen_device_free(struct pktgen_device *dev)
@@ -110,36 +59,40 @@ void pktgen_device_free(struct pktgen_device *dev)
 	array_clear(&dev->options);
 }
 
-void reader_set(struct reader *r, struct pktgen_device *dev, const char *key,
-		const char *text)
+static int set(struct reader *r, struct pktgen_device *dev, const char *key,
+	       const char *text)
 {
-	if (dev && dev->settings.n == SETTINGS_MAX)
-		reader_fail(r, refuse("more than %d settings for one device",
-				      SETTINGS_MAX));
-	else if (dev)
-		pair_set(&dev->settings, key, "%s", text)->line =
-			r->lines.number;
+	if (dev->settings.n == SETTINGS_MAX)
+		return refuse("more than %d settings for one device",
+			      SETTINGS_MAX);
+	pair_set(&dev->settings, key, "%s", text)->line = r->lines.number;
+	return 0;
 }
 
-void reader_set_flags(struct reader *r, struct pktgen_device *dev, char *names)
+int reader_set(struct reader *r, struct pktgen_device *dev, const char *key,
+	       char *value)
 {
-	char *rest = NULL, key[48];
+	char *rest = NULL, flag[48];
+	int err = 0;
 
-	for (char *name = strtok_r(names, " \t", &rest); name && dev;
-	     name = strtok_r(NULL, " \t", &rest)) {
-		snprintf(key, sizeof(key), "flag %s", name + (*name == '!'));
-		for (char *p = key + strlen("flag "); *p; p++)
+	if (strcmp(key, "flag") != 0)
+		return set(r, dev, key, value);
+	for (char *name = strtok_r(value, " ", &rest); name && !err;
+	     name = strtok_r(NULL, " ", &rest)) {
+		snprintf(flag, sizeof(flag), "flag %s", name + (*name == '!'));
+		for (char *p = flag + strlen("flag "); *p; p++)
 			*p = (char)toupper((u8)*p);
 		if (*name == '!')
-			pair_delete(&dev->settings, key);
+			pair_delete(&dev->settings, flag);
 		else
-			reader_set(r, dev, key, "");
+			err = set(r, dev, flag, "");
 	}
+	return err;
 }
 
 /* Some commands set what others do, or undo it. */
-static void set_command(struct reader *r, struct pktgen_device *dev,
-			const char *key, char *value)
+static int set_command(struct reader *r, struct pktgen_device *dev,
+		       const char *key, char *value)
 {
 	static const char *const implied[][3] = {
 		{ "pkt_size", "min_pkt_size", "max_pkt_size" },
@@ -156,183 +109,122 @@ static void set_command(struct reader *r, struct pktgen_device *dev,
 		{ "ratep", "delay", "rate" },
 	};
 
-	if (!strcmp(key, "flag")) {
-		reader_set_flags(r, dev, value);
-		return;
-	}
 	for (size_t i = 0; i < ARRAY_SIZE(undone); i++)
 		for (size_t k = 1; !strcmp(key, undone[i][0]) && undone[i][k];
 		     k++)
 			pair_delete(&dev->settings, undone[i][k]);
-	for (size_t i = 0; i < ARRAY_SIZE(implied); i++) {
-		if (strcmp(key, implied[i][0]) != 0)
-			continue;
-		for (size_t k = 1; k < 3 && implied[i][k]; k++)
-			reader_set(r, dev, implied[i][k], value);
-		return;
-	}
-	reader_set(r, dev, key, value);
+	for (size_t i = 0; i < ARRAY_SIZE(implied); i++)
+		if (!strcmp(key, implied[i][0]))
+			return set(r, dev, implied[i][1], value) ?:
+								   set(r, dev,
+					       implied[i][2] ?: implied[i][1],
+								       value);
 	/* pktgen turns a bit rate into a gap at once, with the size of the moment. */
-	if (!strcmp(key, "rate"))
-		reader_set(r, dev, "rate_size",
-			   pair_text(&dev->settings, "min_pkt_size") ?: "60");
+	if (!strcmp(key, "rate") &&
+	    set(r, dev, "rate_size",
+		pair_text(&dev->settings, "min_pkt_size") ?: "60"))
+		return ERR_REFUSED;
+	return reader_set(r, dev, key, value);
 }
 
 /* A script often ends by removing its devices, so that counts only if it adds more. */
-static void drop_removed(struct pktgen_devices *all)
+static int add_device(struct reader *r, const char *cpu, const char *name)
 {
+	struct pktgen_device *dev;
 	unsigned int kept = 0;
 
-	for (unsigned int i = 0; i < all->n; i++) {
-		if (all->device[i].removed)
-			pktgen_device_free(&all->device[i]);
+	for (unsigned int i = 0; i < r->nr_devices; i++) {
+		if (r->devices[i].removed)
+			pktgen_device_free(&r->devices[i]);
 		else
-			all->device[kept++] = all->device[i];
+			r->devices[kept++] = r->devices[i];
 	}
-	all->n = kept;
+	r->nr_devices = kept;
+	set_text(&r->current, name);
+	return reader_device(r, name, &dev) ?:
+		       cpu		    ? set(r, dev, "cpu", cpu) :
+					      0;
 }
 
-static const char *thread_of(const char *file)
+/* With no @cpu, it removes those of every thread. */
+static void remove_devices(struct reader *r, const char *cpu)
 {
-	size_t len = strlen(THREAD_FILE);
-
-	return !strncmp(file, THREAD_FILE, len) && is_literal(file) ?
-		       file + len :
-		       NULL;
+	for (unsigned int i = 0; i < r->nr_devices; i++)
+		r->devices[i].removed |=
+			!cpu ||
+			text_is(cpu, pair_text(&r->devices[i].settings, "cpu"));
 }
 
-static void add_device(struct reader *r, const char *file, const char *name)
+/* The profile is of the first run, so a later setting is only named. */
+static int take_after_start(struct reader *r, const char *key)
 {
-	struct pktgen_device *dev;
-
-	drop_removed(r->devices);
-	dev = reader_device(r, name);
-	if (thread_of(file))
-		reader_set(r, dev, "cpu", thread_of(file));
-	set_text(&r->device, name);
-	r->added++;
-}
-
-static void take_control(struct reader *r, const char *file, const char *key,
-			 const char *doubt)
-{
-	struct pktgen_devices *all = r->devices;
-	bool resets = !strcmp(key, "reset");
-
-	r->started |= all->n && !strcmp(key, "start");
-	if (r->started && !doubt && !strcmp(key, "stop"))
+	if (starts_with_any(key, " delay rate ratep "))
+		return refuse(
+			"%s comes after start, and a profile has one rate; import each run's settings apart",
+			key);
+	if (!strcmp(key, "stop"))
 		pktgen_skip(r->result, r->lines.number, key,
 			    "give --time to end the run");
-	if (r->started || (!resets && strcmp(key, "rem_device_all") != 0))
-		return;
-	for (unsigned int i = 0; i < all->n; i++) {
-		struct pktgen_device *dev = &all->device[i];
-
-		if (!resets &&
-		    !text_is(thread_of(file), pair_text(&dev->settings, "cpu")))
-			continue;
-		if (doubt)
-			reader_name(r, r->lines.number, key, doubt);
-		dev->removed |= !doubt;
-	}
+	else if (!starts_with_any(
+			 key, " start reset rem_device_all clear_counters "))
+		pktgen_skip(
+			r->result, r->lines.number, key,
+			"it comes after start, and the profile has what was set before");
+	return 0;
 }
 
-/* The name of the device that @file is for, or NULL if only running would show. */
-static const char *device_for(struct reader *r, const char *file)
+static int take_setting(struct reader *r, const char *file, const char *key,
+			char *value)
 {
-	if (!*file || !strcmp(file, "pgctrl") ||
-	    !strncmp(file, THREAD_FILE, strlen(THREAD_FILE)))
-		return r->device ?: "";
-	if (is_literal(file) || find_device(r, file) || !r->added)
-		return file;
-	/* pktgen has a file only for a device that was added. */
-	return r->added == 1 && r->devices->n == 1 ? r->devices->device->name :
-						     NULL;
-}
-
-static const char *why_not(const struct reader *r, const char *key,
-			   const char *value, const char *device)
-{
-	if (!is_literal(key))
-		return "what it sets is not literal, and nothing is run";
-	if (!strcmp(key, "add_device"))
-		return r->started ? "it is for a later run" : NULL;
-	if (!is_literal(value))
-		return "its value is not literal, and nothing is run";
-	if (!device)
-		return "its device is not literal, and nothing is run";
-	return r->started ?
-		       "it comes after start, and the profile has what was set before" :
-		       NULL;
-}
-
-static void leave_out(struct reader *r, const char *key, const char *device,
-		      const char *why)
-{
-	struct pktgen_device *dev = device ? find_device(r, device) : NULL;
-
-	reader_name(r, r->lines.number, *key == '$' ? "a setting" : key, why);
-	/* It may have been added, so no other file is sure to be for the only one. */
-	if (!strcmp(key, "add_device"))
-		r->added += 2;
-	if (!may_limit_rate(key))
-		return;
-	if (dev)
-		dev->rate_line = r->lines.number;
-	else
-		r->devices->rate_line = r->lines.number;
-}
-
-static void take_command(struct reader *r, const char *file, char *command,
-			 const char *doubt)
-{
-	const char *device = device_for(r, file), *why;
-	char *value = command + strspn(command, " \t");
 	struct pktgen_device *dev;
-	struct key key;
 
-	value += strcspn(value, " \t=");
-	if (*value == '=')
-		*value = ' ';
-	key = key_of(command);
-	value += strspn(value, " \t=");
-	for (size_t len = strlen(value); len && isblank((u8)value[len - 1]);)
-		value[--len] = '\0';
-	if (word_among(key.s, controls)) {
-		take_control(r, file, key.s, doubt);
-		return;
-	}
 	/* pktgen ignores a rate of 0, and keeps the one before. */
-	if (!*key.s ||
-	    (word_among(key.s, " rate ratep ") && !strcmp(value, "0")))
-		return;
-	why = doubt ?: why_not(r, key.s, value, device);
-	if (why) {
-		leave_out(r, key.s, strcmp(file, UNKNOWN_FILE) ? device : NULL,
-			  why);
-	} else if (!strcmp(key.s, "add_device")) {
-		add_device(r, file, value);
-	} else {
-		dev = reader_device(r, device);
-		set_textf(&r->device, "%s", device);
-		if (dev)
-			set_command(r, dev, key.s, value);
-		if (dev && may_limit_rate(key.s))
-			dev->rate_line = 0;
-	}
+	if (starts_with_any(key, " rate ratep ") && !strcmp(value, "0"))
+		return 0;
+	if (*file)
+		set_text(&r->current, file);
+	return reader_device(r, r->current ?: "", &dev) ?:
+		       set_command(r, dev, key, value);
 }
 
-void reader_write(struct reader *r, const char *file, const char *text,
-		  const char *doubt)
+/* Leaves the key in @command, in lower case, and returns the value. */
+static char *split_value(char *command)
 {
-	char *lines = must(strdup(text)), *rest = NULL;
-	const char *newline = strchr(text + strspn(text, "\n"), '\n');
+	char *end = command + strcspn(command, " ="),
+	     *value = end + strspn(end, " =");
 
-	if (!doubt && newline && newline[strspn(newline, " \t\n")])
-		doubt = "it shares one write with others, and pktgen may take only the first";
-	for (char *line = strtok_r(lines, "\n", &rest); line;
-	     line = strtok_r(NULL, "\n", &rest))
-		take_command(r, file, line, doubt);
-	r->writes++;
-	free(lines);
+	for (size_t len = strlen(value); len && value[len - 1] == ' ';)
+		value[--len] = '\0';
+	*end = '\0';
+	for (char *p = command; *p; p++)
+		*p = (char)tolower((u8)*p);
+	return value;
+}
+
+int reader_write(struct reader *r, const char *file, char *command)
+{
+	char *key = command + strspn(command, " "), *value = split_value(key);
+	size_t len = strlen(THREAD_FILE);
+	const char *cpu = strncmp(file, THREAD_FILE, len) ? NULL : file + len;
+
+	if (!isalpha((u8)*key) ||
+	    (*file &&
+	     (starts_with_any(key, thread_commands) != !!cpu ||
+	      starts_with_any(key, controls) != !strcmp(file, "pgctrl"))))
+		return refuse("'%s' is not a command for /proc/net/pktgen/%s",
+			      key, *file ? file : "DEV");
+	if (r->started)
+		return take_after_start(r, key);
+	if (!strcmp(key, "add_device"))
+		return add_device(r, cpu, value);
+	if (!strcmp(key, "start"))
+		r->started = r->nr_devices;
+	else if (starts_with_any(key, " reset rem_device_all "))
+		remove_devices(r, cpu);
+	else if (!strcmp(key, "max_before_softirq"))
+		pktgen_skip(r->result, r->lines.number, key,
+			    "it does nothing in pktgen either");
+	else if (!starts_with_any(key, " stop clear_counters "))
+		return take_setting(r, file, key, value);
+	return 0;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tells a script from pktgen's own report, and reads the second. */
-#include <ctype.h>
-
+/* Reads pktgen's own report of a device, /proc/net/pktgen/DEV. */
 #include "cli/pktgen/pktgen.h"
 
 #define WORDS_MAX 64
@@ -28,20 +26,20 @@ static bool is_label(const char *word)
 }
 
 /* The report has "label: value" pairs, several to a line, some with no value. */
-static void take_report_line(struct reader *r, struct pktgen_device *dev,
-			     char *line)
+static int take_report_line(struct reader *r, struct pktgen_device *dev,
+			    char *line)
 {
 	static const char *const renamed[][2] = {
-		{ "saddr", "src6" },
-		{ "daddr", "dst6" },
-		{ "min_daddr", "dst6_min" },
+		{ "Flags", "flag" },	     { "saddr", "src6" },
+		{ "daddr", "dst6" },	     { "min_daddr", "dst6_min" },
 		{ "max_daddr", "dst6_max" },
 	};
 	char *words[WORDS_MAX], value[LINE_MAX_LEN + 1], key[64];
 	unsigned int n = split(line, words), i = 0;
 	bool outer = n && !strcmp(words[0], "svlan_id:");
+	int err = 0;
 
-	while (i < n) {
+	while (!err && i < n) {
 		const char *label = words[i++];
 		size_t len = 0;
 
@@ -56,54 +54,36 @@ static void take_report_line(struct reader *r, struct pktgen_device *dev,
 			if (!strcmp(key, renamed[k][0]))
 				snprintf(key, sizeof(key), "%s", renamed[k][1]);
 		if (!strcmp(key, "Params"))
-			reader_set(r, dev, "count",
-				   value + strcspn(value, "0123456789"));
-		else if (!strcmp(key, "Flags"))
-			reader_set_flags(r, dev, value);
+			err = reader_set(r, dev, "count",
+					 value + strcspn(value, "0123456789"));
 		else if (*value && strcmp(value, "::") != 0)
-			reader_set(r, dev, key, value);
+			err = reader_set(r, dev, key, value);
 	}
+	return err;
+}
+
+bool is_report_start(const char *line)
+{
+	return !strncmp(line, "Params:", 7);
 }
 
 /* Each device's report runs from "Params:" to "Current:". */
-static void read_reports(struct reader *r, char *line)
+int reports_read(struct reader *r, char *line)
 {
 	struct pktgen_device *dev = NULL;
 	char name[32];
+	int err = 0;
 
-	for (; line; line = lines_next(&r->lines, "")) {
+	while (line) {
+		/* The name stands in until the report gives its "ifname". */
 		snprintf(name, sizeof(name), "$report%u", r->lines.number);
-		if (!strncmp(line, "Params:", 7))
-			dev = reader_device(r, name);
+		if (is_report_start(line))
+			err = reader_device(r, name, &dev);
 		if (!strncmp(line, "Current:", 8))
 			dev = NULL;
-		if (dev)
-			take_report_line(r, dev, line);
+		if (dev && !err)
+			err = take_report_line(r, dev, line);
+		line = err ? NULL : lines_next(&r->lines, "");
 	}
-}
-
-int pktgen_read(FILE *file, struct pktgen_devices *devices,
-		struct import *result)
-{
-	struct reader r = { { file }, .devices = devices, .result = result };
-	char *line, *script;
-	unsigned int number;
-	size_t len;
-	FILE *out = must(open_memstream(&script, &len));
-
-	while ((line = lines_next(&r.lines, "")) &&
-	       strncmp(line, "Params:", 7) != 0)
-		fprintf(out, "%s\n", line);
-	fclose(out);
-	number = r.lines.number;
-	if (!r.lines.err)
-		script_read(&r, script);
-	r.lines.number = number;
-	if (!r.lines.err)
-		read_reports(&r, line);
-	free(script);
-	free(r.device);
-	if (r.error.err)
-		return error_resume(&r.error);
-	return error_prefix(r.lines.err, "line %u", r.lines.number);
+	return err;
 }
