@@ -90,11 +90,23 @@ static const struct form {
 
 struct script {
 	struct reader *reader;
-	regex_t patterns[ARRAY_SIZE(forms)];
 	enum place place;
 	char *pgdev; /* the name of the file in $PGDEV, or NULL */
 	bool has_shebang;
 };
+
+/* Compiles a form's pattern when it is first used, and keeps it. */
+static const regex_t *pattern_of(size_t form)
+{
+	static regex_t patterns[ARRAY_SIZE(forms)];
+	static bool compiled[ARRAY_SIZE(forms)];
+
+	if (!compiled[form] &&
+	    regcomp(&patterns[form], forms[form].pattern, REG_EXTENDED))
+		abort();
+	compiled[form] = true;
+	return &patterns[form];
+}
 
 static char *skip_prefix(char *text, const char *prefix)
 {
@@ -166,7 +178,7 @@ static int take_command(struct script *s, char **at)
 
 	for (size_t i = 0; i < ARRAY_SIZE(forms); i++) {
 		if (forms[i].from != s->place ||
-		    regexec(&s->patterns[i], command, ARRAY_SIZE(match), match,
+		    regexec(pattern_of(i), command, ARRAY_SIZE(match), match,
 			    0))
 			continue;
 		*at = command + match->rm_eo;
@@ -220,14 +232,9 @@ int script_read(struct reader *r, char **line)
 	struct script s = { r };
 	int err = 0;
 
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		if (regcomp(&s.patterns[i], forms[i].pattern, REG_EXTENDED))
-			abort();
 	while (!err && (*line = lines_next(&r->lines, "")) &&
 	       !is_report_start(*line))
 		err = take_line(&s, *line);
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		regfree(&s.patterns[i]);
 	free(s.pgdev);
 	if (!err && !r->lines.err &&
 	    (s.place == PGSET_HEAD || s.place == PGSET_TAIL))
