@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <iconv.h>
 #include <stdarg.h>
 
 #include "base/format.h"
@@ -147,26 +148,6 @@ struct fmt fmt_beside(double value, double mark, const char *unit)
 			*unit == '%' ? "" : " ", unit);
 }
 
-size_t utf8_len(const u8 *s)
-{
-	static const u32 least[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	size_t len = *s >= 0xf0 ? 4 : *s >= 0xe0 ? 3 : 2;
-	u32 code = *s & 0x7f >> len;
-
-	if (*s < 0x80)
-		return 1;
-	if (*s < 0xc0 || *s > 0xf4)
-		return 0;
-	for (size_t i = 1; i < len; i++) {
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (s[i] & 0x3f);
-	}
-	if (code < least[len] || code > 0x10ffff || code >> 11 == 0x1b)
-		return 0;
-	return len;
-}
-
 struct fmt fmt_time_of_day(u64 unix_ns, bool with_day)
 {
 	time_t seconds = (time_t)(unix_ns / NSEC_PER_SEC);
@@ -178,13 +159,33 @@ struct fmt fmt_time_of_day(u64 unix_ns, bool with_day)
 	return f;
 }
 
+/* Returns the length of the character, or 0 if it is not UTF-8. */
+static size_t utf8_decode(const u8 *s, u32 *code)
+{
+	static iconv_t decoder;
+	size_t left = strnlen((const char *)s, 4), room = sizeof(*code);
+	char *from = (char *)s, *to = (char *)code;
+
+	*code = *s;
+	if (*s < 0x80)
+		return 1;
+	decoder = decoder ?: iconv_open("WCHAR_T", "UTF-8");
+	iconv(decoder, &from, &left, &to, &room);
+	return *code > 0x10ffff ? 0 : from - (char *)s;
+}
+
+size_t utf8_len(const u8 *s)
+{
+	u32 code;
+
+	return utf8_decode(s, &code);
+}
+
 u32 utf8_control(const u8 *s)
 {
-	size_t len = utf8_len(s);
-	u32 code = len > 1 ? *s & 0x7f >> len : *s;
+	u32 code;
 
-	for (size_t i = 1; i < len; i++)
-		code = code << 6 | (s[i] & 0x3f);
+	utf8_decode(s, &code);
 	if (code < ' ' || (code >= 0x7f && code < 0xa0) ||
 	    (code >= 0x2028 && code <= 0x202e) ||
 	    (code >= 0x2066 && code <= 0x2069) || (code | 1) == 0xffff)

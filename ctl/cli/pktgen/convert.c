@@ -7,6 +7,7 @@
 
 #include <wirerate/rate.h>
 
+#include "base/format.h"
 #include "cli/pktgen/pktgen.h"
 #include "model/traffic.h"
 
@@ -123,7 +124,7 @@ static void put_numbers(struct conversion *im, const char *option, u64 first,
 static void convert_mac(struct conversion *im, const char *key,
 			const char *option, const char *flag)
 {
-	char count_key[24], ends[2][18];
+	char count_key[24];
 	const char *text = take(im, key);
 	bool random = take_flag(im, flag);
 	struct range given = {};
@@ -137,16 +138,9 @@ static void convert_mac(struct conversion *im, const char *key,
 	mac = be_get(given.first, 6);
 	if (!mac && count > 1)
 		skip(im, count_key, "it needs an address to count from");
-	for (int i = 0; i < 2; i++) {
-		u8 b[6];
-
-		be_put(b, 6, mac + i * (MAX(count, 1) - 1));
-		snprintf(ends[i], sizeof(ends[i]),
-			 "%02x:%02x:%02x:%02x:%02x:%02x", b[0], b[1], b[2],
-			 b[3], b[4], b[5]);
-	}
 	if (mac)
-		put_range(im, option, ends[0], ends[1], random);
+		put_range(im, option, fmt_mac(mac).s,
+			  fmt_mac(mac + MAX(count, 1) - 1).s, random);
 }
 
 static void convert_tag(struct conversion *im, const char *tag,
