@@ -19,7 +19,7 @@ struct output output = { .interval_ns = NSEC_PER_SEC };
 /* The lines of progress on the terminal, which the next output replaces. */
 static unsigned int live_lines;
 
-/* Were it left closed, progress would go to the next file that is opened. */
+/* Opens a closed stderr on /dev/null, or the next file opened would get progress. */
 static void fill_closed_stderr(void)
 {
 	int null;
@@ -52,7 +52,7 @@ static struct output_file {
 #define for_each_file(f) \
 	for (struct output_file *f = files; f < files + ARRAY_SIZE(files); f++)
 
-/* The option that has stdout, in place of the text. */
+/* The option whose output goes to stdout in place of the text, or NULL. */
 static const char *on_stdout;
 
 static int take_stdout(const char *option)
@@ -105,7 +105,7 @@ static int set_files_aside(void)
 	return 0;
 }
 
-/* JSON keeps every character, but a terminal must not get those that it obeys. */
+/* Escapes the control characters that json-c leaves, since a terminal obeys them. */
 static void put_escaped(FILE *out, const u8 *json)
 {
 	while (*json) {
@@ -125,7 +125,7 @@ static void put_escaped(FILE *out, const u8 *json)
 	fputc('\n', out);
 }
 
-/* A line of progress says that it is one with an @event. */
+/* A line of progress gets an "event" key, which tells it from the result. */
 static void put_json(FILE *out, const void *record, const char *event,
 		     int style)
 {
@@ -201,7 +201,7 @@ static void show_progress(const void *record, double done)
 
 	if (output.json_stream) {
 		put_json(stdout, record, "interval", JSON_C_TO_STRING_PLAIN);
-		/* With its reader gone, the run has nobody to run for. */
+		/* Stop the run if the reader has closed the pipe. */
 		if (fflush(stdout))
 			interrupt_raise();
 	} else {
@@ -273,7 +273,7 @@ static void set_outcome(struct result *result, int err)
 		set_text(&result->error.message, error_message());
 }
 
-/* A failure to save adds to the run's own, and the result is still printed. */
+/* A failure to save is appended to the run's error; the result is still printed. */
 static int save(const struct output_file *f, struct result *result, int err)
 {
 	if (!*f->name || err == ERR_REFUSED)
@@ -293,7 +293,7 @@ static int save(const struct output_file *f, struct result *result, int err)
 static void print_text(const struct result *result, int err)
 {
 	if (err != ERR_REFUSED)
-		render_result(on_stdout ? stderr : stdout, result);
+		render_text(on_stdout ? stderr : stdout, result);
 	fflush(stdout);
 	for_each(warning, *result_warnings(result))
 		text_wrap(stderr, fprintf(stderr, "warning: "), 2,

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/format.h"
 #include "model/verdict.h"
-#include "output/markup.h"
 #include "output/table.h"
 
-/* A name that is longer pushes its own row aside, and not the whole table. */
+/* A longer cell shifts only its own row, instead of widening the column. */
 #define TEXT_COLUMN_MAX 34
 
 static const char *const units[] = {
@@ -11,38 +11,7 @@ static const char *const units[] = {
 	[AS_TIME] = "ns", [AS_SECONDS] = "s",
 };
 
-void table_add_row(struct table *t, const char *heading, const void *record)
-{
-	t->row = must(reallocarray(t->row, t->n + 1, sizeof(*t->row)));
-	t->row[t->n++] =
-		(struct table_row){ heading ? must(strdup(heading)) : NULL,
-				    record };
-}
-
-void table_add(struct table *t, const char *heading, const void *records)
-{
-	const struct array *array = records;
-
-	for (size_t i = 0; i < array->n; i++)
-		table_add_row(t, i ? NULL : heading, array->item[i]);
-}
-
-void table_put(FILE *out, struct table *t, table_fn *put)
-{
-	if (t->n)
-		put(out, t);
-	while (t->n)
-		free(t->row[--t->n].heading);
-	free(t->row);
-	t->row = NULL;
-}
-
-static bool is_words(const struct column *c)
-{
-	return c->kind >= AS_TEXT;
-}
-
-/* Two digits are all that a model's figure is worth. */
+/* Shows two digits, since the bus model is no more exact than that. */
 static const char *range_cell(const struct estimate *pps, struct fmt *room)
 {
 	double unit = pps->low >= 1e6 ? 1e6 : 1e3;
@@ -76,116 +45,70 @@ static const char *cell(const struct column *c, const void *record,
 	return known(*(const double *)at) ? room->s : NULL;
 }
 
-static const char *cell_text(const struct column *c, const void *record,
-			     struct fmt *room)
+struct table_row *table_add_texts(struct table *t, const char **cells)
 {
-	return cell(c, record, room) ?: c->kind >= AS_FIGURE ? "" : "unknown";
+	struct table_row row = {};
+
+	for (size_t i = 0; t->columns[i].title; i++) {
+		set_text(&row.cell[i], cells[i]);
+		t->filled[i] |= !!cells[i];
+		t->widths[i] =
+			MAX(t->widths[i],
+			    (int)strlen(table_cell(t, &row, &t->columns[i])));
+	}
+	t->row = must(reallocarray(t->row, t->n + 1, sizeof(row)));
+	t->row[t->n] = row;
+	return &t->row[t->n++];
 }
 
-/* 0 for a column that is left out. The first figure stays, to say that it is unknown. */
-static int column_width(const struct table *t, const struct column *c)
+void table_add_row(struct table *t, const char *heading, const void *record)
 {
-	bool shown = c - t->columns < 2 && !is_words(c);
-	size_t width = strlen(c->title);
-	struct fmt room;
+	const char *cells[COLUMNS_MAX] = {};
+	struct fmt room[COLUMNS_MAX];
+	struct table_row *row;
 
+	for (size_t i = 0; t->columns[i].title; i++)
+		cells[i] = cell(&t->columns[i], record, &room[i]);
+	row = table_add_texts(t, cells);
+	set_text(&row->heading, heading);
+	row->remark = t->remark ? t->remark(record) : NULL;
+}
+
+void table_add(struct table *t, const char *heading, const void *records)
+{
+	const struct array *array = records;
+
+	for (size_t i = 0; i < array->n; i++)
+		table_add_row(t, i ? NULL : heading, array->item[i]);
+}
+
+void table_clear(struct table *t)
+{
 	for (size_t i = 0; i < t->n; i++) {
-		shown |= !!cell(c, t->row[i].record, &room);
-		width = MAX(width,
-			    strlen(cell_text(c, t->row[i].record, &room)));
+		free(t->row[i].heading);
+		for (size_t c = 0; c < COLUMNS_MAX; c++)
+			free(t->row[i].cell[c]);
 	}
-	return shown ? (int)MIN(width, TEXT_COLUMN_MAX) : 0;
+	free(t->row);
+	*t = (struct table){};
 }
 
-static const char *remark_of(const struct table *t, size_t i)
+const char *table_cell(const struct table *t, const struct table_row *row,
+		       const struct column *c)
 {
-	return t->remark ? t->remark(t->row[i].record) : "";
+	if (!row)
+		return c->title;
+	return row->cell[c - t->columns]    ?:
+		       c->kind >= AS_FIGURE ? "" :
+					      "unknown";
 }
 
-/* With no @record, the titles. */
-static void text_line(FILE *out, const struct table *t, const int *widths,
-		      const void *record, const char *remark)
+/* A figure in the first two columns always stays, to say that it is unknown. */
+int table_width(const struct table *t, const struct column *c)
 {
-	struct fmt room;
-	int gap = 0;
+	size_t i = c - t->columns;
 
-	for (const struct column *c = t->columns; c->title; c++) {
-		const char *text = record ? cell_text(c, record, &room) :
-					    c->title;
-		int spare = MAX(widths[c - t->columns] - (int)strlen(text), 0);
-
-		if (!widths[c - t->columns])
-			continue;
-		gap += 2 + (is_words(c) ? 0 : spare);
-		if (*text) {
-			text_printf(out, "%*s%s", gap, "", text);
-			gap = 0;
-		}
-		gap += is_words(c) ? spare : 0;
-	}
-	fprintf(out, "%*s%s\n", *remark ? gap + 2 : 0, "", remark);
-}
-
-void table_text(FILE *out, const struct table *t)
-{
-	int widths[COLUMNS_MAX] = {};
-
-	for (const struct column *c = t->columns; c->title; c++)
-		widths[c - t->columns] = column_width(t, c);
-	fprintf(out, "\n%s\n", t->title);
-	text_line(out, t, widths, NULL, "");
-	for (size_t i = 0; i < t->n; i++) {
-		if (t->row[i].heading)
-			text_printf(out, "%s\n", t->row[i].heading);
-		text_line(out, t, widths, t->row[i].record, remark_of(t, i));
-	}
-}
-
-static void html_cell(FILE *out, const char *tag, const struct column *c,
-		      const char *text)
-{
-	const char *snapshot = c->kind == AS_PROSE ? "prose" : "";
-
-	if (c->kind == AS_OUTCOME && text != c->title)
-		snapshot = text;
-	if (is_words(c))
-		markup(out, "<%s class='words %s'>%s</%s>", tag, snapshot, text,
-		       tag);
-	else
-		markup(out, "<%s>%s</%s>", tag, text, tag);
-}
-
-void table_html(FILE *out, const struct table *t)
-{
-	int widths[COLUMNS_MAX] = {}, shown = 0;
-	const struct column *c;
-	struct fmt room;
-
-	fprintf(out,
-		"<h3>%s</h3>\n<div class='wide'><table class='figures'><tr>",
-		t->title);
-	for (c = t->columns; c->title; c++) {
-		widths[c - t->columns] = column_width(t, c);
-		shown += widths[c - t->columns] > 0;
-		if (widths[c - t->columns])
-			html_cell(out, "th", c, c->title);
-	}
-	for (size_t i = 0; i < t->n; i++) {
-		if (t->row[i].heading) {
-			fprintf(out,
-				"</tr>\n<tr><th class='group' colspan='%d'>",
-				shown);
-			markup(out, "%s</th>", t->row[i].heading);
-		}
-		fputs("</tr>\n<tr>", out);
-		for (c = t->columns; c->title; c++)
-			if (widths[c - t->columns])
-				html_cell(out, "td", c,
-					  cell_text(c, t->row[i].record,
-						    &room));
-		if (*remark_of(t, i))
-			fprintf(out, "<td class='words'>%s</td>",
-				remark_of(t, i));
-	}
-	fputs("</tr></table></div>\n", out);
+	if (!t->filled[i] && (i >= 2 || column_is_words(c)))
+		return 0;
+	return MIN(MAX(t->widths[i], (int)strlen(c->title)), TEXT_COLUMN_MAX);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Tables of figures, whose rows are records. A terminal and a page get the same ones. */
+/* Tables of figures: the text of their cells, for either back end to lay out. */
 #ifndef WR_OUTPUT_TABLE_H
 #define WR_OUTPUT_TABLE_H
 
@@ -15,8 +15,8 @@ enum cell_kind {
 	AS_TIME,
 	AS_SECONDS,
 	AS_PPS_RANGE, /* a struct estimate */
-	AS_FIGURE, /* one that is text already */
-	/* The rest are words, and stand to the left. */
+	AS_FIGURE, /* a figure that is already formatted */
+	/* The rest are words, and are aligned left. */
 	AS_TEXT,
 	AS_PROSE, /* text that a page may wrap */
 	AS_DATE, /* u64 ns since 1970 */
@@ -26,32 +26,44 @@ enum cell_kind {
 
 struct column {
 	const char *title; /* NULL ends a list */
-	size_t offset;
+	size_t offset; /* in a row's record */
 	enum cell_kind kind;
 };
 
 struct table {
-	const char *title;
-	/* One of which no row knows anything is left out. */
+	const char *title; /* optional */
 	const struct column *columns;
 	const char *(*remark)(const void *record); /* optional */
 
+	int widths[COLUMNS_MAX];
+	bool filled[COLUMNS_MAX];
 	size_t n;
 	struct table_row {
 		char *heading; /* of it and the rows after it, or NULL */
-		const void *record;
+		char *cell[COLUMNS_MAX]; /* NULL if unknown */
+		const char *remark;
 	} *row;
 };
 
-typedef void table_fn(FILE *out, const struct table *table);
-
-table_fn table_text, table_html;
-
+/* Adds a row of formatted cells, one for each column. */
+#define table_add_cells(table, ...) \
+	table_add_texts(table, (const char *[COLUMNS_MAX]){ __VA_ARGS__ })
+struct table_row *table_add_texts(struct table *table, const char **cells);
 void table_add_row(struct table *table, const char *heading,
 		   const void *record);
-/* Adds each of @records. Those that are added together share the @heading, if any. */
+/* Adds a row for each of the array @records, under any @heading. */
 void table_add(struct table *table, const char *heading, const void *records);
-/* Writes the table if it has rows, and frees those. */
-void table_put(FILE *out, struct table *table, table_fn *put);
+void table_clear(struct table *table);
+
+/* With no @row, the column's title. */
+const char *table_cell(const struct table *table, const struct table_row *row,
+		       const struct column *c);
+/* 0 for a column that is left out, because no row has a value for it. */
+int table_width(const struct table *table, const struct column *c);
+
+#define for_each_column(c, t)                                      \
+	for (const struct column *c = (t)->columns; c->title; c++) \
+		if (table_width(t, c))
+#define column_is_words(c) ((c)->kind >= AS_TEXT)
 
 #endif

@@ -120,7 +120,6 @@ test_page_begins_with_the_answer_and_ends_with_the_method() {
 	expect_exit 0 wirerate report "$SAMPLES/1.1-validate.json" --html "$TMP/a.html"
 	expect_match $'^==[^\n]*\nPASS: '
 	page=$(<"$TMP/a.html")
-	page=${page%%<details>*}
 	expect_match '82599.*>PASS<.*at least 99%.*Limit: link.*<td>[0-9.]+ Mb/s.*<svg' "$page"
 	expect_match '>MAC<.*>firmware<.*>slot<.*>kernel<.*>CPU model<' "$page"
 	expect_match 'command</th><td>wirerate validate eth0 ' "$page"

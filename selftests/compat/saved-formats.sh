@@ -44,6 +44,10 @@ kept() {
 	/usr/bin/python3 "$SELFTESTS/common/kept.py" "$@"
 }
 
+same_figures() {
+	/usr/bin/python3 "$SELFTESTS/common/same_figures.py" "$@"
+}
+
 test_samples_fit_the_schema() {
 	/usr/bin/python3 "$SELFTESTS/common/conform.py" "${SAMPLES[@]}"
 }
@@ -57,6 +61,22 @@ test_samples_are_shown_as_text_and_as_a_page() {
 		expect_match "$shows" "$OUT"
 		expect_match "$shows" "$(<"$TMP/page.html")"
 	done
+}
+
+test_text_and_page_hold_the_same_figures() {
+	local file
+
+	for file in "${SAMPLES[@]}"; do
+		wirerate report "$file" --html "$TMP/page.html" >"$TMP/text"
+		expect_exit 0 same_figures "$TMP/text" "$TMP/page.html"
+	done
+}
+
+test_figure_that_only_one_has_is_noticed() {
+	echo 'sent 5 kpps, unsent 12' >"$TMP/text"
+	echo '<td>5 kpps</td><td>3 ms</td><figure>12</figure>' >"$TMP/page.html"
+	expect_exit 1 same_figures "$TMP/text" "$TMP/page.html"
+	expect_equal "$OUT" $'only in the text: 12\nonly in the page: 3 ms'
 }
 
 test_samples_keep_every_key_and_value() {

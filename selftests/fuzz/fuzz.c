@@ -175,7 +175,7 @@ static void render_as(json_object *json, const char *command)
 			       json_object_new_string(command));
 	if (json_decode(json, &result, &memory))
 		return;
-	render_result(nowhere, &result);
+	render_text(nowhere, &result);
 	render_html(nowhere, &result);
 	render_csv(nowhere, &result);
 	render_junit(nowhere, &result);

@@ -49,7 +49,8 @@ static void expect(struct inspected_port *port, const char *ids,
 	assert_string_equal(got, ids);
 	record_take(array_add(&all.inspect.ports), port);
 	out = open_memstream(&text, &len);
-	render_inspect(out, &all);
+	set_text(&all.command, "inspect");
+	render_text(out, &all);
 	fclose(out);
 	if (!strstr(text, words))
 		fail_msg("no '%s' in %s", words, text);

@@ -439,8 +439,10 @@ static void a_far_ends_text_cannot_drive_the_terminal(void **state)
 	FILE *out;
 
 	out = open_memstream(&text, &len);
-	render_tcp(out, o);
-	render_sockets(out, o);
+	set_text(&o->command, "tcp");
+	render_text(out, o);
+	set_text(&o->command, "sockets");
+	render_text(out, o);
 	fclose(out);
 	assert_non_null(strstr(text, "?[2J"));
 	assert_null(strchr(text, '\033'));

@@ -1,27 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The page: the answer first, then the figures, then how to repeat the test. */
+/* The document writer's HTML back end: one page that loads nothing. */
 #include "output/markup.h"
 #include "output/render.h"
 #include "output/html/style.h"
 
-static const struct {
-	const char *command, *title;
-} titles[] = {
-	{ "validate", "RFC 2544 tests" },
-	{ "compare", "Raw frames and TCP" },
-	{ "send", "Raw frames" },
-	{ "recv", "Raw frames received" },
-	{ "tcp", "TCP" },
-	{ "sockets", "TCP connections" },
+struct page {
+	struct doc doc;
+	bool in_rows, in_section;
+	bool overlaid; /* two results have shared their plots */
 };
 
-/* NULL for a command that measures nothing. */
-static const char *title_of(const struct result *result)
+/* Consecutive rows share a table, which this opens or closes as needed. */
+static FILE *page_out(struct doc *doc, bool for_row)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(titles); i++)
-		if (text_is(titles[i].command, result->command))
-			return titles[i].title;
-	return NULL;
+	struct page *page = (struct page *)doc;
+
+	if (for_row != page->in_rows)
+		fputs(for_row ? "<table class='facts'>\n" : "</table>\n",
+		      doc->out);
+	page->in_rows = for_row;
+	return doc->out;
 }
 
 static void put_title(FILE *out, const struct result *result)
@@ -34,8 +32,8 @@ static void put_title(FILE *out, const struct result *result)
 
 	if (has_tx(port))
 		to = port->rx.dev;
-	if (title_of(result))
-		markup(out, "%s", title_of(result));
+	if (test_title(result))
+		markup(out, "%s", test_title(result));
 	else
 		markup(out, "wirerate %s", result->command);
 	if (from)
@@ -44,10 +42,17 @@ static void put_title(FILE *out, const struct result *result)
 		markup(out, " to %s", to);
 }
 
-static void put_subject(FILE *out, const struct result *result)
+static void put_begin(struct doc *doc, const struct result *result)
 {
+	const char *about[] = { result->file, result->host.name, result->date };
+	struct page *page = (struct page *)doc;
+	FILE *out = page_out(doc, false);
 	const char *last = NULL;
 
+	fprintf(out, "%s<section><h1>", page->in_section ? "</section>\n" : "");
+	page->in_section = true;
+	put_title(out, result);
+	fputs("</h1>\n", out);
 	for_each(port, result_equipment(result)->ports) {
 		const char *name = port->adapter.name ?: port->driver;
 
@@ -59,172 +64,104 @@ static void put_subject(FILE *out, const struct result *result)
 		last = name;
 	}
 	fputs("<p class='about'>", out);
-	if (result->file)
-		markup(out, "%s &#183; ", result->file);
-	if (result->host.name)
-		markup(out, "%s &#183; ", result->host.name);
-	if (result->date)
-		markup(out, "%s &#183; ", result->date);
-	markup(out, "wirerate %s</p>\n", result->version);
+	for (size_t i = 0; i < ARRAY_SIZE(about); i++)
+		if (about[i])
+			markup(out, "<span>%s</span> ", about[i]);
+	fputs("</p>\n", out);
 }
 
-static void put_answer(FILE *out, const struct result *result)
+static void put_block(struct doc *doc, enum block_kind kind, const char *label,
+		      const char *text)
 {
-	char *marks = answer_of_marks(result), *limit = answer_of_limit(result);
-	const char *word = outcome_word(result);
+	static const char *const tags[] = {
+		[BLOCK_SIGNPOST] = "h2",  [BLOCK_SECTION] = "h2",
+		[BLOCK_HEADING] = "h3",	  [BLOCK_LINE] = "p",
+		[BLOCK_VERBATIM] = "pre", [BLOCK_PARAGRAPH] = "p",
+	};
+	FILE *out = page_out(doc, kind >= BLOCK_ROW);
 
-	if (result->note)
-		markup(out, "<p class='note'>%s</p>\n", result->note);
-	if (!word && !limit)
-		return;
-	markup(out, "<div class='answer %s'>",
-	       outcome_names[result->outcome] ?:
-		       result->ok	      ? "" :
-						"fail");
-	if (word)
-		markup(out, "<strong>%s</strong>\n", word);
-	if (marks)
-		markup(out, "<p>%s</p>\n", marks);
-	if (limit)
-		markup(out, "<p>%s</p>\n", limit);
-	if (!word && result->command_line)
-		fputs("<span class='about'>No pass marks were set.</span>",
-		      out);
-	fputs("</div>\n", out);
-	free(marks);
-	free(limit);
+	if (kind >= BLOCK_ROW)
+		markup(out, "<tr class='%s'><th>%s</th><td>%s</td></tr>\n",
+		       kind == BLOCK_PROBLEM ? "problem" : "", label, text);
+	else if (kind == BLOCK_ANSWER)
+		markup(out, "<p class='answer %s'><strong>%s</strong>%s</p>\n",
+		       label ?: "", label ?: "", text);
+	else if (label)
+		markup(out, "<p class='note'><b>%s:</b> %s</p>\n", label, text);
+	else if (kind != BLOCK_GAP)
+		markup(out, "<%s>%s</%s>\n", tags[kind], text, tags[kind]);
 }
 
-static void put_problems(FILE *out, const struct result *result)
+static void put_cells(FILE *out, const struct table *t,
+		      const struct table_row *row)
 {
-	char *said = answer_of_marks(result);
+	const char *tag = row ? "td" : "th";
 
-	if (result->error.message &&
-	    !(said && strstr(said, result->error.message)))
-		markup(out, "<p class='problem'><b>Error:</b> %s</p>\n",
-		       result->error.message);
-	for_each(warning, *result_warnings(result))
-		markup(out, "<p class='problem'><b>Warning:</b> %s</p>\n",
-		       warning->text);
-	free(said);
+	fputs("<tr>", out);
+	for_each_column(c, t) {
+		const char *text = table_cell(t, row, c);
+		const char *style = c->kind == AS_PROSE ? "prose" : "";
+
+		if (column_is_words(c))
+			markup(out, "<%s class='words %s'>%s</%s>", tag,
+			       row && c->kind == AS_OUTCOME ? text : style,
+			       text, tag);
+		else
+			markup(out, "<%s>%s</%s>", tag, text, tag);
+	}
+	if (row && row->remark)
+		markup(out, "<td class='words'>%s</td>", row->remark);
+	fputs("</tr>\n", out);
 }
 
-static void put_share(FILE *out, const char *prefix, const char *name,
-		      double percent, int colour)
+static void put_table(struct doc *doc, const struct table *t)
 {
-	markup(out, "<tr><th>%s%s</th><td>%s</td>", prefix, name,
-	       PERCENT(percent));
-	fprintf(out,
-		"<td><div class='s%d' style='width:%.1f%%'></div></td></tr>\n",
-		colour, fmin(fmax(percent, 0), 100));
+	if (t->title)
+		doc_heading(doc, "%s", t->title);
+	fputs("<div class='wide'><table class='figures'>",
+	      page_out(doc, false));
+	put_cells(doc->out, t, NULL);
+	for (size_t i = 0; i < t->n; i++) {
+		if (t->row[i].heading)
+			markup(doc->out,
+			       "<tr><th class='group' colspan='99'>%s</th></tr>\n",
+			       t->row[i].heading);
+		put_cells(doc->out, t, &t->row[i]);
+	}
+	fputs("</table></div>\n", doc->out);
 }
 
-static void put_account(FILE *out, const struct result *result)
+static void put_plots(struct doc *doc, const struct result *first,
+		      const struct result *second)
 {
-	const struct verdict *v = &result->run.verdict;
-	char label[32];
+	struct page *page = (struct page *)doc;
 
-	if (!has_account(v))
-		return;
-	fputs("<table class='account'>\n", out);
-	snprintf(label, sizeof(label), "%s, of ", delivery_of(result)->noun);
-	put_share(out, label, BPS(v->ceiling_bps), v->delivered_percent, 2);
+	fputs("<div class='plots'>\n", page_out(doc, false));
+	if (second || !page->overlaid)
+		render_plots(doc->out, first, second);
+	if (second)
+		page->overlaid = true;
+	else
+		render_timeline_plots(doc->out, first);
+	fputs("</div>\n", doc->out);
+}
+
+static void put_share(FILE *out, const char *name, double percent, int colour)
+{
+	markup(out, "<div title='%s'", name);
+	fprintf(out, " class='s%d' style='width:%.1f%%'></div>", colour,
+		fmin(fmax(percent, 0), 100));
+}
+
+/* One bar for the whole ceiling: what was delivered, then what each cause cost. */
+static void put_account(struct doc *doc, const struct verdict *v)
+{
+	fputs("<div class='account'>", page_out(doc, false));
+	put_share(doc->out, "delivered", v->delivered_percent, 2);
 	for_each(cause, v->causes)
-		put_share(out, "cost of ", limit_name(cause->limit),
-			  cause->percent, 1);
-	if (has_unexplained(v))
-		put_share(out, "", "unexplained", v->unexplained_percent, 7);
-	fputs("</table>\n", out);
-}
-
-static void put_verdict(FILE *out, const struct result *result)
-{
-	const struct verdict *v = &result->run.verdict;
-
-	if (!record_known(v))
-		return;
-	markup(out, "<h2>Limit: %s</h2>\n",
-	       verdict_heading(v, verdict_place(result).s).s);
-	put_account(out, result);
-	fputs("<ul>\n", out);
-	for_each(item, v->evidence)
-		markup(out, "<li>%s</li>\n", item->text);
-	for_each(item, v->advice)
-		markup(out, "<li><b>Try:</b> %s</li>\n", item->text);
-	fputs("</ul>\n", out);
-}
-
-static void put_fact(FILE *out, const char *name, const char *value)
-{
-	if (value)
-		markup(out, "<tr><th>%s</th><td>%s</td></tr>\n", name, value);
-}
-
-static void put_method(FILE *out, const struct result *result)
-{
-	struct pair_array facts = { pair_type };
-
-	fputs("<h2>To repeat the test</h2>\n<table class='facts'>\n", out);
-	put_fact(out, "command", result->command_line);
-	if (pair_find(&result->options, "profile"))
-		for_each(option, result->options)
-			put_fact(out, option->key, option->text);
-	method_facts(&facts, result);
-	if (!result_equipment(result)->ports.n)
-		host_facts(&facts, &result->host);
-	for_each(fact, facts)
-		put_fact(out, fact->key, fact->text);
-	fputs("</table>\n", out);
-	array_clear(&facts);
-}
-
-/* Shows the text that a terminal gets, which has the rarer figures too. */
-static void put_text(FILE *out, const struct result *result, bool folded)
-{
-	char *text = rendered(render_result, result);
-
-	if (*text && folded)
-		markup(out,
-		       "<details><summary>As text, with every detail</summary><pre>%s</pre></details>\n",
-		       text);
-	else if (*text)
-		markup(out, "<pre>%s</pre>\n", text);
-	free(text);
-}
-
-static void put_plots(FILE *out, const struct result *result,
-		      const struct result *second, bool overlaid)
-{
-	fputs("<div class='plots'>\n", out);
-	if (!overlaid)
-		render_plots(out, result, second);
-	if (!second)
-		render_timeline_plots(out, result);
-	fputs("</div>\n", out);
-}
-
-static void put_result(FILE *out, const struct result *result, bool overlaid)
-{
-	char *figures = rendered(render_figures, result);
-
-	fputs("<section><h1>", out);
-	put_title(out, result);
-	fputs("</h1>\n", out);
-	put_subject(out, result);
-	put_answer(out, result);
-	marks_table(out, result, table_html);
-	put_problems(out, result);
-	put_verdict(out, result);
-	if (*figures)
-		fprintf(out, "<h2>Figures</h2>\n%s", figures);
-	put_plots(out, result, NULL, overlaid);
-	render_equipment(out, result_equipment(result));
-	if (title_of(result))
-		put_method(out, result);
-	put_text(out, result,
-		 title_of(result) || result_equipment(result)->ports.n);
-	fputs("</section>\n", out);
-	free(figures);
+		put_share(doc->out, limit_name(cause->limit), cause->percent,
+			  1);
+	fputs("</div>\n", doc->out);
 }
 
 static void put_brief(FILE *out, const char *which, const struct result *result)
@@ -234,42 +171,28 @@ static void put_brief(FILE *out, const char *which, const struct result *result)
 	markup(out, "<p>%s: <b>%s</b>, ", which, result->file);
 	put_title(out, result);
 	markup(out, ". <b class='%s'>%s</b> %s</p>\n",
-	       outcome_names[result->outcome] ?: "", outcome_word(result) ?: "",
+	       outcome_word(result) ?: "", outcome_word(result) ?: "",
 	       limit ?: "");
 	free(limit);
-}
-
-static void put_pair(FILE *out, const struct result *result)
-{
-	const struct saved_array *saved = &result->report.results;
-	const struct result *first = saved_result(saved->item[0]);
-	const struct result *second = saved_result(saved->item[1]);
-
-	fputs("<header><h1>Two results side by side</h1>\n", out);
-	put_brief(out, "First", first);
-	put_brief(out, "Second", second);
-	put_answer(out, result);
-	marks_table(out, result, table_html);
-	put_problems(out, result);
-	put_plots(out, first, second, false);
-	change_tables(out, result, table_html);
-	fputs("</header>\n", out);
 }
 
 void render_html(FILE *out, const struct result *result)
 {
 	const struct saved_array *saved = &result->report.results;
+	struct page page = { { out, put_begin, put_block, put_table, put_plots,
+			       put_account, .verdict_first = true } };
 
 	fprintf(out, "%s<title>", page_head);
 	put_title(out, saved->n ? saved_result(saved->item[0]) : result);
 	fputs("</title></head><body>\n", out);
-	if (saved->n == 2)
-		put_pair(out, result);
-	else if (saved->n)
-		put_answer(out, result);
+	if (saved->n == 2) {
+		fputs("<h1>Two results side by side</h1>\n", out);
+		put_brief(out, "First", saved_result(saved->item[0]));
+		put_brief(out, "Second", saved_result(saved->item[1]));
+	}
+	if (saved->n)
+		render_result(&page.doc, result);
 	else
-		put_result(out, result, false);
-	for_each(one, *saved)
-		put_result(out, saved_result(one), saved->n == 2);
-	fputs("</body></html>\n", out);
+		render_in_full(&page.doc, result);
+	fputs("</section></body></html>\n", page_out(&page.doc, false));
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Which plots a result gets, and which of its figures each one draws. */
 #include "output/render.h"
 #include "output/html/svg.h"
 
@@ -101,7 +102,7 @@ static const struct chart {
 	void (*more)(struct plot *plot, const struct result *result);
 	bool log_x, bars;
 	double x_least, y_least;
-	const char *round_trip_title; /* for when the latencies are such */
+	const char *round_trip_title; /* used if probes measured the latency */
 } charts[] = {
 	{ "Throughput by frame size",
 	  "bytes",
@@ -195,7 +196,7 @@ static void add_curves(struct plot *plot, const struct chart *c,
 		c->more(plot, result);
 }
 
-/* Either result may be NULL. They are named if they are of a @pair. */
+/* Either result may be NULL. In a @pair, each curve is named first or second. */
 static void draw(FILE *out, const struct chart *c, const struct result *first,
 		 const struct result *second, bool pair)
 {

@@ -12,7 +12,7 @@
 struct curve {
 	struct fmt name;
 	bool dashed; /* a ceiling, not a measurement */
-	const char *of; /* as the plot had it */
+	const char *of; /* the plot's @of when the curve was added */
 	size_t n;
 	double x[PLOT_POINTS_MAX], y[PLOT_POINTS_MAX];
 };
@@ -22,7 +22,7 @@ struct plot {
 	struct fmt (*y_text)(double y);
 	bool log_x, bars;
 	double x_least, y_least; /* the axes reach at least this far */
-	/* With two results, whose the next curves are: "first" or "second". */
+	/* The result that the next curves belong to: "first", "second" or NULL. */
 	const char *of;
 	size_t n;
 	struct curve curve[PLOT_CURVES_MAX];

@@ -2,10 +2,7 @@
 #include <ctype.h>
 
 #include "base/format.h"
-#include "base/record.h"
 #include "output/text/text.h"
-
-#define ROW_INDENT 14
 
 static void put_clean(FILE *out, const char *text, size_t len)
 {
@@ -74,32 +71,4 @@ void text_wrap(FILE *out, int column, int indent, const char *text)
 		text += len + (text[len] == ' ');
 	}
 	fputc('\n', out);
-}
-
-void text_row(FILE *out, const char *label, const char *fmt, ...)
-{
-	int column = text_printf(out, "  %-*s ", ROW_INDENT - 3, label);
-	va_list ap;
-	char *text;
-
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
-	text_wrap(out, column, ROW_INDENT, text);
-	free(text);
-}
-
-void text_counters(FILE *out, const char *label, const char *text,
-		   const struct named_counter *t)
-{
-	char *row = NULL;
-
-	set_text(&row, text);
-	for (; t->name; t++)
-		if (t->figure > 0)
-			set_textf(&row, "%s%s%s %s", row ?: "", row ? ", " : "",
-				  fmt_figure(t->figure, t->unit).s, t->name);
-	if (row)
-		text_row(out, label, "%s", row);
-	free(row);
 }

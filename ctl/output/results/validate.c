@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The result and progress of validate: a table for each RFC 2544 test. */
 #include "output/render.h"
 
 #define NOT_OFFERED "(invalid: sent below the rate asked)"
@@ -9,7 +10,7 @@ static const char *loss_remark(const void *record)
 
 	if (row->valid.no)
 		return NOT_OFFERED;
-	return row->late ? "(the delay kept growing)" : "";
+	return row->late ? "(the delay kept growing)" : NULL;
 }
 
 static const char *burst_remark(const void *record)
@@ -18,7 +19,7 @@ static const char *burst_remark(const void *record)
 
 	if (row->valid.no)
 		return row->at_least ? "or more " NOT_OFFERED : NOT_OFFERED;
-	return row->at_least ? "or more" : "";
+	return row->at_least ? "or more" : NULL;
 }
 
 #define EACH_WAY(m)                                        \
@@ -32,7 +33,7 @@ static const struct section_of_tests {
 	size_t rows[WAYS];
 	struct column columns[COLUMNS_MAX];
 	const char *(*remark)(const void *row);
-	const char *round_trip_title; /* for when the latencies are such */
+	const char *round_trip_title; /* used if probes measured the latency */
 } tests[] = {
 	{ "Throughput: the highest rate that passes",
 	  EACH_WAY(throughput),
@@ -128,7 +129,7 @@ static const struct section_of_tests {
 	    { "limited by", OF(queues, limit), AS_LIMIT } } },
 };
 
-/* The table of a search both ways is left out where a result has no such search. */
+/* False only for the two-way throughput table, if no two-way search ran. */
 static bool was_run(const struct validation *v,
 		    const struct section_of_tests *test)
 {
@@ -136,7 +137,7 @@ static bool was_run(const struct validation *v,
 	       test->rows[1] || known(array_at(v->both_ways, 0)->first_trial);
 }
 
-void validate_tables(FILE *out, const struct result *result, table_fn *put)
+static void validate_tables(struct doc *doc, const struct result *result)
 {
 	const struct validation *v = &result->validate;
 
@@ -153,11 +154,11 @@ void validate_tables(FILE *out, const struct result *result, table_fn *put)
 				  test->rows[1] ? way_text(&v->log, way).s :
 						  NULL,
 				  &ARRAY_AT(v, test->rows[way]));
-		table_put(out, &table, put);
+		doc_table(doc, &table);
 	}
 }
 
-void render_contents(FILE *out, const struct study_log *log)
+void render_contents(struct doc *doc, const struct study_log *log)
 {
 	char *text = NULL;
 
@@ -168,36 +169,34 @@ void render_contents(FILE *out, const struct study_log *log)
 		set_textf(&text, "%.1000s%s --%s %s", text,
 			  index_of(option, log->contents) ? "" : ", with",
 			  text_of(option->key), text_of(option->text));
-	text_wrap(out, 0, 2, text);
+	doc_put(doc, BLOCK_PARAGRAPH, NULL, "%s", text);
 	free(text);
 }
 
-void render_validate(FILE *out, const struct result *result)
+void render_validate(struct doc *doc, const struct result *result)
 {
 	const struct validation *v = &result->validate;
 
-	if (!search_row(v, WAY_FORWARD, 0)) {
-		render_conclusion(out, result);
+	if (!search_row(v, WAY_FORWARD, 0))
 		return;
-	}
-	text_printf(out, "%s -> %s, %s\n", text_of(v->dev), text_of(v->to),
-		    BPS(v->link_bps));
-	render_gateways(out, result);
-	render_contents(out, &v->log);
+	doc_line(doc, "%s -> %s, %s", text_of(v->dev), text_of(v->to),
+		 BPS(v->link_bps));
+	render_gateways(doc, result);
+	render_contents(doc, &v->log);
 	if (v->method.shortened)
-		fprintf(out,
-			"A shortened run, with trials of %s; --full has RFC 2544's durations.\n",
+		doc_line(
+			doc,
+			"A shortened run, with trials of %s; --full has RFC 2544's durations.",
 			SECONDS(v->method.trial_seconds));
 	if (v->method.max_loss_percent > 0)
-		fprintf(out, "A trial passes with a loss of up to %g%%.\n",
-			v->method.max_loss_percent);
+		doc_line(doc, "A trial passes with a loss of up to %g%%.",
+			 v->method.max_loss_percent);
 	if (v->method.left_out)
-		text_wrap(out, fprintf(out, "Left out: "), 2,
-			  v->method.left_out);
-	validate_tables(out, result, table_text);
-	fputc('\n', out);
-	render_findings(out, &v->inspection);
-	render_conclusion(out, result);
+		doc_put(doc, BLOCK_PARAGRAPH, "Left out", "%s",
+			v->method.left_out);
+	validate_tables(doc, result);
+	doc_gap(doc);
+	render_findings(doc, &v->inspection);
 }
 
 void render_step(FILE *out, const void *record)

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The result of compare: raw frames and TCP in one table, and RFC 6349. */
 #include "judge/judge.h"
 #include "output/render.h"
 
 #define OF(m) offsetof(struct summary_row, m)
 
-/* A limit's name never follows a share, which would then read as its size. */
+/* The limit is not next to the share, which would be read as the limit's cost. */
 static const struct column columns[] = {
 	{ "", OF(traffic), AS_TEXT },
 	{ "arrived", OF(bps), AS_BPS },
@@ -29,7 +30,7 @@ static struct way_text way_heading(const struct result *result, enum way way)
 	return ends[way];
 }
 
-void summary_table(FILE *out, const struct result *result, table_fn *put)
+void summary_table(struct doc *doc, const struct result *result)
 {
 	struct table table = {
 		"Throughput: raw frames in bits on the wire, TCP as goodput",
@@ -56,44 +57,40 @@ void summary_table(FILE *out, const struct result *result, table_fn *put)
 			      row);
 		way = row->direction;
 	}
-	table_put(out, &table, put);
+	doc_table(doc, &table);
 	array_clear(&rows);
 }
 
-static void print_rfc6349(FILE *out, const struct rfc6349 *o)
+static void print_rfc6349(struct doc *doc, const struct rfc6349 *o)
 {
 	if (!record_known(o))
 		return;
-	fputs("One flow, as RFC 6349 measures it\n", out);
-	text_row(out, "path", "MTU %s, bandwidth x delay %s",
-		 COUNT(o->path_mtu_bytes), BYTES(o->bandwidth_delay_bytes));
-	text_row(out, "round trip", "%s idle, %s under load",
-		 NS(o->base_rtt_ns),
-		 NS(o->base_rtt_ns * (1 + o->buffer_delay_percent / 100)));
+	doc_heading(doc, "One flow, as RFC 6349 measures it");
+	doc_row(doc, "path", "MTU %s, bandwidth x delay %s",
+		COUNT(o->path_mtu_bytes), BYTES(o->bandwidth_delay_bytes));
+	doc_row(doc, "round trip", "%s idle, %s under load", NS(o->base_rtt_ns),
+		NS(o->base_rtt_ns * (1 + o->buffer_delay_percent / 100)));
 	if (known(o->transfer_time_ratio))
-		text_row(
-			out, "transfer",
+		doc_row(doc, "transfer",
 			"%.2f times the ideal time; efficiency %s (bytes not resent)",
 			o->transfer_time_ratio, PERCENT(o->efficiency_percent));
-	fputc('\n', out);
+	doc_gap(doc);
 }
 
-void render_compare(FILE *out, const struct result *result)
+void render_compare(struct doc *doc, const struct result *result)
 {
 	const struct comparison *c = &result->compare;
 	const struct raw_port *port = array_at(c->raw[WAY_FORWARD].ports, 0);
 
 	if (!has_tx(port))
 		return;
-	text_printf(out, "%s to %s: %s link, frames of %s bytes\n",
-		    text_of(c->dev), text_of(c->to), BPS(c->link_bps),
-		    COUNT(port->tx.size_bytes));
-	render_gateways(out, result);
-	render_contents(out, &c->log);
-	summary_table(out, result, table_text);
-	fputc('\n', out);
-	print_rfc6349(out, &c->rfc6349);
-	render_probes(out, result);
-	render_findings(out, &c->inspection);
-	render_conclusion(out, result);
+	doc_line(doc, "%s to %s: %s link, frames of %s bytes", text_of(c->dev),
+		 text_of(c->to), BPS(c->link_bps), COUNT(port->tx.size_bytes));
+	render_gateways(doc, result);
+	render_contents(doc, &c->log);
+	summary_table(doc, result);
+	doc_gap(doc);
+	print_rfc6349(doc, &c->rfc6349);
+	render_probes(doc, result);
+	render_findings(doc, &c->inspection);
 }

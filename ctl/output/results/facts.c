@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a test ran on, and how, as labelled lines for a terminal or a page. */
+/* The equipment and method of a test, as labelled facts. */
 #include "model/bus.h"
 #include "output/render.h"
 
-/* More under one label would not be read. */
+/* A fact stops growing at this length, since nobody would read more. */
 #define FACT_MAX 2000
 
-/* What a label already has is added to. */
+/* Adds a fact, or appends to the one that already has this label. */
 static __printf(3, 4) void fact(struct pair_array *facts, const char *label,
 				const char *fmt, ...)
 {
@@ -157,7 +157,7 @@ static void aer_facts(struct pair_array *facts, const struct aer *aer,
 		     COUNT(aer->fatal));
 }
 
-void passing_facts(struct pair_array *facts, const struct inspected_port *p)
+void volatile_facts(struct pair_array *facts, const struct inspected_port *p)
 {
 	for_each(irq, p->irqs)
 		fact(facts, "IRQ:CPU", "%.0f:%s", irq->irq,
@@ -215,4 +215,12 @@ void method_facts(struct pair_array *facts, const struct result *result)
 		     text_of(side->dev), text_of(side->address),
 		     text_of(side->gateway));
 	text_fact(facts, "wirerate", result->version);
+}
+
+/* Writes @facts as rows, and empties the list. */
+void render_facts(struct doc *doc, struct pair_array *facts)
+{
+	for_each(one, *facts)
+		doc_row(doc, one->key, "%s", one->text);
+	array_clear(facts);
 }

@@ -37,12 +37,14 @@ const char *outcome_word(const struct result *result)
 	return words[result->outcome];
 }
 
-static char *marks_sentence(const struct result *result)
+char *answer_of_marks(const struct result *result)
 {
 	const struct check *worst = NULL, *first = array_at(result->checks, 0);
 	const char *error = result->error.message;
 	char *text = NULL;
 
+	if (!outcome_word(result))
+		return NULL;
 	for_each(check, result->checks)
 		if (check->message && check->outcome == result->outcome &&
 		    (!worst || check_is_worse(check, worst)))
@@ -64,11 +66,6 @@ static char *marks_sentence(const struct result *result)
 	return text;
 }
 
-char *answer_of_marks(const struct result *result)
-{
-	return outcome_word(result) ? marks_sentence(result) : NULL;
-}
-
 char *answer_of_limit(const struct result *result)
 {
 	const struct verdict *v = &result->run.verdict;
@@ -78,7 +75,7 @@ char *answer_of_limit(const struct result *result)
 
 	if (!limit_phrases[v->limit])
 		return NULL;
-	/* What a run that failed has measured may not be all that was asked. */
+	/* Say first that a run failed, since its figures may be incomplete. */
 	set_textf(&text, "%s%s",
 		  result->ok || outcome_word(result) ? "" : "The run failed. ",
 		  limit_phrases[v->limit]);
@@ -96,19 +93,19 @@ char *answer_of_limit(const struct result *result)
 	return text;
 }
 
-void render_answer(FILE *out, const struct result *result)
+void render_answer(struct doc *doc, const struct result *result)
 {
 	char *marks = answer_of_marks(result), *limit = answer_of_limit(result);
 
 	if (marks)
-		text_wrap(out, fprintf(out, "%s: ", outcome_word(result)), 2,
-			  marks);
+		doc_put(doc, BLOCK_ANSWER, outcome_word(result), "%s", marks);
 	if (limit)
-		text_wrap(out, 0, 2, limit);
+		doc_put(doc, BLOCK_ANSWER, NULL, "%s", limit);
 	if (result->note)
-		text_wrap(out, fprintf(out, "Note: "), 2, result->note);
-	if (marks || limit || result->note)
-		fputc('\n', out);
+		doc_put(doc, BLOCK_PARAGRAPH, "Note", "%s", result->note);
+	marks_table(doc, result);
+	if (marks || limit || result->note || result->checks.n)
+		doc_gap(doc);
 	free(marks);
 	free(limit);
 }

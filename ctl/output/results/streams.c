@@ -16,7 +16,7 @@ static const struct column columns[] = {
 	{}
 };
 
-void stream_tables(FILE *out, const struct result *result, table_fn *put)
+void stream_tables(struct doc *doc, const struct result *result)
 {
 	struct table table = { "Streams: bits on the wire, loss and latency",
 			       columns };
@@ -31,13 +31,13 @@ void stream_tables(FILE *out, const struct result *result, table_fn *put)
 			table_add(&table, heading, &port->streams);
 		free(heading);
 	}
-	table_put(out, &table, put);
+	doc_table(doc, &table);
 }
 
-void render_gateways(FILE *out, const struct result *result)
+void render_gateways(struct doc *doc, const struct result *result)
 {
 	for_each(side, result->run.gateways)
-		text_printf(out, "%s is %s, behind the gateway %s (%s)\n",
-			    text_of(side->dev), text_of(side->address),
-			    text_of(side->gateway), text_of(side->gateway_mac));
+		doc_line(doc, "%s is %s, behind the gateway %s (%s)",
+			 text_of(side->dev), text_of(side->address),
+			 text_of(side->gateway), text_of(side->gateway_mac));
 }

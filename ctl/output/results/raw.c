@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The result and progress of send and recv: what each port sent and received. */
+#include "output/render.h"
+
+static void print_heading(struct doc *doc, const struct raw_port *port)
+{
+	const char *engine = engine_names[port->engine], *far = port->rx.host;
+	char *to = NULL;
+
+	if (port->streams.n && has_rx(port))
+		set_textf(&to, " -> %s%s%s", far ?: "", far ? ":" : "",
+			  text_of(port->rx.dev));
+	doc_heading(doc, "%s%s%s%s (%s, %s%s%s%s), %s%s", port->host ?: "",
+		    port->host ? ":" : "", text_of(port->dev), to ?: "",
+		    text_of(port->driver),
+		    known(port->link_bps) ? BPS(port->link_bps) :
+					    "speed unknown",
+		    engine ? ", " : "", engine ?: "", engine ? " engine" : "",
+		    port->end ? "ended by " : "not ended",
+		    port->end ? text_of(end_names[port->end]) : "");
+	free(to);
+}
+
+static void print_rate(struct doc *doc, const struct tx *tx)
+{
+	bool line = known(tx->line_percent);
+
+	doc_row(doc, "rate", "%s, %s on the wire%s%s%s", PPS(tx->pps),
+		BPS(tx->wire_bps), line ? ", " : "",
+		line ? PERCENT(tx->line_percent) : "",
+		line ? " of the line" : "");
+}
+
+static void print_workers(struct doc *doc, const struct raw_port *port)
+{
+	char text[1024] = "";
+	size_t len = 0;
+
+	for_each(w, port->workers)
+		if (len < sizeof(text))
+			len += snprintf(text + len, sizeof(text) - len,
+					"%sCPU %s queue %s", len ? ", " : "",
+					COUNT(w->cpu),
+					COUNT(known(w->hardware_queue) ?
+						      w->hardware_queue :
+						      w->queue));
+	doc_row(doc, "workers", "%s%s", text, len < sizeof(text) ? "" : "...");
+}
+
+static void print_tx(struct doc *doc, const struct raw_port *port)
+{
+	const struct tx *tx = &port->tx;
+
+	doc_row(doc, "sent", "%s frames of %s bytes in %s", COUNT(tx->frames),
+		COUNT(tx->size_bytes), SECONDS(tx->seconds));
+	if (tx->unsent > 0)
+		doc_row(doc, "unsent", "%s frames, while there was no carrier",
+			COUNT(tx->unsent));
+	print_rate(doc, tx);
+	if (port->engine != WIRERATE_ENGINE_INJECT)
+		doc_row(doc, "NIC count", "%s frames", COUNT(tx->nic_frames));
+	doc_counters(doc, "retried", NULL,
+		     COUNTERS({ "that the driver dropped", tx->dropped },
+			      { "that found it busy", tx->busy }));
+	print_workers(doc, port);
+}
+
+static void print_rx(struct doc *doc, const struct rx *rx)
+{
+	const struct nic *nic = &rx->nic;
+	char text[192];
+
+	snprintf(text, sizeof(text), "%s frames at %s, %s on the wire",
+		 COUNT(rx->frames), PPS(rx->pps), BPS(rx->wire_bps));
+	doc_counters(doc, "received", text,
+		     COUNTERS({ "reordered", rx->reordered },
+			      { "duplicates", rx->duplicates },
+			      { "others", rx->other }));
+	if (rx->lost > 0 && known(rx->lost_percent))
+		doc_row(doc, "lost", "%s (%s)", COUNT(rx->lost),
+			PERCENT(rx->lost_percent));
+	else
+		doc_row(doc, "lost", "%s",
+			rx->lost == 0 ? "none" : COUNT(rx->lost));
+	doc_counters(doc, "damaged", NULL,
+		     COUNTERS({ "with a bad checksum", rx->corrupt },
+			      { "with a bad CRC", rx->crc_errors }));
+	if (rx->checked < rx->frames && known(rx->reordered))
+		doc_row(doc, "checked", "the checksums of %s of those received",
+			COUNT(rx->checked));
+	snprintf(text, sizeof(text), "%s received", COUNT(nic->rx_frames));
+	if (rx->lost != 0)
+		doc_counters(
+			doc, "its NIC", text,
+			COUNTERS({ "missed", nic->rx_missed },
+				 { "with no buffer", nic->rx_no_buffer },
+				 { "errors", nic->rx_errors },
+				 { "dropped", nic->rx_dropped },
+				 { "pause frames sent", nic->tx_pause },
+				 { "pause frames received", nic->rx_pause }));
+	render_latency(doc, "latency", &rx->latency_ns,
+		       rx->hook == HOOK_XDP ? " (software-timed, sampled)" :
+					      " (software-timed)");
+}
+
+void render_raw(struct doc *doc, const struct result *result)
+{
+	render_gateways(doc, result);
+	for_each(port, result->run.ports) {
+		print_heading(doc, port);
+		if (has_tx(port))
+			print_tx(doc, port);
+		else if (port->streams.n)
+			doc_row(doc, "sent", "unknown");
+		if (has_rx(port))
+			print_rx(doc, &port->rx);
+		render_timeline(doc, &port->timeline);
+	}
+	stream_tables(doc, result);
+	if (array_at(array_at(result->run.ports, 0)->streams, 0)->name)
+		doc_gap(doc);
+	render_probe(doc, &result->run.probe);
+}
+
+void render_raw_progress(FILE *out, const void *record)
+{
+	const struct raw_progress *interval = record;
+
+	for_each(port, interval->ports) {
+		bool tx = known(port->tx.frames), rx = known(port->rx.frames);
+		const struct raw_gain *side = tx ? &port->tx : &port->rx;
+
+		text_printf(out, "%6.1f s %-8s %s %11s %11s",
+			    interval->end_seconds, text_of(port->dev),
+			    tx ? "tx" : "rx", PPS(side->pps),
+			    BPS(side->wire_bps));
+		if (known(side->line_percent))
+			fprintf(out, " %7s", PERCENT(side->line_percent));
+		if (tx && rx)
+			fprintf(out, "  rx %11s", PPS(port->rx.pps));
+		fputc('\n', out);
+		render_interval(out, port);
+	}
+}
