@@ -31,10 +31,6 @@ static const char *cell(const struct column *c, const void *record,
 
 	if (c->kind == AS_FIGURE || c->kind == AS_TEXT || c->kind == AS_PROSE)
 		return *(const char *const *)at;
-	if (c->kind == AS_DATE) {
-		*room = fmt_time_of_day(*(const u64 *)at, true);
-		return room->s;
-	}
 	if (c->kind == AS_PPS_RANGE)
 		return range_cell(at, room);
 	if (c->kind == AS_LIMIT)

@@ -19,7 +19,6 @@ enum cell_kind {
 	/* The rest are words, and are aligned left. */
 	AS_TEXT,
 	AS_PROSE, /* text that a page may wrap */
-	AS_DATE, /* u64 ns since 1970 */
 	AS_LIMIT,
 	AS_OUTCOME
 };

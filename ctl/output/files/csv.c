@@ -30,7 +30,7 @@ static void set_cell(struct sheet *s, json_object *row, const char *key,
 	json_object_object_add(row, key, value);
 }
 
-/* The keys of a part follow its own, after a dot. */
+/* Nested objects become columns with dotted names, such as tx.pps. */
 static void flatten(struct sheet *s, json_object *row, json_object *json,
 		    const char *prefix)
 {

@@ -6,9 +6,9 @@
 #include "base/error.h"
 #include "output/files/file.h"
 
-/* After so many runs in a row that did not finish, the last of them gives way. */
+/* The most .prev files that are kept. Beyond that, the last is overwritten. */
 #define KEPT_MAX 9
-/* The descriptors that a shell hands out, and the links that Linux follows. */
+/* How many descriptors a shell may pass on, and how many links Linux follows. */
 #define INHERITED_FDS 256
 #define LINKS_MAX 40
 
@@ -81,7 +81,7 @@ static void follow_links(char *path)
 	}
 }
 
-/* Opening such a file again would lose its offset, and so what is in it. */
+/* The inherited descriptor of this file, or 0. Reopening it would lose its offset. */
 static int inherited_fd(const struct stat *st)
 {
 	struct stat other;
@@ -95,7 +95,7 @@ static int inherited_fd(const struct stat *st)
 	return 0;
 }
 
-/* It is hidden, so that no wildcard finds one that a killed run has left. */
+/* The name starts with a dot, so that no wildcard finds one left by a killed run. */
 static int open_temporary(const struct file *f, struct path *path)
 {
 	snprintf(path->s, sizeof(path->s), "%.*s.wirerate.XXXXXX",

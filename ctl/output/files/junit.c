@@ -3,7 +3,7 @@
 #include "output/markup.h"
 #include "output/render.h"
 
-/* What is not shown to pass is an error, since a CI server forgives a skip. */
+/* Inconclusive is an error and not a skip, which a CI server would let pass. */
 static const char *const elements[OUTCOME_NONE + 1] = {
 	[OUTCOME_INCONCLUSIVE] = "error",
 	[OUTCOME_FAIL] = "failure",

@@ -7,7 +7,7 @@
 struct page {
 	struct doc doc;
 	bool in_rows, in_section;
-	bool overlaid; /* two results have shared their plots */
+	const struct result *overlaid[2]; /* already drawn in shared plots */
 };
 
 /* Consecutive rows share a table, which this opens or closes as needed. */
@@ -136,13 +136,15 @@ static void put_plots(struct doc *doc, const struct result *first,
 {
 	struct page *page = (struct page *)doc;
 
-	fputs("<div class='plots'>\n", page_out(doc, false));
-	if (second || !page->overlaid)
+	fputs("<div class='plots'>", page_out(doc, false));
+	if (first != page->overlaid[0] && first != page->overlaid[1])
 		render_plots(doc->out, first, second);
-	if (second)
-		page->overlaid = true;
-	else
+	if (second) {
+		page->overlaid[0] = first;
+		page->overlaid[1] = second;
+	} else {
 		render_timeline_plots(doc->out, first);
+	}
 	fputs("</div>\n", doc->out);
 }
 

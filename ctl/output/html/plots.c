@@ -13,7 +13,12 @@ static struct fmt as_pps(double value)
 	return fmt_si(value, "pps");
 }
 
-/* A curve from the rows of an array in the result. With no @x, they count from 1. */
+static struct fmt per_second(double value)
+{
+	return fmt_si(value, "/s");
+}
+
+/* A curve from the rows of an array in the result. With no @x, x counts from 1. */
 struct source {
 	const char *name;
 	size_t rows, x, y;
@@ -236,4 +241,71 @@ void render_plots(FILE *out, const struct result *first,
 		if (apart)
 			draw(out, c, NULL, second, true);
 	}
+}
+
+#define OVER_TIME(name, m) { name, .y = offsetof(struct interval, m) }
+
+static const struct chart time_charts[] = {
+	{ "Frames over time",
+	  .y_text = per_second,
+	  { OVER_TIME("sent", sent), OVER_TIME("received", received) } },
+	{ "Loss over time",
+	  .y_text = per_second,
+	  { OVER_TIME("lost", lost), OVER_TIME("corrupt", corrupt),
+	    OVER_TIME("bad CRC", crc_errors) } },
+	{ "Latency over time, software-timed",
+	  .y_text = fmt_ns,
+	  { OVER_TIME("median", latency_ns.p50),
+	    OVER_TIME("99th percentile", latency_ns.p99),
+	    OVER_TIME("most", latency_ns.max) } },
+};
+
+/* Draws each interval as a step, since merged intervals differ in length. */
+static void add_steps(struct curve *curve, const struct interval_array *all,
+		      size_t at, bool as_rate, double unit)
+{
+	double from = 0;
+
+	for_each(i, *all) {
+		double y = FIGURE_AT(i, at);
+
+		y = as_rate ? ratio(y, i->seconds) : y;
+		curve_add(curve, from / unit, y);
+		from += i->seconds;
+		curve_add(curve, from / unit, y);
+	}
+}
+
+static void draw_over_time(FILE *out, const struct raw_port *port,
+			   const struct chart *chart)
+{
+	struct plot *plot = must(calloc(1, sizeof(*plot)));
+	double seconds = 0, unit;
+	char label[160];
+
+	for_each(i, port->intervals)
+		seconds += i->seconds;
+	unit = seconds > 7200 ? 3600 : seconds > 300 ? 60 : 1;
+	snprintf(label, sizeof(label), "%s: %s since %s", text_of(port->dev),
+		 unit == 1  ? "seconds" :
+		 unit == 60 ? "minutes" :
+			      "hours",
+		 fmt_time_of_day(port->intervals.item[0]->unix_ns, true).s);
+	plot->title = chart->title;
+	plot->x_label = label;
+	plot->y_text = chart->y_text;
+	plot->y_least = 1;
+	for (const struct source *s = chart->sources; s->name; s++)
+		add_steps(plot_curve(plot, s->name, false), &port->intervals,
+			  s->y, chart->y_text == per_second, unit);
+	plot_draw(out, plot);
+	free(plot);
+}
+
+void render_timeline_plots(FILE *out, const struct result *result)
+{
+	for_each(port, result->run.ports)
+		for (size_t i = 0;
+		     port->intervals.n > 1 && i < ARRAY_SIZE(time_charts); i++)
+			draw_over_time(out, port, &time_charts[i]);
 }

@@ -10,7 +10,7 @@ static const char page_head[] =
 	"<style>\n"
 	"body{font:15px/1.45 system-ui,sans-serif;color:#1c2530;background:#fff;max-width:1080px;margin:auto;padding:0 24px 24px;print-color-adjust:exact;-webkit-print-color-adjust:exact}\n"
 	"h1{font-size:24px;margin:24px 0 2px}h2{font-size:19px;margin:28px 0 6px;border-bottom:1px solid #d9dee4}\n"
-	"h3,figcaption{font-size:15px;font-weight:600;margin:16px 0 4px}h1,h2,h3{break-after:avoid}\n"
+	"h3,figcaption{font-size:15px;font-weight:600;margin:16px 0 4px}h1,h2,h3{break-after:avoid}h2:has(+.plots:empty){display:none}\n"
 	"h1,p,.facts td{overflow-wrap:anywhere}p{margin:6px 0}section+section{margin-top:48px}\n"
 	".about,.key{color:#566270;margin:2px 0}.key span{margin-right:12px;white-space:nowrap}.about span+span:before{content:'\\b7  '}\n"
 	".note{white-space:pre-wrap}.problem{border-left:4px solid #d55e00;background:#fdf3ec}\n"

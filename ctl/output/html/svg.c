@@ -24,7 +24,7 @@ struct curve *plot_curve(struct plot *plot, const char *name, bool dashed)
 {
 	struct curve *s;
 
-	/* One that stayed empty gives up its place. */
+	/* Reuse the last curve if it got no points. */
 	if (plot->n && !plot->curve[plot->n - 1].n)
 		plot->n--;
 	if (plot->n == PLOT_CURVES_MAX)
@@ -62,7 +62,7 @@ static double x_scale(const struct plot *plot, double x)
 	return plot->log_x ? log2(fmax(x, 1)) : x;
 }
 
-/* Otherwise the x axis is marked where the points are. */
+/* Whether the x ticks are evenly spaced, and not placed at the points. */
 static bool is_evenly_marked(const struct plot *plot)
 {
 	return !plot->log_x && !plot->bars;

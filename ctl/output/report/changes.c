@@ -5,13 +5,13 @@
 
 /* Beyond this, two results are too unlike to read side by side. */
 #define ROWS_MAX 256
-/* Frames that differ by more than this share in size make other rates. */
+/* Rates are not comparable if frame sizes differ by more than this share. */
 #define SIZE_SLACK 0.01
 
 enum sort {
 	OTHER,
 	RATE, /* a fall is a regression */
-	MAY_BE_ROUND_TRIP /* which is no match for a time one way */
+	MAY_BE_ROUND_TRIP /* compared only if both results timed it alike */
 };
 
 static bool burst_is_open(const void *record)
@@ -134,7 +134,7 @@ static double summary_partner(const struct summary_row_array *rows,
 	return NAN;
 }
 
-/* Both ways at once, flows share the link by chance, so only raw frames count. */
+/* Leaves out two-way TCP, whose split between the directions varies by chance. */
 static void add_summaries(struct pairing *p)
 {
 	const struct summary_row_array *first = &p->first->compare.summary;
@@ -150,8 +150,9 @@ static void add_summaries(struct pairing *p)
 		row = add(p, "b/s", mine->bps,
 			  summary_partner(&p->second->compare.summary, mine));
 		if (row)
-			set_textf(&row->name, "%s, %s%s", mine->traffic,
-				  way_names[mine->direction],
+			set_textf(&row->name, "%s, %s%s",
+				  text_of(mine->traffic),
+				  text_of(way_names[mine->direction]),
 				  mine->back ? ", back" : "");
 	}
 }
@@ -236,7 +237,8 @@ static bool sizes_differ(const struct run *a, const struct run *b)
 }
 
 /* Why the rates of the two do not measure the same thing, or NULL. */
-static const char *unlikeness(const struct result *a, const struct result *b)
+static const char *why_incomparable(const struct result *a,
+				    const struct result *b)
 {
 	const struct sweep *x = &a->run.sweep, *y = &b->run.sweep;
 	const struct tcp_result *s = &a->run.tcp, *t = &b->run.tcp;
@@ -279,7 +281,7 @@ static void mark_change(struct grade *t, const struct change *row, double mark)
 	check_miss(t, c, false);
 }
 
-/* A run that failed only by a mark of its own has measured all that was asked. */
+/* A run that only missed one of its pass marks still measured everything. */
 static bool ended_well(const struct result *r)
 {
 	const char *error = r->error.message;
@@ -321,7 +323,7 @@ int marks_of_report(struct result *result, double max_regression)
 {
 	struct change_array rates = { change_type };
 	struct pairing p = pairing_of(&result->report, &rates, true);
-	const char *why = unlikeness(p.first, p.second);
+	const char *why = why_incomparable(p.first, p.second);
 	struct grade t;
 
 	grade_open(&t, result, 0);

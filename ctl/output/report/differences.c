@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What was not the same when two results were made. */
+/* The options, settings and equipment that differ between two results. */
 #include "output/report/saved.h"
 
 /* Beyond this, two results are too unlike to read side by side. */

@@ -14,7 +14,7 @@ static void add_sent(struct sent_sum *sum, double frames, double bytes,
 	sum->wire_bps += wire_bps;
 }
 
-/* Returns the rate that stands for the result. One unknown term makes a sum unknown. */
+/* Adds to the sums, which one unknown term makes unknown. Returns the result's rate. */
 static double add_result(struct merged *m, const struct result *saved)
 {
 	const struct tcp_result *tcp = &saved->run.tcp;

@@ -10,7 +10,7 @@
 #define SAVED_MEMORY_MAX (1 << 30)
 #define SAVED_DEPTH_MAX 24
 
-/* What the files so far have taken of those. */
+/* How much of those limits the files loaded so far have used. */
 struct report_load {
 	size_t bytes, memory, decoded;
 };
@@ -22,7 +22,7 @@ int report_load(struct report *report, const char *path,
 void report_changes(struct report *report);
 /* Refuses two results that different commands made. */
 int report_is_alike(const struct report *report);
-/* Holds the rates of the second against the first's, as judge.h has it for marks. */
+/* Checks the second result's rates against the first's, as pass marks. */
 int marks_of_report(struct result *result, double max_regression);
 /* differences.c: sets the options, settings and equipment that were not the same. */
 void report_differences(struct report *report);

@@ -157,18 +157,16 @@ void render_text(FILE *out, const struct result *result)
 
 void render_progress(FILE *out, const void *record)
 {
-	static const struct {
-		record_type *type;
-		void (*render)(FILE *out, const void *record);
-	} kinds[] = {
-		{ raw_progress_type, render_raw_progress },
-		{ tcp_interval_type, render_tcp_progress },
-		{ sweep_progress_type, render_sweep_progress },
-		{ connections_progress_type, render_sockets_progress },
-		{ step_type, render_step },
-	};
+	const struct record *type = record_table(record);
 
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (kinds[i].type() == record_table(record))
-			kinds[i].render(out, record);
+	if (type == raw_progress_type())
+		render_raw_progress(out, record);
+	else if (type == tcp_interval_type())
+		render_tcp_progress(out, record);
+	else if (type == sweep_progress_type())
+		render_sweep_progress(out, record);
+	else if (type == connections_progress_type())
+		render_sockets_progress(out, record);
+	else if (type == step_type())
+		render_step(out, record);
 }

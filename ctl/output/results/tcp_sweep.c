@@ -57,18 +57,17 @@ static void add_point(struct table *table, const struct sweep *sweep,
 void render_tcp_sweep(struct doc *doc, const struct sweep *sweep)
 {
 	const char *parameter = text_of(sweep->parameter);
-	const struct column figures[] = {
-		{ parameter },
-		{ is_ping_pong(sweep) ? "ping-pong" : "goodput" },
-		{ "RTT" },
-		{ "resent" },
-		{ "window" },
-		{ "rcv_ssthresh" },
-		{ "pruned" },
-		{ "rx CPU" },
-		{ "" },
-		{}
-	};
+	const struct column figures[] = { { parameter },
+					  { is_ping_pong(sweep) ? "ping-pong" :
+								  "goodput" },
+					  { "RTT" },
+					  { "resent" },
+					  { "window" },
+					  { "rcv_ssthresh" },
+					  { "pruned" },
+					  { "rx CPU" },
+					  { "", .kind = AS_TEXT },
+					  {} };
 	const struct column limits[] = { { parameter },
 					 { "goodput" },
 					 { "of the ceiling" },
