@@ -99,12 +99,17 @@ const char *table_cell(const struct table *t, const struct table_row *row,
 					      "unknown";
 }
 
-/* A figure in the first two columns always stays, to say that it is unknown. */
 int table_width(const struct table *t, const struct column *c)
 {
-	size_t i = c - t->columns;
+	return MIN(MAX(t->widths[c - t->columns], (int)strlen(c->title)),
+		   TEXT_COLUMN_MAX);
+}
 
-	if (!t->filled[i] && (i >= 2 || column_is_words(c)))
-		return 0;
-	return MIN(MAX(t->widths[i], (int)strlen(c->title)), TEXT_COLUMN_MAX);
+/* A figure in the first two columns always stays, to say that it is unknown. */
+const struct column *table_shown(const struct table *t, const struct column *c)
+{
+	while (c->title && !t->filled[c - t->columns] &&
+	       (c - t->columns >= 2 || column_is_words(c)))
+		c++;
+	return c;
 }

@@ -33,6 +33,7 @@ struct table {
 	const char *title; /* optional */
 	const struct column *columns;
 	const char *(*remark)(const void *record); /* optional */
+	bool narrow; /* one space between columns of text, to fit a terminal */
 
 	int widths[COLUMNS_MAX];
 	bool filled[COLUMNS_MAX];
@@ -57,12 +58,14 @@ void table_clear(struct table *table);
 /* With no @row, the column's title. */
 const char *table_cell(const struct table *table, const struct table_row *row,
 		       const struct column *c);
-/* 0 for a column that is left out, because no row has a value for it. */
 int table_width(const struct table *table, const struct column *c);
+/* The first column from @c on that some row has a value for, or the list's end. */
+const struct column *table_shown(const struct table *table,
+				 const struct column *c);
 
-#define for_each_column(c, t)                                      \
-	for (const struct column *c = (t)->columns; c->title; c++) \
-		if (table_width(t, c))
+#define for_each_column(c, t)                                                 \
+	for (const struct column *c = table_shown(t, (t)->columns); c->title; \
+	     c = table_shown(t, c + 1))
 #define column_is_words(c) ((c)->kind >= AS_TEXT)
 
 #endif

@@ -73,7 +73,7 @@ void render_tcp_sweep(struct doc *doc, const struct sweep *sweep)
 					 { "of the ceiling" },
 					 { "limited by", .kind = AS_LIMIT },
 					 {} };
-	struct table table = { NULL, figures };
+	struct table table = { NULL, figures, .narrow = true };
 	const struct fit *fit = &sweep->fit;
 
 	for_each(point, sweep->points)

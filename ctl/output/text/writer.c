@@ -40,7 +40,7 @@ static void put_cells(FILE *out, const struct table *t,
 		const char *text = table_cell(t, row, c);
 		int spare = MAX(table_width(t, c) - (int)strlen(text), 0);
 
-		gap += 2 + (column_is_words(c) ? 0 : spare);
+		gap += (t->narrow ? 1 : 2) + (column_is_words(c) ? 0 : spare);
 		if (*text) {
 			text_printf(out, "%*s%s", gap, "", text);
 			gap = 0;
