@@ -54,12 +54,8 @@ int error_resume(const struct error *kept)
 void warning_add(const char *fmt, ...)
 {
 	size_t i = 0;
-	va_list ap;
-	char *text;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
 	while (warnings[i] && strcmp(warnings[i], text) != 0)
 		i++;
 	if (warnings[i] || i == WARNINGS_MAX)

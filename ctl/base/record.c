@@ -216,10 +216,7 @@ void set_text(char **text, const char *value)
 void set_textf(char **text, const char *fmt, ...)
 {
 	char *old = *text;
-	va_list ap;
 
-	va_start(ap, fmt);
-	*text = vformat(fmt, ap);
-	va_end(ap);
+	*text = format_args(fmt);
 	free(old);
 }

@@ -88,13 +88,18 @@ static inline void *must(void *allocated)
 	return allocated;
 }
 
-/* The caller frees it. */
-static inline __printf(1, 0) char *vformat(const char *fmt, va_list ap)
-{
-	char *text;
-
-	return must(vasprintf(&text, fmt, ap) < 0 ? NULL : text);
-}
+/* In a function like printf(), the text that its arguments make. The caller frees it. */
+#define format_args(fmt)                                \
+	({                                              \
+		char *formatted;                        \
+		va_list ap;                             \
+                                                        \
+		va_start(ap, fmt);                      \
+		if (vasprintf(&formatted, fmt, ap) < 0) \
+			formatted = NULL;               \
+		va_end(ap);                             \
+		(char *)must(formatted);                \
+	})
 
 static inline u64 be_get(const u8 *p, unsigned int len)
 {

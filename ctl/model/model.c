@@ -23,12 +23,9 @@ struct pair *pair_set(struct pair_array *pairs, const char *key,
 {
 	struct pair *pair = pair_find(pairs, key) ?: array_add(pairs);
 	char *old = pair->text;
-	va_list ap;
 
 	set_text(&pair->key, key);
-	va_start(ap, fmt);
-	pair->text = vformat(fmt, ap);
-	va_end(ap);
+	pair->text = format_args(fmt);
 	free(old);
 	return pair;
 }
@@ -42,11 +39,7 @@ void pair_delete(struct pair_array *pairs, const char *key)
 
 void line_add(struct line_array *lines, const char *fmt, ...)
 {
-	va_list ap;
-
-	va_start(ap, fmt);
-	array_add(lines)->text = vformat(fmt, ap);
-	va_end(ap);
+	array_add(lines)->text = format_args(fmt);
 }
 
 void lines_merge(struct line_array *lines, const struct line_array *from)

@@ -60,12 +60,9 @@ void verdict_advice(struct verdict *v, unsigned int askers, const char *fmt,
 		    ...)
 {
 	struct advice *advice = array_add(&v->advice);
-	va_list ap;
 
 	advice->askers = askers;
-	va_start(ap, fmt);
-	advice->text = vformat(fmt, ap);
-	va_end(ap);
+	advice->text = format_args(fmt);
 }
 
 bool verdict_suspects(const struct verdict *v, enum limit limit)

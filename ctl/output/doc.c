@@ -4,12 +4,8 @@
 void doc_put(struct doc *doc, enum block_kind kind, const char *label,
 	     const char *fmt, ...)
 {
-	va_list ap;
-	char *text;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
 	doc->block(doc, kind, label, text);
 	free(text);
 }

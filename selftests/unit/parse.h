@@ -51,12 +51,8 @@ static inline __printf(2, 3) void *parse_into(void *record, const char *fmt,
 {
 	size_t memory = DECODE_MEMORY_MAX;
 	json_object *json;
-	va_list ap;
-	char *text;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
 	json = json_tokener_parse(text);
 	assert_non_null(json);
 	expect_keys(json, record_table(record));

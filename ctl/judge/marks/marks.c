@@ -41,16 +41,13 @@ struct check *check_add(struct grade *t, const char *mark, const char *unit,
 			double value, double bound, const char *subject, ...)
 {
 	struct check *check = array_add(&t->result->checks);
-	va_list ap;
 
 	set_text(&check->mark, mark);
 	set_text(&check->unit, unit);
 	check->value = value;
 	check->bound = bound;
 	check->outcome = OUTCOME_PASS;
-	va_start(ap, subject);
-	check->subject = vformat(subject, ap);
-	va_end(ap);
+	check->subject = format_args(subject);
 	return check;
 }
 

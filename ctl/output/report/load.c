@@ -123,8 +123,8 @@ static void hide_secrets(struct result *result, json_object *json)
 			 option->text);
 }
 
-/* Of raw frames, only the share that arrived on the slower way was saved. */
-static void add_summary(struct comparison *c)
+/* From the runs. Release 1.0 saved only the share of the slower way of raw frames. */
+static void make_summary(struct comparison *c)
 {
 	DEFINE_LOCAL(comparison, copy);
 
@@ -141,6 +141,7 @@ static void add_summary(struct comparison *c)
 		array_clear(&raw->ports);
 		record_move(array_add(&raw->ports), &slower);
 	}
+	array_clear(&c->summary);
 	summary_of_comparison(&c->summary, &copy);
 }
 
@@ -151,8 +152,7 @@ static void add_summary(struct comparison *c)
  */
 static void migrate(struct result *result, json_object *json)
 {
-	if (!result->compare.summary.n)
-		add_summary(&result->compare);
+	make_summary(&result->compare);
 	for (enum way way = 0; way < WAY_BOTH; way++)
 		for_each(row, result->validate.way[way].throughput)
 			row->direction = way;

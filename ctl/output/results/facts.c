@@ -11,12 +11,8 @@ static __printf(3, 4) void fact(struct pair_array *facts, const char *label,
 				const char *fmt, ...)
 {
 	const char *had = pair_text(facts, label);
-	va_list ap;
-	char *text;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
 	if (!had || strlen(had) < FACT_MAX)
 		pair_set(facts, label, "%s%s%s", had ?: "", had ? "; " : "",
 			 text);

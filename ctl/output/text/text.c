@@ -13,12 +13,8 @@ static void put_clean(FILE *out, const char *text, size_t len)
 int text_printf(FILE *out, const char *fmt, ...)
 {
 	size_t len, body;
-	va_list ap;
-	char *text;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	text = vformat(fmt, ap);
-	va_end(ap);
 	len = strlen(text);
 	for (body = len; body && text[body - 1] == '\n'; body--)
 		;
