@@ -77,8 +77,7 @@ static bool read_mac_as(const char *text, const char *form, u8 *mac)
 		if (*form == 'x')
 			value = value << 4 | hex_value(*text);
 	}
-	for (int i = 0; i < 6; i++)
-		mac[i] = value >> (40 - 8 * i);
+	be_put(mac, 6, value);
 	return !*text;
 }
 
@@ -117,8 +116,7 @@ static unsigned int read_u32(const char *text, u8 *value)
 		if (number > UINT32_MAX)
 			return 0;
 	} while (*++text);
-	for (int i = 0; i < 4; i++)
-		value[i] = number >> (24 - 8 * i);
+	be_put(value, 4, number);
 	return 4;
 }
 

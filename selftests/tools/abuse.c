@@ -88,8 +88,8 @@ int __wrap_nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 {
 	struct nlmsghdr *request = (struct nlmsghdr *)nl->buffer;
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(request);
-	bool building = request->nlmsg_type == module.family && module.events &&
-			header->cmd <= WIRERATE_CMD_RUN_START;
+	bool building = request->nlmsg_type == module.family.id &&
+			module.events && header->cmd <= WIRERATE_CMD_RUN_START;
 	int err;
 
 	if (building && mutating &&

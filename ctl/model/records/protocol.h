@@ -180,6 +180,7 @@ RECORD(worker_state)
 	WHOLE(slipped_ns, "Schedule that it gave up", STREAM(SLIPPED_NS))
 	WHOLE(pool_bytes, "The memory of its frames", STREAM(POOL_BYTES))
 	WHOLE(unsent, "Frames that fell due with no carrier", OMIT, STREAM(UNSENT))
+	NUMBER(slot_seconds, "In a sum of workers, the time until the last frame's slot ends", OMIT)
 	FLAG(carrier_lost, "With a sender's first worker, the run has outlived a loss of its carrier")
 	ARRAY(gaps, gap, "With a sender's first worker, the outages of its port", OMIT)
 END_RECORD

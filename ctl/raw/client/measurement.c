@@ -24,7 +24,7 @@ struct raw_run {
 	struct error first; /* failure of a host; the others carry on */
 	u64 learn_ns; /* when to send the learning frames again */
 	struct progress progress;
-	bool looked; /* the latest poll ended an interval */
+	bool interval_polled; /* the latest poll ended an interval */
 	bool ended_unstarted, stopped;
 	bool stuck; /* a host that still answers cannot be polled or stopped */
 };
@@ -59,7 +59,7 @@ static void poll_all(struct raw_run *r, enum poll kind)
 	request.final = kind == POLL_FINAL;
 	request.gaps = r->progress.recorder;
 	request.interval = kind == POLL_INTERVAL;
-	r->looked = request.interval;
+	r->interval_polled = request.interval;
 	for_each_host(h, r) {
 		double seconds = progress_now(&r->progress);
 		int err = host_call(h->host, &raw_ops[RAW_POLL], &request,
@@ -228,7 +228,7 @@ static int raw_report(struct measurement *m, u64 elapsed_ns)
 {
 	struct raw_run *r = (struct raw_run *)m;
 
-	if (!r->looked)
+	if (!r->interval_polled)
 		poll_all(r, POLL_INTERVAL);
 	progress_report(&r->progress, m->observer, r->run,
 			measurement_share(m, elapsed_ns));

@@ -11,14 +11,6 @@
 /* The kernel counts a core's time in hundredths of a second. */
 #define IRQ_LOAD_SECONDS 0.19
 
-/* Sums over some of a direction's workers. */
-struct tx_totals {
-	double frames, bytes, dropped, busy, held, slipped_ns, unsent;
-	u64 first_ns, last_ns;
-	double slot_seconds; /* until the last frame's slot ends */
-	int end;
-};
-
 /* Whether the host was lost before it left @state, so that its last counts are not final. */
 static bool is_stale(const struct participant *at, int state)
 {
@@ -51,7 +43,8 @@ static int end_rank(int end)
 	return MIN(end, WIRERATE_END_TIME + 1);
 }
 
-static void totals_add(struct tx_totals *to, const struct tx_totals *from)
+/* Adds up the counts of workers, or of whole streams. @to starts as zeros. */
+static void totals_add(struct worker_state *to, const struct worker_state *from)
 {
 	if (from->frames && (!to->frames || from->first_ns < to->first_ns))
 		to->first_ns = from->first_ns;
@@ -68,31 +61,18 @@ static void totals_add(struct tx_totals *to, const struct tx_totals *from)
 		to->end = from->end;
 }
 
-static struct tx_totals totals_stream(const struct plan *p,
-				      const struct direction *d,
-				      const struct planned_stream *s)
+static struct worker_state totals_stream(const struct plan *p,
+					 const struct direction *d,
+					 const struct planned_stream *s)
 {
 	const struct asked *asked = &s->sender.asked;
-	struct tx_totals t = {};
+	struct worker_state t = {};
 
 	if (!state_of(d, s)->workers.n)
-		return (struct tx_totals){ NAN, NAN, NAN, NAN, NAN, NAN, NAN };
-	for_each(w, state_of(d, s)->workers) {
-		struct tx_totals one = {
-			.frames = w->frames,
-			.bytes = w->bytes + WR_FCS_LEN * w->frames,
-			.dropped = w->dropped,
-			.busy = w->busy,
-			.held = w->held,
-			.unsent = w->unsent,
-			.slipped_ns = w->slipped_ns,
-			.first_ns = w->first_ns,
-			.last_ns = w->last_ns,
-			.end = w->end,
-		};
-
-		totals_add(&t, &one);
-	}
+		return UNKNOWN(worker_state);
+	for_each(w, state_of(d, s)->workers)
+		totals_add(&t, w);
+	t.bytes += WR_FCS_LEN * t.frames;
 	if (asked->timing == WIRERATE_TIMING_CONSTANT && known(asked->wire_bps))
 		t.slot_seconds = wire_bits(t.frames, t.bytes) / asked->wire_bps;
 	else if (asked->timing == WIRERATE_TIMING_CONSTANT)
@@ -105,7 +85,7 @@ static struct tx_totals totals_stream(const struct plan *p,
 }
 
 /* A driver releases a frame once the adapter has it, which is before it has left. */
-static double totals_seconds(const struct tx_totals *t,
+static double totals_seconds(const struct worker_state *t,
 			     const struct port_info *port)
 {
 	bool gigabit = port->link_bps <= 1e9 && !text_is(port->driver, "ixgbe");
@@ -122,7 +102,7 @@ static double totals_seconds(const struct tx_totals *t,
 	return seconds;
 }
 
-static void set_tx(struct tx *tx, const struct tx_totals *t,
+static void set_tx(struct tx *tx, const struct worker_state *t,
 		   const struct direction *d)
 {
 	tx->frames = t->frames;
@@ -326,11 +306,11 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 {
 	const struct worker_state *first =
 		array_at(state_of(d, d->stream)->workers, 0);
-	struct tx_totals total = {};
+	struct worker_state total = {};
 
 	for (unsigned int i = 0; i < d->nr_streams; i++) {
 		const struct planned_stream *planned = &d->stream[i];
-		struct tx_totals t = totals_stream(p, d, planned);
+		struct worker_state t = totals_stream(p, d, planned);
 		struct raw_stream *s = array_add(&port->streams);
 
 		set_text(&s->name, planned->traffic.name);
