@@ -2,7 +2,7 @@
 #include "agent/gateway.h"
 #include "base/interrupt.h"
 
-/* A router asks again after a second, and may have just done so. */
+/* How long to wait for the router's ARP or ND request, which it repeats once a second. */
 #define TRACE_WAIT_NS (1200 * NSEC_PER_MSEC)
 
 /* The ends that have joined a subnet. */
@@ -62,7 +62,7 @@ int gateways_check(void)
 	return 0;
 }
 
-/* A host that is lost fails the run's own next request. */
+/* Errors are ignored: if a host is lost, the run's next request reports it. */
 void link_introduce(const struct link *link)
 {
 	for (enum side side = NEAR; side <= FAR; side++)
@@ -93,8 +93,8 @@ void link_leave(struct link *link, struct station_info_array *gateways)
 }
 
 /*
- * The router has been told of our addresses, and need not ask for them. So the
- * packets that show whether it forwards go to one that it has never heard of.
+ * Sends to a spare address and watches for the router to resolve it, which shows that it
+ * forwards. Our usual addresses are in its neighbour cache already.
  */
 int link_trace(const struct link *link, enum side from, const char *what)
 {

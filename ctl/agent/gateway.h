@@ -25,14 +25,17 @@ extern const struct op gateway_ops[GATEWAY_OPS + 1];
 int link_join(struct link *link, enum side side, struct join_request *request);
 /* These two do nothing for a link that has not joined. */
 void link_introduce(const struct link *link);
-/* It adds what each end has seen to @gateways, and keeps the recorded message. */
+/* Leaves both subnets, and adds each end's report to any @gateways. It keeps the error message. */
 void link_leave(struct link *link, struct station_info_array *gateways);
 
-/* Of all links: fails with -EADDRINUSE if a host has come up with one of our addresses. */
+/*
+ * Checks every joined end. Fails with -EADDRINUSE if another host has taken one of our
+ * addresses.
+ */
 int gateways_check(void);
 bool gateways_are_joined(void);
 
-/* When nothing gets through from the end @from: fails with how far it does get. */
+/* Finds why nothing from @from arrives. It always fails, and says how far packets get. */
 int link_trace(const struct link *link, enum side from, const char *what);
 
 static inline bool link_is_routed(const struct link *link)

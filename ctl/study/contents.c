@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What a study's frames hold: the user's options, and the study's own for the rest. */
+/*
+ * Builds a study's traffic from the user's options and the study's defaults, and checks
+ * its sizes against the headers and the MTU.
+ */
 #include "base/wire.h"
 #include "model/verdict.h"
 #include "raw/frames/frames.h"
@@ -7,9 +10,9 @@
 #include "study/trial.h"
 
 /*
- * Most adapters pick a queue for UDP by its addresses alone, under a key that is
- * new at each boot. With 2,016 of them, few keys leave a queue out. They also fit
- * one prebuilt ring beside 63 payloads, or beside the 72 of IMIX.
+ * Default addresses. RSS usually hashes UDP by addresses alone, with a new key at each
+ * boot, so 2,016 sources are used to reach nearly every queue. That number also fits one
+ * prebuilt ring with 63 payloads, or with the 72 of IMIX.
  */
 static const struct {
 	const char *one, *many;
@@ -20,7 +23,7 @@ static const struct {
 	  [FAR] = { "2001:2:0:1::1", "2001:2:0:1::1000-2001:2:0:1::17df" } },
 };
 
-/* That of RFC 2544's own frames. Some switches drop UDP whose ports are equal. */
+/* The source port of RFC 2544's test frames. Some switches drop UDP whose two ports are equal. */
 #define SOURCE_PORT "49184"
 /* For where the payload cannot change from frame to frame. */
 #define FIXED_PAYLOAD "c35aa53c0ff0e11e2dd24bb487786996"
@@ -94,7 +97,7 @@ void contents_spread(struct traffic *t, enum side from)
 		default_to(t, "src", addresses[settled.ipv6][from].many);
 }
 
-/* --random size needs a choice, even where a trial has only one size. */
+/* Sets one frame size. With --random size it is listed twice, since that needs a choice. */
 static void set_size(struct traffic *t, u32 size)
 {
 	struct sizes sizes = sizes_of(size);

@@ -7,7 +7,7 @@
 #include "sys/discovery.h"
 #include "sys/headers.h"
 
-/* Ethernet addresses for IPv4 ones, with their lengths. */
+/* ARP's first six bytes: Ethernet, IPv4, and address lengths of 6 and 4. */
 #define ARP_KIND 0x000108000604ULL
 #define ARP_LEN 28
 /* A solicitation or an advertisement, up to its options. */
@@ -19,7 +19,10 @@
 #define TRACE_HOPS 64
 #define TRACE_PORTS (49184U << 16 | 9)
 
-/* Our probes have this where hosts have zeros: as ARP's target, or IPv6's flow label. */
+/*
+ * Marks our probes. It goes in ARP's target MAC or IPv6's flow label, which other hosts
+ * leave zero.
+ */
 #define PROBE_MARK 0x7a5c3
 
 static const u8 zeros[16];

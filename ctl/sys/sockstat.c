@@ -22,7 +22,10 @@ union info {
 	} newer;
 };
 
-/* What a span's figure is: the gain, or the last, mean or least sample. */
+/*
+ * How samples combine over a span: the increase, the last, the mean, the least, or the
+ * last as a flag.
+ */
 enum rule {
 	GAIN,
 	LAST,
@@ -138,9 +141,9 @@ static double extract(const struct figure *f, const struct sock_raw *raw)
 }
 
 /*
- * No count tells what waits beyond a hole, but it takes receive memory, as do
- * the unread bytes and the overhead of both. Where the adapter joins segments
- * uncounted, this bound is all we have, so the unread bytes' overhead must go.
+ * An upper bound on the out-of-order bytes queued, which the kernel does not report:
+ * receive memory less unread bytes. If the adapter joins segments without counting them,
+ * only this bound applies, so unread bytes count twice to allow for their overhead.
  */
 static double held_bytes(const struct sock_raw *raw,
 			 const struct tcp_info *info)
@@ -155,8 +158,8 @@ static double held_bytes(const struct sock_raw *raw,
 }
 
 /*
- * TCP could send a segment now, and has none. The kernel's own flag will not
- * do: it describes the moment of the best delivery rate, however long ago.
+ * Whether the sender is application-limited now. The kernel's flag can be stale: it
+ * describes the moment of the best delivery rate.
  */
 static bool out_of_data(const struct tcp_info *info, double in_flight)
 {
@@ -165,7 +168,7 @@ static bool out_of_data(const struct tcp_info *info, double in_flight)
 	       in_flight < info->tcpi_snd_cwnd;
 }
 
-/* While data flows, ACKs come at least once a round trip. */
+/* Whether ACKs are overdue. While data flows, they come at least once a round trip. */
 static bool is_stalled(const struct tcp_info *info)
 {
 	return info->tcpi_unacked &&
@@ -235,7 +238,10 @@ void sock_read(int fd, struct sock_sample *sample)
 		.at_ns = now_ns(),
 	};
 
-	/* In this order, a hole that fills meanwhile cannot escape notice. */
+	/*
+	 * Memory is read before TCP_INFO, so that out-of-order data delivered in between
+	 * is still seen.
+	 */
 	raw.meminfo_len =
 		fetch(fd, SOL_SOCKET, SO_MEMINFO, meminfo, sizeof(meminfo));
 	raw.unread_bytes = ioctl(fd, FIONREAD, &unread) ? NAN : (double)unread;
@@ -303,9 +309,9 @@ static double share_of(const struct socket_stats *s, double timer_ns)
 }
 
 /*
- * Bytes that the span's own segments cannot have carried came before it. That
- * alone would wrong an adapter that joins segments uncounted, so no more is
- * taken off than can have been waiting.
+ * Subtracts bytes that crossed before the span but were counted in it. On receive, that
+ * is the excess over what its segments could carry, up to the out-of-order bytes held at
+ * its start, since an adapter that joins segments may undercount them.
  */
 static void set_fresh(struct socket_stats *s, const struct sock_totals *totals)
 {

@@ -10,7 +10,7 @@
 
 #define SOCK_FIGURES 47
 
-/* As the kernel gave them; an older one gives less, a newer one more. */
+/* Raw TCP_INFO and SO_MEMINFO data. Their lengths vary with the kernel's version. */
 struct sock_raw {
 	const void *info, *meminfo;
 	size_t info_len, meminfo_len;
@@ -19,9 +19,9 @@ struct sock_raw {
 };
 
 /*
- * The kernel's byte counts pass over data beyond a lost segment until the hole
- * is filled, and then leap. A span that began in between would be credited
- * with bytes that crossed before it, and could beat the link.
+ * One decoded sample. The kernel counts out-of-order bytes only once the gap is filled,
+ * so we track them; otherwise a span could include earlier bytes and exceed the link's
+ * rate.
  */
 struct sock_sample {
 	double value[SOCK_FIGURES]; /* NAN for what this kernel lacks */
@@ -43,7 +43,10 @@ void sock_read(int fd, struct sock_sample *sample);
 /* A NULL @before stands for the socket's birth, at an unknown time. */
 void totals_add(struct sock_totals *totals, const struct sock_sample *before,
 		const struct sock_sample *now);
-/* Over several sockets, counters add up and the rest are averaged. */
+/*
+ * Merges sockets: counters add up, the minimum RTT is the least, flags go by majority,
+ * and the rest are averaged.
+ */
 void totals_merge(struct sock_totals *to, const struct sock_totals *from);
 void totals_report(struct socket_stats *stats,
 		   const struct sock_totals *totals);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Asks a subnet which addresses are in use, in the way of RFC 5227 and RFC 4862. */
+/*
+ * Resolves the gateway, checks that the given addresses are unused, and picks and locks
+ * free ones, probing as in RFC 5227 and RFC 4862.
+ */
 #include <ifaddrs.h>
 
 #include "base/format.h"
@@ -9,11 +12,14 @@
 #include "sys/lock.h"
 #include "sys/responder.h"
 
-/* Silence counts only once the gateway has answered, and so shown an open path. */
+/*
+ * Rounds of probes that show an address to be free. They count only once the gateway has
+ * answered, which proves that the path works.
+ */
 #define QUIET_ROUNDS 3
 #define ROUNDS_MAX 12
 #define ROUND_NS (250 * NSEC_PER_MSEC)
-/* One address is looked for among these first, so that no subnet is scanned for it. */
+/* If one address is wanted, this many are tried first, to avoid scanning the subnet. */
 #define FEW 8
 
 struct survey {
@@ -77,7 +83,10 @@ static void note_message(struct survey *s, const struct discovery *m)
 	} else if (m->sender.len) {
 		note_holder(s, &m->sender, fmt_mac(mac).s);
 	} else if (mac < be_get(r->mac, sizeof(r->mac))) {
-		/* Of two that probe at once, the one with the higher address yields. */
+		/*
+		 * If two hosts probe for one address, the one with the higher MAC
+		 * address yields.
+		 */
 		take_candidate(s, &m->target);
 	}
 }
@@ -93,7 +102,10 @@ static void listen_until(struct survey *s, u64 deadline)
 		 now_ns() < deadline + ROUND_NS);
 }
 
-/* A router that is still checking its own address would give it up for a probe. */
+/*
+ * Probes each address but the gateway's: a router that is still in duplicate address
+ * detection would give its own up.
+ */
 static void ask_if_taken(struct survey *s, const struct block *block)
 {
 	for (u32 i = 0; i < block->n; i++) {
@@ -106,7 +118,10 @@ static void ask_if_taken(struct survey *s, const struct block *block)
 	}
 }
 
-/* An address that no other host has: our link-local one, or the subnet's own. */
+/*
+ * A source address that no other host has: our IPv6 link-local one, or the IPv4 network
+ * address. A /31 or /32 has none, so it gets our own.
+ */
 static struct ip neutral_address(const struct responder *r)
 {
 	const u8 *m = r->mac;
@@ -179,7 +194,10 @@ static int ask_around(struct survey *s, unsigned int wanted)
 			return fail("interrupted");
 		if (!s->answered && round == ROUNDS_MAX)
 			return -ETIMEDOUT;
-		/* Some routers answer only a host of their subnet. */
+		/*
+		 * Later rounds use our own address, since some routers answer only hosts
+		 * of their subnet.
+		 */
 		ask.sender = round < QUIET_ROUNDS ? neutral_address(r) :
 						    r->home;
 		if (!s->answered && ask.sender.len)
@@ -204,7 +222,10 @@ int responder_survey(struct responder *r, unsigned int wanted)
 {
 	int err;
 
-	/* Whatever lies outside the subnet is reached through an address in it. */
+	/*
+	 * With no given address in the subnet, one is chosen: those outside need it as
+	 * their next hop.
+	 */
 	wanted = MIN(MAX(wanted, !r->nr_given), CHOSEN_MAX);
 	err = survey(r, wanted, wanted > 1 ? CHOSEN_MAX : FEW);
 	if (!err && !r->home.len && wanted == 1)

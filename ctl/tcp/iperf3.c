@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A far end that is a stock iperf3 server. Every connection starts with the
- * test's cookie. On the first one the server then announces each state in a
- * byte, and JSON is framed as ours is.
+ * A client for a stock iperf3 server. Each connection starts with the test's cookie. The
+ * control connection then carries states of one byte, and JSON after its length.
  */
 #include <unistd.h>
 
@@ -167,7 +166,10 @@ static int iperf3_open(struct tcp_client *c)
 	return err;
 }
 
-/* The server's clock starts with the last cookie, so those go last. */
+/*
+ * Starts the test by sending the data connections' cookies: the last one starts the
+ * server's clock.
+ */
 static int iperf3_go(struct tcp_client *c)
 {
 	c->liveness = (struct liveness){ c->control, client_activity, c };
@@ -234,7 +236,7 @@ int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
 	return err;
 }
 
-/* The server insists on the client's results, but has no need of streams. */
+/* Sends empty results: the server requires the message, but no figures for streams. */
 static int send_results(struct tcp_client *c)
 {
 	DEFINE_LOCAL(iperf3_results, ours);
@@ -276,8 +278,8 @@ static int iperf3_stop(struct tcp_client *c, bool reuse,
 	    expect(c, DISPLAY_RESULTS) || announce(c, IPERF_DONE))
 		return hang_up(c, ERR_FAILED);
 	/*
-	 * The server counts until it hears of the end. If that was held up, the link
-	 * may have lain idle meanwhile, and the ACKs are the better count.
+	 * Discards the server's duration if it is well above ours. A delayed TEST_END
+	 * adds idle time to it, so our count of ACKs is better.
 	 */
 	if (c->test.pattern != PATTERN_REVERSE &&
 	    figures->seconds > ours + fmax(ours / 20, 1))

@@ -4,7 +4,7 @@
 #include "cli/command.h"
 #include "sys/module.h"
 
-/* The module drains for a second at most. */
+/* How long to wait for the run to end. The module takes at most a second to drain. */
 #define TIMEOUT_NS (3 * NSEC_PER_SEC)
 
 static void take_run(const struct run_state *state, void *sending)

@@ -2,13 +2,16 @@
 /* A verdict: the limit, what each cause cost, the evidence and the advice. */
 #include "output/render.h"
 
-/* Nothing needs explaining where the link, or the rate asked for, is the limit. */
+/*
+ * Whether to print the breakdown of costs. There is none if the link or the requested
+ * rate is the limit.
+ */
 static bool has_account(const struct verdict *v)
 {
 	return known(v->delivered_percent) && limit_weight(v->limit);
 }
 
-/* What the share of the ceiling stands for, in this kind of result. */
+/* The words that follow "X% of RATE", which depend on the kind of result. */
 static const char *delivery_of(const struct result *result)
 {
 	const struct raw_port *port = array_at(result->run.ports, 0);
@@ -91,7 +94,7 @@ void render_verdict(struct doc *doc, const struct verdict *verdict)
 	print_verdict(doc, BLANK(result), verdict, BLOCK_LINE);
 }
 
-/* Empty outside a study, where the evidence itself names the port or direction. */
+/* The direction in which a study met its limit, or "". Other results name it in their evidence. */
 struct way_text verdict_place(const struct result *result)
 {
 	const struct verdict *v = &result->run.verdict;

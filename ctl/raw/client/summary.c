@@ -5,10 +5,10 @@
 #include "base/wire.h"
 #include "raw/client/plan.h"
 
-/* The most that an adapter holds on its way to the wire: the 82598, and the 82576. */
+/* The largest transmit FIFOs: the 82598's, and among gigabit adapters the 82576's. */
 #define FIFO_BYTES (320 << 10)
 #define GIGABIT_FIFO_BYTES (40 << 10)
-/* The kernel counts a core's time in hundredths of a second. */
+/* The shortest span with a load from interrupts: the kernel counts in ticks of 10 ms. */
 #define IRQ_LOAD_SECONDS 0.19
 
 /* Whether the host was lost before it left @state, so that its last counts are not final. */
@@ -37,7 +37,7 @@ static const struct nic *nic_of(const struct planned_end *end)
 	return array_at(end->at->poll.nics, end->port->port);
 }
 
-/* Which end to report: an early one before the time limit, and that before the count. */
+/* Ranks the reasons for an end: an early one, then the time limit, then the count. */
 static int end_rank(int end)
 {
 	return MIN(end, WIRERATE_END_TIME + 1);
@@ -84,8 +84,16 @@ static struct worker_state totals_stream(const struct plan *p,
 	return t;
 }
 
+<<<<<<< ctl/raw/client/summary.c
+/*
+ * The time spent sending. Drivers release frames before they leave, so it is extended to
+ * the time on the wire if the excess fits the adapter's FIFO.
+ */
+static double totals_seconds(const struct tx_totals *t,
+=======
 /* A driver releases a frame once the adapter has it, which is before it has left. */
 static double totals_seconds(const struct worker_state *t,
+>>>>>>> /tmp/sum.new
 			     const struct port_info *port)
 {
 	bool gigabit = port->link_bps <= 1e9 && !text_is(port->driver, "ixgbe");
@@ -158,7 +166,10 @@ static void add_workers(struct raw_port *port, const struct direction *d,
 	}
 }
 
-/* Counts from the middle of a lost peer's run would pass for loss. */
+/*
+ * Whether loss can be computed: the run was not cut off, all frames were tracked and no
+ * host was lost. Partial counts would look like loss.
+ */
 static bool is_counted(const struct plan *p, const struct direction *d)
 {
 	return !p->cut_off && !(receiver_of(d)->untracked > 0) &&
@@ -201,7 +212,7 @@ static void set_rx(struct rx *rx, const struct direction *d, size_t group)
 {
 	record_copy(rx, array_at(receiver_of(d)->groups, group));
 	set_text(&rx->dev, rx->dev ?: d->to.port->dev);
-	/* Two hosts share no clock. */
+	/* There is no latency between two hosts, since they share no clock. */
 	if (d->from.at && d->from.at != d->to.at)
 		record_clear(&rx->latency_ns);
 }
@@ -264,7 +275,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	set_loss(&rx->counts, frames_due(&port->tx), is_counted(p, d));
 	set_stream_losses(port, is_counted(p, d));
 	set_arrival_rate(rx, &port->tx, d->link_bps);
-	/* A corrupt frame's stream is unknown, so of several it goes to any that lost one. */
+	/* Corrupt frames have no known stream, so a direction gets no more of them than it lost. */
 	if (rx->corrupt > rx->lost)
 		rx->corrupt = rx->lost;
 }
@@ -295,7 +306,10 @@ static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 	if (timed && !even)
 		behind = fmax(behind,
 			      tx->seconds - (double)time_ns / NSEC_PER_SEC);
-	/* The seconds begin at the first frame, however late that was. */
+	/*
+	 * Adds the worker's own slip, since tx->seconds starts at the first frame and
+	 * hides a late start.
+	 */
 	if (timed || !even)
 		behind = fmax(behind, tx->slipped_seconds);
 	return behind < 0 ? 0 : behind;
