@@ -19,30 +19,23 @@ struct dump {
 	u8 extensions;
 };
 
-static int on_attribute(const struct nlattr *attr, void *arg)
+static void take_attributes(struct diag_socket *s, const struct nlmsghdr *h)
 {
-	const void *data = mnl_attr_get_payload(attr);
-	size_t len = mnl_attr_get_payload_len(attr);
-	struct diag_socket *s = arg;
+	const size_t skip = sizeof(struct inet_diag_msg);
+	const struct nlattr *info = nl_attr(h, skip, INET_DIAG_INFO);
+	const struct nlattr *memory = nl_attr(h, skip, INET_DIAG_SKMEMINFO);
 
-	switch (mnl_attr_get_type(attr)) {
-	case INET_DIAG_INFO:
-		s->raw.info = data;
-		s->raw.info_len = len;
-		break;
-	case INET_DIAG_SKMEMINFO:
-		s->raw.meminfo = data;
-		s->raw.meminfo_len = len;
-		break;
-	case INET_DIAG_MARK:
-		s->mark = mnl_attr_get_u32(attr);
-		break;
-	case INET_DIAG_CONG:
-		memcpy(s->congestion, data,
-		       MIN(len, sizeof(s->congestion) - 1));
-		break;
+	if (info) {
+		s->raw.info = mnl_attr_get_payload(info);
+		s->raw.info_len = mnl_attr_get_payload_len(info);
 	}
-	return MNL_CB_OK;
+	if (memory) {
+		s->raw.meminfo = mnl_attr_get_payload(memory);
+		s->raw.meminfo_len = mnl_attr_get_payload_len(memory);
+	}
+	nl_copy(&s->mark, sizeof(u32), nl_attr(h, skip, INET_DIAG_MARK));
+	nl_copy(s->congestion, sizeof(s->congestion) - 1,
+		nl_attr(h, skip, INET_DIAG_CONG));
 }
 
 static union address endpoint(int family, const void *bytes, u16 port)
@@ -75,7 +68,7 @@ static void on_message(const struct nlmsghdr *header, void *arg)
 		.raw = { .unread_bytes = m->idiag_rqueue, .at_ns = now_ns() },
 	};
 
-	mnl_attr_parse(header, sizeof(*m), on_attribute, &s);
+	take_attributes(&s, header);
 	if (s.raw.info || !dump->extensions)
 		dump->fn(&s, dump->arg);
 }

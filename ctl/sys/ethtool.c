@@ -101,28 +101,19 @@ void ethtool_counters_free(struct ethtool_counters *c)
 static void take_standard(struct ethtool_standards *s, enum ethtool_standard id,
 			  const struct nlattr *nest, u16 type)
 {
-	const struct nlattr *attr;
-
-	mnl_attr_for_each_nested(attr, nest) {
-		if (mnl_attr_get_type(attr) != type)
-			continue;
-		s->value[id] = mnl_attr_get_u64(attr);
+	if (nl_copy(&s->value[id], sizeof(u64), nl_attr_in(nest, type)))
 		s->kept[id] = true;
-	}
 }
 
 static void on_pause(const struct nlmsghdr *reply, void *arg)
 {
-	const struct nlattr *attr;
+	const struct nlattr *stats =
+		nl_attr(reply, GENL_HDRLEN, ETHTOOL_A_PAUSE_STATS);
 
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
-		if (mnl_attr_get_type(attr) != ETHTOOL_A_PAUSE_STATS)
-			continue;
-		take_standard(arg, STANDARD_RX_PAUSE, attr,
-			      ETHTOOL_A_PAUSE_STAT_RX_FRAMES);
-		take_standard(arg, STANDARD_TX_PAUSE, attr,
-			      ETHTOOL_A_PAUSE_STAT_TX_FRAMES);
-	}
+	take_standard(arg, STANDARD_RX_PAUSE, stats,
+		      ETHTOOL_A_PAUSE_STAT_RX_FRAMES);
+	take_standard(arg, STANDARD_TX_PAUSE, stats,
+		      ETHTOOL_A_PAUSE_STAT_TX_FRAMES);
 }
 
 /* Only the MAC's group was asked for. Each counter has a nest to itself. */
@@ -130,19 +121,18 @@ static void on_mac(const struct nlmsghdr *reply, void *arg)
 {
 	const struct nlattr *group, *stat;
 
-	mnl_attr_for_each(group, reply, GENL_HDRLEN) {
-		if (mnl_attr_get_type(group) != ETHTOOL_A_STATS_GRP)
+	group = nl_attr(reply, GENL_HDRLEN, ETHTOOL_A_STATS_GRP);
+	if (!group)
+		return;
+	mnl_attr_for_each_nested(stat, group) {
+		if (mnl_attr_get_type(stat) != ETHTOOL_A_STATS_GRP_STAT)
 			continue;
-		mnl_attr_for_each_nested(stat, group) {
-			if (mnl_attr_get_type(stat) != ETHTOOL_A_STATS_GRP_STAT)
-				continue;
-			take_standard(arg, STANDARD_RX_FRAMES, stat,
-				      ETHTOOL_A_STATS_ETH_MAC_5_RX_PKT);
-			take_standard(arg, STANDARD_RX_BYTES, stat,
-				      ETHTOOL_A_STATS_ETH_MAC_14_RX_BYTES);
-			take_standard(arg, STANDARD_FCS_ERRORS, stat,
-				      ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
-		}
+		take_standard(arg, STANDARD_RX_FRAMES, stat,
+			      ETHTOOL_A_STATS_ETH_MAC_5_RX_PKT);
+		take_standard(arg, STANDARD_RX_BYTES, stat,
+			      ETHTOOL_A_STATS_ETH_MAC_14_RX_BYTES);
+		take_standard(arg, STANDARD_FCS_ERRORS, stat,
+			      ETHTOOL_A_STATS_ETH_MAC_6_FCS_ERR);
 	}
 }
 

@@ -134,11 +134,8 @@ int module_run_stop(struct module *m, u32 run, enum wirerate_part part)
 
 static void on_run_new(const struct nlmsghdr *reply, void *id)
 {
-	const struct nlattr *attr;
-
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
-		if (mnl_attr_get_type(attr) == WIRERATE_A_RUN_ID)
-			*(u32 *)id = mnl_attr_get_u32(attr);
+	nl_copy(id, sizeof(u32),
+		nl_attr(reply, GENL_HDRLEN, WIRERATE_A_RUN_ID));
 }
 
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,

@@ -98,6 +98,36 @@ size_t nl_room(const struct nl *nl)
 	return NL_BUFFER - request(nl)->nlmsg_len;
 }
 
+const struct nlattr *nl_attr(const struct nlmsghdr *h, size_t skip, u16 type)
+{
+	const struct nlattr *attr;
+
+	mnl_attr_for_each(attr, h, skip)
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	return NULL;
+}
+
+const struct nlattr *nl_attr_in(const struct nlattr *nest, u16 type)
+{
+	const struct nlattr *attr;
+
+	if (!nest)
+		return NULL;
+	mnl_attr_for_each_nested(attr, nest)
+		if (mnl_attr_get_type(attr) == type)
+			return attr;
+	return NULL;
+}
+
+bool nl_copy(void *to, size_t size, const struct nlattr *attr)
+{
+	if (attr)
+		memcpy(to, mnl_attr_get_payload(attr),
+		       MIN(size, mnl_attr_get_payload_len(attr)));
+	return attr;
+}
+
 static int on_reply(const struct nlmsghdr *nlh, void *data)
 {
 	struct talk *talk = data;
@@ -113,18 +143,14 @@ static int on_end(const struct nlmsghdr *nlh, void *data)
 	size_t skip = nlh->nlmsg_type == NLMSG_ERROR ? sizeof(struct nlmsgerr) :
 						       sizeof(int);
 	struct talk *talk = data;
-	const struct nlattr *attr;
 
 	if (mnl_nlmsg_get_payload_len(nlh) < skip)
 		return MNL_CB_STOP;
 	talk->err = *(int *)mnl_nlmsg_get_payload(nlh);
-	if (!(nlh->nlmsg_flags & NLM_F_ACK_TLVS))
-		return MNL_CB_STOP;
-	mnl_attr_for_each(attr, nlh, skip)
-		if (mnl_attr_get_type(attr) == NLMSGERR_ATTR_MSG)
-			snprintf(talk->nl->reason, sizeof(talk->nl->reason),
-				 "%.*s", mnl_attr_get_payload_len(attr),
-				 mnl_attr_get_str(attr));
+	/* The kernel ends the text with a NUL, and the last byte here is never written. */
+	if (nlh->nlmsg_flags & NLM_F_ACK_TLVS)
+		nl_copy(talk->nl->reason, sizeof(talk->nl->reason) - 1,
+			nl_attr(nlh, skip, NLMSGERR_ATTR_MSG));
 	return MNL_CB_STOP;
 }
 

@@ -12,7 +12,7 @@
 struct genl_family {
 	u16 id;
 	u8 version;
-	u32 group; /* its last multicast group */
+	u32 group; /* its first multicast group */
 };
 
 struct nl {
@@ -41,6 +41,13 @@ void nl_nest_end(struct nl *nl, struct nlattr *nest);
 size_t nl_room(const struct nl *nl);
 /* Sends the request and passes each reply to @fn, which may be NULL. */
 int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg);
+
+/* The first attribute of @type, after a header of @skip bytes; or NULL. */
+const struct nlattr *nl_attr(const struct nlmsghdr *h, size_t skip, u16 type);
+/* The same in @nest, which may be NULL. */
+const struct nlattr *nl_attr_in(const struct nlattr *nest, u16 type);
+/* Copies up to @size bytes of the payload, and returns whether there is an @attr. */
+bool nl_copy(void *to, size_t size, const struct nlattr *attr);
 
 /* Finds a generic netlink family and its first multicast group. */
 int nl_family(struct nl *nl, const char *name, struct genl_family *family);

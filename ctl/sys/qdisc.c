@@ -23,46 +23,27 @@ struct qdisc {
 	u64 packets;
 };
 
-static void copy_payload(void *to, size_t size, const struct nlattr *attr)
-{
-	memcpy(to, mnl_attr_get_payload(attr),
-	       MIN(size, mnl_attr_get_payload_len(attr)));
-}
-
 static double tbf_bps(const struct nlattr *options)
 {
 	struct tc_tbf_qopt tbf = {};
-	const struct nlattr *attr;
 	u64 wide = 0;
 
-	mnl_attr_for_each_nested(attr, options) {
-		if (mnl_attr_get_type(attr) == TCA_TBF_PARMS)
-			copy_payload(&tbf, sizeof(tbf), attr);
-		if (mnl_attr_get_type(attr) == TCA_TBF_RATE64)
-			copy_payload(&wide, sizeof(wide), attr);
-	}
+	nl_copy(&tbf, sizeof(tbf), nl_attr_in(options, TCA_TBF_PARMS));
+	nl_copy(&wide, sizeof(wide), nl_attr_in(options, TCA_TBF_RATE64));
 	return 8.0 * (double)MAX(wide, tbf.rate.rate);
 }
 
 static struct qdisc read_qdisc(const struct nlmsghdr *reply)
 {
-	const struct nlattr *attr, *inner;
-	struct qdisc q = { "" };
+	const size_t skip = sizeof(struct tcmsg);
+	const struct nlattr *kind = nl_attr(reply, skip, TCA_KIND);
+	const struct nlattr *stats2 = nl_attr(reply, skip, TCA_STATS2);
+	struct qdisc q = { kind ? mnl_attr_get_str(kind) : "",
+			   nl_attr(reply, skip, TCA_OPTIONS) };
 
-	mnl_attr_for_each(attr, reply, sizeof(struct tcmsg)) {
-		if (mnl_attr_get_type(attr) == TCA_KIND)
-			q.kind = mnl_attr_get_str(attr);
-		if (mnl_attr_get_type(attr) == TCA_OPTIONS)
-			q.options = attr;
-		if (mnl_attr_get_type(attr) == TCA_STATS)
-			copy_payload(&q.stats, sizeof(q.stats), attr);
-		if (mnl_attr_get_type(attr) != TCA_STATS2)
-			continue;
-		/* It is given only once 32 bits no longer hold the count. */
-		mnl_attr_for_each_nested(inner, attr)
-			if (mnl_attr_get_type(inner) == TCA_STATS_PKT64)
-				copy_payload(&q.packets, sizeof(u64), inner);
-	}
+	nl_copy(&q.stats, sizeof(q.stats), nl_attr(reply, skip, TCA_STATS));
+	/* It is given only once 32 bits no longer hold the count. */
+	nl_copy(&q.packets, sizeof(u64), nl_attr_in(stats2, TCA_STATS_PKT64));
 	q.packets = MAX(q.packets, q.stats.packets);
 	return q;
 }

@@ -37,29 +37,6 @@ struct search {
 	bool vxlan; /* there is one, so forwarding tables name more far ends */
 };
 
-static const struct nlattr *attr_of(const struct nlmsghdr *h, size_t skip,
-				    u16 type)
-{
-	const struct nlattr *attr;
-
-	mnl_attr_for_each(attr, h, skip)
-		if (mnl_attr_get_type(attr) == type)
-			return attr;
-	return NULL;
-}
-
-static const struct nlattr *attr_in(const struct nlattr *nest, u16 type)
-{
-	const struct nlattr *attr;
-
-	if (!nest)
-		return NULL;
-	mnl_attr_for_each_nested(attr, nest)
-		if (mnl_attr_get_type(attr) == type)
-			return attr;
-	return NULL;
-}
-
 static void on_underlay(int ifindex, void *arg)
 {
 	struct search *s = arg;
@@ -81,24 +58,21 @@ static void follow(struct search *s, const struct nlattr *remote)
 
 static void on_peers(const struct nlmsghdr *h, void *arg)
 {
-	const struct nlattr *mark = attr_of(h, GENL_HDRLEN, WGDEVICE_A_FWMARK);
-	const struct nlattr *peers = attr_of(h, GENL_HDRLEN, WGDEVICE_A_PEERS);
+	const struct nlattr *peers = nl_attr(h, GENL_HDRLEN, WGDEVICE_A_PEERS);
 	const struct nlattr *peer;
 	struct search *s = arg;
 
-	if (mark)
-		s->mark = mnl_attr_get_u32(mark);
+	nl_copy(&s->mark, sizeof(u32),
+		nl_attr(h, GENL_HDRLEN, WGDEVICE_A_FWMARK));
 	if (!peers)
 		return;
 	mnl_attr_for_each_nested(peer, peers) {
-		const struct nlattr *end = attr_in(peer, WGPEER_A_ENDPOINT);
 		union address a = { .v6 = {} };
 		struct ip ip;
 
-		if (!end)
+		if (!nl_copy(&a, sizeof(a),
+			     nl_attr_in(peer, WGPEER_A_ENDPOINT)))
 			continue;
-		memcpy(&a, mnl_attr_get_payload(end),
-		       MIN(sizeof(a), mnl_attr_get_payload_len(end)));
 		ip = address_ip(&a);
 		route_links_to(&ip, NULL, (int)a.v6.sin6_scope_id, s->mark,
 			       on_underlay, s);
@@ -125,14 +99,14 @@ static void follow_wireguard(struct search *s)
 static void on_link(const struct nlmsghdr *h, void *arg)
 {
 	const struct ifinfomsg *ifi = mnl_nlmsg_get_payload(h);
-	const struct nlattr *info = attr_of(h, sizeof(*ifi), IFLA_LINKINFO);
-	const struct nlattr *name = attr_in(info, IFLA_INFO_KIND);
-	const struct nlattr *data = attr_in(info, IFLA_INFO_DATA);
+	const struct nlattr *info = nl_attr(h, sizeof(*ifi), IFLA_LINKINFO);
+	const struct nlattr *name = nl_attr_in(info, IFLA_INFO_KIND);
+	const struct nlattr *data = nl_attr_in(info, IFLA_INFO_DATA);
 	const char *kind = name ? mnl_attr_get_str(name) : "";
 	struct search *s = arg;
 
 	/* Our routes say nothing of an underlay in another namespace. */
-	if (attr_of(h, sizeof(*ifi), IFLA_LINK_NETNSID))
+	if (nl_attr(h, sizeof(*ifi), IFLA_LINK_NETNSID))
 		return;
 	s->tunnel = ifi->ifi_index;
 	s->vxlan |= !strcmp(kind, "vxlan");
@@ -141,8 +115,8 @@ static void on_link(const struct nlmsghdr *h, void *arg)
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		if (strcmp(kind, kinds[i].kind) != 0)
 			continue;
-		follow(s, attr_in(data, kinds[i].remote[0]));
-		follow(s, attr_in(data, kinds[i].remote[1]));
+		follow(s, nl_attr_in(data, kinds[i].remote[0]));
+		follow(s, nl_attr_in(data, kinds[i].remote[1]));
 	}
 }
 
@@ -152,8 +126,8 @@ static void on_forwarding_entry(const struct nlmsghdr *h, void *arg)
 	struct search *s = arg;
 
 	s->tunnel = ndm->ndm_ifindex;
-	if (!attr_of(h, sizeof(*ndm), NDA_LINK_NETNSID))
-		follow(s, attr_of(h, sizeof(*ndm), NDA_DST));
+	if (!nl_attr(h, sizeof(*ndm), NDA_LINK_NETNSID))
+		follow(s, nl_attr(h, sizeof(*ndm), NDA_DST));
 }
 
 int tunnel_underlays(underlay_fn *fn, void *arg)
