@@ -92,8 +92,6 @@ struct receiver_state {
 	struct carrier_log carrier;
 };
 
-struct nlmsghdr;
-
 struct module {
 	struct nl *nl, *events;
 	struct genl_family family;
@@ -129,7 +127,6 @@ int module_tracks(struct module *m, u32 run, bool histograms, bool history,
 		  void *arg);
 
 /* Sends the request in hand. An error is the module's errno, with its words. */
-int module_talk(struct module *m, void (*fn)(const struct nlmsghdr *, void *),
-		void *arg);
+int module_talk(struct module *m, nl_reply_fn *fn, void *arg);
 
 #endif

@@ -20,11 +20,6 @@ struct track_state {
 };
 
 struct dump {
-	const struct member *members;
-	size_t nr_members;
-	void *state;
-	size_t size;
-	void (*deliver)(const struct dump *dump, const struct nlmsghdr *reply);
 	union {
 		void (*run)(const struct run_state *state, void *arg);
 		worker_fn *worker;
@@ -81,26 +76,21 @@ static const struct member track_members[] = {
 		MEMBER(track_state, track.history.nr_silences),
 };
 
-/* Nests are left to @dump->deliver, and an empty attribute is a flag. */
-static void on_item(const struct nlmsghdr *reply, void *arg)
+/* Nests are left to the caller, and an empty attribute is a flag. */
+static void take_members(void *state, const struct member *members, size_t n,
+			 const struct nlmsghdr *reply)
 {
-	const struct dump *dump = arg;
 	const struct nlattr *attr;
 
-	memset(dump->state, 0, dump->size);
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
 		size_t len = mnl_attr_get_payload_len(attr);
 		u16 type = mnl_attr_get_type(attr);
-		const struct member *member;
 
-		if (type >= dump->nr_members)
-			continue;
-		member = &dump->members[type];
-		memcpy((char *)dump->state + member->offset,
-		       len ? mnl_attr_get_payload(attr) : "\1",
-		       MIN(len ?: 1, member->size));
+		if (type < n)
+			memcpy(state + members[type].offset,
+			       len ? mnl_attr_get_payload(attr) : "\1",
+			       MIN(len ?: 1, members[type].size));
 	}
-	dump->deliver(dump, reply);
 }
 
 /* After its pad, the nest has the 64-bit members of @entry in order. */
@@ -138,22 +128,20 @@ static void begin(struct module *m, u8 command, u32 run)
 		nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
 }
 
-#define DUMP(kind, state)                                                      \
-	(&(struct dump){ kind##_members, ARRAY_SIZE(kind##_members), &(state), \
-			 sizeof(state), deliver_##kind, .kind = fn, arg })
-
-static void deliver_run(const struct dump *dump, const struct nlmsghdr *reply)
+static void on_run(const struct nlmsghdr *reply, void *arg)
 {
-	dump->run(dump->state, dump->arg);
+	const struct dump *dump = arg;
+	struct run_state state = {};
+
+	take_members(&state, run_members, ARRAY_SIZE(run_members), reply);
+	dump->run(&state, dump->arg);
 }
 
 int module_runs(struct module *m, u32 run,
 		void (*fn)(const struct run_state *, void *), void *arg)
 {
-	struct run_state state;
-
 	begin(m, WIRERATE_CMD_RUN_GET, run);
-	return module_talk(m, on_item, DUMP(run, state));
+	return module_talk(m, on_run, &(struct dump){ .run = fn, arg });
 }
 
 static void set_field(const struct field *f, void *at,
@@ -194,39 +182,43 @@ int module_workers(struct module *m, u32 run, worker_fn *fn, void *arg)
 	return module_talk(m, on_worker, &(struct dump){ .worker = fn, arg });
 }
 
-static void deliver_receiver(const struct dump *dump,
-			     const struct nlmsghdr *reply)
+static void on_receiver(const struct nlmsghdr *reply, void *arg)
 {
-	struct receiver_state *state = dump->state;
+	struct receiver_state state = {};
+	const struct dump *dump = arg;
 
-	take_entries(state->carrier.loss, state->carrier.n, reply,
+	take_members(&state, receiver_members, ARRAY_SIZE(receiver_members),
+		     reply);
+	take_entries(state.carrier.loss, state.carrier.n, reply,
 		     WIRERATE_A_RECEIVER_OUTAGE);
-	dump->receiver(state, dump->arg);
+	dump->receiver(&state, dump->arg);
 }
 
 int module_receivers(struct module *m, u32 run,
 		     void (*fn)(const struct receiver_state *, void *),
 		     void *arg)
 {
-	struct receiver_state state;
-
 	begin(m, WIRERATE_CMD_RECEIVER_GET, run);
-	return module_talk(m, on_item, DUMP(receiver, state));
+	return module_talk(m, on_receiver,
+			   &(struct dump){ .receiver = fn, arg });
 }
 
-static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
+static void on_track(const struct nlmsghdr *reply, void *arg)
 {
-	struct track_state *state = dump->state;
-	struct wr_history *past = &state->track.history;
-	struct wr_hist *hist = &state->track.latency[1];
-	u32 bucket = state->first_bucket, window = 0;
+	const struct dump *dump = arg;
+	struct track_state state = {};
+	struct wr_history *past = &state.track.history;
+	struct wr_hist *hist = &state.track.latency[1];
+	u32 bucket, window = 0;
 	const struct nlattr *attr;
 
+	take_members(&state, track_members, ARRAY_SIZE(track_members), reply);
+	bucket = state.first_bucket;
 	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
 		u16 type = mnl_attr_get_type(attr);
 
 		if (type == WIRERATE_A_TRACK_TREND && window < WR_TREND_WINDOWS)
-			state->track.trend.lead[window++] =
+			state.track.trend.lead[window++] =
 				mnl_attr_get_u32(attr);
 		if (type != WIRERATE_A_TRACK_BUCKET ||
 		    bucket >= WR_HIST_BUCKETS)
@@ -237,20 +229,18 @@ static void deliver_track(const struct dump *dump, const struct nlmsghdr *reply)
 	take_entries(past->cut, past->nr_cuts, reply, WIRERATE_A_TRACK_CUT);
 	take_entries(past->silence, past->nr_silences, reply,
 		     WIRERATE_A_TRACK_SILENCE);
-	state->track.unchecked = state->track.seq.frames - state->checked;
-	dump->track(state->receiver, &state->track, dump->arg);
+	state.track.unchecked = state.track.seq.frames - state.checked;
+	dump->track(state.receiver, &state.track, dump->arg);
 }
 
 int module_tracks(struct module *m, u32 run, bool histograms, bool history,
 		  void (*fn)(u32 receiver, const struct wr_track *, void *),
 		  void *arg)
 {
-	struct track_state state;
-
 	begin(m, WIRERATE_CMD_TRACK_GET, run);
 	if (histograms)
 		nl_put(m->nl, WIRERATE_A_TRACK_HISTOGRAM, "", 0);
 	if (history)
 		nl_put(m->nl, WIRERATE_A_TRACK_HISTORY, "", 0);
-	return module_talk(m, on_item, DUMP(track, state));
+	return module_talk(m, on_track, &(struct dump){ .track = fn, arg });
 }
