@@ -3,23 +3,22 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 #include "sys/sysfs.h"
 
-static __printf(1, 0) FILE *open_file(const char *fmt, va_list ap)
+/* Frees @path. */
+static FILE *open_file(char *path)
 {
-	char path[PATH_MAX];
+	FILE *file = fopen(path, "re");
 
-	vsnprintf(path, sizeof(path), fmt, ap);
-	return fopen(path, "re");
+	free(path);
+	return file;
 }
 
-static __printf(3, 0) bool read_line(char *line, size_t size, const char *fmt,
-				     va_list ap)
+/* Closes @file, which may be NULL. */
+static bool read_line(char *line, size_t size, FILE *file)
 {
-	FILE *file = open_file(fmt, ap);
 	bool whole;
 
 	if (!file)
@@ -43,38 +42,24 @@ static int to_number(const char *text)
 
 bool sysfs_line(char *line, size_t size, const char *fmt, ...)
 {
-	va_list ap;
-	bool found;
-
-	va_start(ap, fmt);
-	found = read_line(line, size, fmt, ap);
-	va_end(ap);
-	return found;
+	return read_line(line, size, open_file(format_args(fmt)));
 }
 
 int sysfs_number(const char *fmt, ...)
 {
+	FILE *file = open_file(format_args(fmt));
 	char line[32];
-	va_list ap;
-	bool found;
 
-	va_start(ap, fmt);
-	found = read_line(line, sizeof(line), fmt, ap);
-	va_end(ap);
-	return found ? to_number(line) : -1;
+	return read_line(line, sizeof(line), file) ? to_number(line) : -1;
 }
 
 double sysfs_field(const char *name, const char *fmt, ...)
 {
+	FILE *file = open_file(format_args(fmt));
 	size_t len = strlen(name);
 	double value = NAN;
 	char line[128];
-	va_list ap;
-	FILE *file;
 
-	va_start(ap, fmt);
-	file = open_file(fmt, ap);
-	va_end(ap);
 	if (!file)
 		return NAN;
 	while (fgets(line, sizeof(line), file))
@@ -86,35 +71,26 @@ double sysfs_field(const char *name, const char *fmt, ...)
 
 int sysfs_write(const char *text, const char *fmt, ...)
 {
-	char path[PATH_MAX];
-	va_list ap;
-	int fd, err;
+	char *path = format_args(fmt);
+	int fd = open(path, O_WRONLY | O_CLOEXEC);
+	int err = fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
 
-	va_start(ap, fmt);
-	vsnprintf(path, sizeof(path), fmt, ap);
-	va_end(ap);
-	fd = open(path, O_WRONLY | O_CLOEXEC);
-	if (fd < 0)
-		return -errno;
-	err = write(fd, text, strlen(text)) < 0 ? -errno : 0;
-	close(fd);
+	if (fd >= 0)
+		close(fd);
+	free(path);
 	return err;
 }
 
 unsigned int sysfs_numbered(const char *prefix, int *numbers, unsigned int max,
 			    const char *fmt, ...)
 {
+	char *path = format_args(fmt);
 	size_t skip = strlen(prefix);
 	struct dirent **entries;
 	unsigned int count = 0;
-	char path[PATH_MAX];
-	va_list ap;
-	int n;
+	int n = scandir(path, &entries, NULL, versionsort);
 
-	va_start(ap, fmt);
-	vsnprintf(path, sizeof(path), fmt, ap);
-	va_end(ap);
-	n = scandir(path, &entries, NULL, versionsort);
+	free(path);
 	if (n < 0)
 		return 0;
 	for (int i = 0; i < n; i++) {
