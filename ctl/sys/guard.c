@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "sys/exposure.h"
-#include "sys/port.h"
+#include "sys/netns.h"
 #include "sys/sysfs.h"
 
 /* The kernel stacks links no deeper. */
@@ -219,11 +219,7 @@ static int check_neighbour(struct guard *g, struct visit *v,
 	if (!setns(fd, CLONE_NEWNET)) {
 		err = check_uppers(v, space) ?:
 			      check_lowers(g, v, space, fd, nsid);
-		/* Going on in the wrong namespace would flood another port. */
-		if (setns(v->fd, CLONE_NEWNET)) {
-			perror("wirerate: cannot change network namespace");
-			_Exit(1);
-		}
+		netns_move(v->fd);
 	}
 	close(fd);
 	return err;

@@ -7,25 +7,16 @@ static bool lies_on(const struct netdev *upper, const struct netdev *lower)
 	       (lower->master && lower->master == upper->ifindex);
 }
 
-bool *links_under(const struct netdev *links, size_t n, int top)
+/* Sets the flag of each of @links that lies under @upper, at any depth. */
+static void mark_under(const struct netdev *upper, const struct netdev *links,
+		       size_t n, bool *under)
 {
-	size_t *queue = must(calloc(n + 1, sizeof(*queue)));
-	bool *under = must(calloc(n + 1, sizeof(*under)));
-	const struct netdev *upper = &(struct netdev){ .parent = top };
-	size_t head = 0, tail = 0;
-
-	for (;; upper = &links[queue[head++]]) {
-		for (size_t i = 0; i < n; i++) {
-			if (!under[i] && lies_on(upper, &links[i])) {
-				under[i] = true;
-				queue[tail++] = i;
-			}
+	for (size_t i = 0; i < n; i++) {
+		if (!under[i] && lies_on(upper, &links[i])) {
+			under[i] = true;
+			mark_under(&links[i], links, n, under);
 		}
-		if (head == tail)
-			break;
 	}
-	free(queue);
-	return under;
 }
 
 static void add_layer(struct layers *layers, const struct netdev *link,
@@ -52,7 +43,8 @@ void layers_find(int top, struct layers *layers)
 		add_layer(layers, &link, NULL, 0);
 		return;
 	}
-	under = links_under(links, n, top);
+	under = must(calloc(n + 1, sizeof(*under)));
+	mark_under(&(struct netdev){ .parent = top }, links, n, under);
 	for (size_t i = 0; i < n && layers->n < LAYERS_MAX; i++)
 		if (under[i])
 			add_layer(layers, &links[i], links, n);

@@ -18,8 +18,6 @@ struct layers {
 	} link[LAYERS_MAX];
 };
 
-/* Returns a flag for each of @links: whether it is @top or lies under it. */
-bool *links_under(const struct netdev *links, size_t n, int top);
 /* There are none if the link has gone. */
 void layers_find(int top, struct layers *layers);
 

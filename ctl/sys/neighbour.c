@@ -30,7 +30,7 @@ static int resolve(int ifindex, const struct ip *hop, u8 *mac)
 
 	if (err != -ENOENT)
 		return err;
-	err = neighbour_ask(ifindex, hop);
+	err = neighbour_add(ifindex, hop, NULL);
 	if (err)
 		return err;
 	do {

@@ -12,8 +12,7 @@
 #define LINK_NAME "wirerate"
 #define IPV6_CONF "/proc/sys/net/ipv6/conf/%s"
 
-/* Going on in the wrong namespace would send or change things in the host's. */
-static void move_to(int fd)
+void netns_move(int fd)
 {
 	if (setns(fd, CLONE_NEWNET)) {
 		perror("wirerate: cannot change network namespace");
@@ -24,13 +23,13 @@ static void move_to(int fd)
 void netns_enter(const struct netns *netns)
 {
 	if (netns)
-		move_to(netns->fd);
+		netns_move(netns->fd);
 }
 
 void netns_leave(const struct netns *netns)
 {
 	if (netns)
-		move_to(netns->home);
+		netns_move(netns->home);
 }
 
 /*

@@ -30,5 +30,7 @@ int netns_create(const struct port *port, const struct stack_address *self,
 void netns_destroy(struct netns *netns);
 void netns_enter(const struct netns *netns);
 void netns_leave(const struct netns *netns);
+/* Exits on failure: going on would send or change things in the wrong namespace. */
+void netns_move(int fd);
 
 #endif

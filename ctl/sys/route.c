@@ -441,7 +441,7 @@ int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6])
 	return to_errno(err);
 }
 
-static int neighbour_new(int ifindex, const struct ip *ip, const u8 *mac)
+int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac)
 {
 	struct ndmsg ndm = {
 		.ndm_family = family_of(ip),
@@ -455,16 +455,6 @@ static int neighbour_new(int ifindex, const struct ip *ip, const u8 *mac)
 	if (mac)
 		nla_put(msg, NDA_LLADDR, 6, mac);
 	return exchange(msg, NULL, NULL);
-}
-
-int neighbour_ask(int ifindex, const struct ip *ip)
-{
-	return neighbour_new(ifindex, ip, NULL);
-}
-
-int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6])
-{
-	return neighbour_new(ifindex, ip, mac);
 }
 
 int macvlan_add(int parent, const char *name, const u8 mac[6], int netns)

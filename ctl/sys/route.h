@@ -93,8 +93,7 @@ int route_links_to(const struct ip *to, const struct ip *from, int device,
 
 /* -ENOENT unless the neighbour has answered or was entered by hand. */
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);
-/* Has the kernel start ARP or neighbour discovery. */
-int neighbour_ask(int ifindex, const struct ip *ip);
-int neighbour_add(int ifindex, const struct ip *ip, const u8 mac[6]);
+/* With no @mac, has the kernel start ARP or neighbour discovery instead. */
+int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac);
 
 #endif

@@ -158,46 +158,40 @@ static void choose(struct survey *s, unsigned int wanted)
 	}
 }
 
-static int ask_around(struct survey *s, unsigned int wanted)
+static int survey(struct responder *r, unsigned int wanted, u32 among)
 {
-	struct responder *r = s->r;
+	struct survey s = { r, subnet_hosts(&r->subnet, among) };
 	struct discovery ask = { DISCOVERY_ASK, .target = r->subnet.gateway };
 
-	note_own_addresses(s);
+	note_own_addresses(&s);
 	for (const struct block *b = r->given; b < r->given + r->nr_given;
 	     b++) {
 		for (u32 i = 0; i < b->n; i++) {
 			struct ip ip = block_at(b, i);
 
 			if (!lock_address(&ip))
-				note_holder(s, &ip, "another wirerate command");
+				note_holder(&s, &ip,
+					    "another wirerate command");
 		}
 	}
-	for (int round = 0, quiet = 0; quiet < QUIET_ROUNDS && !s->clash.err;
-	     round++, quiet += s->answered) {
+	for (int round = 0, quiet = 0; quiet < QUIET_ROUNDS && !s.clash.err;
+	     round++, quiet += s.answered) {
 		if (interrupted())
 			return fail("interrupted");
-		if (!s->answered && round == ROUNDS_MAX)
+		if (!s.answered && round == ROUNDS_MAX)
 			return -ETIMEDOUT;
 		/* Some routers answer only a host of their subnet. */
 		ask.sender = round < QUIET_ROUNDS ? neutral_address(r) :
 						    r->home;
-		if (!s->answered && ask.sender.len)
+		if (!s.answered && ask.sender.len)
 			responder_send(r, ask);
-		ask_if_taken(s, &s->candidates);
+		ask_if_taken(&s, &s.candidates);
 		for (unsigned int i = 0; i < r->nr_given; i++)
-			ask_if_taken(s, &r->given[i]);
-		listen_until(s, now_ns() + ROUND_NS);
-		choose(s, wanted);
+			ask_if_taken(&s, &r->given[i]);
+		listen_until(&s, now_ns() + ROUND_NS);
+		choose(&s, wanted);
 	}
-	return error_resume(&s->clash);
-}
-
-static int survey(struct responder *r, unsigned int wanted, u32 among)
-{
-	struct survey s = { r, subnet_hosts(&r->subnet, among) };
-
-	return ask_around(&s, wanted);
+	return error_resume(&s.clash);
 }
 
 int responder_survey(struct responder *r, unsigned int wanted)
