@@ -5,7 +5,6 @@
  */
 #include "agent/gateway.h"
 #include "base/format.h"
-#include "model/traffic.h"
 
 #define TRACE_PACKETS 3
 

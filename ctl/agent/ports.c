@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "agent/ports.h"
-#include "model/traffic.h"
 #include "sys/inspect.h"
 #include "sys/module.h"
-#include "sys/route.h"
 
 #define CARRIER_WAIT_NS (2 * NSEC_PER_SEC)
 

@@ -4,7 +4,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <linux/errqueue.h>
 #include <linux/net_tstamp.h>
 
 #include "probe/channel.h"

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/traffic.h"
 #include "probe/packet.h"
 
 enum {

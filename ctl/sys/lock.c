@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <wirerate/rate.h>
 

@@ -2,7 +2,6 @@
 #include <arpa/inet.h>
 
 #include "base/opt.h"
-#include "model/traffic.h"
 #include "sys/subnet.h"
 
 #define PAIR_FORM \

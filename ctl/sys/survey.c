@@ -4,7 +4,6 @@
 
 #include "base/format.h"
 #include "base/interrupt.h"
-#include "model/traffic.h"
 #include "sys/address.h"
 #include "sys/lock.h"
 #include "sys/responder.h"
