@@ -28,7 +28,8 @@ static int check_version(const struct genl_family *family)
 		return 0;
 	sysfs_line(release, sizeof(release), "/sys/module/wirerate/version");
 	return fail(
-		"the wirerate module that is loaded (%s) speaks version %u, and this program version %d; install the module of wirerate " WIRERATE_VERSION
+		"the wirerate module that is loaded (%s) speaks version %u, and this program version %d; "
+		"install the module of wirerate " WIRERATE_VERSION
 		", then run 'sudo rmmod wirerate' and 'sudo modprobe wirerate'",
 		release, family->version, WIRERATE_FAMILY_VERSION);
 }
