@@ -28,7 +28,8 @@ static int check_version(const struct genl_family *family)
 		return 0;
 	sysfs_line(release, sizeof(release), "/sys/module/wirerate/version");
 	return fail(
-		"the wirerate module that is loaded (%s) speaks version %u, and this program version %d; install the module of wirerate " WIRERATE_VERSION
+		"the wirerate module that is loaded (%s) speaks version %u, and this program version %d; "
+		"install the module of wirerate " WIRERATE_VERSION
 		", then run 'sudo rmmod wirerate' and 'sudo modprobe wirerate'",
 		release, family->version, WIRERATE_FAMILY_VERSION);
 }
@@ -134,11 +135,8 @@ int module_run_stop(struct module *m, u32 run, enum wirerate_part part)
 
 static void on_run_new(const struct nlmsghdr *reply, void *id)
 {
-	const struct nlattr *attr;
-
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN)
-		if (mnl_attr_get_type(attr) == WIRERATE_A_RUN_ID)
-			*(u32 *)id = mnl_attr_get_u32(attr);
+	nl_copy(id, sizeof(u32),
+		nl_attr(reply, GENL_HDRLEN, WIRERATE_A_RUN_ID));
 }
 
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
