@@ -84,16 +84,11 @@ static struct worker_state totals_stream(const struct plan *p,
 	return t;
 }
 
-<<<<<<< ctl/raw/client/summary.c
 /*
  * The time spent sending. Drivers release frames before they leave, so it is extended to
  * the time on the wire if the excess fits the adapter's FIFO.
  */
-static double totals_seconds(const struct tx_totals *t,
-=======
-/* A driver releases a frame once the adapter has it, which is before it has left. */
 static double totals_seconds(const struct worker_state *t,
->>>>>>> /tmp/sum.new
 			     const struct port_info *port)
 {
 	bool gigabit = port->link_bps <= 1e9 && !text_is(port->driver, "ixgbe");
