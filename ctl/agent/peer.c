@@ -180,7 +180,8 @@ static int greet(struct peer *peer, u64 timeout_ns)
 	protocol = peer->hello.protocol;
 	if (protocol != PEER_PROTOCOL && !(err && isnan(protocol)))
 		return fail(
-			"the wirerate on %s speaks protocol version %g, and this one version %d; install wirerate " WIRERATE_VERSION
+			"the wirerate on %s speaks protocol version %g, and this one "
+			"version %d; install wirerate " WIRERATE_VERSION
 			" on both hosts",
 			peer->name, protocol, PEER_PROTOCOL);
 	if (err)

@@ -42,7 +42,8 @@ static int greet(const char *name, json_object *request, json_object **reply)
 		return fail("the first request must be 'hello'");
 	if (theirs.protocol != PEER_PROTOCOL)
 		return fail(
-			"the client speaks protocol version %g, and this wirerate version %d; install wirerate " WIRERATE_VERSION
+			"the client speaks protocol version %g, and this wirerate "
+			"version %d; install wirerate " WIRERATE_VERSION
 			" on both hosts",
 			theirs.protocol, PEER_PROTOCOL);
 	return 0;

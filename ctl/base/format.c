@@ -109,7 +109,7 @@ struct fmt word_of(const char *name)
 	struct fmt f = { "NAME" };
 
 	if (strlen(word) < sizeof(f.s))
-		strcpy(f.s, word);
+		snprintf(f.s, sizeof(f.s), "%s", word);
 	free(word);
 	return f;
 }

@@ -93,7 +93,6 @@ static inline void *must(void *allocated)
 	({                                              \
 		char *formatted;                        \
 		va_list ap;                             \
-                                                        \
 		va_start(ap, fmt);                      \
 		if (vasprintf(&formatted, fmt, ap) < 0) \
 			formatted = NULL;               \

@@ -56,7 +56,12 @@ BAD_SENDERS = [
 
 
 def connect():
-    return YnlFamily(sys.argv[1], schema="")
+    ynl = YnlFamily(sys.argv[1], schema="")
+    message = ynl.nlproto.message
+    # ynl puts version 1 in every header, whatever the spec says.
+    ynl.nlproto.message = lambda flags, command, _, seq=None: message(
+        flags, command, ynl.yaml["version"], seq)
+    return ynl
 
 
 def reopen(ynl):

@@ -1,3 +1,15 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A controller, module or far end of the last release is told to upgrade, and
+# nothing is sent.
+. "$(dirname "$0")/../lib.sh"
+. "$SELFTESTS/common/traffic.sh"
+
+RELEASE=5a95864
+TREE=$LAB_OUT/released
+OLD=$TREE/build/wirerate
+EXTRA=()
 
 test_release_builds() {
 	on_host sh -c "mkdir $TREE && git archive $RELEASE | tar -x -C $TREE &&

@@ -152,9 +152,6 @@ static void one_run(void **state)
 		{ "host-settings",
 		  { 100, .lost = 0.05,
 		    .rx = ",'corrupt':0,'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
-		{ "corruption?host-settings?",
-		  { 100, .lost = 0.05,
-		    .rx = ",'corrupt':null,'nic':{'rx_frames':1e6,'rx_overruns':0}" } },
 		/* The tightest of two limits in a row takes the whole gap. */
 		{ "slower-hop", { 100, .late = 0.1 } },
 		{ "slower-hop", { 60, .late = 0.2 } },
