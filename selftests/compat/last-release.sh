@@ -38,11 +38,19 @@ across() {
 	expect_mismatch "$1" "$2" --to far:eth1 --rsh "$TMP/rsh"
 }
 
+load_released_module() {
+	rmmod wirerate
+	defer insmod "$WIRERATE_MODULE"
+	insmod "$TREE/build/$(uname -r)/wirerate.ko"
+	defer rmmod wirerate
+}
+
 test_released_far_end() {
 	across 'far speaks protocol version 1, and this one version 2; install' wirerate "$OLD"
 }
 
 test_released_controller_and_this_far_end() {
+	load_released_module
 	across 'version 2 and this wirerate version 1; install' "$OLD" wirerate
 }
 
@@ -57,10 +65,7 @@ test_released_controller_and_this_module() {
 test_released_module() {
 	local message='\(1.1.0\) speaks version 1, and this program version 2; install'
 
-	rmmod wirerate
-	defer insmod "$WIRERATE_MODULE"
-	insmod "$TREE/build/$(uname -r)/wirerate.ko"
-	defer rmmod wirerate
+	load_released_module
 	expect_mismatch "$message" wirerate --to eth1
 	expect_exit 1 wirerate recv eth1
 	expect_match "$message"
