@@ -34,8 +34,7 @@ bool rx_counters_lag(const struct rx *rx, bool adapter);
 double experiment_size(const struct raw_port *port, bool near);
 /* Whether the ports of a study, of which @port is one, are on one PCI device. */
 bool on_one_card(const struct study_log *log, const struct raw_port *port);
-/* raw/path.c: whether it sent frames of several sizes. */
-/* Whether both were to send the same size, or the same mix. */
+/* raw/path.c: whether both were to send the same size, or the same mix. */
 bool same_sizes(const struct raw_port *a, const struct raw_port *b);
 /* The longest frame that has arrived in this direction, or NAN. */
 double largest_arrival(const struct study_log *log, enum way way);

@@ -42,16 +42,19 @@ void line_add(struct line_array *lines, const char *fmt, ...)
 	array_add(lines)->text = format_args(fmt);
 }
 
+bool lines_have(const struct line_array *lines, const char *text)
+{
+	for_each(line, *lines)
+		if (text_is(line->text, text))
+			return true;
+	return false;
+}
+
 void lines_merge(struct line_array *lines, const struct line_array *from)
 {
-	for_each(line, *from) {
-		bool is_there = false;
-
-		for_each(had, *lines)
-			is_there |= text_is(had->text, line->text);
-		if (!is_there)
+	for_each(line, *from)
+		if (!lines_have(lines, line->text))
 			line_add(lines, "%s", line->text);
-	}
 }
 
 void latency_set(struct latency *latency, const struct wr_hist *hist)

@@ -177,6 +177,7 @@ __printf(3, 4) struct pair *pair_set(struct pair_array *pairs, const char *key,
 void pair_delete(struct pair_array *pairs, const char *key);
 
 __printf(2, 3) void line_add(struct line_array *lines, const char *fmt, ...);
+bool lines_have(const struct line_array *lines, const char *text);
 /* Adds those of @from that @lines does not have yet. */
 void lines_merge(struct line_array *lines, const struct line_array *from);
 

@@ -101,6 +101,11 @@ u32 sizes_most(const struct sizes *sizes)
 	return most;
 }
 
+bool sizes_differ(const struct sizes *sizes)
+{
+	return sizes_least(sizes) < sizes_most(sizes);
+}
+
 double sizes_mean(const struct sizes *sizes)
 {
 	double bytes = 0;

@@ -214,6 +214,12 @@ int traffic_parse(struct traffic *t, const char *option, const char *text)
 	return parse_option(t, opt_at(i), text);
 }
 
+void traffic_default(struct traffic *t, const char *option, const char *text)
+{
+	if (!traffic_given(t, option))
+		traffic_parse(t, option, text);
+}
+
 void traffic_mark(struct traffic *t, size_t offset)
 {
 	for (size_t i = 0; i < TRAFFIC_OPTS; i++)
@@ -377,20 +383,15 @@ static int check_pace(const struct traffic *t)
 	return 0;
 }
 
-static bool is_range(const struct range *r)
-{
-	return memcmp(r->first, r->last, r->len) != 0;
-}
-
 static bool varies(const struct traffic *t, enum vary which)
 {
 	if (which == VARY_SIZE)
 		return t->sizes.n > 1 ||
 		       t->sizes.part[0].first != t->sizes.part[0].last;
 	for (unsigned int i = 0; which == VARY_MPLS && i < t->mpls.n; i++)
-		if (is_range(&t->mpls.label[i]))
+		if (range_varies(&t->mpls.label[i]))
 			return true;
-	return which != VARY_MPLS && is_range(&t->range[which]);
+	return which != VARY_MPLS && range_varies(&t->range[which]);
 }
 
 static int settle_ranges(struct traffic *t)

@@ -90,6 +90,9 @@ extern const char *const traffic_protocols[];
 /* Sets an option from its text, which must outlive @traffic. */
 int traffic_parse(struct traffic *traffic, const char *option,
 		  const char *text);
+/* The same, unless the option is set already. The text must be valid. */
+void traffic_default(struct traffic *traffic, const char *option,
+		     const char *text);
 /* The text of an option that is set, or "" if it has none; otherwise NULL. */
 const char *traffic_given(const struct traffic *traffic, const char *option);
 /* Sets the option that has this member. */
@@ -118,6 +121,7 @@ struct sizes sizes_of(u32 size);
 u32 sizes_least(const struct sizes *sizes);
 u32 sizes_most(const struct sizes *sizes);
 double sizes_mean(const struct sizes *sizes);
+bool sizes_differ(const struct sizes *sizes);
 /* A named mix means the least frame by its 64, so that grows to @shortest. */
 void sizes_fit(struct sizes *sizes, u32 shortest);
 /* One round, each size spread evenly through it. The caller frees it. */
@@ -130,6 +134,30 @@ static inline struct range range_of(const u8 *value, unsigned int len)
 	memcpy(range.first, value, len);
 	memcpy(range.last, value, len);
 	return range;
+}
+
+static inline struct range mac_range(u64 mac)
+{
+	u8 bytes[6];
+
+	be_put(bytes, sizeof(bytes), mac);
+	return range_of(bytes, sizeof(bytes));
+}
+
+/* The first value of a range of up to 8 bytes. */
+static inline u64 range_first(const struct range *range, u64 absent)
+{
+	return range->len ? be_get(range->first, range->len) : absent;
+}
+
+static inline u64 range_last(const struct range *range, u64 absent)
+{
+	return range->len ? be_get(range->last, range->len) : absent;
+}
+
+static inline bool range_varies(const struct range *range)
+{
+	return memcmp(range->first, range->last, range->len) != 0;
 }
 
 #endif

@@ -60,7 +60,7 @@ static int run_raw(struct comparing *c)
 	struct series series = {
 		&c->study,
 		.size = sizes->n ? sizes_mean(sizes) : c->study.longest,
-		.mixed = sizes_least(sizes) < sizes_most(sizes),
+		.mixed = sizes_differ(sizes),
 	};
 	struct run_array *trials = &c->result->trials;
 	struct trial_result done;

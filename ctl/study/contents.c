@@ -83,18 +83,12 @@ void contents_describe(const struct study *s, struct study_log *log)
 		  t->proto == PROTO_TCP ? "TCP" : "UDP", t->ipv6 ? 6 : 4);
 }
 
-static void default_to(struct traffic *t, const char *option, const char *text)
-{
-	if (!traffic_given(t, option))
-		traffic_parse(t, option, text);
-}
-
 void contents_spread(struct traffic *t, enum side from)
 {
 	struct traffic settled = *t;
 
 	if (!traffic_settle(&settled))
-		default_to(t, "src", addresses[settled.ipv6][from].many);
+		traffic_default(t, "src", addresses[settled.ipv6][from].many);
 }
 
 /* Sets one frame size. With --random size it is listed twice, since that needs a choice. */
@@ -119,14 +113,14 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 	if (from == FAR)
 		traffic_reverse(t, false);
 	routed_aim(t, &study->link, from, spread);
-	default_to(t, "src",
-		   spread ? addresses[t->ipv6][from].many :
-			    addresses[t->ipv6][from].one);
+	traffic_default(t, "src",
+			spread ? addresses[t->ipv6][from].many :
+				 addresses[t->ipv6][from].one);
 	if (!(t->random >> VARY_DST & 1))
-		default_to(t, "dst", addresses[t->ipv6][!from].one);
+		traffic_default(t, "dst", addresses[t->ipv6][!from].one);
 	if (!(t->random >> VARY_SRC_PORT & 1))
-		default_to(t, "src-port", SOURCE_PORT);
-	default_to(t, "payload", alike ? FIXED_PAYLOAD : "random");
+		traffic_default(t, "src-port", SOURCE_PORT);
+	traffic_default(t, "payload", alike ? FIXED_PAYLOAD : "random");
 	if (alike || !offload)
 		traffic_set(t, engine, study->engine);
 	if (!s->mixed)

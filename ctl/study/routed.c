@@ -16,18 +16,10 @@ static const struct {
 /* The option that has the address of each side, in frames from the near one. */
 static const char *const address_options[] = { [NEAR] = "src", [FAR] = "dst" };
 
-static bool has_one_tag(const struct range *tag)
-{
-	return !memcmp(tag->first, tag->last, tag->len);
-}
-
 static struct tags tags_of(const struct traffic *t)
 {
-	const struct range *outer = &t->range[VARY_SVLAN];
-	const struct range *inner = &t->range[VARY_VLAN];
-
-	return (struct tags){ be_get(outer->first, outer->len),
-			      be_get(inner->first, inner->len) };
+	return (struct tags){ range_first(&t->range[VARY_SVLAN], 0),
+			      range_first(&t->range[VARY_VLAN], 0) };
 }
 
 static int check_stream(const struct link *link, struct traffic t)
@@ -51,8 +43,8 @@ static int check_stream(const struct link *link, struct traffic t)
 	if (traffic_settle(&t))
 		return ERR_REFUSED;
 	tags = tags_of(&t);
-	if (!has_one_tag(&t.range[VARY_SVLAN]) ||
-	    !has_one_tag(&t.range[VARY_VLAN]) ||
+	if (range_varies(&t.range[VARY_SVLAN]) ||
+	    range_varies(&t.range[VARY_VLAN]) ||
 	    tags.svlan != link->tags.svlan || tags.vlan != link->tags.vlan)
 		return refuse(
 			"a gateway is on one VLAN, so with --gateway every frame needs the same tags");
@@ -102,25 +94,23 @@ int routed_join(struct link *link, const struct link_load *c)
 	return err || !link_is_routed(link) ? err : join(link, FAR, c);
 }
 
-static void default_to(struct traffic *t, const char *option,
-		       const struct station_info *station, bool many)
+static const char *address_of(const struct station_info *station, bool many)
 {
-	if (!traffic_given(t, option))
-		traffic_parse(t, option,
-			      many && station->chosen ? station->chosen :
-							station->address);
+	return many && station->chosen ? station->chosen : station->address;
 }
 
 void routed_aim(struct traffic *t, const struct link *link, enum side from,
 		bool spread)
 {
 	const struct station_info *out = &link->end[from].station.info;
+	const struct station_info *in = &link->end[!from].station.info;
 
 	if (!link_is_routed(link))
 		return;
 	traffic_parse(t, "dst-mac", out->gateway_mac);
-	default_to(t, "src", out, spread || is_random(t, NEAR));
-	default_to(t, "dst", &link->end[!from].station.info, is_random(t, FAR));
+	traffic_default(t, "src",
+			address_of(out, spread || is_random(t, NEAR)));
+	traffic_default(t, "dst", address_of(in, is_random(t, FAR)));
 }
 
 static void blame_the_route(struct verdict *verdict)

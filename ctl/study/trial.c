@@ -70,12 +70,10 @@ static void aim_at_nobody(struct traffic *t, const struct link *link,
 {
 	bool looped = same_port(&link->end[NEAR], &link->end[FAR]) &&
 		      !traffic_given(t, "dst-mac");
-	u8 mac[6];
+	u64 mac = link->end[from].port.mac;
 
-	be_put(mac, sizeof(mac), link->end[from].port.mac);
-	traffic_set(t, range[VARY_SRC_MAC], range_of(mac, sizeof(mac)));
-	mac[0] ^= looped ? 4 : 0;
-	traffic_set(t, range[VARY_DST_MAC], range_of(mac, sizeof(mac)));
+	traffic_set(t, range[VARY_SRC_MAC], mac_range(mac));
+	traffic_set(t, range[VARY_DST_MAC], mac_range(mac ^ (u64)looped << 42));
 	t->random &= ~(1 << VARY_SRC_MAC | 1 << VARY_DST_MAC);
 }
 

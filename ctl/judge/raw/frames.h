@@ -64,6 +64,7 @@ void claim_receiving_hardware(struct frame_path *p, double cost);
 
 /* receive.c. @loss and @delay are what lost frames, and late ones, cost. */
 void claim_arrivals(struct frame_path *p, double loss, double delay);
+void advise_xdp(struct verdict *v, const struct rx *rx);
 bool receiver_fell_behind(const struct raw_port *port);
 bool far_port_paused_it(const struct raw_port *port);
 struct verdict *blame_receiver(struct frame_path *p, double cost);

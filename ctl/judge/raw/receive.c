@@ -70,13 +70,18 @@ bool host_dropped_most(const struct rx *rx)
 	return rx->lost > 0 && host_drops(rx) >= rx->lost / 2;
 }
 
-static void advise_receiver(struct verdict *v, const struct rx *rx)
+/* validate counts in XDP unasked. */
+void advise_xdp(struct verdict *v, const struct rx *rx)
 {
-	/* The studies spread the flows, and validate counts in XDP, unasked. */
 	if (text_is(rx->driver, "ixgbe") && rx->hook != HOOK_XDP)
 		verdict_advice(
 			v, FOR_SEND | FOR_COMPARE,
 			"count in XDP, which costs far less a frame: add --xdp-recv");
+}
+
+static void advise_receiver(struct verdict *v, const struct rx *rx)
+{
+	advise_xdp(v, rx);
 	if (!(rx->queues > 1))
 		verdict_advice(
 			v, FOR_SEND,

@@ -144,25 +144,26 @@ static void advise_sender(struct verdict *v, const struct raw_port *port)
 			"a large frame takes about as much CPU as a small one: raise --size");
 }
 
-static void blame_threads(struct frame_path *p, double cost)
+static void describe_threads(struct verdict *v, const struct raw_port *port)
 {
-	struct verdict *v = account_claim(&p->account, LIMIT_SENDER_CPU, cost);
-	const struct raw_port *port = p->port;
-
 	verdict_evidence(
 		v,
 		"its thread was idle for %s of the run, and met a full queue for %s",
 		PERCENT(least_of_workers(port).idle_percent),
 		PERCENT(least_of_workers(port).blocked_percent));
+}
+
+static void blame_threads(struct frame_path *p, double cost)
+{
+	struct verdict *v = account_claim(&p->account, LIMIT_SENDER_CPU, cost);
+	const struct raw_port *port = p->port;
+
+	describe_threads(v, port);
 	if (receives_here(port)) {
 		verdict_evidence(
 			v,
 			"this host also receives the frames, perhaps on the same CPU");
-		if (text_is(port->rx.driver, "ixgbe") &&
-		    port->rx.hook != HOOK_XDP)
-			verdict_advice(
-				v, FOR_SEND | FOR_COMPARE,
-				"count in XDP, which costs far less a frame: add --xdp-recv");
+		advise_xdp(v, &port->rx);
 	}
 	advise_sender(v, port);
 }
@@ -308,11 +309,7 @@ void claim_sender(struct frame_path *p)
 		blame_interrupts(p, take_gap(p));
 		return;
 	}
-	verdict_evidence(
-		doubt,
-		"its thread was idle for %s of the run, and met a full queue for %s",
-		PERCENT(least_of_workers(port).idle_percent),
-		PERCENT(least_of_workers(port).blocked_percent));
+	describe_threads(doubt, port);
 	if (!is_held(port)) {
 		account_suspect(&p->account, LIMIT_SENDER_CPU, p->gap);
 		return;

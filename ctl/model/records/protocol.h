@@ -114,8 +114,8 @@ RECORD(receiver_request)
 	ARRAY(learn, learning_frame, "What to send for raw-teach")
 END_RECORD
 
-RECORD(receiver_reply)
-	EXACT(receiver, "Its place among a poll's receivers")
+RECORD(attach_request)
+	ARRAY(receivers, receiver_request, "The host's receivers, in the order that a poll has them")
 END_RECORD
 
 /* For the steps of a run, each of which reads one of these. */
@@ -190,16 +190,8 @@ RECORD(sender_state)
 END_RECORD
 
 RECORD(receiver_counts)
-	ARRAY(groups, rx, "What arrived of each group")
-	TEXT(dev, "Its port")
-	CHOICE(hook, enum hook, hook_names, "Where it counts")
-	TEXT(hook_note, "Why not in XDP, or what XDP cannot see")
-	CHOICE(end, int, end_names, "Why it ended early")
-	WHOLE(other, "Frames that are in no group")
-	WHOLE(corrupt, "Frames that failed a checksum")
-	WHOLE(untracked, "Frames of streams that there was no room to follow")
+	ARRAY(groups, rx, "What arrived of each group; one that is no part has the port's counts too")
 	ARRAY(snapshots, snapshot, "For the timeline of each group", OMIT)
-	WHOLE(crc_errors, "At the end of an interval, bad CRCs since the start", OMIT)
 END_RECORD
 
 RECORD(poll_reply)

@@ -138,18 +138,15 @@ static int on_sender(const struct session *s, const void *request, void *reply)
 	return err;
 }
 
-static int on_receiver(const struct session *s, const void *request,
-		       void *reply)
+static int plan_receiver(const struct receiver_request *in)
 {
 	struct receiver *r = &run.receiver[run.nr_receivers];
-	const struct receiver_request *in = request;
-	struct receiver_reply *out = reply;
 
 	if (run.nr_receivers == WIRERATE_MAX_RECEIVERS)
 		return refuse("more than %d receivers", WIRERATE_MAX_RECEIVERS);
 	if (named_port(in->port, &r->port))
 		return ERR_REFUSED;
-	out->receiver = run.nr_receivers++;
+	run.nr_receivers++;
 	r->socket = -1;
 	record_copy(&r->plan, in);
 	if (in->filtered)
@@ -167,8 +164,11 @@ static int lock_to_attach(const struct port *port, bool wanted)
 /* Every port is locked before any is reset. */
 static int on_attach(const struct session *s, const void *request, void *reply)
 {
+	const struct attach_request *in = request;
 	int err = module_open(&run.module, true);
 
+	for_each(receiver, in->receivers)
+		err = err ?: plan_receiver(receiver);
 	for (unsigned int i = 0; !err && i < run.nr_senders; i++)
 		err = lock_to_attach(&run.sender[i]->port,
 				     run.sender[i]->config.engine ==
@@ -319,13 +319,13 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 {
 	struct receiver_counts *counts = array_add(&out->receivers);
 
+	r->crc_errors = in->interval ?
+				watch_crc_errors(&run.watch, r->port.ifindex) :
+				NAN;
 	receiver_report(r, counts, in->final || in->interval);
 	if (in->gaps)
 		receiver_snapshot(r, counts, run.polled_ns, in->interval,
 				  out->state == WIRERATE_STATE_ENDED);
-	if (in->interval)
-		counts->crc_errors =
-			watch_crc_errors(&run.watch, r->port.ifindex);
 	arrivals_free(&r->arrivals);
 }
 
@@ -370,10 +370,8 @@ const struct op raw_ops[RAW_OPS + 1] = {
 			 nothing_type },
 	[RAW_SENDER] = { "raw-sender", on_sender, sender_request_type,
 			 sender_reply_type },
-	[RAW_RECEIVER] = { "raw-receiver", on_receiver, receiver_request_type,
-			   receiver_reply_type },
-	[RAW_ATTACH] = { "raw-attach", on_attach, nothing_type, nothing_type,
-			 60 },
+	[RAW_ATTACH] = { "raw-attach", on_attach, attach_request_type,
+			 nothing_type, 60 },
 	[RAW_ARM] = { "raw-arm", on_arm, run_request_type, nothing_type, 60 },
 	[RAW_LEARN] = { "raw-teach", on_learn, run_request_type, nothing_type },
 	[RAW_MARK] = { "raw-mark", on_mark, nothing_type, nothing_type },

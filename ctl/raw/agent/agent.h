@@ -7,9 +7,8 @@
 
 enum {
 	RAW_LISTEN, /* keeps a port promiscuous, or in XDP, until the close */
-	RAW_SENDER, /* plans a sender */
-	RAW_RECEIVER, /* plans a receiver */
-	RAW_ATTACH, /* attaches the XDP programs that the plans need */
+	RAW_SENDER, /* plans a sender, and says how many workers it has */
+	RAW_ATTACH, /* adds the receivers, and the XDP programs that the run needs */
 	RAW_ARM, /* hands the plans to the module; the receivers now count */
 	RAW_LEARN, /* sends the learning frames */
 	RAW_MARK, /* notes the counters that the run starts from */

@@ -128,9 +128,24 @@ static void take_track(const struct wr_track *track, void *arrivals)
 	arrivals_add(arrivals, track);
 }
 
+static void set_port_counts(struct rx *rx, const struct receiver *r,
+			    u64 corrupt, double other)
+{
+	rx->hook = r->state.tap ? HOOK_PACKET : HOOK_HANDLER;
+	if (r->xdp)
+		rx->hook = HOOK_XDP;
+	set_text(&rx->hook_note, *r->xdp_note ? r->xdp_note : NULL);
+	rx->end = (int)r->state.end;
+	rx->other = other;
+	rx->corrupt = (double)corrupt;
+	rx->untracked = (double)r->state.untracked;
+	rx->crc_errors = r->crc_errors;
+}
+
 void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 {
 	u64 corrupt = r->state.corrupt;
+	double other;
 	DEFINE_LOCAL(rx, all);
 
 	if (!r->latency)
@@ -140,8 +155,8 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 		corrupt += xdp_tracks(&r->port, take_track, &r->arrivals);
 	/* Frames of another run count as "other". */
 	arrivals_report(&r->arrivals, 0, UINT32_MAX, &all);
-	o->other = all.frames + (double)(r->state.other -
-					 MIN(r->other_before, r->state.other));
+	other = all.frames +
+		(double)(r->state.other - MIN(r->other_before, r->state.other));
 	for_each(group, r->plan.groups) {
 		struct group_latency *latency = &r->latency[o->groups.n];
 		struct rx *rx = array_add(&o->groups);
@@ -158,16 +173,13 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 			set_text(&rx->latency_clock,
 				 r->xdp ? "software, sampled" : "software");
 		if (!group->part)
-			o->other -= rx->frames;
+			other -= rx->frames;
 	}
-	set_text(&o->dev, r->state.ifname);
-	o->hook = r->state.tap ? HOOK_PACKET : HOOK_HANDLER;
-	if (r->xdp)
-		o->hook = HOOK_XDP;
-	set_text(&o->hook_note, *r->xdp_note ? r->xdp_note : NULL);
-	o->end = (int)r->state.end;
-	o->corrupt = (double)corrupt;
-	o->untracked = (double)r->state.untracked;
+	for_each(group, r->plan.groups)
+		if (!group->part)
+			set_port_counts(
+				o->groups.item[index_of(group, r->plan.groups)],
+				r, corrupt, other);
 }
 
 void receiver_snapshot(struct receiver *r, struct receiver_counts *o,

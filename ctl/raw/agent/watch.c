@@ -15,13 +15,9 @@ void watch_begin(struct watch *w)
 {
 	for (unsigned int i = 0; i < agent_ports.n; i++) {
 		const struct port *port = &agent_ports.port[i];
-		DEFINE_LOCAL(qdiscs, qdiscs);
 
-		port_qdiscs_since(port, NULL, &qdiscs);
-		w->port[i].queued = qdiscs.frames;
-		w->port[i].filtered = qdiscs.filtered;
-		w->port[i].dropped = qdiscs.drops;
-		w->port[i].passed = qdiscs.passed;
+		port_qdiscs_since(port, NULL, &w->port[i].qdiscs);
+		set_text(&w->port[i].qdiscs.shaper, NULL);
 		w->port[i].sending = UNKNOWN(counters);
 		w->port[i].interrupts = port_interrupts(port);
 		w->port[i].counters = port_counters(port);
@@ -59,11 +55,7 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	nic->gains = port_counters_since(port, &w->counters);
 	nic->sending_frames = w->sending.tx_frames;
 	nic->sending_bytes = w->sending.tx_bytes;
-	qdiscs.frames = w->queued;
-	qdiscs.filtered = w->filtered;
-	qdiscs.drops = w->dropped;
-	qdiscs.passed = w->passed;
-	port_qdiscs_since(port, &qdiscs, &qdiscs);
+	port_qdiscs_since(port, &w->qdiscs, &qdiscs);
 	nic->host_frames = qdiscs.frames;
 	nic->filtered = qdiscs.filtered;
 	nic->stacked = port->stacked;

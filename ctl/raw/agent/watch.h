@@ -10,7 +10,8 @@ struct watch {
 	struct port_watch {
 		struct counters counters;
 		struct counters sending; /* their gain until @sent_ns */
-		double queued, filtered, dropped, passed, interrupts;
+		struct qdiscs qdiscs;
+		double interrupts;
 	} port[AGENT_PORTS_MAX];
 	struct load_reading load;
 	u64 since_ns, sent_ns;

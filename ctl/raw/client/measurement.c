@@ -114,9 +114,10 @@ static int raw_prepare(struct measurement *m)
 	DEFINE_LOCAL(run_request, request);
 	int err = plan_make(&r->plan);
 
-	if (err)
-		return err;
-	err = call_all(r, RAW_ATTACH, NULL);
+	for_each_host(h, r)
+		err = err   ?:
+			      host_call(h->host, &raw_ops[RAW_ATTACH],
+					&h->attach, NULL);
 	if (err)
 		return err;
 	request.time_ns = m->time_ns;

@@ -83,7 +83,8 @@ static int end_enrol(struct plan *p, const struct raw_direction *d,
 		;
 	if (end->at == p->host + p->nr_hosts)
 		p->host[p->nr_hosts++] =
-			(struct participant){ e->host, UNKNOWN(poll_reply) };
+			(struct participant){ e->host, UNKNOWN(attach_request),
+					      UNKNOWN(poll_reply) };
 	set_text(&request.dev, e->at.dev);
 	request.force = true;
 	request.receives = side != d->from;
@@ -143,17 +144,9 @@ static bool sends_as_itself(const struct plan *p, const struct planned_end *end)
 	return false;
 }
 
-static struct range mac_range(u64 mac)
-{
-	u8 bytes[6];
-
-	be_put(bytes, sizeof(bytes), mac);
-	return range_of(bytes, sizeof(bytes));
-}
-
 static double first_tag(const struct range *tags)
 {
-	return tags->len ? (double)be_get(tags->first, tags->len) : NAN;
+	return tags->len ? (double)range_first(tags, 0) : NAN;
 }
 
 /*
@@ -170,8 +163,8 @@ static void aim(const struct plan *p, struct direction *d, struct traffic *t,
 
 	if (!stamped) {
 		mac = 0x020000000000 | random_u64() >> 24;
-		d->first_mac = given->len ? be_get(given->first, 6) : mac;
-		d->last_mac = given->len ? be_get(given->last, 6) : mac;
+		d->first_mac = range_first(given, mac);
+		d->last_mac = range_last(given, mac);
 	}
 	if (given->len)
 		return;
@@ -230,8 +223,8 @@ static int senders_plan(struct plan *p, struct direction *d)
 	int err = 0;
 
 	if (!d->from.at) {
-		d->first_mac = be_get(macs->first, macs->len);
-		d->last_mac = be_get(macs->last, macs->len);
+		d->first_mac = range_first(macs, 0);
+		d->last_mac = range_last(macs, 0);
 	}
 	for (unsigned int i = 0; d->from.at && !err && i < d->nr_streams; i++)
 		err = in_stream(stream_plan(p, d, &d->stream[i]),
@@ -249,23 +242,26 @@ static void add_group(struct receiver_request *request, u32 first, u32 ids,
 	group->part = part;
 }
 
-/* Adds @d to the request for its receiver; @seen has the kinds with no id. */
-static int receiver_join(struct direction *d, struct receiver_request *request,
-			 unsigned int *seen)
+/* Whether a stream of the request's arrives under the same stand-in for an id. */
+static bool has_stand_in(const struct receiver_request *request, u32 id)
+{
+	for_each(group, request->groups)
+		if (group->first == id)
+			return true;
+	return false;
+}
+
+static int receiver_join(struct direction *d, struct receiver_request *request)
 {
 	u32 ids = 0;
 
 	for (const struct planned_stream *s = d->stream;
 	     s < d->stream + d->nr_streams; s++) {
-		unsigned int kind = s->first < WR_STREAM_IDS ?
-					    0 :
-					    1 + s->first - WR_STREAM_IDS;
-
-		if (kind && (d->nr_streams > 1 || *seen & kind))
+		if (s->first >= WR_STREAM_IDS &&
+		    (d->nr_streams > 1 || has_stand_in(request, s->first)))
 			return refuse(
 				"the receiver on %s cannot tell several streams apart without our stamp; send one",
 				d->to.port->dev);
-		*seen |= kind;
 		ids += s->ids;
 		if (d->from.at)
 			request->tagged =
@@ -289,32 +285,23 @@ static int receiver_join(struct direction *d, struct receiver_request *request,
 }
 
 /* One receiver serves every direction that ends on its port. */
-static int receiver_plan(struct plan *p, struct direction *first)
+static int receiver_plan(struct plan *p, struct direction *d)
 {
-	DEFINE_LOCAL(receiver_request, request);
-	DEFINE_LOCAL(receiver_reply, reply);
-	unsigned int seen = 0;
-	int err;
+	struct receiver_request_array *all = &d->to.at->attach.receivers;
+	struct receiver_request *request;
 
-	request.port = first->to.port->port;
-	request.same_clock = true;
-	request.check_all = p->job->check_all;
-	request.filtered = p->job->unreceived;
-	request.xdp = first->to.endpoint->xdp ? p->job->xdp_recv : XDP_RECV_OFF;
-	for_each_direction(d, p) {
-		if (!same_end(&d->to, &first->to))
-			continue;
-		if (d < first)
-			return 0;
-		if (receiver_join(d, &request, &seen))
-			return ERR_REFUSED;
-	}
-	err = host_call(first->to.at->host, &raw_ops[RAW_RECEIVER], &request,
-			&reply);
-	for_each_direction(d, p)
-		if (same_end(&d->to, &first->to))
-			d->receiver = reply.receiver;
-	return err;
+	while (d->receiver < all->n &&
+	       all->item[d->receiver]->port != d->to.port->port)
+		d->receiver++;
+	if (d->receiver < all->n)
+		return receiver_join(d, all->item[d->receiver]);
+	request = array_add(all);
+	request->port = d->to.port->port;
+	request->same_clock = true;
+	request->check_all = p->job->check_all;
+	request->filtered = p->job->unreceived;
+	request->xdp = d->to.endpoint->xdp ? p->job->xdp_recv : XDP_RECV_OFF;
+	return receiver_join(d, request);
 }
 
 int plan_make(struct plan *p)
@@ -341,6 +328,8 @@ void plan_free(struct plan *p)
 		array_clear(&d->learn);
 		free(d->stream);
 	}
-	for (unsigned int i = 0; i < p->nr_hosts; i++)
+	for (unsigned int i = 0; i < p->nr_hosts; i++) {
+		record_clear(&p->host[i].attach);
 		record_clear(&p->host[i].poll);
+	}
 }

@@ -9,6 +9,7 @@
 /* A host that has a part in the run. */
 struct participant {
 	struct host *host;
+	struct attach_request attach; /* has its receivers */
 	struct poll_reply poll; /* its latest answer */
 	double polled_seconds; /* when that was asked for, since the start */
 };

@@ -6,14 +6,9 @@
 
 #define EPHEMERAL_PORTS 49152
 
-static u64 first_of(const struct range *range, u64 absent)
-{
-	return range->len ? be_get(range->first, range->len) : absent;
-}
-
 static double tag_of(const struct range *ids, u64 priority)
 {
-	return ids->len ? (double)(priority << 13 | first_of(ids, 0)) : NAN;
+	return ids->len ? (double)(priority << 13 | range_first(ids, 0)) : NAN;
 }
 
 /* An address of the stream, or else the default that its frames would have. */
@@ -38,7 +33,7 @@ static struct envelope envelope_of(const struct traffic *t,
 {
 	struct envelope e = {
 		.ip = { ip_of(t, NEAR), ip_of(t, FAR) },
-		.tos = first_of(&t->range[VARY_DSCP], 0) << 2,
+		.tos = range_first(&t->range[VARY_DSCP], 0) << 2,
 	};
 	u64 pick;
 
@@ -46,10 +41,10 @@ static struct envelope envelope_of(const struct traffic *t,
 	e.port[0] = EPHEMERAL_PORTS | (u16)pick;
 	e.port[1] = STAMP_PORT;
 	e.mac[0] = 0x020000000000 | pick >> 24;
-	e.mac[1] = first_of(&t->range[VARY_DST_MAC], e.mac[0] ^ 1);
+	e.mac[1] = range_first(&t->range[VARY_DST_MAC], e.mac[0] ^ 1);
 	if (t->range[VARY_DST_MAC].len)
-		e.mac[0] = first_of(&t->range[VARY_SRC_MAC],
-				    link->end[NEAR].port.mac);
+		e.mac[0] = range_first(&t->range[VARY_SRC_MAC],
+				       link->end[NEAR].port.mac);
 	return e;
 }
 

@@ -167,11 +167,6 @@ unsigned int raw_max_workers(const struct raw_job *job,
 	return (unsigned int)fmax(most, 1);
 }
 
-static bool varies(const struct range *range)
-{
-	return memcmp(range->first, range->last, range->len);
-}
-
 /* An unpaced stream has the line's rate. */
 static double rate_pps(const struct rate *rate, double link_bps, double size)
 {
@@ -191,7 +186,7 @@ bool raw_needs_sources(const struct raw_direction *d, struct traffic t)
 	double size, pps;
 
 	if (!(to->port.rss_queues > 1) || traffic_given(&t, "src") ||
-	    traffic_settle(&t) || varies(&t.range[VARY_DST]) ||
+	    traffic_settle(&t) || range_varies(&t.range[VARY_DST]) ||
 	    t.random >> VARY_SRC & 1 || t.identical || t.pcap ||
 	    t.engine == WIRERATE_ENGINE_OFFLOAD ||
 	    t.engine == WIRERATE_ENGINE_INJECT ||

@@ -167,7 +167,8 @@ static void add_workers(struct raw_port *port, const struct direction *d,
  */
 static bool is_counted(const struct plan *p, const struct direction *d)
 {
-	return !p->cut_off && !(receiver_of(d)->untracked > 0) &&
+	return !p->cut_off &&
+	       !(array_at(receiver_of(d)->groups, d->group)->untracked > 0) &&
 	       !host_lost(d->to.at->host) &&
 	       !(d->from.at && host_lost(d->from.at->host));
 }
@@ -244,21 +245,15 @@ static void set_lone_loss(struct rx *rx, bool counted)
 static void set_receiver(struct raw_port *port, const struct plan *p,
 			 const struct direction *d)
 {
-	const struct receiver_counts *receiver = receiver_of(d);
 	const struct participant *at = d->to.at;
 	struct rx *rx = &port->rx;
 
 	set_rx(rx, d, d->group);
 	set_text(&rx->host, at->host->peer ? at->host->name : NULL);
 	set_text(&rx->driver, d->to.port->driver);
-	set_text(&rx->hook_note, receiver->hook_note ?: d->to.endpoint->no_xdp);
-	rx->hook = receiver->hook;
-	rx->end = receiver->end;
-	rx->other = receiver->other;
-	rx->untracked = receiver->untracked;
-	rx->corrupt = receiver->corrupt;
+	set_text(&rx->hook_note, rx->hook_note ?: d->to.endpoint->no_xdp);
 	rx->nic = *nic_of(&d->to);
-	rx->crc_errors = fmax(rx->nic.rx_crc_errors, receiver->crc_errors);
+	rx->crc_errors = fmax(rx->nic.rx_crc_errors, rx->crc_errors);
 	rx->busiest_core_seconds = at->poll.busiest_core_seconds;
 	for_each(seconds, at->poll.interrupt_seconds)
 		rx->busiest_interrupt_seconds =
@@ -327,8 +322,7 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 		s->asked = planned->sender.asked;
 		s->end = t.end;
 		set_tx(&s->tx, &t, d);
-		s->tx.mixed = sizes_least(&planned->traffic.sizes) <
-			      sizes_most(&planned->traffic.sizes);
+		s->tx.mixed = sizes_differ(&planned->traffic.sizes);
 		port->tx.mixed |= s->tx.mixed;
 		s->tx.behind_seconds = seconds_behind(s, p->job->time_ns);
 		if (d->to.at && s->name) {

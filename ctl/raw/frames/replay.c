@@ -143,7 +143,7 @@ int frames_replay(struct traffic *t, struct sender *s)
 	int err;
 
 	for (int i = VARY_DST_MAC; i <= VARY_SRC_MAC; i++)
-		if (memcmp(t->range[i].first, t->range[i].last, ETH_ALEN) != 0)
+		if (range_varies(&t->range[i]))
 			return refuse(
 				"--pcap takes single MAC addresses, not ranges");
 	err = load(s, t->pcap, &capture);

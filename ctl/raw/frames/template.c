@@ -54,13 +54,12 @@ static void put_field(struct headers *h, struct frame_field f, enum vary which)
 static struct frame_field in_word(const struct range *range, u64 absent,
 				  u32 width, u64 base, u32 shift, u32 checksums)
 {
-	u64 first = range->len ? be_get(range->first, range->len) : absent;
-	u64 last = range->len ? be_get(range->last, range->len) : absent;
+	u64 first = range_first(range, absent);
 
 	return (struct frame_field){ .width = width,
 				     .first = base | first << shift,
 				     .step = 1ULL << shift,
-				     .steps = last - first,
+				     .steps = range_last(range, absent) - first,
 				     .checksums = checksums };
 }
 

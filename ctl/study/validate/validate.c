@@ -41,10 +41,9 @@ static bool is_mixed(const struct study *study)
 {
 	const struct sizes *sizes = &study->sizes;
 
-	return sizes_least(sizes) < sizes_most(sizes) &&
-	       (strpbrk(sizes->text, ":-") ||
-		!strcasecmp(sizes->text, "imix") ||
-		study->contents.random >> VARY_SIZE & 1);
+	return sizes_differ(sizes) && (strpbrk(sizes->text, ":-") ||
+				       !strcasecmp(sizes->text, "imix") ||
+				       study->contents.random >> VARY_SIZE & 1);
 }
 
 /* The MTU is never changed, so it decides which sizes can be tried. */
@@ -99,15 +98,6 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 			"a round trip, since two hosts share no clock: software-timed STAMP probes "
 			"beside the load, less the time that the far end held them" :
 			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
-}
-
-static void set_traffic(struct study *study, const struct validate_options *v)
-{
-	study->engine = v->engine;
-	study->cpus[NEAR] = v->cpus;
-	if (link_is_local(&study->link))
-		study->cpus[FAR] = v->cpus;
-	study->job.xdp_recv = v->no_xdp ? XDP_RECV_OFF : XDP_RECV_TRY;
 }
 
 static void warn_of_pause(struct rfc2544 *r)
@@ -197,7 +187,8 @@ static int validate(struct rfc2544 *r, const struct validate_options *v)
 	if (err)
 		return err;
 	set_method(r, v);
-	set_traffic(&r->study, v);
+	if (link_is_local(&r->study.link))
+		r->study.cpus[FAR] = v->cpus;
 	r->result->way[WAY_FORWARD].throughput.known = true;
 	err = study_begin(&r->study);
 	if (!err) {
@@ -213,6 +204,9 @@ int study_validate(const struct validate_options *v,
 	struct rfc2544 r = {
 		.study.asker = FOR_VALIDATE,
 		.study.contents = v->contents,
+		.study.engine = v->engine,
+		.study.cpus[NEAR] = v->cpus,
+		.study.job.xdp_recv = v->no_xdp ? XDP_RECV_OFF : XDP_RECV_TRY,
 		.study.observer = observer,
 		.study.log = &result->validate.log,
 		.study.whole = &result->run,
