@@ -159,8 +159,7 @@ struct fmt fmt_time_of_day(u64 unix_ns, bool with_day)
 	return f;
 }
 
-/* Returns the length of the character, or 0 if it is not UTF-8. */
-static size_t utf8_decode(const u8 *s, u32 *code)
+size_t utf8_decode(const u8 *s, u32 *code)
 {
 	static iconv_t decoder;
 	size_t left = strnlen((const char *)s, 4), room = sizeof(*code);
@@ -170,34 +169,24 @@ static size_t utf8_decode(const u8 *s, u32 *code)
 	if (*s < 0x80)
 		return 1;
 	decoder = decoder ?: iconv_open("WCHAR_T", "UTF-8");
-	iconv(decoder, &from, &left, &to, &room);
+	if ((intptr_t)decoder != -1)
+		iconv(decoder, &from, &left, &to, &room);
 	return *code > 0x10ffff ? 0 : from - (char *)s;
 }
 
-size_t utf8_len(const u8 *s)
+bool is_control(u32 code)
 {
-	u32 code;
-
-	return utf8_decode(s, &code);
-}
-
-u32 utf8_control(const u8 *s)
-{
-	u32 code;
-
-	utf8_decode(s, &code);
-	if (code < ' ' || (code >= 0x7f && code < 0xa0) ||
-	    (code >= 0x2028 && code <= 0x202e) ||
-	    (code >= 0x2066 && code <= 0x2069) || (code | 1) == 0xffff)
-		return code;
-	return 0;
+	return code < ' ' || (code >= 0x7f && code < 0xa0) ||
+	       (code >= 0x2028 && code <= 0x202e) ||
+	       (code >= 0x2066 && code <= 0x2069) || (code | 1) == 0xffff;
 }
 
 size_t put_character(FILE *out, const u8 *s, const char *allowed)
 {
-	size_t len = utf8_len(s);
+	u32 code;
+	size_t len = utf8_decode(s, &code);
 
-	if (len && (!utf8_control(s) || strchr(allowed, *s)))
+	if (len && (!is_control(code) || strchr(allowed, *s)))
 		fwrite(s, 1, len, out);
 	else
 		fputc('?', out);

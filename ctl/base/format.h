@@ -10,14 +10,11 @@ static inline const char *text_of(const char *text)
 	return text ?: "unknown";
 }
 
-/* The length of the UTF-8 character at @s, or 0 if it is malformed. */
-size_t utf8_len(const u8 *s);
-/*
- * The character at @s, if a terminal or a page would obey it and not show it: a
- * control, or one that turns the direction of what follows. Otherwise 0.
- */
-u32 utf8_control(const u8 *s);
-/* Writes that character, or '?' for such a one that is not among @allowed. Returns its length. */
+/* Returns the length of the character at @s, or 0 if it is malformed or iconv is missing. */
+size_t utf8_decode(const u8 *s, u32 *code);
+/* Whether a terminal or a page would obey it: a control, or a change of direction. */
+bool is_control(u32 code);
+/* Writes one character, or '?' for a control that is not among @allowed. Returns its length. */
 size_t put_character(FILE *out, const u8 *s, const char *allowed);
 
 /* Use the member in the same expression: printf("%s", fmt_ns(t).s). */

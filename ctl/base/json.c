@@ -103,10 +103,13 @@ static json_object *new_text(const char *text)
 {
 	char *clean = must(strdup(text));
 	json_object *json;
+	u32 code;
 
-	for (char *p = clean; *p; p += utf8_len((u8 *)p))
-		if (!utf8_len((u8 *)p))
-			*p = '?';
+	for (size_t i = 0, len; clean[i]; i += len ?: 1) {
+		len = utf8_decode((u8 *)clean + i, &code);
+		if (!len)
+			clean[i] = '?';
+	}
 	json = must(json_object_new_string(clean));
 	free(clean);
 	return json;

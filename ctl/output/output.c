@@ -108,19 +108,14 @@ static int set_files_aside(void)
 /* Escapes the control characters that json-c leaves, since a terminal obeys them. */
 static void put_escaped(FILE *out, const u8 *json)
 {
-	while (*json) {
-		size_t plain = 0;
+	u32 code;
 
-		while (json[plain] &&
-		       (json[plain] < 0x7f || !utf8_len(json + plain) ||
-			!utf8_control(json + plain)))
-			plain++;
-		fwrite(json, 1, plain, out);
-		json += plain;
-		if (!*json)
-			break;
-		fprintf(out, "\\u%04x", utf8_control(json));
-		json += utf8_len(json);
+	for (size_t len; *json; json += len ?: 1) {
+		len = utf8_decode(json, &code);
+		if (len && code >= 0x7f && is_control(code))
+			fprintf(out, "\\u%04x", code);
+		else
+			fwrite_unlocked(json, 1, len ?: 1, out);
 	}
 	fputc('\n', out);
 }
