@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <wirerate/rate.h>
+#include <wirerate/check.h>
 
 #include "base/wire.h"
 
-#define IPV4_HEADER 20
-#define IPV6_HEADER 40
 #define TCP_HEADER 20
 #define TIMESTAMP_OPTION 12
 
@@ -25,7 +23,7 @@ double wire_bits(double frames, double bytes)
 
 unsigned int wire_tcp_headers(const struct wire_tcp *tcp)
 {
-	return (tcp->ipv6 ? IPV6_HEADER : IPV4_HEADER) + TCP_HEADER +
+	return (tcp->ipv6 ? WR_IPV6_LEN : WR_IPV4_LEN) + TCP_HEADER +
 	       (tcp->timestamps ? TIMESTAMP_OPTION : 0);
 }
 

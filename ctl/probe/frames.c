@@ -26,7 +26,7 @@ static bool keeps_a_tag(const struct channel *c)
 static u32 arriving_len(const struct channel *c)
 {
 	return ETH_HLEN + VLAN_TAG * keeps_a_tag(c) +
-	       (is_ipv6(c) ? IPV6_LEN : IPV4_LEN) + DATAGRAM_LEN;
+	       (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN) + DATAGRAM_LEN;
 }
 
 static size_t wrap(const struct channel *c, const struct envelope *to,
@@ -47,7 +47,7 @@ static bool unwrap(const struct channel *c, const u8 *frame, size_t len,
 		   struct datagram *d)
 {
 	const u8 *udp = frame + arriving_len(c) - DATAGRAM_LEN;
-	const u8 *ip = udp - (is_ipv6(c) ? IPV6_LEN : IPV4_LEN);
+	const u8 *ip = udp - (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN);
 	size_t each = c->to.ip->len;
 	struct envelope *e = &d->envelope;
 

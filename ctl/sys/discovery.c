@@ -134,10 +134,10 @@ static bool read_arp(const u8 *p, size_t len, struct discovery *m)
 
 static bool read_nd(const u8 *p, size_t len, struct discovery *m)
 {
-	const u8 *icmp = p + IPV6_LEN;
+	const u8 *icmp = p + WR_IPV6_LEN;
 	bool asks;
 
-	if (len < IPV6_LEN + ND_LEN || p[6] != IPPROTO_ICMPV6 ||
+	if (len < WR_IPV6_LEN + ND_LEN || p[6] != IPPROTO_ICMPV6 ||
 	    p[7] != ND_HOPS || icmp[1])
 		return false;
 	asks = icmp[0] == ND_NEIGHBOR_SOLICIT;
@@ -145,7 +145,7 @@ static bool read_nd(const u8 *p, size_t len, struct discovery *m)
 	m->sender = read_ip(asks ? p + 8 : icmp + 8, 16);
 	m->target = read_ip(asks ? icmp + 8 : p + 24, 16);
 	m->from_wirerate = (be_get(p, 4) & 0xfffff) == PROBE_MARK;
-	len = MIN(len - IPV6_LEN, be_get(p + 4, 2));
+	len = MIN(len - WR_IPV6_LEN, be_get(p + 4, 2));
 	for (size_t at = ND_LEN; at + 8 <= len && icmp[at + 1];
 	     at += 8 * (size_t)icmp[at + 1])
 		if (icmp[at] ==

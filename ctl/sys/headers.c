@@ -40,7 +40,7 @@ u8 *put_ip(u8 *p, const struct ip *from, const struct ip *to, u8 tos,
 
 void ip_finish(u8 *ip, const u8 *end, bool ipv6, u8 protocol)
 {
-	u8 *l4 = ip + (ipv6 ? IPV6_LEN : IPV4_LEN);
+	u8 *l4 = ip + (ipv6 ? WR_IPV6_LEN : WR_IPV4_LEN);
 	u32 len = end - l4, addresses = ipv6 ? 32 : 8;
 	u16 sum;
 
@@ -48,7 +48,7 @@ void ip_finish(u8 *ip, const u8 *end, bool ipv6, u8 protocol)
 		be_put(ip + 4, 2, len);
 	} else {
 		be_put(ip + 2, 2, end - ip);
-		be_put(ip + 10, 2, ip_checksum(ip, IPV4_LEN, 0));
+		be_put(ip + 10, 2, ip_checksum(ip, WR_IPV4_LEN, 0));
 	}
 	if (protocol == IPPROTO_UDP)
 		be_put(l4 + 4, 2, len);

@@ -3,10 +3,10 @@
 #ifndef WR_SYS_HEADERS_H
 #define WR_SYS_HEADERS_H
 
+#include <wirerate/check.h>
+
 #include "sys/route.h"
 
-#define IPV4_LEN 20
-#define IPV6_LEN 40
 #define UDP_LEN 8
 
 u8 *put_be(u8 *p, unsigned int len, u64 value);
