@@ -24,15 +24,11 @@ const char *error_message(void)
 
 int error_prefix(int err, const char *fmt, ...)
 {
-	char prefix[512];
-	va_list ap;
+	char *prefix = format_args(fmt);
 
-	if (!err)
-		return 0;
-	va_start(ap, fmt);
-	vsnprintf(prefix, sizeof(prefix), fmt, ap);
-	va_end(ap);
-	error_set("%s: %s", prefix, message);
+	if (err)
+		error_set("%.511s: %s", prefix, message);
+	free(prefix);
 	return err;
 }
 

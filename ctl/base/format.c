@@ -1,9 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <iconv.h>
-#include <stdarg.h>
 
 #include "base/format.h"
+
+char *format_into(char *room, const char *fmt, ...)
+{
+	va_list ap;
+
+	va_start(ap, fmt);
+	vsnprintf(room, TEXTF_MAX, fmt, ap);
+	va_end(ap);
+	return room;
+}
 
 static __printf(2, 3) struct fmt if_known(double value, const char *fmt, ...)
 {

@@ -17,6 +17,11 @@ bool is_control(u32 code);
 /* Writes one character, or '?' for a control that is not among @allowed. Returns its length. */
 size_t put_character(FILE *out, const u8 *s, const char *allowed);
 
+/* Formats a short text, which lasts to the end of the block. A longer one is cut. */
+#define TEXTF(...) format_into((char[TEXTF_MAX]){}, __VA_ARGS__)
+#define TEXTF_MAX 512
+__printf(2, 3) char *format_into(char *room, const char *fmt, ...);
+
 /* Use the member in the same expression: printf("%s", fmt_ns(t).s). */
 struct fmt {
 	char s[48];

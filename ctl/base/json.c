@@ -69,13 +69,10 @@ static bool is_bare(const struct record *table)
 /* Whether @record has the field at all. */
 static bool applies(const struct field *f, const void *record)
 {
-	char word[KEY_MAX];
+	char *const *command = record + f->with;
 
-	if (!f->commands)
-		return true;
-	snprintf(word, sizeof(word), " %s ",
-		 *(char *const *)(record + f->with) ?: "");
-	return strstr(f->commands, word);
+	return !f->commands ||
+	       strstr(f->commands, TEXTF(" %s ", *command ?: ""));
 }
 
 static bool is_shown_unknown(const struct field *f, const void *record)
@@ -90,13 +87,10 @@ static bool is_shown_unknown(const struct field *f, const void *record)
 
 static json_object *new_number(double value)
 {
-	char text[32];
-
 	if (value == rint(value) && fabs(value) < 0x1p63)
 		return json_object_new_int64((s64)value);
 	/* Fifteen digits hide the noise of binary fractions. */
-	snprintf(text, sizeof(text), "%.15g", value);
-	return json_object_new_double_s(value, text);
+	return json_object_new_double_s(value, TEXTF("%.15g", value));
 }
 
 static json_object *new_text(const char *text)

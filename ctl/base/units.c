@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 
+#include "base/format.h"
 #include "base/units.h"
 
 #define DIGITS_MAX 24
@@ -45,12 +46,7 @@ static const struct unit time_units[] = {
 /* @names has a bar on both sides of each name. */
 static bool one_of(const char *unit, const char *names)
 {
-	char key[16];
-
-	if (strlen(unit) > sizeof(key) - 3 || strchr(unit, '|'))
-		return false;
-	snprintf(key, sizeof(key), "|%s|", unit);
-	return strcasestr(names, key);
+	return !strchr(unit, '|') && strcasestr(names, TEXTF("|%s|", unit));
 }
 
 /* Moves @p past a mantissa and returns how many digits it had. */

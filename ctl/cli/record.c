@@ -5,15 +5,12 @@
 
 static void record_option(struct pair_array *options, const struct setting *s)
 {
-	char *key = NULL;
-	const char *had;
+	const char *key = TEXTF("%s%s%s", s->section ? s->section->name : "",
+				s->section ? "." : "", s->opt->name);
+	const char *had = pair_text(options, key);
 
-	set_textf(&key, "%s%s%s", s->section ? s->section->name : "",
-		  s->section ? "." : "", s->opt->name);
-	had = pair_text(options, key);
 	pair_set(options, key, "%s%s%s", had ?: "", had ? " " : "",
 		 s->text ?: "yes");
-	free(key);
 }
 
 void call_record(const struct call *call, char **argv, struct result *result)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -210,14 +209,11 @@ static void show_progress(const void *record, double done)
 
 static __printf(1, 2) void show_note(const char *fmt, ...)
 {
-	char text[512];
-	va_list ap;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	vsnprintf(text, sizeof(text), fmt, ap);
-	va_end(ap);
 	live_clear();
 	text_wrap(stderr, 0, 2, text);
+	free(text);
 }
 
 /* A run that cannot be saved now goes on, and is tried again at its end. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The limits command: what a wire and a bus can carry. */
+#include "base/format.h"
 #include "cli/command.h"
 #include "judge/judge.h"
 
@@ -22,16 +23,14 @@ static const struct limits_args defaults = {
 static int opt_pcie(const struct opt *opt, const char *text, void *to)
 {
 	static const double speeds[] = { 2.5, 5, 8, 16, 32 };
-	char name[32], other[32];
 	struct bus *bus = to;
 
 	for (size_t i = 0; i < ARRAY_SIZE(speeds); i++) {
 		for (int lanes = 1; lanes <= 32; lanes *= 2) {
-			snprintf(name, sizeof(name), "%gx%d", speeds[i], lanes);
-			snprintf(other, sizeof(other), "gen%zux%d", i + 1,
-				 lanes);
-			if (strcasecmp(text, name) != 0 &&
-			    strcasecmp(text, other) != 0)
+			if (strcasecmp(text,
+				       TEXTF("%gx%d", speeds[i], lanes)) != 0 &&
+			    strcasecmp(text,
+				       TEXTF("gen%zux%d", i + 1, lanes)) != 0)
 				continue;
 			*bus = UNKNOWN(bus);
 			bus->kind = BUS_PCIE;
@@ -48,14 +47,12 @@ static int opt_pcie(const struct opt *opt, const char *text, void *to)
 static int opt_pci(const struct opt *opt, const char *text, void *to)
 {
 	static const int mhz_thirds[] = { 100, 200, 300, 400, 800, 1600 };
-	char name[32];
 	struct bus *bus = to;
 
 	for (size_t i = 0; i < ARRAY_SIZE(mhz_thirds); i++) {
 		for (int bits = 32; bits <= 64; bits *= 2) {
-			snprintf(name, sizeof(name), "%d/%d", bits,
-				 mhz_thirds[i] / 3);
-			if (strcmp(text, name) != 0)
+			if (!text_is(text,
+				     TEXTF("%d/%d", bits, mhz_thirds[i] / 3)))
 				continue;
 			*bus = UNKNOWN(bus);
 			bus->kind = BUS_PCI;

@@ -7,7 +7,6 @@
 
 #include <wirerate/rate.h>
 
-#include "base/format.h"
 #include "cli/pktgen/pktgen.h"
 #include "model/traffic.h"
 
@@ -69,7 +68,7 @@ static u64 take_number(struct conversion *im, const char *key, int base,
 		       u64 max, u64 absent)
 {
 	const char *text = take(im, key);
-	char *end, wanted[64];
+	char *end;
 	u64 value;
 
 	if (!text)
@@ -79,20 +78,15 @@ static u64 take_number(struct conversion *im, const char *key, int base,
 	if (end > text && !*end && !errno && value <= max &&
 	    !strpbrk(text, "+-"))
 		return value;
-	snprintf(wanted, sizeof(wanted),
-		 base == 16 ? "a hex number up to %llx" :
-			      "a plain number up to %llu",
-		 max);
-	bad(im, key, wanted);
+	bad(im, key,
+	    base == 16 ? TEXTF("a hex number up to %llx", max) :
+			 TEXTF("a plain number up to %llu", max));
 	return absent;
 }
 
 static bool take_flag(struct conversion *im, const char *name)
 {
-	char key[48];
-
-	snprintf(key, sizeof(key), "flag %s", name);
-	return take(im, key);
+	return take(im, TEXTF("flag %s", name));
 }
 
 /* Sets a value or a range, whose ends are in text. */
@@ -114,24 +108,19 @@ static void put_range(struct conversion *im, const char *option,
 static void put_numbers(struct conversion *im, const char *option, u64 first,
 			u64 last, bool random)
 {
-	char low[24], high[24];
-
-	snprintf(low, sizeof(low), "%llu", first);
-	snprintf(high, sizeof(high), "%llu", MAX(first, last));
-	put_range(im, option, low, high, random);
+	put_range(im, option, TEXTF("%llu", first),
+		  TEXTF("%llu", MAX(first, last)), random);
 }
 
 static void convert_mac(struct conversion *im, const char *key,
 			const char *option, const char *flag)
 {
-	char count_key[24];
+	const char *count_key = TEXTF("%s_count", key);
 	const char *text = take(im, key);
 	bool random = take_flag(im, flag);
 	struct range given = {};
-	u64 count, mac;
+	u64 count = take_number(im, count_key, 10, UINT32_MAX, 0), mac;
 
-	snprintf(count_key, sizeof(count_key), "%s_count", key);
-	count = take_number(im, count_key, 10, UINT32_MAX, 0);
 	if (text && (parse_mac_range(text, &given) ||
 		     memcmp(given.first, given.last, 6) != 0))
 		bad(im, key, "a MAC address");
@@ -146,30 +135,21 @@ static void convert_mac(struct conversion *im, const char *key,
 static void convert_tag(struct conversion *im, const char *tag,
 			const char *flag)
 {
-	char key[3][16], option[24];
-	u64 id, priority;
+	const char *id_key = TEXTF("%s_id", tag), *cfi = TEXTF("%s_cfi", tag);
+	u64 id = take_number(im, id_key, 10, NO_TAG, NO_TAG);
+	u64 priority = take_number(im, TEXTF("%s_p", tag), 10, 7, 0);
+	bool random = take_flag(im, flag);
 
-	snprintf(key[0], sizeof(key[0]), "%s_id", tag);
-	snprintf(key[1], sizeof(key[1]), "%s_p", tag);
-	snprintf(key[2], sizeof(key[2]), "%s_cfi", tag);
-	id = take_number(im, key[0], 10, NO_TAG, NO_TAG);
-	priority = take_number(im, key[1], 10, 7, 0);
-	if (take_number(im, key[2], 10, 1, 0))
-		skip(im, key[2], "the drop-eligible bit is always 0");
+	if (take_number(im, cfi, 10, 1, 0))
+		skip(im, cfi, "the drop-eligible bit is always 0");
 	/* A larger id is pktgen's way to say none, and so is an outer tag alone. */
-	if (id > 4095 || (*tag == 's' && !pair_find(im->spec, "vlan"))) {
-		take_flag(im, flag);
+	if (id > 4095 || (*tag == 's' && !pair_find(im->spec, "vlan")))
 		return;
-	}
-	if (take_flag(im, flag))
-		put_numbers(im, tag, 0, 4095, true);
-	else
-		put_numbers(im, tag, id, id, false);
-	snprintf(option, sizeof(option), "%s-priority", tag);
+	put_numbers(im, tag, random ? 0 : id, random ? 4095 : id, random);
 	if (priority)
-		put_numbers(im, option, priority, priority, false);
+		put_numbers(im, TEXTF("%s-priority", tag), priority, 0, false);
 	if (*tag == 's')
-		skip(im, key[0],
+		skip(im, id_key,
 		     "the id is kept, but the outer tag's type is 802.1ad where pktgen has 802.1Q");
 	im->headers += 4;
 }
@@ -352,10 +332,9 @@ static void convert_pace(struct conversion *im)
 	struct rate bits = {};
 
 	if (rate) {
-		char text[32];
+		const char *text =
+			TEXTF("%.20s%s", rate, strpbrk(rate, "Mm") ? "" : "M");
 
-		snprintf(text, sizeof(text), "%.20s%s", rate,
-			 strpbrk(rate, "Mm") ? "" : "M");
 		if (strpbrk(rate, ".eE") || parse_rate(text, &bits) ||
 		    bits.unit != RATE_BPS)
 			bad(im, "rate",

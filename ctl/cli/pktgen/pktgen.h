@@ -3,6 +3,7 @@
 #ifndef WR_PKTGEN_H
 #define WR_PKTGEN_H
 
+#include "base/format.h"
 #include "base/lines.h"
 #include "model/model.h"
 

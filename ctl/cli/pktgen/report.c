@@ -2,20 +2,14 @@
 /* Reads pktgen's own report of a device, /proc/net/pktgen/DEV. */
 #include "cli/pktgen/pktgen.h"
 
-#define WORDS_MAX 64
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 
-/* Splits in place, up to any comment. Returns how many. */
-static unsigned int split(char *line, char **words)
+/* The next word of the line, up to any comment; as for strtok_r(). */
+static char *next_word(char *line, char **rest)
 {
-	unsigned int n = 0;
-	char *rest = NULL;
+	char *word = strtok_r(line, " \t", rest);
 
-	for (char *word = strtok_r(line, " \t", &rest);
-	     word && *word != '#' && n < WORDS_MAX;
-	     word = strtok_r(NULL, " \t", &rest))
-		words[n++] = word;
-	return n;
+	return word && *word != '#' ? word : NULL;
 }
 
 static bool is_label(const char *word)
@@ -34,25 +28,23 @@ static int take_report_line(struct reader *r, struct pktgen_device *dev,
 		{ "daddr", "dst6" },	     { "min_daddr", "dst6_min" },
 		{ "max_daddr", "dst6_max" },
 	};
-	char *words[WORDS_MAX], value[LINE_MAX_LEN + 1], key[64];
-	unsigned int n = split(line, words), i = 0;
-	bool outer = n && !strcmp(words[0], "svlan_id:");
+	char value[LINE_MAX_LEN + 1], *rest, *word = next_word(line, &rest);
+	bool outer = text_is(word, "svlan_id:");
 	int err = 0;
 
-	while (!err && i < n) {
-		const char *label = words[i++];
-		size_t len = 0;
+	while (!err && word) {
+		const char *key = TEXTF("%s%.*s",
+					outer && *word == 'v' ? "s" : "",
+					(int)strcspn(word, ":"), word);
+		char *end = value;
 
-		for (value[0] = '\0';
-		     i < n && !is_label(words[i]) && len < sizeof(value); i++)
-			len += snprintf(value + len, sizeof(value) - len,
-					"%s%s", len ? " " : "", words[i]);
-		snprintf(key, sizeof(key), "%s%.*s",
-			 outer && *label == 'v' ? "s" : "",
-			 (int)strcspn(label, ":"), label);
+		/* The words are no longer than the line that they are from. */
+		*value = '\0';
+		while ((word = next_word(NULL, &rest)) && !is_label(word))
+			end = stpcpy(stpcpy(end, *value ? " " : ""), word);
 		for (size_t k = 0; k < ARRAY_SIZE(renamed); k++)
 			if (!strcmp(key, renamed[k][0]))
-				snprintf(key, sizeof(key), "%s", renamed[k][1]);
+				key = renamed[k][1];
 		if (!strcmp(key, "Params"))
 			err = reader_set(r, dev, "count",
 					 value + strcspn(value, "0123456789"));
@@ -71,14 +63,13 @@ bool is_report_start(const char *line)
 int reports_read(struct reader *r, char *line)
 {
 	struct pktgen_device *dev = NULL;
-	char name[32];
 	int err = 0;
 
 	while (line) {
 		/* The name stands in until the report gives its "ifname". */
-		snprintf(name, sizeof(name), "$report%u", r->lines.number);
 		if (is_report_start(line))
-			err = reader_device(r, name, &dev);
+			err = reader_device(
+				r, TEXTF("$report%u", r->lines.number), &dev);
 		if (!strncmp(line, "Current:", 8))
 			dev = NULL;
 		if (dev && !err)

@@ -211,9 +211,8 @@ static int take_line(struct script *s, char *line)
 static int skip_to_report(struct reader *r, char **line)
 {
 	unsigned int number = r->lines.number;
-	char quoted[128];
+	const char *quoted = TEXTF("'%.120s'", *line);
 
-	snprintf(quoted, sizeof(quoted), "'%.120s'", *line);
 	while (*line && !is_report_start(*line))
 		*line = lines_next(&r->lines, "");
 	if (*line && !r->nr_devices) {

@@ -21,10 +21,8 @@ static const char settings[] =
 /* Whether @text starts with one of @words, which have a space on both sides. */
 static bool starts_with_any(const char *text, const char *words)
 {
-	char word[32];
-
-	snprintf(word, sizeof(word), " %.*s ", (int)strcspn(text, " "), text);
-	return strcasestr(words, word);
+	return strcasestr(words,
+			  TEXTF(" %.*s ", (int)strcspn(text, " "), text));
 }
 
 bool is_pktgen_command(const char *text)

@@ -7,7 +7,7 @@
 #include "output/render.h"
 
 /* Parts of a row that have a hundred keys of their own. */
-static const char *const left_out[] = { "near", "far", "cable", "nic" };
+#define LEFT_OUT " near far cable nic "
 
 struct sheet {
 	json_object *rows;
@@ -17,10 +17,8 @@ struct sheet {
 
 static bool is_wanted(const struct field *f)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(left_out); i++)
-		if (!strcmp(field_key(f), left_out[i]))
-			return false;
-	return f->kind != FIELD_ARRAY && f->kind != FIELD_CPUS;
+	return f->kind != FIELD_ARRAY && f->kind != FIELD_CPUS &&
+	       !strstr(LEFT_OUT, TEXTF(" %s ", field_key(f)));
 }
 
 static void set_cell(struct sheet *s, json_object *row, const char *key,
@@ -35,15 +33,11 @@ static void flatten(struct sheet *s, json_object *row, json_object *json,
 		    const char *prefix)
 {
 	json_object_object_foreach(json, key, value) {
-		char name[256];
-		bool is_part = json_object_is_type(value, json_type_object);
-
-		snprintf(name, sizeof(name), "%s%s%s", prefix, key,
-			 is_part ? "." : "");
-		if (is_part)
-			flatten(s, row, value, name);
+		if (json_object_is_type(value, json_type_object))
+			flatten(s, row, value, TEXTF("%s%s.", prefix, key));
 		else
-			set_cell(s, row, name, json_object_get(value));
+			set_cell(s, row, TEXTF("%s%s", prefix, key),
+				 json_object_get(value));
 	}
 }
 

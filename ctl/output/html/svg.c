@@ -118,7 +118,6 @@ static void draw_axes(FILE *out, const struct axes *a)
 	const struct curve *s = a->plot->curve;
 	bool even = is_evenly_marked(a->plot);
 	double last = -INFINITY;
-	char label[32];
 
 	for (int i = 0; i <= Y_STEPS; i++) {
 		double y = a->y_max * i / Y_STEPS;
@@ -137,8 +136,8 @@ static void draw_axes(FILE *out, const struct axes *a)
 		if (fabs(x_at(a, x) - last) < X_LABEL_GAP)
 			continue;
 		last = x_at(a, x);
-		snprintf(label, sizeof(label), x < 100 ? "%.3g" : "%.0f", x);
-		draw_text(out, last, BOTTOM + 18, "middle", label);
+		draw_text(out, last, BOTTOM + 18, "middle",
+			  TEXTF(x < 100 ? "%.3g" : "%.0f", x));
 	}
 	draw_text(out, (LEFT + RIGHT) / 2.0, HEIGHT - 5, "middle",
 		  a->plot->x_label);

@@ -8,14 +8,8 @@
 /* These only say where a result goes. */
 static bool is_for_output(const char *option)
 {
-	static const char *const names[] = { "save",	   "html", "csv",
-					     "junit",	   "note", "json",
-					     "json-stream" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (text_is(option, names[i]))
-			return true;
-	return false;
+	return strstr(" save html csv junit note json json-stream ",
+		      TEXTF(" %s ", text_of(option)));
 }
 
 static void add(struct report *report, const char *prefix, const char *name,
@@ -68,7 +62,6 @@ void report_differences(struct report *report)
 	struct pair_array facts[2] = { { pair_type }, { pair_type } };
 	size_t ports = MIN(result_equipment(both[0])->ports.n,
 			   result_equipment(both[1])->ports.n);
-	char prefix[32];
 
 	report->differences.known = true;
 	add(report, "", "command", both[0]->command, both[1]->command);
@@ -86,7 +79,6 @@ void report_differences(struct report *report)
 		for (int i = 0; i < 2; i++)
 			port_facts(&facts[i],
 				   result_equipment(both[i])->ports.item[port]);
-		snprintf(prefix, sizeof(prefix), "port %zu: ", port + 1);
-		add_facts(report, prefix, facts);
+		add_facts(report, TEXTF("port %zu: ", port + 1), facts);
 	}
 }

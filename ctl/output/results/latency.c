@@ -15,19 +15,18 @@ void render_latency(struct doc *doc, const char *label, const struct latency *l,
 static void print_phase(struct doc *doc, const char *label,
 			const struct probe_phase *phase)
 {
-	bool timed = record_known(&phase->latency_ns);
-
 	if (!record_known(phase))
 		return;
 	render_latency(doc, label, &phase->latency_ns, "");
+	if (record_known(&phase->latency_ns))
+		label = "";
 	if (phase->lost > 0)
-		doc_row(doc, timed ? "" : label,
+		doc_row(doc, label,
 			"%s of %s probes lost (%s), %s of them on the way back",
 			COUNT(phase->lost), COUNT(phase->sent),
 			PERCENT(phase->lost_percent), COUNT(phase->lost_back));
 	else
-		doc_row(doc, timed ? "" : label, "%s probes, none lost",
-			COUNT(phase->sent));
+		doc_row(doc, label, "%s probes, none lost", COUNT(phase->sent));
 }
 
 static const char *queue_text(const struct probe *p)
@@ -73,10 +72,10 @@ static void add_run(struct table *added, struct table *spread,
 	const struct probe *p = &run->probe;
 	const struct latency *l = &p->loaded.latency_ns;
 	enum way way = pattern_way(run->tcp.pattern);
-	char name[48];
+	u64 flows = run->tcp.settings.flows;
+	const char *name = TEXTF("%llu flow%s, %s", flows,
+				 flows == 1 ? "" : "s", way_names[way]);
 
-	snprintf(name, sizeof(name), "%llu flow%s, %s", run->tcp.settings.flows,
-		 run->tcp.settings.flows == 1 ? "" : "s", way_names[way]);
 	table_add_cells(added, name, NS(p->added_ns), NS(l->p99), NS(l->jitter),
 			PERCENT(p->loaded.lost_percent), places[p->queue]);
 	table_add_cells(spread, name, NS(l->min), NS(l->p50), NS(l->max));

@@ -27,10 +27,9 @@ static void print_bus(struct doc *doc, const struct limits *limits,
 	bool range = bus->capacity_high_bps > bus->capacity_bps;
 
 	doc_gap(doc);
-	doc_heading(doc, "The bus, modelled: %s, %s%s%s %s",
+	doc_heading(doc, "The bus, modelled: %s, %s%s %s",
 		    fmt_bus(&bus->link).s, BPS(bus->capacity_bps),
-		    range ? " to " : "",
-		    range ? BPS(bus->capacity_high_bps) : "",
+		    range ? TEXTF(" to %s", BPS(bus->capacity_high_bps)) : "",
 		    bus->kind == BUS_PCI ? "in all" : "each way");
 	doc_heading(doc, "Frames of %s bytes, for each of %s port(s)",
 		    COUNT(limits->wire.size_bytes), COUNT(bus->ports));

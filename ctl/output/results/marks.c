@@ -24,16 +24,16 @@ static void add_row(struct table *table, const struct mark_row *row)
 	const struct check *c = row->worst;
 	struct fmt bound = fmt_figure(c->bound, c->unit);
 	bool integrity = text_is(c->mark, "integrity");
-	char asked[48], met[32];
+	const char *side = check_is_floor(c) ? "at least" : "at most";
 
 	if (text_is(c->unit, "%") && known(c->bound))
 		snprintf(bound.s, sizeof(bound.s), "%g%%", c->bound);
-	snprintf(asked, sizeof(asked), "%s %.30s",
-		 check_is_floor(c) ? "at least" : "at most", bound.s);
-	snprintf(met, sizeof(met), "%u of %u", row->passed, row->checks);
-	table_add_cells(table, c->mark, integrity ? "no corrupt frame" : asked,
+	table_add_cells(table, c->mark,
+			integrity ? "no corrupt frame" :
+				    TEXTF("%s %.30s", side, bound.s),
 			outcome_names[c->outcome],
-			fmt_beside(c->value, c->bound, c->unit).s, met,
+			fmt_beside(c->value, c->bound, c->unit).s,
+			TEXTF("%u of %u", row->passed, row->checks),
 			integrity && c->outcome == OUTCOME_PASS ? NULL :
 								  c->subject);
 }

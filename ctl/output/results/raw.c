@@ -5,30 +5,18 @@
 static void print_heading(struct doc *doc, const struct raw_port *port)
 {
 	const char *engine = engine_names[port->engine], *far = port->rx.host;
-	char *to = NULL;
+	const char *to = TEXTF(" -> %s%s%s", far ?: "", far ? ":" : "",
+			       text_of(port->rx.dev));
 
-	if (port->streams.n && has_rx(port))
-		set_textf(&to, " -> %s%s%s", far ?: "", far ? ":" : "",
-			  text_of(port->rx.dev));
-	doc_heading(doc, "%s%s%s%s (%s, %s%s%s%s), %s%s", port->host ?: "",
-		    port->host ? ":" : "", text_of(port->dev), to ?: "",
+	doc_heading(doc, "%s%s%s%s (%s, %s%s), %s%s", port->host ?: "",
+		    port->host ? ":" : "", text_of(port->dev),
+		    port->streams.n && has_rx(port) ? to : "",
 		    text_of(port->driver),
 		    known(port->link_bps) ? BPS(port->link_bps) :
 					    "speed unknown",
-		    engine ? ", " : "", engine ?: "", engine ? " engine" : "",
+		    engine ? TEXTF(", %s engine", engine) : "",
 		    port->end ? "ended by " : "not ended",
 		    port->end ? text_of(end_names[port->end]) : "");
-	free(to);
-}
-
-static void print_rate(struct doc *doc, const struct tx *tx)
-{
-	bool line = known(tx->line_percent);
-
-	doc_row(doc, "rate", "%s, %s on the wire%s%s%s", PPS(tx->pps),
-		BPS(tx->wire_bps), line ? ", " : "",
-		line ? PERCENT(tx->line_percent) : "",
-		line ? " of the line" : "");
 }
 
 static void print_workers(struct doc *doc, const struct raw_port *port)
@@ -56,7 +44,11 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 	if (tx->unsent > 0)
 		doc_row(doc, "unsent", "%s frames, while there was no carrier",
 			COUNT(tx->unsent));
-	print_rate(doc, tx);
+	doc_row(doc, "rate", "%s, %s on the wire%s", PPS(tx->pps),
+		BPS(tx->wire_bps),
+		known(tx->line_percent) ?
+			TEXTF(", %s of the line", PERCENT(tx->line_percent)) :
+			"");
 	if (port->engine != WIRERATE_ENGINE_INJECT)
 		doc_row(doc, "NIC count", "%s frames", COUNT(tx->nic_frames));
 	doc_counters(doc, "retried", NULL,
@@ -68,11 +60,10 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 static void print_rx(struct doc *doc, const struct rx *rx)
 {
 	const struct nic *nic = &rx->nic;
-	char text[192];
 
-	snprintf(text, sizeof(text), "%s frames at %s, %s on the wire",
-		 COUNT(rx->frames), PPS(rx->pps), BPS(rx->wire_bps));
-	doc_counters(doc, "received", text,
+	doc_counters(doc, "received",
+		     TEXTF("%s frames at %s, %s on the wire", COUNT(rx->frames),
+			   PPS(rx->pps), BPS(rx->wire_bps)),
 		     COUNTERS({ "reordered", rx->reordered },
 			      { "duplicates", rx->duplicates },
 			      { "others", rx->other }));
@@ -88,10 +79,10 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 	if (rx->checked < rx->frames && known(rx->reordered))
 		doc_row(doc, "checked", "the checksums of %s of those received",
 			COUNT(rx->checked));
-	snprintf(text, sizeof(text), "%s received", COUNT(nic->rx_frames));
 	if (rx->lost != 0)
 		doc_counters(
-			doc, "its NIC", text,
+			doc, "its NIC",
+			TEXTF("%s received", COUNT(nic->rx_frames)),
 			COUNTERS({ "missed", nic->rx_missed },
 				 { "with no buffer", nic->rx_no_buffer },
 				 { "errors", nic->rx_errors },

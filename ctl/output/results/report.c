@@ -18,14 +18,14 @@ static void print_changes(struct doc *doc, const struct report *report)
 		{}
 	};
 	struct table table = { "What was different", settings };
-	char change[48];
 
 	table_add(&table, NULL, &report->differences);
 	doc_table(doc, &table);
 	table = (struct table){ "Side by side", figures };
 	for_each(c, report->changes) {
-		snprintf(change, sizeof(change), "%+.1f%%",
-			 fmin(c->change_percent, 1e30));
+		const char *change =
+			TEXTF("%+.1f%%", fmin(c->change_percent, 1e30));
+
 		table_add_cells(&table, c->name,
 				limit_names[c->first_limit] ?:
 					fmt_figure(c->first, c->unit).s,

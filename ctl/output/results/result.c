@@ -7,14 +7,12 @@ static void render_status(struct doc *doc, const struct result *result)
 	if (result->status.runs.known && !result->status.runs.n)
 		doc_line(doc, "no runs");
 	for_each(run, result->status.runs) {
-		char owner[48] = "";
-
-		if (known(run->pid))
-			snprintf(owner, sizeof(owner), ", process %.0f",
-				 run->pid);
 		doc_heading(doc, "run %llu: %s, %s since the start%s", run->id,
 			    text_of(state_names[run->state]),
-			    SECONDS(run->seconds), owner);
+			    SECONDS(run->seconds),
+			    known(run->pid) ?
+				    TEXTF(", process %.0f", run->pid) :
+				    "");
 		for_each(port, run->ports)
 			doc_row(doc, text_of(port->dev), "%s frames sent",
 				COUNT(port->frames));

@@ -22,14 +22,14 @@ void stream_tables(struct doc *doc, const struct result *result)
 			       columns };
 
 	for_each(port, result->run.ports) {
-		char *heading = NULL;
+		const char *heading = TEXTF("from %s%s%s", port->host ?: "",
+					    port->host ? ":" : "",
+					    text_of(port->dev));
 
-		if (result->run.ports.n > 1)
-			set_textf(&heading, "from %s%s%s", port->host ?: "",
-				  port->host ? ":" : "", text_of(port->dev));
 		if (array_at(port->streams, 0)->name)
-			table_add(&table, heading, &port->streams);
-		free(heading);
+			table_add(&table,
+				  result->run.ports.n > 1 ? heading : NULL,
+				  &port->streams);
 	}
 	doc_table(doc, &table);
 }

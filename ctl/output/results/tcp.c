@@ -28,24 +28,20 @@ void render_tcp_progress(FILE *out, const void *record)
 	text_printf(out, "  RTT %-7s  resent %-5s  top CPU %s\n",
 		    NS(o->side[far ? FAR : NEAR].socket.rtt_ns),
 		    COUNT(o->retransmits),
-		    fmt_percent(fmax(o->side[NEAR].load.busiest.busy_percent,
-				     o->side[FAR].load.busiest.busy_percent))
-			    .s);
+		    PERCENT(fmax(o->side[NEAR].load.busiest.busy_percent,
+				 o->side[FAR].load.busiest.busy_percent)));
 }
 
 void render_socket(struct doc *doc, const struct socket_stats *s, bool sends,
 		   bool receives)
 {
-	char text[64];
-
 	if (sends) {
 		doc_row(doc, "path",
 			"RTT %s (least %s), MSS %s, cwnd %s, delivery %s",
 			NS(s->rtt_ns), NS(s->rtt_min_ns), COUNT(s->mss_bytes),
 			COUNT(s->cwnd_segments), BPS(s->delivery_rate_bps));
-		snprintf(text, sizeof(text), "%s segments",
-			 COUNT(s->data_segments_out));
-		doc_counters(doc, "sending", text,
+		doc_counters(doc, "sending",
+			     TEXTF("%s segments", COUNT(s->data_segments_out)),
 			     COUNTERS({ "resent", s->retransmits }));
 		doc_row(doc, "", "buffer %s, peer's window %s",
 			BYTES(s->sndbuf_bytes), BYTES(s->peer_window_bytes));
@@ -64,25 +60,25 @@ void render_socket(struct doc *doc, const struct socket_stats *s, bool sends,
 	}
 	if (!receives)
 		return;
-	snprintf(text, sizeof(text), "%s segments", COUNT(s->data_segments_in));
-	doc_counters(doc, "receiving", text,
+	doc_counters(doc, "receiving",
+		     TEXTF("%s segments", COUNT(s->data_segments_in)),
 		     COUNTERS({ "out of order", s->out_of_order_segments },
 			      { "bare ACKs sent", s->acks_out }));
-	doc_row(doc, "", "buffer %s%s%s", BYTES(s->rcvbuf_bytes),
-		s->unread_bytes > 0 ? ", unread " : "",
-		s->unread_bytes > 0 ? BYTES(s->unread_bytes) : "");
+	doc_row(doc, "", "buffer %s%s", BYTES(s->rcvbuf_bytes),
+		s->unread_bytes > 0 ?
+			TEXTF(", unread %s", BYTES(s->unread_bytes)) :
+			"");
 }
 
 void render_busiest(struct doc *doc, const struct load *load)
 {
 	const struct core_load *core = &load->busiest;
-	char text[128];
 
 	if (!record_known(core))
 		return;
-	snprintf(text, sizeof(text), "CPU %s at %s", COUNT(core->cpu),
-		 PERCENT(core->busy_percent));
-	doc_counters(doc, "busiest", text,
+	doc_counters(doc, "busiest",
+		     TEXTF("CPU %s at %s", COUNT(core->cpu),
+			   PERCENT(core->busy_percent)),
 		     COUNTERS({ "user", core->user_percent, "%" },
 			      { "system", core->system_percent, "%" },
 			      { "softirq", core->softirq_percent, "%" }));
@@ -103,14 +99,13 @@ static void print_load(struct doc *doc, const struct load *load,
 
 static void print_port(struct doc *doc, const struct tcp_port *port)
 {
+	double irqs = port->interrupts_per_second;
+
 	if (!record_known(port))
 		return;
-	doc_row(doc, "port", "%s packets/s out, %s in%s%s", COUNT(port->tx_pps),
+	doc_row(doc, "port", "%s packets/s out, %s in%s", COUNT(port->tx_pps),
 		COUNT(port->rx_pps),
-		known(port->interrupts_per_second) ? "; interrupts/s " : "",
-		known(port->interrupts_per_second) ?
-			COUNT(port->interrupts_per_second) :
-			"");
+		known(irqs) ? TEXTF("; interrupts/s %s", COUNT(irqs)) : "");
 	doc_counters(doc, "pause", NULL,
 		     COUNTERS({ "frames received", port->counters.rx_pause },
 			      { "frames sent", port->counters.tx_pause }));
