@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an unknown command or option may have meant. No guess beats a wrong one. */
+#include "base/format.h"
 #include "cli/command.h"
 
 #define WORD_MAX 32
@@ -89,94 +90,46 @@ int command_unknown(const char *name)
 		      name);
 }
 
-/* The @i-th over all of the command's groups; NULL past the last. */
-static const struct opt *option_at(const struct command *command, size_t i)
-{
-	for (unsigned int g = 0; command_group(command, g); g++)
-		for (const struct opt *opt = command_group(command, g)->opts;
+#define for_each_option(opt, command)                                         \
+	for (unsigned int g = 0; command_group(command, g); g++)              \
+		for (const struct opt *opt = command_group(command, g)->opts; \
 		     opt->name; opt++)
-			if (!i--)
-				return opt;
-	return NULL;
-}
 
 static bool has_option(const struct command *command, const char *name)
 {
-	const struct opt *opt;
-
-	for (size_t n = 0; (opt = option_at(command, n)); n++)
-		if (!strcmp(opt->name, name))
-			return true;
+	for_each_option(opt, command) if (!strcmp(opt->name, name)) return true;
 	return false;
 }
 
-/* Each of these records its hint, if it has one. */
-static bool hint_synonym(const struct command *command, const char *name)
-{
-	char word[WORD_MAX + 3];
-
-	snprintf(word, sizeof(word), " %s ", name);
-	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++) {
-		if (strstr(synonyms[i].theirs, word) &&
-		    has_option(command, synonyms[i].ours)) {
-			error_set("did you mean --%s%s?", synonyms[i].ours,
-				  synonyms[i].value ?: "");
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool hint_choice(const struct command *command, const char *name)
-{
-	const struct opt *opt;
-
-	for (size_t n = 0; (opt = option_at(command, n)); n++) {
-		for (int i = 0; opt->parse == opt_choice && opt->choices[i];
-		     i++) {
-			if (!strcmp(opt->choices[i], name)) {
-				error_set("did you mean --%s %s?", opt->name,
-					  name);
-				return true;
-			}
-		}
-	}
-	return false;
-}
-
-static bool hint_other_command(const struct command *command, const char *name)
-{
-	for (const struct command *const *c = commands; *c; c++) {
-		if (has_option(*c, name)) {
-			error_set(
-				"%s has it, and %s does not; 'wirerate %s --help' lists its options",
-				(*c)->name, command->name, command->name);
-			return true;
-		}
-	}
-	return false;
-}
-
-static bool hint_spelling(const struct command *command, const char *name)
+/* Refuses with the likeliest hint: a synonym, a value, another command's option or a typo. */
+static int hint(const struct command *command, const char *name)
 {
 	struct guess guess = { name };
-	const struct opt *opt;
 
-	for (size_t n = 0; (opt = option_at(command, n)); n++)
-		guess_try(&guess, opt->name);
+	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
+		if (strstr(synonyms[i].theirs, TEXTF(" %s ", name)) &&
+		    has_option(command, synonyms[i].ours))
+			return refuse("did you mean --%s%s?", synonyms[i].ours,
+				      synonyms[i].value ?: "");
+	for_each_option(opt, command) for (
+		int i = 0; opt->parse == opt_choice && opt->choices[i];
+		i++) if (!strcmp(opt->choices[i],
+				 name)) return refuse("did you mean --%s %s?",
+						      opt->name, name);
+	for (const struct command *const *c = commands; *c; c++)
+		if (has_option(*c, name))
+			return refuse(
+				"%s has it, and %s does not; 'wirerate %s --help' lists its options",
+				(*c)->name, command->name, command->name);
+	for_each_option(opt, command) guess_try(&guess, opt->name);
 	if (guess.best)
-		error_set("did you mean '--%s'?", guess.best);
-	return guess.best;
+		return refuse("did you mean '--%s'?", guess.best);
+	return refuse("'wirerate %s --help' lists them", command->name);
 }
 
 void option_unknown(const struct command *command, const char *name, size_t len,
 		    const char *quoted)
 {
-	char word[WORD_MAX + 1];
-
-	snprintf(word, sizeof(word), "%.*s", (int)MIN(len, WORD_MAX), name);
-	if (!hint_synonym(command, word) && !hint_choice(command, word) &&
-	    !hint_other_command(command, word) && !hint_spelling(command, word))
-		error_set("'wirerate %s --help' lists them", command->name);
+	hint(command, TEXTF("%.*s", (int)MIN(len, WORD_MAX), name));
 	error_set("unknown option '%s'; %s", quoted, error_message());
 }
