@@ -97,7 +97,9 @@ int command_unknown(const char *name)
 
 static bool has_option(const struct command *command, const char *name)
 {
-	for_each_option(opt, command) if (!strcmp(opt->name, name)) return true;
+	for_each_option(opt, command)
+		if (!strcmp(opt->name, name))
+			return true;
 	return false;
 }
 
@@ -111,17 +113,19 @@ static int hint(const struct command *command, const char *name)
 		    has_option(command, synonyms[i].ours))
 			return refuse("did you mean --%s%s?", synonyms[i].ours,
 				      synonyms[i].value ?: "");
-	for_each_option(opt, command) for (
-		int i = 0; opt->parse == opt_choice && opt->choices[i];
-		i++) if (!strcmp(opt->choices[i],
-				 name)) return refuse("did you mean --%s %s?",
-						      opt->name, name);
+	for_each_option(opt, command)
+		for (int i = 0; opt->parse == opt_choice && opt->choices[i];
+		     i++)
+			if (!strcmp(opt->choices[i], name))
+				return refuse("did you mean --%s %s?",
+					      opt->name, name);
 	for (const struct command *const *c = commands; *c; c++)
 		if (has_option(*c, name))
 			return refuse(
 				"%s has it, and %s does not; 'wirerate %s --help' lists its options",
 				(*c)->name, command->name, command->name);
-	for_each_option(opt, command) guess_try(&guess, opt->name);
+	for_each_option(opt, command)
+		guess_try(&guess, opt->name);
 	if (guess.best)
 		return refuse("did you mean '--%s'?", guess.best);
 	return refuse("'wirerate %s --help' lists them", command->name);
