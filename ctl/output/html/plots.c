@@ -3,21 +3,6 @@
 #include "output/render.h"
 #include "output/html/svg.h"
 
-static struct fmt as_bps(double value)
-{
-	return fmt_si(value, "b/s");
-}
-
-static struct fmt as_pps(double value)
-{
-	return fmt_si(value, "pps");
-}
-
-static struct fmt per_second(double value)
-{
-	return fmt_si(value, "/s");
-}
-
 /* A curve from the rows of an array in the result. With no @x, x counts from 1. */
 struct source {
 	const char *name;
@@ -101,89 +86,61 @@ static void add_latencies(struct plot *plot, const struct result *result)
 }
 
 static const struct chart {
-	const char *title, *x_label; /* with no label, x is what was swept */
-	struct fmt (*y_text)(double y);
+	struct plot plot; /* with no label, x is what was swept */
 	struct source sources[7];
 	void (*more)(struct plot *plot, const struct result *result);
-	bool log_x, bars;
-	double x_least, y_least;
 	const char *round_trip_title; /* used if probes measured the latency */
 } charts[] = {
-	{ "Throughput by frame size",
-	  "bytes",
-	  as_pps,
+	{ { "Throughput by frame size", "bytes", "pps", .log_x = true },
 	  { CURVE("forward", OUT.throughput, size, pps),
 	    CURVE("reverse", BACK.throughput, size, pps),
 	    CURVE("both ways", validate.both_ways, size, throughput_pps),
-	    CURVE("line rate", OUT.throughput, size, line_pps, true) },
-	  .log_x = true },
-	{ "Throughput as a share of the line",
-	  "bytes",
-	  fmt_percent,
+	    CURVE("line rate", OUT.throughput, size, line_pps, true) } },
+	{ { "Throughput as a share of the line", "bytes", "%", .log_x = true,
+	    .y_least = 100 },
 	  { CURVE("forward", OUT.throughput, size, line_percent),
 	    CURVE("reverse", BACK.throughput, size, line_percent),
-	    CURVE("both ways", validate.both_ways, size, throughput_percent) },
-	  .log_x = true,
-	  .y_least = 100 },
-	{ "Latency, software-timed",
-	  "bytes",
-	  fmt_ns,
+	    CURVE("both ways", validate.both_ways, size, throughput_percent) } },
+	{ { "Latency, software-timed", "bytes", "ns", .log_x = true },
 	  { CURVE("least", OUT.latency, size, latency_ns.min),
 	    CURVE("mean", OUT.latency, size, latency_ns.mean),
 	    CURVE("99th percentile", OUT.latency, size, latency_ns.p99),
 	    CURVE("99th percentile, reverse", BACK.latency, size,
 		  latency_ns.p99) },
-	  .round_trip_title = "Round trip of probes, software-timed",
-	  .log_x = true },
-	{ "Loss by offered rate", "percent of the line", fmt_percent,
-	  .more = add_loss, .y_least = 100, .x_least = 100 },
-	{ "Loss by offered rate, the way back", "percent of the line",
-	  fmt_percent, .more = add_reverse_loss, .y_least = 100,
-	  .x_least = 100 },
-	{ "Scaling by queue",
-	  "queues",
-	  as_pps,
-	  { CURVE("arrived", validate.queues, queues, pps) },
-	  .bars = true },
-	{ "Raw frames on the wire",
-	  "port",
-	  as_bps,
+	  .round_trip_title = "Round trip of probes, software-timed" },
+	{ { "Loss by offered rate", "percent of the line", "%", .y_least = 100,
+	    .x_least = 100 },
+	  .more = add_loss },
+	{ { "Loss by offered rate, the way back", "percent of the line", "%",
+	    .y_least = 100, .x_least = 100 },
+	  .more = add_reverse_loss },
+	{ { "Scaling by queue", "queues", "pps", .bars = true },
+	  { CURVE("arrived", validate.queues, queues, pps) } },
+	{ { "Raw frames on the wire", "port", "b/s", .bars = true },
 	  { BARS("line", run.ports, link_bps),
 	    BARS("sent", run.ports, tx.wire_bps),
 	    BARS("received", run.ports, rx.wire_bps),
 	    BARS("line", FLOOD.ports, link_bps),
 	    BARS("sent", FLOOD.ports, tx.wire_bps),
-	    BARS("received", FLOOD.ports, rx.wire_bps) },
-	  .bars = true },
-	{ "Latency, software-timed", "exceeded once in", fmt_ns,
-	  .more = add_latencies, .log_x = true },
-	{ "TCP over time",
-	  "seconds",
-	  as_bps,
+	    BARS("received", FLOOD.ports, rx.wire_bps) } },
+	{ { "Latency, software-timed", "exceeded once in", "ns",
+	    .log_x = true },
+	  .more = add_latencies },
+	{ { "TCP over time", "seconds", "b/s" },
 	  { CURVE("goodput", run.tcp.intervals, elapsed_seconds, goodput_bps),
 	    CURVE("reverse", run.tcp.intervals, elapsed_seconds,
 		  reverse_goodput_bps) },
 	  .more = add_ceiling },
-	{ "TCP sweep",
-	  NULL,
-	  as_bps,
+	{ { "TCP sweep", NULL, "b/s", .log_x = true },
 	  { CURVE("goodput", run.sweep.points, value, goodput_bps),
 	    CURVE("ping-pong", run.sweep.points, value, ping_pong_bps),
-	    CURVE("ceiling", run.sweep.points, value, ceiling_bps, true) },
-	  .log_x = true },
-	{ "Load per core",
-	  "CPU",
-	  fmt_percent,
+	    CURVE("ceiling", run.sweep.points, value, ceiling_bps, true) } },
+	{ { "Load per core", "CPU", "%", .bars = true, .y_least = 100 },
 	  { CURVE("near end", run.tcp.side[NEAR].load.cores, cpu, busy_percent),
 	    CURVE("far end", run.tcp.side[FAR].load.cores, cpu, busy_percent),
-	    CURVE("this host", sockets.load.cores, cpu, busy_percent) },
-	  .bars = true,
-	  .y_least = 100 },
-	{ "Rate by host",
-	  "file",
-	  as_bps,
-	  { BARS("rate", report.merged.hosts, bps) },
-	  .bars = true },
+	    CURVE("this host", sockets.load.cores, cpu, busy_percent) } },
+	{ { "Rate by host", "file", "b/s", .bars = true },
+	  { BARS("rate", report.merged.hosts, bps) } },
 };
 
 static void add_curves(struct plot *plot, const struct chart *c,
@@ -192,7 +149,7 @@ static void add_curves(struct plot *plot, const struct chart *c,
 	if (!result)
 		return;
 	plot->of = of;
-	plot->x_label = c->x_label ?: result->run.sweep.parameter;
+	plot->x_label = c->plot.x_label ?: result->run.sweep.parameter;
 	if (c->round_trip_title && timed_round_trips(result))
 		plot->title = c->round_trip_title;
 	for (const struct source *from = c->sources; from->name; from++)
@@ -205,20 +162,11 @@ static void add_curves(struct plot *plot, const struct chart *c,
 static void draw(FILE *out, const struct chart *c, const struct result *first,
 		 const struct result *second, bool pair)
 {
-	struct plot *plot = must(calloc(1, sizeof(*plot)));
+	struct plot plot = c->plot;
 
-	plot->title = c->title;
-	plot->y_text = c->y_text;
-	plot->log_x = c->log_x;
-	plot->bars = c->bars;
-	plot->x_least = c->x_least;
-	plot->y_least = c->y_least;
-	add_curves(plot, c, first, pair ? "first" : NULL);
-	add_curves(plot, c, second, "second");
-	if (plot->n && !plot->curve[plot->n - 1].n)
-		plot->n--;
-	plot_draw(out, plot);
-	free(plot);
+	add_curves(&plot, c, first, pair ? "first" : NULL);
+	add_curves(&plot, c, second, "second");
+	plot_finish(out, &plot);
 }
 
 static bool share_axes(const struct chart *c, const struct result *a,
@@ -226,7 +174,7 @@ static bool share_axes(const struct chart *c, const struct result *a,
 {
 	if (c->round_trip_title)
 		return timed_round_trips(a) == timed_round_trips(b);
-	return c->x_label ||
+	return c->plot.x_label ||
 	       text_is(a->run.sweep.parameter, b->run.sweep.parameter);
 }
 
@@ -246,15 +194,12 @@ void render_plots(FILE *out, const struct result *first,
 #define OVER_TIME(name, m) { name, .y = offsetof(struct interval, m) }
 
 static const struct chart time_charts[] = {
-	{ "Frames over time",
-	  .y_text = per_second,
+	{ { "Frames over time", .unit = "/s", .y_least = 1 },
 	  { OVER_TIME("sent", sent), OVER_TIME("received", received) } },
-	{ "Loss over time",
-	  .y_text = per_second,
+	{ { "Loss over time", .unit = "/s", .y_least = 1 },
 	  { OVER_TIME("lost", lost), OVER_TIME("corrupt", corrupt),
 	    OVER_TIME("bad CRC", crc_errors) } },
-	{ "Latency over time, software-timed",
-	  .y_text = fmt_ns,
+	{ { "Latency over time, software-timed", .unit = "ns", .y_least = 1 },
 	  { OVER_TIME("median", latency_ns.p50),
 	    OVER_TIME("99th percentile", latency_ns.p99),
 	    OVER_TIME("most", latency_ns.max) } },
@@ -279,27 +224,22 @@ static void add_steps(struct curve *curve, const struct interval_array *all,
 static void draw_over_time(FILE *out, const struct raw_port *port,
 			   const struct chart *chart)
 {
-	struct plot *plot = must(calloc(1, sizeof(*plot)));
+	struct plot plot = chart->plot;
 	double seconds = 0, unit;
-	char label[160];
 
 	for_each(i, port->intervals)
 		seconds += i->seconds;
 	unit = seconds > 7200 ? 3600 : seconds > 300 ? 60 : 1;
-	snprintf(label, sizeof(label), "%s: %s since %s", text_of(port->dev),
-		 unit == 1  ? "seconds" :
-		 unit == 60 ? "minutes" :
-			      "hours",
-		 fmt_time_of_day(port->intervals.item[0]->unix_ns, true).s);
-	plot->title = chart->title;
-	plot->x_label = label;
-	plot->y_text = chart->y_text;
-	plot->y_least = 1;
+	plot.x_label = TEXTF(
+		"%s: %s since %s", text_of(port->dev),
+		unit == 1  ? "seconds" :
+		unit == 60 ? "minutes" :
+			     "hours",
+		fmt_time_of_day(port->intervals.item[0]->unix_ns, true).s);
 	for (const struct source *s = chart->sources; s->name; s++)
-		add_steps(plot_curve(plot, s->name, false), &port->intervals,
-			  s->y, chart->y_text == per_second, unit);
-	plot_draw(out, plot);
-	free(plot);
+		add_steps(plot_curve(&plot, s->name, false), &port->intervals,
+			  s->y, text_is(plot.unit, "/s"), unit);
+	plot_finish(out, &plot);
 }
 
 void render_timeline_plots(FILE *out, const struct result *result)

@@ -29,6 +29,7 @@ struct curve *plot_curve(struct plot *plot, const char *name, bool dashed)
 		plot->n--;
 	if (plot->n == PLOT_CURVES_MAX)
 		return NULL;
+	plot->curve = plot->curve ?: must(calloc(PLOT_CURVES_MAX, sizeof(*s)));
 	s = &plot->curve[plot->n++];
 	snprintf(s->name.s, sizeof(s->name.s), "%s", name);
 	s->dashed = dashed;
@@ -125,7 +126,7 @@ static void draw_axes(FILE *out, const struct axes *a)
 		fprintf(out, "<path class='grid' d='M%d %.1fH%d'/>\n", LEFT,
 			y_at(a, y), RIGHT);
 		draw_text(out, LEFT - 8, y_at(a, y) + 4, "end",
-			  i ? a->plot->y_text(y).s : "0");
+			  i ? fmt_figure(y, a->plot->unit).s : "0");
 	}
 	for (size_t i = 1; i < a->plot->n; i++)
 		if (a->plot->curve[i].n > s->n)
@@ -156,7 +157,7 @@ static void draw_line(FILE *out, const struct axes *a, const struct curve *s)
 		fprintf(out,
 			"<circle cx='%.1f' cy='%.1f' r='3.5'><title>%s</title></circle>\n",
 			x_at(a, s->x[i]), y_at(a, s->y[i]),
-			a->plot->y_text(s->y[i]).s);
+			fmt_figure(s->y[i], a->plot->unit).s);
 }
 
 static void draw_bars(FILE *out, const struct axes *a, size_t index)
@@ -170,7 +171,7 @@ static void draw_bars(FILE *out, const struct axes *a, size_t index)
 			"<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f'><title>%s</title></rect>\n",
 			x_at(a, s->x[i]) - group / 2 + width * (double)index,
 			y_at(a, s->y[i]), width, BOTTOM - y_at(a, s->y[i]),
-			a->plot->y_text(s->y[i]).s);
+			fmt_figure(s->y[i], a->plot->unit).s);
 }
 
 static bool is_second(const struct curve *s)
@@ -201,7 +202,7 @@ static void draw_key(FILE *out, const struct plot *plot, size_t index)
 	       s->name.s);
 }
 
-void plot_draw(FILE *out, const struct plot *plot)
+static void draw_plot(FILE *out, const struct plot *plot)
 {
 	struct axes a = fit_axes(plot);
 
@@ -225,4 +226,12 @@ void plot_draw(FILE *out, const struct plot *plot)
 		if (plot->curve[i].n)
 			draw_key(out, plot, i);
 	fputs("</p></figure>\n", out);
+}
+
+void plot_finish(FILE *out, struct plot *plot)
+{
+	if (plot->n && !plot->curve[plot->n - 1].n)
+		plot->n--;
+	draw_plot(out, plot);
+	free(plot->curve);
 }

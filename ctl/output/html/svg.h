@@ -19,20 +19,20 @@ struct curve {
 
 struct plot {
 	const char *title, *x_label;
-	struct fmt (*y_text)(double y);
+	const char *unit; /* of y, as for fmt_figure() */
 	bool log_x, bars;
 	double x_least, y_least; /* the axes reach at least this far */
 	/* The result that the next curves belong to: "first", "second" or NULL. */
 	const char *of;
 	size_t n;
-	struct curve curve[PLOT_CURVES_MAX];
+	struct curve *curve;
 };
 
 /* NULL once the plot is full, which curve_add() accepts. */
 struct curve *plot_curve(struct plot *plot, const char *name, bool dashed);
 /* Leaves out a point that is unknown, negative or one too many. */
 void curve_add(struct curve *series, double x, double y);
-/* Draws nothing if there are no points. */
-void plot_draw(FILE *out, const struct plot *plot);
+/* Draws the plot if it has points, and frees its curves. */
+void plot_finish(FILE *out, struct plot *plot);
 
 #endif
