@@ -87,8 +87,6 @@ const struct opt_group *command_group(const struct command *command,
 int call_parse(struct call *call, int argc, char **argv);
 bool call_has(const struct call *call, const char *option);
 void call_free(struct call *call);
-/* record.c: keeps the call, whose words are @argv, in its result. */
-void call_record(const struct call *call, char **argv, struct result *result);
 
 /* Finds the option @name of @len bytes; a name of one is its letter. */
 int setting_find(struct setting *s, const struct command *command,

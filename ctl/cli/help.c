@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints --help from the tables of commands and options. */
 #include "cli/command.h"
-#include "output/text/text.h"
+#include "output/doc.h"
 
 #define HELP_COLUMN 26
 

@@ -5,6 +5,7 @@
 #include <wirerate/version.h>
 
 #include "agent/host.h"
+#include "base/format.h"
 #include "cli/command.h"
 #include "output/output.h"
 #include "sys/inspect.h"
@@ -50,6 +51,34 @@ static void describe_host(struct result *result)
 	set_text(&result->date, date);
 }
 
+static void record_option(struct pair_array *options, const struct setting *s)
+{
+	const char *key = TEXTF("%s%s%s", s->section ? s->section->name : "",
+				s->section ? "." : "", s->opt->name);
+	const char *had = pair_text(options, key);
+
+	pair_set(options, key, "%s%s%s", had ?: "", had ? " " : "",
+		 s->text ?: "yes");
+}
+
+/* Keeps the call, whose words are @argv, in its result, so that it can be repeated. */
+static void record_call(const struct call *call, char **argv,
+			struct result *result)
+{
+	set_text(&result->command_line, "wirerate");
+	for (; *argv; argv++) {
+		char *word = shell_quote(*argv);
+
+		set_textf(&result->command_line, "%s %s", result->command_line,
+			  word);
+		free(word);
+	}
+	result->options.known = true;
+	for (unsigned int i = 0; i < call->nr_settings; i++)
+		record_option(&result->options, &call->setting[i]);
+	result_hide_secrets(result);
+}
+
 /* No file that the command writes may be one that it reads. */
 static int spare_inputs(const struct call *call)
 {
@@ -80,7 +109,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 	set_text(&result->note, output.note);
 	if (!err && call->command->is_run) {
 		describe_host(result);
-		call_record(call, argv, result);
+		record_call(call, argv, result);
 		err = interrupt_init();
 	}
 	if (err)

@@ -3,8 +3,17 @@
 #ifndef WR_OUTPUT_DOC_H
 #define WR_OUTPUT_DOC_H
 
+#include "base/format.h"
 #include "output/table.h"
-#include "output/text/text.h"
+
+#define TEXT_WIDTH 79
+
+/* Shows control characters as '?', but for newlines that end the text. */
+__printf(2, 3) int text_printf(FILE *out, const char *fmt, ...);
+/* Writes @text from @column on, indents further lines, and ends the last. */
+void text_wrap(FILE *out, int column, int indent, const char *text);
+/* Writes HTML or XML. Each %s, the only conversion, is escaped; NULL is unknown. */
+__printf(2, 3) void markup(FILE *out, const char *format, ...);
 
 enum block_kind {
 	BLOCK_GAP, /* a blank line, in text only */

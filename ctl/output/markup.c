@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/markup.h"
+/* Writes HTML and XML so that no text can be taken for markup. */
+#include "output/doc.h"
 
 static void put_text(FILE *out, const char *text)
 {

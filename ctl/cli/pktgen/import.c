@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes the profile: one device's settings plainly, and several as streams. */
 #include "cli/pktgen/pktgen.h"
-#include "output/text/text.h"
+#include "output/doc.h"
 #include "sys/route.h"
 
 /* pktgen's name for a device may be "eth0@2". */

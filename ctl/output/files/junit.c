@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A result as the JUnit XML that CI servers read: a test case for each check. */
-#include "output/markup.h"
 #include "output/render.h"
 
 /* Inconclusive is an error and not a skip, which a CI server would let pass. */

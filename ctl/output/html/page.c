@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The document writer's HTML back end: one page that loads nothing. */
-#include "output/markup.h"
 #include "output/render.h"
 #include "output/html/style.h"
 

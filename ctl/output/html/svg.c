@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/markup.h"
 #include "output/html/svg.h"
 
 #define WIDTH 560

@@ -3,7 +3,7 @@
 #ifndef WR_SVG_H
 #define WR_SVG_H
 
-#include "output/text/text.h"
+#include "output/doc.h"
 
 #define PLOT_COLOURS 8
 #define PLOT_CURVES_MAX (2 * PLOT_COLOURS)

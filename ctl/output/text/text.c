@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Text for people: safe for a terminal, and 80 columns wide. */
 #include <ctype.h>
 
-#include "base/format.h"
-#include "output/text/text.h"
+#include "output/doc.h"
 
 static void put_clean(FILE *out, const char *text, size_t len)
 {
@@ -24,21 +24,13 @@ int text_printf(FILE *out, const char *fmt, ...)
 	return (int)len;
 }
 
-static bool is_unit(const char *word, size_t len)
+static bool is_unit(const char *word, int len)
 {
-	static const char *const units[] = {
-		"s", "b/s", "pps", "B", "iB", "T/s"
-	};
+	static const char units[] = " s b/s pps B iB T/s ";
 
-	for (size_t i = 0; i < ARRAY_SIZE(units); i++) {
-		size_t own = strlen(units[i]);
-
-		if ((len == own ||
-		     (len == own + 1 && strchr("numkKMGT", *word))) &&
-		    !strncmp(word + len - own, units[i], own))
-			return true;
-	}
-	return false;
+	return strstr(units, TEXTF(" %.*s ", len, word)) ||
+	       (len && strchr("numkKMGT", *word) &&
+		strstr(units, TEXTF(" %.*s ", len - 1, word + 1)));
 }
 
 /* A figure stays on one line with its unit. */
@@ -48,7 +40,7 @@ static size_t word_len(const char *text)
 	const char *next = text + len + 1;
 
 	if (!len || !text[len] || !isdigit((u8)text[len - 1]) ||
-	    !is_unit(next, strcspn(next, " ,;:.)")))
+	    !is_unit(next, (int)strcspn(next, " ,;:.)")))
 		return len;
 	return len + 1 + strcspn(next, " ");
 }
