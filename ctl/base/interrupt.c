@@ -24,18 +24,24 @@ static void on_signal(int signal)
 	interrupt_raise();
 }
 
+bool is_detached(void)
+{
+	struct sigaction hangup;
+
+	sigaction(SIGHUP, NULL, &hangup);
+	return hangup.sa_handler == SIG_IGN;
+}
+
 int interrupt_init(void)
 {
-	struct sigaction action = { .sa_handler = on_signal }, hangup;
+	struct sigaction action = { .sa_handler = on_signal };
 
 	event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (event < 0)
 		return fail("cannot make an eventfd: %m");
 	sigaction(SIGINT, &action, NULL);
 	sigaction(SIGTERM, &action, NULL);
-	/* Under nohup the user has asked for the run to go on. */
-	sigaction(SIGHUP, NULL, &hangup);
-	if (hangup.sa_handler != SIG_IGN)
+	if (!is_detached())
 		sigaction(SIGHUP, &action, NULL);
 	return 0;
 }

@@ -6,6 +6,8 @@
 #include "base/error.h"
 
 int interrupt_init(void);
+/* Under nohup the user has asked for the run to outlive whoever watches. */
+bool is_detached(void);
 /* Acts as a signal would. */
 void interrupt_raise(void);
 bool interrupted(void);

@@ -93,7 +93,7 @@ static json_object *new_number(double value)
 	return json_object_new_double_s(value, TEXTF("%.15g", value));
 }
 
-static json_object *new_text(const char *text)
+json_object *json_new_text(const char *text)
 {
 	char *clean = must(strdup(text));
 	json_object *json;
@@ -135,7 +135,7 @@ static json_object *new_list(const struct field *f, const void *at,
 		const struct map_item *pair = item;
 
 		if (f->kind == FIELD_MAP)
-			put(json, pair->key, new_text(pair->text));
+			put(json, pair->key, json_new_text(pair->text));
 		else
 			put(json, NULL, json_encode_some(item, filter));
 	}
@@ -162,11 +162,12 @@ static json_object *encode_field(const struct field *f, const void *record,
 			return NULL;
 		return must(json_object_new_boolean(*(const bool *)at));
 	case FIELD_TEXT:
-		return is_known ? new_text(*(char *const *)at) : NULL;
+		return is_known ? json_new_text(*(char *const *)at) : NULL;
 	case FIELD_WORD:
-		return is_known ? new_text(at) : NULL;
+		return is_known ? json_new_text(at) : NULL;
 	case FIELD_CHOICE:
-		return is_known ? new_text(f->names[*(const int *)at]) : NULL;
+		return is_known ? json_new_text(f->names[*(const int *)at]) :
+				  NULL;
 	case FIELD_PART:
 		if (!is_known && f->absence != ABSENT_KEEP)
 			return NULL;
@@ -215,7 +216,7 @@ json_object *json_encode_some(const void *record, field_filter *filter)
 
 struct decoder {
 	bool strict;
-	size_t memory;
+	size_t *memory; /* the bytes that arrays may still take */
 };
 
 static int decode(struct decoder *d, json_object *json, void *record);
@@ -273,9 +274,9 @@ static int misfit(const struct decoder *d, const struct field *f,
 
 static int charge(struct decoder *d, record_type *type)
 {
-	if (d->memory < type()->size)
+	if (*d->memory < type()->size)
 		return refuse("its figures would take too much memory");
-	d->memory -= type()->size;
+	*d->memory -= type()->size;
 	return 0;
 }
 
@@ -442,17 +443,14 @@ static int decode(struct decoder *d, json_object *json, void *record)
 
 int json_decode(json_object *json, void *record, size_t *memory)
 {
-	struct decoder d = { .memory = *memory };
-	int err = decode(&d, json, record);
-
-	*memory = d.memory;
-	return err;
+	return decode(&(struct decoder){ false, memory }, json, record);
 }
 
 int json_decode_request(json_object *json, void *record)
 {
-	return decode(&(struct decoder){ true, DECODE_MEMORY_MAX }, json,
-		      record);
+	size_t memory = DECODE_MEMORY_MAX;
+
+	return decode(&(struct decoder){ true, &memory }, json, record);
 }
 
 static int check_number(json_object *o, int flags, json_object *parent,

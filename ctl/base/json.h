@@ -14,7 +14,9 @@ struct json_tokener;
 
 typedef bool field_filter(const struct field *f);
 
-/* The fields that @filter allows. Each byte of text that is not UTF-8 becomes a '?'. */
+/* Each byte that is not UTF-8 becomes a '?', here and in the texts of a record. */
+struct json_object *json_new_text(const char *text);
+/* The fields that @filter allows. */
 struct json_object *json_encode_some(const void *record, field_filter *filter);
 #define json_encode(record) json_encode_some(record, NULL)
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -148,15 +147,6 @@ static void live_clear(void)
 		fflush(stderr);
 	}
 	live_lines = 0;
-}
-
-/* Under nohup the user has asked for the run to outlive whoever watches. */
-static bool is_detached(void)
-{
-	struct sigaction hangup;
-
-	sigaction(SIGHUP, NULL, &hangup);
-	return hangup.sa_handler == SIG_IGN;
 }
 
 /* Replaces the last report, unless the terminal could not show it whole. */

@@ -45,11 +45,9 @@ static void add_row(struct sheet *s, const void *record)
 {
 	json_object *json = json_encode_some(record, is_wanted);
 	json_object *row = must(json_object_new_object());
-	DEFINE_LOCAL(line, file);
 
-	set_text(&file.text, s->file);
 	if (s->file)
-		set_cell(s, row, "file", json_encode(&file));
+		set_cell(s, row, "file", json_new_text(s->file));
 	flatten(s, row, json, "");
 	json_object_array_add(s->rows, row);
 	json_object_put(json);

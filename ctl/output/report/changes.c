@@ -64,20 +64,19 @@ struct pairing {
 	bool rates_only;
 };
 
-/* The caller names the row. */
-static struct change *add(struct pairing *p, const char *unit, double first,
-			  double second)
+static void add(struct pairing *p, const char *name, const char *unit,
+		double first, double second)
 {
 	struct change *row;
 
 	if (isnan(first) || (isnan(second) && !p->rates_only))
-		return NULL;
+		return;
 	row = array_add(p->changes);
+	set_text(&row->name, name);
 	set_text(&row->unit, unit);
 	row->first = first;
 	row->second = second;
 	row->change_percent = 100 * ratio(second, first) - 100;
-	return row;
 }
 
 static double figure_of(const struct figure *f, const void *row)
@@ -108,18 +107,18 @@ static void add_rows(struct pairing *p, const struct figure *f)
 		return;
 	for (size_t i = 0; i < MIN(rows->n, ROWS_MAX); i++) {
 		const void *mine = rows->item[i];
-		struct change *row =
-			add(p, f->unit, figure_of(f, mine),
-			    partner(f, &ARRAY_AT(p->second, f->rows), mine, i));
+		char name[TEXTF_MAX];
 
-		if (row && f->size && swept)
-			set_textf(&row->name, "%s, %s %.0f", f->name, swept,
-				  FIGURE_AT(mine, f->size));
-		else if (row && f->size)
-			set_textf(&row->name, "%s, %g bytes", f->name,
-				  FIGURE_AT(mine, f->size));
-		else if (row)
-			set_textf(&row->name, "%s, port %zu", f->name, i + 1);
+		if (f->size && swept)
+			format_into(name, "%s, %s %.0f", f->name, swept,
+				    FIGURE_AT(mine, f->size));
+		else if (f->size)
+			format_into(name, "%s, %g bytes", f->name,
+				    FIGURE_AT(mine, f->size));
+		else
+			format_into(name, "%s, port %zu", f->name, i + 1);
+		add(p, name, f->unit, figure_of(f, mine),
+		    partner(f, &ARRAY_AT(p->second, f->rows), mine, i));
 	}
 }
 
@@ -140,20 +139,17 @@ static void add_summaries(struct pairing *p)
 	const struct summary_row_array *first = &p->first->compare.summary;
 
 	for_each(mine, *first) {
-		struct change *row;
+		const char *name = TEXTF("%s, %s%s", text_of(mine->traffic),
+					 text_of(way_names[mine->direction]),
+					 mine->back ? ", back" : "");
 
 		if (index_of(mine, *first) == ROWS_MAX)
 			break;
 		if (mine->direction == WAY_BOTH &&
 		    !text_is(mine->traffic, RAW_FRAMES))
 			continue;
-		row = add(p, "b/s", mine->bps,
-			  summary_partner(&p->second->compare.summary, mine));
-		if (row)
-			set_textf(&row->name, "%s, %s%s",
-				  text_of(mine->traffic),
-				  text_of(way_names[mine->direction]),
-				  mine->back ? ", back" : "");
+		add(p, name, "b/s", mine->bps,
+		    summary_partner(&p->second->compare.summary, mine));
 	}
 }
 
@@ -161,8 +157,6 @@ static void pair_figures(struct pairing *p)
 {
 	for (const struct figure *f = figures;
 	     f < figures + ARRAY_SIZE(figures); f++) {
-		struct change *row = NULL;
-
 		if ((p->rates_only && f->sort != RATE) ||
 		    (f->sort == MAY_BE_ROUND_TRIP &&
 		     timed_round_trips(p->first) !=
@@ -171,10 +165,8 @@ static void pair_figures(struct pairing *p)
 		if (f->rows)
 			add_rows(p, f);
 		else
-			row = add(p, f->unit, FIGURE_AT(p->first, f->at),
-				  FIGURE_AT(p->second, f->at));
-		if (row)
-			set_text(&row->name, f->name);
+			add(p, f->name, f->unit, FIGURE_AT(p->first, f->at),
+			    FIGURE_AT(p->second, f->at));
 	}
 	add_summaries(p);
 }

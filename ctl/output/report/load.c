@@ -104,11 +104,8 @@ static int check(const struct result *saved)
 
 static void put_text(json_object *json, const char *key, const char *text)
 {
-	DEFINE_LOCAL(line, line);
-
-	set_text(&line.text, text);
 	if (text && json_object_is_type(json, json_type_object))
-		json_object_object_add(json, key, json_encode(&line));
+		json_object_object_add(json, key, json_new_text(text));
 }
 
 static void hide_secrets(struct result *result, json_object *json)

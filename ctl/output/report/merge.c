@@ -193,17 +193,14 @@ static double overlap_share(const struct saved_array *results)
 
 static void forget_rates(struct merged *m)
 {
-	double *const rates[] = { &m->tx.pps,
-				  &m->tx.wire_bps,
-				  &m->rx.pps,
-				  &m->rx.wire_bps,
-				  &m->tcp.goodput_bps,
-				  &m->tcp.reverse_goodput_bps,
-				  &m->tcp.transactions_per_second,
-				  &m->fairness };
-
-	for (size_t i = 0; i < ARRAY_SIZE(rates); i++)
-		*rates[i] = NAN;
+	m->tx.pps = NAN;
+	m->tx.wire_bps = NAN;
+	m->rx.pps = NAN;
+	m->rx.wire_bps = NAN;
+	m->tcp.goodput_bps = NAN;
+	m->tcp.reverse_goodput_bps = NAN;
+	m->tcp.transactions_per_second = NAN;
+	m->fairness = NAN;
 }
 
 int report_merge(struct report *report)
