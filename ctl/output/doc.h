@@ -43,6 +43,7 @@ struct doc {
 	void (*account)(struct doc *doc, const struct verdict *verdict);
 	/* A page is read from its top, and a terminal from its last lines. */
 	bool verdict_first;
+	bool lists_all; /* outages and connections, which text cuts short */
 };
 
 struct doc text_doc(FILE *out);

@@ -181,7 +181,8 @@ void render_html(FILE *out, const struct result *result)
 {
 	const struct saved_array *saved = &result->report.results;
 	struct page page = { { out, put_begin, put_block, put_table, put_plots,
-			       put_account, .verdict_first = true } };
+			       put_account, .verdict_first = true,
+			       .lists_all = true } };
 
 	fprintf(out, "%s<title>", page_head);
 	put_title(out, saved->n ? saved_result(saved->item[0]) : result);

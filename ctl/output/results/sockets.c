@@ -40,15 +40,15 @@ static bool is_active(const struct connection *s)
 void render_sockets(struct doc *doc, const struct result *result)
 {
 	const struct connections *all = &result->sockets;
-	size_t active = 0;
+	size_t active = 0, most = doc->lists_all ? SIZE_MAX : SOCKETS_LISTED;
 
 	if (!all->sockets.known)
 		return;
 	for_each(s, all->sockets)
-		if (is_active(s) && active++ < SOCKETS_LISTED)
+		if (is_active(s) && active++ < most)
 			print_socket(doc, s);
 	doc_line(doc, "%zu of %zu TCP connections were active in %s%s.", active,
 		 all->sockets.n, SECONDS(all->seconds),
-		 active > SOCKETS_LISTED ? "; --json lists all" : "");
+		 active > most ? "; --json lists all" : "");
 	render_busiest(doc, &all->load);
 }

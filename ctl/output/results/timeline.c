@@ -42,7 +42,7 @@ static void print_outages(struct doc *doc, const struct timeline *t)
 	double more = or_zero(t->outages_omitted);
 
 	for_each(o, t->outages) {
-		if (index_of(o, t->outages) >= ROWS_LISTED)
+		if (!doc->lists_all && index_of(o, t->outages) >= ROWS_LISTED)
 			more++;
 		else
 			doc_row(doc, "outage", "%s for %s%s, lost %s%s",
