@@ -147,6 +147,18 @@ test_a_command_for_another_file_is_refused() {
 	done
 }
 
+test_every_refusal_of_a_script_says_what_works() {
+	local script
+
+	for script in 'pgset() {' 'sleep 1' 'pg_ctrl "ratep 5"' 'pgset "count 1e6"' \
+		'pgset "ratep 5"; pg_set eth0 count 0' 'pgset "count 0"; pg_ctrl start; pgset "ratep 5"'; do
+		expect_exit 2 wirerate import-pktgen <(echo "$script")
+		expect_match 'run the script.*import-pktgen /proc/net/pktgen/DEV.*APPEND=yes' "$ERR"
+	done
+	expect_exit 2 wirerate import-pktgen <(echo 'Params: count 1e6')
+	expect_no_match 'run the script' "$ERR"
+}
+
 test_a_flood_that_was_asked_for_is_said_to_be_one() {
 	import 'count 0'
 	expect_match 'floods until it is stopped' "$ERR"

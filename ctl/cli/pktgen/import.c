@@ -4,6 +4,11 @@
 #include "output/doc.h"
 #include "sys/route.h"
 
+#define WHAT_WORKS                                                                        \
+	"run the script, then 'wirerate import-pktgen /proc/net/pktgen/DEV' (or DEV@N); " \
+	"run the kernel's pktgen_sample scripts as 'APPEND=yes ./SCRIPT -i DEV ...', "    \
+	"which keeps the settings and sends nothing"
+
 /* pktgen's name for a device may be "eth0@2". */
 static void write_dev(FILE *out, const char *name)
 {
@@ -69,7 +74,7 @@ static int convert_all(struct reader *r)
 	if (understood)
 		return 0;
 	return refuse(
-		"it has no pktgen settings; give commands such as 'pkt_size 60', pgset or pg_set lines, or a copy of /proc/net/pktgen/DEV");
+		"it has no pktgen settings, such as 'pkt_size 60', or pgset or pg_set lines");
 }
 
 static int by_line(const void *a, const void *b)
@@ -86,11 +91,14 @@ int pktgen_import(FILE *file, struct import *result)
 	struct skipped_array *skipped = &result->skipped;
 	struct reader r = { { file }, result };
 	char *line;
-	int err = script_read(&r, &line)	 ?:
-			  reports_read(&r, line) ?:
-						   r.lines.err;
+	int err = script_read(&r, &line);
+	bool is_script = err || (!line && !r.lines.err);
 
+	if (!err)
+		err = reports_read(&r, line) ?: r.lines.err;
 	err = error_prefix(err, "line %u", r.lines.number) ?: convert_all(&r);
+	if (err && is_script)
+		error_set("%s; %s", error_message(), WHAT_WORKS);
 	skipped->known = true;
 	if (skipped->n)
 		qsort(skipped->item, skipped->n, sizeof(void *), by_line);

@@ -222,7 +222,7 @@ static int skip_to_report(struct reader *r, char **line)
 	}
 	r->lines.number = number;
 	return refuse(
-		"%s is not a literal pktgen setting, and the importer is not a shell; run the script, then 'wirerate import-pktgen /proc/net/pktgen/DEV' (or DEV@N); run the kernel's pktgen_sample scripts as 'APPEND=yes ./SCRIPT -i DEV ...', which keeps the settings and sends nothing",
+		"%s is not a literal pktgen setting, and the importer is not a shell",
 		quoted);
 }
 
