@@ -2,7 +2,6 @@
 /* Parses lists of CPUs, and ranges of numbers, MAC addresses and IP addresses. */
 #include <arpa/inet.h>
 #include <ctype.h>
-#include <stdint.h>
 
 #include "base/units.h"
 
@@ -62,22 +61,17 @@ int parse_list(const char *text, struct list *list)
 	return 0;
 }
 
-static unsigned int hex_value(char c)
-{
-	return isdigit((u8)c) ? c - '0' : tolower((u8)c) - 'a' + 10;
-}
-
 static bool read_mac_as(const char *text, const char *form, u8 *mac)
 {
-	u64 value = 0;
+	char digits[13] = "", *end = digits;
 
 	for (; *form; form++, text++) {
 		if (*form == 'x' ? !isxdigit((u8)*text) : *text != *form)
 			return false;
 		if (*form == 'x')
-			value = value << 4 | hex_value(*text);
+			*end++ = *text;
 	}
-	be_put(mac, 6, value);
+	be_put(mac, 6, strtoull(digits, NULL, 16));
 	return !*text;
 }
 
@@ -105,17 +99,11 @@ static unsigned int read_ip(const char *text, u8 *ip)
 
 static unsigned int read_u32(const char *text, u8 *value)
 {
-	bool hex = !strncasecmp(text, "0x", 2);
-	u64 number = 0;
+	char *end;
+	u64 number = strtoull(text, &end, strncasecmp(text, "0x", 2) ? 10 : 16);
 
-	text += hex ? 2 : 0;
-	do {
-		if (!(hex ? isxdigit((u8)*text) : isdigit((u8)*text)))
-			return 0;
-		number = number * (hex ? 16 : 10) + hex_value(*text);
-		if (number > UINT32_MAX)
-			return 0;
-	} while (*++text);
+	if (!isdigit((u8)*text) || *end || number > UINT32_MAX)
+		return 0;
 	be_put(value, 4, number);
 	return 4;
 }

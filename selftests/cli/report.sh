@@ -74,6 +74,17 @@ test_two_results_side_by_side() {
 	expect_equal "$(markup_of "$TMP/page.html" | grep -c '^section')" 2
 }
 
+test_the_page_lists_what_the_text_cuts_short() {
+	jq -n '{schema: 1, command: "recv", ok: true,
+		ports: [{dev: "a", outages: [range(12) | {lost: 7}]}]}' >"$TMP/a.json"
+	jq -n '{schema: 1, command: "sockets", ok: true,
+		sockets: [range(22) | {goodput_bps: 1}]}' >"$TMP/b.json"
+	expect_exit 0 wirerate report "$TMP"/[ab].json --html "$TMP/page.html"
+	expect_match 'and 2 more.*--json lists all'
+	expect_equal "$(grep -c '<th>outage<' "$TMP/page.html")" 12
+	expect_equal "$(grep -c '<th>peer<' "$TMP/page.html")" 22
+}
+
 test_merge_adds_up() {
 	sent a.json a 1800000000000000001 1e8
 	sent b.json b 1800000000000000004 2e8

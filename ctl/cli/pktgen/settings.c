@@ -92,8 +92,7 @@ int reader_set(struct reader *r, struct pktgen_device *dev, const char *key,
 static int set_command(struct reader *r, struct pktgen_device *dev,
 		       const char *key, char *value)
 {
-	static const char *const implied[][3] = {
-		{ "pkt_size", "min_pkt_size", "max_pkt_size" },
+	static const char *const aliases[][2] = {
 		{ "dst", "dst_min" },
 		{ "dstmac", "dst_mac" },
 		{ "srcmac", "src_mac" },
@@ -111,12 +110,12 @@ static int set_command(struct reader *r, struct pktgen_device *dev,
 		for (size_t k = 1; !strcmp(key, undone[i][0]) && undone[i][k];
 		     k++)
 			pair_delete(&dev->settings, undone[i][k]);
-	for (size_t i = 0; i < ARRAY_SIZE(implied); i++)
-		if (!strcmp(key, implied[i][0]))
-			return set(r, dev, implied[i][1], value) ?:
-								   set(r, dev,
-					       implied[i][2] ?: implied[i][1],
-								       value);
+	for (size_t i = 0; i < ARRAY_SIZE(aliases); i++)
+		if (!strcmp(key, aliases[i][0]))
+			key = aliases[i][1];
+	if (!strcmp(key, "pkt_size"))
+		return set(r, dev, "min_pkt_size", value) ?:
+			       set(r, dev, "max_pkt_size", value);
 	/* pktgen turns a bit rate into a gap at once, with the size of the moment. */
 	if (!strcmp(key, "rate") &&
 	    set(r, dev, "rate_size",

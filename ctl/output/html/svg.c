@@ -84,7 +84,7 @@ static struct axes fit_axes(const struct plot *plot)
 	step = round_up(a.y_max / Y_STEPS);
 	a.y_max = Y_STEPS * step;
 	if (is_evenly_marked(plot)) {
-		a.x_min = isnan(a.x_min) ? NAN : 0;
+		a.x_min = 0;
 		a.x_max = X_STEPS *
 			  round_up(fmax(fmax(a.x_max, plot->x_least), 1e-3) /
 				   X_STEPS / 1.01);
@@ -205,8 +205,6 @@ static void draw_plot(FILE *out, const struct plot *plot)
 {
 	struct axes a = fit_axes(plot);
 
-	if (isnan(a.x_min))
-		return;
 	fprintf(out, "<figure><figcaption>%s</figcaption>\n", plot->title);
 	fprintf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='%s'>\n",
 		WIDTH, HEIGHT, plot->title);
@@ -222,8 +220,7 @@ static void draw_plot(FILE *out, const struct plot *plot)
 	}
 	fputs("</svg>\n<p class='key'>", out);
 	for (size_t i = 0; i < plot->n; i++)
-		if (plot->curve[i].n)
-			draw_key(out, plot, i);
+		draw_key(out, plot, i);
 	fputs("</p></figure>\n", out);
 }
 
@@ -231,6 +228,7 @@ void plot_finish(FILE *out, struct plot *plot)
 {
 	if (plot->n && !plot->curve[plot->n - 1].n)
 		plot->n--;
-	draw_plot(out, plot);
+	if (plot->n)
+		draw_plot(out, plot);
 	free(plot->curve);
 }

@@ -57,12 +57,10 @@ char *answer_of_marks(const struct result *result)
 		set_text(&text, "Every pass mark is met.");
 	else if (worst)
 		set_textf(&text, "%s.", worst->message);
+	else if (error && !strncmp(error, DOUBT_PREFIX, strlen(DOUBT_PREFIX)))
+		set_textf(&text, "%s.", error + strlen(DOUBT_PREFIX));
 	else if (error)
-		set_textf(&text, "%s.",
-			  error + (strncmp(error, DOUBT_PREFIX,
-					   strlen(DOUBT_PREFIX)) ?
-					   0 :
-					   strlen(DOUBT_PREFIX)));
+		set_textf(&text, "%s.", error);
 	return text;
 }
 
