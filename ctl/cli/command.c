@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "base/format.h"
 #include "base/lines.h"
 #include "cli/options.h"
 #include "output/output.h"
@@ -43,8 +44,8 @@ int setting_find(struct setting *s, const struct command *command,
 				return 0;
 		}
 	}
-	option_unknown(command, name, len, quoted);
-	return ERR_REFUSED;
+	option_hint(command, TEXTF("%.*s", (int)len, name));
+	return refuse("unknown option '%s'; %s", quoted, error_message());
 }
 
 bool call_has(const struct call *call, const char *option)

@@ -77,9 +77,8 @@ extern const struct command *const commands[];
 const struct command *command_find(const char *name);
 /* hints.c: refuses @name, and suggests what may have been meant. */
 int command_unknown(const char *name);
-/* The same for an option, but it only records the message. */
-void option_unknown(const struct command *command, const char *name, size_t len,
-		    const char *quoted);
+/* Refuses an unknown option with only the suggestion. */
+int option_hint(const struct command *command, const char *name);
 /* The command's groups and then the shared ones; NULL past the last. */
 const struct opt_group *command_group(const struct command *command,
 				      unsigned int i);

@@ -103,8 +103,8 @@ static bool has_option(const struct command *command, const char *name)
 	return false;
 }
 
-/* Refuses with the likeliest hint: a synonym, a value, another command's option or a typo. */
-static int hint(const struct command *command, const char *name)
+/* In order: a synonym, an option's value, another command's option, and a typo. */
+int option_hint(const struct command *command, const char *name)
 {
 	struct guess guess = { name };
 
@@ -129,11 +129,4 @@ static int hint(const struct command *command, const char *name)
 	if (guess.best)
 		return refuse("did you mean '--%s'?", guess.best);
 	return refuse("'wirerate %s --help' lists them", command->name);
-}
-
-void option_unknown(const struct command *command, const char *name, size_t len,
-		    const char *quoted)
-{
-	hint(command, TEXTF("%.*s", (int)MIN(len, WORD_MAX), name));
-	error_set("unknown option '%s'; %s", quoted, error_message());
 }

@@ -46,8 +46,6 @@ struct doc {
 	bool lists_all; /* outages and connections, which text cuts short */
 };
 
-struct doc text_doc(FILE *out);
-
 /* The back end escapes @label and the text, so either may be a user's. */
 __printf(4, 5) void doc_put(struct doc *doc, enum block_kind kind,
 			    const char *label, const char *fmt, ...);

@@ -146,13 +146,6 @@ void render_in_full(struct doc *doc, const struct result *result)
 		render_method(doc, result);
 }
 
-void render_text(FILE *out, const struct result *result)
-{
-	struct doc doc = text_doc(out);
-
-	render_result(&doc, result);
-}
-
 void render_progress(FILE *out, const void *record)
 {
 	const struct record *type = record_table(record);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The document writer's text back end. */
-#include "model/verdict.h"
-#include "output/doc.h"
+#include "output/render.h"
 
 #define ROW_INDENT 14
 
@@ -64,7 +63,9 @@ static void put_table(struct doc *doc, const struct table *t)
 	}
 }
 
-struct doc text_doc(FILE *out)
+void render_text(FILE *out, const struct result *result)
 {
-	return (struct doc){ out, put_begin, put_block, put_table };
+	struct doc doc = { out, put_begin, put_block, put_table };
+
+	render_result(&doc, result);
 }
