@@ -90,15 +90,21 @@ int command_unknown(const char *name)
 		      name);
 }
 
-#define for_each_option(opt, command)                                         \
-	for (unsigned int g = 0; command_group(command, g); g++)              \
-		for (const struct opt *opt = command_group(command, g)->opts; \
+/* The @i-th over all of the command's groups; NULL past the last. */
+static const struct opt *option_at(const struct command *command, size_t i)
+{
+	for (unsigned int g = 0; command_group(command, g); g++)
+		for (const struct opt *opt = command_group(command, g)->opts;
 		     opt->name; opt++)
+			if (!i--)
+				return opt;
+	return NULL;
+}
 
 static bool has_option(const struct command *command, const char *name)
 {
-	for_each_option(opt, command)
-		if (!strcmp(opt->name, name))
+	for (size_t n = 0; option_at(command, n); n++)
+		if (!strcmp(option_at(command, n)->name, name))
 			return true;
 	return false;
 }
@@ -107,25 +113,26 @@ static bool has_option(const struct command *command, const char *name)
 int option_hint(const struct command *command, const char *name)
 {
 	struct guess guess = { name };
+	const struct opt *opt;
 
 	for (size_t i = 0; i < ARRAY_SIZE(synonyms); i++)
 		if (strstr(synonyms[i].theirs, TEXTF(" %s ", name)) &&
 		    has_option(command, synonyms[i].ours))
 			return refuse("did you mean --%s%s?", synonyms[i].ours,
 				      synonyms[i].value ?: "");
-	for_each_option(opt, command)
+	for (size_t n = 0; (opt = option_at(command, n)); n++) {
+		guess_try(&guess, opt->name);
 		for (int i = 0; opt->parse == opt_choice && opt->choices[i];
 		     i++)
 			if (!strcmp(opt->choices[i], name))
 				return refuse("did you mean --%s %s?",
 					      opt->name, name);
+	}
 	for (const struct command *const *c = commands; *c; c++)
 		if (has_option(*c, name))
 			return refuse(
 				"%s has it, and %s does not; 'wirerate %s --help' lists its options",
 				(*c)->name, command->name, command->name);
-	for_each_option(opt, command)
-		guess_try(&guess, opt->name);
 	if (guess.best)
 		return refuse("did you mean '--%s'?", guess.best);
 	return refuse("'wirerate %s --help' lists them", command->name);
