@@ -77,9 +77,8 @@ extern const struct command *const commands[];
 const struct command *command_find(const char *name);
 /* hints.c: refuses @name, and suggests what may have been meant. */
 int command_unknown(const char *name);
-/* The same for an option, but it only records the message. */
-void option_unknown(const struct command *command, const char *name, size_t len,
-		    const char *quoted);
+/* Refuses an unknown option with only the suggestion. */
+int option_hint(const struct command *command, const char *name);
 /* The command's groups and then the shared ones; NULL past the last. */
 const struct opt_group *command_group(const struct command *command,
 				      unsigned int i);
@@ -87,8 +86,6 @@ const struct opt_group *command_group(const struct command *command,
 int call_parse(struct call *call, int argc, char **argv);
 bool call_has(const struct call *call, const char *option);
 void call_free(struct call *call);
-/* record.c: keeps the call, whose words are @argv, in its result. */
-void call_record(const struct call *call, char **argv, struct result *result);
 
 /* Finds the option @name of @len bytes; a name of one is its letter. */
 int setting_find(struct setting *s, const struct command *command,

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
-#include <signal.h>
-#include <stdarg.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -108,19 +106,14 @@ static int set_files_aside(void)
 /* Escapes the control characters that json-c leaves, since a terminal obeys them. */
 static void put_escaped(FILE *out, const u8 *json)
 {
-	while (*json) {
-		size_t plain = 0;
+	u32 code;
 
-		while (json[plain] &&
-		       (json[plain] < 0x7f || !utf8_len(json + plain) ||
-			!utf8_control(json + plain)))
-			plain++;
-		fwrite(json, 1, plain, out);
-		json += plain;
-		if (!*json)
-			break;
-		fprintf(out, "\\u%04x", utf8_control(json));
-		json += utf8_len(json);
+	for (size_t len; *json; json += len ?: 1) {
+		len = utf8_decode(json, &code);
+		if (len && code >= 0x7f && is_control(code))
+			fprintf(out, "\\u%04x", code);
+		else
+			fwrite_unlocked(json, 1, len ?: 1, out);
 	}
 	fputc('\n', out);
 }
@@ -154,15 +147,6 @@ static void live_clear(void)
 		fflush(stderr);
 	}
 	live_lines = 0;
-}
-
-/* Under nohup the user has asked for the run to outlive whoever watches. */
-static bool is_detached(void)
-{
-	struct sigaction hangup;
-
-	sigaction(SIGHUP, NULL, &hangup);
-	return hangup.sa_handler == SIG_IGN;
 }
 
 /* Replaces the last report, unless the terminal could not show it whole. */
@@ -215,14 +199,11 @@ static void show_progress(const void *record, double done)
 
 static __printf(1, 2) void show_note(const char *fmt, ...)
 {
-	char text[512];
-	va_list ap;
+	char *text = format_args(fmt);
 
-	va_start(ap, fmt);
-	vsnprintf(text, sizeof(text), fmt, ap);
-	va_end(ap);
 	live_clear();
 	text_wrap(stderr, 0, 2, text);
+	free(text);
 }
 
 /* A run that cannot be saved now goes on, and is tried again at its end. */

@@ -211,9 +211,8 @@ static int take_line(struct script *s, char *line)
 static int skip_to_report(struct reader *r, char **line)
 {
 	unsigned int number = r->lines.number;
-	char quoted[128];
+	const char *quoted = TEXTF("'%.120s'", *line);
 
-	snprintf(quoted, sizeof(quoted), "'%.120s'", *line);
 	while (*line && !is_report_start(*line))
 		*line = lines_next(&r->lines, "");
 	if (*line && !r->nr_devices) {
@@ -223,7 +222,7 @@ static int skip_to_report(struct reader *r, char **line)
 	}
 	r->lines.number = number;
 	return refuse(
-		"%s is not a literal pktgen setting, and the importer is not a shell; run the script, then 'wirerate import-pktgen /proc/net/pktgen/DEV' (or DEV@N); run the kernel's pktgen_sample scripts as 'APPEND=yes ./SCRIPT -i DEV ...', which keeps the settings and sends nothing",
+		"%s is not a literal pktgen setting, and the importer is not a shell",
 		quoted);
 }
 

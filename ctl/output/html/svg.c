@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "output/markup.h"
 #include "output/html/svg.h"
 
 #define WIDTH 560
@@ -29,6 +28,7 @@ struct curve *plot_curve(struct plot *plot, const char *name, bool dashed)
 		plot->n--;
 	if (plot->n == PLOT_CURVES_MAX)
 		return NULL;
+	plot->curve = plot->curve ?: must(calloc(PLOT_CURVES_MAX, sizeof(*s)));
 	s = &plot->curve[plot->n++];
 	snprintf(s->name.s, sizeof(s->name.s), "%s", name);
 	s->dashed = dashed;
@@ -84,7 +84,7 @@ static struct axes fit_axes(const struct plot *plot)
 	step = round_up(a.y_max / Y_STEPS);
 	a.y_max = Y_STEPS * step;
 	if (is_evenly_marked(plot)) {
-		a.x_min = isnan(a.x_min) ? NAN : 0;
+		a.x_min = 0;
 		a.x_max = X_STEPS *
 			  round_up(fmax(fmax(a.x_max, plot->x_least), 1e-3) /
 				   X_STEPS / 1.01);
@@ -118,7 +118,6 @@ static void draw_axes(FILE *out, const struct axes *a)
 	const struct curve *s = a->plot->curve;
 	bool even = is_evenly_marked(a->plot);
 	double last = -INFINITY;
-	char label[32];
 
 	for (int i = 0; i <= Y_STEPS; i++) {
 		double y = a->y_max * i / Y_STEPS;
@@ -126,7 +125,7 @@ static void draw_axes(FILE *out, const struct axes *a)
 		fprintf(out, "<path class='grid' d='M%d %.1fH%d'/>\n", LEFT,
 			y_at(a, y), RIGHT);
 		draw_text(out, LEFT - 8, y_at(a, y) + 4, "end",
-			  i ? a->plot->y_text(y).s : "0");
+			  i ? fmt_figure(y, a->plot->unit).s : "0");
 	}
 	for (size_t i = 1; i < a->plot->n; i++)
 		if (a->plot->curve[i].n > s->n)
@@ -137,8 +136,8 @@ static void draw_axes(FILE *out, const struct axes *a)
 		if (fabs(x_at(a, x) - last) < X_LABEL_GAP)
 			continue;
 		last = x_at(a, x);
-		snprintf(label, sizeof(label), x < 100 ? "%.3g" : "%.0f", x);
-		draw_text(out, last, BOTTOM + 18, "middle", label);
+		draw_text(out, last, BOTTOM + 18, "middle",
+			  TEXTF(x < 100 ? "%.3g" : "%.0f", x));
 	}
 	draw_text(out, (LEFT + RIGHT) / 2.0, HEIGHT - 5, "middle",
 		  a->plot->x_label);
@@ -157,7 +156,7 @@ static void draw_line(FILE *out, const struct axes *a, const struct curve *s)
 		fprintf(out,
 			"<circle cx='%.1f' cy='%.1f' r='3.5'><title>%s</title></circle>\n",
 			x_at(a, s->x[i]), y_at(a, s->y[i]),
-			a->plot->y_text(s->y[i]).s);
+			fmt_figure(s->y[i], a->plot->unit).s);
 }
 
 static void draw_bars(FILE *out, const struct axes *a, size_t index)
@@ -171,7 +170,7 @@ static void draw_bars(FILE *out, const struct axes *a, size_t index)
 			"<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f'><title>%s</title></rect>\n",
 			x_at(a, s->x[i]) - group / 2 + width * (double)index,
 			y_at(a, s->y[i]), width, BOTTOM - y_at(a, s->y[i]),
-			a->plot->y_text(s->y[i]).s);
+			fmt_figure(s->y[i], a->plot->unit).s);
 }
 
 static bool is_second(const struct curve *s)
@@ -202,12 +201,10 @@ static void draw_key(FILE *out, const struct plot *plot, size_t index)
 	       s->name.s);
 }
 
-void plot_draw(FILE *out, const struct plot *plot)
+static void draw_plot(FILE *out, const struct plot *plot)
 {
 	struct axes a = fit_axes(plot);
 
-	if (isnan(a.x_min))
-		return;
 	fprintf(out, "<figure><figcaption>%s</figcaption>\n", plot->title);
 	fprintf(out, "<svg viewBox='0 0 %d %d' role='img' aria-label='%s'>\n",
 		WIDTH, HEIGHT, plot->title);
@@ -223,7 +220,15 @@ void plot_draw(FILE *out, const struct plot *plot)
 	}
 	fputs("</svg>\n<p class='key'>", out);
 	for (size_t i = 0; i < plot->n; i++)
-		if (plot->curve[i].n)
-			draw_key(out, plot, i);
+		draw_key(out, plot, i);
 	fputs("</p></figure>\n", out);
+}
+
+void plot_finish(FILE *out, struct plot *plot)
+{
+	if (plot->n && !plot->curve[plot->n - 1].n)
+		plot->n--;
+	if (plot->n)
+		draw_plot(out, plot);
+	free(plot->curve);
 }
