@@ -56,18 +56,29 @@ bool call_has(const struct call *call, const char *option)
 	return false;
 }
 
-/* A section's value is only tried here; it is applied with its stream. */
 static int setting_apply(const struct setting *s, const struct call *call)
 {
-	char *scratch = s->section ? must(calloc(1, call->command->size)) :
-				     NULL;
-	char *base = (scratch ?: (char *)call->args) + s->group->offset;
-	int err = s->opt->parse(s->opt, s->text,
-				(s->group->of_output ? (char *)&output : base) +
-					s->opt->offset);
+	char *base = s->section ? s->section->args : call->args;
 
-	free(scratch);
-	return error_prefix(err, "%s%s", s->line ? "" : "--", s->opt->name);
+	base = s->group->of_output ? (char *)&output : base + s->group->offset;
+	if (s->group->per_stream && !s->group->apart)
+		traffic_mark((struct traffic *)base, s->opt->offset,
+			     s->text ?: "yes");
+	return error_prefix(s->opt->parse(s->opt, s->text,
+					  base + s->opt->offset),
+			    "%s%s", s->line ? "" : "--", s->opt->name);
+}
+
+void call_add_section(struct call *call, const char *name)
+{
+	const struct command *c = call->command;
+	char *args = memcpy(must(malloc(c->size)), call->args, c->size);
+
+	for (const struct opt_group *g = c->groups; g->opts; g++)
+		memcpy(args + g->offset, (const char *)c->defaults + g->offset,
+		       g->apart);
+	call->section[call->nr_sections++] =
+		(struct section){ name, .args = args };
 }
 
 int call_add(struct call *call, const struct setting *s)
@@ -179,5 +190,7 @@ int call_parse(struct call *call, int argc, char **argv)
 void call_free(struct call *call)
 {
 	array_clear(&call->texts);
+	while (call->nr_sections)
+		free(call->section[--call->nr_sections].args);
 	free(call->args);
 }

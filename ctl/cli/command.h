@@ -12,7 +12,7 @@ struct opt_group {
 	const struct opt *opts;
 	size_t offset;
 	bool per_stream; /* they may stand in a profile's sections */
-	bool apart; /* and the command line then overrides no section's */
+	size_t apart; /* the size of their struct, if a section inherits none of it */
 	bool of_output; /* they fill the one struct output instead */
 	const char *refusal; /* why the command, which knows them, takes none */
 };
@@ -41,6 +41,7 @@ struct command {
 struct section {
 	const char *name;
 	const char *dev; /* NULL for every port */
+	void *args; /* the whole run's, with its own settings applied */
 };
 
 struct setting {
@@ -90,6 +91,7 @@ void call_free(struct call *call);
 /* Finds the option @name of @len bytes; a name of one is its letter. */
 int setting_find(struct setting *s, const struct command *command,
 		 const char *name, size_t len, const char *quoted);
+void call_add_section(struct call *call, const char *name);
 /* Checks and adds a setting, unless the command line has overridden it. */
 int call_add(struct call *call, const struct setting *s);
 /* profile.c: adds the settings of a file, after those of the command line. */

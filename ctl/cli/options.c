@@ -79,12 +79,12 @@ int call_traffic(const struct call *call, const struct section *section,
 	for (s = call->setting; s < end; s++) {
 		struct per_port values = {};
 
-		if (!s->group->per_stream || s->group->apart ||
+		if (!s->group->per_stream || !s->opt->repeats ||
 		    s->section != section)
 			continue;
 		for (same = call->setting; same < end; same++)
 			if (same->opt == s->opt && same->section == section &&
-			    opt_per_port(s->opt, same->text ?: "yes", &values))
+			    opt_per_port(s->opt, same->text, &values))
 				return ERR_REFUSED;
 		if (per_port_check(&values, s->opt->name, call->nr_operands) ||
 		    traffic_parse(t, s->opt->name, per_port_get(&values, i)))

@@ -75,8 +75,8 @@ static int open_section(struct profile *p, const char *line)
 	for (unsigned int i = 0; i < call->nr_sections; i++)
 		if (!strcasecmp(call->section[i].name, name))
 			return refuse("there is already a stream '%s'", name);
-	p->section = &call->section[call->nr_sections++];
-	p->section->name = name;
+	p->section = &call->section[call->nr_sections];
+	call_add_section(call, name);
 	return 0;
 }
 

@@ -220,11 +220,11 @@ void traffic_default(struct traffic *t, const char *option, const char *text)
 		traffic_parse(t, option, text);
 }
 
-void traffic_mark(struct traffic *t, size_t offset)
+void traffic_mark(struct traffic *t, size_t offset, const char *text)
 {
 	for (size_t i = 0; i < TRAFFIC_OPTS; i++)
 		if (opt_at(i)->offset == offset)
-			t->given[i] = "";
+			t->given[i] = text;
 }
 
 /* For the kinds of option that traffic_set() is used on, with no ranges. */
@@ -341,17 +341,12 @@ static int check_pairs(const struct traffic *t)
 		    traffic_given(t, excludes[i][1]))
 			return refuse("give --%s or --%s, not both",
 				      excludes[i][0], excludes[i][1]);
-	for (size_t i = PACE_OPTS; i < TRAFFIC_OPTS; i++) {
-		const struct opt *opt = opt_at(i);
-		char word[32];
-
-		snprintf(word, sizeof(word), " %s ", opt->name);
-		if (t->pcap && traffic_given(t, opt->name) &&
-		    !strstr(with_pcap, word))
+	for (size_t i = PACE_OPTS; t->pcap && i < TRAFFIC_OPTS; i++)
+		if (t->given[i] &&
+		    !strstr(with_pcap, TEXTF(" %s ", opt_at(i)->name)))
 			return refuse(
 				"--%s does not apply to the frames of --pcap",
-				opt->name);
-	}
+				opt_at(i)->name);
 	if (t->identical && traffic_given(t, "stamp"))
 		return refuse("--identical frames have no --stamp");
 	if (t->stamp == STAMP_PKTGEN && t->proto == PROTO_TCP)

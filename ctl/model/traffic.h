@@ -96,12 +96,12 @@ void traffic_default(struct traffic *traffic, const char *option,
 /* The text of an option that is set, or "" if it has none; otherwise NULL. */
 const char *traffic_given(const struct traffic *traffic, const char *option);
 /* Sets the option that has this member. */
-#define traffic_set(t, member, ...)                                \
-	do {                                                       \
-		(t)->member = (__VA_ARGS__);                       \
-		traffic_mark(t, offsetof(struct traffic, member)); \
+#define traffic_set(t, member, ...)                                    \
+	do {                                                           \
+		(t)->member = (__VA_ARGS__);                           \
+		traffic_mark(t, offsetof(struct traffic, member), ""); \
 	} while (0)
-void traffic_mark(struct traffic *traffic, size_t offset);
+void traffic_mark(struct traffic *traffic, size_t offset, const char *text);
 /* Swaps the two ends' addresses. The CPUs do not hold on @another_host. */
 void traffic_reverse(struct traffic *traffic, bool another_host);
 /* Refuses options that do not go together, and fills in what they imply. */

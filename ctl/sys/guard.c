@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/format.h"
 #include "sys/exposure.h"
 #include "sys/netns.h"
 #include "sys/sysfs.h"
@@ -98,19 +99,17 @@ static void explain(struct guard *g, const struct exposure *e,
 /* How the virtual function at @path is in use, or NULL. */
 static const char *function_use(const char *path)
 {
-	char file[256], text[256] = "";
+	char text[256] = "";
 	const char *use = NULL;
 	glob_t links;
 
-	snprintf(file, sizeof(file), "%s/driver", path);
-	if (readlink(file, text, sizeof(text) - 1) > 0 && strstr(text, "vfio"))
+	if (readlink(TEXTF("%s/driver", path), text, sizeof(text) - 1) > 0 &&
+	    strstr(text, "vfio"))
 		return "bound to vfio";
-	snprintf(file, sizeof(file), "%s/net", path);
-	if (access(file, F_OK))
+	if (access(TEXTF("%s/net", path), F_OK))
 		return NULL;
 	/* sysfs hides the links of other namespaces, but not their folder. */
-	snprintf(file, sizeof(file), "%s/net/*/flags", path);
-	if (glob(file, 0, NULL, &links))
+	if (glob(TEXTF("%s/net/*/flags", path), 0, NULL, &links))
 		return "in another namespace";
 	if (sysfs_line(text, sizeof(text), "%s", links.gl_pathv[0]) &&
 	    strtoul(text, NULL, 16) & IFF_UP)
@@ -121,13 +120,11 @@ static const char *function_use(const char *path)
 
 static void check_functions(struct exposure *e, const struct netdev *link)
 {
-	char path[128];
-
 	for (unsigned int i = 0; !e->victim; i++) {
+		const char *path = TEXTF("/sys/class/net/%s/device/virtfn%u",
+					 link->name, i);
 		const char *use;
 
-		snprintf(path, sizeof(path),
-			 "/sys/class/net/%s/device/virtfn%u", link->name, i);
 		if (access(path, F_OK))
 			return;
 		use = function_use(path);

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/format.h"
 #include "sys/inspect.h"
 #include "sys/sysfs.h"
 #include "model/bus.h"
@@ -85,10 +86,7 @@ static void find_narrowest(struct bridge *bridge, char *path)
 
 static bool is_virtual(const char *address)
 {
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), SYSFS_PCI "/%s/physfn", address);
-	return !access(path, F_OK);
+	return !access(TEXTF(SYSFS_PCI "/%s/physfn", address), F_OK);
 }
 
 /* The physical Ethernet functions of the same device, which share its link. */
@@ -282,16 +280,15 @@ static void keep_quiet(char *fmt, ...)
 
 void inspect_pci(const struct port *port, struct inspected_port *o)
 {
-	char link[PATH_MAX], path[PATH_MAX], address[sizeof(port->bus_id)];
+	char path[PATH_MAX], address[sizeof(port->bus_id)];
 	struct pci_access *pci;
 	struct pci_filter at;
 	struct pci_dev *dev;
 
-	snprintf(link, sizeof(link), SYSFS_PCI "/%s", port->bus_id);
 	memcpy(address, port->bus_id, sizeof(address));
 	pci_filter_init(NULL, &at);
 	/* libpci ends the process if there is no sysfs, so look first. */
-	if (!*address || !realpath(link, path) ||
+	if (!*address || !realpath(TEXTF(SYSFS_PCI "/%s", address), path) ||
 	    pci_filter_parse_slot(&at, address))
 		return;
 	pci = pci_alloc();

@@ -4,6 +4,7 @@
 #include <linux/pkt_sched.h>
 #include <linux/rtnetlink.h>
 
+#include "base/format.h"
 #include "sys/lower.h"
 #include "sys/netlink.h"
 #include "sys/port.h"
@@ -76,7 +77,6 @@ static void on_qdisc(const struct nlmsghdr *reply, void *arg)
 	const struct layer *layer = search->layers.link,
 			   *end = layer + search->layers.n;
 	struct qdiscs *o = &search->found;
-	char word[IFNAMSIZ + 2];
 	struct qdisc q;
 
 	while (layer < end && layer->ifindex != header->tcm_ifindex)
@@ -88,8 +88,7 @@ static void on_qdisc(const struct nlmsghdr *reply, void *arg)
 		o->filtered += q.stats.drops;
 	if (header->tcm_parent == TC_H_ROOT)
 		take_root(search, layer, &q);
-	snprintf(word, sizeof(word), " %s ", q.kind);
-	if (strstr(SHAPERS, word)) {
+	if (strstr(SHAPERS, TEXTF(" %s ", q.kind))) {
 		set_text(&o->shaper, q.kind);
 		o->throttled += q.stats.overlimits;
 	}

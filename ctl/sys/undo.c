@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/format.h"
 #include "sys/sysfs.h"
 #include "sys/undo.h"
 #include "sys/ethtool.h"
@@ -132,8 +133,7 @@ static int steer(int irq, unsigned int cpu)
 	err = entry_add(UNDO_IRQ, irq, value);
 	if (err)
 		return err;
-	snprintf(value, sizeof(value), "%u", cpu);
-	return sysfs_write(value, AFFINITY, irq);
+	return sysfs_write(TEXTF("%u", cpu), AFFINITY, irq);
 }
 
 int undo_steer_irqs(const struct port *port, const struct list *cpus)

@@ -8,7 +8,7 @@
 #define OPT_TYPE struct send_args
 
 struct send_args {
-	struct traffic traffic; /* only to check the values as they are read */
+	struct traffic traffic; /* first, for its tables' offsets */
 	struct per_port to, gateway;
 	u64 time_ns, wait_ns;
 	struct link_options link;
@@ -62,17 +62,11 @@ static const struct opt mark_opts[] = {
 static void take_marks(const struct call *call, struct marks *marks)
 {
 	marks[0] = ((const struct send_args *)call->args)->marks;
-	for (unsigned int i = 0; i < call->nr_sections; i++)
+	for (unsigned int i = 0; i < call->nr_sections; i++) {
 		marks[1 + i] =
-			(struct marks){ NAN, NAN, NAN,
-					.stream = call->section[i].name };
-	for (const struct setting *s = call->setting;
-	     s < call->setting + call->nr_settings; s++)
-		if (s->section && s->group->opts == mark_opts)
-			s->opt->parse(
-				s->opt, s->text,
-				(char *)&marks[1 + (s->section - call->section)] +
-					s->opt->offset);
+			((const struct send_args *)call->section[i].args)->marks;
+		marks[1 + i].stream = call->section[i].name;
+	}
 }
 
 static int add_stream(const struct call *call, const struct section *section,
@@ -80,6 +74,7 @@ static int add_stream(const struct call *call, const struct section *section,
 {
 	struct traffic *t = &d->stream[d->nr_streams++];
 
+	*t = *(const struct traffic *)(section ? section->args : call->args);
 	if (call_traffic(call, NULL, i, t))
 		return ERR_REFUSED;
 	if (!section)
@@ -215,7 +210,7 @@ const struct command cmd_send = {
 		{ "Frames without our stamp", traffic_stamp_opts, .per_stream = true },
 		{ "Pass marks, for each port or for a profile's section",
 		  mark_opts, offsetof(struct send_args, marks),
-		  .per_stream = true, .apart = true },
+		  .per_stream = true, .apart = sizeof(struct marks) },
 	},
 	.defaults = &defaults,
 	.size = sizeof(defaults),

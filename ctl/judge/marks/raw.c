@@ -7,7 +7,7 @@ struct marked {
 	struct grade *grade;
 	const struct raw_port *port;
 	const struct rx *rx;
-	char name[256];
+	const char *name;
 	const char *dashes; /* before a mark's name: a section's has none */
 };
 
@@ -97,21 +97,19 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 static void mark_port(struct grade *t, struct raw_port *port,
 		      const struct marks *marks)
 {
-	struct marked m = { t, port, &port->rx, .dashes = "--" };
 	const char *dev = text_of(port->rx.dev);
 
-	if (!marks->stream) {
-		snprintf(m.name, sizeof(m.name), "%s", dev);
-		mark_all(&m, marks);
-	}
+	if (!marks->stream)
+		mark_all(&(struct marked){ t, port, &port->rx, dev, "--" },
+			 marks);
 	for_each(stream, port->streams) {
-		if (!text_is(stream->name, marks->stream))
-			continue;
-		m.rx = &stream->rx;
-		m.dashes = "its ";
-		snprintf(m.name, sizeof(m.name), "stream '%s' to %s",
-			 stream->name, dev);
-		stream->outcome = mark_all(&m, marks);
+		struct marked m = { t, port, &stream->rx,
+				    TEXTF("stream '%s' to %s",
+					  text_of(stream->name), dev),
+				    "its " };
+
+		if (text_is(stream->name, marks->stream))
+			stream->outcome = mark_all(&m, marks);
 	}
 }
 

@@ -82,11 +82,9 @@ static void mark_latency(struct grade *t, const struct validation *v,
 					     "latency's 99th percentile",
 				     row->latency_ns.p99, row->latency_ns.min,
 				     mark };
-	char subject[400];
 
-	snprintf(subject, sizeof(subject), AT_SIZE, rate->size,
-		 way_text(&v->log, way).s);
-	check_delay(t, subject, &delay, &rate->verdict);
+	check_delay(t, TEXTF(AT_SIZE, rate->size, way_text(&v->log, way).s),
+		    &delay, &rate->verdict);
 }
 
 static void mark_way(struct grade *t, const struct validation *v, enum way way,

@@ -3,6 +3,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/format.h"
 #include "raw/frames/capture.h"
 
 #define CLASSIC_HEADER 24
@@ -78,16 +79,13 @@ int capture_file_open(struct capture_file *f, int fd)
 
 const char *capture_word(const char *path)
 {
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyz0123456789/._-+,"
-				    "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
-	static char word[512];
+	static char *word;
 
 	/* A pipe has no name that another program could open. */
-	if (*path == '-' || !strncmp(path, "/dev/", 5) || strchr(path, '\'') ||
-	    strlen(path) > sizeof(word) - 3)
+	if (*path == '-' || !strncmp(path, "/dev/", 5))
 		return "FILE";
-	snprintf(word, sizeof(word), path[strspn(path, plain)] ? "'%s'" : "%s",
-		 path);
+	free(word);
+	word = shell_quote(path);
 	return word;
 }
 
