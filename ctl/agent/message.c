@@ -81,6 +81,7 @@ int message_reply(int fd, json_object *reply, int err, struct timeout timeout)
 
 	status.ok = maybe(!err);
 	status.refused = err == ERR_REFUSED;
+	status.denied = err == -EPERM;
 	set_text(&status.error, err ? error_message() : NULL);
 	message = json_encode(&status);
 	if (reply) {

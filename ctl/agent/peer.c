@@ -147,7 +147,7 @@ static int exchange(struct peer *peer, const char *op, json_object *request,
 	if (status.ok.yes)
 		return 0;
 	error_set("%s: %s", peer->name, status.error ?: "failed");
-	if (peer->shell.pid && strstr(error_message(), " sudo"))
+	if (peer->shell.pid && status.denied)
 		error_set("%s; there, that is --wirerate-path 'sudo wirerate'",
 			  error_message());
 	return status.refused ? ERR_REFUSED : ERR_FAILED;

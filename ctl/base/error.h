@@ -24,6 +24,8 @@ const char *error_message(void);
 
 #define fail(...) (error_set(__VA_ARGS__), ERR_FAILED)
 #define refuse(...) (error_set(__VA_ARGS__), ERR_REFUSED)
+/* A failure for want of root. A far end's reply tells it from the others. */
+#define deny(...) (error_set(__VA_ARGS__), -EPERM)
 
 static inline int exit_status(int err)
 {

@@ -104,9 +104,11 @@ int channel_over_frames(struct channel *c, const struct port *port,
 	    !setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
 			sizeof(all)))
 		return 0;
-	err = fail("cannot open %s for the probes: %m%s", port->name,
-		   errno == EPERM ? "; try sudo" : "");
-	if (fd >= 0)
-		close(fd);
+	if (errno == EPERM)
+		err = deny("cannot open %s for the probes: %m; try sudo",
+			   port->name);
+	else
+		err = fail("cannot open %s for the probes: %m", port->name);
+	close(fd);
 	return err;
 }

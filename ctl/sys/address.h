@@ -44,7 +44,7 @@ int connect_finish(int fd, u64 deadline);
 
 /*
  * transfer.c: these fail with a clause that says what the other side did, such
- * as "it closed the connection".
+ * as "it closed the connection", whose code is -ECONNRESET.
  */
 int read_all(int fd, void *data, size_t len, struct timeout timeout);
 int write_all(int fd, const void *data, size_t len, struct timeout timeout);

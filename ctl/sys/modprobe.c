@@ -59,7 +59,7 @@ int modprobe(void)
 	pid_t pid;
 
 	if (geteuid())
-		return fail(NOT_LOADED ", and only root can load it; try sudo");
+		return deny(NOT_LOADED ", and only root can load it; try sudo");
 	if (pipe2(out, O_CLOEXEC))
 		return fail("cannot run modprobe: %m");
 	posix_spawn_file_actions_init(&actions);

@@ -39,8 +39,9 @@ static int find_family(struct module *m, bool may_load)
 	int err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family);
 
 	if (err == -ENOENT && may_load) {
-		if (modprobe())
-			return ERR_FAILED;
+		err = modprobe();
+		if (err)
+			return err;
 		err = nl_family(m->nl, WIRERATE_FAMILY_NAME, &m->family);
 	}
 	if (err)

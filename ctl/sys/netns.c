@@ -131,7 +131,7 @@ static int explain(const struct port *port, int err)
 	struct netdev link;
 
 	if (err == -EPERM)
-		return fail("setting up addresses on %s needs root; use sudo, "
+		return deny("setting up addresses on %s needs root; use sudo, "
 			    "or 'wirerate tcp HOST' with 'wirerate serve'",
 			    port->name);
 	if (err == -EBUSY && !netdev_get(port->ifindex, &link) && !link.master)

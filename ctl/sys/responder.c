@@ -54,7 +54,7 @@ int responder_open(struct responder *r)
 	r->stop = -1;
 	r->fd = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
 	if (r->fd < 0 && errno == EPERM)
-		return fail("--gateway needs root, to answer on %s; use sudo",
+		return deny("--gateway needs root, to answer on %s; use sudo",
 			    r->port.name);
 	if (r->fd < 0 ||
 	    setsockopt(r->fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter,

@@ -31,21 +31,24 @@ static int check_transfer(ssize_t n)
 {
 	if (n > 0 || (n < 0 && (errno == EINTR || errno == EAGAIN)))
 		return 0;
-	if (!n || errno == EPIPE || errno == ECONNRESET)
-		return fail("it closed the connection");
-	return fail("%m");
+	if (n && errno != EPIPE && errno != ECONNRESET)
+		return fail("%m");
+	error_set("it closed the connection");
+	return -ECONNRESET;
 }
 
 int read_all(int fd, void *data, size_t len, struct timeout timeout)
 {
 	for (size_t done = 0; done < len;) {
 		ssize_t n;
+		int err;
 
 		if (await(fd, POLLIN, &timeout))
 			return ERR_FAILED;
 		n = read(fd, (char *)data + done, len - done);
-		if (check_transfer(n))
-			return ERR_FAILED;
+		err = check_transfer(n);
+		if (err)
+			return err;
 		done += MAX(n, 0);
 	}
 	return 0;
@@ -54,13 +57,15 @@ int read_all(int fd, void *data, size_t len, struct timeout timeout)
 int peek_byte(int fd, u8 *byte, struct timeout timeout)
 {
 	ssize_t n = -1;
+	int err;
 
 	while (n < 0) {
 		if (await(fd, POLLIN, &timeout))
 			return ERR_FAILED;
 		n = recv(fd, byte, 1, MSG_PEEK);
-		if (check_transfer(n))
-			return ERR_FAILED;
+		err = check_transfer(n);
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -70,6 +75,7 @@ int write_all(int fd, const void *data, size_t len, struct timeout timeout)
 	for (size_t done = 0; done < len;) {
 		const char *rest = (const char *)data + done;
 		ssize_t n;
+		int err;
 
 		if (await(fd, POLLOUT, &timeout))
 			return ERR_FAILED;
@@ -77,8 +83,9 @@ int write_all(int fd, const void *data, size_t len, struct timeout timeout)
 		/* A writable pipe takes this much without blocking. */
 		if (n < 0 && errno == ENOTSOCK)
 			n = write(fd, rest, MIN(len - done, PIPE_BUF));
-		if (check_transfer(n))
-			return ERR_FAILED;
+		err = check_transfer(n);
+		if (err)
+			return err;
 		done += MAX(n, 0);
 	}
 	return 0;

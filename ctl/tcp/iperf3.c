@@ -68,7 +68,7 @@ static int hang_up(struct tcp_client *c, int err)
 {
 	close(c->control);
 	c->control = -1;
-	return error_prefix(err, "the iperf3 server at %s",
+	return error_prefix(err ? ERR_FAILED : 0, "the iperf3 server at %s",
 			    address_text(&c->stack.remote).s);
 }
 
@@ -76,11 +76,10 @@ static int expect(struct tcp_client *c, int wanted)
 {
 	u32 codes[2] = {};
 	u8 state;
+	int err = read_all(c->control, &state, 1, timeout(c));
 
-	if (read_all(c->control, &state, 1, timeout(c)))
-		return ERR_FAILED;
-	if (state == wanted)
-		return 0;
+	if (err || state == wanted)
+		return err;
 	if (state == ACCESS_DENIED)
 		return fail("it is busy with another test; try later");
 	if (state == SERVER_TERMINATE)
@@ -141,7 +140,7 @@ static int connect_control(struct tcp_client *c, unsigned int port)
 	err = write_all(fd, cookie, COOKIE_SIZE, timeout(c));
 	if (!err)
 		err = expect(c, PARAM_EXCHANGE);
-	if (err && strstr(error_message(), "closed"))
+	if (err == -ECONNRESET)
 		error_set("%s; for 'wirerate serve', leave out --iperf3",
 			  error_message());
 	return err ? hang_up(c, err) : 0;

@@ -9,6 +9,7 @@ RECORD(reply_status)
 	MAYBE(ok, "The request was done")
 	TEXT(error, "Why not", OMIT)
 	FLAG(refused, "Nothing was sent or changed", WITH(error))
+	FLAG(denied, "It needs root", OMIT)
 END_RECORD
 
 RECORD(nothing)
