@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <pthread.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <wirerate/version.h>
@@ -36,20 +34,14 @@ struct peer {
 static void *beat(void *arg)
 {
 	struct peer *peer = arg;
-	sigset_t all;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	pthread_mutex_lock(&peer->lock);
-	while (peer->beating) {
-		struct timespec next = to_timespec(now_ns() + HEARTBEAT_NS);
-
-		if (pthread_cond_clockwait(&peer->wake, &peer->lock,
-					   CLOCK_MONOTONIC, &next) &&
+	while (peer->beating)
+		if (!cond_wait_until(&peer->wake, &peer->lock,
+				     now_ns() + HEARTBEAT_NS) &&
 		    message_write(peer->fd, NULL,
 				  timeout_in(HOST_TIMEOUT_NS, NULL)))
 			break;
-	}
 	pthread_mutex_unlock(&peer->lock);
 	return NULL;
 }
@@ -129,11 +121,11 @@ static int read_reply(struct peer *peer, struct timeout timeout,
 	return err;
 }
 
-/* Takes over @request. */
-static int exchange(struct peer *peer, const char *op, json_object *request,
+static int exchange(struct peer *peer, const char *op, const void *record,
 		    u64 timeout_ns, void *reply)
 {
 	struct timeout timeout = timeout_in(timeout_ns, &peer->liveness);
+	json_object *request = json_encode(record);
 	DEFINE_LOCAL(reply_status, status);
 	int err;
 
@@ -163,7 +155,7 @@ int peer_call(struct peer *peer, const struct op *op, const void *request,
 {
 	if (peer->lost)
 		return fail("%s", peer->lost);
-	return exchange(peer, op->name, json_encode(request),
+	return exchange(peer, op->name, request,
 			MAX(op->seconds * NSEC_PER_SEC, HOST_TIMEOUT_NS),
 			reply);
 }
@@ -175,8 +167,7 @@ static int greet(struct peer *peer, u64 timeout_ns)
 	int err;
 
 	hello.protocol = PEER_PROTOCOL;
-	err = exchange(peer, "hello", json_encode(&hello), timeout_ns,
-		       &peer->hello);
+	err = exchange(peer, "hello", &hello, timeout_ns, &peer->hello);
 	protocol = peer->hello.protocol;
 	if (protocol != PEER_PROTOCOL && !(err && isnan(protocol)))
 		return fail(
@@ -188,11 +179,10 @@ static int greet(struct peer *peer, u64 timeout_ns)
 		return ERR_FAILED;
 
 	peer->beating = true;
-	errno = pthread_create(&peer->heart, NULL, beat, peer);
-	if (!errno)
-		return 0;
-	peer->beating = false;
-	return fail("cannot start a thread: %m");
+	err = thread_start(&peer->heart, -1, beat, peer);
+	if (err)
+		peer->beating = false;
+	return err;
 }
 
 static int open_session(int fd, const char *name, const struct shell *shell,

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/units.h"
+
+#define STACK_BYTES (512 << 10)
 
 static sig_atomic_t raised;
 static int event = -1;
@@ -70,4 +71,33 @@ bool wait_for_any(u64 deadline, const int *fds, size_t n)
 bool wait_until(u64 deadline, int fd)
 {
 	return wait_for_any(deadline, &fd, 1);
+}
+
+int thread_start(pthread_t *thread, int cpu, void *(*fn)(void *), void *arg)
+{
+	pthread_attr_t attr;
+	sigset_t blocked;
+	cpu_set_t only;
+	int err;
+
+	sigfillset(&blocked);
+	sigdelset(&blocked, NUDGE);
+	pthread_attr_init(&attr);
+	pthread_attr_setsigmask_np(&attr, &blocked);
+	pthread_attr_setstacksize(&attr, STACK_BYTES);
+	if (cpu >= 0) {
+		CPU_ZERO(&only);
+		CPU_SET(cpu, &only);
+		pthread_attr_setaffinity_np(&attr, sizeof(only), &only);
+	}
+	err = pthread_create(thread, &attr, fn, arg);
+	pthread_attr_destroy(&attr);
+	return err ? fail("cannot start a thread: %s", strerror(err)) : 0;
+}
+
+bool cond_wait_until(pthread_cond_t *cond, pthread_mutex_t *lock, u64 deadline)
+{
+	struct timespec until = to_timespec(deadline);
+
+	return !pthread_cond_clockwait(cond, lock, CLOCK_MONOTONIC, &until);
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -61,9 +60,8 @@ void channel_send(struct channel *c, const struct envelope *to,
 {
 	u8 frame[PROBE_FRAME_MAX];
 
-	if (c->framing)
-		send(c->fd, frame, c->framing->wrap(c, to, p, frame),
-		     MSG_DONTWAIT);
+	if (c->framed)
+		send(c->fd, frame, probe_wrap(c, to, p, frame), MSG_DONTWAIT);
 	else
 		sendto(c->fd, p, sizeof(*p), MSG_DONTWAIT, &to->peer.any,
 		       sizeof(to->peer));
@@ -173,8 +171,7 @@ static void take_arrivals(struct channel *c)
 
 		if (len < 0)
 			return;
-		if ((c->framing ? c->framing->unwrap : unwrap_udp)(c, bytes,
-								   len, &d))
+		if ((c->framed ? probe_unwrap : unwrap_udp)(c, bytes, len, &d))
 			c->take(c, &d);
 	}
 }
@@ -183,10 +180,7 @@ static void *serve(void *channel)
 {
 	struct channel *c = channel;
 	struct pollfd watch[] = { { c->fd, POLLIN }, { c->bell, POLLIN } };
-	sigset_t all;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	pthread_mutex_lock(&c->lock);
 	while (c->running) {
 		u64 due = c->tick ? c->tick(c) : FOREVER, now = now_ns();
@@ -221,11 +215,10 @@ int channel_start(struct channel *c)
 	if (c->bell < 0)
 		return fail("cannot make an eventfd: %m");
 	c->running = true;
-	errno = pthread_create(&c->thread, NULL, serve, c);
-	if (!errno)
+	if (!thread_start(&c->thread, -1, serve, c))
 		return 0;
 	c->running = false;
-	return fail("cannot start a thread: %m");
+	return ERR_FAILED;
 }
 
 void channel_wake(const struct channel *c)

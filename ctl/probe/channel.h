@@ -7,10 +7,9 @@
 #ifndef WR_PROBE_CHANNEL_H
 #define WR_PROBE_CHANNEL_H
 
-#include <pthread.h>
-
 #include <wirerate/hist.h>
 
+#include "base/interrupt.h"
 #include "probe/packet.h"
 #include "sys/address.h"
 #include "sys/port.h"
@@ -35,8 +34,7 @@ struct channel {
 	int fd;
 	struct port port; /* its index is 0 when unknown */
 	struct envelope to; /* for a reflector, only what tells its client */
-	/* Makes a frame of a packet and the reverse; NULL for UDP. */
-	const struct framing *framing;
+	bool framed; /* we write the headers; otherwise it is UDP */
 	double svlan_tag, vlan_tag; /* of frames; NAN for none */
 	bool any_peer; /* UDP is heard from any host, and not only from @to's */
 
@@ -59,13 +57,11 @@ struct channel {
 
 #define PROBE_FRAME_MAX 128
 
-struct framing {
-	/* Returns the length. */
-	size_t (*wrap)(const struct channel *c, const struct envelope *to,
-		       const struct packet *p, u8 frame[PROBE_FRAME_MAX]);
-	bool (*unwrap)(const struct channel *c, const u8 *frame, size_t len,
-		       struct datagram *d);
-};
+/* frames.c: make a frame of a packet, returning its length, and the reverse. */
+size_t probe_wrap(const struct channel *c, const struct envelope *to,
+		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX]);
+bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
+		  struct datagram *d);
 
 /*
  * These fill @c, which may be freed without more ado if they fail. The first

@@ -29,8 +29,8 @@ static u32 arriving_len(const struct channel *c)
 	       (is_ipv6(c) ? IPV6_LEN : IPV4_LEN) + DATAGRAM_LEN;
 }
 
-static size_t wrap(const struct channel *c, const struct envelope *to,
-		   const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
+size_t probe_wrap(const struct channel *c, const struct envelope *to,
+		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
 {
 	u8 *ip = put_ethernet(frame, to->mac[1], to->mac[0], c->svlan_tag,
 			      c->vlan_tag, is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
@@ -43,8 +43,8 @@ static size_t wrap(const struct channel *c, const struct envelope *to,
 }
 
 /* The filter has seen to the length and the ports. A damaged probe is lost. */
-static bool unwrap(const struct channel *c, const u8 *frame, size_t len,
-		   struct datagram *d)
+bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
+		  struct datagram *d)
 {
 	const u8 *udp = frame + arriving_len(c) - DATAGRAM_LEN;
 	const u8 *ip = udp - (is_ipv6(c) ? IPV6_LEN : IPV4_LEN);
@@ -90,12 +90,11 @@ int channel_over_frames(struct channel *c, const struct port *port,
 			const struct envelope *to, double svlan_tag,
 			double vlan_tag)
 {
-	static const struct framing framing = { wrap, unwrap };
 	struct packet_mreq all = { port->ifindex, PACKET_MR_PROMISC };
 	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
 	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err;
 
-	*c = (struct channel){ fd, *port, *to, &framing, svlan_tag, vlan_tag };
+	*c = (struct channel){ fd, *port, *to, true, svlan_tag, vlan_tag };
 	at.sll_protocol = htons(is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
 	if (keeps_a_tag(c))
 		at.sll_protocol = htons(ETH_P_8021Q);

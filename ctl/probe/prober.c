@@ -225,7 +225,7 @@ static int probe_finish(struct measurement *m, int err)
 		line_add(
 			&r->run->warnings,
 			"no probe was answered, so there are no round trips; %s",
-			p->channel.framing ?
+			p->channel.framed ?
 				"they need a way back, and ports that are under no bridge or bond" :
 				"a firewall or port forward must pass UDP too, to a port that --data-port can name");
 	return err;

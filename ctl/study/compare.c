@@ -152,7 +152,7 @@ static int run_tcp(struct comparing *c)
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
 	prober_close(c->prober);
-	tcp_close(client);
+	tcp_close(client, NULL);
 	err = routed_connection(&c->study.link, err);
 	if (err && c->study.one_way && !interrupted() &&
 	    !record_known(&c->result->round_trip)) {

@@ -73,26 +73,24 @@ static void on_message(const struct nlmsghdr *header, void *arg)
 		dump->fn(&s, dump->arg);
 }
 
-static int dump_family(struct nl *nl, int family, struct dump *dump)
-{
-	struct inet_diag_req_v2 *request;
-
-	request = nl_begin(nl, SOCK_DIAG_BY_FAMILY, true, sizeof(*request));
-	request->sdiag_family = family;
-	request->sdiag_protocol = dump->protocol;
-	request->idiag_states = STATES;
-	request->idiag_ext = dump->extensions;
-	return nl_talk(nl, on_message, dump);
-}
-
 static int dump_protocol(struct dump *dump)
 {
+	static const u8 families[] = { AF_INET, AF_INET6 };
 	struct nl *nl = nl_open(NETLINK_SOCK_DIAG);
-	int err;
+	struct inet_diag_req_v2 *request;
+	int err = 0;
 
 	if (!nl)
 		return -errno;
-	err = dump_family(nl, AF_INET, dump) ?: dump_family(nl, AF_INET6, dump);
+	for (size_t i = 0; !err && i < ARRAY_SIZE(families); i++) {
+		request = nl_begin(nl, SOCK_DIAG_BY_FAMILY, true,
+				   sizeof(*request));
+		request->sdiag_family = families[i];
+		request->sdiag_protocol = dump->protocol;
+		request->idiag_states = STATES;
+		request->idiag_ext = dump->extensions;
+		err = nl_talk(nl, on_message, dump);
+	}
 	nl_close(nl);
 	return err;
 }

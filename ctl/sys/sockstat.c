@@ -34,25 +34,6 @@ enum rule {
 	FLAG
 };
 
-/* Figures that are worked out rather than copied, or that others depend on. */
-enum {
-	OBSERVED,
-	APP_LIMITED,
-	BUFFER_FULL,
-	UNREAD,
-	TIMESTAMPS,
-	SACK,
-	ECN,
-	WINDOW_SCALE,
-	IN_FLIGHT,
-	SEGMENTS_IN,
-	RTT,
-	RTT_VARIATION,
-	DELIVERY_RATE,
-	STALLED,
-	QUEUED
-};
-
 #define AT(member)                              \
 	.offset = offsetof(union info, member), \
 	.size = sizeof(((union info *)0)->member)
@@ -61,6 +42,7 @@ enum {
 #define MEMINFO(name) \
 	.offset = SK_MEMINFO_##name * sizeof(u32), .size = 4, .meminfo = true
 
+/* Those with no place in the kernel's data are worked out by derive(). */
 static const struct figure {
 	size_t member;
 	enum rule rule;
@@ -68,23 +50,21 @@ static const struct figure {
 	size_t offset, size;
 	double scale; /* into the key's unit; 0 for none */
 } figures[] = {
-	[OBSERVED] = { AS(observed_ns), GAIN },
-	[APP_LIMITED] = { AS(app_limited_percent), MEAN },
-	[BUFFER_FULL] = { AS(sndbuf_full_percent), MEAN },
-	[UNREAD] = { AS(unread_bytes), MEAN },
-	[TIMESTAMPS] = { AS(timestamps), FLAG },
-	[SACK] = { AS(sack), FLAG },
-	[ECN] = { AS(ecn), FLAG },
-	[WINDOW_SCALE] = { AS(window_scale), LAST },
-	[IN_FLIGHT] = { AS(in_flight_segments), MEAN },
-	[SEGMENTS_IN] = { AS(data_segments_in), GAIN, INFO(data_segs_in) },
-	[RTT] = { AS(rtt_ns), MEAN, INFO(rtt), .scale = 1000 },
-	[RTT_VARIATION] = { AS(rtt_variation_ns), MEAN, INFO(rttvar),
-			    .scale = 1000 },
-	[DELIVERY_RATE] = { AS(delivery_rate_bps), MEAN, INFO(delivery_rate),
-			    .scale = 8 },
-	[STALLED] = { AS(stalled_percent), MEAN },
-	[QUEUED] = { AS(queued_percent), MEAN },
+	{ AS(observed_ns), GAIN },
+	{ AS(app_limited_percent), MEAN },
+	{ AS(sndbuf_full_percent), MEAN },
+	{ AS(unread_bytes), MEAN },
+	{ AS(timestamps), FLAG },
+	{ AS(sack), FLAG },
+	{ AS(ecn), FLAG },
+	{ AS(window_scale), LAST },
+	{ AS(in_flight_segments), MEAN },
+	{ AS(data_segments_in), GAIN, INFO(data_segs_in) },
+	{ AS(rtt_ns), MEAN, INFO(rtt), .scale = 1000 },
+	{ AS(rtt_variation_ns), MEAN, INFO(rttvar), .scale = 1000 },
+	{ AS(delivery_rate_bps), MEAN, INFO(delivery_rate), .scale = 8 },
+	{ AS(stalled_percent), MEAN },
+	{ AS(queued_percent), MEAN },
 	{ AS(queued_bytes), MEAN, MEMINFO(WMEM_ALLOC) },
 	{ AS(ever_acked_bytes), LAST, INFO(bytes_acked) },
 	{ AS(needless_retransmits), GAIN, INFO(dsack_dups) },
@@ -177,48 +157,51 @@ static bool is_stalled(const struct tcp_info *info)
 
 static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 {
-	double *value = sample->value;
 	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
 	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
 	double below = extract(&(struct figure){ MEMINFO(WMEM_ALLOC) }, raw);
+	struct socket_stats *s = &sample->stats;
 	struct tcp_info info = {};
 
-	value[OBSERVED] = (double)raw->at_ns;
-	value[UNREAD] = raw->unread_bytes;
+	s->observed_ns = (double)raw->at_ns;
+	s->unread_bytes = raw->unread_bytes;
 	/* Writers are woken only once a third is free, so this is "full". */
 	if (!isnan(queued + sndbuf))
-		value[BUFFER_FULL] = 3 * queued >= 2 * sndbuf ? 100 : 0;
+		s->sndbuf_full_percent = 3 * queued >= 2 * sndbuf ? 100 : 0;
 	if (raw->info_len < offsetof(struct tcp_info, tcpi_rto))
 		return;
 	memcpy(&info, raw->info, MIN(raw->info_len, sizeof(info)));
-	value[STALLED] = 100 * is_stalled(&info);
+	s->stalled_percent = 100 * is_stalled(&info);
 	if (known(below))
-		value[QUEUED] = below > info.tcpi_snd_mss ? 100 : 0;
-	value[TIMESTAMPS] = !!(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
-	value[SACK] = !!(info.tcpi_options & TCPI_OPT_SACK);
-	value[ECN] = !!(info.tcpi_options & TCPI_OPT_ECN);
-	value[WINDOW_SCALE] = info.tcpi_rcv_wscale;
-	value[IN_FLIGHT] = (double)info.tcpi_unacked - info.tcpi_sacked -
-			   info.tcpi_lost + info.tcpi_retrans;
+		s->queued_percent = below > info.tcpi_snd_mss ? 100 : 0;
+	s->timestamps = maybe(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
+	s->sack = maybe(info.tcpi_options & TCPI_OPT_SACK);
+	s->ecn = maybe(info.tcpi_options & TCPI_OPT_ECN);
+	s->window_scale = info.tcpi_rcv_wscale;
+	s->in_flight_segments = (double)info.tcpi_unacked - info.tcpi_sacked -
+				info.tcpi_lost + info.tcpi_retrans;
 	/* Until the kernel has measured these, it gives zero or a default. */
 	if (!info.tcpi_rtt) {
-		value[RTT] = NAN;
-		value[RTT_VARIATION] = NAN;
+		s->rtt_ns = NAN;
+		s->rtt_variation_ns = NAN;
 	}
 	if (!info.tcpi_delivery_rate)
-		value[DELIVERY_RATE] = NAN;
+		s->delivery_rate_bps = NAN;
 	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
 	sample->held_bytes = held_bytes(raw, &info);
 	sample->segment_bytes = info.tcpi_rcv_mss;
 	if (raw->info_len > offsetof(struct tcp_info, tcpi_notsent_bytes))
-		value[APP_LIMITED] = 100 * out_of_data(&info, value[IN_FLIGHT]);
+		s->app_limited_percent =
+			100 * out_of_data(&info, s->in_flight_segments);
 }
 
 void sock_decode(const struct sock_raw *raw, struct sock_sample *sample)
 {
 	*sample = (struct sock_sample){};
 	for (size_t i = 0; i < SOCK_FIGURES; i++)
-		sample->value[i] = extract(&figures[i], raw);
+		if (figures[i].rule != FLAG)
+			FIGURE_AT(&sample->stats, figures[i].member) =
+				extract(&figures[i], raw);
 	derive(raw, sample);
 }
 
@@ -260,11 +243,19 @@ static void accumulate(struct sock_totals *totals, size_t i, double sum,
 	totals->count[i] += count;
 }
 
+static double value_of(const struct figure *f, const struct sock_sample *sample)
+{
+	const struct maybe *flag =
+		(const void *)((const char *)&sample->stats + f->member);
+
+	if (f->rule != FLAG)
+		return FIGURE_AT(&sample->stats, f->member);
+	return ratio(flag->yes, flag->yes + flag->no);
+}
+
 void totals_add(struct sock_totals *totals, const struct sock_sample *before,
 		const struct sock_sample *now)
 {
-	double segments = totals->sum[SEGMENTS_IN];
-
 	if (before && !totals->samples)
 		totals->held_at_start = before->held_bytes;
 	if (before)
@@ -272,12 +263,12 @@ void totals_add(struct sock_totals *totals, const struct sock_sample *before,
 	totals->samples++;
 	for (size_t i = 0; i < SOCK_FIGURES; i++) {
 		const struct figure *f = &figures[i];
-		double value = now->value[i];
+		double value = value_of(f, now);
 
-		if (isnan(value) || (i == OBSERVED && !before))
+		if (isnan(value) || (f->member == AS(observed_ns) && !before))
 			continue;
 		if (f->rule == GAIN && before)
-			value -= before->value[i];
+			value -= value_of(f, before);
 		if (value < 0)
 			value = f->size < 8 ? value + exp2(8.0 * f->size) : 0;
 		if (f->rule == LAST || f->rule == FLAG) {
@@ -285,9 +276,9 @@ void totals_add(struct sock_totals *totals, const struct sock_sample *before,
 			totals->count[i] = 0;
 		}
 		accumulate(totals, i, value * (f->scale ?: 1), 1);
+		if (f->member == AS(data_segments_in))
+			totals->carried_bytes += value * now->segment_bytes;
 	}
-	totals->carried_bytes +=
-		(totals->sum[SEGMENTS_IN] - segments) * now->segment_bytes;
 }
 
 void totals_merge(struct sock_totals *to, const struct sock_totals *from)

@@ -24,7 +24,8 @@ struct sock_raw {
  * rate.
  */
 struct sock_sample {
-	double value[SOCK_FIGURES]; /* NAN for what this kernel lacks */
+	struct socket_stats
+		stats; /* only those that are sampled, in the kernel's units */
 	double sacked_bytes; /* of ours, beyond a hole at the other end */
 	double held_bytes; /* at most this much lies beyond a hole here */
 	double segment_bytes; /* the size of those that arrive */

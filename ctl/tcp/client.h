@@ -5,6 +5,8 @@
 
 #include "tcp/flowset.h"
 
+struct json_object;
+
 enum {
 	TCP_OP_PORT, /* chooses the port, and tells its address if it has one */
 	TCP_OP_SETTLE, /* takes its addresses */
@@ -22,7 +24,6 @@ enum {
 struct tcp_client {
 	const struct link *link;
 	const struct tcp_options *options;
-	const struct remote *remote;
 	struct stack stack;
 	struct flowset *set; /* during a test, or kept for the next */
 	struct tcp_test test; /* the current one, with defaults filled in */
@@ -39,29 +40,29 @@ struct tcp_client {
 	struct port far_port; /* its index is 0 unless that too is ours */
 };
 
-/* The steps of flowset.h at the far end. Those that are NULL need no doing. */
-struct remote {
-	/* Also makes the near end's connections. */
-	int (*open)(struct tcp_client *c);
-	int (*prepare)(struct tcp_client *c, const struct list *taken);
-	int (*go)(struct tcp_client *c);
-	int (*check)(struct tcp_client *c);
-	int (*interval)(struct tcp_client *c, bool detail,
-			struct tcp_side *figures);
-	int (*stop)(struct tcp_client *c, bool reuse, struct tcp_side *figures);
-};
-
-extern const struct remote remote_wirerate, remote_iperf3;
+/*
+ * Each has its kind of far end take the step @op, and sets @figures unless that is NULL.
+ * TCP_OP_OPEN also makes the near end's connections. @request may be NULL.
+ */
+int remote_step(struct tcp_client *c, int op, const struct tcp_request *request,
+		struct tcp_side *figures);
+int iperf3_step(struct tcp_client *c, int op, struct tcp_side *figures);
 
 /* Connects to the server, and makes that connection's route the stack's. */
 int client_dial(struct tcp_client *c, unsigned int port);
 
 activity_fn client_activity;
 
+/* summary.c: sets the rates and the flows from the two sides. The far may be unknown. */
+void tcp_summarize(struct tcp_span *span, const struct tcp_test *test);
+/* Adds ceilings to a summary; @link_bps is 0 to believe the ports. */
+void tcp_set_ceilings(struct tcp_result *tcp, double link_bps);
+void tcp_warn(const struct tcp_result *tcp, struct line_array *warnings);
+
 /* Refuses a test that iperf3's protocol cannot express. */
 int iperf3_check(const struct tcp_test *test);
-/* Turns the JSON text of a server's results into the far end's figures. */
-int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
+/* Takes over a server's results, and turns them into the far end's figures. */
+int iperf3_decode(struct json_object *json, const struct tcp_test *test,
 		  struct tcp_side *figures);
 
 #endif

@@ -161,14 +161,6 @@ int flowset_prepare(struct flowset *set, const struct tcp_test *test,
 	return err;
 }
 
-void flowset_go(struct flowset *set)
-{
-	pthread_mutex_lock(&set->lock);
-	meter_go(set);
-	pthread_cond_broadcast(&set->changed);
-	pthread_mutex_unlock(&set->lock);
-}
-
 int flowset_done_fd(const struct flowset *set)
 {
 	return set->done_fd;
@@ -196,23 +188,6 @@ void flowset_activity(const struct flowset *set, struct activity *activity)
 		else
 			activity_add(activity, f->fd);
 	}
-}
-
-void flowset_interval(struct flowset *set, bool detail,
-		      struct tcp_side *figures)
-{
-	pthread_mutex_lock(&set->lock);
-	meter_interval(set, detail, figures);
-	pthread_mutex_unlock(&set->lock);
-}
-
-void flowset_finish(struct flowset *set)
-{
-	pthread_mutex_lock(&set->lock);
-	set->cut_short = true;
-	pthread_cond_broadcast(&set->changed);
-	pthread_mutex_unlock(&set->lock);
-	meter_join(set);
 }
 
 static bool is_drained(const struct flow *f)

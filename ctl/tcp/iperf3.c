@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "agent/message.h"
-#include "base/interrupt.h"
 #include "tcp/client.h"
 
 #define IPERF3_PORT 5201
@@ -213,17 +212,13 @@ static int take_streams(const struct iperf3_results *results, bool sends,
 	return 0;
 }
 
-int iperf3_decode(const void *text, size_t len, const struct tcp_test *test,
+int iperf3_decode(json_object *json, const struct tcp_test *test,
 		  struct tcp_side *figures)
 {
 	size_t memory = DECODE_MEMORY_MAX;
 	DEFINE_LOCAL(iperf3_results, results);
-	json_object *json;
-	int err;
+	int err = json_decode(json, &results, &memory);
 
-	if (message_decode(text, len, &json))
-		return ERR_FAILED;
-	err = json_decode(json, &results, &memory);
 	json_object_put(json);
 	if (err || results.streams.n != test->flows)
 		return fail(
@@ -246,25 +241,13 @@ static int send_results(struct tcp_client *c)
 
 static int read_results(struct tcp_client *c, struct tcp_side *figures)
 {
-	char *text;
-	u32 len;
-	int err;
+	json_object *json;
+	int err = message_read(c->control, RESULTS_MAX, timeout(c), &json);
 
-	if (read_all(c->control, &len, sizeof(len), timeout(c)))
-		return ERR_FAILED;
-	len = ntohl(len);
-	if (len > RESULTS_MAX)
-		return fail("it sent results of more than 1 MiB");
-	text = must(malloc(len + 1));
-	err = read_all(c->control, text, len, timeout(c));
-	if (!err)
-		err = iperf3_decode(text, len, &c->test, figures);
-	free(text);
-	return err;
+	return err ? err : iperf3_decode(json, &c->test, figures);
 }
 
-static int iperf3_stop(struct tcp_client *c, bool reuse,
-		       struct tcp_side *figures)
+static int iperf3_stop(struct tcp_client *c, struct tcp_side *figures)
 {
 	double ours =
 		((double)(now_ns() - c->go_ns) - (double)c->test.warmup_ns) /
@@ -286,9 +269,14 @@ static int iperf3_stop(struct tcp_client *c, bool reuse,
 	return hang_up(c, 0);
 }
 
-const struct remote remote_iperf3 = {
-	.open = iperf3_open,
-	.go = iperf3_go,
-	.check = iperf3_poll,
-	.stop = iperf3_stop,
-};
+/* A server has nothing to prepare, and reports no intervals. */
+int iperf3_step(struct tcp_client *c, int op, struct tcp_side *figures)
+{
+	if (op == TCP_OP_OPEN)
+		return iperf3_open(c);
+	if (op == TCP_OP_GO)
+		return iperf3_go(c);
+	if (op == TCP_OP_CHECK)
+		return iperf3_poll(c);
+	return op == TCP_OP_STOP ? iperf3_stop(c, figures) : 0;
+}

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Leads both ends through one test. */
 #include "tcp/client.h"
-#include "tcp/summary.h"
 
 #define STREAM_SIZE (128 << 10)
 #define CHECK_NS NSEC_PER_SEC
@@ -21,11 +20,19 @@ struct tcp_run {
 	struct counters before[2]; /* of the ports, if both are ours */
 };
 
+static int far_step(struct tcp_client *c, int op,
+		    const struct tcp_request *request, struct tcp_side *figures)
+{
+	return c->options->iperf3 ? iperf3_step(c, op, figures) :
+				    remote_step(c, op, request, figures);
+}
+
 static int tcp_prepare(struct measurement *m)
 {
 	struct tcp_run *t = (struct tcp_run *)m;
 	struct tcp_client *c = t->client;
 	const struct list none = {};
+	DEFINE_LOCAL(tcp_request, request);
 	u64 began = now_ns();
 	struct list cpus;
 	int err;
@@ -39,7 +46,7 @@ static int tcp_prepare(struct measurement *m)
 	if (!err && !c->set) {
 		err = flowset_new(&c->stack, &c->test, &c->set);
 		if (!err)
-			err = c->remote->open(c);
+			err = far_step(c, TCP_OP_OPEN, NULL, NULL);
 	}
 	if (!err)
 		err = stack_place(&c->stack, &c->test,
@@ -47,8 +54,10 @@ static int tcp_prepare(struct measurement *m)
 				  &cpus);
 	if (!err)
 		err = flowset_prepare(c->set, &c->test, &cpus);
-	if (!err && c->remote->prepare)
-		err = c->remote->prepare(c, &cpus);
+	request.test = c->test;
+	request.taken_cpus = c->same_host ? cpus : none;
+	if (!err)
+		err = far_step(c, TCP_OP_PREPARE, &request, NULL);
 	t->setup_ns = now_ns() - began;
 	return err;
 }
@@ -56,7 +65,7 @@ static int tcp_prepare(struct measurement *m)
 static int tcp_start(struct measurement *m)
 {
 	struct tcp_run *t = (struct tcp_run *)m;
-	int err = t->client->remote->go(t->client);
+	int err = far_step(t->client, TCP_OP_GO, NULL, NULL);
 
 	if (err)
 		return err;
@@ -95,9 +104,9 @@ static int tcp_poll(struct measurement *m, bool stop, bool report_due)
 	m->wake_ns = now_ns() + CHECK_NS;
 	err = check_carrier(c);
 	/* Checks that the far end is alive, unless a report is about to ask it anyway. */
-	if (err || (report_due && c->remote->interval))
+	if (err || (report_due && !c->options->iperf3))
 		return err;
-	return c->remote->check(c);
+	return far_step(c, TCP_OP_CHECK, NULL, NULL);
 }
 
 static int tcp_report(struct measurement *m, u64 elapsed_ns)
@@ -105,13 +114,13 @@ static int tcp_report(struct measurement *m, u64 elapsed_ns)
 	struct tcp_run *t = (struct tcp_run *)m;
 	struct tcp_client *c = t->client;
 	bool few = c->test.flows <= DETAIL_FLOWS_MAX;
-	bool detail = few || m->observer->wants_detail;
 	DEFINE_LOCAL(tcp_interval, interval);
-	int err = 0;
+	DEFINE_LOCAL(tcp_request, request);
+	int err;
 
-	flowset_interval(c->set, detail, &interval.side[NEAR]);
-	if (c->remote->interval)
-		err = c->remote->interval(c, detail, &interval.side[FAR]);
+	request.detail = few || m->observer->wants_detail;
+	flowset_interval(c->set, request.detail, &interval.side[NEAR]);
+	err = far_step(c, TCP_OP_INTERVAL, &request, &interval.side[FAR]);
 	if (m->reports_to_the_end)
 		elapsed_ns = m->time_ns;
 	interval.elapsed_seconds = (double)elapsed_ns / NSEC_PER_SEC;
@@ -131,13 +140,15 @@ static int tcp_report(struct measurement *m, u64 elapsed_ns)
 static int halt(struct tcp_client *c, int err, bool keep,
 		struct tcp_side side[2])
 {
+	DEFINE_LOCAL(tcp_request, request);
 	int far_err;
 
 	flowset_finish(c->set);
 	if (keep && !err)
 		err = flowset_drain(c->set);
-	far_err = c->remote->stop(c, keep && !err, &side[FAR]);
-	if (keep && !err && !far_err)
+	request.reuse = keep && !err;
+	far_err = far_step(c, TCP_OP_STOP, &request, &side[FAR]);
+	if (request.reuse && !far_err)
 		err = flowset_drain(c->set);
 	flowset_halt(c->set, &side[NEAR]);
 	return err || far_err ? ERR_FAILED : 0;

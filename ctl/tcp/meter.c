@@ -149,11 +149,8 @@ static u64 closing_ns(const struct flowset *set)
 /* Returns false if the test was cut short. */
 static bool sleep_until(struct flowset *set, u64 deadline)
 {
-	struct timespec until = to_timespec(deadline);
-
 	while (!set->cut_short &&
-	       !pthread_cond_clockwait(&set->changed, &set->lock,
-				       CLOCK_MONOTONIC, &until))
+	       cond_wait_until(&set->changed, &set->lock, deadline))
 		;
 	return !set->cut_short;
 }
@@ -205,14 +202,11 @@ static void watch_window(struct flowset *set)
 /* What the host does while we wait for --start-at is no part of the test. */
 static void await_go(struct flowset *set)
 {
-	while (set->phase == PHASE_READY && !set->cut_short) {
-		struct timespec until = to_timespec(now_ns() + RECOUNT_NS);
-
-		if (pthread_cond_clockwait(&set->changed, &set->lock,
-					   CLOCK_MONOTONIC, &until) &&
+	while (set->phase == PHASE_READY && !set->cut_short)
+		if (!cond_wait_until(&set->changed, &set->lock,
+				     now_ns() + RECOUNT_NS) &&
 		    set->phase == PHASE_READY)
 			read_host(set, false);
-	}
 }
 
 static void *meter_main(void *arg)
@@ -248,15 +242,18 @@ int meter_start(struct flowset *set)
 	return m->running ? 0 : ERR_FAILED;
 }
 
-void meter_go(struct flowset *set)
+void flowset_go(struct flowset *set)
 {
-	if (set->phase != PHASE_READY)
-		return;
-	set->meter->go_ns = now_ns();
-	if (set->test.warmup_ns)
-		poke(set->phase, PHASE_WARMUP);
-	else
-		open_window(set);
+	pthread_mutex_lock(&set->lock);
+	if (set->phase == PHASE_READY) {
+		set->meter->go_ns = now_ns();
+		if (set->test.warmup_ns)
+			poke(set->phase, PHASE_WARMUP);
+		else
+			open_window(set);
+	}
+	pthread_cond_broadcast(&set->changed);
+	pthread_mutex_unlock(&set->lock);
 }
 
 void meter_note_socket(struct flowset *set, const struct flow *f)
@@ -271,8 +268,9 @@ void meter_note_socket(struct flowset *set, const struct flow *f)
 	pthread_mutex_unlock(&set->lock);
 }
 
-void meter_join(struct flowset *set)
+void flowset_finish(struct flowset *set)
 {
+	flowset_signal(set, &set->cut_short);
 	if (set->meter && set->meter->running) {
 		pthread_join(set->meter->thread, NULL);
 		set->meter->running = false;
@@ -287,14 +285,18 @@ void meter_free(struct flowset *set)
 	set->meter = NULL;
 }
 
-static void report_counts(struct tcp_traffic *o,
-			  const struct flow_counts *counts,
-			  const struct sock_totals *totals)
+/* Adds what a flow moved during @span. */
+static void add_counts(struct tcp_traffic *o, const struct gauge *g,
+		       enum span span)
 {
-	o->sent_bytes = (double)counts->sent;
-	o->received_bytes = (double)counts->received;
-	o->transactions = (double)counts->transactions;
-	totals_report(&o->socket, totals);
+	const struct flow_counts *from = &g->from[span];
+
+	o->sent_bytes =
+		or_zero(o->sent_bytes) + (double)(g->now.sent - from->sent);
+	o->received_bytes = or_zero(o->received_bytes) +
+			    (double)(g->now.received - from->received);
+	o->transactions = or_zero(o->transactions) +
+			  (double)(g->now.transactions - from->transactions);
 }
 
 static void report_span(const struct flowset *set, enum span span, bool detail,
@@ -302,35 +304,30 @@ static void report_span(const struct flowset *set, enum span span, bool detail,
 {
 	const struct meter *m = set->meter;
 	struct sock_totals all = {};
-	struct flow_counts sum = {};
 
 	for (u64 i = 0; i < set->test.flows; i++) {
 		const struct gauge *g = &m->gauge[i];
-		struct flow_counts gain = {
-			g->now.sent - g->from[span].sent,
-			g->now.received - g->from[span].received,
-			g->now.transactions - g->from[span].transactions,
-		};
 
-		sum.sent += gain.sent;
-		sum.received += gain.received;
-		sum.transactions += gain.transactions;
+		add_counts(&o->all, g, span);
 		totals_merge(&all, &g->totals[span]);
 		if (detail) {
 			struct tcp_traffic *flow = array_add(&o->flows);
 
 			flow->cpu = set->cpus.item[i % set->cpus.n];
-			report_counts(flow, &gain, &g->totals[span]);
+			add_counts(flow, g, span);
+			totals_report(&flow->socket, &g->totals[span]);
 		}
 	}
 	o->seconds = (double)(m->now_ns - m->from_ns[span]) / NSEC_PER_SEC;
-	report_counts(&o->all, &sum, &all);
+	totals_report(&o->socket, &all);
 	load_report(&o->load, &m->load_from[span], &m->load, o->seconds,
 		    span == WINDOW);
 }
 
-void meter_interval(struct flowset *set, bool detail, struct tcp_side *figures)
+void flowset_interval(struct flowset *set, bool detail,
+		      struct tcp_side *figures)
 {
+	pthread_mutex_lock(&set->lock);
 	/* The last interval must reach the end of a window that closes late. */
 	while (set->phase == PHASE_WINDOW && now_ns() >= closing_ns(set))
 		pthread_cond_wait(&set->changed, &set->lock);
@@ -341,6 +338,7 @@ void meter_interval(struct flowset *set, bool detail, struct tcp_side *figures)
 	}
 	report_span(set, INTERVAL, detail, figures);
 	begin_span(set, INTERVAL);
+	pthread_mutex_unlock(&set->lock);
 }
 
 static void report_port(struct tcp_port *o, const struct flowset *set,

@@ -8,6 +8,9 @@
 #include "sys/undo.h"
 #include "tcp/client.h"
 
+#define SAME_PORT \
+	"--to: '%s' is the near port too; name the port at the other end of its cable"
+
 int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	      const struct tcp_test *test)
 {
@@ -40,9 +43,7 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	if (link->far_program && !strchr(link->to ?: "", ':'))
 		return refuse("--wirerate-path needs --to HOST:DEV");
 	if (text_is(link->to, link->dev))
-		return refuse(
-			"--to: '%s' is the near port too; name the port at the other end of its cable",
-			link->to);
+		return refuse(SAME_PORT, link->to);
 	return o->iperf3 ? iperf3_check(test) : 0;
 }
 
@@ -200,12 +201,10 @@ static int settle_ends(struct tcp_client *c)
 	if (private)
 		invent_addresses(c->options->ipv6, addresses);
 	err = link_is_routed(c->link) ? find_addresses(c, addresses) : 0;
-	if (err)
-		return err;
-	err = stack_settle(&c->stack, addresses, private);
-	if (err)
-		return err;
-	err = stack_take_irqs(&c->stack, &c->options->irq_cpus);
+	if (!err)
+		err = stack_settle(&c->stack, addresses, private);
+	if (!err)
+		err = stack_take_irqs(&c->stack, &c->options->irq_cpus);
 	return err ? err : settle_far_end(c, addresses, private);
 }
 
@@ -226,9 +225,7 @@ static int open_ports(struct tcp_client *c)
 	int err = agent_find_port(end[NEAR].at.dev, true, &c->stack.port);
 
 	if (same_port(&end[NEAR], &end[FAR]))
-		return refuse(
-			"--to: '%s' is the near port too; name the port at the other end of its cable",
-			end[FAR].at.dev);
+		return refuse(SAME_PORT, end[FAR].at.dev);
 	c->host = end[FAR].host;
 	c->same_host = link_is_local(c->link);
 	if (!err)
@@ -247,30 +244,24 @@ int tcp_open(const struct link *link, const struct tcp_options *options,
 	c->link = link;
 	c->options = options;
 	c->control = -1;
-	c->remote = options->iperf3 ? &remote_iperf3 : &remote_wirerate;
 	if (!options->iperf3)
 		err = link_has(link, FAR) ? open_ports(c) : open_server(c);
 	if (err)
-		tcp_close(c);
+		tcp_close(c, NULL);
 	else
 		host_watch(c->host, client_activity, c);
 	*client = err ? NULL : c;
 	return err;
 }
 
-void tcp_gateways(struct tcp_client *c, struct station_info_array *to)
-{
-	link_leave(&c->routed, to);
-}
-
-void tcp_close(struct tcp_client *c)
+void tcp_close(struct tcp_client *c, struct station_info_array *gateways)
 {
 	if (!c)
 		return;
+	link_leave(&c->routed, gateways);
 	host_watch(c->host, NULL, NULL);
 	flowset_free(c->set);
 	stack_close(&c->stack);
 	close(c->control);
-	link_leave(&c->routed, NULL);
 	free(c);
 }

@@ -78,61 +78,43 @@ static int remote_open(struct tcp_client *c)
 	return err;
 }
 
-static int remote_prepare(struct tcp_client *c, const struct list *taken)
-{
-	DEFINE_LOCAL(tcp_request, request);
-
-	request.test = c->test;
-	if (c->same_host)
-		request.taken_cpus = *taken;
-	return host_call(c->host, &tcp_ops[TCP_OP_PREPARE], &request, NULL);
-}
-
-static int remote_go(struct tcp_client *c)
-{
-	return host_call(c->host, &tcp_ops[TCP_OP_GO], NULL, NULL);
-}
-
-static int remote_check(struct tcp_client *c)
-{
-	return host_call(c->host, &tcp_ops[TCP_OP_CHECK], NULL, NULL);
-}
-
-static int fetch(struct tcp_client *c, int op,
-		 const struct tcp_request *request, struct tcp_side *figures)
+int remote_step(struct tcp_client *c, int op, const struct tcp_request *request,
+		struct tcp_side *figures)
 {
 	DEFINE_LOCAL(tcp_reply, reply);
-	int err = host_call(c->host, &tcp_ops[op], request, &reply);
+	int err;
 
+	if (op == TCP_OP_OPEN)
+		return remote_open(c);
+	err = host_call(c->host, &tcp_ops[op], request, &reply);
+	if (!figures)
+		return err;
 	record_move(figures, &reply.figures);
 	if (!err && !record_known(figures))
 		return fail("the far end sent no figures");
 	return err;
 }
 
-static int remote_interval(struct tcp_client *c, bool detail,
-			   struct tcp_side *figures)
+int tcp_prober(struct tcp_client *c, u64 data_port, struct prober **prober)
 {
-	DEFINE_LOCAL(tcp_request, request);
+	struct probe_path path = { c->host, c->same_host,
+				   c->link->options.bps ?: NAN };
+	DEFINE_LOCAL(reflect_request, request);
+	DEFINE_LOCAL(reflect_reply, reply);
+	struct channel channel;
+	int err;
 
-	request.detail = detail;
-	return fetch(c, TCP_OP_INTERVAL, &request, figures);
+	*prober = NULL;
+	request.data_port = data_port;
+	err = host_call(c->host, &tcp_ops[TCP_OP_REFLECT], &request, &reply);
+	if (!err && !(reply.port >= 1 && reply.port <= UINT16_MAX))
+		return fail("the far end named no port for the probes");
+	if (!err)
+		err = stack_channel(&c->stack, 0, &channel);
+	if (err)
+		return err;
+	channel.to.peer.v4.sin_port = htons((u16)reply.port);
+	if (c->stack.port.ifindex)
+		path.link_bps = fmin(path.link_bps, c->stack.port.link_bps);
+	return prober_open(&channel, &path, prober);
 }
-
-static int remote_stop(struct tcp_client *c, bool reuse,
-		       struct tcp_side *figures)
-{
-	DEFINE_LOCAL(tcp_request, request);
-
-	request.reuse = reuse;
-	return fetch(c, TCP_OP_STOP, &request, figures);
-}
-
-const struct remote remote_wirerate = {
-	.open = remote_open,
-	.prepare = remote_prepare,
-	.go = remote_go,
-	.check = remote_check,
-	.interval = remote_interval,
-	.stop = remote_stop,
-};

@@ -44,8 +44,8 @@ int socket_adopt(int fd, const struct tcp_test *test)
 	return err ? err : set_congestion(fd, test->congestion);
 }
 
-/* Under 'ip vrf exec' it is tied already, and to tie it again takes privilege. */
-int stack_tie(const struct stack *stack, int fd)
+/* Keeps a socket to the stack's port. Under 'ip vrf exec' it is, and a repeat takes privilege. */
+static int stack_tie(const struct stack *stack, int fd)
 {
 	const char *name = stack->port.name;
 
@@ -62,12 +62,13 @@ int stack_tie(const struct stack *stack, int fd)
 
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 {
-	int type = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-	int fd = socket(stack->local.any.sa_family, type, 0), err;
+	int type = test ? SOCK_STREAM | SOCK_NONBLOCK : SOCK_DGRAM;
+	int fd = socket(stack->local.any.sa_family, type | SOCK_CLOEXEC, 0),
+	    err;
 
 	if (fd < 0)
 		return fail("cannot make a socket: %m");
-	err = socket_adopt(fd, test);
+	err = test ? socket_adopt(fd, test) : 0;
 	if (!err)
 		err = stack_tie(stack, fd);
 	if (err)
@@ -83,6 +84,19 @@ int stack_socket(const struct stack *stack, const struct tcp_test *test)
 	fd = stack_socket_inside(stack, test);
 	netns_leave(stack->netns);
 	return fd;
+}
+
+int stack_channel(const struct stack *stack, unsigned int port,
+		  struct channel *channel)
+{
+	union address local = stack->local;
+	int fd = stack_socket(stack, NULL);
+
+	if (fd < 0)
+		return fd;
+	local.v4.sin_port = htons(port);
+	return channel_over_udp(channel, fd, &local, &stack->remote,
+				&stack->port);
 }
 
 /* The kernel doubles what it grants, to allow for its own bookkeeping. */

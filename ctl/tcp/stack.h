@@ -43,13 +43,11 @@ int stack_settle(struct stack *stack, const struct stack_address addresses[2],
 int stack_take_irqs(struct stack *stack, const struct list *cpus);
 void stack_close(struct stack *stack);
 
-/* Returns a non-blocking socket with the test's options, or an error. */
+/* Returns a non-blocking socket with the test's options, a UDP one for NULL, or an error. */
 int stack_socket(const struct stack *stack, const struct tcp_test *test);
 /* The same, for a thread that has entered the stack's namespace. */
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test);
-/* Keeps a socket to the stack's port, if that must be done. */
-int stack_tie(const struct stack *stack, int fd);
-/* probe.c: UDP at @port, which may be 0, that hears only the other end's host. */
+/* UDP at @port, which may be 0, that hears only the other end's host. */
 int stack_channel(const struct stack *stack, unsigned int port,
 		  struct channel *channel);
 /* Gives the test's options to a socket that was made without them. */

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Joins the figures of a test's two ends. It does no I/O. */
 #include "base/format.h"
 #include "base/wire.h"
-#include "tcp/summary.h"
+#include "tcp/client.h"
 
 /* Above this, the link's stated speed cannot be its true one. */
 #define OVER_CEILING_PERCENT 101

@@ -38,20 +38,14 @@ int tcp_check(const struct link_options *link,
 /* @link is open, unless it leads to a server. Both must outlive @client. */
 int tcp_open(const struct link *link, const struct tcp_options *options,
 	     struct tcp_client **client);
-/* Adds the two sides of the link's router, if it has one. */
-void tcp_gateways(struct tcp_client *client,
-		  struct station_info_array *gateways);
-/* Puts this host back as it was. Accepts NULL. */
-void tcp_close(struct tcp_client *client);
+/* Puts this host back as it was, and adds a router's two sides to @gateways. Both may be NULL. */
+void tcp_close(struct tcp_client *client, struct station_info_array *gateways);
 /* It sets the tcp of @run once traffic has started, and may add warnings. */
 struct measurement *tcp_measurement(struct tcp_client *client,
 				    const struct tcp_test *test,
 				    unsigned int flags, struct run *run);
 
-/*
- * probe.c: for probes between the client's stacks, to @data_port unless that is
- * 0. @prober is NULL if the far end reflects none, and @run then says so.
- */
+/* For probes between the client's stacks, to @data_port unless that is 0. */
 int tcp_prober(struct tcp_client *client, u64 data_port,
 	       struct prober **prober);
 

@@ -1,41 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pinned threads. Of N workers, each drives every Nth flow. */
-#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "tcp/worker.h"
 
-#define STACK_BYTES (512 << 10)
 #define EVENTS_MAX 64
 #define SMALL_WRITE (16 << 10)
-/* Its only effect is to make a blocked system call return. */
-#define NUDGE SIGRTMIN
 
 static void on_nudge(int signal)
 {
-}
-
-int thread_start(pthread_t *thread, int cpu, void *(*fn)(void *), void *arg)
-{
-	pthread_attr_t attr;
-	sigset_t blocked;
-	cpu_set_t only;
-	int err;
-
-	sigfillset(&blocked);
-	sigdelset(&blocked, NUDGE);
-	pthread_attr_init(&attr);
-	pthread_attr_setsigmask_np(&attr, &blocked);
-	pthread_attr_setstacksize(&attr, STACK_BYTES);
-	if (cpu >= 0) {
-		CPU_ZERO(&only);
-		CPU_SET(cpu, &only);
-		pthread_attr_setaffinity_np(&attr, sizeof(only), &only);
-	}
-	err = pthread_create(thread, &attr, fn, arg);
-	pthread_attr_destroy(&attr);
-	return err ? fail("cannot start a thread: %s", strerror(err)) : 0;
 }
 
 static int enrol(const struct worker *w, int op, int fd, u32 events, void *tag)
@@ -167,13 +141,6 @@ static int worker_start(struct flowset *set, struct worker *w)
 			    w);
 }
 
-static void worker_release(struct worker *w)
-{
-	if (w->epoll >= 0)
-		close(w->epoll);
-	free(w->buffer);
-}
-
 int workers_start(struct flowset *set)
 {
 	struct sigaction action = { .sa_handler = on_nudge };
@@ -184,7 +151,8 @@ int workers_start(struct flowset *set)
 
 		*w = (struct worker){ .set = set, .index = set->nr_started };
 		if (worker_start(set, w)) {
-			worker_release(w);
+			close(w->epoll);
+			free(w->buffer);
 			return ERR_FAILED;
 		}
 	}
@@ -193,11 +161,7 @@ int workers_start(struct flowset *set)
 
 void workers_stop(struct flowset *set)
 {
-	pthread_mutex_lock(&set->lock);
-	poke(set->halting, true);
-	pthread_cond_broadcast(&set->changed);
-	pthread_mutex_unlock(&set->lock);
-
+	flowset_signal(set, &set->halting);
 	while (set->nr_started) {
 		struct worker *w = &set->workers[--set->nr_started];
 		struct timespec soon;
@@ -208,6 +172,7 @@ void workers_stop(struct flowset *set)
 			soon = to_timespec(clock_ns(CLOCK_REALTIME) +
 					   10 * NSEC_PER_MSEC);
 		} while (pthread_timedjoin_np(w->thread, NULL, &soon));
-		worker_release(w);
+		close(w->epoll);
+		free(w->buffer);
 	}
 }

@@ -3,7 +3,6 @@
 #ifndef WR_TCP_ENGINE_H
 #define WR_TCP_ENGINE_H
 
-#include <pthread.h>
 #include <sys/epoll.h>
 
 #include <wirerate/hist.h>
@@ -99,6 +98,15 @@ static inline bool flowset_reconnects(const struct flowset *set)
 	return set->test.pattern == PATTERN_CRR;
 }
 
+/* Sets @flag, one of those under the lock, and wakes the threads that wait for it. */
+static inline void flowset_signal(struct flowset *set, bool *flag)
+{
+	pthread_mutex_lock(&set->lock);
+	poke(*flag, true);
+	pthread_cond_broadcast(&set->changed);
+	pthread_mutex_unlock(&set->lock);
+}
+
 /*
  * flow.c. Both return how many messages they completed, or an error, which
  * is -EPIPE when the other end has closed.
@@ -114,7 +122,6 @@ int flowset_take_connection(const struct flowset *set);
 int flowset_dial(const struct flowset *set, int fd);
 
 /* worker.c */
-int thread_start(pthread_t *thread, int cpu, void *(*fn)(void *), void *arg);
 int workers_start(struct flowset *set);
 void workers_stop(struct flowset *set);
 /* Has epoll watch for what @f now needs. */
@@ -122,12 +129,8 @@ int worker_watch(struct worker *w, struct flow *f);
 
 /* meter.c */
 int meter_start(struct flowset *set);
-void meter_go(struct flowset *set);
 /* Counts a connection of crr that is about to be closed. */
 void meter_note_socket(struct flowset *set, const struct flow *f);
-/* Waits for the window to close. */
-void meter_join(struct flowset *set);
-void meter_interval(struct flowset *set, bool detail, struct tcp_side *figures);
 void meter_total(struct flowset *set, struct tcp_side *figures);
 void meter_free(struct flowset *set);
 

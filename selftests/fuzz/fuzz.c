@@ -161,8 +161,10 @@ static void fuzz_iperf3(char *text, size_t len)
 	DEFINE_LOCAL(tcp_side, figures);
 	const struct tcp_test test = { tcp_test_type, .pattern = len % 2,
 				       .flows = 1 + len / 2 % 2 };
+	json_object *json;
 
-	iperf3_decode(text, len, &test, &figures);
+	if (!message_decode(text, len, &json))
+		iperf3_decode(json, &test, &figures);
 }
 
 /* The command decides which keys are decoded, so it is set first. */

@@ -67,7 +67,7 @@ int main(int argc, char **argv)
 	if (err)
 		fprintf(stderr, "together: %s\n", error_message());
 	print(&run, 1);
-	tcp_close(client);
+	tcp_close(client, NULL);
 	hosts_close();
 	link_free(&link);
 	return exit_status(err);

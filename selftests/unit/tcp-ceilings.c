@@ -7,7 +7,7 @@
 
 #include "judge/judge.h"
 #include "base/wire.h"
-#include "tcp/summary.h"
+#include "tcp/client.h"
 #include "study/study.h"
 
 /* cmocka has a fail() of its own. */

@@ -14,7 +14,6 @@
 #include "output/render.h"
 #include "tcp/client.h"
 #include "sys/sockstat.h"
-#include "tcp/summary.h"
 #include "tcp/tcp.h"
 
 /* cmocka has a fail() of its own. */
@@ -389,11 +388,12 @@ static void iperf3_results_are_checked(void **state)
 	};
 	struct tcp_test test = TCP_TEST_DEFAULTS;
 
-	assert_int_equal(iperf3_decode(*texts, strlen(*texts), &test, &o), 0);
+	assert_int_equal(iperf3_decode(json_tokener_parse(*texts), &test, &o),
+			 0);
 	assert_near(o.received_bytes / o.seconds, 4, 0);
 	for (size_t i = 1; i < ARRAY_SIZE(texts); i++) {
 		record_clear(&o);
-		assert_int_equal(iperf3_decode(texts[i], strlen(texts[i]),
+		assert_int_equal(iperf3_decode(json_tokener_parse(texts[i]),
 					       &test, &o),
 				 ERR_FAILED);
 	}

@@ -6,70 +6,45 @@
 #define DETAIL_FLOWS_MAX 64
 #define TEXT_MAX 4096
 
-struct axis {
+/* How a range is walked. Half octaves are the powers of two and halfway between: 512, 768. */
+enum stride {
+	STEP_ONE,
+	STEP_DOUBLE,
+	STEP_HALF_OCTAVE,
+};
+
+#define SETS(one, other) \
+	{ offsetof(struct tcp_test, one), offsetof(struct tcp_test, other) }
+
+static const struct axis {
 	const char *name;
 	int (*parse)(const char *text, u64 min, u64 max, u64 *value);
 	u64 min, max;
-	u64 (*next)(u64 value); /* within a range */
-	void (*apply)(struct tcp_test *test, u64 value);
+	enum stride step;
 	bool reusable;
+	size_t members
+		[2]; /* the u64s of a test that take the value; CPUs are a list instead */
+} axes[] = {
+	{ "size", parse_bytes, 1, TCP_SIZE_MAX, STEP_HALF_OCTAVE, true,
+	  SETS(size[NEAR], size[FAR]) },
+	{ "flows", parse_count, 1, TCP_FLOWS_MAX, STEP_DOUBLE, false,
+	  SETS(flows, flows) },
+	{ "mss", parse_bytes, TCP_MSS_LEAST, TCP_MSS_MOST, STEP_HALF_OCTAVE,
+	  false, SETS(mss_bytes, mss_bytes) },
+	{ "buffers", parse_bytes, 1, TCP_BUFFER_MAX, STEP_DOUBLE, true,
+	  SETS(sndbuf_bytes, rcvbuf_bytes) },
+	{ "cpus", parse_count, 0, LIST_MAX - 1, STEP_ONE, true },
 };
 
-static u64 next_one(u64 value)
+static u64 next_value(enum stride step, u64 value)
 {
-	return value + 1;
+	u64 half;
+
+	if (step != STEP_HALF_OCTAVE)
+		return step == STEP_DOUBLE ? 2 * value : value + 1;
+	half = MAX((1ULL << (63 - __builtin_clzll(value))) / 2, 1);
+	return (value / half + 1) * half;
 }
-
-static u64 next_double(u64 value)
-{
-	return 2 * value;
-}
-
-/* Powers of two and the points halfway between: 512, 768, 1024. */
-static u64 next_half_octave(u64 value)
-{
-	u64 step = MAX((1ULL << (63 - __builtin_clzll(value))) / 2, 1);
-
-	return (value / step + 1) * step;
-}
-
-static void apply_size(struct tcp_test *test, u64 value)
-{
-	test->size[NEAR] = value;
-	test->size[FAR] = value;
-}
-
-static void apply_flows(struct tcp_test *test, u64 value)
-{
-	test->flows = value;
-}
-
-static void apply_mss(struct tcp_test *test, u64 value)
-{
-	test->mss_bytes = value;
-}
-
-static void apply_buffers(struct tcp_test *test, u64 value)
-{
-	test->sndbuf_bytes = value;
-	test->rcvbuf_bytes = value;
-}
-
-static void apply_cpus(struct tcp_test *test, u64 value)
-{
-	test->cpus[NEAR] = (struct list){ 1, { value } };
-}
-
-static const struct axis axes[] = {
-	{ "size", parse_bytes, 1, TCP_SIZE_MAX, next_half_octave, apply_size,
-	  true },
-	{ "flows", parse_count, 1, TCP_FLOWS_MAX, next_double, apply_flows },
-	{ "mss", parse_bytes, TCP_MSS_LEAST, TCP_MSS_MOST, next_half_octave,
-	  apply_mss },
-	{ "buffers", parse_bytes, 1, TCP_BUFFER_MAX, next_double, apply_buffers,
-	  true },
-	{ "cpus", parse_count, 0, LIST_MAX - 1, next_one, apply_cpus, true },
-};
 
 static int parse_item(char *item, struct sweep_options *sweep)
 {
@@ -84,7 +59,7 @@ static int parse_item(char *item, struct sweep_options *sweep)
 		return ERR_REFUSED;
 	if (value > last)
 		return refuse("'%s-%s' runs backwards", item, dash);
-	for (;; value = MIN(axis->next(value), last)) {
+	for (;; value = MIN(next_value(axis->step, value), last)) {
 		if (sweep->n == SWEEP_POINTS_MAX)
 			return refuse("that is more than %d points",
 				      SWEEP_POINTS_MAX);
@@ -125,7 +100,8 @@ const char *sweep_name(const struct sweep_options *sweep)
 static unsigned int partners(const struct tcp_test *test,
 			     const struct sweep_options *sweep)
 {
-	return sweep->axis->apply == apply_cpus ? MAX(test->cpus[FAR].n, 1) : 1;
+	return text_is(sweep->axis->name, "cpus") ? MAX(test->cpus[FAR].n, 1) :
+						    1;
 }
 
 static struct tcp_test point_test(const struct tcp_test *base,
@@ -133,9 +109,14 @@ static struct tcp_test point_test(const struct tcp_test *base,
 				  unsigned int i)
 {
 	unsigned int each = partners(base, sweep);
+	const size_t *members = sweep->axis->members;
+	u64 value = sweep->value[i / each];
 	struct tcp_test test = *base;
 
-	sweep->axis->apply(&test, sweep->value[i / each]);
+	for (int m = 0; m < 2 && members[m]; m++)
+		memcpy((char *)&test + members[m], &value, sizeof(value));
+	if (!*members)
+		test.cpus[NEAR] = (struct list){ 1, { value } };
 	if (each > 1)
 		test.cpus[FAR] =
 			(struct list){ 1, { base->cpus[FAR].item[i % each] } };
@@ -218,7 +199,7 @@ int sweep_run(struct tcp_client *client, const struct tcp_study *study,
 		observer_draft(observer);
 		observer->progress(&progress, (i + 1.0) / points);
 	}
-	if (sweep->axis->apply == apply_size)
+	if (text_is(sweep->axis->name, "size"))
 		sweep_fit(&whole->sweep);
 	return err == ERR_REFUSED && whole->sweep.points.n ? ERR_FAILED : err;
 }

@@ -72,9 +72,7 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 								observer, run);
 	if (!err && !study->link.to && observer->equipment)
 		describe_own_port(&run->tcp, observer->equipment);
-	if (client)
-		tcp_gateways(client, &run->gateways);
-	tcp_close(client);
+	tcp_close(client, &run->gateways);
 	err = routed_connection(&link, err);
 	link_free(&link);
 	run->measured = !err;
