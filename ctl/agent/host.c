@@ -46,7 +46,7 @@ int host_open_child(struct host **host)
 int host_adopt(int fd, const char *name, struct host **host)
 {
 	struct peer *peer;
-	int err = peer_adopt(fd, name, &peer);
+	int err = peer_open(fd, name, &(struct shell){}, &peer);
 
 	return err ? err : add(name, peer, host);
 }

@@ -185,8 +185,8 @@ static int greet(struct peer *peer, u64 timeout_ns)
 	return err;
 }
 
-static int open_session(int fd, const char *name, const struct shell *shell,
-			struct peer **opened)
+int peer_open(int fd, const char *name, const struct shell *shell,
+	      struct peer **opened)
 {
 	struct peer *peer = must(malloc(sizeof(*peer)));
 	int err;
@@ -214,12 +214,7 @@ int peer_spawn(const char *host, const struct login *login, struct peer **peer)
 	*peer = NULL;
 	if (fd < 0)
 		return fd;
-	return open_session(fd, *host ? host : "this host", &shell, peer);
-}
-
-int peer_adopt(int fd, const char *name, struct peer **peer)
-{
-	return open_session(fd, name, &(struct shell){}, peer);
+	return peer_open(fd, *host ? host : "this host", &shell, peer);
 }
 
 void peer_close(struct peer *peer)

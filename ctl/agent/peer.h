@@ -17,8 +17,9 @@ struct peer;
  * from target_parse(); when it is empty, this program is run here instead.
  */
 int peer_spawn(const char *host, const struct login *login, struct peer **peer);
-/* Takes over @fd, which is connected to a listening server called @name. */
-int peer_adopt(int fd, const char *name, struct peer **peer);
+/* Takes over @fd, and the @shell behind it, which is all zeros for a listening server. */
+int peer_open(int fd, const char *name, const struct shell *shell,
+	      struct peer **opened);
 /* Ends the session and gives the far end time to clean up. Accepts NULL. */
 void peer_close(struct peer *peer);
 

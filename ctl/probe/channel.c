@@ -16,19 +16,15 @@
 int channel_over_udp(struct channel *c, int fd, const union address *local,
 		     const union address *peer, const struct port *port)
 {
-	const int on = 1, ttl = 255;
+	const bool v4 = local->any.sa_family == AF_INET;
+	const int level = v4 ? IPPROTO_IP : IPPROTO_IPV6, on = 1, ttl = 255;
 	int err;
 
 	*c = (struct channel){ fd, *port, { *peer } };
-	if (local->any.sa_family == AF_INET) {
-		setsockopt(fd, IPPROTO_IP, IP_TTL, &ttl, sizeof(ttl));
-		setsockopt(fd, IPPROTO_IP, IP_RECVTTL, &on, sizeof(on));
-	} else {
-		setsockopt(fd, IPPROTO_IPV6, IPV6_UNICAST_HOPS, &ttl,
-			   sizeof(ttl));
-		setsockopt(fd, IPPROTO_IPV6, IPV6_RECVHOPLIMIT, &on,
-			   sizeof(on));
-	}
+	setsockopt(fd, level, v4 ? IP_TTL : IPV6_UNICAST_HOPS, &ttl,
+		   sizeof(ttl));
+	setsockopt(fd, level, v4 ? IP_RECVTTL : IPV6_RECVHOPLIMIT, &on,
+		   sizeof(on));
 	if (!bind(fd, &local->any, sizeof(*local)))
 		return 0;
 	err = fail("cannot take UDP at %s for the probes: %m",
@@ -140,9 +136,9 @@ static void take_departures(struct channel *c)
 
 	while ((len = receive(c, MSG_ERRQUEUE, bytes, &d)) >= PROBE_LEN) {
 		memcpy(&d.packet, bytes + len - PROBE_LEN, PROBE_LEN);
-		if ((s32)(packet_number(&d.packet) - c->timed) < 0)
+		if ((s32)(ntohl(d.packet.head.number) - c->timed) < 0)
 			continue;
-		c->timed = packet_number(&d.packet) + 1;
+		c->timed = ntohl(d.packet.head.number) + 1;
 		wr_hist_add(&c->waits,
 			    MAX(packet_age_ns(&d.packet, d.received_ns), 0));
 	}

@@ -1,15 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
+
 #include "probe/packet.h"
 
-enum {
-	AT_NUMBER = 0,
-	AT_SENT = 4,
-	AT_ERROR = 12,
-	AT_RECEIVED = 16,
-	AT_ECHO = 24, /* of the probe's first three fields */
-	AT_TTL = 40,
-	ECHO_LEN = 14,
-};
+_Static_assert(sizeof(struct packet) == PROBE_LEN, "as on the wire");
 
 /* From 1900 to 1970. */
 #define NTP_EPOCH 2208988800ULL
@@ -18,24 +12,20 @@ enum {
 
 static u64 to_ntp(u64 ns)
 {
-	return (ns / NSEC_PER_SEC + NTP_EPOCH) << 32 |
-	       (ns % NSEC_PER_SEC << 32) / NSEC_PER_SEC;
+	return htobe64((ns / NSEC_PER_SEC + NTP_EPOCH) << 32 |
+		       (ns % NSEC_PER_SEC << 32) / NSEC_PER_SEC);
 }
 
 static s64 ns_between(u64 from_ntp, u64 to_ntp)
 {
-	return llround((double)(s64)(to_ntp - from_ntp) * NSEC_PER_SEC /
-		       0x1p32);
+	return llround((double)(s64)(be64toh(to_ntp) - be64toh(from_ntp)) *
+		       NSEC_PER_SEC / 0x1p32);
 }
 
 struct packet packet_probe(u32 number, u64 sent_ns)
 {
-	struct packet p = {};
-
-	be_put(p.bytes + AT_NUMBER, 4, number);
-	be_put(p.bytes + AT_SENT, 8, to_ntp(sent_ns));
-	be_put(p.bytes + AT_ERROR, 2, ERROR_ESTIMATE);
-	return p;
+	return (struct packet){ { htobe32(number), to_ntp(sent_ns),
+				  htobe16(ERROR_ESTIMATE) } };
 }
 
 struct packet packet_answer(const struct packet *probe, u32 number,
@@ -43,34 +33,24 @@ struct packet packet_answer(const struct packet *probe, u32 number,
 {
 	struct packet p = packet_probe(number, sent_ns);
 
-	be_put(p.bytes + AT_RECEIVED, 8, to_ntp(received_ns));
-	memcpy(p.bytes + AT_ECHO, probe->bytes, ECHO_LEN);
-	p.bytes[AT_TTL] = ttl;
+	p.received = to_ntp(received_ns);
+	p.echo = probe->head;
+	p.echo.zero = 0;
+	p.ttl = ttl;
 	return p;
-}
-
-u32 packet_number(const struct packet *p)
-{
-	return (u32)be_get(p->bytes + AT_NUMBER, 4);
 }
 
 s64 packet_age_ns(const struct packet *p, u64 now_ns)
 {
-	return ns_between(be_get(p->bytes + AT_SENT, 8), to_ntp(now_ns));
-}
-
-u32 packet_answered(const struct packet *answer)
-{
-	return (u32)be_get(answer->bytes + AT_ECHO + AT_NUMBER, 4);
+	return ns_between(p->head.sent, to_ntp(now_ns));
 }
 
 bool packet_echoes(const struct packet *answer, u64 sent_ns)
 {
-	return be_get(answer->bytes + AT_ECHO + AT_SENT, 8) == to_ntp(sent_ns);
+	return answer->echo.sent == to_ntp(sent_ns);
 }
 
 s64 packet_held_ns(const struct packet *answer)
 {
-	return ns_between(be_get(answer->bytes + AT_RECEIVED, 8),
-			  be_get(answer->bytes + AT_SENT, 8));
+	return ns_between(answer->received, answer->head.sent);
 }

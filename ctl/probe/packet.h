@@ -9,21 +9,26 @@
 #define PROBE_LEN 44
 #define STAMP_PORT 862
 
+/* All fields are big-endian, and times are in NTP's format. */
 struct packet {
-	u8 bytes[PROBE_LEN];
-};
+	struct packet_head {
+		u32 number; /* each end counts its own */
+		u64 sent;
+		u16 error, zero;
+	} __attribute__((packed)) head;
+	/* The rest is zero in a probe. */
+	u64 received;
+	struct packet_head echo;
+	u8 ttl, zero[3];
+} __attribute__((packed));
 
 struct packet packet_probe(u32 number, u64 sent_ns);
 /* @number is the reflector's own count, and @ttl that with which @probe came. */
 struct packet packet_answer(const struct packet *probe, u32 number,
 			    u64 received_ns, u64 sent_ns, u8 ttl);
-
-/* Either kind has its own number, and the time at which it was sent. */
-u32 packet_number(const struct packet *p);
 s64 packet_age_ns(const struct packet *p, u64 now_ns);
 
-/* Of an answer: the probe's number, whether it echoes that probe, and T3 - T2. */
-u32 packet_answered(const struct packet *answer);
+/* Of an answer: whether it echoes the probe that left at @sent_ns, and T3 - T2. */
 bool packet_echoes(const struct packet *answer, u64 sent_ns);
 s64 packet_held_ns(const struct packet *answer);
 

@@ -70,7 +70,7 @@ static u64 send_probe(struct channel *c)
 /* The kernel's times are on the wall clock, which either host may set meanwhile. */
 static void take_answer(struct channel *c, const struct datagram *d)
 {
-	u32 number = packet_answered(&d->packet);
+	u32 number = ntohl(d->packet.echo.number);
 	struct prober *p = (struct prober *)c;
 	struct pending *sent = &p->pending[number % WINDOW];
 	u64 now = now_ns(), trip, held = packet_held_ns(&d->packet);

@@ -125,16 +125,16 @@ static double extract(const struct figure *f, const struct sock_raw *raw)
  * receive memory less unread bytes. If the adapter joins segments without counting them,
  * only this bound applies, so unread bytes count twice to allow for their overhead.
  */
-static double held_bytes(const struct sock_raw *raw,
+static double held_bytes(const struct socket_stats *s,
 			 const struct tcp_info *info)
 {
-	double memory = extract(&(struct figure){ MEMINFO(RMEM_ALLOC) }, raw);
 	bool counted = (u64)info->tcpi_data_segs_in * info->tcpi_rcv_mss >=
 		       info->tcpi_bytes_received;
 
 	if (!info->tcpi_rcv_ooopack)
 		return 0;
-	return fmax(memory - (counted ? 1 : 2) * raw->unread_bytes, 0);
+	return fmax(s->rcvbuf_used_bytes - (counted ? 1 : 2) * s->unread_bytes,
+		    0);
 }
 
 /*
@@ -157,23 +157,23 @@ static bool is_stalled(const struct tcp_info *info)
 
 static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 {
-	double queued = extract(&(struct figure){ MEMINFO(WMEM_QUEUED) }, raw);
-	double sndbuf = extract(&(struct figure){ MEMINFO(SNDBUF) }, raw);
-	double below = extract(&(struct figure){ MEMINFO(WMEM_ALLOC) }, raw);
 	struct socket_stats *s = &sample->stats;
 	struct tcp_info info = {};
 
 	s->observed_ns = (double)raw->at_ns;
 	s->unread_bytes = raw->unread_bytes;
 	/* Writers are woken only once a third is free, so this is "full". */
-	if (!isnan(queued + sndbuf))
-		s->sndbuf_full_percent = 3 * queued >= 2 * sndbuf ? 100 : 0;
+	if (known(s->sndbuf_used_bytes + s->sndbuf_bytes))
+		s->sndbuf_full_percent =
+			3 * s->sndbuf_used_bytes >= 2 * s->sndbuf_bytes ? 100 :
+									  0;
 	if (raw->info_len < offsetof(struct tcp_info, tcpi_rto))
 		return;
 	memcpy(&info, raw->info, MIN(raw->info_len, sizeof(info)));
 	s->stalled_percent = 100 * is_stalled(&info);
-	if (known(below))
-		s->queued_percent = below > info.tcpi_snd_mss ? 100 : 0;
+	if (known(s->queued_bytes))
+		s->queued_percent = s->queued_bytes > info.tcpi_snd_mss ? 100 :
+									  0;
 	s->timestamps = maybe(info.tcpi_options & TCPI_OPT_TIMESTAMPS);
 	s->sack = maybe(info.tcpi_options & TCPI_OPT_SACK);
 	s->ecn = maybe(info.tcpi_options & TCPI_OPT_ECN);
@@ -188,7 +188,7 @@ static void derive(const struct sock_raw *raw, struct sock_sample *sample)
 	if (!info.tcpi_delivery_rate)
 		s->delivery_rate_bps = NAN;
 	sample->sacked_bytes = (double)info.tcpi_sacked * info.tcpi_snd_mss;
-	sample->held_bytes = held_bytes(raw, &info);
+	sample->held_bytes = held_bytes(s, &info);
 	sample->segment_bytes = info.tcpi_rcv_mss;
 	if (raw->info_len > offsetof(struct tcp_info, tcpi_notsent_bytes))
 		s->app_limited_percent =

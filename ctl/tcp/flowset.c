@@ -171,7 +171,7 @@ int flowset_check(struct flowset *set)
 	int err;
 
 	pthread_mutex_lock(&set->lock);
-	err = *set->failure ? fail("%s", set->failure) : 0;
+	err = error_resume(&set->failure);
 	pthread_mutex_unlock(&set->lock);
 	return err;
 }

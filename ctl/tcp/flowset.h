@@ -11,8 +11,8 @@
  * Each end times its own window from "go", so no delay on the control path can
  * stretch it. Receivers go on after the window, until "halt".
  */
-#ifndef WR_TCP_END_H
-#define WR_TCP_END_H
+#ifndef WR_TCP_FLOWSET_H
+#define WR_TCP_FLOWSET_H
 
 #include "agent/handover.h"
 #include "tcp/stack.h"

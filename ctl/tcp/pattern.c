@@ -183,20 +183,18 @@ static int take_call_step(struct worker *w, struct flow *f, u32 events)
 
 const struct role *role_of(const struct tcp_test *test, enum side side)
 {
-	static const struct role source = { source_start, stream_step, true };
-	static const struct role sink = { NULL, stream_step, true };
-	static const struct role both = { source_start, stream_step };
-	static const struct role ask = { ask_start, ask_step, true };
-	static const struct role answer = { NULL, answer_step, true };
-	static const struct role call = { call_start, call_step };
-	static const struct role take_call = { rest, take_call_step };
-	static const struct role *const roles[][2] = {
-		[PATTERN_STREAM] = { &source, &sink },
-		[PATTERN_REVERSE] = { &sink, &source },
-		[PATTERN_DUPLEX] = { &both, &both },
-		[PATTERN_RR] = { &ask, &answer },
-		[PATTERN_CRR] = { &call, &take_call },
+	static const struct role roles[][2] = {
+		[PATTERN_STREAM] = { { source_start, stream_step, true },
+				     { NULL, stream_step, true } },
+		[PATTERN_REVERSE] = { { NULL, stream_step, true },
+				      { source_start, stream_step, true } },
+		[PATTERN_DUPLEX] = { { source_start, stream_step },
+				     { source_start, stream_step } },
+		[PATTERN_RR] = { { ask_start, ask_step, true },
+				 { NULL, answer_step, true } },
+		[PATTERN_CRR] = { { call_start, call_step },
+				  { rest, take_call_step } },
 	};
 
-	return roles[test->pattern][side];
+	return &roles[test->pattern][side];
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Where one end's sockets and threads live. It lasts for many tests. */
-#ifndef WR_TCP_SITE_H
-#define WR_TCP_SITE_H
+#ifndef WR_TCP_STACK_H
+#define WR_TCP_STACK_H
 
 #include "sys/netns.h"
 #include "sys/address.h"

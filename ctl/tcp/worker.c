@@ -115,9 +115,8 @@ static void *worker_main(void *arg)
 	if (!err)
 		return NULL;
 	pthread_mutex_lock(&set->lock);
-	if (!*set->failure && set->phase != PHASE_OVER)
-		snprintf(set->failure, sizeof(set->failure), "%s",
-			 error_message());
+	if (set->phase != PHASE_OVER)
+		error_keep(&set->failure, ERR_FAILED);
 	set->cut_short = true;
 	pthread_cond_broadcast(&set->changed);
 	pthread_mutex_unlock(&set->lock);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The inside of a set of flows, shared by its parts. */
-#ifndef WR_TCP_ENGINE_H
-#define WR_TCP_ENGINE_H
+#ifndef WR_TCP_WORKER_H
+#define WR_TCP_WORKER_H
 
 #include <sys/epoll.h>
 
@@ -89,7 +89,7 @@ struct flowset {
 	pthread_cond_t changed;
 	int phase;
 	bool cut_short, halting;
-	char failure[256];
+	struct error failure;
 	int done_fd;
 };
 

@@ -87,7 +87,9 @@ static void a_far_end_of_another_version_is_asked_nothing(void **state)
 
 	connect_ends();
 	say("{'ok':false,'error':'no','protocol':1,'supports':['raw-port']}");
-	assert_int_equal(peer_adopt(fds[TESTED], "far", &peer), ERR_FAILED);
+	assert_int_equal(peer_open(fds[TESTED], "far", &(struct shell){},
+				   &peer),
+			 ERR_FAILED);
 	assert_non_null(strstr(
 		error_message(),
 		"far speaks protocol version 1, and this one version 2; install"));

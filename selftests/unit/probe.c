@@ -25,8 +25,8 @@ static void an_answer_is_laid_out_as_in_the_rfc(void **state)
 	struct packet answer =
 		packet_answer(&probe, 9, 2000000000, 2250000000, 254);
 
-	assert_memory_equal(answer.bytes, want, PROBE_LEN);
-	assert_int_equal(packet_answered(&answer), 0x102);
+	assert_memory_equal(&answer, want, PROBE_LEN);
+	assert_int_equal(be32toh(answer.echo.number), 0x102);
 	assert_int_equal(packet_held_ns(&answer), 250000000);
 	assert_true(packet_echoes(&answer, 500000000));
 	assert_false(packet_echoes(&answer, 500000001));

@@ -8,9 +8,9 @@
 
 /* How a range is walked. Half octaves are the powers of two and halfway between: 512, 768. */
 enum stride {
-	STEP_ONE,
-	STEP_DOUBLE,
-	STEP_HALF_OCTAVE,
+	STRIDE_ONE,
+	STRIDE_DOUBLE,
+	STRIDE_HALF_OCTAVE,
 };
 
 #define SETS(one, other) \
@@ -20,28 +20,27 @@ static const struct axis {
 	const char *name;
 	int (*parse)(const char *text, u64 min, u64 max, u64 *value);
 	u64 min, max;
-	enum stride step;
+	enum stride stride;
 	bool reusable;
-	size_t members
-		[2]; /* the u64s of a test that take the value; CPUs are a list instead */
+	size_t members[2]; /* a test's u64s to set; none for CPUs */
 } axes[] = {
-	{ "size", parse_bytes, 1, TCP_SIZE_MAX, STEP_HALF_OCTAVE, true,
+	{ "size", parse_bytes, 1, TCP_SIZE_MAX, STRIDE_HALF_OCTAVE, true,
 	  SETS(size[NEAR], size[FAR]) },
-	{ "flows", parse_count, 1, TCP_FLOWS_MAX, STEP_DOUBLE, false,
+	{ "flows", parse_count, 1, TCP_FLOWS_MAX, STRIDE_DOUBLE, false,
 	  SETS(flows, flows) },
-	{ "mss", parse_bytes, TCP_MSS_LEAST, TCP_MSS_MOST, STEP_HALF_OCTAVE,
+	{ "mss", parse_bytes, TCP_MSS_LEAST, TCP_MSS_MOST, STRIDE_HALF_OCTAVE,
 	  false, SETS(mss_bytes, mss_bytes) },
-	{ "buffers", parse_bytes, 1, TCP_BUFFER_MAX, STEP_DOUBLE, true,
+	{ "buffers", parse_bytes, 1, TCP_BUFFER_MAX, STRIDE_DOUBLE, true,
 	  SETS(sndbuf_bytes, rcvbuf_bytes) },
-	{ "cpus", parse_count, 0, LIST_MAX - 1, STEP_ONE, true },
+	{ "cpus", parse_count, 0, LIST_MAX - 1, STRIDE_ONE, true },
 };
 
-static u64 next_value(enum stride step, u64 value)
+static u64 next_value(enum stride stride, u64 value)
 {
 	u64 half;
 
-	if (step != STEP_HALF_OCTAVE)
-		return step == STEP_DOUBLE ? 2 * value : value + 1;
+	if (stride != STRIDE_HALF_OCTAVE)
+		return stride == STRIDE_DOUBLE ? 2 * value : value + 1;
 	half = MAX((1ULL << (63 - __builtin_clzll(value))) / 2, 1);
 	return (value / half + 1) * half;
 }
@@ -59,7 +58,7 @@ static int parse_item(char *item, struct sweep_options *sweep)
 		return ERR_REFUSED;
 	if (value > last)
 		return refuse("'%s-%s' runs backwards", item, dash);
-	for (;; value = MIN(next_value(axis->step, value), last)) {
+	for (;; value = MIN(next_value(axis->stride, value), last)) {
 		if (sweep->n == SWEEP_POINTS_MAX)
 			return refuse("that is more than %d points",
 				      SWEEP_POINTS_MAX);
