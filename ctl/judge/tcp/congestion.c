@@ -1,23 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What TCP's windows, resends and round trips cost. */
+/* The goodput that TCP loses to its windows, to retransmissions and to round-trip time. */
 #include "judge/tcp/transfer.h"
 
 /* Under load, interrupt moderation adds up to this to an idle round trip. */
 #define MODERATION_NS 250e3
+/* In place of TIGHTEST_SHARE, for a sender that writes in bursts. */
 #define BURSTY_SHARE 0.7
-/* The least retransmission timeout of Linux, which doubles if it fails. */
+/* Linux's minimum retransmission timeout. It doubles when a retransmission is lost too. */
 #define TIMEOUT_NS 200e6
-/* As for raw frames: a policer drops this much of TCP, and a fault seldom does. */
+/* Loss this high suggests a policer, and seldom a faulty link. Raw frames use it too. */
 #define HOP_LIKE_PERCENT 10
-/* It may drop less, but spares the resends: so many random losses make timeouts. */
+/*
+ * Lower loss also suggests a policer if the flow never stalls: this many random losses would hit
+ * some retransmissions, and cause timeouts.
+ */
 #define SMOOTH_HOP_PERCENT 2
 #define SMOOTH_STALL_PERCENT 1
 #define SMOOTH_LOSSES 100
 
-/* How much longer the round trip was than on the idle path. */
+/* The ratio of the RTT under load to that of the idle path; at least 1. */
 double stretch(const struct transfer *w)
 {
-	/* An ACK waits for a second segment. */
+	/* A delayed ACK waits for two segments to arrive. */
 	double two = 2 * 8e9 * w->out->mss_bytes / w->ceiling_bps;
 
 	return fmax(w->out->rtt_ns /
@@ -25,19 +29,19 @@ double stretch(const struct transfer *w)
 		    1);
 }
 
-/* The time in which the flow waited for a timer, as far as resends can explain it. */
+/* The share of time spent waiting for a timeout, capped by what the retransmissions explain. */
 double stalled_percent(const struct transfer *w)
 {
 	double most = 100 * or_zero(w->out->retransmits + 1) * 2 *
 		      (TIMEOUT_NS + w->out->rtt_ns) / w->out->observed_ns;
 
-	/* After a timeout the window is one segment, and the next may be far off. */
+	/* A window of one segment shows an earlier timeout, whose retry may be still to come. */
 	return w->out->retransmits > 0 || w->out->cwnd_segments < 2 ?
 		       or_zero(fmin(or_zero(w->out->stalled_percent), most)) :
 		       0;
 }
 
-/* What a window costs by itself: the gap down to its rate on the idle path. */
+/* The share of the ceiling that this window would still miss on an idle path. */
 static double window_cost(const struct transfer *w)
 {
 	double moving = fmax(1 - stalled_percent(w) / 100, 0.01);
@@ -47,7 +51,10 @@ static double window_cost(const struct transfer *w)
 	return 100 - delivered(w) / moving * stretch(w);
 }
 
-/* A writer refills its buffer in bursts, which queue behind themselves. */
+/*
+ * Whether the window explains most of the shortfall. The bar is lower for a sender that runs out
+ * of data, since it writes in bursts that raise the RTT.
+ */
 static bool window_is_tightest(const struct transfer *w)
 {
 	double share = w->dry_percent >= MOSTLY_PERCENT ? BURSTY_SHARE :
@@ -69,7 +76,7 @@ struct verdict *claim_window(struct transfer *w, enum limit limit)
 	return account_suspect(&w->account, limit, account_left(&w->account));
 }
 
-/* Resent segments that were really lost, and not by a qdisc of the sender's. */
+/* Segments lost beyond the sender: retransmissions, less spurious ones and its qdisc's drops. */
 double lost_segments(const struct transfer *w)
 {
 	/* A qdisc counts a burst of up to 64 KiB as one packet. */
@@ -82,7 +89,7 @@ double lost_segments(const struct transfer *w)
 		    0);
 }
 
-/* Between two ports of this host, the counts cover the whole test. */
+/* Whether the receiving port counted nearly all that was sent. Known only if both are local. */
 static bool all_frames_arrived(const struct transfer *w)
 {
 	enum side from = w->sender == &w->tcp->side[FAR];
@@ -94,7 +101,7 @@ static bool all_frames_arrived(const struct transfer *w)
 	       port[!from].rx_overruns == 0;
 }
 
-/* Its adapter counts only some of the frames that it drops. */
+/* Whether the adapter counts only some of the frames that it drops. */
 static bool undercounts(const struct tcp_port *port)
 {
 	return isnan(port->counters.rx_overruns) &&
@@ -112,7 +119,7 @@ static enum limit find_dropper(const struct transfer *w)
 		      w->out->stalled_percent < SMOOTH_STALL_PERCENT;
 	bool hop_like;
 
-	/* A drop may cost several resends, so a quarter will do. */
+	/* One drop may cause several retransmissions, so a quarter of them is enough. */
 	if (far->qdiscs.filtered > lost / 4)
 		return LIMIT_HOST_SETTINGS;
 	if (w->receiver->stack.checksum_errors > lost / 4)
@@ -127,7 +134,7 @@ static enum limit find_dropper(const struct transfer *w)
 	if (all_frames_arrived(w) || far->counters.rx_overruns > lost / 4 ||
 	    undercounts(far))
 		return LIMIT_NONE;
-	/* A flow that stands still sends too few segments to show their share. */
+	/* Take off two standard errors, since a stalled flow gives only a small sample. */
 	percent *= 1 - 2 / sqrt(lost);
 	hop_like = percent >= (smooth ? SMOOTH_HOP_PERCENT : HOP_LIKE_PERCENT);
 	return raw->limit == LIMIT_LINK || !hop_like ? LIMIT_LOSS : LIMIT_NONE;
@@ -235,7 +242,7 @@ static void blame_reordering(struct transfer *w, double cost, bool sure)
 		"look for a bond or a route that spreads one flow over several links");
 }
 
-/* The wire that resends took, and data that is still waiting behind a hole. */
+/* The share of the ceiling spent on retransmissions, and on data still held out of order. */
 static double wasted_percent(const struct transfer *w)
 {
 	const struct socket_stats *s = w->out;
@@ -249,7 +256,7 @@ static double wasted_percent(const struct transfer *w)
 					 resent + or_zero(waiting))));
 }
 
-/* Nothing but loss keeps them from the line rate. */
+/* Whether raw frames reached line rate, apart from random loss. */
 static bool raw_frames_clear_the_way(const struct transfer *w)
 {
 	const struct verdict *raw = &w->raw->verdict;
@@ -260,8 +267,8 @@ static bool raw_frames_clear_the_way(const struct transfer *w)
 }
 
 /*
- * Loss costs the time that the flow stands still, the wire that resends take,
- * and a window that is too small for the idle path.
+ * Charges loss with the time stalled, the bandwidth of the retransmissions, and a congestion
+ * window too small for the idle path.
  */
 void claim_resends(struct transfer *w)
 {
@@ -280,7 +287,7 @@ void claim_resends(struct transfer *w)
 								find_dropper(w),
 				fmin(left,
 				     100 - or_zero(w->out->queued_percent)));
-	/* So small a queue may be only frames that have left, and wait for an interrupt. */
+	/* So short a queue may be only sent frames that await their completion interrupt. */
 	if (lost > 0 && !is_reordered(w) && queue_is_here(w) &&
 	    w->out->rtt_ns - w->out->rtt_min_ns < HOP_QUEUE_NS &&
 	    w->out->in_flight_segments >=
@@ -299,14 +306,14 @@ void claim_resends(struct transfer *w)
 		blame_loss(w, cost);
 }
 
-/* Each way of a request takes half a round trip, whatever the rate. */
+/* Charges latency with the time that transactions spend waiting for their round trips. */
 void claim_latency(struct transfer *w)
 {
 	const struct tcp_result *tcp = w->tcp;
 	double largest =
 		(double)MAX(tcp->settings.size[NEAR], tcp->settings.size[FAR]);
 	double in_flight = w->flows * (double)MAX(tcp->settings.burst, 1);
-	/* A small message spends no time in a queue of its own making. */
+	/* With so little in flight nothing queues, so the median is the idle round trip. */
 	bool small = !(largest * in_flight > 2 * w->out->mss_bytes);
 	double idle = small ? tcp->latency_ns.p50 : w->out->rtt_min_ns;
 	double wire = or_zero(

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What TCP's two hosts cost. The kernel's timers alone mislead: they blame the
- * window even on a full link, and miss a small send buffer under TCP_NODELAY.
+ * The goodput that TCP loses to its two hosts. The kernel's rwnd_limited and sndbuf_limited times
+ * are not enough: they blame the window even on a full link, and miss a small send buffer under
+ * TCP_NODELAY.
  */
 #include "judge/tcp/transfer.h"
 
 /* A core's time is counted in ticks, so a full one may read this low. */
 #define FULL_CORE_PERCENT 90
-/* A core with this much interrupt work serves the traffic, whoever runs there. */
+/* A core with this much interrupt load is handling our traffic, even with no thread of ours. */
 #define NETWORK_CORE_PERCENT 30
-/* Less than this is the noise of any host. */
+/* A smaller share of time is background noise on any host. */
 #define TRACE_PERCENT 2
 
 /* About half of a receive buffer is overhead, so a quarter is a deep queue. */
@@ -32,9 +33,9 @@ static double interrupt_percent(const struct core_load *core)
 }
 
 /*
- * The time for which our work had a core. A thread's time may include the
- * interrupts that it met, so the two add up only if nobody else ran. A far end
- * that does not time its threads has only the kernel's share to go by.
+ * The share of a core used by our threads and by interrupts. A thread's time may include
+ * interrupts, so the two are added only if no other process ran there. For a far end that does not
+ * time its threads, heavy user time is taken to be another program's.
  */
 static double our_percent(const struct tcp_side *end,
 			  const struct core_load *core)
@@ -55,8 +56,8 @@ static double our_percent(const struct tcp_side *end,
 }
 
 /*
- * A core that the work of @end filled. On one host both ends see every core, and
- * one that only takes interrupts counts as the receiver's.
+ * A core that @end saturated, or NULL. On one host both ends report every core, and a core that
+ * only handles interrupts counts as the receiver's.
  */
 static const struct core_load *full_core(const struct transfer *w,
 					 const struct tcp_side *end)
@@ -148,8 +149,8 @@ static bool claim_full_core(struct transfer *w)
 }
 
 /*
- * An end that stands still for @percent of the time costs nothing while the
- * buffers last. The sender's timers show for how long they did not.
+ * The goodput lost because @end did not run for @percent of the time. Buffers hide short pauses,
+ * so it is capped by the time that the sender had no data, or no window.
  */
 static double cost_of_pause(struct transfer *w, const struct tcp_side *end,
 			    double percent)
@@ -196,7 +197,7 @@ static void claim_held_up(struct transfer *w, const struct tcp_side *end)
 		"this says nothing of the link; repeat the test, and let it run");
 }
 
-/* A busy core counts only for the time that our thread wanted it. */
+/* Charges other processes with the time that our thread waited for its CPU. */
 static void claim_other_work(struct transfer *w, const struct tcp_side *end)
 {
 	const struct tcp_thread *most = array_at(end->threads, 0);
@@ -210,7 +211,7 @@ static void claim_other_work(struct transfer *w, const struct tcp_side *end)
 		return;
 	cost = cost_of_pause(w, end,
 			     most->waiting_percent + most->running_percent);
-	/* Its buffer lasted, but its core may have held the interrupts up too. */
+	/* The buffers hid the wait, but the busy core may also have delayed interrupts. */
 	if (!cost && most->waiting_percent >= FULL_CORE_PERCENT &&
 	    !queue_is_here(w))
 		account_suspect(&w->account, cpu_limit(w, end),
@@ -233,7 +234,7 @@ static void claim_other_work(struct transfer *w, const struct tcp_side *end)
 		end == &w->tcp->side[NEAR] ? "--cpus" : "--peer-cpus");
 }
 
-/* A sender that is in view must have been held up by it. */
+/* Blames a slow reader. If we see the sender's socket, it must have waited for the window. */
 static bool claim_slow_reader(struct transfer *w)
 {
 	bool shut = w->out->peer_window_bytes < w->out->mss_bytes;
@@ -256,7 +257,7 @@ static bool claim_slow_reader(struct transfer *w)
 	return true;
 }
 
-/* What a flow needs in flight to fill its share of the link. */
+/* Gives each flow's bandwidth-delay product, and says which buffer to raise. */
 static void advise_buffer(const struct transfer *w, struct verdict *v,
 			  bool sends)
 {

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * What the ports and the path cost TCP. A flow that is held by a rate keeps a
- * queue in front of it, and one that is held by a window finds the path idle.
- * So where the queue stands tells where the limit is.
+ * The goodput that TCP loses to the ports and the path. A rate-limited flow builds a queue in
+ * front of its bottleneck, and a window-limited one builds none. So the place of the queue shows
+ * the place of the limit.
  */
 #include "base/wire.h"
 #include "judge/tcp/transfer.h"
 
-/* Two counts that are not read at one instant differ by less. */
+/* Counters that are read at slightly different times may differ by this much. */
 #define TRACE_PERCENT 2
-/* What Linux charges a socket for a bare ACK, times enough ACKs to be a queue. */
+/* Four queued ACKs: Linux charges a socket 2 bytes for each. */
 #define ACK_QUEUE_BYTES (2 * 4)
 
 /*
- * A port that is the limit always has the flow's packets waiting: most of its
- * window, or as many as TCP will queue on its own host.
+ * Whether the bottleneck is the sender's port. Packets then wait there nearly all the time: either
+ * most of those in flight, or as many as TCP Small Queues allows.
  */
 bool queue_is_here(const struct transfer *w)
 {
@@ -54,13 +54,13 @@ static void claim_other_traffic(struct transfer *w)
 	double percent = end == w->sender ? sent : got;
 	struct verdict *v;
 
-	/* A window of our own may pass the port on the other side of an edge. */
+	/* Allow for one window of our data, which may fall outside the measured time. */
 	if (!(percent >=
 	      TRACE_PERCENT + 100 * 8 * w->flows * w->out->in_flight_segments *
 				      w->out->mss_bytes / end->seconds /
 				      w->tcp->link_bps))
 		return;
-	/* It takes nothing from a flow that leaves it room. */
+	/* Other traffic is only a suspect if the link still had room for our flow. */
 	if (percent < account_left(&w->account) / 2 || queue_is_here(w) ||
 	    percent + delivered(w) >= 90)
 		v = account_claim(&w->account, LIMIT_OTHER_TRAFFIC,
@@ -96,7 +96,7 @@ static void claim_shaper(struct transfer *w)
 		       ON(host_of(w, w->sender)), dev_of(w->sender).s);
 }
 
-/* The handshake's small segments passed, and no full one ever has. */
+/* Detects a path MTU black hole: the handshake passed, but no full-sized segment has. */
 static bool claim_black_hole(struct transfer *w)
 {
 	const struct socket_stats *s = w->out;
@@ -172,7 +172,7 @@ static void blame_busy_receiver(struct transfer *w)
 		       ON(host_of(w, w->receiver)), dev_of(w->receiver).s);
 }
 
-/* Segments for a thread that is waiting for its core may wait in its socket. */
+/* Whether a receiving thread waited for its CPU, which can queue segments at its socket. */
 static bool receiver_was_kept(const struct transfer *w)
 {
 	for_each(thread, w->receiver->threads)
@@ -181,7 +181,10 @@ static bool receiver_was_kept(const struct transfer *w)
 	return false;
 }
 
-/* The receiver's rings are a queue too, and so is the way back. */
+/*
+ * Blames a slower hop for a queue beyond the sender. It is only a suspect if the queue could be in
+ * the receiver's rings, or on the return path.
+ */
 static void blame_far_queue(struct transfer *w)
 {
 	const struct socket_stats *s = w->out;
@@ -208,7 +211,10 @@ static void blame_far_queue(struct transfer *w)
 	verdict_advice(v, FOR_ANY, SLOWER_HOP_ADVICE);
 }
 
-/* A way that gets under half may have a limit of its own, which raw frames would show. */
+/*
+ * Whether ACKs are delayed by the opposite direction, which is at its ceiling. A direction that
+ * gets under half of its own may have another limit, unless raw frames rule that out.
+ */
 static bool other_way_is_full(const struct transfer *w)
 {
 	bool alone = !w->raw->ports.n && delivered(w) >= MOSTLY_PERCENT &&
@@ -220,7 +226,7 @@ static bool other_way_is_full(const struct transfer *w)
 		       AT_CEILING_PERCENT;
 }
 
-/* A qdisc drops to keep its queue short, and it has one because the wire is full. */
+/* Whether the link was full, and the only drops were the sender's qdisc shortening its queue. */
 static bool resends_filled_the_wire(const struct transfer *w)
 {
 	const struct counters *got = &w->receiver->port.counters;
@@ -263,7 +269,7 @@ static void claim_queue(struct transfer *w)
 		return;
 	} else if (has_transactions(w->tcp->pattern) ||
 		   !known(w->out->queued_percent)) {
-		/* Two ends take turns at having a queue, and an iperf3 server reports none. */
+		/* No queue can be located: transactions alternate, and iperf3 reports none. */
 		suspect_port(w, w->sender);
 		account_suspect(a, LIMIT_SLOWER_HOP, account_left(a));
 	} else if (is_congestion_limited(w) ||

@@ -51,7 +51,7 @@ static void describe_raw(struct verdict *v, const struct flood *raw)
 			PERCENT(raw->arrived_percent), limit_name(limit));
 }
 
-/* What stops raw frames at the same point lies below the stack. */
+/* Whether raw frames stop at about the same rate, which puts the limit below the TCP stack. */
 static bool meets_raw_limit(const struct transfer *w)
 {
 	const struct verdict *raw = &w->raw->verdict;
@@ -129,7 +129,7 @@ static void judge_way(struct verdict *v, struct transfer *w, enum asker asker)
 	describe_raw(v, w->raw);
 }
 
-/* Of a duplex stream the slower way tells, and of transactions the fuller. */
+/* Chooses the direction to judge: the slower for duplex, and otherwise the busier. */
 static bool judged_in_reverse(const struct tcp_result *tcp)
 {
 	if (tcp->pattern == PATTERN_DUPLEX)
@@ -166,7 +166,7 @@ static void judge_test(struct verdict *verdict, const struct tcp_result *tcp,
 		w.bps = tcp->in_turn.goodput_bps;
 		w.ceiling_bps = tcp->in_turn.ceiling_bps;
 	}
-	/* Two flows share a bus unevenly, but their sum shows it. */
+	/* The two directions share a bus unevenly, so compare their mean with raw frames. */
 	if (test_is_duplex(tcp) && raw->ports.n) {
 		w.label = "the mean goodput of the two ways";
 		w.bps = (tcp->goodput_bps + tcp->reverse_goodput_bps) / 2;
@@ -196,7 +196,7 @@ void judge_tcp(struct run *run)
 		judge_test(&run->verdict, &run->tcp, BLANK(flood), FOR_TCP);
 }
 
-/* Its other end, if that too is on this host. */
+/* The other end of @s if that is on this host too, or else a blank. */
 static const struct connection *other_end(const struct connections *all,
 					  const struct connection *s)
 {

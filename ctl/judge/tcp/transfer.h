@@ -6,11 +6,11 @@
 #include "judge/account.h"
 #include "judge/judge.h"
 
-/* TCP keeps probing for more, and pays for that with a little of the rate. */
+/* This counts as a full link, since congestion control's probing costs a little goodput. */
 #define AT_CEILING_PERCENT 95
-/* A limit in series is the tightest only if it explains about all of the gap. */
+/* A limit is the bottleneck only if it explains this much of the shortfall. */
 #define TIGHTEST_SHARE 0.85
-/* Drivers put an interrupt off by a millisecond at most, and there are two. */
+/* More delay than this is a real queue: interrupt moderation adds up to 1 ms at each end. */
 #define HOP_QUEUE_NS 2e6
 #define MOSTLY_PERCENT 50
 #define OFTEN_PERCENT 20
@@ -26,8 +26,8 @@ struct transfer {
 	double bps, ceiling_bps, percent, flows;
 	const char *label;
 	/*
-	 * The shares of the time in which the sender had no data, and no window,
-	 * that no cause has claimed yet.
+	 * The shares of time in which the sender had no data, and no receive window, less what a
+	 * cause already explains.
 	 */
 	double dry_percent, closed_percent;
 };
@@ -37,7 +37,7 @@ static inline double delivered(const struct transfer *w)
 	return w->account.verdict->delivered_percent;
 }
 
-/* Where to follow advice about an end's port: NULL for here. */
+/* The host to name in advice about @end, or NULL for this one. */
 static inline const char *host_of(const struct transfer *w,
 				  const struct tcp_side *end)
 {
@@ -76,8 +76,8 @@ double lost_segments(const struct transfer *w);
 bool is_congestion_limited(const struct transfer *w);
 bool is_reordered(const struct transfer *w);
 /*
- * For a window that the flows kept full. It is @limit's doing if they would go no
- * faster on an idle path, and otherwise @limit is a suspect.
+ * Blames @limit for a window that the flows kept full, if they would go no faster on an idle path.
+ * Otherwise @limit is only a suspect.
  */
 struct verdict *claim_window(struct transfer *w, enum limit limit);
 
