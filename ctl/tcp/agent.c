@@ -38,7 +38,6 @@ static int on_port(const struct session *session, const void *request,
 {
 	const struct tcp_port_request *in = request;
 	struct stack_address_text *out = reply;
-	union address a;
 	struct ip ip;
 	int err;
 
@@ -50,11 +49,8 @@ static int on_port(const struct session *session, const void *request,
 		err = lock_port(&stack.port, LOCK_SHARED);
 	if (!err)
 		err = agent_ready_port(&stack.port);
-	if (!err &&
-	    netdev_address(stack.port.ifindex, in->ipv6 ? 16 : 4, &ip)) {
-		a = address_from(&ip, 0);
-		set_text(&out->address, address_text(&a).s);
-	}
+	if (!err && netdev_address(stack.port.ifindex, in->ipv6 ? 16 : 4, &ip))
+		set_text(&out->address, ip_text(&ip).s);
 	return err;
 }
 

@@ -162,11 +162,10 @@ static int settle_far_end(struct tcp_client *c,
 	DEFINE_LOCAL(settle_request, request);
 
 	for (int side = NEAR; side <= FAR; side++) {
-		union address a = address_from(&addresses[side].ip, 0);
 		const struct subnet *subnet = &addresses[side].subnet;
 		struct stack_address_text *text = &request.side[side];
 
-		set_text(&text->address, address_text(&a).s);
+		set_text(&text->address, ip_text(&addresses[side].ip).s);
 		set_text(&text->mac, fmt_mac(be_get(addresses[side].mac, 6)).s);
 		set_text(&text->gateway,
 			 subnet->prefix ? subnet_text(subnet).s : NULL);

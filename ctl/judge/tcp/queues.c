@@ -156,12 +156,10 @@ static void blame_busy_receiver(struct transfer *w)
 {
 	struct account *a = &w->account;
 	double left = account_left(a);
-	struct verdict *v;
+	bool sure = w->raw->verdict.limit == LIMIT_RECEIVER_CPU;
+	struct verdict *v = (sure ? account_claim : account_suspect)(
+		a, LIMIT_RECEIVER_CPU, left);
 
-	if (w->raw->verdict.limit == LIMIT_RECEIVER_CPU)
-		v = account_claim(a, LIMIT_RECEIVER_CPU, left);
-	else
-		v = account_suspect(a, LIMIT_RECEIVER_CPU, left);
 	if (!w->raw->ports.n)
 		account_suspect(a, LIMIT_SLOWER_HOP, left);
 	verdict_evidence(
