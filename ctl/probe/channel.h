@@ -34,8 +34,8 @@ struct channel {
 	int fd;
 	struct port port; /* its index is 0 when unknown */
 	struct envelope to; /* for a reflector, only what tells its client */
-	bool framed; /* we write the headers; otherwise it is UDP */
 	double svlan_tag, vlan_tag; /* of frames; NAN for none */
+	bool framed; /* we write the headers; otherwise it is UDP */
 	bool any_peer; /* UDP is heard from any host, and not only from @to's */
 
 	/* The thread calls these, with the lock. @tick returns when it is next due. */

@@ -94,7 +94,7 @@ int channel_over_frames(struct channel *c, const struct port *port,
 	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
 	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err;
 
-	*c = (struct channel){ fd, *port, *to, true, svlan_tag, vlan_tag };
+	*c = (struct channel){ fd, *port, *to, svlan_tag, vlan_tag, true };
 	at.sll_protocol = htons(is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
 	if (keeps_a_tag(c))
 		at.sll_protocol = htons(ETH_P_8021Q);
