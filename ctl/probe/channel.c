@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -17,19 +16,15 @@
 int channel_over_udp(struct channel *c, int fd, const union address *local,
 		     const union address *peer, const struct port *port)
 {
-	const int on = 1, ttl = 255;
+	const bool v4 = local->any.sa_family == AF_INET;
+	const int level = v4 ? IPPROTO_IP : IPPROTO_IPV6, on = 1, ttl = 255;
 	int err;
 
 	*c = (struct channel){ fd, *port, { *peer } };
-	if (local->any.sa_family == AF_INET) {
-		setsockopt(fd, IPPROTO_IP, IP_TTL, &ttl, sizeof(ttl));
-		setsockopt(fd, IPPROTO_IP, IP_RECVTTL, &on, sizeof(on));
-	} else {
-		setsockopt(fd, IPPROTO_IPV6, IPV6_UNICAST_HOPS, &ttl,
-			   sizeof(ttl));
-		setsockopt(fd, IPPROTO_IPV6, IPV6_RECVHOPLIMIT, &on,
-			   sizeof(on));
-	}
+	setsockopt(fd, level, v4 ? IP_TTL : IPV6_UNICAST_HOPS, &ttl,
+		   sizeof(ttl));
+	setsockopt(fd, level, v4 ? IP_RECVTTL : IPV6_RECVHOPLIMIT, &on,
+		   sizeof(on));
 	if (!bind(fd, &local->any, sizeof(*local)))
 		return 0;
 	err = fail("cannot take UDP at %s for the probes: %m",
@@ -61,9 +56,8 @@ void channel_send(struct channel *c, const struct envelope *to,
 {
 	u8 frame[PROBE_FRAME_MAX];
 
-	if (c->framing)
-		send(c->fd, frame, c->framing->wrap(c, to, p, frame),
-		     MSG_DONTWAIT);
+	if (c->framed)
+		send(c->fd, frame, probe_wrap(c, to, p, frame), MSG_DONTWAIT);
 	else
 		sendto(c->fd, p, sizeof(*p), MSG_DONTWAIT, &to->peer.any,
 		       sizeof(to->peer));
@@ -142,9 +136,9 @@ static void take_departures(struct channel *c)
 
 	while ((len = receive(c, MSG_ERRQUEUE, bytes, &d)) >= PROBE_LEN) {
 		memcpy(&d.packet, bytes + len - PROBE_LEN, PROBE_LEN);
-		if ((s32)(packet_number(&d.packet) - c->timed) < 0)
+		if ((s32)(ntohl(d.packet.head.number) - c->timed) < 0)
 			continue;
-		c->timed = packet_number(&d.packet) + 1;
+		c->timed = ntohl(d.packet.head.number) + 1;
 		wr_hist_add(&c->waits,
 			    MAX(packet_age_ns(&d.packet, d.received_ns), 0));
 	}
@@ -173,8 +167,7 @@ static void take_arrivals(struct channel *c)
 
 		if (len < 0)
 			return;
-		if ((c->framing ? c->framing->unwrap : unwrap_udp)(c, bytes,
-								   len, &d))
+		if ((c->framed ? probe_unwrap : unwrap_udp)(c, bytes, len, &d))
 			c->take(c, &d);
 	}
 }
@@ -183,10 +176,7 @@ static void *serve(void *channel)
 {
 	struct channel *c = channel;
 	struct pollfd watch[] = { { c->fd, POLLIN }, { c->bell, POLLIN } };
-	sigset_t all;
 
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, NULL);
 	pthread_mutex_lock(&c->lock);
 	while (c->running) {
 		u64 due = c->tick ? c->tick(c) : FOREVER, now = now_ns();
@@ -221,11 +211,10 @@ int channel_start(struct channel *c)
 	if (c->bell < 0)
 		return fail("cannot make an eventfd: %m");
 	c->running = true;
-	errno = pthread_create(&c->thread, NULL, serve, c);
-	if (!errno)
+	if (!thread_start(&c->thread, -1, serve, c))
 		return 0;
 	c->running = false;
-	return fail("cannot start a thread: %m");
+	return ERR_FAILED;
 }
 
 void channel_wake(const struct channel *c)

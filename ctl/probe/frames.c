@@ -29,8 +29,8 @@ static u32 arriving_len(const struct channel *c)
 	       (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN) + DATAGRAM_LEN;
 }
 
-static size_t wrap(const struct channel *c, const struct envelope *to,
-		   const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
+size_t probe_wrap(const struct channel *c, const struct envelope *to,
+		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
 {
 	u8 *ip = put_ethernet(frame, to->mac[1], to->mac[0], c->svlan_tag,
 			      c->vlan_tag, is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
@@ -43,8 +43,8 @@ static size_t wrap(const struct channel *c, const struct envelope *to,
 }
 
 /* The filter has seen to the length and the ports. A damaged probe is lost. */
-static bool unwrap(const struct channel *c, const u8 *frame, size_t len,
-		   struct datagram *d)
+bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
+		  struct datagram *d)
 {
 	const u8 *udp = frame + arriving_len(c) - DATAGRAM_LEN;
 	const u8 *ip = udp - (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN);
@@ -90,12 +90,11 @@ int channel_over_frames(struct channel *c, const struct port *port,
 			const struct envelope *to, double svlan_tag,
 			double vlan_tag)
 {
-	static const struct framing framing = { wrap, unwrap };
 	struct packet_mreq all = { port->ifindex, PACKET_MR_PROMISC };
 	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
 	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err;
 
-	*c = (struct channel){ fd, *port, *to, &framing, svlan_tag, vlan_tag };
+	*c = (struct channel){ fd, *port, *to, svlan_tag, vlan_tag, true };
 	at.sll_protocol = htons(is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
 	if (keeps_a_tag(c))
 		at.sll_protocol = htons(ETH_P_8021Q);
@@ -104,9 +103,11 @@ int channel_over_frames(struct channel *c, const struct port *port,
 	    !setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
 			sizeof(all)))
 		return 0;
-	err = fail("cannot open %s for the probes: %m%s", port->name,
-		   errno == EPERM ? "; try sudo" : "");
-	if (fd >= 0)
-		close(fd);
+	if (errno == EPERM)
+		err = deny("cannot open %s for the probes: %m; try sudo",
+			   port->name);
+	else
+		err = fail("cannot open %s for the probes: %m", port->name);
+	close(fd);
 	return err;
 }

@@ -70,7 +70,7 @@ static u64 send_probe(struct channel *c)
 /* The kernel's times are on the wall clock, which either host may set meanwhile. */
 static void take_answer(struct channel *c, const struct datagram *d)
 {
-	u32 number = packet_answered(&d->packet);
+	u32 number = ntohl(d->packet.echo.number);
 	struct prober *p = (struct prober *)c;
 	struct pending *sent = &p->pending[number % WINDOW];
 	u64 now = now_ns(), trip, held = packet_held_ns(&d->packet);
@@ -225,7 +225,7 @@ static int probe_finish(struct measurement *m, int err)
 		line_add(
 			&r->run->warnings,
 			"no probe was answered, so there are no round trips; %s",
-			p->channel.framing ?
+			p->channel.framed ?
 				"they need a way back, and ports that are under no bridge or bond" :
 				"a firewall or port forward must pass UDP too, to a port that --data-port can name");
 	return err;
