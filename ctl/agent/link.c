@@ -85,12 +85,8 @@ int link_inspect(const struct link *link, enum side side,
 		 struct inspected_port *port)
 {
 	DEFINE_LOCAL(port_request, request);
-	DEFINE_LOCAL(inspect_reply, reply);
-	int err;
 
-	err = link_call(link, side, &port_ops[OP_INSPECT], &request, &reply);
-	record_move(port, &reply.port);
-	return err;
+	return link_call(link, side, &port_ops[OP_INSPECT], &request, port);
 }
 
 void link_free(struct link *link)

@@ -136,17 +136,16 @@ static int on_port(const struct session *s, const void *request, void *reply)
 static int on_inspect(const struct session *s, const void *request, void *reply)
 {
 	const struct port_request *in = request;
-	struct inspect_reply *out = reply;
 	struct port port;
 	int err = agent_find_port(in->dev, true, &port);
 
 	if (!err)
-		inspect_port(&port, &out->port);
+		inspect_port(&port, reply);
 	return err;
 }
 
 const struct op port_ops[PORT_OPS + 1] = {
 	[OP_PORT] = { "raw-port", on_port, port_request_type, port_info_type },
 	[OP_INSPECT] = { "raw-inspect", on_inspect, port_request_type,
-			 inspect_reply_type },
+			 inspected_port_type },
 };

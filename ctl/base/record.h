@@ -161,6 +161,17 @@ static inline double or_zero(double figure)
 	return isnan(figure) ? 0 : figure;
 }
 
+/* Unlike fmax(), these keep an unknown. */
+static inline double higher(double a, double b)
+{
+	return isnan(a) || a > b ? a : b;
+}
+
+static inline double lower(double a, double b)
+{
+	return isnan(a) || a < b ? a : b;
+}
+
 static inline struct maybe maybe(bool value)
 {
 	return (struct maybe){ value, !value };

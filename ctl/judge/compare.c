@@ -4,19 +4,6 @@
 
 #define WORTH_MORE_FLOWS 1.1
 
-/* The share of the line that arrived, in the slower way. */
-static void set_arrived(struct flood *raw)
-{
-	raw->arrived_percent = INFINITY;
-	for_each(port, raw->ports) {
-		double percent = known(port->rx.lost) ? port->rx.line_percent :
-							NAN;
-
-		if (isnan(percent) || percent < raw->arrived_percent)
-			raw->arrived_percent = percent;
-	}
-}
-
 static void set_rfc6349(struct rfc6349 *o, const struct tcp_result *tcp,
 			const struct tcp_result *idle)
 {
@@ -105,7 +92,7 @@ void judge_compare(struct comparison *c, struct run *whole)
 	if (!c->raw[WAY_FORWARD].ports.n)
 		return;
 	for (enum way way = 0; way < WAYS && c->raw[way].ports.n; way++) {
-		set_arrived(&c->raw[way]);
+		c->raw[way].arrived_percent = arrived_percent(&c->raw[way].run);
 		judge_trial(&c->raw[way].verdict, array_at(c->trials, way),
 			    &c->log, FOR_COMPARE);
 	}

@@ -17,6 +17,8 @@ void blame_corruption(struct verdict *v, const struct rx *rx);
 void blame_half_duplex(struct verdict *v, const char *dev, const char *host);
 /* Without duplicates and corrupt frames, and no faster than they came. */
 double arrived_pps(const struct raw_port *port);
+/* The share of the line that arrived, in the slower way; NAN if a loss is unknown. */
+double arrived_percent(const struct run *run);
 bool delay_grew(const struct raw_port *port);
 /* Our frames that reached the adapter and are known to have been lost in its host. */
 double host_drops(const struct rx *rx);

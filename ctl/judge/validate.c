@@ -44,16 +44,6 @@ static bool was_refused(const struct run *trial)
 	return false;
 }
 
-/* The share of the line that arrived, in the slower way. */
-static double arrived_percent(const struct run *trial)
-{
-	double percent = NAN;
-
-	for_each(port, trial->ports)
-		percent = fmin(percent, port->rx.line_percent);
-	return percent;
-}
-
 /* Loss that --max-loss allows is no limit. */
 static void allow_loss(struct verdict *v, const struct run *trial)
 {

@@ -95,11 +95,6 @@ static void make_traffic(struct traffic *t, const struct series *s,
 	place(t, s, from, trial->workers);
 }
 
-static bool sends_from(const struct series *s, enum side from)
-{
-	return s->way == WAY_BOTH || s->way == way_from(from);
-}
-
 static struct raw_job *make_job(const struct series *s, const struct trial *t)
 {
 	struct raw_job *job = &s->study->job;
@@ -107,7 +102,7 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 
 	job->n = 0;
 	for (enum side from = NEAR; from <= FAR; from++) {
-		if (!sends_from(s, from))
+		if (s->way == way_from(!from))
 			continue;
 		make_traffic(&traffic[from], s, t, from);
 		job->direction[job->n++] =
@@ -147,17 +142,6 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 			forget_receiver(port);
 	judge_raw(run, s->study->asker);
 	return err;
-}
-
-/* Unlike fmax(), these keep an unknown. */
-static double higher(double a, double b)
-{
-	return isnan(a) || a > b ? a : b;
-}
-
-static double lower(double a, double b)
-{
-	return isnan(a) || a < b ? a : b;
 }
 
 static void take_port(struct trial_result *r, const struct raw_port *port)

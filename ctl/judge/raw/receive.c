@@ -18,6 +18,17 @@ double arrived_pps(const struct raw_port *port)
 	       wire_pps(port->link_bps, port->tx.size_bytes);
 }
 
+double arrived_percent(const struct run *run)
+{
+	double percent = run->ports.n ? INFINITY : NAN;
+
+	for_each(port, run->ports)
+		percent = lower(percent, known(port->rx.lost) ?
+						 port->rx.line_percent :
+						 NAN);
+	return percent;
+}
+
 bool delay_grew(const struct raw_port *port)
 {
 	double seconds = port->tx.seconds, slack = GROWTH_SECONDS;

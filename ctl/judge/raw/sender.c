@@ -72,17 +72,12 @@ static const struct raw_worker *short_of_interrupts(const struct raw_port *port)
 	return NULL;
 }
 
-static bool sender_is_busy(const struct raw_port *port)
-{
-	return threads_are_busy(port) || short_of_interrupts(port);
-}
-
 bool is_held(const struct raw_port *port)
 {
 	struct raw_worker least = least_of_workers(port);
 
-	return !is_short(port) && !sender_is_busy(port) &&
-	       !far_port_paused_it(port) &&
+	return !is_short(port) && !threads_are_busy(port) &&
+	       !short_of_interrupts(port) && !far_port_paused_it(port) &&
 	       least.blocked_percent >= HELD_BLOCKED_PERCENT;
 }
 

@@ -42,10 +42,6 @@ RECORD(port_info)
 	FLAG(adapter, "It is hardware, with counters of its own")
 END_RECORD
 
-RECORD(inspect_reply)
-	PART(port, inspected_port, "The port, with no findings yet")
-END_RECORD
-
 RECORD(join_request)
 	TEXT(dev, "The port")
 	TEXT(gateway, "The router's address there, with its prefix")

@@ -142,11 +142,15 @@ RECORD(raw_port)
 	INLINE(timeline, timeline)
 END_RECORD
 
-RECORD(raw_gain)
-	WHOLE(frames, "Frames in the interval")
+RECORD(sent_sum)
+	WHOLE(frames, "Frames")
 	WHOLE(bytes, "Their bytes")
 	NUMBER(pps, "Frames a second")
 	NUMBER(wire_bps, "Bits a second on the wire")
+END_RECORD
+
+RECORD(raw_gain)
+	INLINE(sum, sent_sum)
 	NUMBER(line_percent, "That as a share of the link")
 END_RECORD
 

@@ -104,13 +104,6 @@ RECORD(difference)
 	TEXT(second, "What it was for the second")
 END_RECORD
 
-RECORD(sent_sum)
-	WHOLE(frames, "Frames")
-	WHOLE(bytes, "Their bytes")
-	NUMBER(pps, "Frames a second")
-	NUMBER(wire_bps, "Bits a second on the wire")
-END_RECORD
-
 RECORD(received_sum)
 	INLINE(arrived, sent_sum)
 	WHOLE(lost, "Frames lost")
