@@ -69,12 +69,13 @@ static int opt_payload(const struct opt *opt, const char *text, void *to)
 	size_t digits = strspn(hex, "0123456789abcdefABCDEF");
 	struct payload *payload = to;
 
-	*payload = (struct payload){ .random = !strcmp(text, "random") };
+	*payload = (struct payload){ .mixed = !strcmp(text, "mixed") };
+	payload->random = payload->mixed || !strcmp(text, "random");
 	if (payload->random)
 		return 0;
 	if (!digits || digits % 2 || hex[digits] || digits / 2 > PAYLOAD_MAX)
 		return refuse(
-			"'%s' is not 1 to %d bytes in hex, such as a55a, nor 'random'",
+			"'%s' is not 1 to %d bytes in hex, such as a55a, nor 'random' or 'mixed'",
 			text, PAYLOAD_MAX);
 	payload->len = digits / 2;
 	for (size_t i = 0; i < payload->len; i++) {
@@ -146,7 +147,7 @@ const struct opt traffic_content_opts[] = {
 	    .max = 63),
 	OPT("ttl", "N", range, range[VARY_TTL], "likewise (64)", .max = 255),
 	OPT("payload", "HEX", payload, payload,
-	    "a pattern to repeat after the stamp, or random (in send 00, else random)"),
+	    "a pattern to repeat after the stamp; random; or mixed, which adds frames of 00, ff and aa (in send 00, else random)"),
 	OPT("random", "FIELDS", choices, random,
 	    "draw these from their ranges instead of counting up: src,dst-port,size",
 	    .choices = vary_names),

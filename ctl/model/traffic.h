@@ -74,6 +74,7 @@ struct traffic {
 		unsigned int len;
 		u8 byte[PAYLOAD_MAX];
 		bool random;
+		bool mixed; /* random bytes take turns with zeros, ones and alternating bits */
 	} payload;
 	unsigned int random; /* a bit for each enum vary */
 	int proto, stamp;

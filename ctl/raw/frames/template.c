@@ -192,13 +192,16 @@ static void put_transport(struct headers *h, u32 opening)
 
 static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
 {
+	static const u8 plain[] = { 0x00, 0xff, 0xaa };
 	const struct traffic *t = h->traffic;
+	size_t turn = t->payload.mixed ? index % (1 + sizeof(plain)) : 0;
 
 	memcpy(frame, h->bytes, h->len);
 	for (u32 i = h->len; t->payload.len && i < len; i++)
 		frame[i] = t->payload.byte[(i - h->len) % t->payload.len];
 	for (u32 i = h->len; t->payload.random && i < len; i++)
-		frame[i] = wr_random(t->seed, index * FRAME_MAX + i);
+		frame[i] = turn ? plain[turn - 1] :
+				  wr_random(t->seed, index * FRAME_MAX + i);
 	ip_finish(frame + h->l3, frame + len, t->ipv6, protocol(t));
 }
 
