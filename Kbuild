@@ -2,7 +2,7 @@
 obj-m := wirerate.o
 
 wirerate-y := $(addprefix kmod/, main.o netlink.o config.o report.o run.o \
-	notifier.o port.o sender.o worker.o pace.o cursor.o rx.o sink.o stray.o)
+	notifier.o port.o sender.o worker.o pace.o cursor.o rx.o verify.o sink.o stray.o)
 wirerate-y += $(addprefix kmod/engine/, skb.o ring.o pool.o copy.o \
 	offload.o xdp.o direct.o hwqueue.o)
 

@@ -308,7 +308,7 @@ attribute-sets:
         doc: Frames of ours that found no room in the tracks.
       - name: corrupt
         type: u64
-        doc: Frames with a stamp that failed a checksum. No track has them.
+        doc: Frames with a stamp that arrived damaged. No track has them.
       - name: outage
         type: nest
         nested-attributes: outage
@@ -319,6 +319,16 @@ attribute-sets:
           The first of the stream ids to expect. Their frames, like those of any
           stream that it has counted, are still dropped after the run.
       - { name: streams, type: u32, doc: How many ids to expect. }
+      - name: reference-bytes
+        type: u32
+        doc: >-
+          Room for what those streams send, up to 4 MiB. It starts as zeros, which
+          leave frames to their checksums. See wirerate/reference.h.
+      - { name: reference-at, type: u32 }
+      - { name: reference, type: binary }
+      - name: changes
+        type: binary
+        doc: How headers were changed. A struct wr_change for each enum wr_item.
   - name: track
     attributes:
       - { name: pad, type: pad }
@@ -356,7 +366,7 @@ attribute-sets:
         doc: Counts, from first-bucket up. See wirerate/hist.h.
       - name: checked
         type: u64
-        doc: The frames whose checksums were verified.
+        doc: The frames that were checked in full.
       - name: trend-folds
         type: u32
         doc: How often the windows of the trend have doubled.
@@ -429,7 +439,7 @@ operations:
         request:
           attributes:
             [ run, ifindex, tracks, first-mac, last-mac, first-stream,
-              streams ]
+              streams, reference-bytes ]
     - name: run-start
       doc: Starts every worker at once. For the owner.
       attribute-set: run
@@ -488,7 +498,8 @@ operations:
             [ run ]
         reply:
           attributes:
-            [ run, index, ifname, tap, end, other, untracked, corrupt, outage ]
+            [ run, index, ifname, tap, end, other, untracked, corrupt, outage,
+              changes ]
     - name: track-get
       doc: Lists what arrived, by stream, CPU and queue.
       attribute-set: track
@@ -506,6 +517,16 @@ operations:
       doc: A run has changed its state.
       notify: run-get
       mcgrp: events
+    - name: reference-add
+      doc: >-
+        Writes a piece of the latest receiver's reference. For the owner, before
+        the start.
+      attribute-set: receiver
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes:
+            [ run, reference-at, reference ]
 
 mcast-groups:
   list:

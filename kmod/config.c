@@ -375,13 +375,15 @@ int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 		return -EINVAL;
 	rx = wr_rx_alloc(
 		run, wr_u32(tb[WIRERATE_A_RECEIVER_TRACKS], WR_DEFAULT_TRACKS),
+		wr_u32(tb[WIRERATE_A_RECEIVER_REFERENCE_BYTES], 0),
 		info->extack);
 	if (!rx)
 		return -ENOMEM;
 	rx->first_mac = wr_u64(tb[WIRERATE_A_RECEIVER_FIRST_MAC], U64_MAX);
 	rx->last_mac = wr_u64(tb[WIRERATE_A_RECEIVER_LAST_MAC], rx->first_mac);
-	rx->first_stream = wr_u32(tb[WIRERATE_A_RECEIVER_FIRST_STREAM], 0);
-	rx->nr_streams = wr_u32(tb[WIRERATE_A_RECEIVER_STREAMS], 0);
+	rx->reference->first_id =
+		wr_u32(tb[WIRERATE_A_RECEIVER_FIRST_STREAM], 0);
+	rx->reference->nr_ids = wr_u32(tb[WIRERATE_A_RECEIVER_STREAMS], 0);
 
 	if (rx->first_mac > rx->last_mac)
 		err = wr_refuse(info->extack, tb[WIRERATE_A_RECEIVER_LAST_MAC],
@@ -393,5 +395,31 @@ int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 	err = err ?: wr_rx_add(rx, info->extack);
 	if (err)
 		wr_rx_free(rx);
+	return err;
+}
+
+/* The bytes need no checking here, since the receiver checks each as it uses it. */
+int wr_config_reference(struct wr_run *run, struct genl_info *info)
+{
+	const struct nlattr *data = info->attrs[WIRERATE_A_RECEIVER_REFERENCE];
+	u32 at = wr_u32(info->attrs[WIRERATE_A_RECEIVER_REFERENCE_AT], 0);
+	void *to = NULL;
+	int err;
+
+	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_RECEIVER_REFERENCE))
+		return -EINVAL;
+	mutex_lock(&wr_lock);
+	err = wr_run_check_open(run, info->extack);
+	if (!err && run->nr_receivers)
+		to = wr_reference_at(list_last_entry(&run->receivers,
+						     struct wr_rx, node)
+					     ->reference,
+				     at, nla_len(data));
+	if (to)
+		memcpy(to, nla_data(data), nla_len(data));
+	else if (!err)
+		err = wr_refuse(info->extack, data,
+				"more than receiver-add announced");
+	mutex_unlock(&wr_lock);
 	return err;
 }

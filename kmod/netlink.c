@@ -2,7 +2,7 @@
 /* Who may ask for what, with which attributes. */
 #include <linux/module.h>
 #include <wirerate/rate.h>
-#include <wirerate/stamp.h>
+#include <wirerate/reference.h>
 #include <wirerate/version.h>
 
 #include "netlink.h"
@@ -25,6 +25,7 @@ WR_RANGE(wr_bps_range, 1, WR_MAX_BPS);
 WR_RANGE(wr_burst_range, 1, WIRERATE_MAX_BURST);
 WR_RANGE(wr_catch_up_range, 1, WR_CATCH_UP_NS);
 WR_RANGE(wr_stream_range, 0, WR_STREAM_IDS - 1);
+WR_RANGE(wr_reference_range, 0, WR_REFERENCE_MAX);
 WR_RANGE(wr_mac_range, 0, BIT_ULL(48) - 1);
 
 #define WR_OFFSET NLA_POLICY_MAX(NLA_U32, WIRERATE_MAX_FRAME_LEN)
@@ -134,6 +135,14 @@ static const struct nla_policy wr_receiver_add_policy[] = {
 	[WIRERATE_A_RECEIVER_FIRST_STREAM] = { .type = NLA_U32 },
 	[WIRERATE_A_RECEIVER_STREAMS] =
 		NLA_POLICY_MAX(NLA_U32, WIRERATE_MAX_TRACKS),
+	[WIRERATE_A_RECEIVER_REFERENCE_BYTES] =
+		NLA_POLICY_FULL_RANGE(NLA_U32, &wr_reference_range),
+};
+
+static const struct nla_policy wr_reference_add_policy[] = {
+	[WIRERATE_A_RECEIVER_RUN] = { .type = NLA_U32 },
+	[WIRERATE_A_RECEIVER_REFERENCE_AT] = { .type = NLA_U32 },
+	[WIRERATE_A_RECEIVER_REFERENCE] = { .type = NLA_BINARY },
 };
 
 static const struct nla_policy wr_track_get_policy[] = {
@@ -211,6 +220,8 @@ static int wr_run_command(struct wr_run *run, struct genl_info *info)
 		return wr_config_sender(run, info);
 	case WIRERATE_CMD_RECEIVER_ADD:
 		return wr_config_receiver(run, info);
+	case WIRERATE_CMD_REFERENCE_ADD:
+		return wr_config_reference(run, info);
 	case WIRERATE_CMD_RUN_START:
 		return wr_run_start(run, info->extack);
 	default:
@@ -266,6 +277,7 @@ static const struct genl_ops wr_ops[] = {
 	WR_DO(WIRERATE_CMD_FRAMES_ADD, wr_run_doit, wr_frames_add_policy),
 	WR_DO(WIRERATE_CMD_SENDER_ADD, wr_run_doit, wr_sender_add_policy),
 	WR_DO(WIRERATE_CMD_RECEIVER_ADD, wr_run_doit, wr_receiver_add_policy),
+	WR_DO(WIRERATE_CMD_REFERENCE_ADD, wr_run_doit, wr_reference_add_policy),
 	WR_DO(WIRERATE_CMD_RUN_START, wr_run_doit, wr_id_policy),
 	WR_DO(WIRERATE_CMD_RUN_STOP, wr_run_doit, wr_stop_policy),
 	WR_DO(WIRERATE_CMD_RUN_DEL, wr_run_doit, wr_id_policy),

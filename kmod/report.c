@@ -197,6 +197,9 @@ static void wr_dump_receivers(struct wr_report *r)
 		wr_put64(r, WIRERATE_A_RECEIVER_OTHER, counts.other);
 		wr_put64(r, WIRERATE_A_RECEIVER_UNTRACKED, counts.untracked);
 		wr_put64(r, WIRERATE_A_RECEIVER_CORRUPT, counts.corrupt);
+		r->full |= !!nla_put(r->skb, WIRERATE_A_RECEIVER_CHANGES,
+				     sizeof(rx->reference->change),
+				     rx->reference->change);
 		wr_outages_fill(r, WIRERATE_A_RECEIVER_OUTAGE, &rx->port);
 		wr_item_end(r);
 	}

@@ -4,7 +4,6 @@
 #include <linux/rtnetlink.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
-#include <wirerate/check.h>
 #include <wirerate/rate.h>
 
 #include "run.h"
@@ -12,6 +11,7 @@
 #include "sender.h"
 #include "sink.h"
 #include "stray.h"
+#include "verify.h"
 
 static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 					 u32 queue)
@@ -65,12 +65,19 @@ static u32 wr_rx_unpadded(const struct sk_buff *skb)
 }
 
 /* @len is of what follows the Ethernet header, and any tag that was taken off. */
-static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
-			    const struct wr_stamp *stamp, u32 len, bool checked)
+static void wr_rx_add_frame(struct wr_rx *rx, const struct wr_arrival *a,
+			    u32 len, enum wr_check check)
 {
+	const struct sk_buff *skb = a->skb;
 	u32 queue = skb_rx_queue_recorded(skb) ? skb_get_rx_queue(skb) : 0;
-	struct wr_track *track = wr_rx_track(rx, stamp->stream, queue);
+	struct wr_track *track;
+	u64 now;
 
+	if (unlikely(check == WR_CORRUPT)) {
+		this_cpu_inc(rx->cpu->counts.corrupt);
+		return;
+	}
+	track = wr_rx_track(rx, a->stamp.stream, queue);
 	if (unlikely(!track)) {
 		this_cpu_inc(rx->cpu->counts.untracked);
 		return;
@@ -79,8 +86,12 @@ static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
 		len = VLAN_HLEN + (skb->len == WR_MIN_LEN - ETH_HLEN ?
 					   wr_rx_unpadded(skb) :
 					   len);
-	track->unchecked += !checked;
-	wr_track_add(track, stamp, ETH_HLEN + len, ktime_get_ns());
+	if (unlikely(check != WR_SOUND))
+		track->unchecked++;
+	now = ktime_get_ns();
+	if (unlikely(!wr_track_is_batched(track, &a->stamp)) && a->source)
+		wr_source_follow(a->source, a->stamp.seq, now);
+	wr_track_add(track, &a->stamp, ETH_HLEN + len, now);
 }
 
 /*
@@ -90,8 +101,9 @@ static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
 static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 			     u8 *head, u32 head_len)
 {
+	struct wr_arrival a = { .skb = skb, .head = head };
 	u32 size = skb_shinfo(skb)->gso_size;
-	struct wr_stamp stamp;
+	enum wr_check headers = WR_UNSUMMED;
 
 	for (u32 at = head_len; at < skb->len; at += size) {
 		u32 payload = min(size, skb->len - at);
@@ -99,9 +111,10 @@ static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 
 		if (!skb_copy_bits(skb, at, head + head_len, n) &&
 		    wr_stamp_find(head, head + head_len + n,
-				  ntohs(skb->protocol), &stamp))
-			wr_rx_add_frame(rx, skb, &stamp, head_len + payload,
-					false);
+				  ntohs(skb->protocol), &a.stamp))
+			wr_rx_add_frame(rx, &a, head_len + payload,
+					wr_verify_joined(rx, &a, at, payload,
+							 &headers));
 		else
 			this_cpu_inc(rx->cpu->counts.other);
 	}
@@ -109,7 +122,8 @@ static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 
 static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
 {
-	const struct wr_stamp none = { .stream = WR_STREAM_UNSTAMPED };
+	const struct wr_arrival none = { .skb = skb,
+					 .stamp.stream = WR_STREAM_UNSTAMPED };
 	u32 size = skb_shinfo(skb)->gso_size, len = skb->len, head_len;
 
 	if (size && skb_transport_header_was_set(skb)) {
@@ -117,34 +131,10 @@ static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
 			   (skb_is_gso_tcp(skb) ? tcp_hdrlen(skb) :
 						  sizeof(struct udphdr));
 		for (; len > (u64)head_len + size; len -= size)
-			wr_rx_add_frame(rx, skb, &none, head_len + size, false);
+			wr_rx_add_frame(rx, &none, head_len + size,
+					WR_UNCHECKED);
 	}
-	wr_rx_add_frame(rx, skb, &none, len, false);
-}
-
-/* @stamp was found in @head, which has the skb's first @len bytes. */
-static enum wr_check wr_rx_check(const struct sk_buff *skb,
-				 const struct wr_stamp *stamp, const u8 *head,
-				 u32 len)
-{
-	u32 at = stamp->ip - head;
-	struct wr_cover cover;
-	enum wr_check check;
-	__wsum sum;
-
-	/* It came from software, which has left the checksum to an adapter. */
-	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
-		return WR_UNCHECKED;
-	check = wr_check_frame(stamp, head + len, skb->len - at, &cover);
-	if (check != WR_UNSUMMED)
-		return check;
-	sum = (__force __wsum)cover.sum;
-	at += cover.skip;
-	if (skb_is_nonlinear(skb))
-		sum = skb_checksum(skb, at, cover.len, sum);
-	else
-		sum = csum_partial(skb->data + at, cover.len, sum);
-	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
+	wr_rx_add_frame(rx, &none, len, WR_UNCHECKED);
 }
 
 static bool wr_rx_expects(void *receiver, u32 stream)
@@ -156,7 +146,29 @@ static bool wr_rx_expects(void *receiver, u32 stream)
 	for (u32 i = 0; i < nr_tracks; i++)
 		if (rx->slots[i].track.stream == stream)
 			return true;
-	return stream - rx->first_stream < rx->nr_streams;
+	return stream - rx->reference->first_id < rx->reference->nr_ids;
+}
+
+static bool wr_rx_compares(void *receiver, u32 stream)
+{
+	const struct wr_rx *rx = receiver;
+	const struct wr_source *source = wr_source_of(rx->reference, stream);
+
+	return source && source->stream_at;
+}
+
+/* For a frame in which no stamp was found. Returns whether it is ours all the same. */
+static bool wr_rx_add_other(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	bool ours = wr_frame_is_damaged(skb, wr_rx_expects, rx);
+
+	if (ours && !wr_frame_is_ip_in_ip(skb) &&
+	    wr_frame_is_damaged(skb, wr_rx_compares, rx))
+		this_cpu_inc(rx->cpu->counts.corrupt);
+	else
+		this_cpu_add(rx->cpu->counts.other,
+			     skb_shinfo(skb)->gso_segs ?: 1);
+	return ours;
 }
 
 /* Returns whether the frame is ours, and of no use to this host. */
@@ -166,7 +178,7 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	/* The second term is room for wr_rx_add_joined(). */
 	u8 copy[WR_STAMP_REACH + WR_STAMP_LEN] __uninitialized;
 	const u8 *p = skb_header_pointer(skb, 0, len, copy);
-	struct wr_stamp stamp;
+	struct wr_arrival a __uninitialized;
 
 	/* The address comes first: a replayed capture may hold old stamps. */
 	if (unlikely(rx->first_mac != U64_MAX) &&
@@ -176,22 +188,15 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 		return rx->tap.func || skb->pkt_type == PACKET_OTHERHOST ||
 		       !wr_frame_is_for_host(skb);
 	}
-	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
-		this_cpu_add(rx->cpu->counts.other,
-			     skb_shinfo(skb)->gso_segs ?: 1);
-		return wr_frame_is_damaged(skb, wr_rx_expects, rx);
-	}
+	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &a.stamp))
+		return wr_rx_add_other(rx, skb);
 	if (likely(!skb_is_gso(skb))) {
-		enum wr_check check = wr_rx_check(skb, &stamp, p, len);
-
-		if (unlikely(check == WR_CORRUPT))
-			this_cpu_inc(rx->cpu->counts.corrupt);
-		else
-			wr_rx_add_frame(rx, skb, &stamp, skb->len,
-					check == WR_SOUND);
+		a.skb = skb;
+		a.head = p;
+		wr_rx_add_frame(rx, &a, skb->len, wr_verify(rx, &a, len));
 		return true;
 	}
-	head_len = stamp.payload - p;
+	head_len = a.stamp.payload - p;
 	memmove(copy, p, head_len);
 	wr_rx_add_joined(rx, skb, copy, head_len);
 	return true;
@@ -234,7 +239,7 @@ bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb)
 	return ours;
 }
 
-struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
+struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks, u32 reference_bytes,
 			  struct netlink_ext_ack *extack)
 {
 	struct wr_rx *rx = kzalloc(sizeof(*rx), GFP_KERNEL_ACCOUNT);
@@ -246,7 +251,11 @@ struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 	rx->max_tracks = tracks;
 	rx->slots = wr_run_alloc(run, tracks * sizeof(*rx->slots), extack);
 	rx->cpu = alloc_percpu_gfp(struct wr_rx_cpu, GFP_KERNEL_ACCOUNT);
-	if (rx->slots && rx->cpu)
+	rx->reference = wr_run_alloc(
+		run, sizeof(*rx->reference) + reference_bytes, extack);
+	if (rx->reference)
+		rx->reference->size = reference_bytes;
+	if (rx->slots && rx->cpu && rx->reference)
 		return rx;
 	wr_rx_free(rx);
 	return NULL;
@@ -321,6 +330,10 @@ void wr_rx_free(struct wr_rx *rx)
 		wr_run_refund(rx->port.run,
 			      rx->max_tracks * sizeof(*rx->slots));
 	kvfree(rx->slots);
+	if (rx->reference)
+		wr_run_refund(rx->port.run,
+			      sizeof(*rx->reference) + rx->reference->size);
+	kvfree(rx->reference);
 	kfree(rx);
 }
 

@@ -3,6 +3,7 @@
 #ifndef WR_RX_H
 #define WR_RX_H
 
+#include <wirerate/compare.h>
 #include <wirerate/track.h>
 
 #include "port.h"
@@ -23,6 +24,7 @@ struct wr_rx_counts {
 struct wr_rx_cpu {
 	struct wr_rx_counts counts;
 	struct wr_rx_slot *chain[WR_RX_CHAINS];
+	struct wr_comparison comparison;
 };
 
 struct wr_rx {
@@ -31,7 +33,8 @@ struct wr_rx {
 	struct packet_type tap; /* in use if it has a function */
 	struct wr_sink *sink;
 	u64 first_mac, last_mac;
-	u32 first_stream, nr_streams; /* that it is told to expect */
+	struct wr_reference
+		*reference; /* has the ids that it is told to expect */
 
 	struct wr_rx_cpu __percpu *cpu;
 	/* Allocated ahead, so that nothing that arrives can cost memory. */
@@ -41,7 +44,7 @@ struct wr_rx {
 	u32 nr_tracks;
 };
 
-struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
+struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks, u32 reference_bytes,
 			  struct netlink_ext_ack *extack);
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
 /* For the sink: whether to drop the frame, which is then sure to be counted. */

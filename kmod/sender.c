@@ -95,12 +95,11 @@ static void wr_stream_divide(struct wr_stream *s, u32 i)
 {
 	const struct wr_sender *sender = s->sender;
 	const struct wr_sender_config *config = &sender->config;
-	u64 share = config->count / sender->nr_streams;
-	u32 extra = config->count % sender->nr_streams;
+	u64 start = wr_stretch_start(config->count, sender->nr_streams, i);
 
-	s->left = share + (i < extra);
-	wr_cursor_init(&s->cursor, &config->layout, i,
-		       i * share + min(i, extra));
+	s->left = wr_stretch_start(config->count, sender->nr_streams, i + 1) -
+		  start;
+	wr_cursor_init(&s->cursor, &config->layout, i, start);
 	wr_pace_init(&s->pace, &config->timing, &s->cursor, i,
 		     sender->nr_streams, sender->port.run->time_ns);
 }

@@ -193,8 +193,8 @@ void wr_sink_detach(struct wr_sink *sink)
 	/* Pairs with the release in wr_rx_new_slot(). */
 	u32 nr_tracks = smp_load_acquire(&rx->nr_tracks);
 
-	for (u32 i = 0; i < rx->nr_streams; i++)
-		wr_sink_remember(sink, rx->first_stream + i);
+	for (u32 i = 0; i < rx->reference->nr_ids; i++)
+		wr_sink_remember(sink, rx->reference->first_id + i);
 	for (u32 i = 0; i < nr_tracks; i++)
 		wr_sink_remember(sink, rx->slots[i].track.stream);
 	WRITE_ONCE(sink->first_mac, rx->first_mac);

@@ -71,6 +71,17 @@ bool wr_frame_is_damaged(const struct sk_buff *skb,
 	return false;
 }
 
+bool wr_frame_is_ip_in_ip(const struct sk_buff *skb)
+{
+	struct wr_head head __uninitialized;
+	const u8 *ip;
+
+	wr_head_read(&head, skb);
+	ip = wr_skip_tags(head.start, head.end, &head.type);
+	return ip + WR_IPV4_LEN < head.end && ip[9] == IPPROTO_IPIP &&
+	       ip[WR_IPV4_LEN] == 0x45;
+}
+
 struct wr_owner {
 	const u8 *mac;
 	const struct net_device *dev;

@@ -20,5 +20,7 @@ bool wr_frame_is_damaged(const struct sk_buff *skb,
 			 bool (*expects)(void *arg, u32 stream), void *arg);
 /* Whether the host needs a frame that is ours only by its MAC address. */
 bool wr_frame_is_for_host(const struct sk_buff *skb);
+/* Such a tunnel puts a sound stamp where a damaged frame of IPv6 would have it. */
+bool wr_frame_is_ip_in_ip(const struct sk_buff *skb);
 
 #endif

@@ -250,14 +250,27 @@ int module_sender_add(struct module *m, const struct module_sender *s)
 
 int module_receiver_add(struct module *m, const struct module_receiver *rx)
 {
+	const struct wr_reference *ref = rx->reference;
+	const u32 piece = NL_BUFFER / 2;
+	int err;
+
 	begin(m, WIRERATE_CMD_RECEIVER_ADD, m->run);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_IFINDEX, rx->ifindex);
 	put_some32(m->nl, WIRERATE_A_RECEIVER_TRACKS, rx->tracks);
-	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_FIRST_STREAM, rx->first_stream);
-	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_STREAMS, rx->streams);
+	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_FIRST_STREAM, ref->first_id);
+	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_STREAMS, ref->nr_ids);
+	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_REFERENCE_BYTES, ref->size);
 	if (rx->last_mac) {
 		nl_put_u64(m->nl, WIRERATE_A_RECEIVER_FIRST_MAC, rx->first_mac);
 		nl_put_u64(m->nl, WIRERATE_A_RECEIVER_LAST_MAC, rx->last_mac);
 	}
-	return module_talk(m, NULL, NULL);
+	err = module_talk(m, NULL, NULL);
+	for (u32 at = 0; !err && at < ref->size; at += piece) {
+		begin(m, WIRERATE_CMD_REFERENCE_ADD, m->run);
+		nl_put_u32(m->nl, WIRERATE_A_RECEIVER_REFERENCE_AT, at);
+		nl_put(m->nl, WIRERATE_A_RECEIVER_REFERENCE,
+		       (const u8 *)(ref + 1) + at, MIN(piece, ref->size - at));
+		err = module_talk(m, NULL, NULL);
+	}
+	return err;
 }

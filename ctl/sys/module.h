@@ -6,6 +6,7 @@
 #include <net/if.h>
 
 #include <linux/wirerate.h>
+#include <wirerate/reference.h>
 #include <wirerate/track.h>
 
 #include "base/error.h"
@@ -61,7 +62,7 @@ struct module_receiver {
 	int ifindex;
 	u32 tracks;
 	u64 first_mac, last_mac; /* 0 to count stamped frames only */
-	u32 first_stream, streams; /* the ids to expect, if they are known */
+	const struct wr_reference *reference;
 };
 
 struct run_state {
@@ -89,6 +90,7 @@ struct receiver_state {
 	u32 run, index, end;
 	bool tap;
 	u64 other, untracked, corrupt;
+	struct wr_change change[WR_ITEMS];
 	struct carrier_log carrier;
 };
 

@@ -47,6 +47,7 @@ static const struct member receiver_members[] = {
 	[WIRERATE_A_RECEIVER_OTHER] = MEMBER(receiver_state, other),
 	[WIRERATE_A_RECEIVER_UNTRACKED] = MEMBER(receiver_state, untracked),
 	[WIRERATE_A_RECEIVER_CORRUPT] = MEMBER(receiver_state, corrupt),
+	[WIRERATE_A_RECEIVER_CHANGES] = MEMBER(receiver_state, change),
 };
 
 static const struct member track_members[] = {

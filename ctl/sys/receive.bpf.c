@@ -2,14 +2,12 @@
 /*
  * Counts stamped frames before the driver makes an skb of them. All else goes
  * on to the module's receiver, as does a stream for which there is no room, and
- * a frame that is too long to be summed here.
+ * a frame that is too long to be checked here.
  */
 #include <linux/bpf.h>
 #include <linux/if_ether.h>
 
 #include <bpf/bpf_helpers.h>
-
-#include <wirerate/check.h>
 
 #include "sys/xdp_table.h"
 
@@ -27,6 +25,8 @@ struct {
 	__uint(key_size, sizeof(u32));
 	__uint(value_size, sizeof(struct xdp_queue));
 } queues SEC(".maps");
+
+struct xdp_reference reference;
 
 /* One run's ids are consecutive, so its streams never meet in a slot. */
 static __always_inline struct wr_track *track_of(struct xdp_queue *q,
@@ -74,7 +74,13 @@ static __always_inline int count(struct xdp_queue *q,
 	 * in one batch, after the first, one stands for several.
 	 */
 	if (!wr_track_is_batched(track, stamp)) {
-		wr_track_add(track, stamp, len, bpf_ktime_get_ns());
+		struct wr_source *source =
+			wr_source_of(&reference.head, stamp->stream);
+		u64 now = bpf_ktime_get_ns();
+
+		if (source)
+			wr_source_follow(source, stamp->seq, now);
+		wr_track_add(track, stamp, len, now);
 	} else if (wr_track_count(track, stamp, len) &&
 		   ++track->untimed >= XDP_SAMPLE) {
 		track->untimed = 0;
@@ -106,51 +112,186 @@ static __always_inline bool cover_is_sound(struct xdp_md *ctx, u32 ip_at,
 	return wr_sum_is_sound(sum);
 }
 
-/*
- * All that is known of the frame comes through memory. That makes the verifier
- * forget which headers led here, and so follow the rest once and not for each.
- */
-static __noinline int count_noted(struct xdp_md *ctx, struct xdp_queue *q)
+static __always_inline struct wr_stamp
+noted_stamp(const struct xdp_frame_notes *f)
+{
+	return (struct wr_stamp){ .stream = f->stream,
+				  .seq = f->seq,
+				  .time = f->time,
+				  .protocol = f->protocol,
+				  .ipv6 = f->ipv6,
+				  .no_checksum = f->no_checksum };
+}
+
+static __noinline enum wr_check check_sums(struct xdp_md *ctx,
+					   const struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
-	const struct xdp_frame_notes *f = &q->notes;
+	struct wr_stamp stamp = noted_stamp(f);
 	u32 len = end - frame, ip_at = f->ip_at;
-	struct wr_stamp stamp = {
-		.stream = f->stream,
-		.seq = f->seq,
-		.time = f->time,
-		.ip = frame + ip_at,
-		.protocol = f->protocol,
-		.ipv6 = f->ipv6,
-		.no_checksum = f->no_checksum,
-	};
 	struct wr_cover cover;
 	enum wr_check check;
 
-	/* A jumbo frame is in several buffers, or with large pages in a long one. */
-	if (len > XDP_MAX_LEN || bpf_xdp_get_buff_len(ctx) > len ||
-	    stamp.ip + WR_IPV4_LEN > end)
-		return XDP_PASS;
-	if (len > XDP_SMALL && !q->check_all &&
-	    is_routine(track_of(q, stamp.stream), &stamp))
-		check = WR_UNCHECKED;
-	else
-		check = wr_check_frame(&stamp, end, len - ip_at, &cover);
-	if (check == WR_UNSUMMED)
-		check = cover_is_sound(ctx, ip_at, stamp.ip, end, &cover) ?
-				WR_SOUND :
-				WR_CORRUPT;
-	return count(q, &stamp, len, check);
+	stamp.ip = frame + ip_at;
+	if (stamp.ip + WR_IPV4_LEN > end)
+		return WR_CORRUPT;
+	check = wr_check_frame(&stamp, end, len - ip_at, &cover);
+	if (check != WR_UNSUMMED)
+		return check;
+	return cover_is_sound(ctx, ip_at, stamp.ip, end, &cover) ? WR_SOUND :
+								   WR_CORRUPT;
 }
 
+static __noinline bool has_payload(struct xdp_md *ctx,
+				   const struct xdp_frame_notes *f,
+				   const struct wr_payload *payload)
+{
+	const u8 *sent =
+		wr_reference_at(&reference.head, payload->at, payload->len);
+	u64 at = f->stamp_end, len = payload->len;
+
+	barrier_var(len);
+	return sent && len <= XDP_MAX_LEN &&
+	       wr_same((const u8 *)(long)ctx->data + at,
+		       (const u8 *)(long)ctx->data_end, sent, len);
+}
+
+static __always_inline void digest_as(struct xdp_frame_notes *f, const u8 *ip,
+				      const u8 *end, bool ipv6, bool tcp,
+				      bool segmented)
+{
+	if (ip + wr_stamped_len(ipv6, tcp) <= end)
+		f->got = wr_digest_ip(f->got.digest, ip, ipv6, tcp, segmented);
+	if (ip + WR_SHORTEST_LEN <= end)
+		f->got.last = wr_word(ip + WR_SHORTEST_LEN - 4);
+}
+
+static __noinline void digest_link(struct xdp_md *ctx,
+				   struct xdp_frame_notes *f)
+{
+	const u8 *end = (const u8 *)(long)ctx->data_end;
+	const u8 *frame = (const u8 *)(long)ctx->data, *p = frame + ETH_HLEN;
+	u64 ip_at = f->ip_at;
+
+	if (p > end)
+		return;
+	f->got.digest = wr_digest_link(frame, 0, end - frame - ip_at);
+	for (u64 at = ETH_HLEN; at < ip_at && p + 4 <= end; at += 4, p += 4) {
+		barrier_var(at);
+		f->got.digest = wr_mix(f->got.digest, wr_word(p));
+	}
+}
+
+static __noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
+				 bool segmented)
+{
+	const u8 *end = (const u8 *)(long)ctx->data_end;
+	const u8 *ip = (const u8 *)(long)ctx->data + f->ip_at;
+
+	/* The verifier must see each length as a constant. */
+	if (f->ipv6 && f->protocol == 6)
+		digest_as(f, ip, end, true, true, segmented);
+	else if (f->ipv6)
+		digest_as(f, ip, end, true, false, segmented);
+	else if (f->protocol == 6)
+		digest_as(f, ip, end, false, true, segmented);
+	else
+		digest_as(f, ip, end, false, false, segmented);
+}
+
+/* Copies the headers. It fails for IP options, which we do not send. */
+static __noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
+					u64 index)
+{
+	const struct xdp_frame_notes *f = &q->notes;
+	struct wr_comparison *c = &q->comparison;
+	u64 len = f->stamp_end;
+
+	c->index = index;
+	c->room = f->len - f->ip_at;
+	c->ip_at = f->ip_at;
+	c->ipv6 = f->ipv6;
+	c->tcp = f->protocol == 6;
+	/* The verifier needs a length that cannot be 0. */
+	len = ((len - 1) & 0xff) + 1;
+	return !bpf_xdp_load_bytes(ctx, 0, c->head, len) &&
+	       (c->ipv6 || c->head[c->ip_at] == 0x45);
+}
+
+/* Sets the check in the notes. WR_UNSUMMED and WR_UNCHECKED leave it to the checksums. */
+static __noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	struct wr_reference *ref = &reference.head;
+	struct xdp_frame_notes *f = &q->notes;
+	struct wr_source *source = wr_source_of(ref, f->stream);
+	const struct wr_payload *payload;
+	struct wr_known *known;
+	u64 index;
+
+	f->check = WR_UNSUMMED;
+	if (!source)
+		return;
+	index = wr_source_index(source, f->seq);
+	payload = wr_payload_of(ref, source, index);
+	if (!payload)
+		return;
+	f->check = has_payload(ctx, f, payload) ? WR_SOUND : WR_CORRUPT;
+	digest_link(ctx, f);
+	digest_ip(ctx, f, source->segmented);
+	known = wr_known_of(ref, source, index);
+	if (f->check == WR_SOUND && known && wr_known_has(known, &f->got))
+		return;
+	if (wr_source_is_adrift(source, f->seq, bpf_ktime_get_coarse_ns()) ||
+	    !begin_comparison(ctx, q, index))
+		f->check = WR_UNCHECKED;
+	if (f->check != WR_SOUND)
+		return;
+	f->check = wr_compare(ref, source, payload, &q->comparison);
+	if (known && q->comparison.settled && !f->no_checksum)
+		wr_known_set(known, &f->got);
+}
+
+static __noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	struct xdp_frame_notes *f = &q->notes;
+	struct wr_stamp stamp = noted_stamp(f);
+	enum wr_check sums;
+
+	if (f->len > XDP_SMALL && !q->check_all &&
+	    is_routine(track_of(q, stamp.stream), &stamp)) {
+		f->check = WR_UNCHECKED;
+		return;
+	}
+	compare(ctx, q);
+	if (f->check != WR_UNSUMMED && f->check != WR_UNCHECKED)
+		return;
+	sums = check_sums(ctx, f);
+	if (f->check == WR_UNSUMMED || sums == WR_CORRUPT)
+		f->check = sums;
+}
+
+static __noinline int count_noted(struct xdp_queue *q)
+{
+	struct wr_stamp stamp = noted_stamp(&q->notes);
+
+	return count(q, &stamp, q->notes.len, q->notes.check);
+}
+
+/*
+ * All that is known of the frame goes through memory. That makes the verifier
+ * forget which headers led here, and so follow the rest once and not for each.
+ */
 static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
 	struct wr_stamp stamp;
 
-	if (frame + ETH_HLEN > end ||
+	/* A jumbo frame is in several buffers, or with large pages in a long one. */
+	f->len = end - frame;
+	if (f->len > XDP_MAX_LEN || bpf_xdp_get_buff_len(ctx) > f->len ||
+	    frame + ETH_HLEN > end ||
 	    !wr_stamp_find(frame + ETH_HLEN, end, wr_be16(frame + ETH_HLEN - 2),
 			   &stamp))
 		return false;
@@ -158,6 +299,8 @@ static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 	f->seq = stamp.seq;
 	f->time = stamp.time;
 	f->ip_at = stamp.ip - frame;
+	f->stamp_end =
+		f->ip_at + wr_stamped_len(stamp.ipv6, stamp.protocol == 6);
 	f->protocol = stamp.protocol;
 	f->ipv6 = stamp.ipv6;
 	f->no_checksum = stamp.no_checksum;
@@ -165,15 +308,37 @@ static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 }
 
 /* A frame of 64 bytes with our default headers, where every offset is known. */
-static __always_inline bool is_shortest(const u8 *frame, const u8 *end)
+static __always_inline bool is_shortest(const u8 *ip)
 {
-	const u8 *ip = frame + ETH_HLEN, *udp = ip + WR_IPV4_LEN;
+	const u8 *udp = ip + WR_IPV4_LEN;
 
-	return ip + WR_SHORTEST_LEN <= end && ip + WR_SHORTEST_LEN + 1 > end &&
-	       wr_be16(ip - 2) == ETH_P_IP &&
+	return wr_be16(ip - 2) == ETH_P_IP &&
 	       wr_be32(ip) == (0x4500 << 16 | WR_SHORTEST_LEN) &&
-	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 && wr_be16(udp + 6) &&
-	       udp[8] == WR_STAMP_MAGIC >> 16;
+	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 && wr_be16(udp + 6);
+}
+
+/* Whether a frame of 64 bytes is one that compare() has accepted, with a new stamp. */
+static __always_inline bool is_known(const u8 *frame,
+				     const struct wr_source *source, u32 seq)
+{
+	const struct wr_known *known = wr_known_of(
+		&reference.head, source, wr_source_index(source, seq));
+	const u8 *ip = frame + ETH_HLEN;
+	struct wr_known got;
+
+	if (!known || known->last != wr_word(ip + WR_SHORTEST_LEN - 4))
+		return false;
+	got = wr_digest_ip(wr_digest_link(frame, 0, WR_SHORTEST_LEN), ip, false,
+			   false, source->segmented);
+	return wr_known_has(known, &got);
+}
+
+static __noinline int count_any(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	if (!take_notes(ctx, &q->notes))
+		return XDP_PASS;
+	check_noted(ctx, q);
+	return count_noted(q);
 }
 
 SEC("xdp.frags")
@@ -183,15 +348,40 @@ int wirerate(struct xdp_md *ctx)
 	struct xdp_queue *q = bpf_map_lookup_elem(&queues, &queue);
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data, *ip = frame + ETH_HLEN;
-	struct wr_stamp stamp;
+	const u8 *p = ip + WR_IPV4_LEN + 8;
+	struct wr_source *source;
+	struct wr_track *track;
+	u32 stream, seq, time;
 
 	if (!q || !q->counting)
 		return XDP_PASS;
-	if (is_shortest(frame, end) &&
-	    wr_stamp_from_udp(ip + WR_IPV4_LEN, ip + WR_SHORTEST_LEN, &stamp) &&
-	    wr_ipv4_is_sound(ip) && wr_shortest_is_sound(ip, 17))
-		return count(q, &stamp, ETH_HLEN + WR_SHORTEST_LEN, WR_SOUND);
-	return take_notes(ctx, &q->notes) ? count_noted(ctx, q) : XDP_PASS;
+	if (ip + WR_SHORTEST_LEN > end || ip + WR_SHORTEST_LEN + 1 <= end ||
+	    wr_be32(p) >> 8 != WR_STAMP_MAGIC)
+		return count_any(ctx, q);
+	stream = wr_be32(p + 2) % WR_STREAM_IDS;
+	seq = wr_be32(p + 6);
+	source = wr_source_of(&reference.head, stream);
+	if (source ? !is_known(frame, source, seq) :
+		     !is_shortest(ip) || !wr_ipv4_is_sound(ip) ||
+			     !wr_shortest_is_sound(ip, 17))
+		return count_any(ctx, q);
+
+	/* Most frames are in order, and need no reading of the clock. */
+	time = wr_be32(p + 10);
+	track = track_of(q, stream);
+	if (track->stream == stream && track->sent == time && time &&
+	    track->untimed < XDP_SAMPLE - 1 &&
+	    wr_seq_add_next(&track->seq, seq)) {
+		track->untimed++;
+		track->bytes += ETH_HLEN + WR_SHORTEST_LEN;
+		return XDP_DROP;
+	}
+	q->notes.stream = stream;
+	q->notes.seq = seq;
+	q->notes.time = time;
+	q->notes.len = ETH_HLEN + WR_SHORTEST_LEN;
+	q->notes.check = WR_SOUND;
+	return count_noted(q);
 }
 
 char program_license[] SEC("license") = "GPL";

@@ -11,6 +11,7 @@ struct attachment {
 	struct port port;
 	int link;
 	struct xdp_queue *queues; /* one for each of the port's */
+	struct xdp_reference *reference;
 };
 
 static struct attachment attached[2 * PER_PORT_MAX];
@@ -25,6 +26,14 @@ static struct refusal {
 static size_t table_size(const struct attachment *a)
 {
 	return a->port.rx_queues * sizeof(*a->queues);
+}
+
+static void unmap(const struct attachment *a)
+{
+	if (a->queues != MAP_FAILED)
+		munmap(a->queues, table_size(a));
+	if (a->reference != MAP_FAILED)
+		munmap(a->reference, sizeof(*a->reference));
 }
 
 #ifdef XDP_OBJECT
@@ -74,7 +83,13 @@ static int refusal(const struct port *port, int err)
 		port->name, strerror(err), port->mtu);
 }
 
-/* The link and the mapping keep the program and the table alive. */
+static void *share(const struct bpf_map *map, size_t size)
+{
+	return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED,
+		    map ? bpf_map__fd(map) : -1, 0);
+}
+
+/* The link and the mappings keep the program and its memory alive. */
 static int load(struct attachment *a)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, native, .flags = XDP_FLAGS_DRV_MODE);
@@ -87,21 +102,25 @@ static int load(struct attachment *a)
 				      NULL);
 	map = object ? bpf_object__find_map_by_name(object, "queues") : NULL;
 	a->queues = MAP_FAILED;
+	a->reference = MAP_FAILED;
 	if (map && !bpf_map__set_max_entries(map, a->port.rx_queues) &&
-	    !bpf_object__load(object))
-		a->queues = mmap(NULL, table_size(a), PROT_READ | PROT_WRITE,
-				 MAP_SHARED, bpf_map__fd(map), 0);
-	if (a->queues == MAP_FAILED) {
+	    !bpf_object__load(object)) {
+		a->queues = share(map, table_size(a));
+		a->reference =
+			share(bpf_object__find_map_by_name(object, ".bss"),
+			      sizeof(*a->reference));
+	}
+	if (a->queues == MAP_FAILED || a->reference == MAP_FAILED) {
 		err = fail("cannot load the XDP program: %m");
 	} else {
 		a->link = bpf_link_create(
 			bpf_program__fd(bpf_object__next_program(object, NULL)),
 			a->port.ifindex, BPF_XDP, &native);
-		if (a->link < 0) {
+		if (a->link < 0)
 			err = refusal(&a->port, -a->link);
-			munmap(a->queues, table_size(a));
-		}
 	}
+	if (err)
+		unmap(a);
 	bpf_object__close(object);
 	return err;
 }
@@ -153,10 +172,13 @@ int xdp_attach(const struct port *port, bool to_count)
 	return 0;
 }
 
-void xdp_count(const struct port *port, bool timed, bool check_all)
+void xdp_count(const struct port *port, bool timed, bool check_all,
+	       const struct wr_reference *ref)
 {
 	struct attachment *a = find(port);
 
+	if (a)
+		memcpy(a->reference, ref, sizeof(*ref) + ref->size);
 	for (unsigned int i = 0; a && i < a->port.rx_queues; i++) {
 		struct xdp_queue *q = memset(&a->queues[i], 0, sizeof(*q));
 
@@ -180,6 +202,11 @@ u64 xdp_tracks(const struct port *port,
 			fn(&a->queues[i].track[k], arg);
 	}
 	return corrupt;
+}
+
+const struct wr_change *xdp_changes(const struct port *port)
+{
+	return find(port)->reference->head.change;
 }
 
 void xdp_turn(const struct port *port)
@@ -212,7 +239,7 @@ void xdp_detach_all(void)
 		if (port_refresh(&a->port))
 			a->port.carrier = false;
 	for (a = attached; a < end; a++) {
-		munmap(a->queues, table_size(a));
+		unmap(a);
 		close(a->link);
 	}
 	undo_own();

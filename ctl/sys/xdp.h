@@ -8,6 +8,7 @@
 #ifndef WR_XDP_H
 #define WR_XDP_H
 
+#include <wirerate/reference.h>
 #include <wirerate/track.h>
 
 #include "sys/port.h"
@@ -20,10 +21,13 @@ bool xdp_has_program(const struct port *port);
 /* For sending, another program will do. None is ever replaced. */
 int xdp_attach(const struct port *port, bool to_count);
 /* Starts counting afresh. @timed says that the senders share our clock. */
-void xdp_count(const struct port *port, bool timed, bool check_all);
+void xdp_count(const struct port *port, bool timed, bool check_all,
+	       const struct wr_reference *reference);
 /* Returns the number of corrupt frames. */
 u64 xdp_tracks(const struct port *port,
 	       void (*fn)(const struct wr_track *, void *), void *arg);
+/* One for each enum wr_item. The port must have the program. */
+const struct wr_change *xdp_changes(const struct port *port);
 /* Ends each track's interval of latency. A dump of the module's histograms must follow. */
 void xdp_turn(const struct port *port);
 /* Lets every frame pass again. */

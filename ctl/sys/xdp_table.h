@@ -3,6 +3,7 @@
 #ifndef WR_XDP_TABLE_H
 #define WR_XDP_TABLE_H
 
+#include <wirerate/compare.h>
 #include <wirerate/track.h>
 
 #define XDP_TRACKS 32
@@ -16,11 +17,20 @@ struct xdp_queue {
 	u64 corrupt;
 	/* The program's own, about the frame in hand. */
 	struct xdp_frame_notes {
-		u32 stream, seq, time;
-		u8 ip_at, protocol;
+		u32 stream, seq, time, len;
+		u8 ip_at, stamp_end, protocol;
 		bool ipv6, no_checksum;
+		u8 check;
+		struct wr_known got;
 	} notes;
+	struct wr_comparison comparison;
 	struct wr_track track[XDP_TRACKS];
+};
+
+/* One for the port. */
+struct xdp_reference {
+	struct wr_reference head;
+	u8 block[WR_REFERENCE_MAX + WR_PART_MAX];
 };
 
 #endif

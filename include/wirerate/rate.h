@@ -68,6 +68,14 @@ static inline u64 wr_random(u64 seed, u64 index)
 	return x ^ x >> 31;
 }
 
+/* Workers share @count frames in stretches. This is where that of @worker starts. */
+static inline u64 wr_stretch_start(u64 count, u32 workers, u32 worker)
+{
+	u32 extra = count % workers;
+
+	return worker * (count / workers) + (worker < extra ? worker : extra);
+}
+
 /* Turns a uniform number into an exponential one with a mean of 2^16. */
 static inline u32 wr_exponential(u32 uniform)
 {

@@ -74,6 +74,19 @@ static inline void wr_seq_skip_to(struct wr_seq *s, u64 n)
 		s->highest = n - WR_SEQ_LAP / 4;
 }
 
+/* Adds @number if it is ahead of the highest, in the same word of the window. */
+static __always_inline bool wr_seq_add_next(struct wr_seq *s, u32 number)
+{
+	u32 highest = s->highest;
+
+	if (number <= highest || (number ^ highest) >= 64 || !s->frames)
+		return false;
+	s->highest += number - highest;
+	s->frames++;
+	s->seen[number / 64 % WR_SEQ_WORDS] |= 1ULL << number % 64;
+	return true;
+}
+
 /* @s starts zeroed. */
 static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 {

@@ -11,7 +11,7 @@
 struct wr_track {
 	u32 stream, queue;
 	u64 bytes; /* without the FCS */
-	u64 unchecked; /* frames whose checksums were not verified */
+	u64 unchecked; /* frames that were not checked in full */
 	u64 first_ns, last_ns;
 	u32 sent; /* the time in the last stamp that was timed */
 	u32 untimed; /* frames that a receiver which samples has passed over */
@@ -51,6 +51,8 @@ wr_track_count(struct wr_track *t, const struct wr_stamp *stamp, u32 len)
 		t->seq.frames++;
 		return true;
 	}
+	if (__builtin_expect(wr_seq_add_next(&t->seq, stamp->seq), 1))
+		return true;
 	order = wr_seq_add(&t->seq, stamp->seq);
 	if (__builtin_expect(order == WR_OVERTAKEN, 0))
 		wr_history_amend(&t->history,

@@ -87,6 +87,9 @@ RECORD(id_group)
 	EXACT(first, "The first of the stream ids to report together")
 	EXACT(ids, "How many")
 	FLAG(part, "They are in an earlier group too")
+	MAP(spec, "The options of the one stream that has them, to compare its frames with", OMIT)
+	EXACT(mtu, "That of its port", OMIT)
+	FLAG(routed, "A router is on its way", OMIT)
 END_RECORD
 
 RECORD(learning_frame)

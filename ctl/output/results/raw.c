@@ -60,6 +60,7 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 static void print_rx(struct doc *doc, const struct rx *rx)
 {
 	const struct nic *nic = &rx->nic;
+	char *changes = NULL;
 
 	doc_counters(doc, "received",
 		     TEXTF("%s frames at %s, %s on the wire", COUNT(rx->frames),
@@ -74,11 +75,22 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 		doc_row(doc, "lost", "%s",
 			rx->lost == 0 ? "none" : COUNT(rx->lost));
 	doc_counters(doc, "damaged", NULL,
-		     COUNTERS({ "with a bad checksum", rx->corrupt },
+		     COUNTERS({ "corrupt", rx->corrupt },
 			      { "with a bad CRC", rx->crc_errors }));
-	if (rx->checked < rx->frames && known(rx->reordered))
-		doc_row(doc, "checked", "the checksums of %s of those received",
-			COUNT(rx->checked));
+	if (rx->checked_by && rx->frames > 0 && known(rx->reordered))
+		doc_row(doc, "checked", "%s of %s",
+			text_is(rx->checked_by, "checksums") ?
+				"only the checksums" :
+				"every byte",
+			rx->checked < rx->frames ? TEXTF("%s of those received",
+							 COUNT(rx->checked)) :
+						   "every frame");
+	for_each(change, rx->changes)
+		set_textf(&changes, "%s%s%s", changes ?: "",
+			  changes ? "; " : "", text_of(change->text));
+	if (changes)
+		doc_row(doc, "changed", "%s", changes);
+	free(changes);
 	if (rx->lost != 0)
 		doc_counters(
 			doc, "its NIC",

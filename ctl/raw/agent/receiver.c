@@ -9,6 +9,7 @@
 #include "sys/ethtool.h"
 #include "raw/raw.h"
 #include "raw/agent/receiver.h"
+#include "raw/frames/frames.h"
 #include "sys/xdp.h"
 #include "sys/headers.h"
 
@@ -66,18 +67,10 @@ int receiver_attach(struct receiver *r)
 	return 0;
 }
 
-int receiver_add(struct receiver *r, struct module *module)
+static struct wr_reference *make_reference(struct receiver *r)
 {
-	u64 streams = MIN(r->plan.streams, WIRERATE_MAX_TRACKS);
-	struct module_receiver config = {
-		.ifindex = r->port.ifindex,
-		.tracks = MIN(TRACKS_EACH * streams * r->port.rx_queues +
-				      SPARE_TRACKS,
-			      WIRERATE_MAX_TRACKS),
-		.first_mac = r->plan.first_mac,
-		.last_mac = r->plan.last_mac,
-	};
-	int err;
+	struct wr_reference *reference;
+	u32 first = 0, n = 0;
 
 	/* A run's ids rise from group to group. A lone receiver knows none. */
 	for_each(group, r->plan.groups) {
@@ -85,20 +78,43 @@ int receiver_add(struct receiver *r, struct module *module)
 
 		if (group->part || ids > WR_STREAM_IDS)
 			continue;
-		if (!config.streams)
-			config.first_stream = group->first;
-		config.streams =
-			MIN(ids - config.first_stream, WIRERATE_MAX_TRACKS);
+		if (!n)
+			first = group->first;
+		n = MIN(ids - first, WIRERATE_MAX_TRACKS);
 	}
-	err = module_receiver_add(module, &config);
+	reference = reference_new(first, n);
+	/* A group that keeps its options is one that is compared. */
+	for_each(group, r->plan.groups)
+		if (group->spec.n && !reference_add(&reference, group))
+			array_clear(&group->spec);
+	return reference;
+}
+
+int receiver_add(struct receiver *r, struct module *module)
+{
+	u64 streams = MIN(r->plan.streams, WIRERATE_MAX_TRACKS);
+	struct wr_reference *reference = make_reference(r);
+	struct module_receiver config = {
+		.ifindex = r->port.ifindex,
+		.tracks = MIN(TRACKS_EACH * streams * r->port.rx_queues +
+				      SPARE_TRACKS,
+			      WIRERATE_MAX_TRACKS),
+		.first_mac = r->plan.first_mac,
+		.last_mac = r->plan.last_mac,
+		.reference = reference,
+	};
+	int err = module_receiver_add(module, &config);
+
+	if (!err && r->xdp)
+		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all,
+			  reference);
+	free(reference);
 	if (err == -EBUSY)
 		return fail(
 			"%s is in use by another run's receiver; 'wirerate status' lists it, and 'wirerate stop ID' ends it",
 			r->port.name);
 	if (err)
 		return error_prefix(err, "%s", r->port.name);
-	if (r->xdp)
-		xdp_count(&r->port, r->plan.same_clock, r->plan.check_all);
 	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
 }
 
@@ -140,6 +156,23 @@ static void set_port_counts(struct rx *rx, const struct receiver *r,
 	rx->corrupt = (double)corrupt;
 	rx->untracked = (double)r->state.untracked;
 	rx->crc_errors = r->crc_errors;
+	reference_describe(r->state.change, corrupt, &rx->changes);
+	if (r->xdp)
+		reference_describe(xdp_changes(&r->port), corrupt,
+				   &rx->changes);
+}
+
+static const char *checked_by(const struct receiver *r,
+			      const struct id_group *group)
+{
+	u64 compared = 0;
+
+	if (group->first == WR_STREAM_UNSTAMPED)
+		return NULL;
+	for_each(part, r->plan.groups)
+		if (part->spec.n && part->first - group->first < group->ids)
+			compared += part->ids;
+	return compared == group->ids ? "comparison" : "checksums";
 }
 
 void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
@@ -163,6 +196,7 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 
 		set_text(&rx->dev, r->state.ifname);
 		arrivals_report(&r->arrivals, group->first, group->ids, rx);
+		set_text(&rx->checked_by, checked_by(r, group));
 		if (turned) {
 			arrivals_latency(&r->arrivals, group, &latency->run);
 			arrivals_latency(&r->arrivals, group,

@@ -232,14 +232,34 @@ static int senders_plan(struct plan *p, struct direction *d)
 	return err;
 }
 
-static void add_group(struct receiver_request *request, u32 first, u32 ids,
-		      bool part)
+static struct id_group *add_group(struct receiver_request *request, u32 first,
+				  u32 ids, bool part)
 {
 	struct id_group *group = array_add(&request->groups);
 
 	group->first = first;
 	group->ids = ids;
 	group->part = part;
+	return group;
+}
+
+/* Tells the receiver what @s sends, if its frames have our stamp. */
+static void expect(const struct direction *d, const struct planned_stream *s,
+		   struct id_group *group)
+{
+	struct traffic t = s->traffic;
+
+	if (s->first >= WR_STREAM_IDS)
+		return;
+	if (!t.range[VARY_SRC_MAC].len)
+		traffic_set(&t, range[VARY_SRC_MAC],
+			    mac_range(d->from.port->mac));
+	traffic_to_options(&t, &group->spec);
+	group->mtu = (u64)d->from.port->mtu;
+	/* One address that is not the receiver's own is taken for a router's. */
+	group->routed = !range_varies(&t.range[VARY_DST_MAC]) &&
+			range_first(&t.range[VARY_DST_MAC], 0) !=
+				d->to.port->mac;
 }
 
 /* Whether a stream of the request's arrives under the same stand-in for an id. */
@@ -273,7 +293,9 @@ static int receiver_join(struct direction *d, struct receiver_request *request)
 	add_group(request, d->stream->first, d->from.at ? ids : UINT32_MAX,
 		  false);
 	for (unsigned int i = 0; d->from.at && i < d->nr_streams; i++)
-		add_group(request, d->stream[i].first, d->stream[i].ids, true);
+		expect(d, &d->stream[i],
+		       add_group(request, d->stream[i].first, d->stream[i].ids,
+				 true));
 	request->streams += ids ?: LISTEN_STREAMS;
 	if (d->last_mac) {
 		request->first_mac = d->first_mac;

@@ -3,6 +3,8 @@
 #ifndef WR_RAW_FRAMES_H
 #define WR_RAW_FRAMES_H
 
+#include <wirerate/compare.h>
+
 #include "model/traffic.h"
 #include "sys/module.h"
 
@@ -16,6 +18,28 @@ int frameset_check(const struct frameset *frameset, u64 bytes);
 /* Points @frame at @len new zeros. */
 int frameset_append(struct frameset *frameset, u32 len, u8 **frame);
 void frameset_free(struct frameset *frameset);
+
+/* template.c: what the frames of a stream are made of. */
+struct templates {
+	struct layout layout;
+	u8 head[WR_HEAD_MAX]; /* the headers and the stamp */
+	u32 head_len, ip_at, n, nr_bytes;
+	struct wr_payload *payload; /* for each of the @n, its place in @bytes */
+	u8 *bytes;
+};
+
+int templates_make(struct templates *all, const struct traffic *traffic,
+		   const char *dev, u32 mtu, u32 stream);
+void templates_free(struct templates *all);
+
+/* reference.c: a reference for the @ids from @first on, with no stream yet. Free it. */
+struct wr_reference *reference_new(u32 first, u32 ids);
+/* Adds the stream that has the ids of @group. Returns false if there is no room for it. */
+bool reference_add(struct wr_reference **reference,
+		   const struct id_group *group);
+/* Puts @changes into words. With @damaged, it leaves out what may be that damage. */
+void reference_describe(const struct wr_change *changes, bool damaged,
+			struct line_array *lines);
 
 /* template.c: fills @sender's set and layout. @traffic has both MAC addresses. */
 int frames_build(const struct traffic *traffic, const char *dev, u32 mtu,

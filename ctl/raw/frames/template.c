@@ -26,6 +26,9 @@ enum {
 #define DEFAULT_TTL 64
 /* The fewest frames after which random payloads come round. */
 #define PAYLOADS 61
+/* Random payloads are windows into one run of bytes, each this far on from the last. */
+#define WINDOW_STEP 67
+#define WINDOW_STARTS (2 * ROUND_MAX)
 
 struct headers {
 	const struct traffic *traffic;
@@ -190,21 +193,6 @@ static void put_transport(struct headers *h, u32 opening)
 	}
 }
 
-static void fill(const struct headers *h, u8 *frame, u32 len, u64 index)
-{
-	static const u8 plain[] = { 0x00, 0xff, 0xaa };
-	const struct traffic *t = h->traffic;
-	size_t turn = t->payload.mixed ? index % (1 + sizeof(plain)) : 0;
-
-	memcpy(frame, h->bytes, h->len);
-	for (u32 i = h->len; t->payload.len && i < len; i++)
-		frame[i] = t->payload.byte[(i - h->len) % t->payload.len];
-	for (u32 i = h->len; t->payload.random && i < len; i++)
-		frame[i] = turn ? plain[turn - 1] :
-				  wr_random(t->seed, index * FRAME_MAX + i);
-	ip_finish(frame + h->l3, frame + len, t->ipv6, protocol(t));
-}
-
 static u32 shortest_frame(const struct headers *h)
 {
 	return MAX(h->len + WR_FCS_LEN, FRAME_MIN);
@@ -319,38 +307,86 @@ int frames_check(const struct traffic *t, const char *dev)
 	return lay_out(&h, 0) ?: settle_sizes(&h, &sizes, dev, FRAME_MAX);
 }
 
-int frames_build(const struct traffic *t, const char *dev, u32 mtu,
-		 struct module_sender *sender)
+/* Makes the bytes that the payloads are cut from, of which the longest has @len. */
+static void make_payloads(struct templates *all, const struct traffic *t,
+			  u32 len)
 {
-	struct headers h = { .traffic = t, .layout = &sender->layout };
+	static const u8 plain[] = { 0x00, 0xff, 0xaa };
+	u32 first = len, kinds = t->payload.mixed ? 1 + sizeof(plain) : 1;
+
+	if (t->payload.random)
+		first += MIN(all->n * WINDOW_STEP, WINDOW_STARTS);
+	all->nr_bytes = first + (kinds - 1) * len;
+	all->bytes = must(calloc(all->nr_bytes + 1, 1));
+	for (u32 i = 0; t->payload.len && i < first; i++)
+		all->bytes[i] = t->payload.byte[i % t->payload.len];
+	for (u32 i = 0; t->payload.random && i < first; i++)
+		all->bytes[i] = wr_random(t->seed, i);
+	for (u32 i = first; i < all->nr_bytes; i++)
+		all->bytes[i] = plain[(i - first) / len];
+	for (u32 i = 0; t->payload.random && i < all->n; i++)
+		all->payload[i].at = i % kinds ?
+					     first + (i % kinds - 1) * len :
+					     i * WINDOW_STEP % WINDOW_STARTS;
+}
+
+int templates_make(struct templates *all, const struct traffic *t,
+		   const char *dev, u32 mtu, u32 stream)
+{
+	struct headers h = { .traffic = t, .layout = &all->layout };
 	struct sizes sizes = t->sizes;
-	int err = lay_out(&h, sender->stream);
-	size_t len, frames;
+	size_t len;
 	u32 *round;
 
-	if (err)
-		return err;
+	*all = (struct templates){};
+	if (lay_out(&h, stream) || settle_sizes(&h, &sizes, dev, mtu))
+		return ERR_REFUSED;
 	/* The IPv4 checksum is redone only if something in it changes. */
 	h.layout->nr_checksums = 1;
 	for (unsigned int i = 0; i < h.layout->nr_fields; i++)
 		if (h.layout->field[i].checksums & SUM_IP)
 			h.layout->nr_checksums = 2;
+	memcpy(all->head, h.bytes, h.len);
+	all->head_len = h.len;
+	all->ip_at = h.l3;
 
-	err = settle_sizes(&h, &sizes, dev, mtu);
-	if (err)
-		return err;
 	round = sizes_round(&sizes, &len);
 	if (t->random >> VARY_SIZE & 1)
 		shuffle(round, len, t->seed);
-	frames = t->payload.random ? count_payloads(&h, len) : len;
-	for (size_t i = 0; i < frames && !err; i++) {
-		u32 size = round[i % len] - WR_FCS_LEN;
-		u8 *frame;
-
-		err = frameset_append(&sender->frameset, size, &frame);
-		if (!err)
-			fill(&h, frame, size, i);
-	}
+	all->n = t->payload.random ? count_payloads(&h, len) : len;
+	all->payload = must(calloc(all->n, sizeof(*all->payload)));
+	for (u32 i = 0; i < all->n; i++)
+		all->payload[i].len = round[i % len] - WR_FCS_LEN - h.len;
 	free(round);
+	make_payloads(all, t, sizes_most(&sizes) - WR_FCS_LEN - h.len);
+	return 0;
+}
+
+void templates_free(struct templates *all)
+{
+	free(all->payload);
+	free(all->bytes);
+}
+
+int frames_build(const struct traffic *t, const char *dev, u32 mtu,
+		 struct module_sender *sender)
+{
+	struct templates all;
+	int err = templates_make(&all, t, dev, mtu, sender->stream);
+
+	sender->layout = all.layout;
+	for (u32 i = 0; !err && i < all.n; i++) {
+		const struct wr_payload *p = &all.payload[i];
+		u8 *frame, *end;
+
+		err = frameset_append(&sender->frameset, all.head_len + p->len,
+				      &frame);
+		if (err)
+			break;
+		end = mempcpy(mempcpy(frame, all.head, all.head_len),
+			      all.bytes + p->at, p->len);
+		ip_finish(frame + all.ip_at, end, t->ipv6, protocol(t));
+	}
+	templates_free(&all);
 	return err;
 }

@@ -1,0 +1,346 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What a receiver knows of the frames that were sent. Frame N of a stream depends
+ * only on N, and the stamp gives N. So the stamp tells which payload the frame
+ * must have, and the value of each field of its headers.
+ *
+ * The controller makes a reference as one block, whose parts find each other by
+ * offsets. The kernel trusts none of it: every offset goes through
+ * wr_reference_at(), and every count is tested where it is used.
+ *
+ * All CPUs share it, with no lock. Once the flows have settled it is only read.
+ */
+#ifndef WIRERATE_REFERENCE_H
+#define WIRERATE_REFERENCE_H
+
+#include "check.h"
+#include "seq.h"
+
+#define WR_REFERENCE_MAX (4 << 20)
+/* No part is longer. BPF checks only where one starts, and has this much to spare. */
+#define WR_PART_MAX 16384
+#define WR_FIELDS_MAX 32
+
+/* In less time than this, no worker gets through half of its sequence numbers. */
+#define WR_SOURCE_SILENCE_NS 10000000000LL
+#define WR_SOURCE_FOLLOW_NS 1000000000LL
+
+/* Another CPU may write it, so the value that is tested must be the one that is used. */
+#define wr_once(x) (*(volatile typeof(x) *)&(x))
+
+#ifdef __bpf__
+/* Hides a value from the compiler, whose rewriting the verifier could not follow. */
+#define wr_opaque(x) asm volatile("" : "+r"(x))
+/* The verifier wants each read of a frame tested, though the length is known. */
+#define wr_beyond(p, end) ((p) > (end))
+#else
+#define wr_opaque(x) ((void)0)
+#define wr_beyond(p, end) false
+#endif
+
+/* The parts of a frame's headers, each as a number. */
+enum wr_item {
+	WR_DST_MAC,
+	WR_SRC_MAC,
+	WR_TAGS, /* 16 bits for each, the innermost lowest: the id and WR_TAG_* */
+	WR_LABELS, /* a hash */
+	WR_TTL,
+	WR_SRC_NET, /* the upper half of an IPv6 address */
+	WR_SRC,
+	WR_DST_NET,
+	WR_DST,
+	WR_SRC_PORT,
+	WR_DST_PORT,
+	WR_IP_ID,
+	WR_IP_FLAGS, /* of IPv6, the version and the flow label */
+	WR_TCP_SEQ,
+	WR_NO_CHECKSUM,
+	WR_PRIORITY, /* of the innermost tag */
+	WR_DSCP,
+	WR_ECN,
+	WR_ITEMS
+};
+
+#define WR_TAG_8021Q 0x1000
+#define WR_TAG_8021AD 0x2000
+
+/* What a device may change in any frame. */
+#define WR_ITEMS_FREE \
+	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
+/* What every router changes. */
+#define WR_ITEMS_OF_HOP ((2 << WR_TTL) - 1)
+/* What an adapter changes when it cuts segments. */
+#define WR_ITEMS_OF_SEGMENT (1 << WR_IP_ID | 1 << WR_TCP_SEQ)
+
+/* Of the changes to one item, that of the lowest value. */
+struct wr_change {
+	u64 sent, got;
+	u8 seen; /* 1, or 2 once it is known to be no damage */
+	bool others;
+};
+
+/* The block follows this. It opens with a wr_source for each stream id. */
+struct wr_reference {
+	u32 size, first_id, nr_ids;
+	struct wr_change change[WR_ITEMS];
+};
+
+/* One worker of a sender. */
+struct wr_source {
+	u64 recent, recent_ns; /* the index of a frame that came lately */
+	u32 first; /* the low bits of the index of its frame 0 */
+	u32 stream_at; /* 0 if nothing is known of this id */
+	u32 payloads_at, nr_payloads; /* one for each template */
+	u32 known_at,
+		nr_known; /* one for each frame until they repeat, or none */
+	bool segmented; /* by the adapter */
+	bool adrift; /* after a long silence, its index may be laps out */
+} __attribute__((aligned(8)));
+
+/* The bytes after the stamp. */
+struct wr_payload {
+	u32 at;
+	u16 len, sum;
+};
+
+/* A range of values in the headers, as it moves an item. */
+struct wr_range {
+	u64 values; /* 0 stands for 2^64 */
+	u64 step, seed;
+	u32 item;
+	bool random;
+};
+
+struct wr_sent_stream {
+	u64 item[WR_ITEMS]; /* with each range at its first value */
+	u32 ignored; /* items, as bits */
+	u32 flow_length, flows_at, nr_flows, nr_ranges;
+	bool routed; /* so no change of headers is damage */
+	struct wr_range range[WR_FIELDS_MAX];
+};
+
+/* Headers that compare.h has accepted, so that the next like them need only a look-up. */
+struct wr_known {
+	u64 digest;
+	u32 sum; /* what the checksum and the stamp must be added to */
+	u32 last; /* the last four bytes of a shortest frame, which are all its payload */
+};
+
+static __always_inline void *wr_reference_at(struct wr_reference *ref, u64 at,
+					     u32 len)
+{
+	wr_opaque(at);
+#ifdef __bpf__
+	return at > WR_REFERENCE_MAX ? NULL : (u8 *)(ref + 1) + at;
+#else
+	return at + len > ref->size ? NULL : (u8 *)(ref + 1) + at;
+#endif
+}
+
+/* Item @index % @n of the array at @at; NULL if there is none. */
+static __always_inline void *wr_reference_pick(struct wr_reference *ref, u32 at,
+					       u32 n, u64 index, u32 size)
+{
+	return n ? wr_reference_at(ref, at + index % n * size, size) : NULL;
+}
+
+/* Its stream_at may still say that nothing is known. Then it has no arrays. */
+static __always_inline struct wr_source *wr_source_of(struct wr_reference *ref,
+						      u32 stream)
+{
+	u64 i = stream - ref->first_id;
+
+	if (i >= ref->nr_ids)
+		return NULL;
+	return wr_reference_at(ref, i * sizeof(struct wr_source),
+			       sizeof(struct wr_source));
+}
+
+static __always_inline u64 wr_source_index(const struct wr_source *s, u32 seq)
+{
+	u64 recent = wr_once(s->recent);
+
+	return recent + (s32)(seq + s->first - (u32)recent);
+}
+
+/* Whether frame @seq, which comes at @now, may be in another lap than it seems. */
+static __always_inline bool wr_source_is_adrift(struct wr_source *s, u32 seq,
+						u64 now)
+{
+	if ((s64)(now - s->recent_ns) > WR_SOURCE_SILENCE_NS &&
+	    seq + s->first - (u32)s->recent > WR_SEQ_NEAR)
+		s->adrift = true;
+	return s->adrift;
+}
+
+/* Keeps count of the laps. It needs a frame now and then, and not each. */
+static __always_inline void wr_source_follow(struct wr_source *s, u32 seq,
+					     u64 now)
+{
+	if (__builtin_expect((s64)(now - s->recent_ns) < WR_SOURCE_FOLLOW_NS,
+			     1))
+		return;
+	wr_source_is_adrift(s, seq, now);
+	wr_once(s->recent) = wr_source_index(s, seq);
+	wr_once(s->recent_ns) = now;
+}
+
+static __always_inline const struct wr_payload *
+wr_payload_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
+{
+	return wr_reference_pick(ref, s->payloads_at, wr_once(s->nr_payloads),
+				 index, sizeof(struct wr_payload));
+}
+
+static __always_inline struct wr_known *
+wr_known_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
+{
+	return wr_reference_pick(ref, s->known_at, wr_once(s->nr_known), index,
+				 sizeof(struct wr_known));
+}
+
+/* The bytes from the IP header to the end of the stamp. */
+static __always_inline u32 wr_stamped_len(bool ipv6, bool tcp)
+{
+	return (ipv6 ? WR_IPV6_LEN : WR_IPV4_LEN) +
+	       (tcp ? 20 + WR_STAMP_TCP_LEN : 8 + WR_STAMP_LEN);
+}
+
+static __always_inline u64 wr_long(const u8 *p)
+{
+	u64 word;
+
+	wr_load(word, p);
+	return word;
+}
+
+static __always_inline u64 wr_short(const u8 *p)
+{
+	u16 word;
+
+	wr_load(word, p);
+	return word;
+}
+
+static __always_inline bool wr_differ32(const u8 *a, const u8 *b)
+{
+	return wr_long(a) != wr_long(b) || wr_long(a + 8) != wr_long(b + 8) ||
+	       wr_long(a + 16) != wr_long(b + 16) ||
+	       wr_long(a + 24) != wr_long(b + 24);
+}
+
+static __always_inline bool wr_differ128(const u8 *a, const u8 *b)
+{
+	return wr_differ32(a, b) || wr_differ32(a + 32, b + 32) ||
+	       wr_differ32(a + 64, b + 64) || wr_differ32(a + 96, b + 96);
+}
+
+/*
+ * Whether @len bytes at @got, in a frame that stops at @end, are those at @sent.
+ * The kernel's memcmp() goes byte by byte, and BPF has none.
+ */
+static __always_inline bool wr_same(const u8 *got, const u8 *end,
+				    const u8 *sent, u64 len)
+{
+	const u8 *last;
+
+	if (len < 32) {
+		for (; len >= 4; len -= 4, got += 4, sent += 4) {
+			wr_opaque(len);
+			if (wr_beyond(got + 4, end) ||
+			    wr_word(got) != wr_word(sent))
+				return false;
+		}
+		for (; len; len--, got++, sent++) {
+			wr_opaque(len);
+			if (wr_beyond(got + 1, end) || *got != *sent)
+				return false;
+		}
+		return true;
+	}
+	/* The last 32 come first, and the loops then stop anywhere among them. */
+	len -= 32;
+	wr_opaque(len);
+	last = got + len;
+	if (wr_beyond(last + 32, end) || wr_differ32(last, sent + len))
+		return false;
+	for (; len >= 128; len -= 128, got += 128, sent += 128) {
+		wr_opaque(len);
+		if (wr_beyond(got + 128, end) || wr_differ128(got, sent))
+			return false;
+	}
+	for (u64 at = 0; at < 128 && at < len; at += 32) {
+		wr_opaque(at);
+		if (wr_beyond(got + at + 32, end) ||
+		    wr_differ32(got + at, sent + at))
+			return false;
+	}
+	return true;
+}
+
+/* Each step can be undone, so a change within one word always changes the digest. */
+static __always_inline u64 wr_mix(u64 digest, u64 word)
+{
+	const u64 odd = 0x9e3779b97f4a7c15ULL;
+
+	return __builtin_bswap64((digest ^ word) * odd) * odd;
+}
+
+/*
+ * Starts the digest of a frame with @room bytes from its IP header on. @tag is
+ * one that was taken off. Any other tags and labels are to be mixed in next.
+ */
+static __always_inline u64 wr_digest_link(const u8 *mac, u32 tag, u32 room)
+{
+	return wr_mix(wr_mix((u64)tag << 32 | room, wr_long(mac)),
+		      wr_long(mac + 6));
+}
+
+/*
+ * Ends the @digest with the headers from @ip on, and returns it with the sum of
+ * what differs from frame to frame: the stamp and the checksum that covers it.
+ */
+static __always_inline struct wr_known
+wr_digest_ip(u64 digest, const u8 *ip, bool ipv6, bool tcp, bool segmented)
+{
+	const u8 *l4 = ip + (ipv6 ? WR_IPV6_LEN : WR_IPV4_LEN);
+	u64 first = wr_long(ip), second = wr_long(ip + 8), sum;
+
+	if (__builtin_expect(segmented, 0) && !ipv6) {
+		/* Without the id, and the checksum if it is right. */
+		first = wr_word(ip) << 16 | wr_short(ip + 6);
+		second = wr_word(ip + 12) << 17 | wr_short(ip + 8) << 1 |
+			 wr_ipv4_is_sound(ip);
+	}
+	digest = wr_mix(wr_mix(digest, first), second);
+	if (ipv6)
+		digest = wr_mix(wr_mix(digest, wr_long(ip + 16)),
+				wr_long(ip + 24)) ^
+			 wr_word(ip + 32);
+	digest = wr_mix(ipv6 ? wr_mix(digest, 0) : digest, wr_long(l4 - 4));
+	if (tcp) {
+		digest ^= segmented ? 0 : wr_word(l4 + 4);
+		sum = wr_sum16(l4 + 4) + wr_word(l4 + 20) + wr_short(l4 + 24);
+	} else {
+		digest ^= wr_short(l4 + 4);
+		sum = wr_sum16(l4 + 6);
+	}
+	return (struct wr_known){ digest, (u32)(sum >> 16) + (u16)sum };
+}
+
+static __always_inline bool wr_known_has(const struct wr_known *known,
+					 const struct wr_known *got)
+{
+	return known->digest == got->digest &&
+	       wr_sum_is_sound((u64)known->sum + got->sum);
+}
+
+static __always_inline void wr_known_set(struct wr_known *known,
+					 const struct wr_known *got)
+{
+	known->sum = 0xffff - got->sum % 0xffff;
+	known->last = got->last;
+	known->digest = got->digest;
+}
+
+#endif

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/if_vlan.h>
+
+#include "rx.h"
+#include "verify.h"
+
+static noinline enum wr_check wr_verify_sums(const struct wr_arrival *a,
+					     u32 head_len)
+{
+	const struct sk_buff *skb = a->skb;
+	u32 at = a->stamp.ip - a->head;
+	struct wr_cover cover;
+	enum wr_check check;
+	__wsum sum;
+
+	/* It came from software, which has left the checksum to an adapter. */
+	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
+		return WR_UNCHECKED;
+	check = wr_check_frame(&a->stamp, a->head + head_len, skb->len - at,
+			       &cover);
+	if (check != WR_UNSUMMED)
+		return check;
+	sum = (__force __wsum)cover.sum;
+	at += cover.skip;
+	if (skb_is_nonlinear(skb))
+		sum = skb_checksum(skb, at, cover.len, sum);
+	else
+		sum = csum_partial(skb->data + at, cover.len, sum);
+	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
+}
+
+static noinline bool wr_pieces_match(const struct sk_buff *skb, u32 at,
+				     const u8 *sent, u32 len)
+{
+	struct skb_seq_state state;
+	const u8 *piece;
+	bool same = true;
+
+	skb_prepare_seq_read((struct sk_buff *)skb, at, at + len, &state);
+	for (u32 done = 0, n; same && done < len; done += n) {
+		n = skb_seq_read(done, &piece, &state);
+		if (!n)
+			return false;
+		n = min(n, len - done);
+		same = wr_same(piece, NULL, sent + done, n);
+	}
+	skb_abort_seq_read(&state);
+	return same;
+}
+
+/* Whether @skb has @payload from @at on. */
+static __always_inline bool wr_payload_matches(struct wr_reference *ref,
+					       const struct wr_payload *payload,
+					       const struct sk_buff *skb,
+					       u32 at)
+{
+	u32 len = READ_ONCE(payload->len);
+	const u8 *sent = wr_reference_at(ref, payload->at, len);
+
+	if (unlikely(!sent))
+		return false;
+	if (likely(at + len <= skb_headlen(skb)))
+		return wr_same(skb->data + at, NULL, sent, len);
+	return at + len <= skb->len && wr_pieces_match(skb, at, sent, len);
+}
+
+static __always_inline u32 wr_tag_taken_off(const struct sk_buff *skb)
+{
+	if (likely(!skb_vlan_tag_present(skb)))
+		return 0;
+	return ntohs(skb->vlan_proto) << 16 | skb_vlan_tag_get(skb);
+}
+
+/* Copies the headers as they were on the wire. @len stands for skb->len. */
+static noinline struct wr_comparison *
+wr_comparison_of(struct wr_rx *rx, const struct wr_arrival *a, u32 len)
+{
+	struct wr_comparison *c = &this_cpu_ptr(rx->cpu)->comparison;
+	u32 tag = wr_tag_taken_off(a->skb), ip_at = a->stamp.ip - a->head;
+	u8 *p = c->head + 2 * ETH_ALEN;
+
+	c->index = wr_source_index(a->source, a->stamp.seq);
+	c->ipv6 = a->stamp.ipv6;
+	c->tcp = a->stamp.protocol == IPPROTO_TCP;
+	c->joined = skb_is_gso(a->skb);
+	c->unsummed = c->joined || a->skb->ip_summed == CHECKSUM_PARTIAL;
+	c->room = len - ip_at;
+	if (!c->joined && a->skb->dev->features & NETIF_F_RXFCS)
+		c->room -= ETH_FCS_LEN;
+	memcpy(c->head, skb_mac_header(a->skb), 2 * ETH_ALEN);
+	if (tag) {
+		put_unaligned_be32(tag, p);
+		p += VLAN_HLEN;
+	}
+	put_unaligned(a->skb->protocol, (__be16 *)p);
+	p += sizeof(__be16);
+	c->ip_at = p - c->head + ip_at;
+	memcpy(p, a->head, ip_at + wr_stamped_len(c->ipv6, c->tcp));
+	return c;
+}
+
+/* We send no IP options, so what follows them is not where it was. */
+static bool wr_has_options(const struct wr_stamp *stamp)
+{
+	return !stamp->ipv6 && stamp->ip[0] != 0x45;
+}
+
+static bool wr_is_comparable(const struct wr_arrival *a)
+{
+	return !wr_has_options(&a->stamp) &&
+	       !wr_source_is_adrift(a->source, a->stamp.seq,
+				    ktime_get_coarse_ns());
+}
+
+/* For a frame whose headers are not known. @payload is NULL if that differs. */
+static noinline enum wr_check
+wr_verify_new(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len,
+	      const struct wr_payload *payload, struct wr_known *known,
+	      struct wr_known got)
+{
+	struct wr_comparison *c;
+	enum wr_check check;
+
+	if (!wr_is_comparable(a))
+		return wr_verify_sums(a, head_len) == WR_CORRUPT ? WR_CORRUPT :
+								   WR_UNCHECKED;
+	if (!payload)
+		return WR_CORRUPT;
+	c = wr_comparison_of(rx, a, a->skb->len);
+	check = wr_compare(rx->reference, a->source, payload, c);
+	if (known && c->settled && !c->unsummed && !a->stamp.no_checksum)
+		wr_known_set(known, &got);
+	return check;
+}
+
+static __always_inline enum wr_check wr_verify_as(struct wr_rx *rx,
+						  const struct wr_arrival *a,
+						  u32 head_len, bool ipv6,
+						  bool tcp)
+{
+	const struct wr_source *source = a->source;
+	u64 index = wr_source_index(source, a->stamp.seq), digest;
+	struct wr_reference *ref = rx->reference;
+	const struct sk_buff *skb = a->skb;
+	u32 ip_at = a->stamp.ip - a->head;
+	const struct wr_payload *payload;
+	struct wr_known got, *known;
+
+	payload = wr_payload_of(ref, source, index);
+	if (unlikely(!payload))
+		return wr_verify_sums(a, head_len);
+	if (unlikely(!wr_payload_matches(ref, payload, skb,
+					 ip_at + wr_stamped_len(ipv6, tcp))))
+		return wr_verify_new(rx, a, head_len, NULL, NULL,
+				     (struct wr_known){});
+	digest = wr_digest_link(skb_mac_header(skb), wr_tag_taken_off(skb),
+				skb->len - ip_at);
+	for (u32 at = 0; unlikely(at < ip_at); at += 4)
+		digest = wr_mix(digest, wr_word(a->head + at));
+	got = wr_digest_ip(digest, a->stamp.ip, ipv6, tcp, source->segmented);
+	known = wr_known_of(ref, source, index);
+	if (likely(known && wr_known_has(known, &got)))
+		return WR_SOUND;
+	return wr_verify_new(rx, a, head_len, payload, known, got);
+}
+
+static noinline enum wr_check
+wr_verify_any(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
+{
+	return wr_verify_as(rx, a, head_len, a->stamp.ipv6,
+			    a->stamp.protocol == IPPROTO_TCP);
+}
+
+enum wr_check wr_verify(struct wr_rx *rx, struct wr_arrival *a, u32 head_len)
+{
+	a->source = wr_source_of(rx->reference, a->stamp.stream);
+	if (!a->source)
+		return wr_verify_sums(a, head_len);
+	/* Constants give the usual frames code of their own. */
+	if (unlikely(a->stamp.ipv6 || a->stamp.protocol != IPPROTO_UDP))
+		return wr_verify_any(rx, a, head_len);
+	return wr_verify_as(rx, a, head_len, false, false);
+}
+
+enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,
+			       u32 len, enum wr_check *headers)
+{
+	u32 stamp_len = a->stamp.protocol == IPPROTO_TCP ? WR_STAMP_TCP_LEN :
+							   WR_STAMP_LEN;
+	struct wr_reference *ref = rx->reference;
+	const struct wr_payload *payload = NULL;
+
+	a->source = wr_source_of(ref, a->stamp.stream);
+	if (a->source && wr_is_comparable(a))
+		payload =
+			wr_payload_of(ref, a->source,
+				      wr_source_index(a->source, a->stamp.seq));
+	if (!payload)
+		return WR_UNCHECKED;
+	if (len != stamp_len + payload->len ||
+	    !wr_payload_matches(ref, payload, a->skb, at + stamp_len))
+		return WR_CORRUPT;
+	if (*headers == WR_UNSUMMED)
+		*headers = wr_compare(
+			ref, a->source, payload,
+			wr_comparison_of(rx, a,
+					 a->stamp.payload - a->head + len));
+	return *headers;
+}
