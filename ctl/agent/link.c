@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "agent/link.h"
+#include "base/format.h"
 #include "sys/xdp.h"
 
 int link_init(struct link *link, const struct link_options *options)
@@ -79,6 +80,32 @@ int link_open(struct link *link, enum lock_mode mode,
 			       end->at.dev);
 	}
 	return err;
+}
+
+int link_note_speed(const struct link *link, struct run *run)
+{
+	struct link_speed *speed = array_add(&run->links);
+
+	speed->stated_bps = link->options.bps ?: NAN;
+	for (enum side side = NEAR; side <= FAR; side++) {
+		const struct port_info *port = &link->end[side].port;
+
+		if (port->is_virtual || isnan(port->link_bps))
+			continue;
+		speed->best_bps = fmin(speed->best_bps,
+				       fmax(port->best_bps, port->link_bps));
+		if (port->link_bps >= speed->bps)
+			continue;
+		speed->bps = port->link_bps;
+		set_text(&speed->dev, port->dev);
+	}
+	if (!(speed->stated_bps > speed->bps))
+		return 0;
+	error_set(
+		"%s has linked at %s, and --link says %s; check the cable, and the speeds that 'ethtool %s' shows",
+		speed->dev, BPS(speed->bps), BPS(speed->stated_bps),
+		word_of(speed->dev).s);
+	return -ENOLINK;
 }
 
 int link_inspect(const struct link *link, enum side side,

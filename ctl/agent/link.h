@@ -42,6 +42,8 @@ int link_init(struct link *link, const struct link_options *options);
 /* Logs in, and finds, guards and locks the ports. A study waits longer for a carrier. */
 int link_open(struct link *link, enum lock_mode mode,
 	      const struct observer *observer);
+/* Adds its speed to @run. Fails with -ENOLINK if a port is slower than --link says. */
+int link_note_speed(const struct link *link, struct run *run);
 void link_free(struct link *link);
 
 /* Asks an op of one end that takes a port_request, whose name it fills in. */

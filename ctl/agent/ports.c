@@ -93,6 +93,7 @@ static void describe(struct port_info *info, const struct port *port)
 	info->mtu = port->mtu;
 	port_describe_queues(port, info);
 	info->link_bps = port->link_bps;
+	info->modes = port_modes(port);
 	info->cpus = CPU_COUNT(&cpus);
 	info->adapter = *port->bus_id;
 }

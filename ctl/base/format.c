@@ -133,12 +133,26 @@ struct fmt fmt_mac(u64 mac)
 	return text;
 }
 
+/* The caller says which way to round, so that a bound still holds. */
+struct fmt fmt_power(double value, double (*rounding)(double))
+{
+	double power = floor(log10(value) + 1e-9);
+	double digits = rounding(round(value / pow(10, power - 7)) / 1e6) / 10;
+
+	if (!(value > 0))
+		return fmt_count(value);
+	return if_known(value, "%ge%g", digits < 10 ? digits : 1,
+			power + (digits >= 10));
+}
+
 struct fmt fmt_figure(double value, const char *unit)
 {
 	if (!unit)
 		return fmt_count(value);
 	if (!strcmp(unit, "%"))
 		return fmt_percent(value);
+	if (!strcmp(unit, "ratio"))
+		return fmt_power(value, ceil);
 	if (!strcmp(unit, "ns") || !strcmp(unit, "s"))
 		return fmt_ns(*unit == 's' ? value * NSEC_PER_SEC : value);
 	return fmt_si(value, unit);
@@ -151,7 +165,8 @@ struct fmt fmt_beside(double value, double mark, const char *unit)
 	/* Rounding to these moves a figure by less than the gap. */
 	int decimals = (int)fmin(fmax(ceil(-log10(1.9 * gap)), 0), 9);
 
-	if (!unit || !(gap > 0) || strcmp(f.s, fmt_figure(mark, unit).s) != 0)
+	if (!unit || *unit == 'r' || !(gap > 0) ||
+	    strcmp(f.s, fmt_figure(mark, unit).s) != 0)
 		return f;
 	return if_known(value, "%.*f%s%s", decimals, value,
 			*unit == '%' ? "" : " ", unit);

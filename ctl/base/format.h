@@ -40,7 +40,8 @@ struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */
 struct fmt fmt_bytes(double bytes); /* 32 KiB */
 struct fmt fmt_ns(double ns); /* 12.3 us */
 struct fmt fmt_percent(double percent); /* 99.8% */
-/* In one of the units that results have: %, ns, s, pps or b/s; NULL for a count. */
+struct fmt fmt_power(double value, double (*rounding)(double)); /* 2.5e-9 */
+/* In one of the units that results have: %, ns, s, pps, b/s or ratio; NULL for a count. */
 struct fmt fmt_figure(double value, const char *unit);
 /* The same, with more digits where it would otherwise read as @mark. */
 struct fmt fmt_beside(double value, double mark, const char *unit);
@@ -53,6 +54,7 @@ struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */
 #define COUNT(x) fmt_count(x).s
 #define NS(x) fmt_ns(x).s
 #define PERCENT(x) fmt_percent(x).s
+#define POWER(x) fmt_power(x, ceil).s
 #define PPS(x) fmt_si(x, "pps").s
 #define SECONDS(x) fmt_ns((x) * NSEC_PER_SEC).s
 

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/format.h"
+#include "base/wire.h"
 #include "cli/options.h"
 #include "output/output.h"
 
@@ -70,6 +71,57 @@ static int opt_start(const struct opt *opt, const char *text, void *to)
 	return parse_start(text, clock_ns(CLOCK_REALTIME), to);
 }
 
+static int opt_share(const struct opt *opt, const char *text, void *to)
+{
+	struct floors *floors = to;
+
+	*floors = (struct floors){ 1, { { .rate.unit = RATE_PERCENT } } };
+	return parse_percent(text, &floors->at->rate.value);
+}
+
+int opt_least(const struct opt *opt, const char *text, void *to)
+{
+	struct floors *floors = to;
+
+	floors->n = 1;
+	return opt_floor(opt, text, &floors->at->rate);
+}
+
+/* [SIZE:]RATE. No rate can be zero, but a share can. */
+static int take_floor(const char *item, void *to)
+{
+	const char *colon = strchr(item, ':'), *rate = colon ? colon + 1 : item;
+	struct floor floor = { .rate.unit = RATE_PERCENT };
+	struct floors *floors = to;
+
+	rate += strspn(rate, " ");
+	if ((colon && parse_bytes(TEXTF("%.*s", (int)strcspn(item, ": "), item),
+				  FRAME_MIN, FRAME_MAX, &floor.size)) ||
+	    (parse_percent(rate, &floor.rate.value) &&
+	     opt_floor(NULL, rate, &floor.rate)))
+		return ERR_REFUSED;
+	for (unsigned int i = 0; i < floors->n; i++)
+		if (floors->at[i].size == floor.size)
+			return refuse(
+				"'%s' is a second rate for the same size; write each as in 64:14Mpps,1518:99.5%%",
+				item);
+	if (floors->n == FLOORS_MAX)
+		return refuse("more than %d rates", FLOORS_MAX);
+	floors->at[floors->n++] = floor;
+	return 0;
+}
+
+/* Where a comma is the decimal point, 64:99,5% would pass for two rates. */
+int opt_floors(const struct opt *opt, const char *text, void *to)
+{
+	for (const char *p = strchr(text, ','); p; p = strchr(p + 1, ','))
+		if (p > text && isdigit((u8)p[-1]))
+			return refuse(
+				"'%s' is ambiguous; give each rate its unit, and write 99.5%% with a point",
+				text);
+	return parse_items(text, take_floor, to);
+}
+
 int call_traffic(const struct call *call, const struct section *section,
 		 unsigned int i, struct traffic *t)
 {
@@ -134,7 +186,7 @@ const struct opt_group output_file_group = OUTPUT_FILES;
 #define OPT_TYPE struct marks
 
 const struct opt tcp_mark_opts[] = {
-	OPT("min-throughput", "PERCENT", percent, min_throughput,
+	OPT("min-throughput", "PERCENT", share, min_throughput,
 	    "fail if TCP gets less of what the link allows it"),
 	OPT("max-latency", "TIME", delay, max_latency_ns,
 	    "fail if the 99th percentile of the round trip is longer. Probes time it beside a stream; "

@@ -42,6 +42,13 @@ extern const struct opt_group output_group, output_run_group, output_file_group;
 extern const struct opt output_file_opts[];
 #define OUTPUT_FILES { "Reports", output_file_opts, .of_output = true }
 
+/* These fill a struct floors: with one rate, or with one for each size. */
+opt_parse_fn opt_least, opt_floors;
+#define OPT_FAIL_ON(member)                                                             \
+	OPT("fail-on", "ID,...", choices, member,                                       \
+	    "fail if a port has one of these findings of inspect, such as narrow-slot", \
+	    .choices = finding_ids)
+
 /* For a struct marks, which starts as NO_MARKS. */
 extern const struct opt tcp_mark_opts[];
 

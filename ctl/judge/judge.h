@@ -88,41 +88,67 @@ void bus_ceiling(struct estimate *pps, const struct study_log *log,
 		 const struct run *trial, double size);
 
 /*
- * outcome.c: whether raw runs did what was asked, which decides the exit status.
+ * ends.c: whether raw runs did what was asked, which decides the exit status.
  *
  * Warns of each figure that needs it. Returns @err, which the run gave, or else
  * fails if a port ended early or the adapter belies the count.
  */
 int outcome_of_ends(struct run *run, int err);
+/* With no receiver, the frames that the driver was done with and the adapter never counted. */
+double frames_not_sent(const struct raw_port *port);
 /* Fails if no frame arrived intact. */
 int outcome_of_arrivals(const struct run *run);
 /* The same, or if a stream missed its rate. */
 int outcome_of_run(const struct run *run);
 /* Fails if a judged TCP test fell short because its own process was stopped. */
 int outcome_of_tcp(const struct run *run);
-/* Fails if any of a study's trials had a corrupt frame. */
-int outcome_of_trials(const struct run_array *trials);
 
-/*
- * Pass marks. Each function sets the outcome of a judged result, and returns what the
- * command is to: @err, which the run gave, or else the failure of a mark.
- */
+#define FLOORS_MAX 16
+
+/* Rates that must be met. One with no size is for every size that has none of its own. */
+struct floors {
+	unsigned int n;
+	struct floor {
+		u64 size;
+		struct rate rate;
+	} at[FLOORS_MAX];
+};
+
 struct marks {
-	double min_throughput, min_duplex, max_loss; /* in percent */
-	struct rate min_rate; /* send's --min-throughput */
+	double max_loss; /* in percent */
+	struct floors min_throughput, min_duplex;
 	u64 max_latency_ns, max_jitter_ns;
+	double ber; /* 0 if none was given */
+	unsigned int fail_on; /* a bit for each of finding_ids */
 	const char *stream; /* NULL for each port as a whole */
 };
 
-#define NO_MARKS { NAN, NAN, NAN }
+#define NO_MARKS { NAN }
 
 bool marks_are_set(const struct marks *marks);
-int marks_of_validation(struct result *result, const struct marks *marks,
-			int err);
-int marks_of_tcp(struct result *result, const struct marks *marks, int err);
-int marks_of_comparison(struct result *result, const struct marks *marks,
-			int err);
-int marks_of_frames(struct result *result, const struct marks *marks, size_t n,
-		    int err);
+/*
+ * marks/outcome.c: sets the outcome of any judged result, and returns what the command is
+ * to: @err, which the run gave, or else a fault or a missed mark. The first of the @n
+ * marks are the whole run's.
+ */
+int judge_outcome(struct result *result, const struct marks *marks, size_t n,
+		  int err);
+
+/* marks/errors.c. With no error, the error test checks this many bits over its goal. */
+#define CLEAN_ERRORS 3
+/* Sets the figures of the error test from all the trials, once it has a goal. */
+void judge_errors(struct validation *v);
+void count_errors(struct error_count *count, const struct validation *v,
+		  enum way way);
+double errors_at_most(double errors);
+/* The rate of a trial's slower sender. */
+double offered_pps(const struct run *trial);
+/* The search whose throughput is no lower than that, so that loss in @trial is error; or NULL. */
+const struct search_row *row_claiming(const struct validation *v,
+				      const struct run *trial);
+/* Frames lost beyond --max-loss, with no bad CRC, that no counter of the host explains. */
+double excess_losses(const struct validation *v, const struct raw_port *port);
+/* The errors and the bound, or NULL if there is none. The caller frees it. */
+char *errors_in_words(const struct validation *v);
 
 #endif

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
+#include "base/wire.h"
 #include "judge/account.h"
 #include "judge/marks/marks.h"
 
@@ -213,11 +214,33 @@ static const struct search_row *judge_alone(const struct validation *all,
 	return worst;
 }
 
+/* Errors that are too rare to cost any speed still fail the link. */
+static void blame_errors(struct verdict *v, const struct validation *all)
+{
+	const struct error_test *test = &all->error_test;
+	double frames = test->bits / 8 / wire_bytes(test->size);
+	struct verdict *words;
+	struct account a;
+
+	account_open(&a, v, FOR_VALIDATE, all->link_bps,
+		     100 * (1 - test->errors / frames));
+	words = account_claim(&a, LIMIT_LOSS, a.cost);
+	verdict_evidence(
+		words,
+		"%s frames were damaged or lost at rates that the link carries, %s of them with a bad CRC",
+		COUNT(test->errors), COUNT(test->crc_errors));
+	verdict_advice(words, FOR_VALIDATE,
+		       "another cable, transceiver or port");
+	account_close(&a);
+	v->direction = worse_way(test);
+}
+
 /* A host that is too slow for small frames must not hide a limit at large ones. */
 void judge_validate(struct validation *all, struct verdict *whole)
 {
 	const struct search_row *worst = NULL;
 
+	judge_errors(all);
 	for (size_t i = 0; search_row(all, WAY_FORWARD, i); i++) {
 		const struct search_row *row = judge_size(all, i);
 		int more = worst ? limit_weight(row->verdict.limit) -
@@ -237,6 +260,9 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	if (whole->limit != LIMIT_LINK)
 		verdict_evidence(whole, "the above is for frames of %.0f bytes",
 				 worst->size);
+	if (all->error_test.outcome == OUTCOME_FAIL &&
+	    limit_weight(whole->limit) < limit_weight(LIMIT_LOSS))
+		blame_errors(whole, all);
 	for (enum way way = 0; way < WAYS; way++)
 		sum_up(whole, all, way);
 }

@@ -141,6 +141,9 @@ extern const char *const way_names[], *const limit_names[];
 extern const char *const outcome_names[], *const end_names[];
 extern const char *const engine_names[], *const state_names[];
 extern const char *const pattern_names[];
+/* The first BUS_FINDINGS of them are known only of an adapter whose bus can be read. */
+extern const char *const finding_ids[];
+#define BUS_FINDINGS 8
 
 struct json_object;
 struct result;
@@ -199,6 +202,10 @@ const struct inspection *result_equipment(const struct result *result);
 struct search_row *search_row(const struct validation *v, enum way way,
 			      size_t i);
 
+#define for_each_search_row(row, v)               \
+	for (enum way way = 0; way < WAYS; way++) \
+		for (size_t nth = 0; ((row) = search_row(v, way, nth)); nth++)
+
 static inline bool has_tx(const struct raw_port *port)
 {
 	return known(port->tx.frames);
@@ -214,10 +221,35 @@ static inline bool has_rx(const struct raw_port *port)
 	return record_known(&port->rx);
 }
 
+/* These fail a run, however few they are. */
+static inline bool rx_has_faults(const struct rx *rx)
+{
+	return rx->corrupt > 0 || rx->duplicates > 0;
+}
+
 static inline bool interval_is_bad(const struct interval *i)
 {
 	return i->lost > 0 || i->unsent > 0 || i->corrupt > 0 ||
 	       i->crc_errors > 0;
+}
+
+static inline double row_pps(const struct search_row *row)
+{
+	return row->frame_bps / 8 / row->size;
+}
+
+/* The direction whose figures an error test gives as its own. */
+static inline enum way worse_way(const struct error_test *test)
+{
+	return test->way[WAY_FORWARD].bits == test->bits &&
+			       test->way[WAY_FORWARD].errors == test->errors ?
+		       WAY_FORWARD :
+		       WAY_REVERSE;
+}
+
+static inline bool link_is_slow(const struct link_speed *link)
+{
+	return link->bps < link->best_bps;
 }
 
 /* Whether it came to the end that was planned. */

@@ -20,6 +20,17 @@ static const char *const queue_names[] = { "near", "far", "elsewhere", "none",
 					   NULL };
 static const char *const part_names[] = { NULL, "senders", "receivers" };
 
+const char *const finding_ids[] = {
+	"narrow-slot",	   "slow-slot",	      "narrow-bridge",
+	"bus-ceiling",	   "small-payload",   "small-read-request",
+	"aspm-on",	   "bus-errors",      "port-down",
+	"no-carrier",	   "half-duplex",     "slow-link",
+	"link-changed",	   "offload-off",     "irqs-on-one-cpu",
+	"irq-on-far-node", "slow-moderation", "missed-frames",
+	"paused",	   "iommu-strict",    "iommu-translates",
+	"cpu-governor",	   "eee-active",      NULL
+};
+
 const char *const limit_names[] = {
 	[LIMIT_LINK] = "link",
 	[LIMIT_BUS] = "bus",

@@ -242,7 +242,7 @@ const struct observer *output_observer(void)
 	observer.wants_detail = output.json_stream;
 	if (output.save || output.html || output.junit)
 		observer.draft = save_draft;
-	if (output.save || output.html)
+	if (output.save || output.html || output.inspects)
 		observer.equipment = &output.result->equipment;
 	return &observer;
 }

@@ -7,6 +7,7 @@
 
 struct output {
 	bool json, json_stream;
+	bool inspects; /* the ports, even if no file is to describe them */
 	const char *profile, *save, *html, *csv, *junit, *note;
 	u64 interval_ns;
 	u64 start_at_ns; /* on the wall clock, or 0 */

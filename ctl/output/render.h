@@ -43,6 +43,8 @@ void render_raw_progress(FILE *out, const void *record);
 void render_tcp_progress(FILE *out, const void *record);
 void render_sweep_progress(FILE *out, const void *record);
 void render_sockets_progress(FILE *out, const void *record);
+void render_error_test(struct doc *doc, const struct validation *v);
+void render_error_step(FILE *out, const struct step *step);
 void render_step(FILE *out, const void *record);
 
 /* The parts that several commands share. */

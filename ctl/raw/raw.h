@@ -41,6 +41,10 @@ struct raw_job {
 	bool smooth; /* a late sender gives up its schedule rather than burst */
 	bool check_all; /* XDP verifies every frame, however long */
 	bool unreceived; /* the receiving adapters are to drop the frames */
+	bool all_queues; /* workers may share CPUs, so that each queue gets one */
+	/* Optional, with @reports: sees each report's certain figures, and may end the run. */
+	bool (*is_enough)(struct run *so_far, void *arg);
+	void *arg;
 };
 
 #define for_each_raw_direction(d, job)                         \

@@ -120,7 +120,10 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 		traffic_default(t, "dst", addresses[t->ipv6][!from].one);
 	if (!(t->random >> VARY_SRC_PORT & 1))
 		traffic_default(t, "src-port", SOURCE_PORT);
-	traffic_default(t, "payload", alike ? FIXED_PAYLOAD : "random");
+	traffic_default(t, "payload",
+			alike	     ? FIXED_PAYLOAD :
+			s->sustained ? "mixed" :
+				       "random");
 	if (alike || !offload)
 		traffic_set(t, engine, study->engine);
 	if (!s->mixed)

@@ -100,8 +100,6 @@ static int lower_the_rate(const struct experiment_set *q)
 
 	if (!(share > 0))
 		return 0;
-	if (q->series.way == WAY_BOTH && !suspects(q, LIMIT_SLOWER_HOP))
-		return 0;
 	trial.time_ns = (u64)fmin(fmax(ns, RATE_NS), (double)q->time_ns);
 	return vary(q, "rate", q->series.way, q->series.size, &trial);
 }

@@ -33,7 +33,7 @@ static void set_addresses(const struct raw_direction *d)
 
 /* Every link is checked, and then opened, before any joins a subnet. */
 static int open_links(const struct raw_job *job,
-		      const struct observer *observer)
+		      const struct observer *observer, struct run *run)
 {
 	int err = 0;
 
@@ -44,7 +44,8 @@ static int open_links(const struct raw_job *job,
 						   d->stream, d->nr_streams });
 	for_each_raw_direction(d, job)
 		if (!err && d->from == NEAR)
-			err = link_open(d->link, LOCK_SHARED, observer);
+			err = link_open(d->link, LOCK_SHARED, observer) ?:
+				      link_note_speed(d->link, run);
 	if (!err)
 		err = raw_plan_queues(job);
 	for_each_raw_direction(d, job) {
@@ -64,7 +65,7 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 	int err = raw_check(job);
 
 	if (!err)
-		err = open_links(job, observer);
+		err = open_links(job, observer, run);
 	for (unsigned int i = 0; !err && i < job->n; i++)
 		if (job->direction[i].from == NEAR)
 			study_describe(job->direction[i].link, observer);
@@ -77,6 +78,9 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 	for (unsigned int i = 0; !err && i < job->n; i++)
 		err = routed_arrivals(job->direction[i].link, run, i);
 	for (unsigned int i = 0; i < job->n; i++) {
+		if (job->direction[i].from == NEAR && run->ports.n)
+			study_look_again(job->direction[i].link,
+					 observer->equipment);
 		link_leave(job->direction[i].link, &run->gateways);
 		link_free(job->direction[i].link);
 	}

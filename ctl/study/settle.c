@@ -88,6 +88,8 @@ static int check_path(struct study *study, enum way way, struct run *run)
 	int err = series_run(&series, &trial, run);
 	double delay_ns = fmax(array_at(run->ports, 0)->rx.latency_ns.p50, 0);
 
+	if (rx_has_faults(&array_at(run->ports, 0)->rx))
+		record_copy(array_add(&study->log->other_trials), run);
 	/* A trial's last frames need as long as these did. */
 	study->wait_ns = MAX(study->wait_ns, 2 * (u64)delay_ns);
 	return err;
@@ -158,5 +160,8 @@ int study_settle(struct study *study)
 	/* A switch opens both ways at once. */
 	if (!err && !study->one_way)
 		err = await_frames(&s, WAY_REVERSE, STEADY_NS);
+	/* This engine resets a port when it first sends on it. */
+	if (!err && study->engine == WIRERATE_ENGINE_XDP)
+		err = await_carrier(&s);
 	return err;
 }

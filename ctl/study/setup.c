@@ -4,13 +4,42 @@
 #include "judge/judge.h"
 #include "study/trial.h"
 
+static void ignore(const void *record, double done)
+{
+}
+
+/* A study tells of its own progress, and looks at a long run once a second. */
 static int measure_job(struct study *s, struct run *run)
 {
+	const struct observer observer = { s->observer->start_at_ns,
+					   NSEC_PER_SEC, .progress = ignore,
+					   .note = s->observer->note };
 	int err = raw_check(&s->job);
 
 	if (!err)
-		err = raw_measure(&s->job, run, s->observer);
+		err = raw_measure(&s->job, run, &observer);
 	return outcome_of_ends(run, err);
+}
+
+static struct inspected_port *find_port(const struct inspection *all,
+					const struct inspected_port *port)
+{
+	for_each(had, all->ports)
+		if (text_is(had->dev, port->dev) &&
+		    !strcmp(had->mac ?: "", port->mac ?: ""))
+			return had;
+	return NULL;
+}
+
+/* A port is slow only beside what the other could do too. */
+static void judge_end(const struct link *link, enum side side,
+		      struct inspected_port *port)
+{
+	const struct port_info *other = &link->end[!side].port;
+
+	if (link_has(link, !side) && !other->is_virtual)
+		port->best_bps = fmin(port->best_bps, other->best_bps);
+	judge_port(port);
 }
 
 /* A port that cannot be described is no reason to stop. */
@@ -19,17 +48,32 @@ void study_describe(const struct link *link, const struct observer *observer)
 	for (enum side side = NEAR; observer->equipment && side <= FAR;
 	     side++) {
 		DEFINE_LOCAL(inspected_port, port);
-		bool is_new = link->end[side].host &&
-			      !link_inspect(link, side, &port);
 
-		for_each(had, observer->equipment->ports)
-			is_new &= !(text_is(had->dev, port.dev) &&
-				    !strcmp(had->mac ?: "", port.mac ?: ""));
-		if (!is_new)
+		if (!link->end[side].host || link_inspect(link, side, &port) ||
+		    find_port(observer->equipment, &port))
 			continue;
-		judge_port(&port);
+		judge_end(link, side, &port);
+		/* One run may reset its ports, and the module sees every other loss of carrier. */
+		port.carrier_changes = NAN;
 		record_move(array_add(&observer->equipment->ports), &port);
 	}
+}
+
+void study_look_again(const struct link *link, struct inspection *before)
+{
+	struct error outcome = {};
+
+	error_keep(&outcome, ERR_FAILED);
+	for (enum side side = NEAR; before && before->ports.n && side <= FAR;
+	     side++) {
+		DEFINE_LOCAL(inspected_port, after);
+
+		if (link->end[side].host && !link_inspect(link, side, &after) &&
+		    find_port(before, &after) &&
+		    (side == NEAR || !same_port(link->end, link->end + FAR)))
+			judge_new_errors(find_port(before, &after), &after);
+	}
+	error_resume(&outcome);
 }
 
 /* Plans queues for the most that any trial will need, since ports are reset only once. */
@@ -61,6 +105,8 @@ int study_open(struct study *s, const struct link_options *options)
 		err = contents_sizes(s);
 	if (!err)
 		err = link_open(&s->link, LOCK_STUDY, s->observer);
+	if (!err)
+		err = link_note_speed(&s->link, s->whole);
 	if (err)
 		return err;
 	s->run = measure_job;
@@ -88,7 +134,8 @@ int study_begin(struct study *s)
 		err = link_inspect(&s->link, side, port);
 		if (err)
 			return err;
-		judge_port(port);
+		judge_end(&s->link, side, port);
+		port->carrier_changes = NAN;
 	}
 	/* Joins before any reset, after which spanning tree may block the port again. */
 	err = routed_join(&s->link, &load);
@@ -106,20 +153,27 @@ int study_begin(struct study *s)
 	set_text(&s->log->to, s->link.options.to);
 	s->log->link_bps = s->link.bps;
 	contents_describe(s, s->log);
-	return study_settle(s);
+	err = study_settle(s);
+	/* Our own resets are over, so any change of carrier from now on is a fault. */
+	for_each(port, s->log->inspection.ports) {
+		DEFINE_LOCAL(inspected_port, now);
+
+		err = err   ?:
+			      link_inspect(&s->link,
+					   index_of(port,
+						    s->log->inspection.ports),
+					   &now);
+		port->carrier_changes = now.carrier_changes;
+	}
+	return err;
 }
 
 int study_end(struct study *s, int err)
 {
-	struct inspected_port_array *ports = &s->log->inspection.ports;
-	DEFINE_LOCAL(inspected_port, after);
 	struct error outcome = {};
 
 	error_keep(&outcome, err);
-	for_each(port, *ports) {
-		link_inspect(&s->link, index_of(port, *ports), &after);
-		judge_new_errors(port, &after);
-	}
+	study_look_again(&s->link, &s->log->inspection);
 	link_leave(&s->link, &s->whole->gateways);
 	raw_release(&s->link);
 	return error_resume(&outcome);

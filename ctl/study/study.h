@@ -3,6 +3,7 @@
 #ifndef WR_STUDY_STUDY_H
 #define WR_STUDY_STUDY_H
 
+#include "judge/judge.h"
 #include "raw/raw.h"
 #include "study/validate/search.h"
 #include "tcp/tcp.h"
@@ -13,6 +14,8 @@ int study_raw(struct raw_job *job, const struct observer *observer,
 
 /* Gives the ports of an open link to an @observer that wants them. */
 void study_describe(const struct link *link, const struct observer *observer);
+/* Adds what has gone wrong with them since to their findings. @before may be NULL. */
+void study_look_again(const struct link *link, struct inspection *before);
 
 /* compare.c: raw frames and then TCP. Fills in the runs that finished. */
 struct compare_options {
@@ -22,7 +25,7 @@ struct compare_options {
 	u64 flows; /* in the runs with several */
 	struct list cpus[2]; /* by side, for the senders of frames and for TCP */
 	int engine;
-	bool xdp_recv;
+	bool xdp_recv, check_all;
 	struct tcp_options tcp;
 };
 
@@ -51,6 +54,8 @@ struct validate_options {
 	struct traffic contents; /* with no size for the standard ones */
 	unsigned int tests; /* a bit for each; 0 for all */
 	u64 time_ns; /* of a trial */
+	const struct marks
+		*marks; /* for their sizes, and the goal of the error test */
 	struct aims aims; /* only its losses; none for RFC 2544's */
 	struct list cpus;
 	int engine;

@@ -37,7 +37,10 @@ static const struct run *placed_like(const struct series *s,
 static void place(struct traffic *t, const struct series *s, enum side from,
 		  unsigned int workers)
 {
-	const struct run *like = placed_like(s, workers);
+	const struct run *like =
+		s->of_error_test && s->study->engine != WIRERATE_ENGINE_DIRECT ?
+			NULL :
+			placed_like(s, workers);
 	struct list cpus = {}, queues = {};
 
 	if (like) {
@@ -49,8 +52,14 @@ static void place(struct traffic *t, const struct series *s, enum side from,
 			queues.item[queues.n++] = (u16)fmax(w->queue, 0);
 		}
 	} else if (workers) {
-		for (; queues.n < workers; queues.n++)
+		const struct list *given = &s->study->cpus[from];
+
+		for (; queues.n < workers; queues.n++) {
 			queues.item[queues.n] = queues.n;
+			if (given->n)
+				cpus.item[cpus.n++] =
+					given->item[queues.n % given->n];
+		}
 	} else {
 		cpus = s->study->cpus[from];
 	}
@@ -114,7 +123,11 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 	job->probe_bps = wire_bits(t->pps, s->size * t->pps);
 	job->wait_ns = t->path_check ? FLIGHT_NS : s->study->wait_ns;
 	job->learn_ns = t->path_check ? 0 : s->study->learn_ns;
-	job->check_all = s->check_all;
+	job->check_all = s->check_all || s->sustained;
+	job->all_queues = s->of_error_test;
+	job->reports = s->sustained;
+	job->is_enough = t->is_enough;
+	job->arg = t->arg;
 	job->unreceived = s->alone;
 	return job;
 }
@@ -135,6 +148,8 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 	make_job(s, t);
 	run->direction = s->way;
 	run->unreceived = s->alone;
+	run->sustained = s->sustained;
+	run->of_error_test = s->of_error_test;
 	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
 	for_each(port, run->ports)
@@ -168,6 +183,13 @@ int series_trial(struct series *s, const struct trial *t,
 	int err = series_run(s, t, &run);
 
 	lines_merge(&study->whole->warnings, &run.warnings);
+	/* A long run that broke off still shows what it had reached. */
+	run.unfinished = err;
+	if (err && run.ports.n)
+		record_move(array_add(s->sustained && interrupted() ?
+					      trials :
+					      &study->log->other_trials),
+			    &run);
 	/* Once frames have been sent, it is too late to refuse. */
 	if (err)
 		return trials->n && err == ERR_REFUSED ? ERR_FAILED : err;

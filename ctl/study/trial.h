@@ -43,6 +43,8 @@ struct series {
 	bool mixed; /* it has the sizes of the contents, and that is their mean */
 	bool check_all; /* every frame is verified, and has a payload of its own */
 	bool alone; /* the far adapter drops the frames, so only sending costs CPU */
+	bool sustained; /* it holds a rate that was found, with all kinds of payload */
+	bool of_error_test; /* and on all queues */
 	const char *varied; /* in an experiment */
 };
 

@@ -145,6 +145,50 @@ static void put_header(struct nl *nl, u16 type, int ifindex, u32 flags)
 	nl_nest_end(nl, header);
 }
 
+/* The highest speed in a set of link modes, whose names begin with their megabits. */
+static double best_mode(const struct nlattr *set)
+{
+	const struct nlattr *bits = nl_attr_in(set, ETHTOOL_A_BITSET_BITS),
+			    *bit;
+	bool all = nl_attr_in(set, ETHTOOL_A_BITSET_NOMASK);
+	double mbps = 0;
+
+	if (!bits)
+		return NAN;
+	mnl_attr_for_each_nested(bit, bits) {
+		const struct nlattr *name =
+			nl_attr_in(bit, ETHTOOL_A_BITSET_BIT_NAME);
+
+		if (name &&
+		    (all || nl_attr_in(bit, ETHTOOL_A_BITSET_BIT_VALUE)))
+			mbps = fmax(mbps, strtod(mnl_attr_get_str(name), NULL));
+	}
+	return mbps ? mbps * 1e6 : NAN;
+}
+
+static void on_modes(const struct nlmsghdr *reply, void *bps)
+{
+	*(double *)bps = fmin(best_mode(nl_attr(reply, GENL_HDRLEN,
+						ETHTOOL_A_LINKMODES_OURS)),
+			      best_mode(nl_attr(reply, GENL_HDRLEN,
+						ETHTOOL_A_LINKMODES_PEER)));
+}
+
+double ethtool_best_bps(int ifindex)
+{
+	struct nl *nl = nl_open(NETLINK_GENERIC);
+	struct genl_family family;
+	double bps = NAN;
+
+	if (nl && !nl_family(nl, ETHTOOL_GENL_NAME, &family)) {
+		nl_begin_genl(nl, &family, ETHTOOL_MSG_LINKMODES_GET, false);
+		put_header(nl, ETHTOOL_A_LINKMODES_HEADER, ifindex, 0);
+		nl_talk(nl, on_modes, &bps);
+	}
+	nl_close(nl);
+	return bps;
+}
+
 void ethtool_standards_read(int ifindex, struct ethtool_standards *s)
 {
 	struct nl *nl = nl_open(NETLINK_GENERIC);

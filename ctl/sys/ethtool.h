@@ -17,6 +17,9 @@ struct pause ethtool_pause(const char *dev);
 /* NAN when unknown. Sets @half_duplex if the driver tells. */
 double ethtool_link_bps(const char *dev, struct maybe *half_duplex);
 
+/* The highest speed that it advertises, and any link partner that it tells of; or NAN. */
+double ethtool_best_bps(int ifindex);
+
 struct ethtool_counters {
 	struct ethtool_gstrings *names;
 	struct ethtool_stats *values;

@@ -45,7 +45,9 @@ static void read_link(const struct port *port, struct inspected_port *o)
 		set_text(&o->mac, fmt_mac(be_get(port->mac, 6)).s);
 	o->up = port->up;
 	o->carrier = port->carrier;
+	o->carrier_changes = port->carrier_changes;
 	o->link_bps = port->link_bps;
+	o->modes = port_modes(port);
 	if (port->half_duplex.yes || port->half_duplex.no)
 		set_text(&o->duplex, port->half_duplex.yes ? "half" : "full");
 	o->mtu = port->mtu;

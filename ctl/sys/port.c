@@ -70,6 +70,7 @@ static void describe(struct port *port, const struct netdev *link)
 		.ethernet = link->ethernet,
 		.up = link->up,
 		.carrier = link->carrier,
+		.carrier_changes = link->carrier_changes,
 		.stacked = link->stacked,
 		.mtu = link->mtu,
 		.numa_node = -1,
@@ -159,6 +160,23 @@ int port_ready(struct port *port, u64 wait_ns)
 		return refuse("%s is down; run 'ip link set %s up'", port->name,
 			      port->name);
 	return port->carrier ? 0 : no_carrier(port->name);
+}
+
+struct link_modes port_modes(const struct port *port)
+{
+	static const char *const of_hypervisors =
+		" virtio_net vmxnet3 hv_netvsc vif ena gve ";
+	struct ethtool_cmd settings = { .cmd = ETHTOOL_GSET };
+	struct link_modes modes = UNKNOWN(link_modes);
+
+	modes.is_virtual = port_is_software(port) ||
+			   strstr(of_hypervisors, TEXTF(" %s ", port->driver));
+	if (modes.is_virtual || !*port->bus_id)
+		return modes;
+	modes.best_bps = ethtool_best_bps(port->ifindex);
+	modes.fibre = !ethtool_call(port->name, &settings) &&
+		      settings.port == PORT_FIBRE;
+	return modes;
 }
 
 int no_carrier(const char *dev)

@@ -20,7 +20,7 @@ struct port {
 	bool ethernet, up, carrier;
 	bool stacked; /* other links lie under it, as under a VLAN or a bond */
 	u8 mac[6];
-	unsigned int mtu;
+	unsigned int mtu, carrier_changes;
 	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
 	unsigned int tx_ring; /* 0 when unknown */
 	int numa_node; /* -1 when unknown */
@@ -37,6 +37,7 @@ int port_refresh(struct port *port);
  * A port that is up gets @wait_ns to find its carrier.
  */
 int port_ready(struct port *port, u64 wait_ns);
+struct link_modes port_modes(const struct port *port);
 /* Says so, and returns -ENOLINK. That is a failed test, and no refusal. */
 int no_carrier(const char *dev);
 

@@ -101,6 +101,7 @@ static void copy_link(struct rtnl_link *l, struct netdev *link)
 	link->stacked = (link->parent && link->parent != link->ifindex) ||
 			has_members(l);
 	link->carrier = link->up && rtnl_link_get_carrier(l);
+	rtnl_link_get_carrier_changes(l, &link->carrier_changes);
 	link->stats = (struct netdev_stats){
 		.tx_frames = rtnl_link_get_stat(l, RTNL_LINK_TX_PACKETS),
 		.tx_bytes = rtnl_link_get_stat(l, RTNL_LINK_TX_BYTES),

@@ -45,7 +45,7 @@ struct netdev {
 	bool ethernet, up, carrier;
 	bool stacked; /* it has a parent, or is of a kind that has members */
 	u8 mac[6];
-	unsigned int mtu;
+	unsigned int mtu, carrier_changes;
 	unsigned int tx_queues, rx_queues; /* allocated; fewer may be in use */
 	struct netdev_stats stats;
 };

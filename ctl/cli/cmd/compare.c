@@ -39,6 +39,19 @@ static const struct opt cpu_opts[] = {
 	{}
 };
 
+#undef OPT_TYPE
+#define OPT_TYPE struct compare_args
+
+static const struct opt mark_opts[] = {
+	OPT("max-loss", "PERCENT", percent, marks.max_loss,
+	    "fail if a flood of raw frames loses more; by default, any loss that is no overload"),
+	OPT_FAIL_ON(marks.fail_on),
+	{}
+};
+
+#undef OPT_TYPE
+#define OPT_TYPE struct compare_options
+
 static int compare_run(const struct call *call, struct result *result)
 {
 	struct compare_args *args = call->args;
@@ -47,10 +60,11 @@ static int compare_run(const struct call *call, struct result *result)
 
 	if (call_traffic(call, NULL, 0, &c->contents))
 		return ERR_REFUSED;
+	c->check_all = marks_are_set(&args->marks);
 	c->link.dev = call->operand[0];
 	err = study_compare(c, output_observer(), result);
 	judge_compare(&result->compare, &result->run);
-	return marks_of_comparison(result, &args->marks, err);
+	return judge_outcome(result, &args->marks, 1, err);
 }
 
 const struct command cmd_compare = {
@@ -69,7 +83,8 @@ const struct command cmd_compare = {
 		    STUDY_REFUSALS,
 		    { "Placement", cpu_opts },
 		    { "Pass marks, for each run of TCP; --min-throughput is for one way at a time",
-		      tcp_mark_opts, offsetof(struct compare_args, marks) } },
+		      tcp_mark_opts, offsetof(struct compare_args, marks) },
+		    { "Other pass marks", mark_opts } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,

@@ -62,16 +62,17 @@ static int recv_run(const struct call *call, struct result *result)
 		.time_ns = args->time_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 		.keep_going = args->keep_going,
+		.check_all = known(args->max_loss),
 	};
 
+	output.inspects = job.check_all;
 	if (per_port_check(&args->dst_mac, "dst-mac", call->nr_operands))
 		return ERR_REFUSED;
 	for (unsigned int i = 0; i < call->nr_operands; i++)
 		if (add_port(args, call->operand[i], &job))
 			return ERR_REFUSED;
-	return marks_of_frames(
-		result, &(struct marks){ NAN, NAN, args->max_loss }, 1,
-		study_raw(&job, output_observer(), &result->run));
+	return judge_outcome(result, &(struct marks){ args->max_loss }, 1,
+			     study_raw(&job, output_observer(), &result->run));
 }
 
 const struct command cmd_recv = {

@@ -49,7 +49,7 @@ static const struct opt run_opts[] = {
 static const struct opt mark_opts[] = {
 	OPT("max-loss", "PERCENT", percent, max_loss,
 	    "fail if more is lost, such as 0.1%"),
-	OPT("min-throughput", "RATE", floor, min_rate,
+	OPT("min-throughput", "RATE", least, min_throughput,
 	    "fail if less arrives: 99% of the line, 100kpps, or wire bits: 9.5M"),
 	OPT("max-latency", "TIME", delay, max_latency_ns,
 	    "fail if the 99th percentile is longer; both ports must be on this host"),
@@ -175,12 +175,16 @@ static int send_run(const struct call *call, struct result *result)
 		.keep_going = args->keep_going,
 		.probe = args->probe,
 	};
-	struct marks marks[1 + SECTIONS_MAX];
+	static struct marks marks[1 + SECTIONS_MAX];
 	int err = 0;
 
 	if (check_needs(call))
 		return ERR_REFUSED;
 	take_marks(call, marks);
+	/* A pass speaks for every frame, and for the ports. */
+	for (unsigned int i = 0; i <= call->nr_sections; i++)
+		job.check_all |= marks_are_set(&marks[i]);
+	output.inspects = job.check_all;
 	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
 		err = add_port(call, i, &job);
 	job.time_ns = args->time_ns ?: default_time(&job);
@@ -188,7 +192,7 @@ static int send_run(const struct call *call, struct result *result)
 		err = study_raw(&job, output_observer(), &result->run);
 	while (job.n)
 		free(job.direction[--job.n].stream);
-	return marks_of_frames(result, marks, 1 + call->nr_sections, err);
+	return judge_outcome(result, marks, 1 + call->nr_sections, err);
 }
 
 const struct command cmd_send = {

@@ -167,8 +167,8 @@ static int tcp_command(const struct call *call, struct result *result)
 	err = study_tcp(args, output_observer(), &result->run);
 	judge_tcp(&result->run);
 	judge_probe(&result->run);
-	return marks_of_tcp(result, &all->marks,
-			    err ? err : outcome_of_tcp(&result->run));
+	return judge_outcome(result, &all->marks, 1,
+			     err ? err : outcome_of_tcp(&result->run));
 }
 
 static const struct tcp_args defaults = { { .test = TCP_TEST_DEFAULTS },

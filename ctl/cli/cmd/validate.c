@@ -37,11 +37,25 @@ static int opt_losses(const struct opt *opt, const char *text, void *to)
 	return parse_items(text, take_loss, to);
 }
 
+static int opt_ber(const struct opt *opt, const char *text, void *to)
+{
+	char *end;
+	double ber = strtod(text, &end);
+
+	*(double *)to = ber;
+	if (*end || !(ber >= 1e-16 && ber <= 1e-3))
+		return refuse(
+			"'%s' is not a ratio from 1e-16 to 1e-3, such as 1e-12",
+			text);
+	return 0;
+}
+
 static const struct opt opts[] = {
 	OPT("tests", "LIST", choices, v.tests,
 	    "some of latency, loss, back-to-back, both-ways and queues (all); throughput and integrity always run, each way",
 	    .choices = validation_tests),
-	OPT("time", "TIME", time, v.time_ns, "the length of a trial (1s)",
+	OPT("time", "TIME", time, v.time_ns,
+	    "the length of a trial (1s); under 1s, the error test lasts 30 times that",
 	    .letter = 't', .min = 10 * NSEC_PER_MSEC),
 	OPT("full", NULL, flag, v.full,
 	    "the durations and repeats of RFC 2544, which take many hours"),
@@ -54,10 +68,13 @@ static const struct opt opts[] = {
 };
 
 static const struct opt mark_opts[] = {
-	OPT("min-throughput", "PERCENT", percent, marks.min_throughput,
-	    "fail if any size gets less of the line, in either direction alone"),
-	OPT("min-duplex", "PERCENT", percent, marks.min_duplex,
-	    "fail if any size gets less of the line with both directions at once"),
+	OPT("min-throughput", "RATES", floors, marks.min_throughput,
+	    "fail if either direction alone gets less: 99% for all sizes, or 64:14Mpps,1518:9.9G"),
+	OPT("min-duplex", "RATES", floors, marks.min_duplex,
+	    "likewise with both directions at once"),
+	OPT("ber", "RATIO", ber, marks.ber,
+	    "the bit error ratio that the error test must exclude, however long that takes (1e-10 on 1000BASE-T, else what up to 5 minutes show)"),
+	OPT_FAIL_ON(marks.fail_on),
 	OPT("max-latency", "TIME", delay, marks.max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),
 	OPT("max-loss", "LIST", losses, v.aims,
@@ -75,16 +92,17 @@ static int validate_run(const struct call *call, struct result *result)
 
 	if (marks.max_latency_ns && !validation_has(v, TEST_LATENCY))
 		return refuse("--max-latency needs latency among the --tests");
-	if (v->tests && !isnan(marks.min_duplex))
+	if (v->tests && marks.min_duplex.n)
 		v->tests |= 1 << TEST_BOTH_WAYS;
-	v->needs_both_ways = !isnan(marks.min_duplex) ||
+	v->needs_both_ways = marks.min_duplex.n ||
 			     v->tests >> TEST_BOTH_WAYS & 1;
+	v->marks = &args->marks;
 	if (call_traffic(call, NULL, 0, &v->contents))
 		return ERR_REFUSED;
 	v->link.dev = call->operand[0];
 	err = study_validate(v, output_observer(), result);
 	judge_validate(&result->validate, &result->run.verdict);
-	return marks_of_validation(result, &marks, err);
+	return judge_outcome(result, &marks, 1, err);
 }
 
 const struct command cmd_validate = {

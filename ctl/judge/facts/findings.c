@@ -109,6 +109,18 @@ static void check_link(struct inspected_port *port)
 	}
 }
 
+static void check_speed(struct inspected_port *port)
+{
+	if (!(port->link_bps < port->best_bps))
+		return;
+	found(port, "slow-link",
+	      "the link runs at %s, and the port advertises %s",
+	      BPS(port->link_bps), BPS(port->best_bps));
+	advise(port,
+	       "check the cable, and what its other end advertises: ethtool %s",
+	       word_of(port->dev).s);
+}
+
 static void check_slot(struct inspected_port *port)
 {
 	const struct slot *bus = &port->bus;
@@ -330,6 +342,7 @@ void judge_port(struct inspected_port *port)
 	decode_moderation(port);
 	array_clear(&port->findings);
 	check_link(port);
+	check_speed(port);
 	check_slot(port);
 	check_parallel_slot(port);
 	check_ceiling(port);
@@ -340,8 +353,10 @@ void judge_port(struct inspected_port *port)
 	check_savings(port);
 }
 
-static void advise_on_bus_errors(struct inspected_port *port)
+/* The latest finding arose during the run. */
+static void advise_on_bus_errors(struct inspected_port *port, bool fatal)
 {
+	port->findings.item[port->findings.n - 1]->fatal = fatal;
 	advise(port,
 	       "reseat the card or try another slot; for details: lspci -vvs %s",
 	       word_of(port->bus.address).s);
@@ -355,7 +370,7 @@ static void check_count(struct inspected_port *port, const char *who,
 	found(port, "bus-errors",
 	      "the %s counted %s %s bus error(s) during the run", who,
 	      COUNT(gain), kind);
-	advise_on_bus_errors(port);
+	advise_on_bus_errors(port, !text_is(kind, "correctable"));
 }
 
 static void check_aer(struct inspected_port *port, const char *who,
@@ -365,6 +380,23 @@ static void check_aer(struct inspected_port *port, const char *who,
 		    now->correctable - then->correctable);
 	check_count(port, who, "non-fatal", now->non_fatal - then->non_fatal);
 	check_count(port, who, "fatal", now->fatal - then->fatal);
+}
+
+static void check_steadiness(struct inspected_port *port,
+			     const struct inspected_port *after)
+{
+	if (!port->is_virtual && fabs(after->link_bps - port->link_bps) > 0)
+		found(port, "link-changed",
+		      "the speed changed from %s to %s during the run",
+		      BPS(port->link_bps), BPS(after->link_bps));
+	else if (after->carrier_changes > port->carrier_changes)
+		found(port, "link-changed",
+		      "the carrier was lost during the run");
+	else
+		return;
+	port->findings.item[port->findings.n - 1]->fatal = true;
+	advise(port,
+	       "check the cable and its connectors, and see what dmesg says");
 }
 
 /* What either inspection could not read gives no finding. */
@@ -380,8 +412,13 @@ void judge_new_errors(struct inspected_port *port,
 		found(port, "bus-errors",
 		      "the adapter flagged a bus error (%s) during the run",
 		      text_of(flag->text));
-		advise_on_bus_errors(port);
+		/* Anything that probes the bus may leave the second and the third. */
+		advise_on_bus_errors(
+			port,
+			!strstr("correctable, unsupported request, master abort",
+				text_of(flag->text)));
 	}
 	check_aer(port, "adapter", &then->aer, &now->aer);
 	check_aer(port, "bridge above", &then->bridge_aer, &now->bridge_aer);
+	check_steadiness(port, after);
 }

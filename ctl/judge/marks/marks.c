@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/marks/marks.h"
 
+/* With more of the probes unanswered, their 99th percentile is not known. */
+#define PROBES_LOST_PERCENT 1
+
 void grade_open(struct grade *t, struct result *result, int err)
 {
 	*t = (struct grade){ result };
@@ -84,6 +87,12 @@ struct check *check_delay(struct grade *t, const char *subject,
 	struct check *c =
 		check_add(t, d->mark, "ns", d->ns, most, "%s", subject);
 
+	if (d->ns <= most && d->probes_lost_percent > PROBES_LOST_PERCENT) {
+		error_set(
+			"%s: %s of the probes got no answer, so the 99th percentile is unknown",
+			subject, PERCENT(d->probes_lost_percent));
+		check_miss(t, c, true);
+	}
 	if (d->ns <= most)
 		return c;
 	error_set("%s: the %s is %s, and %s%s allows %s%s", subject, d->what,
@@ -94,11 +103,49 @@ struct check *check_delay(struct grade *t, const char *subject,
 	return c;
 }
 
-bool marks_are_set(const struct marks *m)
+const struct rate *floor_at(const struct floors *floors, double size)
 {
-	return known(m->max_loss) || m->min_rate.unit != RATE_MAX ||
-	       known(m->min_throughput) || known(m->min_duplex) ||
-	       m->max_latency_ns || m->max_jitter_ns;
+	const struct rate *rate = NULL;
+
+	for (const struct floor *f = floors->at; f < floors->at + floors->n;
+	     f++)
+		if ((double)f->size == size || (!f->size && !rate))
+			rate = &f->rate;
+	return rate;
+}
+
+struct check *check_rate(struct grade *t, const char *mark, const char *subject,
+			 const struct rate *least, const double *rates)
+{
+	static const char *const units[] = {
+		[RATE_PERCENT] = "%", [RATE_PPS] = "pps", [RATE_BPS] = "b/s"
+	};
+
+	return check_add(t, mark, units[least->unit], rates[least->unit],
+			 least->value, "%s", subject);
+}
+
+void check_loss(struct grade *t, const char *subject, const struct verdict *v,
+		double crc_errors)
+{
+	bool sure = v->limit == LIMIT_LOSS || crc_errors > 0;
+
+	if (!sure && !verdict_suspects(v, LIMIT_LOSS))
+		return;
+	if (crc_errors > 0)
+		error_set("%s: %s frames had a bad CRC", subject,
+			  COUNT(crc_errors));
+	else
+		error_set("%s: frames are lost, %s", subject,
+			  sure ? "and no overload explains it" :
+				 "perhaps by a fault");
+	error_set("%s; --max-loss allows some loss", error_message());
+	check_miss(t,
+		   check_add(t, "max-loss", "%",
+			     fmax(verdict_share(v, LIMIT_LOSS),
+				  v->unexplained_percent),
+			     0, "%s", subject),
+		   !sure);
 }
 
 bool may_be_the_host(const struct verdict *verdict)

@@ -8,6 +8,8 @@
 /* What the error of an inconclusive run begins with. */
 #define DOUBT_PREFIX "inconclusive: "
 
+#define SLOW_LINK "the link runs at only %s, where its ports advertise %s"
+
 /* The worst outcome so far, and why: the first mark that gave it, at its worst. */
 struct grade {
 	struct result *result;
@@ -36,11 +38,39 @@ struct delay {
 	double least_ns; /* which a test host that is short of CPU cannot have caused */
 	u64 most_ns;
 	bool of_stream; /* the mark is in a profile's section, and has no dashes */
+	double probes_lost_percent; /* if probes timed it */
 };
 
 /* Holds a latency or a jitter to its mark. */
 struct check *check_delay(struct grade *t, const char *subject,
 			  const struct delay *d, const struct verdict *verdict);
+
+/* The rate that @floors ask for at @size, or NULL. */
+const struct rate *floor_at(const struct floors *floors, double size);
+#define RATES(percent, pps, bps)                       \
+	((const double[]){ [RATE_PERCENT] = (percent), \
+			   [RATE_PPS] = (pps),         \
+			   [RATE_BPS] = (bps) })
+/* Adds a check that has passed, of the one of @rates that has the unit of @least. */
+struct check *check_rate(struct grade *t, const char *mark, const char *subject,
+			 const struct rate *least, const double *rates);
+/* Where no --max-loss was given, lets nothing pass above a loss that may be a fault. */
+void check_loss(struct grade *t, const char *subject, const struct verdict *v,
+		double crc_errors);
+
+/* faults.c */
+void mark_faults(struct grade *t);
+/* Each command's own marks. */
+void mark_frames(struct grade *t, const struct marks *marks);
+void mark_tcp(struct grade *t, const struct marks *marks);
+void mark_comparison(struct grade *t, const struct marks *marks);
+void mark_validation(struct grade *t, const struct marks *marks);
+/* raw.c: what a port's pass needs, and none of its @n marks asks for. */
+void mark_the_rest(struct grade *t, const struct raw_port *port,
+		   const struct marks *marks, size_t n);
+/* Holds a port's loss to @max_loss. */
+void mark_port_loss(struct grade *t, const struct raw_port *port,
+		    const char *name, double max_loss);
 
 bool check_is_floor(const struct check *c);
 /* Figures count only between checks of one mark. */

@@ -2,6 +2,10 @@
 /* The pass marks of a run of raw frames: for each port, and for each named stream. */
 #include "judge/marks/marks.h"
 
+/* A stream has fallen silent after this time, and this many of its usual gaps. */
+#define TAIL_SECONDS 0.1
+#define TAIL_GAPS 10
+
 /* A port's frames, or one stream's share of them. */
 struct marked {
 	struct grade *grade;
@@ -14,14 +18,18 @@ struct marked {
 static void mark_loss(const struct marked *m, double max_loss)
 {
 	const struct rx *rx = m->rx, *whole = &m->port->rx;
-	double percent = rx->lost_percent;
+	/* A bad CRC is an error even if the frame was not ours. */
+	double percent =
+		rx == whole && rx->crc_errors > rx->lost ?
+			100 * rx->crc_errors / (rx->frames + rx->crc_errors) :
+			rx->lost_percent;
 	/* The counters are the port's, so a stream gets the benefit of the doubt. */
 	double on_path = percent * (1 - host_drops(whole) / rx->lost);
 	double damaged = or_zero(whole->corrupt) + or_zero(whole->crc_errors) -
 			 (whole->lost - rx->lost);
 	bool sure = (on_path > max_loss && host_drops_are_exact(whole)) ||
 		    percent * damaged / rx->lost > max_loss ||
-		    !(rx->frames > 0);
+		    !(rx->frames > 0) || percent > rx->lost_percent;
 	struct check *c = check_add(m->grade, "max-loss", "%", percent,
 				    max_loss, "%s", m->name);
 
@@ -29,7 +37,8 @@ static void mark_loss(const struct marked *m, double max_loss)
 		return;
 	error_set(
 		"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
-		m->name, fmt_beside(percent, max_loss, "%").s, COUNT(rx->lost),
+		m->name, fmt_beside(percent, max_loss, "%").s,
+		COUNT(percent > rx->lost_percent ? rx->crc_errors : rx->lost),
 		m->dashes, max_loss,
 		on_path <= max_loss && !sure ?
 			"; the receiving host dropped them" :
@@ -37,31 +46,28 @@ static void mark_loss(const struct marked *m, double max_loss)
 	check_miss(m->grade, c, !sure);
 }
 
+void mark_port_loss(struct grade *t, const struct raw_port *port,
+		    const char *name, double max_loss)
+{
+	mark_loss(&(struct marked){ t, port, &port->rx, name, "--" }, max_loss);
+}
+
 static void mark_rate(const struct marked *m, const struct rate *least)
 {
-	static const char *const units[] = {
-		[RATE_PERCENT] = "%", [RATE_PPS] = "pps", [RATE_BPS] = "b/s"
-	};
 	const struct rx *rx = m->rx;
-	const double rates[] = { [RATE_PERCENT] = rx->line_percent,
-				 [RATE_PPS] = rx->pps,
-				 [RATE_BPS] = rx->wire_bps };
-	const char *unit = units[least->unit];
-	double rate = rates[least->unit];
-	struct check *c;
-
 	/* The share of the line has no duplicates in it already. */
-	if (least->unit != RATE_PERCENT && rx->duplicates > 0)
-		rate *= 1 - rx->duplicates / rx->frames;
+	double unique = 1 - or_zero(rx->duplicates) / rx->frames;
+	struct check *c = check_rate(m->grade, "min-throughput", m->name, least,
+				     RATES(rx->line_percent, unique * rx->pps,
+					   unique * rx->wire_bps));
+
 	if (rx->frames == 0)
-		rate = 0;
-	c = check_add(m->grade, "min-throughput", unit, rate, least->value,
-		      "%s", m->name);
-	if (rate >= least->value)
+		c->value = 0;
+	if (c->value >= c->bound)
 		return;
 	error_set("%s: %s arrived, and %smin-throughput asks for %s", m->name,
-		  fmt_beside(rate, least->value, unit).s, m->dashes,
-		  fmt_figure(least->value, unit).s);
+		  fmt_beside(c->value, c->bound, c->unit).s, m->dashes,
+		  fmt_figure(c->bound, c->unit).s);
 	check_miss(m->grade, c, may_be_the_host(&m->port->verdict));
 }
 
@@ -81,8 +87,8 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 
 	if (known(marks->max_loss))
 		mark_loss(m, marks->max_loss);
-	if (marks->min_rate.unit != RATE_MAX)
-		mark_rate(m, &marks->min_rate);
+	if (marks->min_throughput.n)
+		mark_rate(m, &marks->min_throughput.at->rate);
 	for (const struct delay *d = delays; d < delays + 2; d++)
 		if (d->most_ns)
 			check_delay(m->grade, m->name, d, &m->port->verdict);
@@ -113,18 +119,72 @@ static void mark_port(struct grade *t, struct raw_port *port,
 	}
 }
 
-int marks_of_frames(struct result *result, const struct marks *marks, size_t n,
-		    int err)
+void mark_frames(struct grade *t, const struct marks *marks)
 {
-	struct grade t;
-	bool any = false;
+	for_each(port, t->result->run.ports)
+		if (has_rx(port))
+			mark_port(t, port, marks);
+}
 
-	grade_open(&t, result, err);
-	for (const struct marks *m = marks; m < marks + n; m++) {
-		any |= marks_are_set(m);
-		for_each(port, result->run.ports)
-			if (has_rx(port))
-				mark_port(&t, port, m);
+/* With no sender's count, a stream that has ended looks like one whose frames are all lost. */
+static void check_tail(struct grade *t, const struct rx *rx,
+		       const struct rx_stream *stream)
+{
+	if (!(stream->silent_seconds >
+	      fmax(TAIL_SECONDS, TAIL_GAPS * rx->seconds / stream->frames)))
+		return;
+	error_set(
+		"%s: a stream was silent for the last %s, so what was lost then is unknown; 'send --to' knows what was sent",
+		text_of(rx->dev), SECONDS(stream->silent_seconds));
+	check_miss(t,
+		   check_add(t, "silence", "s", stream->silent_seconds,
+			     TAIL_SECONDS, "%s", text_of(rx->dev)),
+		   true);
+}
+
+/* Only frames with our stamp are sure to have something to check. */
+static void check_unchecked(struct grade *t, const struct rx *rx)
+{
+	double frames = -rx->checked;
+
+	for_each(stream, rx->streams)
+		frames += text_is(stream->stamp, "wirerate") ? stream->frames :
+							       0;
+	if (!(frames > 0))
+		return;
+	error_set("%s: %s frames could not be checked", text_of(rx->dev),
+		  COUNT(frames));
+	check_miss(t,
+		   check_add(t, "unchecked", NULL, frames, 0, "%s",
+			     text_of(rx->dev)),
+		   true);
+}
+
+void mark_the_rest(struct grade *t, const struct raw_port *port,
+		   const struct marks *marks, size_t n)
+{
+	const struct rx *rx = &port->rx;
+	double covered = 0, unmarked = 0;
+
+	check_unchecked(t, rx);
+	for_each(stream, rx->streams)
+		if (!has_tx(port) && !port->streams.n)
+			check_tail(t, rx, stream);
+	for_each(stream, port->streams) {
+		bool has_marks = marks_are_set(marks), has_loss = false;
+
+		for (const struct marks *m = marks + 1; m < marks + n; m++) {
+			has_marks |= text_is(m->stream, stream->name) &&
+				     marks_are_set(m);
+			has_loss |= text_is(m->stream, stream->name) &&
+				    known(m->max_loss);
+		}
+		covered += has_loss ? or_zero(stream->rx.lost) : 0;
+		unmarked += has_marks ? 0 : or_zero(stream->rx.lost);
 	}
-	return any ? grade_close(&t) : err;
+	/* A stream with no marks may be there to overload the path, so only a sure fault counts. */
+	if (isnan(marks->max_loss) &&
+	    (rx->crc_errors > covered || (rx->lost > covered + unmarked) ||
+	     (rx->lost > covered && port->verdict.limit == LIMIT_LOSS)))
+		check_loss(t, text_of(rx->dev), &port->verdict, rx->crc_errors);
 }

@@ -2,8 +2,8 @@
 /* The pass marks of tcp and compare. */
 #include "judge/marks/marks.h"
 
-/* With more of the probes unanswered, their 99th percentile is not known. */
-#define PROBES_LOST_PERCENT 1
+/* A last interval that beats all the others by this factor is still rising. */
+#define RISING 1.1
 
 /* TCP's buffers and programs are the test host's, and a full link is no fault. */
 static bool is_in_doubt(const struct verdict *v)
@@ -15,8 +15,21 @@ static bool is_in_doubt(const struct verdict *v)
 	       v->limit == LIMIT_RECEIVER_APPLICATION;
 }
 
+/* A flow that was still speeding up has not shown what the link can do. */
+static bool was_rising(const struct tcp_result *tcp)
+{
+	const struct tcp_interval *last =
+		array_at(tcp->intervals, tcp->intervals.n - 1);
+
+	for_each(interval, tcp->intervals)
+		if (interval != last &&
+		    !(last->goodput_bps > RISING * interval->goodput_bps))
+			return false;
+	return tcp->intervals.n > 1;
+}
+
 static void mark_share(struct grade *t, const char *subject, double percent,
-		       const struct verdict *v, double mark)
+		       const struct verdict *v, double mark, bool rising)
 {
 	struct check *c = check_add(t, "min-throughput", "%", percent, mark,
 				    "%s", subject);
@@ -28,13 +41,15 @@ static void mark_share(struct grade *t, const char *subject, double percent,
 			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s%s",
 			subject, fmt_beside(percent, mark, "%").s, mark,
 			limit_name(v->limit),
+			rising ?
+				", and the rate was still rising, so try a longer --time" :
 			v->limit == LIMIT_LINK ? ", so try a longer --time" :
 						 "");
 	else
 		error_set(
 			"%s: its share of the ceiling is unknown; --link gives the speed of a path that has none",
 			subject);
-	check_miss(t, c, is_in_doubt(v));
+	check_miss(t, c, rising || is_in_doubt(v));
 }
 
 static void mark_delay(struct grade *t, const char *subject,
@@ -44,84 +59,89 @@ static void mark_delay(struct grade *t, const char *subject,
 {
 	bool own = record_known(&tcp->latency_ns);
 	const struct latency *l = own ? &tcp->latency_ns : &loaded->latency_ns;
-	struct check *c = check_delay(
-		t, subject,
-		&(struct delay){ "max-latency", "round trip's 99th percentile",
-				 l->p99, l->min, mark },
-		v);
 
-	if (c->outcome == OUTCOME_PASS && !own &&
-	    loaded->lost_percent > PROBES_LOST_PERCENT) {
-		error_set(
-			"%s: %s of the probes got no answer, so the 99th percentile is unknown",
-			subject, PERCENT(loaded->lost_percent));
-		check_miss(t, c, true);
-	}
+	check_delay(t, subject,
+		    &(struct delay){ "max-latency",
+				     "round trip's 99th percentile", l->p99,
+				     l->min, mark,
+				     .probes_lost_percent =
+					     own ? 0 : loaded->lost_percent },
+		    v);
 }
 
 static void mark_test(struct grade *t, const char *subject,
 		      const struct tcp_result *tcp, const struct probe *probe,
 		      const struct verdict *v, const struct marks *m)
 {
-	if (known(m->min_throughput))
-		mark_share(t, subject, tcp->ceiling_percent, v,
-			   m->min_throughput);
-	if (known(m->min_throughput) && tcp->pattern == PATTERN_DUPLEX)
+	double least = m->min_throughput.at->rate.value;
+
+	if (m->min_throughput.n)
+		mark_share(t, subject, tcp->ceiling_percent, v, least,
+			   was_rising(tcp));
+	if (m->min_throughput.n && tcp->pattern == PATTERN_DUPLEX)
 		mark_share(t, "TCP's way back", tcp->reverse_ceiling_percent, v,
-			   m->min_throughput);
+			   least, was_rising(tcp));
 	if (m->max_latency_ns)
 		mark_delay(t, subject, tcp, &probe->loaded, v,
 			   m->max_latency_ns);
 }
 
-int marks_of_tcp(struct result *result, const struct marks *m, int err)
+void mark_tcp(struct grade *t, const struct marks *m)
 {
-	const struct run *run = &result->run;
-	struct grade t;
-	char subject[64];
+	const struct run *run = &t->result->run;
 
-	if (!marks_are_set(m))
-		return err;
-	grade_open(&t, result, err);
-	for_each(point, run->sweep.points) {
-		snprintf(subject, sizeof(subject), "TCP with %.16s %.0f",
-			 run->sweep.parameter, point->value);
-		mark_test(&t, subject, &point->tcp, &run->probe,
-			  &point->verdict, m);
-	}
+	for_each(point, run->sweep.points)
+		mark_test(t,
+			  TEXTF("TCP with %.16s %.0f", run->sweep.parameter,
+				point->value),
+			  &point->tcp, &run->probe, &point->verdict, m);
 	if (!run->sweep.points.n && record_known(&run->tcp))
-		mark_test(&t, "TCP", &run->tcp, &run->probe, &run->verdict, m);
-	return grade_close(&t);
+		mark_test(t, "TCP", &run->tcp, &run->probe, &run->verdict, m);
 }
 
-int marks_of_comparison(struct result *result, const struct marks *m, int err)
+/* The floods' verdicts have the experiments in them, and CRC errors count in any trial. */
+static void mark_flood(struct grade *t, const struct comparison *c,
+		       enum way way, double max_loss)
 {
-	const struct comparison *c = &result->compare;
-	struct grade t;
-	char subject[400];
+	const char *name = TEXTF("raw frames, %s", way_text(&c->log, way).s);
+	double crc_errors = 0;
 
-	if (!marks_are_set(m))
-		return err ? err : outcome_of_trials(&c->trials);
-	grade_open(&t, result, err);
-	if (outcome_of_trials(&c->trials) ||
-	    (!c->raw[WAY_FORWARD].ports.n &&
-	     result->run.verdict.limit == LIMIT_LOSS))
-		grade_worsen(&t, OUTCOME_FAIL);
+	for_each(trial, c->trials)
+		for_each(port, trial->ports)
+			crc_errors += trial->direction == way ?
+					      or_zero(port->rx.crc_errors) :
+					      0;
+	for_each(port, c->raw[way].ports)
+		if (known(max_loss))
+			mark_port_loss(t, port, name, max_loss);
+	if (isnan(max_loss))
+		check_loss(t, name, &c->raw[way].verdict, crc_errors);
+}
+
+void mark_comparison(struct grade *t, const struct marks *m)
+{
+	const struct comparison *c = &t->result->compare;
+
+	/* A path that passes no frame ends the run before it has a figure. */
+	if (!c->raw[WAY_FORWARD].ports.n &&
+	    t->result->run.verdict.limit == LIMIT_LOSS)
+		grade_worsen(t, OUTCOME_FAIL);
 	for_each(run, c->tcp_runs) {
 		enum way way = pattern_way(run->tcp.pattern);
 		struct marks own = *m;
 
 		/* Both ways at once, the flows hold each other up. */
 		if (way == WAY_BOTH)
-			own.min_throughput = NAN;
-		snprintf(subject, sizeof(subject), "%s, %s",
-			 tcp_name(&run->tcp).s, way_text(&c->log, way).s);
-		mark_test(&t, subject, &run->tcp, &run->probe, &run->verdict,
-			  &own);
+			own.min_throughput.n = 0;
+		mark_test(t,
+			  TEXTF("%s, %s", tcp_name(&run->tcp).s,
+				way_text(&c->log, way).s),
+			  &run->tcp, &run->probe, &run->verdict, &own);
 	}
-	if (!c->tcp_runs.n) {
+	for (enum way way = 0; way < WAYS; way++)
+		mark_flood(t, c, way, m->max_loss);
+	if (!c->tcp_runs.n && (m->min_throughput.n || m->max_latency_ns)) {
 		error_set("the pass marks are for TCP, which did not run");
-		grade_worsen(&t, OUTCOME_INCONCLUSIVE);
+		grade_worsen(t, OUTCOME_INCONCLUSIVE);
 	}
-	return grade_close(&t);
 }

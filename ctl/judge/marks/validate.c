@@ -1,49 +1,80 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The pass marks of a validation. */
+#include "base/wire.h"
 #include "judge/marks/marks.h"
-
-/* Below this share of the line, a fault has set the figure and no limit has. */
-#define FAULTY_PERCENT 90
 
 #define AT_SIZE "at %.0f bytes, %s"
 
-static void mark_rate(struct grade *t, const struct validation *v, enum way way,
-		      const struct search_row *row, double mark)
+/* A trial at the line rate counts as the whole line. */
+static const double *rates_of(double *rates, const struct validation *v,
+			      const struct search_row *row)
 {
-	double percent = row->at_line ? 100 : row->percent;
+	rates[RATE_PERCENT] = row->at_line ? 100 : row->percent;
+	rates[RATE_BPS] = rates[RATE_PERCENT] / 100 * v->link_bps;
+	rates[RATE_PPS] = wire_pps(rates[RATE_BPS], row->size);
+	return rates;
+}
+
+static void mark_rate(struct grade *t, const struct validation *v,
+		      const struct search_row *row, const struct rate *least)
+{
 	const struct search_row *alone = hardware_ceiling(v, row);
 	const struct verdict *verdict = &row->verdict;
-	enum limit limit = verdict->limit;
-	/* A lower rate then passes only by luck, and so meets no mark. */
-	bool faulty = limit == LIMIT_LOSS && percent < FAULTY_PERCENT;
-	struct check *c = check_add(
-		t, way == WAY_BOTH ? "min-duplex" : "min-throughput", "%",
-		percent, mark, AT_SIZE, row->size, way_text(&v->log, way).s);
+	const char *of = least->unit == RATE_PERCENT ? " of the line" : "";
+	double rates[RATE_BPS + 1];
+	struct check *c = check_rate(
+		t, row->direction == WAY_BOTH ? "min-duplex" : "min-throughput",
+		TEXTF(AT_SIZE, row->size, way_text(&v->log, row->direction).s),
+		least, rates_of(rates, v, row));
+	const char *asked = *of ? TEXTF("%g%%", c->bound) :
+				  TEXTF("%s", fmt_figure(c->bound, c->unit).s);
 
-	if (percent >= mark && !(faulty && mark > 0))
+	if (c->value >= c->bound)
 		return;
-	if (percent < mark && alone && alone->percent < mark) {
+	if (alone && rates_of(rates, v, alone)[least->unit] < c->bound) {
 		error_set(
-			"%s, the adapter sends only %s of the line even with no receiver, and --%s asks for %g%%; the limit is %s",
-			c->subject, fmt_beside(alone->percent, mark, "%").s,
-			c->mark, mark, limit_name(alone->verdict.limit));
+			"%s, the adapter sends only %s%s even with no receiver, and --%s asks for %s; the limit is %s",
+			c->subject,
+			fmt_beside(rates[least->unit], c->bound, c->unit).s, of,
+			c->mark, asked, limit_name(alone->verdict.limit));
 		check_miss(t, c, false);
 		return;
 	}
-	if (percent >= mark)
-		error_set(
-			"%s, frames are lost whatever the rate, so no throughput meets --%s",
-			c->subject, c->mark);
-	else
-		error_set(
-			"%s, the throughput is %s of the line, and --%s asks for %g%%; the limit is %s%s",
-			c->subject, fmt_beside(percent, mark, "%").s, c->mark,
-			mark, limit_name(limit),
-			limit_is_host(limit) ? ", in the test host" : "");
+	error_set(
+		"%s, the throughput is %s%s, and --%s asks for %s; the limit is %s%s",
+		c->subject, fmt_beside(c->value, c->bound, c->unit).s, of,
+		c->mark, asked, limit_name(verdict->limit),
+		limit_is_host(verdict->limit) ? ", in the test host" : "");
 	/* With the line all but full, a stall of the test host explains the rest. */
 	check_miss(t, c,
-		   (limit == LIMIT_LINK || may_be_the_host(verdict)) &&
+		   !row->at_line &&
+			   (verdict->limit == LIMIT_LINK ||
+			    may_be_the_host(verdict)) &&
 			   !(row->crc_errors > 0));
+}
+
+static void mark_errors(struct grade *t, const struct validation *v)
+{
+	const struct error_test *test = &v->error_test;
+	struct check *c = check_add(t, "ber", "ratio", test->ber_below,
+				    test->ber_goal, "the error test");
+	char *words = errors_in_words(v);
+
+	if (test->unchecked > 0)
+		error_set("%s frames of the error test could not be checked",
+			  COUNT(test->unchecked));
+	else if (!words)
+		error_set("the error test has no result");
+	else
+		error_set(
+			"%s, and the goal is %s%s", words,
+			POWER(test->ber_goal),
+			test->doubtful ?
+				"; the receiving port does not count all that it drops" :
+				"");
+	free(words);
+	if (test->outcome != OUTCOME_PASS)
+		check_miss(t, c, test->outcome != OUTCOME_FAIL);
 }
 
 static void mark_integrity(struct grade *t, const struct validation *v,
@@ -64,9 +95,8 @@ static void mark_integrity(struct grade *t, const struct validation *v,
 			  COUNT(all->corrupt));
 		check_miss(t, c, false);
 	} else if (row->checked < row->frames) {
-		error_set(
-			"%s, only %s of %s frames still had checksums that could be verified",
-			c->subject, COUNT(row->checked), COUNT(row->frames));
+		error_set("%s, only %s of %s frames could be checked",
+			  c->subject, COUNT(row->checked), COUNT(row->frames));
 		check_miss(t, c, true);
 	}
 }
@@ -80,41 +110,55 @@ static void mark_latency(struct grade *t, const struct validation *v,
 				     row->round_trip ?
 					     "round trip's 99th percentile" :
 					     "latency's 99th percentile",
-				     row->latency_ns.p99, row->latency_ns.min,
-				     mark };
+				     row->latency_ns.p99,
+				     row->latency_ns.min,
+				     mark,
+				     .probes_lost_percent =
+					     row->probes_lost_percent };
 
 	check_delay(t, TEXTF(AT_SIZE, rate->size, way_text(&v->log, way).s),
 		    &delay, &rate->verdict);
 }
 
-static void mark_way(struct grade *t, const struct validation *v, enum way way,
-		     const struct marks *m)
+/* Only loss that is known to be a fault, since the error test decides what is in doubt. */
+static void mark_loss(struct grade *t, const struct validation *v,
+		      const struct search_row *row)
 {
-	double least = way == WAY_BOTH ? m->min_duplex : m->min_throughput;
-
-	for (size_t i = 0; search_row(v, way, i); i++) {
-		if (known(least))
-			mark_rate(t, v, way, search_row(v, way, i), least);
-		mark_integrity(t, v, way, i);
-		if (way != WAY_BOTH && m->max_latency_ns)
-			mark_latency(t, v, way, i, m->max_latency_ns);
-	}
+	if (row->verdict.limit == LIMIT_LOSS &&
+	    (!v->method.max_loss_percent || row->percent == 0))
+		check_loss(t,
+			   TEXTF(AT_SIZE, row->size,
+				 way_text(&v->log, row->direction).s),
+			   &row->verdict, 0);
 }
 
-int marks_of_validation(struct result *result, const struct marks *m, int err)
+void mark_validation(struct grade *t, const struct marks *m)
 {
-	const struct validation *v = &result->validate;
-	struct grade t;
+	const struct validation *v = &t->result->validate;
+	const struct search_row *row;
 
-	if (!marks_are_set(m))
-		return err ? err : outcome_of_trials(&v->trials);
-	grade_open(&t, result, err);
 	/* A path that passes no frame ends the run before it has a figure. */
-	if (outcome_of_trials(&v->trials) ||
-	    (!search_row(v, WAY_FORWARD, 0) &&
-	     result->run.verdict.limit == LIMIT_LOSS))
-		grade_worsen(&t, OUTCOME_FAIL);
-	for (enum way way = 0; way < WAYS; way++)
-		mark_way(&t, v, way, m);
-	return grade_close(&t);
+	if (!search_row(v, WAY_FORWARD, 0)) {
+		if (t->result->run.verdict.limit == LIMIT_LOSS)
+			grade_worsen(t, OUTCOME_FAIL);
+		return;
+	}
+	if (v->error_test.outcome == OUTCOME_FAIL)
+		mark_errors(t, v);
+	for_each_search_row(row, v) {
+		const struct rate *least = floor_at(
+			way == WAY_BOTH ? &m->min_duplex : &m->min_throughput,
+			row->size);
+
+		if (least)
+			mark_rate(t, v, row, least);
+		mark_integrity(t, v, way, nth);
+		if (way != WAY_BOTH && m->max_latency_ns)
+			mark_latency(t, v, way, nth, m->max_latency_ns);
+	}
+	if (v->error_test.outcome != OUTCOME_FAIL)
+		mark_errors(t, v);
+	for_each_search_row(row, v)
+		if (t->outcome != OUTCOME_FAIL)
+			mark_loss(t, v, row);
 }

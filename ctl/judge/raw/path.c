@@ -16,6 +16,8 @@
 #define DRAIN_SECONDS 0.005
 /* A bucket or a buffer lets a short trial through a little faster than the hop. */
 #define BELOW_HOP 0.9
+/* A run that holds a rate for long needs no such margin, and is 2% below an overload. */
+#define BELOW_OVERLOAD 0.99
 /* Every IP path carries this much in one frame (RFC 791). */
 #define ALWAYS_FITS (576 + HEADER_AND_FCS)
 
@@ -146,7 +148,11 @@ static struct slow_trials find_slow(const struct frame_path *p)
 				continue;
 			carried = fmax(carried, port->rx.line_percent);
 			if (!pass ||
-			    port->tx.line_percent > BELOW_HOP * carried)
+			    port->tx.line_percent >
+				    (trial->sustained ?
+					     BELOW_OVERLOAD *
+						     p->port->tx.line_percent :
+					     BELOW_HOP * carried))
 				continue;
 			slow.frames += port->tx.frames;
 			slow.lost += silent_losses(&port->rx);

@@ -144,7 +144,9 @@ static double lost_share(const struct raw_port *port)
 	double arrived = 1 - rx->lost / port->tx.frames;
 
 	if (!has_rx(port))
-		return or_zero(ratio(port->tx.unsent, port->tx.frames));
+		return or_zero(
+			ratio(fmax(port->tx.unsent, frames_not_sent(port)),
+			      port->tx.frames));
 	/* Tags may come and go on the way. */
 	if (rx->lost > 0 && fabs(size - port->tx.size_bytes) > 2 * VLAN_TAG &&
 	    port->tx.mixed)

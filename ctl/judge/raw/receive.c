@@ -353,7 +353,11 @@ void claim_arrivals(struct frame_path *p, double loss, double delay)
 			text_of(rx->dev), COUNT(rx->nic.tx_pause));
 	if (delay)
 		claim_delay(p, delay);
-	if (loss && !has_rx(p->port))
+	if (loss && frames_not_sent(p->port))
+		verdict_evidence(account_claim(&p->account, LIMIT_LOSS, loss),
+				 "its adapter counted only %s of them as sent",
+				 COUNT(p->port->tx.nic_frames));
+	else if (loss && !has_rx(p->port))
 		blame_outages(p, p->port->tx.unsent, loss);
 	else if (loss)
 		claim_losses(p, loss);

@@ -170,6 +170,14 @@ RECORD(finding)
 	TEXT(id, "The kind of finding, such as narrow-slot", REQUIRED)
 	TEXT(message, "What was found", REQUIRED)
 	TEXT(advice, "A command or a change that would mend it")
+	FLAG(fatal, "It arose during the run, and fails it", OMIT)
+END_RECORD
+
+/* It owns no memory, so it may be assigned. */
+RECORD(link_modes)
+	NUMBER(best_bps, "The highest speed that it advertises, and its link partner if that is known", OMIT)
+	FLAG(fibre, "Its medium is fibre", OMIT)
+	FLAG(is_virtual, "No wire lies under it, so its speed means nothing", KEY("virtual"), OMIT)
 END_RECORD
 
 RECORD(inspected_port)
@@ -181,6 +189,8 @@ RECORD(inspected_port)
 	FLAG(up, "The port is up")
 	FLAG(carrier, "It has a carrier")
 	NUMBER(link_bps, "Its speed", REQUIRED)
+	INLINE(modes, link_modes)
+	WHOLE(carrier_changes, "Times that its carrier has come or gone", OMIT)
 	TEXT(duplex, "full or half")
 	WHOLE(mtu, "Its MTU")
 	WHOLE(tx_queues, "Its transmit queues in use")

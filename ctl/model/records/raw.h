@@ -64,6 +64,7 @@ END_RECORD
 RECORD(rx_stream)
 	WHOLE(id, "The stream's id in the stamp; each worker has one")
 	TEXT(stamp, "wirerate or pktgen")
+	NUMBER(silent_seconds, "From its last arrival until the receiver ended", OMIT)
 	INLINE(counts, rx_counts)
 END_RECORD
 

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The answer, in the one or two sentences with which a result begins. */
+#include <ctype.h>
+
 #include "judge/marks/marks.h"
 #include "output/render.h"
 
@@ -91,10 +93,35 @@ char *answer_of_limit(const struct result *result)
 	return text;
 }
 
+/* Adds a sentence to the first line, unless that has it already. */
+static void add_sentence(char **line, const char *text)
+{
+	if (*line && text && !strstr(*line, text))
+		set_textf(line, "%s %c%s.", *line, toupper((u8)*text),
+			  text + 1);
+}
+
+/* What any reader of the first line must know too. */
+static void qualify(char **line, const struct result *result)
+{
+	char *errors = errors_in_words(&result->validate);
+
+	for_each(link, result->run.links)
+		if (link_is_slow(link))
+			add_sentence(line, TEXTF(SLOW_LINK, BPS(link->bps),
+						 BPS(link->best_bps)));
+	add_sentence(line, errors);
+	if (errors && result->validate.error_test.quick &&
+	    result->outcome == OUTCOME_PASS)
+		add_sentence(line, "this was a quick check");
+	free(errors);
+}
+
 void render_answer(struct doc *doc, const struct result *result)
 {
 	char *marks = answer_of_marks(result), *limit = answer_of_limit(result);
 
+	qualify(marks ? &marks : &limit, result);
 	if (marks)
 		doc_put(doc, BLOCK_ANSWER, outcome_word(result), "%s", marks);
 	if (limit)

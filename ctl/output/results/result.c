@@ -51,7 +51,7 @@ static const struct rendering {
 		   { "inspect", render_inspect },
 		   { "limits", render_limits },
 		   { "compare", render_compare, "Raw frames and TCP", true },
-		   { "validate", render_validate, "RFC 2544 tests", true },
+		   { "validate", render_validate, "Validation", true },
 		   { "report", render_report },
 		   { "import-pktgen", render_import },
 		   {} };
@@ -72,6 +72,14 @@ bool is_command(const char *name)
 
 const char *test_title(const struct result *result)
 {
+	const struct validation *v = &result->validate;
+
+	if (record_known(&v->method) &&
+	    (v->error_test.quick || isnan(v->error_test.bits)))
+		return v->method.shortened ? "Quick check" :
+					     "Quick check, with full trials";
+	if (record_known(&v->method) && !v->method.shortened)
+		return "RFC 2544 tests";
 	return rendering_of(result->command)->title;
 }
 

@@ -179,8 +179,8 @@ void render_validate(struct doc *doc, const struct result *result)
 
 	if (!search_row(v, WAY_FORWARD, 0))
 		return;
-	doc_line(doc, "%s -> %s, %s", text_of(v->dev), text_of(v->to),
-		 BPS(v->link_bps));
+	doc_line(doc, "%s: %s -> %s, %s", test_title(result), text_of(v->dev),
+		 text_of(v->to), BPS(v->link_bps));
 	render_gateways(doc, result);
 	render_contents(doc, &v->log);
 	if (v->method.shortened)
@@ -195,6 +195,7 @@ void render_validate(struct doc *doc, const struct result *result)
 		doc_put(doc, BLOCK_PARAGRAPH, "Left out", "%s",
 			v->method.left_out);
 	validate_tables(doc, result);
+	render_error_test(doc, v);
 	doc_gap(doc);
 	render_findings(doc, &v->inspection);
 }
@@ -208,8 +209,11 @@ void render_step(FILE *out, const void *record)
 			step->test);
 		return;
 	}
-	fprintf(out, "step %.0f of %.0f: %s at %.0f bytes", step->step,
-		step->steps, step->test, step->size);
+	if (isnan(step->step))
+		render_error_step(out, step);
+	else
+		fprintf(out, "step %.0f of %.0f: %s at %.0f bytes", step->step,
+			step->steps, step->test, step->size);
 	if (step->direction == WAY_REVERSE)
 		fputs(", the way back", out);
 	if (known(step->seconds_left))

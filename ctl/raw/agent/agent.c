@@ -16,6 +16,7 @@ static struct {
 	struct cpu_use cpu_use;
 	struct watch watch;
 	unsigned int nr_senders, nr_receivers, nr_workers;
+	u64 started_ns;
 	u64 polled_ns; /* when the latest poll began, if it is for the timeline */
 	size_t nr_frames, nr_bytes; /* of all the senders' sets */
 	struct sender *sender[WIRERATE_MAX_STREAMS];
@@ -255,6 +256,7 @@ static int on_start(const struct session *s, const void *request, void *reply)
 {
 	int err = check_armed();
 
+	run.started_ns = now_ns();
 	if (!err)
 		err = module_run_start(&run.module);
 	/* The run ended before it began, and a poll will tell why. */
@@ -319,9 +321,7 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 {
 	struct receiver_counts *counts = array_add(&out->receivers);
 
-	r->crc_errors = in->interval ?
-				watch_crc_errors(&run.watch, r->port.ifindex) :
-				NAN;
+	r->arrivals.end_ns = run.started_ns + (u64)or_zero(out->elapsed_ns);
 	receiver_report(r, counts, in->final || in->interval);
 	if (in->gaps)
 		receiver_snapshot(r, counts, run.polled_ns, in->interval,
@@ -356,6 +356,8 @@ static int on_poll(const struct session *s, const void *request, void *reply)
 				    NULL);
 	for (unsigned int i = 0; i < run.nr_receivers; i++)
 		report_receiver(&run.receiver[i], in, out);
+	if (in->interval && !in->final)
+		watch_receivers(&run.watch, out);
 	if (err || !in->final)
 		return err;
 	watch_report(&run.watch, out);

@@ -166,7 +166,7 @@ static void set_counts(struct rx_counts *o, const struct track_counts *c,
 	o->late = (double)c->late;
 }
 
-static void set_stream(struct rx_stream *o, const struct arrival *s)
+static void set_stream(struct rx_stream *o, const struct arrival *s, u64 end_ns)
 {
 	bool stamped = s->stream != WR_STREAM_UNSTAMPED;
 
@@ -175,6 +175,8 @@ static void set_stream(struct rx_stream *o, const struct arrival *s)
 	if (stamped)
 		set_text(&o->stamp,
 			 s->stream == WR_STREAM_PKTGEN ? "pktgen" : "wirerate");
+	o->silent_seconds = (double)(end_ns - MIN(s->counts.last_ns, end_ns)) /
+			    NSEC_PER_SEC;
 	set_counts(&o->counts, &s->counts, arrivals_lost(s), stamped);
 }
 
@@ -232,7 +234,7 @@ void arrivals_report(struct arrivals *a, u32 first, u32 ids, struct rx *rx)
 		i = arrivals_sum(a, i, &stream);
 		if (stream.stream - first >= ids)
 			continue;
-		set_stream(array_add(&rx->streams), &stream);
+		set_stream(array_add(&rx->streams), &stream, a->end_ns);
 		counts_add(&total, &stream.counts);
 		lost += arrivals_lost(&stream);
 		stamped &= stream.stream != WR_STREAM_UNSTAMPED;

@@ -28,6 +28,7 @@ struct arrival {
 struct arrivals {
 	size_t n;
 	struct arrival *track;
+	u64 end_ns; /* of the receiver, or now */
 };
 
 /*

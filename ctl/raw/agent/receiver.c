@@ -139,7 +139,6 @@ static void set_port_counts(struct rx *rx, const struct receiver *r,
 	rx->other = other;
 	rx->corrupt = (double)corrupt;
 	rx->untracked = (double)r->state.untracked;
-	rx->crc_errors = r->crc_errors;
 }
 
 void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)

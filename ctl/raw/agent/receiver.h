@@ -18,7 +18,6 @@ struct receiver {
 	struct receiver_state state;
 	struct arrivals arrivals;
 	u64 other_before;
-	double crc_errors; /* since the start, if the poll ends an interval */
 	struct group_latency {
 		struct wr_hist run, interval;
 	} *latency; /* one for each group */

@@ -37,14 +37,25 @@ void watch_sending_ended(struct watch *w)
 	w->sent_ns = now_ns();
 }
 
-double watch_crc_errors(const struct watch *w, int ifindex)
+static struct counters gains_of(const struct port *port,
+				const struct port_watch *w)
 {
-	for (unsigned int i = 0; w->since_ns && i < agent_ports.n; i++)
-		if (agent_ports.port[i].ifindex == ifindex)
-			return port_counters_since(&agent_ports.port[i],
-						   &w->port[i].counters)
-				.rx_crc_errors;
-	return NAN;
+	struct counters gains = port_counters_since(port, &w->counters);
+
+	if (port_is_software(port) && known(gains.rx_dropped))
+		counters_without_adapter(&gains);
+	return gains;
+}
+
+void watch_receivers(const struct watch *w, struct poll_reply *reply)
+{
+	for (unsigned int i = 0; w->since_ns && i < agent_ports.n; i++) {
+		struct nic *nic = array_add(&reply->nics);
+
+		if (agent_ports.receives[i])
+			nic->gains =
+				gains_of(&agent_ports.port[i], &w->port[i]);
+	}
 }
 
 static void report_port(struct nic *nic, const struct port_watch *w,
@@ -52,7 +63,7 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 {
 	DEFINE_LOCAL(qdiscs, qdiscs);
 
-	nic->gains = port_counters_since(port, &w->counters);
+	nic->gains = gains_of(port, w);
 	nic->sending_frames = w->sending.tx_frames;
 	nic->sending_bytes = w->sending.tx_bytes;
 	port_qdiscs_since(port, &w->qdiscs, &qdiscs);
@@ -66,8 +77,6 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 		nic->mtu = port->mtu;
 	if (port->tx_ring)
 		nic->ring = port->tx_ring;
-	if (port_is_software(port) && known(nic->rx_dropped))
-		counters_without_adapter(&nic->gains);
 	if (isnan(nic->tx_pause) && ethtool_pause(port->name).tx.no)
 		nic->tx_pause = 0;
 	nic->ignores_pause = port_ignores_pause(port);

@@ -20,8 +20,8 @@ struct watch {
 void watch_begin(struct watch *w);
 /* The first call counts. Other traffic after it did not hinder the senders. */
 void watch_sending_ended(struct watch *w);
-/* The bad CRCs that port @ifindex has counted since the watch began. */
-double watch_crc_errors(const struct watch *w, int ifindex);
+/* Sets the nics, but only the counters of those that receive. */
+void watch_receivers(const struct watch *w, struct poll_reply *reply);
 /* Sets the nics and the CPUs' times, if the watch has begun. */
 void watch_report(const struct watch *w, struct poll_reply *reply);
 

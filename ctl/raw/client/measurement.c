@@ -26,6 +26,7 @@ struct raw_run {
 	struct progress progress;
 	bool interval_polled; /* the latest poll ended an interval */
 	bool ended_unstarted, stopped;
+	bool enough; /* the job has seen all that it needs */
 	bool stuck; /* a host that still answers cannot be polled or stopped */
 };
 
@@ -201,7 +202,8 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 
 	poll_all(r, report_due ? POLL_INTERVAL : POLL_COUNTS);
 	if (is_going(r) && !r->stopped &&
-	    (stop || r->first.err || any_ended(r, WIRERATE_END_NONE))) {
+	    (stop || r->enough || r->first.err ||
+	     any_ended(r, WIRERATE_END_NONE))) {
 		stop_senders(r);
 		poll_all(r, POLL_COUNTS);
 	}
@@ -228,11 +230,19 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 static int raw_report(struct measurement *m, u64 elapsed_ns)
 {
 	struct raw_run *r = (struct raw_run *)m;
+	const struct raw_job *job = r->plan.job;
+	DEFINE_LOCAL(run, so_far);
 
 	if (!r->interval_polled)
 		poll_all(r, POLL_INTERVAL);
 	progress_report(&r->progress, m->observer, r->run,
 			measurement_share(m, elapsed_ns));
+	if (!job->is_enough || m->done || r->stopped)
+		return 0;
+	progress_so_far(&r->progress, &so_far);
+	r->enough = job->is_enough(&so_far, job->arg);
+	if (r->enough)
+		m->wake_ns = 0;
 	return 0;
 }
 
@@ -352,7 +362,9 @@ static int true_end(const struct raw_run *r, const struct raw_port *port)
 {
 	int end = only_listens(r) ? listening_end(r, port) : port->end;
 
-	if (r->plan.cut_off && ran_its_course(port->end) && !port->rx.end)
+	if (r->enough && end == WIRERATE_END_STOPPED)
+		end = WIRERATE_END_TIME;
+	if (r->plan.cut_off && ran_its_course(end) && !port->rx.end)
 		end = WIRERATE_END_STOPPED;
 	if (r->first.err && (!end || end == WIRERATE_END_STOPPED))
 		return END_PEER_LOST;

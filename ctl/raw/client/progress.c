@@ -150,6 +150,12 @@ static double share_by_count(const struct run *now)
 	return least;
 }
 
+void progress_so_far(const struct progress *p, struct run *so_far)
+{
+	record_copy(so_far, &p->reported);
+	export(p, so_far, false);
+}
+
 static void save_draft(struct progress *p, const struct observer *observer,
 		       const struct run *run, double now)
 {
@@ -159,9 +165,8 @@ static void save_draft(struct progress *p, const struct observer *observer,
 		return;
 	p->draft_seconds = now + fmin(DRAFT_SHARE * now, DRAFT_SECONDS) -
 			   (double)observer->interval_ns / NSEC_PER_SEC;
-	record_copy(&draft, &p->reported);
+	progress_so_far(p, &draft);
 	draft.start_unix_ns = run->start_unix_ns;
-	export(p, &draft, false);
 	observer->draft(&draft);
 }
 

@@ -26,6 +26,8 @@ void progress_take(struct progress *p, const struct participant *host);
 /* These two follow a poll for an interval. @share of the time has passed. */
 void progress_report(struct progress *p, const struct observer *observer,
 		     const struct run *run, double share);
+/* The figures of the latest report, with only the loss that is certain. */
+void progress_so_far(const struct progress *p, struct run *so_far);
 /* Gives the ports of @run, whose figures are final, their timelines. */
 void progress_close(struct progress *p, const struct observer *observer,
 		    struct run *run);

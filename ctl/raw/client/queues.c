@@ -156,8 +156,10 @@ unsigned int raw_max_workers(const struct raw_job *job,
 	}
 	most = fmin(most, from->port.tx_queues);
 	/* Receiving a frame costs at least as much as sending it. */
-	most = fmin(most, from->port.cpus / senders /
-				  (receives && !job->unreceived ? 2 : 1));
+	if (!job->all_queues)
+		most = fmin(most,
+			    from->port.cpus / senders /
+				    (receives && !job->unreceived ? 2 : 1));
 	if (streams)
 		most = fmin(most, (WIRERATE_MAX_TRACKS - SPARE_TRACKS) /
 					  (TRACKS_EACH * to->port.rss_queues *

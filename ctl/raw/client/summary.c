@@ -253,7 +253,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	set_text(&rx->driver, d->to.port->driver);
 	set_text(&rx->hook_note, rx->hook_note ?: d->to.endpoint->no_xdp);
 	rx->nic = *nic_of(&d->to);
-	rx->crc_errors = fmax(rx->nic.rx_crc_errors, rx->crc_errors);
+	rx->crc_errors = rx->nic.rx_crc_errors;
 	rx->busiest_core_seconds = at->poll.busiest_core_seconds;
 	for_each(seconds, at->poll.interrupt_seconds)
 		rx->busiest_interrupt_seconds =

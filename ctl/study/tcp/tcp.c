@@ -33,25 +33,34 @@ static int run_one(struct tcp_client *client, const struct tcp_study *study,
 }
 
 /* Only the connection shows which port leads to a server. */
-static void describe_own_port(const struct tcp_result *tcp,
-			      struct inspection *equipment)
+static int describe_own_port(struct link *link, struct run *run,
+			     struct inspection *equipment)
 {
-	const char *dev = tcp->side[NEAR].port.dev;
+	const char *dev = run->tcp.side[NEAR].port.dev;
+	struct port_info *info = &link->end[NEAR].port;
 	struct inspected_port *own;
 	struct port port;
 
 	if (!dev || port_find(dev, &port))
-		return;
-	own = array_add(&equipment->ports);
-	inspect_port(&port, own);
-	judge_port(own);
+		return 0;
+	if (equipment) {
+		own = array_add(&equipment->ports);
+		inspect_port(&port, own);
+		judge_port(own);
+	}
+	set_text(&info->dev, dev);
+	info->link_bps = port.link_bps;
+	info->modes = port_modes(&port);
+	return link_note_speed(link, run);
 }
 
 int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	      struct run *run)
 {
 	/* A server's name is no port's, so that link has no ends to open. */
-	struct link link = { .options = study->link };
+	struct link link = { study->link,
+			     { { .port = UNKNOWN(port_info) },
+			       { .port = UNKNOWN(port_info) } } };
 	struct tcp_client *client = NULL;
 	int err;
 
@@ -63,6 +72,8 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 		err = link_init(&link, &study->link);
 	if (!err)
 		err = link_open(&link, LOCK_SHARED, observer);
+	if (!err && study->link.to)
+		err = link_note_speed(&link, run);
 	if (!err)
 		study_describe(&link, observer);
 	if (!err)
@@ -70,8 +81,8 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 	if (!err)
 		err = (study->sweep.axis ? sweep_run : run_one)(client, study,
 								observer, run);
-	if (!err && !study->link.to && observer->equipment)
-		describe_own_port(&run->tcp, observer->equipment);
+	if (!err && !study->link.to)
+		err = describe_own_port(&link, run, observer->equipment);
 	tcp_close(client, &run->gateways);
 	err = routed_connection(&link, err);
 	link_free(&link);

@@ -12,25 +12,20 @@ static bool is_good(const struct goal *goal, const struct sample *s)
 }
 
 /*
- * Until something is lost, one trial decides. A stray drop may be the test
- * host's, but a damaged frame never is, so that makes the goal strict again.
+ * The goal is fixed: half of a load's trials may be bad, and with @strict none. What
+ * grows once a trial has been bad is only how many are run before a load is decided.
  */
 static struct goal goal_of(const struct samples *all, unsigned int index)
 {
-	struct goal goal = { all->aims->max_loss[index], 0, all->final_ns,
-			     all->final_ns };
-	bool bad = false, strict = all->aims->strict;
+	struct goal goal = { all->aims->max_loss[index],
+			     all->aims->strict ? 0 : EXCEED_PERCENT / 100.0,
+			     all->final_ns, all->final_ns };
 
 	for (const struct sample *s = all->sample; s < all->sample + all->n;
-	     s++) {
-		bad |= !is_good(&goal, s);
-		strict |= !is_good(&goal, s) && s->result.damaged;
-	}
-	if (bad && !strict) {
-		goal.exceed = 0.5;
-		goal.sum_ns = MAX(TOLERANT_TRIALS * all->aims->trial_ns,
-				  TOLERANT_LONG_TRIALS * all->final_ns);
-	}
+	     s++)
+		if (goal.exceed && !is_good(&goal, s))
+			goal.sum_ns = MAX(TOLERANT_TRIALS * all->aims->trial_ns,
+					  TOLERANT_LONG_TRIALS * all->final_ns);
 	return goal;
 }
 
@@ -44,7 +39,7 @@ static double carried_pps(const struct sample *s)
 	return fmin(s->pps, r->arrived_pps / (1 - r->lost_percent / 100));
 }
 
-static double offered_pps(const struct sample *s)
+static double load_pps(const struct sample *s)
 {
 	return fmin(s->pps, s->result.sent_pps);
 }
@@ -114,9 +109,9 @@ static void take_lower(struct bounds *b, const struct load_state *load)
 		b->lower = *load;
 		b->low_pps = carried_pps(good);
 	}
-	if (!good->kept && offered_pps(good) < b->high_pps) {
+	if (!good->kept && load_pps(good) < b->high_pps) {
 		b->ceiling = good;
-		b->high_pps = offered_pps(good);
+		b->high_pps = load_pps(good);
 	}
 }
 
@@ -138,7 +133,7 @@ void bounds_find(const struct samples *all, unsigned int index,
 			b->upper = *l;
 	}
 	if (b->upper.bad)
-		b->high_pps = offered_pps(b->upper.bad);
+		b->high_pps = load_pps(b->upper.bad);
 	for (const struct load_state *l = loads; l < loads + n; l++)
 		if (l->leaning == BOUND_LOWER &&
 		    (!b->upper.pps || l->pps < b->upper.pps))

@@ -73,12 +73,6 @@ static void warn_of_search(const struct rfc2544 *r, const struct series *s)
 	struct line_array *warnings = &s->study->whole->warnings;
 	struct way_text way = way_text(s->study->log, s->way);
 
-	if (all->goal->lossy)
-		line_add(
-			warnings,
-			"at %.0f bytes, %s, the rate passed although %u trial%s at it or below lost frames or came late; --full allows none",
-			s->size, way.s, all->goal->lossy,
-			all->goal->lossy > 1 ? "s" : "");
 	if (percent > 1 && all->goal->pps > 0)
 		line_add(
 			warnings,
@@ -112,6 +106,49 @@ static int search(struct rfc2544 *r, struct series *s)
 	if (!err)
 		warn_of_search(r, s);
 	return err;
+}
+
+int rfc2544_search(struct rfc2544 *r, struct series *s, struct search_row *row)
+{
+	int err = search(r, s);
+
+	if (err)
+		return err;
+	set_rate(row, s, r->found[s->way].goal->pps);
+	set_search(row, &r->found[s->way]);
+	return 0;
+}
+
+static void change_goal(const struct goal_row_array *rows,
+			const struct search_row *row, double max_loss)
+{
+	for_each(goal, *rows) {
+		if (goal->size != row->size ||
+		    goal->max_loss_percent != max_loss)
+			continue;
+		goal->pps = row_pps(row);
+		goal->line_percent = row->percent;
+		goal->at_line = row->at_line;
+	}
+}
+
+void rfc2544_change_rate(struct rfc2544 *r, const struct series *s,
+			 struct search_row *row, double pps)
+{
+	struct validation *v = r->result;
+
+	set_rate(row, s, pps);
+	for_each(both, v->both_ways) {
+		both->throughput_pps = row_pps(&both->search);
+		both->throughput_percent = both->percent;
+	}
+	if (s->way != WAY_BOTH)
+		rfc2544_set_rate(container_of(row, struct throughput_row,
+					      search),
+				 s, pps);
+	change_goal(s->way == WAY_BOTH ? &v->both_ways_goals :
+					 &v->way[s->way].goals,
+		    row, r->aims.max_loss[0]);
 }
 
 int rfc2544_throughput(struct rfc2544 *r, struct series *s)
@@ -250,6 +287,10 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 		if (r->latency_ns || below)
 			err = latency_trial(r, s, t, probe, &id);
 		each[n] = timed_by(s, id);
+		row->probes_lost_percent =
+			fmax(row->probes_lost_percent,
+			     array_at(s->study->log->trials, id)
+				     ->probe.loaded.lost_percent);
 		timed = known(each[n].min);
 		if (timed)
 			row->repeats = ++n;

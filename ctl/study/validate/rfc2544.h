@@ -27,6 +27,14 @@ rfc2544_test_fn rfc2544_both_ways, rfc2544_queues;
 
 void rfc2544_set_rate(struct throughput_row *row, const struct series *series,
 		      double pps);
+/* A search that adds no row. Gives @row another rate, and all that repeats its figures. */
+int rfc2544_search(struct rfc2544 *r, struct series *series,
+		   struct search_row *row);
+void rfc2544_change_rate(struct rfc2544 *r, const struct series *series,
+			 struct search_row *row, double pps);
+/* error_test.c: holds the throughput for long, lowers it if it must, and bounds the error ratio. */
+int rfc2544_error_test(struct rfc2544 *r,
+		       const struct validate_options *options, bool mixed);
 /*
  * alone.c: measures the sender alone wherever a CPU limited the throughput. It
  * leaves the ports' filters closed, so it comes after the other tests.

@@ -10,7 +10,11 @@
  * switch may lose frames. This much is offered, and counts as the line.
  */
 #define LINE_PERCENT 99.98
+/* The share of a load's trials that may be bad, unless the search is strict. */
+#define EXCEED_PERCENT 50
 #define NO_TRIAL (-1)
+
+struct run;
 
 struct trial {
 	double pps; /* in each direction; NAN for the line rate */
@@ -18,6 +22,9 @@ struct trial {
 	unsigned int workers; /* 0 for as many as the rate should need */
 	bool probe; /* probes time round trips beside it */
 	bool path_check; /* it only asks whether frames get through yet */
+	/* Optional, as in a raw job. */
+	bool (*is_enough)(struct run *so_far, void *arg);
+	void *arg;
 };
 
 /* Of two directions, each figure is the worse one's, and @sent_pps the higher. */

@@ -89,6 +89,7 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	method->shortened = !v->full;
 	method->trial_seconds = (double)r->aims.final_ns / NSEC_PER_SEC;
 	method->max_loss_percent = r->aims.max_loss[0];
+	method->exceed_percent = v->full ? 0 : EXCEED_PERCENT;
 	set_text(
 		&method->left_out,
 		"modifiers, random addresses, recovery and reset (RFC 2544, sections 11, 12, 26.5 and 26.6)");
@@ -169,6 +170,8 @@ static int run_tests(struct rfc2544 *r, const struct validate_options *v)
 		err = tests[steps[i].test].run(r, &series);
 		observer_draft(r->study.observer);
 	}
+	if (!err)
+		err = rfc2544_error_test(r, v, is_mixed(&r->study));
 	return err ? err : rfc2544_senders_alone(r, is_mixed(&r->study));
 }
 
@@ -180,12 +183,37 @@ static int check_ways(const struct validate_options *v, bool one_way)
 	return 0;
 }
 
+/* A mark for a size that is never tried would pass in silence. */
+static int check_floors(const struct floors *floors, const char *option,
+			const struct study *study)
+{
+	double sizes[SIZES_MAX];
+	size_t n = choose_sizes(sizes, study);
+
+	for (const struct floor *f = floors->at; f < floors->at + floors->n;
+	     f++) {
+		bool tried = !f->size;
+
+		for (size_t i = 0; !is_mixed(study) && i < n; i++)
+			tried |= sizes[i] == (double)f->size;
+		if (!tried)
+			return refuse(
+				"--%s has a rate for %llu bytes, which is not among the sizes; these frames can have %u to %u, so list it in --size or leave it out",
+				option, f->size, study->shortest,
+				study->longest);
+	}
+	return 0;
+}
+
 static int validate(struct rfc2544 *r, const struct validate_options *v)
 {
 	int err = check_ways(v, r->study.one_way);
 
-	if (err)
-		return err;
+	if (err ||
+	    check_floors(&v->marks->min_throughput, "min-throughput",
+			 &r->study) ||
+	    check_floors(&v->marks->min_duplex, "min-duplex", &r->study))
+		return ERR_REFUSED;
 	set_method(r, v);
 	if (link_is_local(&r->study.link))
 		r->study.cpus[FAR] = v->cpus;

@@ -59,13 +59,28 @@ static bool count_is_void(const struct raw_port *port)
 	return port->tx.carrier_lost;
 }
 
-/* Neither of these engines has met a real adapter, so each run is checked. */
+double frames_not_sent(const struct raw_port *port)
+{
+	if (has_rx(port) || count_is_void(port) || !ran_its_course(port->end) ||
+	    port->tx.nic.stacked)
+		return 0;
+	return fmax(port->tx.frames - or_zero(port->tx.held) -
+			    port->tx.nic_frames,
+		    0);
+}
+
+/* Neither the offload engine nor the direct one has met a real adapter, so theirs must be exact. */
 static int check_count(const struct raw_port *port)
 {
 	double ours = port->tx.frames, nic = port->tx.nic_frames;
 	double host = fmax(port->tx.nic.host_frames, 0);
 	bool direct = port->engine == WIRERATE_ENGINE_DIRECT;
 
+	if (frames_not_sent(port) > 0 &&
+	    port->engine != WIRERATE_ENGINE_OFFLOAD && !direct)
+		return fail(
+			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
+			text_of(port->dev), COUNT(ours), COUNT(nic));
 	if ((port->engine != WIRERATE_ENGINE_OFFLOAD && !direct) ||
 	    count_is_void(port) || (nic >= ours && nic <= ours + host))
 		return 0;
@@ -276,24 +291,4 @@ int outcome_of_tcp(const struct run *run)
 				SECONDS(end->seconds));
 	}
 	return 0;
-}
-
-int outcome_of_trials(const struct run_array *trials)
-{
-	const struct raw_port *first = NULL;
-	double corrupt = 0;
-
-	for_each(trial, *trials) {
-		for_each(port, trial->ports) {
-			corrupt += or_zero(port->rx.corrupt);
-			if (corrupt && !first)
-				first = port;
-		}
-	}
-	if (!first)
-		return 0;
-	return fail(
-		"%s frames arrived corrupt, the first of them from %s to %s at %s bytes",
-		COUNT(corrupt), text_of(first->dev), text_of(first->rx.dev),
-		COUNT(first->tx.size_bytes));
 }

@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Counts the errors in all of a validation's trials, and bounds the bit error ratio. */
+#include "base/wire.h"
+#include "judge/marks/marks.h"
+
+/* The normal deviate that leaves 5% on one side. */
+#define DEVIATE 1.6449
+/* Rates that differ by less are the same one, measured twice. */
+#define SAME_RATE 1.001
+
+/*
+ * The mean of a Poisson count of @errors is below this at 95% confidence. Past
+ * the table it is Wilson and Hilferty's approximation, which is then within 0.1%.
+ */
+double errors_at_most(double errors)
+{
+	static const double exact[] = { 2.9958, 4.7439, 6.2958, 7.7537 };
+	double n = errors + 1;
+
+	if (errors < ARRAY_SIZE(exact))
+		return exact[(size_t)errors];
+	return n * pow(1 - 1 / (9 * n) + DEVIATE / (3 * sqrt(n)), 3);
+}
+
+static double errors_at_least(double n)
+{
+	return n ? n * pow(1 - 1 / (9 * n) - DEVIATE / (3 * sqrt(n)), 3) : 0;
+}
+
+/* A burst of a given length is too short to time, and goes at the rate that was asked. */
+double offered_pps(const struct run *trial)
+{
+	double pps = NAN;
+
+	for_each(port, trial->ports) {
+		const struct asked *asked = &array_at(port->streams, 0)->asked;
+		double late =
+			port->tx.seconds * (1 - port->tx.pps / asked->pps);
+
+		pps = fmin(pps, late * NSEC_PER_SEC > RELEASE_NS &&
+						isnan(asked->frames) ?
+					port->tx.pps :
+					asked->pps);
+	}
+	return pps;
+}
+
+static bool is_row_of(const struct validation *v, const struct search_row *row,
+		      const struct run *trial)
+{
+	const struct run *first = array_at(v->trials, row->first_trial);
+
+	return row->direction == trial->direction &&
+	       same_sizes(array_at(first->ports, 0), array_at(trial->ports, 0));
+}
+
+const struct search_row *row_claiming(const struct validation *v,
+				      const struct run *trial)
+{
+	const struct search_row *row = &v->error_test.search;
+
+	for (size_t i = 0; row && !is_row_of(v, row, trial); i++)
+		row = search_row(v, trial->direction, i);
+	if (!row || trial->unreceived ||
+	    !(offered_pps(trial) <= SAME_RATE * row_pps(row)))
+		return NULL;
+	return row;
+}
+
+/* The frames that were lost, with no bad CRC or checksum, and not by the receiving host. */
+static double path_losses(const struct rx *rx)
+{
+	double left = rx->lost - or_zero(rx->corrupt) -
+		      or_zero(rx->crc_errors) - host_drops(rx) -
+		      or_zero(rx->nic.filtered);
+
+	return left < 0 ? 0 : left;
+}
+
+double excess_losses(const struct validation *v, const struct raw_port *port)
+{
+	double allowed = floor(port->tx.frames *
+			       or_zero(v->method.max_loss_percent) / 100);
+
+	return higher(path_losses(&port->rx) - allowed, 0);
+}
+
+/* Loss above the throughput is overload, so there only damage counts. */
+static void add_trial(struct error_count *c, const struct validation *v,
+		      const struct raw_port *port, bool is_test,
+		      bool loss_counts)
+{
+	const struct rx *rx = &port->rx;
+	double lost = loss_counts ? excess_losses(v, port) : 0;
+	double errors = or_zero(rx->crc_errors) + or_zero(rx->corrupt) +
+			(is_test ? lost : or_zero(lost));
+	double frames = or_zero(is_test ? rx->checked : rx->frames) + errors;
+	double bits = round(frames * 8 * wire_bytes(port->tx.size_bytes));
+
+	c->errors += errors;
+	c->crc_errors += or_zero(rx->crc_errors);
+	if (!host_drops_are_exact(rx))
+		c->doubtful += or_zero(lost);
+	if (!is_test) {
+		c->search_bits += or_zero(bits);
+		c->search_errors += errors;
+		return;
+	}
+	c->seconds += port->tx.seconds;
+	c->bits += bits;
+	c->allowed += path_losses(rx) - lost;
+	c->host_dropped += fmin(host_drops(rx), rx->lost);
+	c->unchecked += rx->frames - rx->checked;
+}
+
+/* One error never fails a link, and nor does any count that a whole test could still excuse. */
+static enum outcome outcome_of_count(const struct error_count *c, double goal)
+{
+	double least_bits = CLEAN_ERRORS / goal;
+
+	if (errors_at_least(c->errors - c->doubtful) >
+	    goal * fmax(c->bits, least_bits))
+		return OUTCOME_FAIL;
+	if (c->ber_below <= goal && c->bits - c->search_bits >= least_bits &&
+	    !c->unchecked)
+		return OUTCOME_PASS;
+	return OUTCOME_INCONCLUSIVE;
+}
+
+void count_errors(struct error_count *c, const struct validation *v,
+		  enum way way)
+{
+	const struct error_test *test = &v->error_test;
+
+	*c = (struct error_count){ error_count_type };
+	for_each(trial, v->trials) {
+		bool is_test = trial->of_error_test &&
+			       offered_pps(trial) <= SAME_RATE * test->pps;
+		bool loss_counts = is_test || row_claiming(v, trial);
+
+		for_each(port, trial->ports)
+			if (port->direction == way && has_rx(port))
+				add_trial(c, v, port, is_test, loss_counts);
+	}
+	/* Clean trials could only lower the bound, and they were not the error test. */
+	if (!c->search_errors)
+		c->search_bits = 0;
+	c->bits += c->search_bits;
+	c->ber_below = ratio(errors_at_most(c->errors), c->bits);
+	c->ber_above = ratio(errors_at_least(c->errors), c->bits);
+	c->outcome = outcome_of_count(c, test->ber_goal);
+}
+
+void judge_errors(struct validation *v)
+{
+	struct error_test *test = &v->error_test;
+
+	if (isnan(test->ber_goal))
+		return;
+	for (enum way way = 0; way <= (test->direction == WAY_BOTH); way++) {
+		struct error_count *c = &test->way[way];
+
+		count_errors(c, v, way);
+		if (!way || c->outcome > test->outcome ||
+		    (c->outcome == test->outcome &&
+		     !(c->ber_below <= test->ber_below)))
+			test->worse = *c;
+	}
+	test->quick = !(test->bits - test->search_bits >=
+			0.99 * CLEAN_ERRORS / test->ber_of_medium);
+}
+
+char *errors_in_words(const struct validation *v)
+{
+	const struct error_test *t = &v->error_test;
+	const char *way = t->direction == WAY_BOTH ? " each way" : "";
+	bool failed = t->outcome == OUTCOME_FAIL;
+	char *text = NULL;
+
+	if (isnan(t->ber_below))
+		return NULL;
+	if (t->errors)
+		way = TEXTF(" from %s", way_text(&v->log, worse_way(t)).s);
+	set_textf(&text, "%s error%s in %s bits%s",
+		  t->errors ? COUNT(t->errors) : "no", t->errors > 1 ? "s" : "",
+		  fmt_power(t->bits, floor).s, way);
+	if (t->allowed)
+		set_textf(&text, "%s, beside the loss that --max-loss allows",
+			  text);
+	set_textf(&text, "%s: the bit error ratio is %s %s at 95%% confidence",
+		  text, failed ? "above" : "below",
+		  (failed ? fmt_power(t->ber_above, floor) :
+			    fmt_power(t->ber_below, ceil))
+			  .s);
+	if (!failed && (t->errors || t->repeats))
+		set_textf(&text, "%s, or %.0f%% for a test that looked again",
+			  text, t->confidence_percent);
+	return text;
+}

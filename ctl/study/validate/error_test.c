@@ -1,0 +1,511 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The error test: a long run at the throughput, with every frame checked. Loss that
+ * stops at a lower rate was overload, and lowers the throughput. Loss that goes on is
+ * error. judge/marks/errors.c does the counting, over all the trials.
+ */
+#include "base/wire.h"
+#include "judge/marks/marks.h"
+#include "study/validate/rfc2544.h"
+
+/* An overloaded run is repeated this often, each time at no more than this share of its rate. */
+#define REPEATS 3
+#define STEP_DOWN 0.98
+/* More lost frames than this could never pass as errors, so they may be overload. */
+#define STRAYS 3
+/* Independent errors near the goal are never this many, so a repeat after them gives no second chance. */
+#define SURELY_OVERLOAD 20
+/* After an error, the test may check this many times the bits. */
+#define LONGER 3
+/* The chance that a link at the goal is not passed, with those further looks. */
+#define CONFIDENCE 0.89
+/* The runs that may make up for errors and for frames that the host dropped. */
+#define RUNS_MAX 8
+/* A run has kept its rate with this share of it, as in the search. */
+#define KEPT 0.995
+/* Each way gets a run of its own if both at once have less than this share of its rate. */
+#define WELL_BELOW 0.95
+#define OWN_RUN_SHARE (1.0 / 3)
+/* The usual length, in trials of 1 s; and about the most, unless the user asks for more. */
+#define USUAL_TRIALS 30
+#define MOST_SECONDS 310
+/* The ends of a run are timed no better than this. */
+#define SPAN_SECONDS 0.005
+#define DRAFT_SECONDS 10
+
+struct tester {
+	struct rfc2544 *r;
+	struct validation *v;
+	const struct validate_options *options;
+	bool mixed;
+	double overload_seconds; /* the longest that a run took to meet one; or 0 */
+};
+
+/* A throughput, while it is being held. */
+struct hold {
+	struct tester *tester;
+	struct series series;
+	struct search_row *row;
+	double pps, seconds;
+	unsigned int repeats;
+	double lost; /* beyond what is allowed, at this rate */
+	bool is_losing; /* at the last report */
+};
+
+static struct hold hold_of(struct tester *t, struct search_row *row,
+			   double seconds)
+{
+	return (struct hold){ t,
+			      { &t->r->study, row->direction, row->size,
+				t->mixed, .sustained = true },
+			      row,
+			      row_pps(row),
+			      seconds };
+}
+
+static double bps_of(const struct error_test *test)
+{
+	return wire_bits(test->pps, test->pps * test->size);
+}
+
+/* IEEE 802.3 gives the ratios. A slower link is held to what the usual length can show. */
+static void set_goal(struct tester *t, double pps)
+{
+	const struct validate_options *o = t->options;
+	const struct link *link = &t->r->study.link;
+	const struct port_info *near = &link->end[NEAR].port,
+			       *far = &link->end[FAR].port;
+	struct error_test *test = &t->v->error_test;
+	double in_a_second;
+
+	test->pps = pps;
+	in_a_second = CLEAN_ERRORS / (KEPT * bps_of(test));
+	if (link->bps <= 100e6 || (near->is_virtual && far->is_virtual))
+		test->ber_of_medium = in_a_second / USUAL_TRIALS;
+	else
+		test->ber_of_medium = link->bps <= 1e9 && !near->fibre &&
+						      !far->fibre ?
+					      1e-10 :
+					      1e-12;
+	if (o->marks->ber || o->full)
+		test->ber_goal = o->marks->ber ?: test->ber_of_medium;
+	else if (o->time_ns < NSEC_PER_SEC)
+		test->ber_goal = in_a_second * NSEC_PER_SEC / USUAL_TRIALS /
+				 (double)o->time_ns;
+	else
+		test->ber_goal =
+			fmax(test->ber_of_medium, in_a_second / MOST_SECONDS);
+}
+
+/* The length of a test that meets no error. */
+static double clean_seconds(const struct error_test *test)
+{
+	return CLEAN_ERRORS / test->ber_goal / (KEPT * bps_of(test));
+}
+
+/* How much longer it must run to pass, or to use up its time. */
+static double seconds_left(struct validation *v)
+{
+	const struct error_test *test = &v->error_test;
+	double clean = CLEAN_ERRORS / test->ber_goal, bits = 0;
+
+	judge_errors(v);
+	for (const struct error_count *c = test->way; c < test->way + 2; c++) {
+		double own = c->bits - c->search_bits;
+
+		bits = fmax(bits, fmax(clean - own,
+				       fmin(errors_at_most(c->errors) /
+							    test->ber_goal -
+						    c->bits,
+					    LONGER * clean - own)));
+	}
+	return bits / (KEPT * bps_of(test));
+}
+
+static double losses_of(const struct validation *v, const struct run *trial)
+{
+	double most = 0;
+
+	for_each(port, trial->ports)
+		most = fmax(most, excess_losses(v, port));
+	return most;
+}
+
+static bool has_faults(const struct run *trial)
+{
+	for_each(port, trial->ports)
+		if (rx_has_faults(&port->rx))
+			return true;
+	return false;
+}
+
+static void show_progress(const struct hold *h, double seconds)
+{
+	const struct error_test *test = &h->tester->v->error_test;
+	bool is_test = h->series.of_error_test;
+	DEFINE_LOCAL(step, step);
+
+	set_text(&step.test, is_test ? "error test" : "holding the rate");
+	step.direction = h->series.way;
+	step.size = h->series.size;
+	step.seconds_left = is_test ? seconds_left(h->tester->v) :
+				      fmax(h->seconds - seconds, 0);
+	if (is_test) {
+		seconds = test->seconds;
+		step.errors = test->errors;
+		step.ber_below = test->ber_below;
+	}
+	h->series.study->observer->progress(
+		&step, ratio(seconds, seconds + step.seconds_left));
+}
+
+/* After the first loss it runs for one more report, which shows what then gets through. */
+static bool is_enough(struct run *so_far, void *arg)
+{
+	struct hold *h = arg;
+	struct validation *v = h->tester->v;
+	double seconds = array_at(so_far->ports, 0)->tx.seconds;
+	bool was_losing = h->is_losing, failed = has_faults(so_far);
+
+	h->is_losing = h->lost + losses_of(v, so_far) > STRAYS &&
+		       h->repeats < REPEATS;
+	so_far->direction = h->series.way;
+	so_far->of_error_test = h->series.of_error_test;
+	record_move(array_add(&v->trials), so_far);
+	show_progress(h, seconds);
+	failed |= h->series.of_error_test &&
+		  v->error_test.outcome == OUTCOME_FAIL;
+	if (fmod(round(seconds), DRAFT_SECONDS) == 0)
+		observer_draft(h->series.study->observer);
+	array_delete(&v->trials, v->trials.n - 1);
+	return h->is_losing ? was_losing : failed;
+}
+
+static int run_once(struct hold *h, double seconds, int *id)
+{
+	const struct study *study = h->series.study;
+	const struct run *found =
+		array_at(study->log->trials,
+			 fmax(h->row->passed_trial, h->row->first_trial));
+	struct trial trial = {
+		h->pps, (u64)(fmax(seconds, 2 * SPAN_SECONDS) * NSEC_PER_SEC),
+		.is_enough = is_enough, .arg = h
+	};
+	struct trial_result done = { .id = NO_TRIAL };
+	int err;
+
+	for_each(port, found->ports)
+		trial.workers = MAX(trial.workers, port->workers.n);
+	if (h->series.of_error_test && study->engine != WIRERATE_ENGINE_DIRECT)
+		trial.workers =
+			MAX(trial.workers, series_max_workers(&h->series));
+	h->is_losing = false;
+	show_progress(h, 0);
+	err = series_trial(&h->series, &trial, &done);
+	*id = done.id;
+	return err;
+}
+
+/* Frames that went on arriving for long after the last had left were queued on the way. */
+static bool was_queued(const struct run *trial)
+{
+	for_each(port, trial->ports)
+		if (port->rx.seconds - port->tx.seconds >
+			    fmax(SPAN_SECONDS,
+				 port->tx.seconds * (1 - KEPT) / 2) &&
+		    !limit_is_host(port->verdict.limit))
+			return true;
+	return false;
+}
+
+/* The rate that got through towards the end. */
+static double last_pps(const struct run *trial)
+{
+	double pps = NAN;
+
+	for_each(port, trial->ports) {
+		const struct interval *last =
+			array_at(port->intervals, port->intervals.n - 1);
+
+		pps = fmin(pps,
+			   fmin(arrived_pps(port),
+				fmin(last->received, last->sent - last->lost) /
+					last->seconds));
+	}
+	return pps;
+}
+
+/* The trial @id, at @h's rate or below, did not keep it. A search that found none has no more to lose. */
+static void lower_to(struct hold *h, double pps, int id, bool overloaded)
+{
+	struct search_row *row = h->row;
+
+	h->pps = pps;
+	if (h->series.of_error_test)
+		set_goal(h->tester, pps);
+	if (!(row->percent > 0))
+		return;
+	if (isnan(row->searched_percent))
+		row->searched_percent = row->percent;
+	row->at_line = false;
+	row->failed_trial = id;
+	if (!overloaded)
+		row->first_trial = id;
+	rfc2544_change_rate(h->tester->r, &h->series, row, pps);
+}
+
+static void step_down(struct hold *h, int id)
+{
+	const struct run *trial = array_at(h->tester->v->trials, id);
+	double pps = STEP_DOWN * offered_pps(trial);
+
+	/* If nothing got through at the end, that was an outage and says nothing of a rate. */
+	if (last_pps(trial) > 0)
+		pps = fmin(pps, last_pps(trial) * (1 + KEPT) / 2);
+	lower_to(h, pps, id, true);
+	h->repeats++;
+	h->lost = 0;
+}
+
+static void restore(struct hold *h, const struct search_row *before, double pps)
+{
+	struct search_row *row = h->row;
+
+	row->at_line = before->at_line;
+	row->failed_trial = before->failed_trial;
+	row->first_trial = before->first_trial;
+	row->searched_percent = before->searched_percent;
+	rfc2544_change_rate(h->tester->r, &h->series, row, row_pps(before));
+	if (h->series.of_error_test)
+		set_goal(h->tester, pps);
+}
+
+/* A sender that was held back has shown only the rate that it kept. The host's own pace is uneven. */
+static void follow_sender(struct hold *h, int id)
+{
+	const struct run *trial = array_at(h->tester->v->trials, id);
+	double pps = offered_pps(trial);
+
+	if (!(pps < KEPT * h->pps))
+		return;
+	if (!may_be_the_host(&trial->verdict)) {
+		pps = fmin(pps, last_pps(trial) ?: pps);
+		h->tester->overload_seconds =
+			fmax(h->tester->overload_seconds,
+			     array_at(trial->ports, 0)->tx.seconds);
+	}
+	lower_to(h, pps, id, false);
+}
+
+static double seconds_to_hold(struct hold *h, unsigned int runs)
+{
+	const struct error_test *test = &h->tester->v->error_test;
+	double seconds;
+
+	if (!h->series.of_error_test)
+		return runs ? 0 : h->seconds;
+	seconds = seconds_left(h->tester->v);
+	if (test->seconds &&
+	    (test->outcome != OUTCOME_INCONCLUSIVE || test->unchecked ||
+	     runs == RUNS_MAX || isnan(test->errors)))
+		return 0;
+	return seconds;
+}
+
+/* Runs at @h's rate for as long as that needs. Sets @id to a trial that may have met an overload. */
+static int attempt(struct hold *h, int *id)
+{
+	struct validation *v = h->tester->v;
+	int lossy = NO_TRIAL;
+	double seconds;
+
+	for (unsigned int runs = 0; (seconds = seconds_to_hold(h, runs)) > 0;
+	     runs++) {
+		int err = run_once(h, seconds, id);
+		const struct run *trial = array_at(v->trials, *id);
+
+		if (err)
+			return err;
+		h->lost += losses_of(v, trial);
+		if (losses_of(v, trial))
+			lossy = *id;
+		if (has_faults(trial))
+			break;
+		if (h->lost > STRAYS || was_queued(trial))
+			return 0;
+		follow_sender(h, *id);
+		if (lossy == NO_TRIAL && known(h->row->searched_percent))
+			h->row->passed_trial = *id;
+	}
+	/* A few lost frames are errors, unless the test then falls short. */
+	*id = !h->series.of_error_test ||
+			      v->error_test.outcome != OUTCOME_PASS ?
+		      lossy :
+		      NO_TRIAL;
+	return 0;
+}
+
+static int hold_rate(struct hold *h)
+{
+	struct error_test *test = &h->tester->v->error_test;
+	const struct search_row before = *h->row;
+	double pps = h->pps, longest = 0;
+	int id, err;
+
+	while (!(err = attempt(h, &id)) && id != NO_TRIAL &&
+	       h->repeats < REPEATS) {
+		longest = fmax(longest,
+			       trial_port(h->series.study, id, 0)->tx.seconds);
+		if (h->series.of_error_test && h->lost < SURELY_OVERLOAD)
+			test->confidence_percent *= CONFIDENCE;
+		test->repeats += h->series.of_error_test;
+		step_down(h, id);
+	}
+	if (!err && id != NO_TRIAL)
+		restore(h, &before, pps);
+	else if (h->series.of_error_test)
+		h->tester->overload_seconds =
+			fmax(h->tester->overload_seconds, longest);
+	return err;
+}
+
+/* The search may have stepped over more loss than strays explain, so it must be tried lower. */
+static int settle_row(struct tester *t, struct search_row *row)
+{
+	struct hold h = hold_of(t, row, row->trial_seconds);
+	int slowest = NO_TRIAL;
+
+	for_each(trial, t->v->trials)
+		if (row_claiming(t->v, trial) == row &&
+		    losses_of(t->v, trial) &&
+		    !(offered_pps(trial) >=
+		      offered_pps(array_at(t->v->trials, slowest))))
+			slowest = (int)index_of(trial, t->v->trials);
+	if (slowest == NO_TRIAL)
+		return 0;
+	step_down(&h, slowest);
+	return hold_rate(&h);
+}
+
+static bool has_many_strays(const struct validation *v)
+{
+	DEFINE_LOCAL(error_count, c);
+
+	for (enum way way = 0; way < WAY_BOTH; way++) {
+		count_errors(&c, v, way);
+		if (c.search_errors - c.crc_errors >= STRAYS)
+			return true;
+	}
+	return false;
+}
+
+/* If the error test met an overload that the search did not, the other rates may not hold either. */
+static int hold_row(struct tester *t, struct search_row *row,
+		    const struct search_row *tested)
+{
+	const struct error_test *test = &t->v->error_test;
+	double seconds = fmin(2 * t->overload_seconds, clean_seconds(test));
+	struct hold h;
+
+	if (row->size == test->size && test->pps < WELL_BELOW * row_pps(row))
+		seconds = fmax(seconds, OWN_RUN_SHARE * clean_seconds(test));
+	if (row == tested || !seconds || !(row->percent > 0) ||
+	    test->outcome == OUTCOME_FAIL)
+		return 0;
+	h = hold_of(t, row, seconds);
+	return hold_rate(&h);
+}
+
+static void note_left_out(struct tester *t)
+{
+	struct error_test *test = &t->v->error_test;
+	const struct study *study = &t->r->study;
+	struct line_array *out = &test->left_out;
+	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
+	double queues =
+		fmax(study->link.end[NEAR].port.tx_queues,
+		     study->one_way ? 0 : study->link.end[FAR].port.tx_queues);
+
+	if (study->one_way)
+		line_add(out, "the way back");
+	if (offload || traffic_given(&study->contents, "src"))
+		line_add(out, "other sources than those of %s",
+			 offload ? "--engine offload" : "--src");
+	if (offload || traffic_given(&study->contents, "payload"))
+		line_add(out, "other payloads than that of %s",
+			 offload ? "--engine offload" : "--payload");
+	if (study->engine == WIRERATE_ENGINE_DIRECT)
+		line_add(
+			out,
+			"the driver's transmit queues, which --engine direct does not use");
+	else if (test->queues < queues)
+		line_add(out, "%s of the %s transmit queues",
+			 COUNT(queues - test->queues), COUNT(queues));
+	if (fmax(test->size, sizes_most(&study->sizes)) < study->longest)
+		line_add(out, "frames longer than those of --size");
+}
+
+/* The search at the largest size, in the direction that the test takes. */
+static int find_row(struct tester *t, struct search_row **largest)
+{
+	struct error_test *test = &t->v->error_test;
+	struct search_row *row;
+
+	test->direction = t->r->study.one_way ? WAY_FORWARD : WAY_BOTH;
+	for (size_t i = 0; (row = search_row(t->v, WAY_FORWARD, i)); i++) {
+		if (row->size <= test->size)
+			continue;
+		test->size = row->size;
+		*largest = search_row(t->v, test->direction, i);
+		for (enum way way = 0;
+		     way < WAY_BOTH && search_row(t->v, way, i); way++)
+			t->r->found[way].goal->pps =
+				row_pps(search_row(t->v, way, i));
+	}
+	if (*largest)
+		return 0;
+	*largest = &test->search;
+	t->r->aims.n = 1;
+	return rfc2544_search(t->r,
+			      &(struct series){ &t->r->study, WAY_BOTH,
+						test->size, t->mixed },
+			      *largest);
+}
+
+int rfc2544_error_test(struct rfc2544 *r,
+		       const struct validate_options *options, bool mixed)
+{
+	struct tester t = { r, r->result, options, mixed };
+	struct error_test *test = &t.v->error_test;
+	struct search_row *tested = NULL, *row;
+	int err = find_row(&t, &tested);
+	bool settles = has_many_strays(t.v);
+	struct hold h;
+
+	for_each_search_row(row, t.v)
+		err = err ?: settles ? settle_row(&t, row) : 0;
+	if (!err && settles && tested == &test->search)
+		err = settle_row(&t, tested);
+	if (err)
+		return err;
+	h = hold_of(&t, tested, 0);
+	h.series.of_error_test = true;
+	/* With no rate that passes, it shows how often frames are lost well below the most that arrived. */
+	if (h.pps == 0)
+		h.pps = last_pps(array_at(t.v->trials, tested->first_trial)) /
+			2;
+	if (!(h.pps > 0))
+		return 0;
+	test->repeats = 0;
+	test->confidence_percent = 100 * CONFIDENCE;
+	set_goal(&t, h.pps);
+	err = hold_rate(&h);
+	for_each(port, array_at(t.v->trials, t.v->trials.n - 1)->ports)
+		test->queues = fmin(test->queues, (double)port->workers.n);
+	note_left_out(&t);
+	for_each_search_row(row, t.v)
+		err = err ?: hold_row(&t, row, tested);
+	/* An error in those runs counts too, so the test may need more bits. */
+	h.pps = test->pps;
+	return err ? err : hold_rate(&h);
+}
