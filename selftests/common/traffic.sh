@@ -226,20 +226,47 @@ declare -A KNOB=([rx-bus]=80 [crc-ppm]=84 [corrupt-ppm]=88 [corrupt-offset]=8c
 	[pause-percent]=e8 [loss-ppm]=ec [stuck]=98 [quiet]=9c [report-all]=f8
 	[rx-max-pps]=50)
 
+# The options that are set by number, in the model's order, with any usual value but 0.
+NUMBERED_KNOBS=(seed corrupt-kind corrupt-mend duplicate-ppm unsent-ppm pcie-error-ppm
+	pcie-status burst-frames window-ms period-ms offset-ms only-zeros
+	only-ones only-flow only-port only-tx-queues only-rx-queues only-duplex
+	only-hot heat-ms heat-percent heat-drops cool-ms=1000 rest-ms=5 hop-pps
+	hop-wander-percent hop-wander-ms=100 hop-frames=64 fall-ms fall-link=100)
+declare -A CORRUPT_KIND=([byte]=0 [blocks]=1 [words]=2 [mac]=3 [truncate]=4
+	[lengthen]=5 [stale]=6)
+
 # Sets an option of the 10GbE model, until the case ends.
 # plant eth0|eth1|both OPTION VALUE [USUAL]
 plant() {
-	local slot=01:
+	local slot=01: value=$3 usual=0 address=${KNOB[$2]:-} choose=() i
 
 	[[ $1 == both ]] || slot=01:00.${1#eth}
-	setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "$3")"
-	defer setpci -s "$slot" "${KNOB[$2]}.l=$(printf %x "${4:-0}")"
+	[[ $2 != corrupt-kind ]] || value=${CORRUPT_KIND[$3]}
+	for i in "${!NUMBERED_KNOBS[@]}"; do
+		[[ ${NUMBERED_KNOBS[i]%=*} == "$2" ]] || continue
+		[[ ${NUMBERED_KNOBS[i]} != *=* ]] || usual=${NUMBERED_KNOBS[i]#*=}
+		choose=("48.l=$(printf %x "$i")") address=4c
+	done
+	[[ $address ]] || fail "the model has no option '$2'"
+	setpci -s "$slot" "${choose[@]}" "$address.l=$(printf %x "$value")"
+	defer setpci -s "$slot" "${choose[@]}" "$address.l=$(printf %x "${4:-$usual}")"
+}
+
+# Logs each spell of the port's traffic, and what hit it, in $TMP/PORT.hits.
+hits_start() {
+	monitor qom-set "nic${1#eth}" hits "$TMP/$1.hits"
+	defer hits_stop "$1"
+}
+
+hits_stop() {
+	monitor qom-set "nic${1#eth}" hits none
 }
 
 # In the order of the model's numbers for them.
 MODEL_COUNTS=(sent doorbells loss-ppm crc-ppm corrupt-ppm silent-ms sink mbps
 	max-pps bus-mbps pause-percent rx-bus rx-bus-missed rx-max-pps
-	rx-max-pps-missed ring-missed report-all link-up-ms stuck)
+	rx-max-pps-missed ring-missed report-all link-up-ms stuck duplicate-ppm
+	unsent-ppm pcie-error-ppm heat-ms hop-pps fall-ms)
 
 # Prints a count of the 10GbE model's, such as the frames that a planted option
 # has hit. It runs from the boot, or from the case's last model_mark.

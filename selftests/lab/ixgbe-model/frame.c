@@ -76,6 +76,12 @@ struct frame_info frame_inspect(const uint8_t *frame, size_t len)
 		return info;
 	l4 = ip + header;
 	info.protocol = protocol;
+	info.l3 = l3;
+	info.l4 = l3 + header;
+	info.end = l3 + total;
+	info.payload = info.l4 + 8;
+	if (protocol == PROTO_TCP)
+		info.payload = info.l4 + 20 < len ? info.l4 + 20 : len;
 	memcpy(info.tuple + info.address_bytes, l4, 4);
 
 	info.has_l4_sum = protocol == PROTO_TCP || get16(l4 + 6);

@@ -20,6 +20,7 @@ struct frame_info {
 	bool ip_sum_bad, has_l4_sum, l4_sum_bad;
 	uint8_t tuple[36]; /* both addresses, then both ports */
 	unsigned int address_bytes;
+	size_t l3, l4, payload, end; /* offsets, if the protocol is known */
 };
 
 static inline unsigned int get16(const uint8_t *p)

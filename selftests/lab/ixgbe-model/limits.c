@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Planted limits and faults: what makes a frame wait, vanish or change, other
- * than the wire.
- */
+/* Planted limits: what makes a frame wait, other than the wire. */
 #include "port.h"
 
 enum {
 	PAUSE_PERIOD_NS = 100000,
-	PS_PER_NS = 1000,
-	ETHERNET_HEADER = 14,
 };
 
 /* The first port's options describe the bus. */
@@ -58,10 +53,11 @@ void limits_charge(struct nic *n, size_t len)
 {
 	int64_t ready = unpaused_start(n);
 	int64_t start = after_planted_pause(n, ready);
+	enum count ceiling = n->faults.throttled ? COUNT_HEAT : COUNT_MAX_PPS;
 
 	/* Of two limits, the one that held the frame for longer has hit it. */
 	if (ready > n->wire_free)
-		n->count[n->mac_free_ps > bus_of(n)->free_ps ? COUNT_MAX_PPS :
+		n->count[n->mac_free_ps > bus_of(n)->free_ps ? ceiling :
 							       COUNT_BUS]++;
 	if (start > ready) {
 		n->count[COUNT_PAUSE]++;
@@ -122,45 +118,9 @@ void limits_rx_charge(struct nic *n, size_t len, int64_t ready, int64_t start)
 	bus_of(n)->fetches = 0;
 }
 
-static unsigned int random_below(struct nic *n, unsigned int limit)
-{
-	n->random = n->random * 6364136223846793005 + 1442695040888963407;
-	return (n->random >> 33) % limit;
-}
-
-bool limits_lose(struct nic *n)
-{
-	return random_below(n, 1000000) < n->knob[KNOB_LOSS_PPM];
-}
-
-static bool strikes(struct nic *n, enum knob ppm)
-{
-	return n->knob[ppm] && random_below(n, 1000000) < n->knob[ppm];
-}
-
-bool limits_break_crc(struct nic *sender)
-{
-	return strikes(sender, KNOB_CRC_PPM);
-}
-
-bool limits_corrupt(struct nic *sender, uint8_t *frame, size_t len)
-{
-	size_t offset = sender->knob[KNOB_CORRUPT_OFFSET];
-
-	if (!strikes(sender, KNOB_CORRUPT_PPM))
-		return false;
-	if (!offset)
-		offset = ETHERNET_HEADER +
-			 random_below(sender, len - ETHERNET_HEADER);
-	if (offset >= len)
-		return false;
-	frame[offset] ^= 1 + random_below(sender, 255);
-	return true;
-}
-
 unsigned int limits_wire_mbps(const struct nic *n)
 {
-	unsigned int link = n->knob[KNOB_LINK], mbps = n->knob[KNOB_MBPS];
+	unsigned int link = link_mbps(n), mbps = n->knob[KNOB_MBPS];
 
 	return link < 10000 && (!mbps || link < mbps) ? link : mbps;
 }

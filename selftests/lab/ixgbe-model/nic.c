@@ -17,6 +17,8 @@ enum {
 	 * Not on real hardware: these, and the knobs of options.c, let the
 	 * guest change the wire and read the counts with setpci.
 	 */
+	CFG_KNOB_NUMBER = 0x48, /* chooses the knob ... */
+	CFG_KNOB = 0x4c, /* ... that a write here sets */
 	CFG_COUNT_NUMBER = 0x54, /* a write copies that count ... */
 	CFG_COUNT = 0x58, /* ... to these 64 bits */
 	CFG_SINK = 0xf4,
@@ -28,6 +30,7 @@ enum {
 	CFG_TIMEOUT =
 		CFG_PCIE + 0x28, /* for completions, in the low four bits */
 	CFG_RESET = CFG_PCIE + 0x09, /* the top byte of the device control */
+	CFG_DEVICE_STATUS = CFG_PCIE + 0x0a, /* writing a one clears a flag */
 	RESET_FUNCTION = 0x80,
 	MSIX_MASK_ALL = 0x40, /* in the top byte of the message control word */
 	MSIX_ENABLE = 0x80,
@@ -215,11 +218,11 @@ static bool clears_on_read(uint32_t offset)
 
 static uint32_t link_speed_bits(const struct nic *n)
 {
-	if (n->knob[KNOB_LINK] >= 10000)
+	if (link_mbps(n) >= 10000)
 		return LINKS_10G;
 	if (!n->is_82599)
 		return 0;
-	return n->knob[KNOB_LINK] >= 1000 ? LINKS_1G_82599 : LINKS_100M_82599;
+	return link_mbps(n) >= 1000 ? LINKS_1G_82599 : LINKS_100M_82599;
 }
 
 /* The 82599 has registers for twice the queues of its plain layout. */
@@ -443,8 +446,9 @@ static void config_reset(struct nic *n)
 	config_define(n, CFG_PCIE + 0x10, 4, link << 16, 0xff);
 	config_define(n, CFG_TIMEOUT, 2, 0, 0x1f);
 
-	for (unsigned int k = 0; k < KNOBS; k++)
+	for (unsigned int k = 0; k < FIRST_NUMBERED_KNOB; k++)
 		config_define(n, knob_specs[k].address, 4, n->knob[k], ~0u);
+	config_define(n, CFG_KNOB_NUMBER, 1, 0, 0xff);
 	config_define(n, CFG_SINK, 1, n->sink, 1);
 	config_define(n, CFG_UNPLUGGED, 1, n->unplugged, 1);
 }
@@ -460,6 +464,8 @@ uint32_t nic_config_read(struct nic *n, uint32_t addr, int len)
 		n->config[CFG_QUEUES_ENABLED] = queues_enabled(n);
 		n->config[CFG_BROKEN_RULES] = n->broken_rules;
 	}
+	if (addr / 4 == CFG_DEVICE_STATUS / 4)
+		n->config[CFG_DEVICE_STATUS] = n->pcie_status;
 	if (addr + len <= sizeof(n->config))
 		memcpy(&value, n->config + addr, len);
 	return value;
@@ -484,6 +490,14 @@ void port_set_removed(struct nic *n, bool removed)
 	nic_bus_reset(n);
 }
 
+static void set_numbered_knob(struct nic *n, uint32_t value)
+{
+	unsigned int k = FIRST_NUMBERED_KNOB + n->config[CFG_KNOB_NUMBER];
+
+	if (k < KNOBS)
+		faults_set(n, k, earlier(value, knob_specs[k].max));
+}
+
 void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 {
 	int64_t now = catch_up(n);
@@ -497,6 +511,10 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 		nic_bus_reset(n);
 		return;
 	}
+	if (CFG_DEVICE_STATUS - addr < (uint32_t)len)
+		n->pcie_status &= ~(value >> 8 * (CFG_DEVICE_STATUS - addr));
+	if (addr == CFG_KNOB)
+		set_numbered_knob(n, value);
 	if (addr == CFG_BROKEN_RULES)
 		n->broken_rules = 0;
 	if (addr == CFG_COUNT_NUMBER) {
@@ -508,7 +526,7 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 		n->config[addr] ^= (n->config[addr] ^ value) &
 				   n->config_writable[addr];
 
-	for (unsigned int k = 0; k < KNOBS; k++)
+	for (unsigned int k = 0; k < FIRST_NUMBERED_KNOB; k++)
 		n->knob[k] = nic_config_read(n, knob_specs[k].address, 4);
 	n->sink = n->config[CFG_SINK];
 	n->unplugged = n->config[CFG_UNPLUGGED];
@@ -539,9 +557,8 @@ struct nic *nic_new(const struct nic_host *host, void *ctx)
 		n->peer = previous;
 		previous->peer = n;
 	}
-	n->knob[KNOB_MBPS] = 10000;
-	n->knob[KNOB_LINK] = 10000;
-	n->knob[KNOB_BUS_FRAME_BYTES] = 64;
+	for (unsigned int k = 0; k < KNOBS; k++)
+		n->knob[k] = knob_specs[k].usual;
 	n->random = n->index;
 	n->tick_ns = 10000;
 	n->pcie_width = 8;

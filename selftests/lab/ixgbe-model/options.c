@@ -23,6 +23,37 @@ const char *const nic_option_names[] = {
 	[KNOB_QUIET] = "quiet",
 	[KNOB_REPORT_ALL] = "report-all",
 	[KNOB_RX_MAX_PPS] = "rx-max-pps",
+	[KNOB_SEED] = "seed",
+	[KNOB_CORRUPT_KIND] = "corrupt-kind",
+	[KNOB_CORRUPT_MEND] = "corrupt-mend",
+	[KNOB_DUPLICATE_PPM] = "duplicate-ppm",
+	[KNOB_UNSENT_PPM] = "unsent-ppm",
+	[KNOB_PCIE_ERROR_PPM] = "pcie-error-ppm",
+	[KNOB_PCIE_STATUS] = "pcie-status",
+	[KNOB_BURST_FRAMES] = "burst-frames",
+	[KNOB_WINDOW_MS] = "window-ms",
+	[KNOB_PERIOD_MS] = "period-ms",
+	[KNOB_OFFSET_MS] = "offset-ms",
+	[KNOB_ONLY_ZEROS] = "only-zeros",
+	[KNOB_ONLY_ONES] = "only-ones",
+	[KNOB_ONLY_FLOW] = "only-flow",
+	[KNOB_ONLY_PORT] = "only-port",
+	[KNOB_ONLY_TX_QUEUES] = "only-tx-queues",
+	[KNOB_ONLY_RX_QUEUES] = "only-rx-queues",
+	[KNOB_ONLY_DUPLEX] = "only-duplex",
+	[KNOB_ONLY_HOT] = "only-hot",
+	[KNOB_HEAT_MS] = "heat-ms",
+	[KNOB_HEAT_PERCENT] = "heat-percent",
+	[KNOB_HEAT_DROPS] = "heat-drops",
+	[KNOB_COOL_MS] = "cool-ms",
+	[KNOB_REST_MS] = "rest-ms",
+	[KNOB_HOP_PPS] = "hop-pps",
+	[KNOB_HOP_WANDER_PERCENT] = "hop-wander-percent",
+	[KNOB_HOP_WANDER_MS] = "hop-wander-ms",
+	[KNOB_HOP_FRAMES] = "hop-frames",
+	[KNOB_FALL_MS] = "fall-ms",
+	[KNOB_FALL_LINK] = "fall-link",
+	"hits",
 	"chip",
 	"slot",
 	"wire",
@@ -45,14 +76,51 @@ const struct knob_spec knob_specs[KNOBS] = {
 	[KNOB_SILENT_MS] = { 0x94, 3600000 },
 	[KNOB_STUCK] = { 0x98, 1 },
 	[KNOB_QUIET] = { 0x9c, 1 },
-	[KNOB_LINK] = { 0xd8, 10000 },
+	[KNOB_LINK] = { 0xd8, 10000, 10000 },
 	[KNOB_BUS_MBPS] = { 0xdc, 1000000 },
-	[KNOB_BUS_FRAME_BYTES] = { 0xe0, 65535 },
+	[KNOB_BUS_FRAME_BYTES] = { 0xe0, 65535, 64 },
 	[KNOB_MAX_PPS] = { 0xe4, 1000000000 },
 	[KNOB_PAUSE_PERCENT] = { 0xe8, 99 },
 	[KNOB_LOSS_PPM] = { 0xec, 1000000 },
-	[KNOB_MBPS] = { 0xf0, 1000000 },
+	[KNOB_MBPS] = { 0xf0, 1000000, 10000 },
 	[KNOB_REPORT_ALL] = { 0xf8, 1 },
+	[KNOB_SEED] = { .max = UINT32_MAX },
+	[KNOB_CORRUPT_KIND] = { .max = CHANGES - 1 },
+	[KNOB_CORRUPT_MEND] = { .max = 1 },
+	[KNOB_DUPLICATE_PPM] = { .max = 1000000 },
+	[KNOB_UNSENT_PPM] = { .max = 1000000 },
+	[KNOB_PCIE_ERROR_PPM] = { .max = 1000000 },
+	[KNOB_PCIE_STATUS] = { .max = 15 },
+	[KNOB_BURST_FRAMES] = { .max = 1000000000 },
+	[KNOB_WINDOW_MS] = { .max = 3600000 },
+	[KNOB_PERIOD_MS] = { .max = 3600000 },
+	[KNOB_OFFSET_MS] = { .max = 3600000 },
+	[KNOB_ONLY_ZEROS] = { .max = 65535 },
+	[KNOB_ONLY_ONES] = { .max = 65535 },
+	[KNOB_ONLY_FLOW] = { .max = 1000000000 },
+	[KNOB_ONLY_PORT] = { .max = 65535 },
+	[KNOB_ONLY_TX_QUEUES] = { .max = UINT32_MAX },
+	[KNOB_ONLY_RX_QUEUES] = { .max = 65535 },
+	[KNOB_ONLY_DUPLEX] = { .max = 1 },
+	[KNOB_ONLY_HOT] = { .max = 1 },
+	[KNOB_HEAT_MS] = { .max = 3600000 },
+	[KNOB_HEAT_PERCENT] = { .max = 100 },
+	[KNOB_HEAT_DROPS] = { .max = 1 },
+	[KNOB_COOL_MS] = { .max = 3600000, .usual = 1000 },
+	[KNOB_REST_MS] = { .max = 3600000, .usual = 5 },
+	[KNOB_HOP_PPS] = { .max = 1000000000 },
+	[KNOB_HOP_WANDER_PERCENT] = { .max = 99 },
+	[KNOB_HOP_WANDER_MS] = { .max = 3600000, .usual = 100 },
+	[KNOB_HOP_FRAMES] = { .max = 1000000, .usual = 64 },
+	[KNOB_FALL_MS] = { .max = 3600000 },
+	[KNOB_FALL_LINK] = { .max = 10000, .usual = 100 },
+};
+
+static const char *const change_names[CHANGES] = {
+	[CHANGE_BYTE] = "byte",		[CHANGE_BLOCKS] = "blocks",
+	[CHANGE_WORDS] = "words",	[CHANGE_MAC] = "mac",
+	[CHANGE_TRUNCATE] = "truncate", [CHANGE_LENGTHEN] = "lengthen",
+	[CHANGE_STALE] = "stale",
 };
 
 static const char *parse_number(const char *text, unsigned int min,
@@ -104,6 +172,27 @@ static const char *set_slot(struct nic *n, const char *value)
 	return complaint;
 }
 
+static const char *set_knob(struct nic *n, enum knob k, const char *text)
+{
+	unsigned int value = 0;
+	const char *complaint =
+		parse_number(text, 0, knob_specs[k].max, &value);
+
+	for (unsigned int i = 0; k == KNOB_CORRUPT_KIND && i < CHANGES; i++) {
+		if (!strcmp(text, change_names[i])) {
+			value = i;
+			complaint = NULL;
+		}
+	}
+	if (complaint)
+		return complaint;
+	if (k < FIRST_NUMBERED_KNOB)
+		n->knob[k] = value;
+	else
+		faults_set(n, k, value);
+	return NULL;
+}
+
 const char *nic_set_option(struct nic *n, const char *name, const char *value)
 {
 	if (!strcmp(name, "chip"))
@@ -117,8 +206,9 @@ const char *nic_set_option(struct nic *n, const char *name, const char *value)
 		return "not 100, 1000 or 10000";
 	for (unsigned int k = 0; k < KNOBS; k++)
 		if (!strcmp(name, nic_option_names[k]))
-			return parse_number(value, 0, knob_specs[k].max,
-					    &n->knob[k]);
+			return set_knob(n, k, value);
+	if (!strcmp(name, "hits"))
+		return faults_open_log(n, value);
 	if (!strcmp(name, "tick-ns"))
 		return parse_number(value, 1, 1000000000, &n->tick_ns);
 	if (!strcmp(name, "pcie-gen"))

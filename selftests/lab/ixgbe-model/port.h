@@ -17,6 +17,11 @@ enum {
 	VLAN_TAG = 4,
 	MAX_SNAPLEN = 256 << 10,
 	RX_FIFO_BYTES = 512 << 10,
+	MAX_FRAME = 16 << 10,
+	MAX_GROWTH = 64, /* of a frame that is lengthened */
+	NS_PER_MS = 1000000,
+	PS_PER_NS = 1000,
+	PCIE_NON_FATAL = 2, /* in the device status */
 };
 
 #define NEVER INT64_MAX
@@ -48,7 +53,62 @@ enum knob {
 	KNOB_QUIET,
 	KNOB_REPORT_ALL,
 	KNOB_RX_MAX_PPS,
-	KNOBS
+	/* The rest have no word of their own, and are set by number. */
+	KNOB_SEED,
+	KNOB_CORRUPT_KIND,
+	KNOB_CORRUPT_MEND,
+	KNOB_DUPLICATE_PPM,
+	KNOB_UNSENT_PPM,
+	KNOB_PCIE_ERROR_PPM,
+	KNOB_PCIE_STATUS,
+	KNOB_BURST_FRAMES,
+	KNOB_WINDOW_MS,
+	KNOB_PERIOD_MS,
+	KNOB_OFFSET_MS,
+	KNOB_ONLY_ZEROS,
+	KNOB_ONLY_ONES,
+	KNOB_ONLY_FLOW,
+	KNOB_ONLY_PORT,
+	KNOB_ONLY_TX_QUEUES,
+	KNOB_ONLY_RX_QUEUES,
+	KNOB_ONLY_DUPLEX,
+	KNOB_ONLY_HOT,
+	KNOB_HEAT_MS,
+	KNOB_HEAT_PERCENT,
+	KNOB_HEAT_DROPS,
+	KNOB_COOL_MS,
+	KNOB_REST_MS,
+	KNOB_HOP_PPS,
+	KNOB_HOP_WANDER_PERCENT,
+	KNOB_HOP_WANDER_MS,
+	KNOB_HOP_FRAMES,
+	KNOB_FALL_MS,
+	KNOB_FALL_LINK,
+	KNOBS,
+	FIRST_NUMBERED_KNOB = KNOB_SEED
+};
+
+/* What corrupt-ppm does to a frame. */
+enum change {
+	CHANGE_BYTE,
+	CHANGE_BLOCKS,
+	CHANGE_WORDS,
+	CHANGE_MAC,
+	CHANGE_TRUNCATE,
+	CHANGE_LENGTHEN,
+	CHANGE_STALE,
+	CHANGES
+};
+
+/* What is drawn for each frame, under the same conditions. */
+enum fault {
+	FAULT_LOSS,
+	FAULT_CRC,
+	FAULT_CORRUPT,
+	FAULT_DUPLICATE,
+	FAULT_UNSENT,
+	FAULT_PCIE,
+	FAULTS
 };
 
 /* What a port counts for tests. README.md explains each, by these numbers. */
@@ -72,6 +132,12 @@ enum count {
 	COUNT_REPORT_ALL,
 	COUNT_LINK_UP,
 	COUNT_STUCK,
+	COUNT_DUPLICATE,
+	COUNT_UNSENT,
+	COUNT_PCIE_ERROR,
+	COUNT_HEAT,
+	COUNT_HOP,
+	COUNT_FALL,
 	COUNTS
 };
 
@@ -101,7 +167,7 @@ struct spi {
 };
 
 struct knob_spec {
-	unsigned int address, max;
+	unsigned int address, max, usual;
 };
 
 extern const struct knob_spec knob_specs[KNOBS];
@@ -111,6 +177,32 @@ struct bus {
 	int64_t free_ps;
 	const struct nic *last_sender, *last_receiver;
 	uint64_t fetches; /* frames sent since the last that was stored */
+};
+
+/* Frames with no rest between them: one line of the log. */
+struct spell {
+	int64_t start;
+	uint64_t bytes, before[COUNTS];
+};
+
+/* The state of the faults that come and go, at the port that sends. */
+struct faults {
+	bool planted; /* some numbered knob is not at its usual value */
+	bool spared; /* the present frame fails a condition */
+	int64_t epoch; /* the first frame since a numbered knob was set */
+	int64_t last_sent;
+	uint32_t burst_left[FAULTS];
+	uint64_t ip_frames;
+	uint8_t flow[36];
+
+	int64_t load_ns, heat_empty_ps;
+	bool hot, throttled;
+	int64_t hop_cost_ps, hop_until, hop_empty_ps;
+
+	FILE *log;
+	struct spell spell;
+	size_t previous_len;
+	uint8_t previous[MAX_FRAME];
 };
 
 struct nic {
@@ -145,6 +237,7 @@ struct nic {
 	/* The link. Both ends of a cable agree on these. */
 	bool link_up;
 	int64_t link_at, silent_until;
+	unsigned int fallen_mbps; /* overrides the link option, unless 0 */
 
 	/* Flow control */
 	int64_t paused_until; /* what the peer has asked for */
@@ -158,7 +251,7 @@ struct nic {
 	bool unannounced_reset; /* by the bus, with none by a driver since */
 	uint32_t broken_rules;
 	uint64_t tx_waiting; /* rings that may hold a frame */
-	unsigned int tx_turn;
+	unsigned int tx_turn, tx_current;
 	int64_t wire_free; /* when the next frame may start */
 	/* Its fraction of a nanosecond, in units of 1/mbps */
 	unsigned int wire_carry;
@@ -175,7 +268,10 @@ struct nic {
 
 	uint64_t count[COUNTS]; /* no reset clears them */
 
+	uint8_t pcie_status;
+
 	int64_t alarm;
+	struct faults faults;
 };
 
 #define REG(n, offset) ((n)->regs[(offset) / 4])
@@ -204,6 +300,11 @@ static inline bool cable_plugged(const struct nic *n)
 {
 	return !n->unplugged && !n->removed &&
 	       !(n->peer && (n->peer->unplugged || n->peer->removed));
+}
+
+static inline unsigned int link_mbps(const struct nic *n)
+{
+	return n->fallen_mbps ?: n->knob[KNOB_LINK];
 }
 
 /* nic.c */
@@ -248,6 +349,7 @@ void tx_step(struct nic *n);
 
 /* rx.c */
 void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when);
+unsigned int rx_queue_for(struct nic *n, const uint8_t *frame, size_t len);
 int64_t rx_due(struct nic *n);
 void rx_step(struct nic *n, int64_t when);
 /* The guest has changed something that the FIFO may be waiting for. */
@@ -288,10 +390,21 @@ int64_t limits_rx_start(struct nic *n, int64_t ready);
 void limits_rx_charge(struct nic *n, size_t len, int64_t ready, int64_t start);
 /* Counts a frame that the FIFO had no room for, against what holds it up. */
 void limits_rx_missed(struct nic *n);
-bool limits_lose(struct nic *n);
-bool limits_break_crc(struct nic *sender);
-/* Returns whether it changed the frame. */
-bool limits_corrupt(struct nic *sender, uint8_t *frame, size_t len);
 unsigned int limits_wire_mbps(const struct nic *n);
+
+/* faults.c. Each takes the port that sends. */
+unsigned int random_below(struct nic *n, unsigned int limit);
+/* Sets a numbered knob, and starts the faults' clocks and bursts afresh. */
+void faults_set(struct nic *n, enum knob k, uint32_t value);
+const char *faults_open_log(struct nic *n, const char *path);
+/* To be called for each frame, before it is counted or any of the rest is asked. */
+void faults_see(struct nic *n, const uint8_t *frame, size_t len, int64_t start);
+bool fault_strikes(struct nic *n, enum fault fault);
+bool faults_heat_drops(struct nic *n, size_t len, int64_t start);
+bool faults_hop_drops(struct nic *n, int64_t start);
+
+/* change.c */
+/* Returns whether it changed the frame, which needs room for MAX_GROWTH more. */
+bool change_frame(struct nic *sender, uint8_t *frame, size_t *len);
 
 #endif

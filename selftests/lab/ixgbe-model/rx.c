@@ -12,7 +12,7 @@ struct rx_frame {
 	unsigned int queue, vlan;
 	uint32_t type, hash, status;
 	int64_t arrived;
-	bool corrupt;
+	bool corrupt, duplicate;
 	size_t len;
 	uint8_t data[];
 };
@@ -43,7 +43,7 @@ static bool rx_accepts(struct nic *n, const uint8_t *frame)
 }
 
 /* Checks the checksums and lets RSS choose the queue. */
-static void rx_classify(struct nic *n, struct rx_frame *f)
+static void rx_classify(struct nic *n, struct rx_frame *f, const uint8_t *frame)
 {
 	static const struct {
 		uint32_t enable, type;
@@ -51,7 +51,7 @@ static void rx_classify(struct nic *n, struct rx_frame *f)
 		{ { MRQC_IP4, 2 }, { MRQC_TCP4, 1 }, { MRQC_UDP4, 7 } },
 		{ { MRQC_IP6, 5 }, { MRQC_TCP6, 3 }, { MRQC_UDP6, 8 } },
 	};
-	struct frame_info info = frame_inspect(f->data, f->len);
+	struct frame_info info = frame_inspect(frame, f->len);
 	unsigned int v6 = info.ip_version == 6;
 	unsigned int l4 = info.protocol == PROTO_TCP ? 1 :
 			  info.protocol == PROTO_UDP ? 2 :
@@ -74,6 +74,14 @@ static void rx_classify(struct nic *n, struct rx_frame *f)
 					info.address_bytes + (l4 ? 4 : 0));
 		f->queue = reg_byte(n, RETA + f->hash % 128) & 15;
 	}
+}
+
+unsigned int rx_queue_for(struct nic *n, const uint8_t *frame, size_t len)
+{
+	struct rx_frame f = { .len = len };
+
+	rx_classify(n, &f, frame);
+	return f.queue;
 }
 
 static void rx_strip_vlan(struct nic *n, struct rx_frame *f)
@@ -159,9 +167,13 @@ void rx_step(struct nic *n, int64_t when)
 	if (enabled && rx_store(n, f)) {
 		limits_rx_charge(n, f->len, rx_ready(n), when);
 		n->peer->count[COUNT_CORRUPT] += f->corrupt;
+		n->peer->count[COUNT_DUPLICATE] += f->duplicate;
 	} else if (enabled && drops_when_full(n, f->queue)) {
 		REG(n, QPRDC) += n->is_82599;
 		n->count[COUNT_RING_MISSED]++;
+		/* A copy of this frame would now be the first to arrive. */
+		if (f->next)
+			f->next->duplicate = false;
 	} else {
 		n->rx_starved = true;
 		return;
@@ -202,17 +214,19 @@ static bool fifo_has_room(const struct nic *n, size_t len, int64_t when)
 }
 
 static void fifo_push(struct nic *n, const uint8_t *frame, size_t len,
-		      int64_t when)
+		      int64_t when, bool duplicate)
 {
-	struct rx_frame *f = malloc(sizeof(*f) + len);
+	struct rx_frame *f = malloc(sizeof(*f) + len + MAX_GROWTH);
 
 	if (!f)
 		abort();
-	*f = (struct rx_frame){ .len = len, .arrived = when };
+	*f = (struct rx_frame){ .len = len,
+				.arrived = when,
+				.duplicate = duplicate };
 	memcpy(f->data, frame, len);
-	rx_classify(n, f);
+	rx_classify(n, f, frame);
 	/* The port has given its word on the checksums by now. */
-	f->corrupt = limits_corrupt(n->peer, f->data, len);
+	f->corrupt = !duplicate && change_frame(n->peer, f->data, &f->len);
 	rx_strip_vlan(n, f);
 
 	*(n->fifo_head ? &n->fifo_tail->next : &n->fifo_head) = f;
@@ -229,7 +243,7 @@ void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when)
 		return;
 	REG(n, TPR)++;
 	count_bytes(n, TOR, len);
-	if (limits_break_crc(n->peer)) {
+	if (fault_strikes(n->peer, FAULT_CRC)) {
 		REG(n, CRCERRS)++;
 		n->peer->count[COUNT_CRC]++;
 		return;
@@ -257,7 +271,13 @@ void rx_arrive(struct nic *n, const uint8_t *frame, size_t len, int64_t when)
 	}
 	count_bytes(n, GORC, len);
 
-	fifo_push(n, frame, len, when);
+	fifo_push(n, frame, len, when, false);
+	if (!n->fifo_tail->corrupt && fault_strikes(n->peer, FAULT_DUPLICATE) &&
+	    fifo_has_room(n, len, when)) {
+		REG(n, GPRC)++;
+		count_bytes(n, GORC, len);
+		fifo_push(n, frame, len, when, true);
+	}
 	rx_drain(n, when);
 	if (n->rx_starved && !n->is_82599)
 		REG(n, RNBC)++;

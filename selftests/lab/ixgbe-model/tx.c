@@ -204,6 +204,7 @@ void tx_step(struct nic *n)
 	unsigned int queue = __builtin_ctzll(rest ? rest : n->tx_waiting);
 
 	wire_wait(n, pause_end(n));
+	n->tx_current = queue;
 	if (!tx_packet(n, queue) || !ring_load(n, TX_RING(queue)).ready)
 		n->tx_waiting &= ~(1ull << queue);
 	n->tx_turn = (queue + 1) % QUEUES;

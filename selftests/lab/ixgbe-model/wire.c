@@ -4,10 +4,6 @@
 
 #include "stats.h"
 
-enum {
-	NS_PER_MS = 1000000
-};
-
 /* The slower end decides. */
 static int64_t link_delay(const struct nic *n, enum knob k)
 {
@@ -49,10 +45,21 @@ void wire_wait(struct nic *n, int64_t when)
 	}
 }
 
-void wire_put(struct nic *n, const uint8_t *frame, size_t len)
+static void wire_occupy(struct nic *n, size_t len)
 {
 	unsigned int mbps = limits_wire_mbps(n);
 
+	if (mbps) {
+		uint64_t scaled = (len + FCS_BYTES + GAP_BYTES) * 8 * 1000 +
+				  n->wire_carry;
+
+		n->wire_free += scaled / mbps;
+		n->wire_carry = scaled % mbps;
+	}
+}
+
+void wire_put(struct nic *n, const uint8_t *frame, size_t len)
+{
 	REG(n, GPTC)++;
 	REG(n, TPT)++;
 	if (frame[0] & 1)
@@ -68,13 +75,7 @@ void wire_put(struct nic *n, const uint8_t *frame, size_t len)
 		fwrite(record, sizeof(record), 1, n->pcap);
 		fwrite(frame, kept, 1, n->pcap);
 	}
-	if (mbps) {
-		uint64_t scaled = (len + FCS_BYTES + GAP_BYTES) * 8 * 1000 +
-				  n->wire_carry;
-
-		n->wire_free += scaled / mbps;
-		n->wire_carry = scaled % mbps;
-	}
+	wire_occupy(n, len);
 }
 
 void wire_send(struct nic *n, uint8_t *frame, size_t len)
@@ -88,15 +89,25 @@ void wire_send(struct nic *n, uint8_t *frame, size_t len)
 	}
 	limits_charge(n, len);
 	start = n->wire_free;
-	wire_put(n, frame, len);
+	faults_see(n, frame, len, start);
 	n->count[COUNT_SENT]++;
+	if (fault_strikes(n, FAULT_UNSENT)) {
+		n->count[COUNT_UNSENT]++;
+		wire_occupy(n, len);
+		return;
+	}
+	wire_put(n, frame, len);
 	n->count[COUNT_SLOW_WIRE] += mbps && mbps < 10000;
 	if (n->sink || !n->peer)
 		n->count[COUNT_SINK]++;
-	else if (limits_lose(n))
+	else if (fault_strikes(n, FAULT_LOSS))
 		n->count[COUNT_LOSS]++;
 	else if (start < n->silent_until)
 		n->count[COUNT_SILENT]++;
+	else if (faults_heat_drops(n, len, start))
+		n->count[COUNT_HEAT]++;
+	else if (faults_hop_drops(n, start))
+		n->count[COUNT_HOP]++;
 	else
 		rx_arrive(n->peer, frame, len, start);
 }
