@@ -4,7 +4,7 @@
     fates.py COUNT GAP_MS [duplex]
 
 A line has a fate and the numbers of the frames that met it. Frame N has 1,000 bytes and
-comes from 198.18.0.(N % 16), port 1000 + N % 4. Frame 3 has 100 bytes of zeros, and frame 5
+is of flow N % 16, from port 1000 + N % 4. Frame 3 has 100 bytes of zeros, and frame 5
 of ones. With "duplex", eth1 sends too during the second half.
 """
 import os
@@ -29,7 +29,8 @@ def udp_sum(addresses, udp):
 
 def build(n):
     payload = ({3: b"\0", 5: b"\xff"}.get(n, b"") * 100 + os.urandom(958))[:958]
-    addresses = bytes([198, 18, 0, n % 16, 198, 19, 0, 1])
+    # RSS is linear, so sources that differ in only four bits could all share a queue.
+    addresses = struct.pack("!BBH4B", 198, 18, (n % 16) ** 5 * 37 % 65536, 198, 19, 0, 1)
     ip = struct.pack("!HHHHBB", 0x4500, 986, n, 0, 64, 17)
     udp = struct.pack("!HHH", 1000 + n % 4, 9, 966)
     ip += struct.pack("!H", checksum(ip + addresses)) + addresses

@@ -51,23 +51,24 @@ test_frames_arrive_twice() {
 	expect_fates "twice 0 1 2" duplicate-ppm
 }
 
+# The gaps keep the frames of two queues in their order.
 test_seed_repeats_the_bursts() {
 	local first
 
 	plant eth0 loss-ppm 20000
 	plant eth0 burst-frames 10
 	plant eth0 seed 1
-	fates 300 0
+	fates 300 1
 	first=$OUT
 	expect_between "$HIT" 10 150
 	# Each run of lost frames is whole bursts, but for one that the end cuts short.
 	awk '{ for (i = 2; i <= NF; i++) if ($(i + 1) != $i + 1 && $i != 299 && (i - 1) % 10) exit 1 }' \
 		<<<"$OUT"
 	plant eth0 seed 2
-	fates 300 0
+	fates 300 1
 	[[ $OUT != "$first" ]]
 	plant eth0 seed 1
-	fates 300 0
+	fates 300 1
 	expect_fates "$first" loss-ppm
 }
 
@@ -101,9 +102,14 @@ test_contents_choose_the_frames() {
 test_one_queue_is_dead() {
 	plant eth0 loss-ppm $ALL
 	plant eth0 only-tx-queues 2
-	fates 64 0
-	expect_between "$HIT" 1 63
-	expect_equal "$(rise eth0.tx_queue_1_packets)" "$HIT"
+	# Each CPU sends on its own queue.
+	taskset -p 1 $BASHPID
+	fates 4 0
+	expect_fates "" loss-ppm
+	taskset -p 2 $BASHPID
+	fates 4 0
+	expect_fates "lost 0 1 2 3" loss-ppm
+	expect_equal "$(rise eth0.tx_queue_1_packets)" 4
 	plant eth0 only-tx-queues 0
 	plant eth0 only-rx-queues 1
 	fates 64 0
