@@ -390,17 +390,30 @@ static bool varies(const struct traffic *t, enum vary which)
 	return which != VARY_MPLS && range_varies(&t->range[which]);
 }
 
+/* What a random field is drawn from if it was given no range; otherwise NULL. */
+static const char *implied_range(const struct traffic *t, enum vary which)
+{
+	if (!(t->random >> which & 1) || traffic_given(t, vary_names[which]))
+		return NULL;
+	return vary_defaults[which][t->ipv6] ?: vary_defaults[which][0];
+}
+
+void traffic_name_ranges(struct traffic *t)
+{
+	for (int i = 0; i < VARY_COUNT; i++)
+		if (implied_range(t, i))
+			traffic_parse(t, vary_names[i], implied_range(t, i));
+}
+
 static int settle_ranges(struct traffic *t)
 {
 	unsigned int src = t->range[VARY_SRC].len, dst = t->range[VARY_DST].len;
 
 	t->ipv6 |= src == 16 || dst == 16;
 	for (int i = 0; i < VARY_COUNT; i++) {
-		const char *usual = vary_defaults[i][t->ipv6] ?:
-					    vary_defaults[i][0];
+		const char *usual = implied_range(t, i);
 
-		if (t->random >> i & 1 && usual &&
-		    !traffic_given(t, vary_names[i]))
+		if (usual)
 			parse_option(t, opt_at(opt_index(vary_names[i])),
 				     usual);
 	}

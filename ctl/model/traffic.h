@@ -107,6 +107,8 @@ void traffic_mark(struct traffic *traffic, size_t offset, const char *text);
 void traffic_reverse(struct traffic *traffic, bool another_host);
 /* Refuses options that do not go together, and fills in what they imply. */
 int traffic_settle(struct traffic *traffic);
+/* Sets the ranges that --random implies, as if they had been given. */
+void traffic_name_ranges(struct traffic *traffic);
 /* The options by name, as results and the peer protocol have them. */
 void traffic_to_options(const struct traffic *traffic,
 			struct pair_array *options);

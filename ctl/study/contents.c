@@ -74,13 +74,36 @@ int contents_sizes(struct study *s)
 	return 0;
 }
 
-void contents_describe(const struct study *s, struct study_log *log)
+/* Adds what the planner and the template fill in to what a trial asks for. */
+static void describe_format(struct study *s, enum side from,
+			    struct pair_array *format)
+{
+	struct fmt src = fmt_mac(s->link.end[from].port.mac);
+	struct fmt dst = fmt_mac(s->link.end[!from].port.mac);
+	struct traffic t;
+
+	contents_make(&t, &(struct series){ s, .mixed = true }, from);
+	traffic_name_ranges(&t);
+	traffic_default(&t, "src-mac", src.s);
+	traffic_default(&t, "dst-mac", dst.s);
+	traffic_default(&t, "dst-port", "9");
+	traffic_default(&t, "dscp", "0");
+	traffic_default(&t, "ttl", "64");
+	traffic_mark(&t, offsetof(struct traffic, engine), NULL);
+	traffic_mark(&t, offsetof(struct traffic, sizes), NULL);
+	traffic_to_options(&t, format);
+}
+
+void contents_describe(struct study *s, struct study_log *log)
 {
 	const struct traffic *t = &s->contents;
 
 	traffic_to_options(t, &log->contents);
 	set_textf(&log->protocol, "%s over IPv%d",
 		  t->proto == PROTO_TCP ? "TCP" : "UDP", t->ipv6 ? 6 : 4);
+	describe_format(s, NEAR, &log->frame_format);
+	if (!s->one_way)
+		describe_format(s, FAR, &log->reverse_frame_format);
 }
 
 void contents_spread(struct traffic *t, enum side from)

@@ -54,6 +54,7 @@ struct validate_options {
 	struct aims aims; /* only its losses; none for RFC 2544's */
 	struct list cpus;
 	int engine;
+	const char *device; /* its version and settings, or NULL */
 	bool full, no_xdp;
 	bool needs_both_ways; /* it was asked for by name, or has a mark */
 };

@@ -128,18 +128,30 @@ static void forget_receiver(struct raw_port *port)
 		record_clear(&port->rx);
 }
 
+static void add_known(double *sum, double count)
+{
+	if (known(count))
+		*sum = or_zero(*sum) + count;
+}
+
 int series_run(const struct series *s, const struct trial *t, struct run *run)
 {
 	int err;
 
+	if (s->rest_ns && !interrupted())
+		wait_until(now_ns() + s->rest_ns, -1);
 	make_job(s, t);
 	run->direction = s->way;
 	run->unreceived = s->alone;
 	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
-	for_each(port, run->ports)
+	for_each(port, run->ports) {
 		if (s->alone)
 			forget_receiver(port);
+		add_known(&s->study->log->duplicate_frames,
+			  port->rx.duplicates);
+		add_known(&s->study->log->reordered_frames, port->rx.reordered);
+	}
 	judge_raw(run, s->study->asker);
 	return err;
 }

@@ -44,6 +44,7 @@ struct series {
 	bool check_all; /* every frame is verified, and has a payload of its own */
 	bool alone; /* the far adapter drops the frames, so only sending costs CPU */
 	const char *varied; /* in an experiment */
+	u64 rest_ns; /* before each trial */
 };
 
 /* setup.c. Opens the link, and changes nothing. Free the link also on failure. */
@@ -56,7 +57,7 @@ int study_end(struct study *study, int err);
 /* contents.c. The second holds the sizes to the MTU, once the link is open. */
 int contents_check(struct study *study);
 int contents_sizes(struct study *study);
-void contents_describe(const struct study *study, struct study_log *log);
+void contents_describe(struct study *study, struct study_log *log);
 struct link_load study_load(const struct study *study);
 /* Unless it has a source, gives it enough to reach every receive queue. */
 void contents_spread(struct traffic *traffic, enum side from);

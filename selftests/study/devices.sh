@@ -213,6 +213,29 @@ test_queue_is_found_from_bursts() {
 	expect_json '[.goals[].max_loss_percent] == [0, 5] and .goals[0].pps == .throughput[0].pps'
 }
 
+# The capture is the judge of the format, and the model's count of the duplicates.
+test_report_has_the_format_and_the_duplicates() {
+	local first
+
+	plant eth0 duplicate-ppm 10000
+	model_mark
+	capture_start eth0 64
+	run wirerate validate eth0 --to eth1 -s 1518 "${SHORT[@]}" --tests back-to-back \
+		--no-xdp-recv --device 'Switch 7, firmware 1.2' --html "$TMP/page" --json
+	capture_stop eth0
+	expect_json ".duplicate_frames == $(model_count eth0 duplicate-ppm) and
+		.duplicate_frames > 0 and .reordered_frames >= 0"
+	expect_json '.method | .device == "Switch 7, firmware 1.2" and
+		.burst_rest_seconds == 0.05 and (.latency | test("two frame times"))'
+	expect_json '.reverse_frame_format["src-mac"] == .frame_format["dst-mac"]'
+	expect_match 'Switch 7, firmware 1.2.*ttl 64.*duplicates [1-9]' "$(<"$TMP/page")"
+	first=$(json '.frame_format | [.["src-mac", "dst-mac"], (.src | split("-")[0]),
+		.["dst", "src-port", "dst-port", "ttl", "dscp"]] | join(" ")')
+	expect_match "$first" "$(fields eth0 eth.{src,dst} ip.{src,dst} udp.{src,dst}port ip.ttl \
+		ip.dsfield.dscp | tr '\t,' '  ' | sed -n 1,50p)"
+	expect_exit 2 wirerate validate eth0 --to eth1 --device "$(printf %4097s)"
+}
+
 test_imix_grows_to_hold_ipv6() {
 	add_router
 	expect_exit 0 wirerate validate eth0 --to eth1 "${V6[@]}" --one-way -s imix \

@@ -189,6 +189,7 @@ void method_facts(struct pair_array *facts, const struct result *result)
 						&result->run;
 	const struct raw_port *port = array_at(run->ports, 0);
 
+	text_fact(facts, "device", method->device);
 	text_fact(facts, "frames", log->protocol);
 	if (has_tx(port) && !record_known(method))
 		fact(facts, "frame size", "%s bytes",

@@ -19,6 +19,8 @@ static const char *burst_remark(const void *record)
 
 	if (row->valid.no)
 		return row->at_least ? "or more " NOT_OFFERED : NOT_OFFERED;
+	if (row->lossy_throughput)
+		return "(lossy throughput)";
 	return row->at_least ? "or more" : NULL;
 }
 
@@ -40,16 +42,22 @@ static const struct section_of_tests {
 	  { { "bytes", OF(throughput, size) },
 	    { "share", OF(throughput, line_percent), AS_PERCENT },
 	    { "rate", OF(throughput, pps), AS_PPS },
-	    { "frame bits", OF(throughput, frame_bps), AS_BPS },
+	    { "sent", OF(throughput, sent_pps), AS_PPS },
 	    { "on the wire", OF(throughput, wire_bps), AS_BPS },
 	    { "bus allows", OF(throughput, bus_ceiling_pps), AS_PPS_RANGE },
 	    { "limited by", OF(throughput, verdict.limit), AS_LIMIT } } },
+	{ "The same beside the line's frame rate, and in bits of frames alone",
+	  EACH_WAY(throughput),
+	  { { "bytes", OF(throughput, size) },
+	    { "rate", OF(throughput, pps), AS_PPS },
+	    { "line rate", OF(throughput, line_pps), AS_PPS },
+	    { "frame bits", OF(throughput, frame_bps), AS_BPS } } },
 	{ "Both ways at once: the highest rate that passes",
 	  NO_WAY(both_ways),
 	  { { "bytes", OF(both_ways, size) },
 	    { "share", OF(both_ways, throughput_percent), AS_PERCENT },
 	    { "each way", OF(both_ways, throughput_pps), AS_PPS },
-	    { "frame bits", OF(both_ways, frame_bps), AS_BPS },
+	    { "sent", OF(both_ways, sent_pps), AS_PPS },
 	    { "on the wire", OF(both_ways, wire_bps), AS_BPS },
 	    { "bus allows", OF(both_ways, bus_ceiling_pps), AS_PPS_RANGE },
 	    { "limited by", OF(both_ways, verdict.limit), AS_LIMIT } } },
@@ -67,6 +75,7 @@ static const struct section_of_tests {
 	  { { "bytes", OF(goal, size) },
 	    { "allowed", OF(goal, max_loss_percent), AS_PERCENT },
 	    { "rate", OF(goal, pps), AS_PPS },
+	    { "sent", OF(goal, sent_pps), AS_PPS },
 	    { "of the line", OF(goal, line_percent), AS_PERCENT },
 	    { "trials", OF(goal, trials) },
 	    { "lossy", OF(goal, lossy_trials) } } },
@@ -75,6 +84,7 @@ static const struct section_of_tests {
 	  { { "bytes", OF(goal, size) },
 	    { "allowed", OF(goal, max_loss_percent), AS_PERCENT },
 	    { "each way", OF(goal, pps), AS_PPS },
+	    { "sent", OF(goal, sent_pps), AS_PPS },
 	    { "of the line", OF(goal, line_percent), AS_PERCENT },
 	    { "trials", OF(goal, trials) },
 	    { "lossy", OF(goal, lossy_trials) } } },
@@ -88,13 +98,19 @@ static const struct section_of_tests {
 	{ "Latency at the throughput, software-timed",
 	  EACH_WAY(latency),
 	  { { "bytes", OF(latency, size) },
+	    { "at rate", OF(latency, pps), AS_PPS },
 	    { "min", OF(latency, latency_ns.min), AS_TIME },
-	    { "mean", OF(latency, latency_ns.mean), AS_TIME },
+	    { "median", OF(latency, latency_ns.p50), AS_TIME },
 	    { "p99", OF(latency, latency_ns.p99), AS_TIME },
-	    { "max", OF(latency, latency_ns.max), AS_TIME },
-	    { "jitter", OF(latency, latency_ns.jitter), AS_TIME } },
+	    { "p99.9", OF(latency, latency_ns.p999), AS_TIME },
+	    { "max", OF(latency, latency_ns.max), AS_TIME } },
 	  .round_trip_title =
 		  "Latency at the throughput: the round trip of probes, software-timed" },
+	{ "The mean of that latency, and its jitter",
+	  EACH_WAY(latency),
+	  { { "bytes", OF(latency, size) },
+	    { "mean", OF(latency, latency_ns.mean), AS_TIME },
+	    { "jitter", OF(latency, latency_ns.jitter), AS_TIME } } },
 	{ "Loss by rate",
 	  EACH_WAY(loss),
 	  { { "bytes", OF(loss, size) },
@@ -112,7 +128,7 @@ static const struct section_of_tests {
 	    { "buffer frames", OF(burst, buffer_frames) },
 	    { "buffer time", OF(burst, buffer_seconds), AS_SECONDS } },
 	  burst_remark },
-	{ "What arrives when the line rate is offered, one way and both",
+	{ "What arrives when the line rate is asked for, one way and both",
 	  NO_WAY(both_ways),
 	  { { "bytes", OF(both_ways, size) },
 	    { "one way", OF(both_ways, one_way_pps), AS_PPS },
@@ -120,10 +136,11 @@ static const struct section_of_tests {
 	    { "reverse", OF(both_ways, reverse_pps), AS_PPS },
 	    { "lost forward", OF(both_ways, lost_percent), AS_PERCENT },
 	    { "reverse", OF(both_ways, reverse_lost_percent), AS_PERCENT } } },
-	{ "Scaling by queue, offered at the line rate",
+	{ "Scaling by queue, when the line rate is asked for",
 	  NO_WAY(queues),
 	  { { "bytes", OF(queues, size) },
 	    { "queues", OF(queues, queues) },
+	    { "sent", OF(queues, offered_pps), AS_PPS },
 	    { "lost", OF(queues, lost_percent), AS_PERCENT },
 	    { "arrived", OF(queues, pps), AS_PPS },
 	    { "limited by", OF(queues, limit), AS_LIMIT } } },
@@ -158,6 +175,22 @@ static void validate_tables(struct doc *doc, const struct result *result)
 	}
 }
 
+static void render_format(struct doc *doc, const char *label,
+			  const struct pair_array *format)
+{
+	bool tagged = pair_find(format, "vlan") || pair_find(format, "svlan") ||
+		      pair_find(format, "mpls");
+	char *text = NULL;
+
+	for_each(field, *format)
+		set_textf(&text, "%.2000s%s%s %s", text ?: "", text ? ", " : "",
+			  text_of(field->key), text_of(field->text));
+	if (text)
+		doc_put(doc, BLOCK_PARAGRAPH, label, "%s%s", text,
+			tagged ? "" : ", no tags");
+	free(text);
+}
+
 void render_contents(struct doc *doc, const struct study_log *log)
 {
 	char *text = NULL;
@@ -171,6 +204,12 @@ void render_contents(struct doc *doc, const struct study_log *log)
 			  text_of(option->key), text_of(option->text));
 	doc_put(doc, BLOCK_PARAGRAPH, NULL, "%s", text);
 	free(text);
+	render_format(doc, "Sent", &log->frame_format);
+	render_format(doc, "Sent back", &log->reverse_frame_format);
+	if (known(log->duplicate_frames))
+		doc_line(doc, "In all trials: duplicates %s, reordered %s",
+			 COUNT(log->duplicate_frames),
+			 COUNT(log->reordered_frames));
 }
 
 void render_validate(struct doc *doc, const struct result *result)
@@ -181,6 +220,8 @@ void render_validate(struct doc *doc, const struct result *result)
 		return;
 	doc_line(doc, "%s -> %s, %s", text_of(v->dev), text_of(v->to),
 		 BPS(v->link_bps));
+	doc_put(doc, BLOCK_PARAGRAPH, "Device", "%s",
+		v->method.device ?: "not stated");
 	render_gateways(doc, result);
 	render_contents(doc, &v->log);
 	if (v->method.shortened)
@@ -191,6 +232,16 @@ void render_validate(struct doc *doc, const struct result *result)
 	if (v->method.max_loss_percent > 0)
 		doc_line(doc, "A trial passes with a loss of up to %g%%.",
 			 v->method.max_loss_percent);
+	if (known(v->method.burst_repeats))
+		doc_put(doc, BLOCK_PARAGRAPH, "Bursts",
+			"%s search%s at each size, to a step of %g%% or one frame, with %s of rest before each burst%s",
+			COUNT(v->method.burst_repeats),
+			v->method.burst_repeats == 1 ? "" : "es",
+			v->method.burst_step_percent,
+			SECONDS(v->method.burst_rest_seconds),
+			v->method.shortened ?
+				", which follows --time up to RFC 9004's 2 s" :
+				"");
 	if (v->method.left_out)
 		doc_put(doc, BLOCK_PARAGRAPH, "Left out", "%s",
 			v->method.left_out);

@@ -2,8 +2,6 @@
 /* The search for the longest burst. */
 #include "study/validate/search.h"
 
-/* The search ends when its bounds are this close. */
-#define BURST_WIDTH 0.02
 /* More bursts than halving any range of counts can lose. */
 #define LOSSY_MAX 64
 

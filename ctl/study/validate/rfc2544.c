@@ -34,10 +34,19 @@ void rfc2544_set_rate(struct throughput_row *row, const struct series *s,
 	row->line_pps = line_pps(s);
 }
 
-static void set_search(struct search_row *row, const struct throughput *all)
+/* What a trial really sent, in its slower way. NAN for NO_TRIAL. */
+static double sent_in(const struct series *s, int trial)
+{
+	return fmin(trial_port(s->study, trial, 0)->tx.pps,
+		    trial_port(s->study, trial, 1)->tx.pps);
+}
+
+static void set_search(struct search_row *row, const struct series *s,
+		       const struct throughput *all)
 {
 	const struct found_rate *found = all->goal;
 
+	row->sent_pps = sent_in(s, found->passed);
 	row->at_line = found->at_line;
 	row->trial_seconds = (double)all->final_ns / NSEC_PER_SEC;
 	row->lossy_trials = found->lossy;
@@ -59,6 +68,7 @@ static void add_goals(struct goal_row_array *rows, const struct rfc2544 *r,
 		row->max_loss_percent = r->aims.max_loss[i];
 		row->pps = found->pps;
 		row->line_percent = line_percent(s, found->pps);
+		row->sent_pps = sent_in(s, found->passed);
 		row->at_line = found->at_line;
 		row->trials = found->trials;
 		row->lossy_trials = found->lossy;
@@ -124,7 +134,7 @@ int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 		return err;
 	row = array_add(&r->result->way[s->way].throughput);
 	rfc2544_set_rate(row, s, found->goal->pps);
-	set_search(&row->search, found);
+	set_search(&row->search, s, found);
 	add_goals(&r->result->way[s->way].goals, r, s);
 	return series_experiment(s, found->first.id, r->aims.trial_ns);
 }
@@ -244,16 +254,17 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 
 	row->size = s->size;
 	row->pps = t.pps;
-	row->line_percent = line_percent(s, t.pps);
 	row->round_trip = probe;
 	while (timed && n < r->latency_repeats) {
 		if (r->latency_ns || below)
 			err = latency_trial(r, s, t, probe, &id);
 		each[n] = timed_by(s, id);
+		row->pps = fmin(row->pps, sent_in(s, id));
 		timed = known(each[n].min);
 		if (timed)
 			row->repeats = ++n;
 	}
+	row->line_percent = line_percent(s, row->pps);
 	latency_combine(&row->latency_ns, each, n);
 	return err;
 }
@@ -308,13 +319,18 @@ static void set_spread(struct burst_row *row, const double *frames,
 }
 
 /* What the device forwards during a burst takes no room in it (RFC 9004). */
-static void set_buffer(struct burst_row *row, const struct series *s,
-		       const struct throughput *found)
+static void set_buffer(struct burst_row *row, const struct rfc2544 *r,
+		       const struct series *s)
 {
+	const struct throughput *found = &r->found[s->way];
 	double stays = 1 - found->goal->pps / found->first.sent_pps;
 
 	if (row->at_least || found->goal->at_line ||
 	    !(found->goal->pps > 0 && stays > 0))
+		return;
+	/* A rate at which frames are lost is more than the device forwards. */
+	row->lossy_throughput = r->aims.max_loss[0] > 0 || found->goal->lossy;
+	if (row->lossy_throughput)
 		return;
 	row->buffer_frames = round(row->frames * stays);
 	row->buffer_seconds = row->frames * stays / line_pps(s);
@@ -327,8 +343,14 @@ int rfc2544_back_to_back(struct rfc2544 *r, struct series *s)
 	struct device device = series_device(s);
 	double frames[REPEATS_MAX] = { most };
 	struct burst_row *row;
+	struct method *method = &r->result->method;
 	bool all_passed = true;
 
+	s->rest_ns = r->burst_rest_ns;
+	method->burst_repeats = r->burst_repeats;
+	method->burst_step_percent = 100 * BURST_WIDTH;
+	method->burst_rest_seconds =
+		(double)(s->rest_ns + s->study->rest_ns) / NSEC_PER_SEC;
 	/* The throughput's first trial was such a burst, and serves as one repeat. */
 	for (unsigned int i = 0; i < r->burst_repeats; i++) {
 		int err = 0;
@@ -345,7 +367,7 @@ int rfc2544_back_to_back(struct rfc2544 *r, struct series *s)
 	row->size = s->size;
 	row->at_least = all_passed;
 	set_spread(row, frames, r->burst_repeats);
-	set_buffer(row, s, &r->found[s->way]);
+	set_buffer(row, r, s);
 	/* A burst with gaps in it is not back to back. */
 	row->valid = maybe(trial_offered(first, r->aims.trial_ns));
 	return 0;
@@ -355,6 +377,7 @@ static void set_flooded(struct flooded *o, const struct series *s, int trial)
 {
 	const struct raw_port *port = trial_port(s->study, trial, 0);
 
+	o->offered_pps = port->tx.pps;
 	o->pps = arrived_pps(port);
 	o->line_percent = line_percent(s, o->pps);
 	o->lost_percent = port->rx.lost_percent;
@@ -373,7 +396,7 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 	back = trial_port(s->study, found->first.id, 1);
 	row = array_add(&r->result->both_ways);
 	set_rate(&row->search, s, found->goal->pps);
-	set_search(&row->search, found);
+	set_search(&row->search, s, found);
 	row->one_way_pps = r->found[WAY_FORWARD].first.arrived_pps;
 	set_flooded(&row->out, s, found->first.id);
 	row->reverse_pps = arrived_pps(back);

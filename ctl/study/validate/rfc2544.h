@@ -13,6 +13,7 @@ struct rfc2544 {
 	struct aims aims;
 	u64 latency_ns; /* 0 to take the latency from the throughput's trial */
 	unsigned int latency_repeats, burst_repeats;
+	u64 burst_rest_ns; /* beyond the rest after every trial */
 	bool unanswered; /* probes have been tried, and none came back */
 
 	/* For the size in hand. The other tests start from these. */

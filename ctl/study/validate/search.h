@@ -11,6 +11,8 @@
  */
 #define LINE_PERCENT 99.98
 #define NO_TRIAL (-1)
+/* The search for a burst ends when its bounds are this close. */
+#define BURST_WIDTH 0.02
 
 struct trial {
 	double pps; /* in each direction; NAN for the line rate */

@@ -82,10 +82,13 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	r->latency_ns = v->full ? 120 * NSEC_PER_SEC : 0;
 	r->latency_repeats = v->full ? 20 : 1;
 	r->burst_repeats = v->full ? REPEATS_MAX : 1;
+	/* RFC 9004 asks for 2 s, which the rest after every full trial covers. */
+	r->burst_rest_ns = v->full ? 0 : MIN(v->time_ns, 2 * NSEC_PER_SEC);
 	r->study.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
 	r->study.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
 	r->study.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
 
+	set_text(&method->device, v->device);
 	method->shortened = !v->full;
 	method->trial_seconds = (double)r->aims.final_ns / NSEC_PER_SEC;
 	method->max_loss_percent = r->aims.max_loss[0];
@@ -97,7 +100,7 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 		!link_is_local(&r->study.link) ?
 			"a round trip, since two hosts share no clock: software-timed STAMP probes "
 			"beside the load, less the time that the far end held them" :
-			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
+			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and two frame times");
 }
 
 static void warn_of_pause(struct rfc2544 *r)
