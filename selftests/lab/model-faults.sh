@@ -29,7 +29,7 @@ expect_fates() {
 test_each_change_reaches_memory() {
 	local kind
 
-	plant eth0 corrupt-ppm $ALL
+	plant eth0 corrupt-ppm "$ALL"
 	plant eth0 only-port 1002
 	for kind in blocks words mac {truncate,lengthen,stale}-bad-sum; do
 		plant eth0 corrupt-kind "${kind%%-*}"
@@ -46,7 +46,7 @@ test_each_change_reaches_memory() {
 }
 
 test_frames_arrive_twice() {
-	plant eth0 duplicate-ppm $ALL
+	plant eth0 duplicate-ppm "$ALL"
 	fates 3 0
 	expect_fates "twice 0 1 2" duplicate-ppm
 }
@@ -73,7 +73,7 @@ test_seed_repeats_the_bursts() {
 }
 
 test_blackouts_keep_their_times() {
-	plant eth0 loss-ppm $ALL
+	plant eth0 loss-ppm "$ALL"
 	plant eth0 offset-ms 30
 	plant eth0 window-ms 40
 	fates 15 20
@@ -84,7 +84,7 @@ test_blackouts_keep_their_times() {
 }
 
 test_contents_choose_the_frames() {
-	plant eth0 crc-ppm $ALL
+	plant eth0 crc-ppm "$ALL"
 	plant eth0 only-zeros 100
 	fates 8 0
 	expect_fates "lost 3" crc-ppm
@@ -100,7 +100,7 @@ test_contents_choose_the_frames() {
 }
 
 test_one_queue_is_dead() {
-	plant eth0 loss-ppm $ALL
+	plant eth0 loss-ppm "$ALL"
 	plant eth0 only-tx-queues 2
 	# Each CPU sends on its own queue.
 	taskset -p 1 $BASHPID
@@ -118,7 +118,7 @@ test_one_queue_is_dead() {
 }
 
 test_loss_needs_the_other_direction() {
-	plant eth0 loss-ppm $ALL
+	plant eth0 loss-ppm "$ALL"
 	plant eth0 only-duplex 1
 	fates 6 10 duplex
 	expect_fates "lost 3 4 5" loss-ppm
@@ -156,7 +156,7 @@ test_heat_drops() {
 	plant eth0 heat-ms 5
 	plant eth0 rest-ms 20
 	plant eth0 only-hot 1
-	plant eth0 loss-ppm $ALL
+	plant eth0 loss-ppm "$ALL"
 	fates 3 10
 	expect_fates "lost 1 2" loss-ppm
 }
@@ -184,7 +184,7 @@ test_hop_wanders() {
 }
 
 test_unsent_frames_are_not_counted() {
-	plant eth0 unsent-ppm $ALL
+	plant eth0 unsent-ppm "$ALL"
 	plant eth0 only-port 1000
 	fates 8 0
 	expect_fates "lost 0 4" unsent-ppm
@@ -192,7 +192,7 @@ test_unsent_frames_are_not_counted() {
 }
 
 test_pcie_error_is_flagged() {
-	plant eth0 pcie-error-ppm $ALL
+	plant eth0 pcie-error-ppm "$ALL"
 	expect_equal "$(setpci -s 01:00.0 CAP_EXP+a.w)" 0000
 	mark
 	flood 1

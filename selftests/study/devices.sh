@@ -233,7 +233,7 @@ test_report_has_the_format_and_the_duplicates() {
 		.["dst", "src-port", "dst-port", "ttl", "dscp"]] | join(" ")')
 	expect_match "$first" "$(fields eth0 eth.{src,dst} ip.{src,dst} udp.{src,dst}port ip.ttl \
 		ip.dsfield.dscp | tr '\t,' '  ' | sed -n 1,50p)"
-	expect_exit 2 wirerate validate eth0 --to eth1 --device "$(printf %4097s)"
+	expect_exit 2 wirerate validate eth0 --to eth1 --device "$(printf %4097s x)"
 }
 
 test_imix_grows_to_hold_ipv6() {
