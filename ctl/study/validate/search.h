@@ -13,6 +13,8 @@
 /* The share of a load's trials that may be bad, unless the search is strict. */
 #define EXCEED_PERCENT 50
 #define NO_TRIAL (-1)
+/* The search for a burst ends when its bounds are this close. */
+#define BURST_WIDTH 0.02
 
 struct run;
 
