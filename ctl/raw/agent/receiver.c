@@ -155,7 +155,6 @@ static void set_port_counts(struct rx *rx, const struct receiver *r,
 	rx->other = other;
 	rx->corrupt = (double)corrupt;
 	rx->untracked = (double)r->state.untracked;
-	rx->crc_errors = r->crc_errors;
 	reference_describe(r->state.change, corrupt, &rx->changes);
 	if (r->xdp)
 		reference_describe(xdp_changes(&r->port), corrupt,

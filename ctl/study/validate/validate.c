@@ -82,13 +82,17 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 	r->latency_ns = v->full ? 120 * NSEC_PER_SEC : 0;
 	r->latency_repeats = v->full ? 20 : 1;
 	r->burst_repeats = v->full ? REPEATS_MAX : 1;
+	/* RFC 9004 asks for 2 s, which the rest after every full trial covers. */
+	r->burst_rest_ns = v->full ? 0 : MIN(v->time_ns, 2 * NSEC_PER_SEC);
 	r->study.rest_ns = v->full ? 5 * NSEC_PER_SEC : 0;
 	r->study.wait_ns = v->full ? 2 * NSEC_PER_SEC : 200 * NSEC_PER_MSEC;
 	r->study.learn_ns = v->full ? 2 * NSEC_PER_SEC : 0;
 
+	set_text(&method->device, v->device);
 	method->shortened = !v->full;
 	method->trial_seconds = (double)r->aims.final_ns / NSEC_PER_SEC;
 	method->max_loss_percent = r->aims.max_loss[0];
+	method->exceed_percent = v->full ? 0 : EXCEED_PERCENT;
 	set_text(
 		&method->left_out,
 		"modifiers, random addresses, recovery and reset (RFC 2544, sections 11, 12, 26.5 and 26.6)");
@@ -97,7 +101,7 @@ static void set_method(struct rfc2544 *r, const struct validate_options *v)
 		!link_is_local(&r->study.link) ?
 			"a round trip, since two hosts share no clock: software-timed STAMP probes "
 			"beside the load, less the time that the far end held them" :
-			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and one frame time");
+			"software-timed, from before the sender's driver to after the receiver's; RFC 1242's store-and-forward latency, plus both hosts and two frame times");
 }
 
 static void warn_of_pause(struct rfc2544 *r)
@@ -169,6 +173,8 @@ static int run_tests(struct rfc2544 *r, const struct validate_options *v)
 		err = tests[steps[i].test].run(r, &series);
 		observer_draft(r->study.observer);
 	}
+	if (!err)
+		err = rfc2544_error_test(r, v, is_mixed(&r->study));
 	return err ? err : rfc2544_senders_alone(r, is_mixed(&r->study));
 }
 
@@ -180,12 +186,37 @@ static int check_ways(const struct validate_options *v, bool one_way)
 	return 0;
 }
 
+/* A mark for a size that is never tried would pass in silence. */
+static int check_floors(const struct floors *floors, const char *option,
+			const struct study *study)
+{
+	double sizes[SIZES_MAX];
+	size_t n = choose_sizes(sizes, study);
+
+	for (const struct floor *f = floors->at; f < floors->at + floors->n;
+	     f++) {
+		bool tried = !f->size;
+
+		for (size_t i = 0; !is_mixed(study) && i < n; i++)
+			tried |= sizes[i] == (double)f->size;
+		if (!tried)
+			return refuse(
+				"--%s has a rate for %llu bytes, which is not among the sizes; these frames can have %u to %u, so list it in --size or leave it out",
+				option, f->size, study->shortest,
+				study->longest);
+	}
+	return 0;
+}
+
 static int validate(struct rfc2544 *r, const struct validate_options *v)
 {
 	int err = check_ways(v, r->study.one_way);
 
-	if (err)
-		return err;
+	if (err ||
+	    check_floors(&v->marks->min_throughput, "min-throughput",
+			 &r->study) ||
+	    check_floors(&v->marks->min_duplex, "min-duplex", &r->study))
+		return ERR_REFUSED;
 	set_method(r, v);
 	if (link_is_local(&r->study.link))
 		r->study.cpus[FAR] = v->cpus;
