@@ -99,15 +99,9 @@ wr_comparison_of(struct wr_rx *rx, const struct wr_arrival *a, u32 len)
 	return c;
 }
 
-/* We send no IP options, so what follows them is not where it was. */
-static bool wr_has_options(const struct wr_stamp *stamp)
-{
-	return !stamp->ipv6 && stamp->ip[0] != 0x45;
-}
-
 static bool wr_is_comparable(const struct wr_arrival *a)
 {
-	return !wr_has_options(&a->stamp) &&
+	return (a->stamp.ipv6 || wr_ipv4_is_plain(a->stamp.ip)) &&
 	       !wr_source_is_adrift(a->source, a->stamp.seq,
 				    ktime_get_coarse_ns());
 }

@@ -39,7 +39,6 @@ struct raw_job {
 	bool probe; /* along the first direction's link */
 	double probe_bps; /* what the path carries, if that is less than the link; or 0 */
 	bool smooth; /* a late sender gives up its schedule rather than burst */
-	bool check_all; /* XDP verifies every frame, however long */
 	bool unreceived; /* the receiving adapters are to drop the frames */
 	bool all_queues; /* workers may share CPUs, so that each queue gets one */
 	/* Optional, with @reports: sees each report's certain figures, and may end the run. */

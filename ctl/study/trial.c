@@ -123,7 +123,6 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 	job->probe_bps = wire_bits(t->pps, s->size * t->pps);
 	job->wait_ns = t->path_check ? FLIGHT_NS : s->study->wait_ns;
 	job->learn_ns = t->path_check ? 0 : s->study->learn_ns;
-	job->check_all = s->check_all || s->sustained;
 	job->all_queues = s->of_error_test;
 	job->reports = s->sustained;
 	job->is_enough = t->is_enough;

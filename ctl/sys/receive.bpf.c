@@ -13,10 +13,8 @@
 
 /* A prime, so that it keeps step with no round of sizes or flows. */
 #define XDP_SAMPLE 31
-/* Further ahead than a stream moves between two frames on one queue. */
-#define XDP_AHEAD 1024
-/* The verifier needs a bound for the sum. With larger pages, frames can pass it. */
-#define XDP_MAX_LEN 4096
+/* The verifier needs a bound. With larger pages, frames can pass it. */
+#define XDP_MAX_LEN (128 * WR_BPF_STEPS)
 #define XDP_CHUNK 32
 
 struct {
@@ -39,16 +37,6 @@ static __always_inline struct wr_track *track_of(struct xdp_queue *q,
 	return track;
 }
 
-/* Only a frame that will be neither timed nor found out of order goes unchecked. */
-static __always_inline bool is_routine(const struct wr_track *track,
-				       const struct wr_stamp *stamp)
-{
-	return track->stream == stamp->stream &&
-	       wr_track_is_batched(track, stamp) &&
-	       track->untimed + 1 < XDP_SAMPLE &&
-	       stamp->seq - (u32)track->seq.highest - 1 < XDP_AHEAD;
-}
-
 static __always_inline int count(struct xdp_queue *q,
 				 const struct wr_stamp *stamp, u32 len,
 				 enum wr_check check)
@@ -57,7 +45,6 @@ static __always_inline int count(struct xdp_queue *q,
 
 	if (check == WR_CORRUPT) {
 		q->corrupt++;
-		q->check_all = true;
 		return XDP_DROP;
 	}
 	track = track_of(q, stamp->stream);
@@ -123,13 +110,13 @@ noted_stamp(const struct xdp_frame_notes *f)
 				  .no_checksum = f->no_checksum };
 }
 
-static __noinline enum wr_check check_sums(struct xdp_md *ctx,
+static noinline enum wr_check check_sums(struct xdp_md *ctx,
 					   const struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
 	struct wr_stamp stamp = noted_stamp(f);
-	u32 len = end - frame, ip_at = f->ip_at;
+	u32 len = f->len, ip_at = f->ip_at;
 	struct wr_cover cover;
 	enum wr_check check;
 
@@ -143,18 +130,16 @@ static __noinline enum wr_check check_sums(struct xdp_md *ctx,
 								   WR_CORRUPT;
 }
 
-static __noinline bool has_payload(struct xdp_md *ctx,
+static noinline bool has_payload(struct xdp_md *ctx,
 				   const struct xdp_frame_notes *f,
 				   const struct wr_payload *payload)
 {
 	const u8 *sent =
 		wr_reference_at(&reference.head, payload->at, payload->len);
-	u64 at = f->stamp_end, len = payload->len;
-
-	barrier_var(len);
-	return sent && len <= XDP_MAX_LEN &&
-	       wr_same((const u8 *)(long)ctx->data + at,
-		       (const u8 *)(long)ctx->data_end, sent, len);
+	
+return sent &&
+	       wr_same((const u8 *)(long)ctx->data + f->stamp_end,
+		       (const u8 *)(long)ctx->data_end, sent, payload->len);
 }
 
 static __always_inline void digest_as(struct xdp_frame_notes *f, const u8 *ip,
@@ -167,7 +152,7 @@ static __always_inline void digest_as(struct xdp_frame_notes *f, const u8 *ip,
 		f->got.last = wr_word(ip + WR_SHORTEST_LEN - 4);
 }
 
-static __noinline void digest_link(struct xdp_md *ctx,
+static noinline void digest_link(struct xdp_md *ctx,
 				   struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
@@ -176,14 +161,14 @@ static __noinline void digest_link(struct xdp_md *ctx,
 
 	if (p > end)
 		return;
-	f->got.digest = wr_digest_link(frame, 0, end - frame - ip_at);
+	f->got.digest = wr_digest_link(frame, 0, f->len - ip_at);
 	for (u64 at = ETH_HLEN; at < ip_at && p + 4 <= end; at += 4, p += 4) {
 		barrier_var(at);
 		f->got.digest = wr_mix(f->got.digest, wr_word(p));
 	}
 }
 
-static __noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
+static noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
 				 bool segmented)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
@@ -200,8 +185,8 @@ static __noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
 		digest_as(f, ip, end, false, false, segmented);
 }
 
-/* Copies the headers. It fails for IP options, which we do not send. */
-static __noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
+/* Copies the headers. It fails for a packet that is not laid out as ours are. */
+static noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
 					u64 index)
 {
 	const struct xdp_frame_notes *f = &q->notes;
@@ -216,11 +201,11 @@ static __noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
 	/* The verifier needs a length that cannot be 0. */
 	len = ((len - 1) & 0xff) + 1;
 	return !bpf_xdp_load_bytes(ctx, 0, c->head, len) &&
-	       (c->ipv6 || c->head[c->ip_at] == 0x45);
+	       (c->ipv6 || wr_ipv4_is_plain(c->head + c->ip_at));
 }
 
 /* Sets the check in the notes. WR_UNSUMMED and WR_UNCHECKED leave it to the checksums. */
-static __noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
+static noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
 {
 	struct wr_reference *ref = &reference.head;
 	struct xdp_frame_notes *f = &q->notes;
@@ -252,17 +237,11 @@ static __noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
 		wr_known_set(known, &f->got);
 }
 
-static __noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
+static noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
 {
 	struct xdp_frame_notes *f = &q->notes;
-	struct wr_stamp stamp = noted_stamp(f);
 	enum wr_check sums;
 
-	if (f->len > XDP_SMALL && !q->check_all &&
-	    is_routine(track_of(q, stamp.stream), &stamp)) {
-		f->check = WR_UNCHECKED;
-		return;
-	}
 	compare(ctx, q);
 	if (f->check != WR_UNSUMMED && f->check != WR_UNCHECKED)
 		return;
@@ -271,7 +250,7 @@ static __noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
 		f->check = sums;
 }
 
-static __noinline int count_noted(struct xdp_queue *q)
+static noinline int count_noted(struct xdp_queue *q)
 {
 	struct wr_stamp stamp = noted_stamp(&q->notes);
 
@@ -282,7 +261,7 @@ static __noinline int count_noted(struct xdp_queue *q)
  * All that is known of the frame goes through memory. That makes the verifier
  * forget which headers led here, and so follow the rest once and not for each.
  */
-static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
+static noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
@@ -333,7 +312,7 @@ static __always_inline bool is_known(const u8 *frame,
 	return wr_known_has(known, &got);
 }
 
-static __noinline int count_any(struct xdp_md *ctx, struct xdp_queue *q)
+static noinline int count_any(struct xdp_md *ctx, struct xdp_queue *q)
 {
 	if (!take_notes(ctx, &q->notes))
 		return XDP_PASS;

@@ -172,7 +172,7 @@ int xdp_attach(const struct port *port, bool to_count)
 	return 0;
 }
 
-void xdp_count(const struct port *port, bool timed, bool check_all,
+void xdp_count(const struct port *port, bool timed,
 	       const struct wr_reference *ref)
 {
 	struct attachment *a = find(port);
@@ -183,7 +183,6 @@ void xdp_count(const struct port *port, bool timed, bool check_all,
 		struct xdp_queue *q = memset(&a->queues[i], 0, sizeof(*q));
 
 		q->timed = timed;
-		q->check_all = check_all;
 		for (unsigned int k = 0; k < XDP_TRACKS; k++)
 			q->track[k].queue = i;
 		__atomic_store_n(&q->counting, true, __ATOMIC_RELEASE);

@@ -21,7 +21,7 @@ bool xdp_has_program(const struct port *port);
 /* For sending, another program will do. None is ever replaced. */
 int xdp_attach(const struct port *port, bool to_count);
 /* Starts counting afresh. @timed says that the senders share our clock. */
-void xdp_count(const struct port *port, bool timed, bool check_all,
+void xdp_count(const struct port *port, bool timed,
 	       const struct wr_reference *reference);
 /* Returns the number of corrupt frames. */
 u64 xdp_tracks(const struct port *port,

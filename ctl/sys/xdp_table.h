@@ -7,13 +7,10 @@
 #include <wirerate/track.h>
 
 #define XDP_TRACKS 32
-/* Every frame of up to this many bytes, without the FCS, is checked. */
-#define XDP_SMALL 124
 
 /* One for each receive queue, which only one CPU serves at a time. */
 struct xdp_queue {
 	bool counting, timed;
-	bool check_all; /* which the first corrupt frame also sets */
 	u64 corrupt;
 	/* The program's own, about the frame in hand. */
 	struct xdp_frame_notes {

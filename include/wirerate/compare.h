@@ -12,8 +12,6 @@
 #include "rate.h"
 #include "reference.h"
 
-#define wr_step static __attribute__((__noinline__, __unused__))
-
 #define WR_MAC_LEN 14
 #define WR_HEAD_MAX (WR_MAC_LEN + 4 + WR_STAMP_REACH)
 
@@ -35,7 +33,7 @@ struct wr_comparison {
 	bool unsummed; /* its UDP or TCP checksum is yet to be made, or gone */
 	bool joined; /* by GRO, which has rewritten the lengths too */
 	/* To the end of the stamp. There is room for any @ip_at. */
-	u8 head[256 + WR_IPV6_LEN + 32] __attribute__((aligned(8)));
+	u8 head[256 + WR_IPV6_LEN + 32] __aligned(8);
 
 	bool settled; /* more frames with these headers will be sound */
 	u32 changed; /* items, as bits */
@@ -43,7 +41,7 @@ struct wr_comparison {
 	u64 sent[WR_ITEMS], got[WR_ITEMS];
 };
 
-wr_step void wr_read_link(struct wr_comparison *c)
+static noinline __maybe_unused void wr_read_link(struct wr_comparison *c)
 {
 	u64 tags = 0, labels = 0, priority = 0, ip_at = c->ip_at;
 	const u8 *p = c->head;
@@ -53,7 +51,7 @@ wr_step void wr_read_link(struct wr_comparison *c)
 	for (u64 at = WR_MAC_LEN, labelled = 0; at < ip_at; at += 4) {
 		u32 type, word;
 
-		wr_opaque(at);
+		at = wr_opaque(at);
 		type = wr_be16(p + at - 2);
 		word = wr_be32(p + at);
 		if (labelled || type == 0x8847) {
@@ -77,7 +75,7 @@ static __always_inline u64 wr_be64(const u8 *p)
 	return (u64)wr_be32(p) << 32 | wr_be32(p + 4);
 }
 
-wr_step void wr_read_ip(struct wr_comparison *c)
+static noinline __maybe_unused void wr_read_ip(struct wr_comparison *c)
 {
 	const u8 *ip = c->head + c->ip_at, *l4;
 	u64 *item = c->got, class;
@@ -111,8 +109,14 @@ wr_step void wr_read_ip(struct wr_comparison *c)
 	item[WR_NO_CHECKSUM] = !c->tcp && !c->unsummed && !wr_be16(l4 + 6);
 }
 
+/* We send neither options nor fragments, so only such a packet can be compared. */
+static __always_inline bool wr_ipv4_is_plain(const u8 *ip)
+{
+	return ip[0] == 0x45 && !(ip[6] & 0x20);
+}
+
 /* Whether the lengths and checksums are right, given that the frame has @payload. */
-wr_step bool wr_packet_is_sound(const struct wr_comparison *c,
+static noinline __maybe_unused bool wr_packet_is_sound(const struct wr_comparison *c,
 				const struct wr_payload *payload)
 {
 	u32 len = wr_stamped_len(c->ipv6, c->tcp) + payload->len;
@@ -157,10 +161,10 @@ static __always_inline u64 wr_scale(u64 a, u64 b)
 }
 
 /* The range takes the value that kmod/cursor.c gives it in @flow. */
-wr_step void wr_expect_range(struct wr_comparison *c, const struct wr_range *r,
+static noinline __maybe_unused void wr_expect_range(struct wr_comparison *c, const struct wr_range *r,
 			     u64 flow)
 {
-	u64 values = wr_once(r->values), item = wr_once(r->item);
+	u64 values = READ_ONCE(r->values), item = READ_ONCE(r->item);
 	u64 pick = r->random ? wr_random(r->seed, flow) : flow;
 
 	if (values)
@@ -170,9 +174,9 @@ wr_step void wr_expect_range(struct wr_comparison *c, const struct wr_range *r,
 	c->key = c->key * (values ?: 0x9e3779b97f4a7c15ULL) + pick;
 }
 
-wr_step void wr_expect(struct wr_comparison *c, const struct wr_sent_stream *s)
+static noinline __maybe_unused void wr_expect(struct wr_comparison *c, const struct wr_sent_stream *s)
 {
-	u64 flow = c->index / (wr_once(s->flow_length) ?: 1);
+	u64 flow = c->index / (READ_ONCE(s->flow_length) ?: 1);
 
 	__builtin_memcpy(c->sent, s->item, sizeof(c->sent));
 	c->key = 0;
@@ -183,7 +187,7 @@ wr_step void wr_expect(struct wr_comparison *c, const struct wr_sent_stream *s)
 		c->sent[WR_PRIORITY] = c->got[WR_PRIORITY];
 }
 
-wr_step void wr_add_change(struct wr_comparison *c,
+static noinline __maybe_unused void wr_add_change(struct wr_comparison *c,
 			   const struct wr_sent_stream *s, u32 item, u64 got)
 {
 	u32 bit = 1U << item & ~s->ignored;
@@ -193,7 +197,7 @@ wr_step void wr_add_change(struct wr_comparison *c,
 		c->change = wr_mix(c->change + bit, got);
 }
 
-wr_step void wr_find_changes(struct wr_comparison *c,
+static noinline __maybe_unused void wr_find_changes(struct wr_comparison *c,
 			     const struct wr_sent_stream *s)
 {
 	c->changed = 0;
@@ -208,11 +212,11 @@ wr_step void wr_find_changes(struct wr_comparison *c,
  * So a frame that disagrees with it is called corrupt in its place, and takes a
  * vote away. A flow that has once come through unchanged has no policy.
  */
-wr_step enum wr_check wr_vote(struct wr_comparison *c, u64 *flow)
+static noinline __maybe_unused enum wr_check wr_vote(struct wr_comparison *c, u64 *flow)
 {
 	u64 key = c->key * 0x9e3779b97f4a7c15ULL & WR_FLOW_KEY;
 	u64 change = c->change ? (c->change & WR_FLOW_CHANGE) | 0x100 : 0;
-	u64 was = wr_once(*flow), votes = was & WR_FLOW_VOTES;
+	u64 was = READ_ONCE(*flow), votes = was & WR_FLOW_VOTES;
 	bool agrees = (was & WR_FLOW_CHANGE) == change;
 
 	c->settled = !change;
@@ -225,19 +229,19 @@ wr_step enum wr_check wr_vote(struct wr_comparison *c, u64 *flow)
 		votes = change && votes < WR_FLOW_SETTLED ? votes + 1 :
 							    WR_FLOW_SETTLED;
 		if (was != (key | change | votes))
-			wr_once(*flow) = key | change | votes;
+			WRITE_ONCE(*flow, key | change | votes);
 		c->settled = votes == WR_FLOW_SETTLED;
 		return WR_SOUND;
 	}
 	if (!change && votes == 1)
-		wr_once(*flow) = key | WR_FLOW_SETTLED;
+		WRITE_ONCE(*flow, key | WR_FLOW_SETTLED);
 	else if (!change || votes < WR_FLOW_SETTLED)
-		wr_once(*flow) = was - 1;
+		WRITE_ONCE(*flow, was - 1);
 	c->settled = false;
 	return WR_CORRUPT;
 }
 
-wr_step void wr_change_note(struct wr_change *to, u64 sent, u64 got, u8 seen)
+static noinline __maybe_unused void wr_change_note(struct wr_change *to, u64 sent, u64 got, u8 seen)
 {
 	bool same = to->sent == sent && to->got == got;
 
@@ -254,18 +258,18 @@ wr_step void wr_change_note(struct wr_change *to, u64 sent, u64 got, u8 seen)
 	}
 }
 
-wr_step void wr_note_changes(struct wr_reference *ref,
+static noinline __maybe_unused void wr_note_changes(struct wr_reference *ref,
 			     const struct wr_comparison *c)
 {
 	for (u32 i = 0; i < WR_ITEMS; i++)
-		if (wr_once(c->changed) >> i & 1)
+		if (READ_ONCE(c->changed) >> i & 1)
 			wr_change_note(&ref->change[i], c->sent[i], c->got[i],
 				       1 + (c->settled |
 					    (WR_ITEMS_FREE >> i & 1)));
 }
 
 /* Judges a frame from @source, whose bytes after the stamp have matched @payload. */
-wr_step enum wr_check wr_compare(struct wr_reference *ref,
+static noinline __maybe_unused enum wr_check wr_compare(struct wr_reference *ref,
 				 const struct wr_source *source,
 				 const struct wr_payload *payload,
 				 struct wr_comparison *c)
@@ -282,7 +286,7 @@ wr_step enum wr_check wr_compare(struct wr_reference *ref,
 		return WR_CORRUPT;
 	wr_expect(c, s);
 	wr_find_changes(c, s);
-	flow = wr_reference_pick(ref, s->flows_at, wr_once(s->nr_flows), c->key,
+	flow = wr_reference_pick(ref, s->flows_at, READ_ONCE(s->nr_flows), c->key,
 				 sizeof(*flow));
 	if (flow && !s->routed)
 		check = wr_vote(c, flow);

@@ -17,26 +17,24 @@
 #include "seq.h"
 
 #define WR_REFERENCE_MAX (4 << 20)
-/* No part is longer. BPF checks only where one starts, and has this much to spare. */
-#define WR_PART_MAX 16384
+/* BPF compares payloads of up to this many steps of 128 bytes. */
+#define WR_BPF_STEPS 32
+/* It reads no longer part, tests only where one starts, and has this much to spare. */
+#define WR_PART_MAX (128 * (WR_BPF_STEPS + 1))
 #define WR_FIELDS_MAX 32
 
 /* In less time than this, no worker gets through half of its sequence numbers. */
 #define WR_SOURCE_SILENCE_NS 10000000000LL
 #define WR_SOURCE_FOLLOW_NS 1000000000LL
 
-/* Another CPU may write it, so the value that is tested must be the one that is used. */
-#define wr_once(x) (*(volatile typeof(x) *)&(x))
-
-#ifdef __bpf__
 /* Hides a value from the compiler, whose rewriting the verifier could not follow. */
-#define wr_opaque(x) asm volatile("" : "+r"(x))
-/* The verifier wants each read of a frame tested, though the length is known. */
-#define wr_beyond(p, end) ((p) > (end))
-#else
-#define wr_opaque(x) ((void)0)
-#define wr_beyond(p, end) false
+static __always_inline u64 wr_opaque(u64 value)
+{
+#ifdef __bpf__
+	asm volatile("" : "+r"(value));
 #endif
+	return value;
+}
 
 /* The parts of a frame's headers, each as a number. */
 enum wr_item {
@@ -65,8 +63,7 @@ enum wr_item {
 #define WR_TAG_8021AD 0x2000
 
 /* What a device may change in any frame. */
-#define WR_ITEMS_FREE \
-	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
+#define WR_ITEMS_FREE (1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
 /* What every router changes. */
 #define WR_ITEMS_OF_HOP ((2 << WR_TTL) - 1)
 /* What an adapter changes when it cuts segments. */
@@ -95,7 +92,7 @@ struct wr_source {
 		nr_known; /* one for each frame until they repeat, or none */
 	bool segmented; /* by the adapter */
 	bool adrift; /* after a long silence, its index may be laps out */
-} __attribute__((aligned(8)));
+};
 
 /* The bytes after the stamp. */
 struct wr_payload {
@@ -129,7 +126,7 @@ struct wr_known {
 static __always_inline void *wr_reference_at(struct wr_reference *ref, u64 at,
 					     u32 len)
 {
-	wr_opaque(at);
+	at = wr_opaque(at);
 #ifdef __bpf__
 	return at > WR_REFERENCE_MAX ? NULL : (u8 *)(ref + 1) + at;
 #else
@@ -158,7 +155,7 @@ static __always_inline struct wr_source *wr_source_of(struct wr_reference *ref,
 
 static __always_inline u64 wr_source_index(const struct wr_source *s, u32 seq)
 {
-	u64 recent = wr_once(s->recent);
+	u64 recent = READ_ONCE(s->recent);
 
 	return recent + (s32)(seq + s->first - (u32)recent);
 }
@@ -181,21 +178,21 @@ static __always_inline void wr_source_follow(struct wr_source *s, u32 seq,
 			     1))
 		return;
 	wr_source_is_adrift(s, seq, now);
-	wr_once(s->recent) = wr_source_index(s, seq);
-	wr_once(s->recent_ns) = now;
+	WRITE_ONCE(s->recent, wr_source_index(s, seq));
+	WRITE_ONCE(s->recent_ns, now);
 }
 
 static __always_inline const struct wr_payload *
 wr_payload_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
 {
-	return wr_reference_pick(ref, s->payloads_at, wr_once(s->nr_payloads),
+	return wr_reference_pick(ref, s->payloads_at, READ_ONCE(s->nr_payloads),
 				 index, sizeof(struct wr_payload));
 }
 
 static __always_inline struct wr_known *
 wr_known_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
 {
-	return wr_reference_pick(ref, s->known_at, wr_once(s->nr_known), index,
+	return wr_reference_pick(ref, s->known_at, READ_ONCE(s->nr_known), index,
 				 sizeof(struct wr_known));
 }
 
@@ -229,10 +226,37 @@ static __always_inline bool wr_differ32(const u8 *a, const u8 *b)
 	       wr_long(a + 24) != wr_long(b + 24);
 }
 
-static __always_inline bool wr_differ128(const u8 *a, const u8 *b)
+/* Compares the @n bytes from @at: 1, 4, 32 or 128. */
+static __always_inline bool wr_differ(const u8 *got, const u8 *end,
+				      const u8 *sent, u64 at, u64 n)
 {
-	return wr_differ32(a, b) || wr_differ32(a + 32, b + 32) ||
-	       wr_differ32(a + 64, b + 64) || wr_differ32(a + 96, b + 96);
+#ifdef __bpf__
+	/* The verifier needs an end to each loop, and a test of each read. */
+	if (at >= WR_BPF_STEPS * n || got + at + n > end)
+		return true;
+#endif
+	got += at;
+	sent += at;
+	if (n < 32)
+		return n == 1 ? *got != *sent : wr_word(got) != wr_word(sent);
+	return wr_differ32(got, sent) ||
+	       (n > 32 && (wr_differ32(got + 32, sent + 32) ||
+			   wr_differ32(got + 64, sent + 64) ||
+			   wr_differ32(got + 96, sent + 96)));
+}
+
+/* For @len of at least @n. The last @n come first, and the loop may overlap them. */
+static __always_inline bool wr_same_by(const u8 *got, const u8 *end,
+				       const u8 *sent, u64 len, u64 n)
+{
+	u64 last = wr_opaque(len - n);
+
+	if (wr_differ(got, end, sent, last, n))
+		return false;
+	for (u64 at = 0; at < last; at = wr_opaque(at + n))
+		if (wr_differ(got, end, sent, at, n))
+			return false;
+	return true;
 }
 
 /*
@@ -242,40 +266,13 @@ static __always_inline bool wr_differ128(const u8 *a, const u8 *b)
 static __always_inline bool wr_same(const u8 *got, const u8 *end,
 				    const u8 *sent, u64 len)
 {
-	const u8 *last;
-
-	if (len < 32) {
-		for (; len >= 4; len -= 4, got += 4, sent += 4) {
-			wr_opaque(len);
-			if (wr_beyond(got + 4, end) ||
-			    wr_word(got) != wr_word(sent))
-				return false;
-		}
-		for (; len; len--, got++, sent++) {
-			wr_opaque(len);
-			if (wr_beyond(got + 1, end) || *got != *sent)
-				return false;
-		}
-		return true;
-	}
-	/* The last 32 come first, and the loops then stop anywhere among them. */
-	len -= 32;
-	wr_opaque(len);
-	last = got + len;
-	if (wr_beyond(last + 32, end) || wr_differ32(last, sent + len))
-		return false;
-	for (; len >= 128; len -= 128, got += 128, sent += 128) {
-		wr_opaque(len);
-		if (wr_beyond(got + 128, end) || wr_differ128(got, sent))
-			return false;
-	}
-	for (u64 at = 0; at < 128 && at < len; at += 32) {
-		wr_opaque(at);
-		if (wr_beyond(got + at + 32, end) ||
-		    wr_differ32(got + at, sent + at))
-			return false;
-	}
-	return true;
+	if (len < 4)
+		return !len || wr_same_by(got, end, sent, len, 1);
+	if (len < 32)
+		return wr_same_by(got, end, sent, len, 4);
+	if (len < 256)
+		return wr_same_by(got, end, sent, len, 32);
+	return wr_same_by(got, end, sent, len, 128);
 }
 
 /* Each step can be undone, so a change within one word always changes the digest. */

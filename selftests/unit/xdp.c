@@ -25,7 +25,6 @@ static u32 frame_len;
 #define __BPF_HELPERS__
 #define SEC(name) __attribute__((section(name)))
 #define __uint(name, value) int name[value]
-#define __noinline
 #define barrier_var(variable) ((void)(variable))
 #define bpf_ktime_get_ns now_ns
 

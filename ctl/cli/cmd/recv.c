@@ -62,10 +62,9 @@ static int recv_run(const struct call *call, struct result *result)
 		.time_ns = args->time_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 		.keep_going = args->keep_going,
-		.check_all = known(args->max_loss),
-	};
+		};
 
-	output.inspects = job.check_all;
+	output.inspects = known(args->max_loss);
 	if (per_port_check(&args->dst_mac, "dst-mac", call->nr_operands))
 		return ERR_REFUSED;
 	for (unsigned int i = 0; i < call->nr_operands; i++)

@@ -181,10 +181,9 @@ static int send_run(const struct call *call, struct result *result)
 	if (check_needs(call))
 		return ERR_REFUSED;
 	take_marks(call, marks);
-	/* A pass speaks for every frame, and for the ports. */
+	/* A pass speaks for the ports too. */
 	for (unsigned int i = 0; i <= call->nr_sections; i++)
-		job.check_all |= marks_are_set(&marks[i]);
-	output.inspects = job.check_all;
+		output.inspects |= marks_are_set(&marks[i]);
 	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
 		err = add_port(call, i, &job);
 	job.time_ns = args->time_ns ?: default_time(&job);

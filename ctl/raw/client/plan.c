@@ -320,7 +320,6 @@ static int receiver_plan(struct plan *p, struct direction *d)
 	request = array_add(all);
 	request->port = d->to.port->port;
 	request->same_clock = true;
-	request->check_all = p->job->check_all;
 	request->filtered = p->job->unreceived;
 	request->xdp = d->to.endpoint->xdp ? p->job->xdp_recv : XDP_RECV_OFF;
 	return receiver_join(d, request);
