@@ -33,7 +33,8 @@ static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 	return slot;
 }
 
-static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
+static __always_inline struct wr_track *wr_rx_track(struct wr_rx *rx,
+						    u32 stream, u32 queue)
 {
 	u32 hash = (stream + 17 * queue) % WR_RX_CHAINS;
 	struct wr_rx_slot **link = &this_cpu_ptr(rx->cpu)->chain[hash];
@@ -50,7 +51,7 @@ static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
  * A driver may pad a frame again once the adapter has taken its tag off. An IP
  * packet that would just fill the shortest tagged frame shows where it ended.
  */
-static u32 wr_rx_unpadded(const struct sk_buff *skb)
+static noinline u32 wr_rx_unpadded(const struct sk_buff *skb)
 {
 	const u32 least = WR_MIN_LEN - VLAN_ETH_HLEN;
 	u8 copy[WR_MIN_LEN - ETH_HLEN];
@@ -65,8 +66,9 @@ static u32 wr_rx_unpadded(const struct sk_buff *skb)
 }
 
 /* @len is of what follows the Ethernet header, and any tag that was taken off. */
-static void wr_rx_add_frame(struct wr_rx *rx, const struct wr_arrival *a,
-			    u32 len, enum wr_check check)
+static __always_inline void __wr_rx_add_frame(struct wr_rx *rx,
+					      const struct wr_arrival *a,
+					      u32 len, enum wr_check check)
 {
 	const struct sk_buff *skb = a->skb;
 	u32 queue = skb_rx_queue_recorded(skb) ? skb_get_rx_queue(skb) : 0;
@@ -82,7 +84,7 @@ static void wr_rx_add_frame(struct wr_rx *rx, const struct wr_arrival *a,
 		this_cpu_inc(rx->cpu->counts.untracked);
 		return;
 	}
-	if (skb_vlan_tag_present(skb))
+	if (unlikely(skb_vlan_tag_present(skb)))
 		len = VLAN_HLEN + (skb->len == WR_MIN_LEN - ETH_HLEN ?
 					   wr_rx_unpadded(skb) :
 					   len);
@@ -94,12 +96,21 @@ static void wr_rx_add_frame(struct wr_rx *rx, const struct wr_arrival *a,
 	wr_track_add(track, &a->stamp, ETH_HLEN + len, now);
 }
 
+/* For all but the usual frames, whose caller has a copy of its own. */
+static noinline void wr_rx_add_frame(struct wr_rx *rx,
+				     const struct wr_arrival *a, u32 len,
+				     enum wr_check check)
+{
+	__wr_rx_add_frame(rx, a, len, check);
+}
+
 /*
  * GRO has joined several frames: one set of headers, then each payload. Their
  * checksums are gone.
  */
-static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
-			     u8 *head, u32 head_len)
+static noinline void wr_rx_add_joined(struct wr_rx *rx,
+				      const struct sk_buff *skb, u8 *head,
+				      u32 head_len)
 {
 	struct wr_arrival a = { .skb = skb, .head = head };
 	u32 size = skb_shinfo(skb)->gso_size;
@@ -120,7 +131,8 @@ static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
 	}
 }
 
-static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
+static noinline void wr_rx_add_unstamped(struct wr_rx *rx,
+					 const struct sk_buff *skb)
 {
 	const struct wr_arrival none = { .skb = skb,
 					 .stamp.stream = WR_STREAM_UNSTAMPED };
@@ -158,7 +170,8 @@ static bool wr_rx_compares(void *receiver, u32 stream)
 }
 
 /* For a frame in which no stamp was found. Returns whether it is ours all the same. */
-static bool wr_rx_add_other(struct wr_rx *rx, const struct sk_buff *skb)
+static noinline bool wr_rx_add_other(struct wr_rx *rx,
+				     const struct sk_buff *skb)
 {
 	bool ours = wr_frame_is_damaged(skb, wr_rx_expects, rx);
 
@@ -172,7 +185,8 @@ static bool wr_rx_add_other(struct wr_rx *rx, const struct sk_buff *skb)
 }
 
 /* Returns whether the frame is ours, and of no use to this host. */
-static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
+static __always_inline bool __wr_rx_count(struct wr_rx *rx,
+					  const struct sk_buff *skb)
 {
 	u32 len = min_t(u32, skb->len, WR_STAMP_REACH), head_len;
 	/* The second term is room for wr_rx_add_joined(). */
@@ -193,7 +207,7 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	if (likely(!skb_is_gso(skb))) {
 		a.skb = skb;
 		a.head = p;
-		wr_rx_add_frame(rx, &a, skb->len, wr_verify(rx, &a, len));
+		__wr_rx_add_frame(rx, &a, skb->len, wr_verify(rx, &a, len));
 		return true;
 	}
 	head_len = a.stamp.payload - p;
@@ -202,12 +216,18 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 	return true;
 }
 
+/* The handler has a copy of its own. */
+static noinline bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	return __wr_rx_count(rx, skb);
+}
+
 static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
 {
 	struct sk_buff *skb = *pskb;
 
 	if (skb->pkt_type == PACKET_LOOPBACK ||
-	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
+	    !__wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
 		return RX_HANDLER_PASS;
 	/* Bottom halves are off, so the driver can have the skb straight back. */
 	napi_consume_skb(skb, 1);

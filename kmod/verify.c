@@ -29,6 +29,11 @@ static noinline enum wr_check wr_verify_sums(const struct wr_arrival *a,
 	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
 }
 
+static noinline bool wr_bytes_match(const u8 *got, const u8 *sent, u32 len)
+{
+	return wr_same(got, NULL, sent, len);
+}
+
 static noinline bool wr_pieces_match(const struct sk_buff *skb, u32 at,
 				     const u8 *sent, u32 len)
 {
@@ -42,7 +47,7 @@ static noinline bool wr_pieces_match(const struct sk_buff *skb, u32 at,
 		if (!n)
 			return false;
 		n = min(n, len - done);
-		same = wr_same(piece, NULL, sent + done, n);
+		same = wr_bytes_match(piece, sent + done, n);
 	}
 	skb_abort_seq_read(&state);
 	return same;
@@ -59,9 +64,13 @@ static __always_inline bool wr_payload_matches(struct wr_reference *ref,
 
 	if (unlikely(!sent))
 		return false;
-	if (likely(at + len <= skb_headlen(skb)))
-		return wr_same(skb->data + at, NULL, sent, len);
-	return at + len <= skb->len && wr_pieces_match(skb, at, sent, len);
+	if (unlikely(at + len > skb_headlen(skb)))
+		return at + len <= skb->len &&
+		       wr_pieces_match(skb, at, sent, len);
+	/* That of the shortest frames, which come fastest. */
+	if (len == 4)
+		return wr_same(skb->data + at, NULL, sent, 4);
+	return wr_bytes_match(skb->data + at, sent, len);
 }
 
 static __always_inline u32 wr_tag_taken_off(const struct sk_buff *skb)
@@ -106,74 +115,86 @@ static bool wr_is_comparable(const struct wr_arrival *a)
 				    ktime_get_coarse_ns());
 }
 
-/* For a frame whose headers are not known. @payload is NULL if that differs. */
-static noinline enum wr_check
-wr_verify_new(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len,
-	      const struct wr_payload *payload, struct wr_known *known,
-	      struct wr_known got)
+static __always_inline struct wr_digest wr_digest_of(const struct wr_arrival *a,
+						     bool ipv6, bool tcp)
 {
+	u32 ip_at = a->stamp.ip - a->head;
+	u64 hash = wr_digest_link(skb_mac_header(a->skb),
+				  wr_tag_taken_off(a->skb),
+				  a->skb->len - ip_at);
+
+	for (u32 at = 0; unlikely(at < ip_at); at += 4)
+		hash = wr_mix(hash, wr_word(a->head + at));
+	return wr_digest_ip(hash, a->stamp.ip, ipv6, tcp, a->source->segmented);
+}
+
+/* Whether its headers have been accepted before, and it has the right payload. */
+static __always_inline bool wr_is_known_as(struct wr_reference *ref,
+					   const struct wr_arrival *a,
+					   bool ipv6, bool tcp)
+{
+	u64 index = wr_source_index(a->source, a->stamp.seq);
+	const struct wr_known *known = wr_known_of(ref, a->source, index);
+	struct wr_digest got;
+
+	if (unlikely(!known))
+		return false;
+	got = wr_digest_of(a, ipv6, tcp);
+	return wr_known_has(known, &got) &&
+	       wr_payload_matches(ref, &known->payload, a->skb,
+				  a->stamp.ip - a->head +
+					  wr_stamped_len(ipv6, tcp));
+}
+
+static noinline bool wr_is_known(struct wr_reference *ref,
+				 const struct wr_arrival *a)
+{
+	return wr_is_known_as(ref, a, a->stamp.ipv6,
+			      a->stamp.protocol == IPPROTO_TCP);
+}
+
+static noinline enum wr_check
+wr_verify_new(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
+{
+	u64 index = wr_source_index(a->source, a->stamp.seq);
+	struct wr_reference *ref = rx->reference;
+	const struct wr_payload *payload = wr_payload_of(ref, a->source, index);
+	struct wr_known *known = wr_known_of(ref, a->source, index);
 	struct wr_comparison *c;
 	enum wr_check check;
 
+	if (!payload)
+		return wr_verify_sums(a, head_len);
 	if (!wr_is_comparable(a))
 		return wr_verify_sums(a, head_len) == WR_CORRUPT ? WR_CORRUPT :
 								   WR_UNCHECKED;
-	if (!payload)
-		return WR_CORRUPT;
 	c = wr_comparison_of(rx, a, a->skb->len);
-	check = wr_compare(rx->reference, a->source, payload, c);
-	if (known && c->settled && !c->unsummed && !a->stamp.no_checksum)
+	if (!wr_payload_matches(ref, payload, a->skb,
+				a->stamp.ip - a->head +
+					wr_stamped_len(c->ipv6, c->tcp)))
+		return WR_CORRUPT;
+	check = wr_compare(ref, a->source, payload, c);
+	if (known && c->settled && !c->unsummed && !a->stamp.no_checksum) {
+		struct wr_digest got = wr_digest_of(a, c->ipv6, c->tcp);
+
 		wr_known_set(known, &got);
+	}
 	return check;
-}
-
-static __always_inline enum wr_check wr_verify_as(struct wr_rx *rx,
-						  const struct wr_arrival *a,
-						  u32 head_len, bool ipv6,
-						  bool tcp)
-{
-	const struct wr_source *source = a->source;
-	u64 index = wr_source_index(source, a->stamp.seq), digest;
-	struct wr_reference *ref = rx->reference;
-	const struct sk_buff *skb = a->skb;
-	u32 ip_at = a->stamp.ip - a->head;
-	const struct wr_payload *payload;
-	struct wr_known got, *known;
-
-	payload = wr_payload_of(ref, source, index);
-	if (unlikely(!payload))
-		return wr_verify_sums(a, head_len);
-	if (unlikely(!wr_payload_matches(ref, payload, skb,
-					 ip_at + wr_stamped_len(ipv6, tcp))))
-		return wr_verify_new(rx, a, head_len, NULL, NULL,
-				     (struct wr_known){});
-	digest = wr_digest_link(skb_mac_header(skb), wr_tag_taken_off(skb),
-				skb->len - ip_at);
-	for (u32 at = 0; unlikely(at < ip_at); at += 4)
-		digest = wr_mix(digest, wr_word(a->head + at));
-	got = wr_digest_ip(digest, a->stamp.ip, ipv6, tcp, source->segmented);
-	known = wr_known_of(ref, source, index);
-	if (likely(known && wr_known_has(known, &got)))
-		return WR_SOUND;
-	return wr_verify_new(rx, a, head_len, payload, known, got);
-}
-
-static noinline enum wr_check
-wr_verify_any(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
-{
-	return wr_verify_as(rx, a, head_len, a->stamp.ipv6,
-			    a->stamp.protocol == IPPROTO_TCP);
 }
 
 enum wr_check wr_verify(struct wr_rx *rx, struct wr_arrival *a, u32 head_len)
 {
-	a->source = wr_source_of(rx->reference, a->stamp.stream);
+	struct wr_reference *ref = rx->reference;
+
+	a->source = wr_source_of(ref, a->stamp.stream);
 	if (!a->source)
 		return wr_verify_sums(a, head_len);
 	/* Constants give the usual frames code of their own. */
-	if (unlikely(a->stamp.ipv6 || a->stamp.protocol != IPPROTO_UDP))
-		return wr_verify_any(rx, a, head_len);
-	return wr_verify_as(rx, a, head_len, false, false);
+	if (likely(!a->stamp.ipv6 && a->stamp.protocol == IPPROTO_UDP) ?
+		    wr_is_known_as(ref, a, false, false) :
+		    wr_is_known(ref, a))
+		return WR_SOUND;
+	return wr_verify_new(rx, a, head_len);
 }
 
 enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,

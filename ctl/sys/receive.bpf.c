@@ -13,9 +13,10 @@
 
 /* A prime, so that it keeps step with no round of sizes or flows. */
 #define XDP_SAMPLE 31
-/* The verifier needs a bound. With larger pages, frames can pass it. */
-#define XDP_MAX_LEN (128 * WR_BPF_STEPS)
 #define XDP_CHUNK 32
+/* A frame of 64 bytes without its FCS, and where our default headers put its stamp. */
+#define SHORTEST (ETH_HLEN + WR_SHORTEST_LEN)
+#define SHORTEST_STAMP (ETH_HLEN + WR_IPV4_LEN + 8)
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -92,7 +93,7 @@ static __always_inline bool cover_is_sound(struct xdp_md *ctx, u32 ip_at,
 		/* Or the compiler would work out a count that the verifier cannot follow. */
 		barrier_var(n);
 		barrier_var(p);
-		if (n > XDP_MAX_LEN || p + XDP_CHUNK > end)
+		if (n > WR_BPF_LEN || p + XDP_CHUNK > end)
 			return false;
 		sum += wr_sum16(p) + wr_sum16(p + 16);
 	}
@@ -111,7 +112,7 @@ noted_stamp(const struct xdp_frame_notes *f)
 }
 
 static noinline enum wr_check check_sums(struct xdp_md *ctx,
-					   const struct xdp_frame_notes *f)
+					 const struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
@@ -131,13 +132,13 @@ static noinline enum wr_check check_sums(struct xdp_md *ctx,
 }
 
 static noinline bool has_payload(struct xdp_md *ctx,
-				   const struct xdp_frame_notes *f,
-				   const struct wr_payload *payload)
+				 const struct xdp_frame_notes *f,
+				 const struct wr_payload *payload)
 {
 	const u8 *sent =
 		wr_reference_at(&reference.head, payload->at, payload->len);
-	
-return sent &&
+
+	return sent &&
 	       wr_same((const u8 *)(long)ctx->data + f->stamp_end,
 		       (const u8 *)(long)ctx->data_end, sent, payload->len);
 }
@@ -147,13 +148,12 @@ static __always_inline void digest_as(struct xdp_frame_notes *f, const u8 *ip,
 				      bool segmented)
 {
 	if (ip + wr_stamped_len(ipv6, tcp) <= end)
-		f->got = wr_digest_ip(f->got.digest, ip, ipv6, tcp, segmented);
+		f->got = wr_digest_ip(f->got.hash, ip, ipv6, tcp, segmented);
 	if (ip + WR_SHORTEST_LEN <= end)
-		f->got.last = wr_word(ip + WR_SHORTEST_LEN - 4);
+		f->last = wr_word(ip + WR_SHORTEST_LEN - 4);
 }
 
-static noinline void digest_link(struct xdp_md *ctx,
-				   struct xdp_frame_notes *f)
+static noinline void digest_link(struct xdp_md *ctx, struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data, *p = frame + ETH_HLEN;
@@ -161,15 +161,15 @@ static noinline void digest_link(struct xdp_md *ctx,
 
 	if (p > end)
 		return;
-	f->got.digest = wr_digest_link(frame, 0, f->len - ip_at);
+	f->got.hash = wr_digest_link(frame, 0, f->len - ip_at);
 	for (u64 at = ETH_HLEN; at < ip_at && p + 4 <= end; at += 4, p += 4) {
 		barrier_var(at);
-		f->got.digest = wr_mix(f->got.digest, wr_word(p));
+		f->got.hash = wr_mix(f->got.hash, wr_word(p));
 	}
 }
 
 static noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
-				 bool segmented)
+			       bool segmented)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *ip = (const u8 *)(long)ctx->data + f->ip_at;
@@ -187,7 +187,7 @@ static noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
 
 /* Copies the headers. It fails for a packet that is not laid out as ours are. */
 static noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
-					u64 index)
+				      u64 index)
 {
 	const struct xdp_frame_notes *f = &q->notes;
 	struct wr_comparison *c = &q->comparison;
@@ -233,8 +233,10 @@ static noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
 	if (f->check != WR_SOUND)
 		return;
 	f->check = wr_compare(ref, source, payload, &q->comparison);
-	if (known && q->comparison.settled && !f->no_checksum)
+	if (known && q->comparison.settled && !f->no_checksum) {
 		wr_known_set(known, &f->got);
+		known->last = f->last;
+	}
 }
 
 static noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
@@ -269,7 +271,7 @@ static noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 
 	/* A jumbo frame is in several buffers, or with large pages in a long one. */
 	f->len = end - frame;
-	if (f->len > XDP_MAX_LEN || bpf_xdp_get_buff_len(ctx) > f->len ||
+	if (f->len > WR_BPF_LEN || bpf_xdp_get_buff_len(ctx) > f->len ||
 	    frame + ETH_HLEN > end ||
 	    !wr_stamp_find(frame + ETH_HLEN, end, wr_be16(frame + ETH_HLEN - 2),
 			   &stamp))
@@ -286,38 +288,61 @@ static noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 	return true;
 }
 
-/* A frame of 64 bytes with our default headers, where every offset is known. */
-static __always_inline bool is_shortest(const u8 *ip)
+static __always_inline struct wr_stamp shortest_stamp(const u8 *frame)
 {
-	const u8 *udp = ip + WR_IPV4_LEN;
+	struct wr_stamp stamp;
 
-	return wr_be16(ip - 2) == ETH_P_IP &&
-	       wr_be32(ip) == (0x4500 << 16 | WR_SHORTEST_LEN) &&
-	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 && wr_be16(udp + 6);
+	wr_stamp_read(frame + SHORTEST_STAMP, &stamp);
+	return stamp;
 }
 
 /* Whether a frame of 64 bytes is one that compare() has accepted, with a new stamp. */
-static __always_inline bool is_known(const u8 *frame,
-				     const struct wr_source *source, u32 seq)
+static __always_inline bool is_known(const u8 *frame, bool segmented)
 {
-	const struct wr_known *known = wr_known_of(
-		&reference.head, source, wr_source_index(source, seq));
-	const u8 *ip = frame + ETH_HLEN;
-	struct wr_known got;
+	struct wr_stamp stamp = shortest_stamp(frame);
+	struct wr_source *source = wr_source_of(&reference.head, stamp.stream);
+	const struct wr_known *known;
+	struct wr_digest got;
 
-	if (!known || known->last != wr_word(ip + WR_SHORTEST_LEN - 4))
+	if (!source || (segmented && !source->segmented))
 		return false;
-	got = wr_digest_ip(wr_digest_link(frame, 0, WR_SHORTEST_LEN), ip, false,
-			   false, source->segmented);
+	known = wr_known_of(&reference.head, source,
+			    wr_source_index(source, stamp.seq));
+	if (!known || known->last != wr_word(frame + SHORTEST - 4))
+		return false;
+	got = wr_digest_ip(wr_digest_link(frame, 0, WR_SHORTEST_LEN),
+			   frame + ETH_HLEN, false, false, segmented);
 	return wr_known_has(known, &got);
 }
 
-static noinline int count_any(struct xdp_md *ctx, struct xdp_queue *q)
+/* The same for the offload engine's frames, and those of an unknown stream. */
+static noinline bool is_sound_otherwise(const u8 *frame)
 {
-	if (!take_notes(ctx, &q->notes))
-		return XDP_PASS;
-	check_noted(ctx, q);
-	return count_noted(q);
+	const u8 *ip = frame + ETH_HLEN;
+
+	if (wr_source_of(&reference.head, shortest_stamp(frame).stream))
+		return is_known(frame, true);
+	return wr_be16(ip - 2) == ETH_P_IP &&
+	       wr_be32(ip) == (0x4500 << 16 | WR_SHORTEST_LEN) &&
+	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 &&
+	       wr_be16(ip + WR_IPV4_LEN + 6) && wr_ipv4_is_sound(ip) &&
+	       wr_shortest_is_sound(ip, 17);
+}
+
+/* Most frames are in order, and need no reading of the clock. */
+static __always_inline bool count_routine(struct xdp_queue *q,
+					  const struct wr_stamp *stamp)
+{
+	struct wr_track *track = track_of(q, stamp->stream);
+
+	if (track->stream != stamp->stream ||
+	    !wr_track_is_batched(track, stamp) ||
+	    track->untimed >= XDP_SAMPLE - 1 ||
+	    !wr_seq_add_next(&track->seq, stamp->seq))
+		return false;
+	track->untimed++;
+	track->bytes += SHORTEST;
+	return true;
 }
 
 SEC("xdp.frags")
@@ -326,40 +351,28 @@ int wirerate(struct xdp_md *ctx)
 	u32 queue = ctx->rx_queue_index;
 	struct xdp_queue *q = bpf_map_lookup_elem(&queues, &queue);
 	const u8 *end = (const u8 *)(long)ctx->data_end;
-	const u8 *frame = (const u8 *)(long)ctx->data, *ip = frame + ETH_HLEN;
-	const u8 *p = ip + WR_IPV4_LEN + 8;
-	struct wr_source *source;
-	struct wr_track *track;
-	u32 stream, seq, time;
+	const u8 *frame = (const u8 *)(long)ctx->data;
 
 	if (!q || !q->counting)
 		return XDP_PASS;
-	if (ip + WR_SHORTEST_LEN > end || ip + WR_SHORTEST_LEN + 1 <= end ||
-	    wr_be32(p) >> 8 != WR_STAMP_MAGIC)
-		return count_any(ctx, q);
-	stream = wr_be32(p + 2) % WR_STREAM_IDS;
-	seq = wr_be32(p + 6);
-	source = wr_source_of(&reference.head, stream);
-	if (source ? !is_known(frame, source, seq) :
-		     !is_shortest(ip) || !wr_ipv4_is_sound(ip) ||
-			     !wr_shortest_is_sound(ip, 17))
-		return count_any(ctx, q);
+	/* The shortest frames come fastest, and every offset in them is known. */
+	if (frame + SHORTEST <= end && frame + SHORTEST + 1 > end &&
+	    wr_be32(frame + SHORTEST_STAMP) >> 8 == WR_STAMP_MAGIC &&
+	    (is_known(frame, false) || is_sound_otherwise(frame))) {
+		struct wr_stamp stamp = shortest_stamp(frame);
 
-	/* Most frames are in order, and need no reading of the clock. */
-	time = wr_be32(p + 10);
-	track = track_of(q, stream);
-	if (track->stream == stream && track->sent == time && time &&
-	    track->untimed < XDP_SAMPLE - 1 &&
-	    wr_seq_add_next(&track->seq, seq)) {
-		track->untimed++;
-		track->bytes += ETH_HLEN + WR_SHORTEST_LEN;
-		return XDP_DROP;
+		if (count_routine(q, &stamp))
+			return XDP_DROP;
+		q->notes.stream = stamp.stream;
+		q->notes.seq = stamp.seq;
+		q->notes.time = stamp.time;
+		q->notes.len = SHORTEST;
+		q->notes.check = WR_SOUND;
+	} else if (take_notes(ctx, &q->notes)) {
+		check_noted(ctx, q);
+	} else {
+		return XDP_PASS;
 	}
-	q->notes.stream = stream;
-	q->notes.seq = seq;
-	q->notes.time = time;
-	q->notes.len = ETH_HLEN + WR_SHORTEST_LEN;
-	q->notes.check = WR_SOUND;
 	return count_noted(q);
 }
 

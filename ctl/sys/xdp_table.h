@@ -18,7 +18,8 @@ struct xdp_queue {
 		u8 ip_at, stamp_end, protocol;
 		bool ipv6, no_checksum;
 		u8 check;
-		struct wr_known got;
+		struct wr_digest got;
+		u32 last;
 	} notes;
 	struct wr_comparison comparison;
 	struct wr_track track[XDP_TRACKS];
@@ -27,7 +28,7 @@ struct xdp_queue {
 /* One for the port. */
 struct xdp_reference {
 	struct wr_reference head;
-	u8 block[WR_REFERENCE_MAX + WR_PART_MAX];
+	u8 block[WR_REFERENCE_MAX + WR_BPF_SPARE];
 };
 
 #endif

@@ -116,8 +116,9 @@ static __always_inline bool wr_ipv4_is_plain(const u8 *ip)
 }
 
 /* Whether the lengths and checksums are right, given that the frame has @payload. */
-static noinline __maybe_unused bool wr_packet_is_sound(const struct wr_comparison *c,
-				const struct wr_payload *payload)
+static noinline __maybe_unused bool
+wr_packet_is_sound(const struct wr_comparison *c,
+		   const struct wr_payload *payload)
 {
 	u32 len = wr_stamped_len(c->ipv6, c->tcp) + payload->len;
 	const u8 *ip = c->head + c->ip_at, *l4;
@@ -161,8 +162,8 @@ static __always_inline u64 wr_scale(u64 a, u64 b)
 }
 
 /* The range takes the value that kmod/cursor.c gives it in @flow. */
-static noinline __maybe_unused void wr_expect_range(struct wr_comparison *c, const struct wr_range *r,
-			     u64 flow)
+static noinline __maybe_unused void
+wr_expect_range(struct wr_comparison *c, const struct wr_range *r, u64 flow)
 {
 	u64 values = READ_ONCE(r->values), item = READ_ONCE(r->item);
 	u64 pick = r->random ? wr_random(r->seed, flow) : flow;
@@ -174,7 +175,8 @@ static noinline __maybe_unused void wr_expect_range(struct wr_comparison *c, con
 	c->key = c->key * (values ?: 0x9e3779b97f4a7c15ULL) + pick;
 }
 
-static noinline __maybe_unused void wr_expect(struct wr_comparison *c, const struct wr_sent_stream *s)
+static noinline __maybe_unused void wr_expect(struct wr_comparison *c,
+					      const struct wr_sent_stream *s)
 {
 	u64 flow = c->index / (READ_ONCE(s->flow_length) ?: 1);
 
@@ -187,8 +189,9 @@ static noinline __maybe_unused void wr_expect(struct wr_comparison *c, const str
 		c->sent[WR_PRIORITY] = c->got[WR_PRIORITY];
 }
 
-static noinline __maybe_unused void wr_add_change(struct wr_comparison *c,
-			   const struct wr_sent_stream *s, u32 item, u64 got)
+static noinline __maybe_unused void
+wr_add_change(struct wr_comparison *c, const struct wr_sent_stream *s, u32 item,
+	      u64 got)
 {
 	u32 bit = 1U << item & ~s->ignored;
 
@@ -197,8 +200,8 @@ static noinline __maybe_unused void wr_add_change(struct wr_comparison *c,
 		c->change = wr_mix(c->change + bit, got);
 }
 
-static noinline __maybe_unused void wr_find_changes(struct wr_comparison *c,
-			     const struct wr_sent_stream *s)
+static noinline __maybe_unused void
+wr_find_changes(struct wr_comparison *c, const struct wr_sent_stream *s)
 {
 	c->changed = 0;
 	c->change = 0;
@@ -212,7 +215,8 @@ static noinline __maybe_unused void wr_find_changes(struct wr_comparison *c,
  * So a frame that disagrees with it is called corrupt in its place, and takes a
  * vote away. A flow that has once come through unchanged has no policy.
  */
-static noinline __maybe_unused enum wr_check wr_vote(struct wr_comparison *c, u64 *flow)
+static noinline __maybe_unused enum wr_check wr_vote(struct wr_comparison *c,
+						     u64 *flow)
 {
 	u64 key = c->key * 0x9e3779b97f4a7c15ULL & WR_FLOW_KEY;
 	u64 change = c->change ? (c->change & WR_FLOW_CHANGE) | 0x100 : 0;
@@ -241,7 +245,8 @@ static noinline __maybe_unused enum wr_check wr_vote(struct wr_comparison *c, u6
 	return WR_CORRUPT;
 }
 
-static noinline __maybe_unused void wr_change_note(struct wr_change *to, u64 sent, u64 got, u8 seen)
+static noinline __maybe_unused void wr_change_note(struct wr_change *to,
+						   u64 sent, u64 got, u8 seen)
 {
 	bool same = to->sent == sent && to->got == got;
 
@@ -258,8 +263,8 @@ static noinline __maybe_unused void wr_change_note(struct wr_change *to, u64 sen
 	}
 }
 
-static noinline __maybe_unused void wr_note_changes(struct wr_reference *ref,
-			     const struct wr_comparison *c)
+static noinline __maybe_unused void
+wr_note_changes(struct wr_reference *ref, const struct wr_comparison *c)
 {
 	for (u32 i = 0; i < WR_ITEMS; i++)
 		if (READ_ONCE(c->changed) >> i & 1)
@@ -269,10 +274,9 @@ static noinline __maybe_unused void wr_note_changes(struct wr_reference *ref,
 }
 
 /* Judges a frame from @source, whose bytes after the stamp have matched @payload. */
-static noinline __maybe_unused enum wr_check wr_compare(struct wr_reference *ref,
-				 const struct wr_source *source,
-				 const struct wr_payload *payload,
-				 struct wr_comparison *c)
+static noinline __maybe_unused enum wr_check
+wr_compare(struct wr_reference *ref, const struct wr_source *source,
+	   const struct wr_payload *payload, struct wr_comparison *c)
 {
 	const struct wr_sent_stream *s =
 		wr_reference_at(ref, source->stream_at, sizeof(*s));
@@ -286,8 +290,8 @@ static noinline __maybe_unused enum wr_check wr_compare(struct wr_reference *ref
 		return WR_CORRUPT;
 	wr_expect(c, s);
 	wr_find_changes(c, s);
-	flow = wr_reference_pick(ref, s->flows_at, READ_ONCE(s->nr_flows), c->key,
-				 sizeof(*flow));
+	flow = wr_reference_pick(ref, s->flows_at, READ_ONCE(s->nr_flows),
+				 c->key, sizeof(*flow));
 	if (flow && !s->routed)
 		check = wr_vote(c, flow);
 	else

@@ -17,10 +17,10 @@
 #include "seq.h"
 
 #define WR_REFERENCE_MAX (4 << 20)
-/* BPF compares payloads of up to this many steps of 128 bytes. */
-#define WR_BPF_STEPS 32
-/* It reads no longer part, tests only where one starts, and has this much to spare. */
-#define WR_PART_MAX (128 * (WR_BPF_STEPS + 1))
+/* The longest frame that BPF compares. The verifier needs a bound. */
+#define WR_BPF_LEN 4096
+/* BPF tests only where a part starts, and has this much to spare after the block. */
+#define WR_BPF_SPARE (2 * WR_BPF_LEN)
 #define WR_FIELDS_MAX 32
 
 /* In less time than this, no worker gets through half of its sequence numbers. */
@@ -63,7 +63,8 @@ enum wr_item {
 #define WR_TAG_8021AD 0x2000
 
 /* What a device may change in any frame. */
-#define WR_ITEMS_FREE (1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
+#define WR_ITEMS_FREE \
+	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
 /* What every router changes. */
 #define WR_ITEMS_OF_HOP ((2 << WR_TTL) - 1)
 /* What an adapter changes when it cuts segments. */
@@ -118,9 +119,16 @@ struct wr_sent_stream {
 
 /* Headers that compare.h has accepted, so that the next like them need only a look-up. */
 struct wr_known {
-	u64 digest;
+	u64 hash;
 	u32 sum; /* what the checksum and the stamp must be added to */
-	u32 last; /* the last four bytes of a shortest frame, which are all its payload */
+	u32 last; /* for XDP: the last four bytes of a shortest frame, its whole payload */
+	struct wr_payload payload; /* a copy, which saves a second division */
+};
+
+/* A frame's headers, in the form in which they are looked up. */
+struct wr_digest {
+	u64 hash; /* of all but the stamp and the checksum that covers it */
+	u64 sum; /* of those two */
 };
 
 static __always_inline void *wr_reference_at(struct wr_reference *ref, u64 at,
@@ -138,7 +146,11 @@ static __always_inline void *wr_reference_at(struct wr_reference *ref, u64 at,
 static __always_inline void *wr_reference_pick(struct wr_reference *ref, u32 at,
 					       u32 n, u64 index, u32 size)
 {
-	return n ? wr_reference_at(ref, at + index % n * size, size) : NULL;
+	if (!n)
+		return NULL;
+	/* A division takes as long as all the rest. */
+	index = wr_opaque(n) == 1 ? 0 : index % n;
+	return wr_reference_at(ref, at + index * size, size);
 }
 
 /* Its stream_at may still say that nothing is known. Then it has no arrays. */
@@ -192,8 +204,8 @@ wr_payload_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
 static __always_inline struct wr_known *
 wr_known_of(struct wr_reference *ref, const struct wr_source *s, u64 index)
 {
-	return wr_reference_pick(ref, s->known_at, READ_ONCE(s->nr_known), index,
-				 sizeof(struct wr_known));
+	return wr_reference_pick(ref, s->known_at, READ_ONCE(s->nr_known),
+				 index, sizeof(struct wr_known));
 }
 
 /* The bytes from the IP header to the end of the stamp. */
@@ -226,23 +238,28 @@ static __always_inline bool wr_differ32(const u8 *a, const u8 *b)
 	       wr_long(a + 24) != wr_long(b + 24);
 }
 
-/* Compares the @n bytes from @at: 1, 4, 32 or 128. */
+static __always_inline bool wr_differ128(const u8 *a, const u8 *b)
+{
+	return wr_differ32(a, b) || wr_differ32(a + 32, b + 32) ||
+	       wr_differ32(a + 64, b + 64) || wr_differ32(a + 96, b + 96);
+}
+
+/* Compares the @n bytes from @at: 1, 4, 32 or 256. */
 static __always_inline bool wr_differ(const u8 *got, const u8 *end,
 				      const u8 *sent, u64 at, u64 n)
 {
 #ifdef __bpf__
 	/* The verifier needs an end to each loop, and a test of each read. */
-	if (at >= WR_BPF_STEPS * n || got + at + n > end)
+	if (at >= (n == 256 ? WR_BPF_LEN : 8 * n) || got + at + n > end)
 		return true;
 #endif
 	got += at;
 	sent += at;
 	if (n < 32)
 		return n == 1 ? *got != *sent : wr_word(got) != wr_word(sent);
-	return wr_differ32(got, sent) ||
-	       (n > 32 && (wr_differ32(got + 32, sent + 32) ||
-			   wr_differ32(got + 64, sent + 64) ||
-			   wr_differ32(got + 96, sent + 96)));
+	if (n == 32)
+		return wr_differ32(got, sent);
+	return wr_differ128(got, sent) || wr_differ128(got + 128, sent + 128);
 }
 
 /* For @len of at least @n. The last @n come first, and the loop may overlap them. */
@@ -266,13 +283,16 @@ static __always_inline bool wr_same_by(const u8 *got, const u8 *end,
 static __always_inline bool wr_same(const u8 *got, const u8 *end,
 				    const u8 *sent, u64 len)
 {
+	u64 odd = wr_opaque(len % 256);
+
 	if (len < 4)
 		return !len || wr_same_by(got, end, sent, len, 1);
 	if (len < 32)
 		return wr_same_by(got, end, sent, len, 4);
-	if (len < 256)
-		return wr_same_by(got, end, sent, len, 32);
-	return wr_same_by(got, end, sent, len, 128);
+	for (u64 at = odd; at < len; at = wr_opaque(at + 256))
+		if (wr_differ(got, end, sent, at, 256))
+			return false;
+	return wr_same_by(got, end, sent, odd < 32 ? 32 : odd, 32);
 }
 
 /* Each step can be undone, so a change within one word always changes the digest. */
@@ -293,11 +313,8 @@ static __always_inline u64 wr_digest_link(const u8 *mac, u32 tag, u32 room)
 		      wr_long(mac + 6));
 }
 
-/*
- * Ends the @digest with the headers from @ip on, and returns it with the sum of
- * what differs from frame to frame: the stamp and the checksum that covers it.
- */
-static __always_inline struct wr_known
+/* Ends the @digest with the headers from @ip on. */
+static __always_inline struct wr_digest
 wr_digest_ip(u64 digest, const u8 *ip, bool ipv6, bool tcp, bool segmented)
 {
 	const u8 *l4 = ip + (ipv6 ? WR_IPV6_LEN : WR_IPV4_LEN);
@@ -322,22 +339,21 @@ wr_digest_ip(u64 digest, const u8 *ip, bool ipv6, bool tcp, bool segmented)
 		digest ^= wr_short(l4 + 4);
 		sum = wr_sum16(l4 + 6);
 	}
-	return (struct wr_known){ digest, (u32)(sum >> 16) + (u16)sum };
+	return (struct wr_digest){ digest, sum };
 }
 
 static __always_inline bool wr_known_has(const struct wr_known *known,
-					 const struct wr_known *got)
+					 const struct wr_digest *got)
 {
-	return known->digest == got->digest &&
-	       wr_sum_is_sound((u64)known->sum + got->sum);
+	return known->hash == got->hash &&
+	       wr_sum_is_sound(known->sum + got->sum);
 }
 
 static __always_inline void wr_known_set(struct wr_known *known,
-					 const struct wr_known *got)
+					 const struct wr_digest *got)
 {
 	known->sum = 0xffff - got->sum % 0xffff;
-	known->last = got->last;
-	known->digest = got->digest;
+	known->hash = got->hash;
 }
 
 #endif

@@ -77,6 +77,14 @@ static inline u32 wr_be32(const u8 *p)
 	return __be32_to_cpu(v);
 }
 
+/* Reads the stamp at @p, whatever its magic. */
+static inline void wr_stamp_read(const u8 *p, struct wr_stamp *stamp)
+{
+	stamp->stream = wr_be32(p + 2) % WR_STREAM_IDS;
+	stamp->seq = wr_be32(p + 6);
+	stamp->time = wr_be32(p + 10);
+}
+
 static inline bool wr_stamp_from_udp(const u8 *udp, const u8 *end,
 				     struct wr_stamp *stamp)
 {
@@ -92,9 +100,7 @@ static inline bool wr_stamp_from_udp(const u8 *udp, const u8 *end,
 		stamp->time = 0;
 		return true;
 	}
-	stamp->stream = wr_be32(p + 2) % WR_STREAM_IDS;
-	stamp->seq = wr_be32(p + 6);
-	stamp->time = wr_be32(p + 10);
+	wr_stamp_read(p, stamp);
 	return wr_be32(p) >> 8 == WR_STAMP_MAGIC;
 }
 
@@ -138,8 +144,8 @@ static inline const u8 *wr_skip_tags(const u8 *p, const u8 *end, u32 *type)
  * Looks for a stamp in the bytes from @p to @end, which follow an Ethernet
  * header of type @type. It reads nothing outside them, whatever they hold.
  */
-static inline bool wr_stamp_find(const u8 *p, const u8 *end, u32 type,
-				 struct wr_stamp *stamp)
+static __always_inline bool wr_stamp_find(const u8 *p, const u8 *end, u32 type,
+					  struct wr_stamp *stamp)
 {
 	p = wr_skip_tags(p, end, &type);
 	if (p + 20 > end)

@@ -62,7 +62,7 @@ static int recv_run(const struct call *call, struct result *result)
 		.time_ns = args->time_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
 		.keep_going = args->keep_going,
-		};
+	};
 
 	output.inspects = known(args->max_loss);
 	if (per_port_check(&args->dst_mac, "dst-mac", call->nr_operands))

@@ -106,8 +106,7 @@ int receiver_add(struct receiver *r, struct module *module)
 	int err = module_receiver_add(module, &config);
 
 	if (!err && r->xdp)
-		xdp_count(&r->port, r->plan.same_clock, 
-			  reference);
+		xdp_count(&r->port, r->plan.same_clock, reference);
 	free(reference);
 	if (err == -EBUSY)
 		return fail(

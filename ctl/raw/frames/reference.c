@@ -114,6 +114,9 @@ static struct wr_source add_stream(struct wr_reference **ref,
 		source.nr_known = 0;
 	source.known_at =
 		append(ref, NULL, source.nr_known * sizeof(struct wr_known));
+	for (u32 i = 0; i < source.nr_known; i++)
+		wr_known_of(*ref, &source, i)->payload =
+			all->payload[i % all->n];
 	return source;
 }
 
