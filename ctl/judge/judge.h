@@ -143,9 +143,14 @@ void count_errors(struct error_count *count, const struct validation *v,
 double errors_at_most(double errors);
 /* The rate of a trial's slower sender. */
 double offered_pps(const struct run *trial);
+/* Whether @trial has the direction and the size of @row. */
+bool is_trial_of(const struct validation *v, const struct search_row *row,
+		 const struct run *trial);
 /* The search whose throughput is no lower than that, so that loss in @trial is error; or NULL. */
 const struct search_row *row_claiming(const struct validation *v,
 				      const struct run *trial);
+/* Whether @row's trials, at any rate, surely lost more than the error test's goal allows. */
+bool loses_above_goal(const struct validation *v, const struct search_row *row);
 /* Frames lost beyond --max-loss, with no bad CRC, that no counter of the host explains. */
 double excess_losses(const struct validation *v, const struct raw_port *port);
 /* The errors and the bound, or NULL if there is none. The caller frees it. */

@@ -12,7 +12,6 @@
 #undef fail
 #include <cmocka.h>
 
-#include "parse.h"
 #include "simulator.h"
 
 static struct rfc2544 r;
@@ -38,40 +37,15 @@ static void add_rows(rfc2544_test_fn *test)
 /* Finds the throughput at 1518 bytes and 100 Mb/s, from which the other tests start. */
 static const struct way_tests *search(struct simulation s, double max_loss)
 {
-	static struct host here;
+	const struct validate_options v = { .time_ns = NSEC_PER_SEC,
+					    .aims = { 1, { max_loss } } };
 
 	if (result)
 		record_free(result);
-	result = parse(result,
-		       "{'command':'validate','dev':'eth0','to':'eth1'}");
-	sim = s;
-	sim.link_bps = 100e6;
-	sim.cpus = 2;
-	r = (struct rfc2544){
-		.study = { .link.bps = sim.link_bps,
-			   .asker = FOR_VALIDATE,
-			   .run = simulate_disorder,
-			   .log = &result->validate.log,
-			   .whole = &result->run },
-		.result = &result->validate,
-		.aims = { 1,
-			  { max_loss },
-			  .trial_ns = NSEC_PER_SEC,
-			  .final_ns = NSEC_PER_SEC },
-		.latency_repeats = 1,
-		.burst_repeats = 1,
-	};
-	for (enum side side = NEAR; side <= FAR; side++) {
-		struct endpoint *end = &r.study.link.end[side];
-
-		snprintf(end->at.dev, sizeof(end->at.dev), "eth%d", side);
-		end->host = &here;
-		end->port = UNKNOWN(port_info);
-		end->port.port = side;
-		end->port.mac = 0x020000000010 + side;
-		end->port.cpus = sim.cpus;
-		end->port.tx_queues = 1;
-	}
+	s.cpus = 2;
+	result = simulation_open(&r, &s, &v);
+	r.study.run = simulate_disorder;
+	r.study.link.end[NEAR].port.tx_queues = 1;
 	add_rows(rfc2544_throughput);
 	return &result->validate.way[WAY_FORWARD];
 }

@@ -180,10 +180,11 @@ static void stray_drop_at_the_line_is_reported(void **state)
 	assert_true(found.first.lost_percent == 0);
 	assert_false(search((struct fake){ LINE_PPS, .stray_trial = 1 }, &full)
 			     .goal->at_line);
-	assert_false(search((struct fake){ LINE_PPS, .stray_trial = 1,
-					   .damages = true },
-			    &usual)
-			     .goal->at_line);
+	/* The goal is the same whatever a trial meets; the error test counts the damage. */
+	assert_true(search((struct fake){ LINE_PPS, .stray_trial = 1,
+					  .damages = true },
+			   &usual)
+			    .goal->at_line);
 }
 
 static void loss_at_every_rate_is_not_searched_away(void **state)

@@ -12,77 +12,37 @@
 #undef fail
 #include <cmocka.h>
 
-#include "parse.h"
 #include "simulator.h"
 
-static const struct marks min_99 = { 99, 99, NAN };
+#define SHARE(percent)                                        \
+	{                                                     \
+		1,                                            \
+		{                                             \
+			{                                     \
+				0,                            \
+				{                             \
+					RATE_PERCENT, percent \
+				}                             \
+			}                                     \
+		}                                             \
+	}
 
-static void ignore(const char *fmt, ...)
-{
-}
+static const struct marks min_99 = { NAN, SHARE(99), SHARE(99) };
 
-/* Sets the outcome, and with it any error's message. */
+/* With a @final_s of over 1, as --full. */
 static struct result *validate(struct simulation s, u32 size, double max_loss,
 			       double final_s, const struct marks *marks)
 {
-	static rfc2544_test_fn *const each_way[] = { rfc2544_throughput,
-						     rfc2544_integrity,
-						     rfc2544_latency,
-						     rfc2544_back_to_back };
-	struct result *result = parse(
-		result, "{'command':'validate','dev':'eth0','to':'eth1'}");
-	static const struct observer observer = { .note = ignore };
-	static struct host here;
-	static struct rfc2544 r;
-
-	sim = s;
-	sim.link_bps = sim.link_bps ?: 100e6;
-	sim.cpus = sim.cpus ?: 8;
-	result->validate.link_bps = sim.link_bps;
-	r = (struct rfc2544){
-		.study = { .link.bps = sim.link_bps,
-			   .asker = FOR_VALIDATE,
-			   .observer = &observer,
-			   .run = simulate,
-			   .shortest = 64,
-			   .longest = 1518,
-			   .log = &result->validate.log,
-			   .whole = &result->run },
-		.result = &result->validate,
-		.aims = { 1,
-			  { max_loss },
-			  .trial_ns = (u64)(fmin(final_s, 1) * NSEC_PER_SEC),
-			  .final_ns = (u64)(final_s * NSEC_PER_SEC),
-			  .strict = final_s > 1 },
-		.latency_repeats = 1,
-		.burst_repeats = 1,
+	const struct validate_options v = {
+		.tests = 1 << TEST_LATENCY | 1 << TEST_BACK_TO_BACK |
+			 1 << TEST_BOTH_WAYS,
+		.time_ns = (u64)(fmin(final_s, 1) * NSEC_PER_SEC),
+		.marks = marks,
+		.aims = { 1, { max_loss } },
+		.full = final_s > 1,
 	};
-	for (enum side side = NEAR; side <= FAR; side++) {
-		struct endpoint *end = &r.study.link.end[side];
 
-		snprintf(end->at.dev, sizeof(end->at.dev), "eth%d", side);
-		end->host = &here;
-		end->port = UNKNOWN(port_info);
-		end->port.port = side;
-		end->port.cpus = sim.cpus;
-		end->port.tx_queues = 64;
-		end->port.adapter = true;
-	}
-	for (enum way way = WAY_FORWARD; way <= WAY_REVERSE; way++)
-		for (size_t i = 0; i < ARRAY_SIZE(each_way); i++)
-			assert_int_equal(
-				each_way[i](&r, &(struct series){ &r.study, way,
-								  size }),
-				0);
-	assert_int_equal(
-		rfc2544_both_ways(&r,
-				  &(struct series){ &r.study, WAY_BOTH, size }),
-		0);
-	assert_int_equal(rfc2544_senders_alone(&r, false), 0);
-	judge_validate(&result->validate, &result->run.verdict);
-	if (marks_of_validation(result, marks, 0))
-		set_text(&result->error.message, error_message());
-	return result;
+	return simulate_validate(&s, TEXTF("%u", size), &v);
 }
 
 static const char *outcome_of(const struct result *r)
@@ -143,7 +103,12 @@ static const struct {
 	  50.1 },
 	{ { .way[0] = { 0.5 } }, "fail", "slower-hop", WAY_FORWARD, 49.7, 50 },
 	{ { .bus_share = 1.16 }, "fail", "bus", WAY_BOTH, 57.7, 58 },
-	{ { .duplex_loss = 0.005 }, "fail", "loss", WAY_BOTH, 0, 0 },
+	{ { .way[0].fault = { { HARM_LOSS, 0.005, .only_duplex = true } } },
+	  "fail",
+	  "loss",
+	  WAY_BOTH,
+	  0,
+	  0 },
 	{ { .core_pps = 1000 },
 	  "inconclusive",
 	  "sender-cpu",
@@ -202,7 +167,7 @@ static void unknown_loss_is_inconclusive(void **state)
 {
 	struct result *r =
 		validate((struct simulation){ .way[0].uncounted = true }, 1518,
-			 0, 1, &(struct marks){ 0, NAN, NAN });
+			 0, 1, &(struct marks){ NAN, SHARE(1) });
 
 	assert_string_equal(outcome_of(r), "inconclusive");
 	assert_string_equal(limit_name(r->run.verdict.limit), "undetermined");
@@ -219,28 +184,40 @@ static void each_mark_has_its_own_figure(void **state)
 		double max_loss;
 		const char *outcome;
 	} rows[] = {
-		{ {}, { 100, 100, NAN }, 0, "pass" },
-		{ { .way[0].hop_share = 0.993 }, { 99.5, NAN, NAN }, 0, "fail" },
-		{ { .bus_share = 0.993 }, { 100, NAN, NAN }, 0, "inconclusive" },
-		{ { .bus_share = 1.16 }, { 99, NAN, NAN }, 0, "pass" },
-		{ { .bus_share = 1.16 }, { NAN, 55, NAN }, 0, "pass" },
-		{ { .core_pps = 2100 }, { 99, 99, NAN }, 0, "inconclusive" },
-		{ { .way[1].loss = 0.05 }, { 99, 99, NAN }, 10, "pass" },
-		{ { .way[1].loss = 3e-4 }, { 1, NAN, NAN }, 0, "fail" },
-		{ { .way[1].corrupt = 0.05 }, { 99, NAN, NAN }, 10, "fail" },
+		{ {}, { NAN, SHARE(100), SHARE(100) }, 0, "pass" },
+		{ { .way[0].hop_share = 0.993 },
+		  { NAN, SHARE(99.5) },
+		  0,
+		  "fail" },
+		{ { .bus_share = 0.993 },
+		  { NAN, SHARE(100) },
+		  0,
+		  "inconclusive" },
+		{ { .bus_share = 1.16 }, { NAN, SHARE(99) }, 0, "pass" },
+		{ { .bus_share = 1.16 }, { NAN, {}, SHARE(55) }, 0, "pass" },
+		{ { .core_pps = 2100 },
+		  { NAN, SHARE(99), SHARE(99) },
+		  0,
+		  "inconclusive" },
+		{ { .way[1].loss = 0.05 },
+		  { NAN, SHARE(99), SHARE(99) },
+		  10,
+		  "pass" },
+		{ { .way[1].loss = 3e-4 }, { NAN, SHARE(1) }, 0, "fail" },
+		{ { .way[1].corrupt = 0.05 }, { NAN, SHARE(99) }, 10, "fail" },
 		{ { .way[1].delay_ns = 1e6 },
-		  { NAN, NAN, NAN, {}, 2000000 },
+		  { NAN, .max_latency_ns = 2000000 },
 		  0,
 		  "pass" },
 		{ { .way[1].delay_ns = 3e6 },
-		  { NAN, NAN, NAN, {}, 2000000 },
+		  { NAN, .max_latency_ns = 2000000 },
 		  0,
 		  "fail" },
 		{ { .way[1].loss = 0.5 },
-		  { NAN, NAN, NAN, {}, 2000000 },
+		  { NAN, .max_latency_ns = 2000000 },
 		  0,
-		  "inconclusive" },
-		{ { .way[1].loss = 0.5 }, { NAN, NAN, NAN }, 0, "unknown" },
+		  "fail" },
+		{ { .way[1].loss = 0.5 }, { NAN }, 0, "unknown" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -310,7 +287,7 @@ static void a_slow_host_still_fails_a_slow_card(void **state)
 				10e9, 40e6, 1, rows[i].bus_share,
 				rows[i].card_pps, .receive_share = 0.95,
 				.promiscuous = rows[i].promiscuous },
-			64, 0, 1, &(struct marks){ rows[i].mark, NAN, NAN });
+			64, 0, 1, &(struct marks){ NAN, SHARE(rows[i].mark) });
 		double pps =
 			array_at(r->validate.sender_alone[WAY_REVERSE], 0)->pps;
 
@@ -385,11 +362,11 @@ static void long_trial_has_the_last_word(void **state)
 	record_free(r);
 }
 
-static void sound_link_takes_a_trial_each_way(void **state)
+static void sound_link_takes_a_trial_each_way_and_the_error_test(void **state)
 {
 	struct result *r = validate((struct simulation){}, 512, 0, 1, &min_99);
 
-	assert_int_equal(r->validate.trials.n, WAYS);
+	assert_int_equal(r->validate.trials.n, WAYS + 1);
 	record_free(r);
 }
 
@@ -425,8 +402,8 @@ static void loss_mark(void **state)
 			result,
 			"{'command':'send','ports':[{'rx':{'frames':95,%s}}]}",
 			rows[i].rx);
-		int err = marks_of_frames(r, &(struct marks){ NAN, NAN, 2 }, 1,
-					  rows[i].err);
+		int err =
+			judge_outcome(r, &(struct marks){ 2 }, 1, rows[i].err);
 
 		if (!text_is(outcome_of(r), rows[i].outcome) ||
 		    !err != text_is(outcome_of(r), "pass"))
@@ -441,19 +418,24 @@ static void each_stream_has_its_own_marks(void **state)
 		struct marks marks;
 		const char *outcome;
 	} rows[] = {
-		{ { NAN, NAN, 0, { RATE_BPS, 1e6 }, 2000, 500, "voice" },
+		{ { 0,
+		    { 1, { { 0, { RATE_BPS, 1e6 } } } },
+		    {},
+		    2000,
+		    500,
+		    .stream = "voice" },
 		  "pass" },
-		{ { NAN, NAN, 0, .stream = "bulk" }, "fail" },
-		{ { NAN, NAN, 0 }, "fail" },
-		{ { NAN, NAN, NAN, { RATE_BPS, 1.1e6 }, .stream = "voice" },
+		{ { 0, .stream = "bulk" }, "fail" },
+		{ { 0 }, "fail" },
+		{ { NAN,
+		    { 1, { { 0, { RATE_BPS, 1.1e6 } } } },
+		    .stream = "voice" },
 		  "fail" },
-		{ { NAN, NAN, NAN, .max_latency_ns = 1999, .stream = "voice" },
-		  "fail" },
-		{ { NAN, NAN, NAN, .max_jitter_ns = 499, .stream = "voice" },
-		  "fail" },
-		{ { NAN, NAN, NAN, .max_jitter_ns = 499, .stream = "bulk" },
+		{ { NAN, .max_latency_ns = 1999, .stream = "voice" }, "fail" },
+		{ { NAN, .max_jitter_ns = 499, .stream = "voice" }, "fail" },
+		{ { NAN, .max_jitter_ns = 499, .stream = "bulk" },
 		  "inconclusive" },
-		{ { NAN, NAN, NAN, .stream = "bulk" }, "unknown" },
+		{ { NAN, .stream = "bulk" }, "unknown" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -465,7 +447,7 @@ static void each_stream_has_its_own_marks(void **state)
 			"'latency_ns':{'p99':2000,'jitter':500}}},"
 			"{'name':'bulk','rx':{'frames':50,'lost':50,'lost_percent':50}}]}]}");
 
-		marks_of_frames(r, &rows[i].marks, 1, 0);
+		judge_outcome(r, &rows[i].marks, 1, 0);
 		if (strcmp(outcome_of(r), rows[i].outcome) != 0)
 			fail_msg("row %zu is %s", i, outcome_of(r));
 		for_each(stream, r->run.ports.item[0]->streams)
@@ -489,7 +471,8 @@ int main(void)
 		cmocka_unit_test(a_short_trial_passes_only_a_full_line),
 		cmocka_unit_test(burst_is_found_from_the_buffer),
 		cmocka_unit_test(long_trial_has_the_last_word),
-		cmocka_unit_test(sound_link_takes_a_trial_each_way),
+		cmocka_unit_test(
+			sound_link_takes_a_trial_each_way_and_the_error_test),
 		cmocka_unit_test(loss_mark),
 		cmocka_unit_test(each_stream_has_its_own_marks),
 	};

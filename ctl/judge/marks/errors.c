@@ -45,8 +45,8 @@ double offered_pps(const struct run *trial)
 	return pps;
 }
 
-static bool is_row_of(const struct validation *v, const struct search_row *row,
-		      const struct run *trial)
+bool is_trial_of(const struct validation *v, const struct search_row *row,
+		 const struct run *trial)
 {
 	const struct run *first = array_at(v->trials, row->first_trial);
 
@@ -59,7 +59,7 @@ const struct search_row *row_claiming(const struct validation *v,
 {
 	const struct search_row *row = &v->error_test.search;
 
-	for (size_t i = 0; row && !is_row_of(v, row, trial); i++)
+	for (size_t i = 0; row && !is_trial_of(v, row, trial); i++)
 		row = search_row(v, trial->direction, i);
 	if (!row || trial->unreceived ||
 	    !(offered_pps(trial) <= SAME_RATE * row_pps(row)))
@@ -97,6 +97,9 @@ static void add_trial(struct error_count *c, const struct validation *v,
 	double frames = or_zero(is_test ? rx->checked : rx->frames) + errors;
 	double bits = round(frames * 8 * wire_bytes(port->tx.size_bytes));
 
+	/* Its bits would thin out the losses that do count. */
+	if (!loss_counts && !errors)
+		return;
 	c->errors += errors;
 	c->crc_errors += or_zero(rx->crc_errors);
 	if (!host_drops_are_exact(rx))
@@ -151,6 +154,20 @@ void count_errors(struct error_count *c, const struct validation *v,
 	c->outcome = outcome_of_count(c, test->ber_goal);
 }
 
+bool loses_above_goal(const struct validation *v, const struct search_row *row)
+{
+	double lost = 0, bits = 0;
+
+	for_each(trial, v->trials)
+		for_each(port, trial->ports) {
+			if (!is_trial_of(v, row, trial))
+				continue;
+			lost += or_zero(excess_losses(v, port));
+			bits += 8 * wire_bytes(row->size) * port->tx.frames;
+		}
+	return !(errors_at_least(lost) <= v->error_test.ber_goal * bits);
+}
+
 void judge_errors(struct validation *v)
 {
 	struct error_test *test = &v->error_test;
@@ -173,14 +190,15 @@ void judge_errors(struct validation *v)
 char *errors_in_words(const struct validation *v)
 {
 	const struct error_test *t = &v->error_test;
-	const char *way = t->direction == WAY_BOTH ? " each way" : "";
+	const char *way = t->errors		   ? TEXTF(" from %s",
+							   way_text(&v->log, worse_way(t)).s) :
+			  t->direction == WAY_BOTH ? " each way" :
+						     "";
 	bool failed = t->outcome == OUTCOME_FAIL;
 	char *text = NULL;
 
 	if (isnan(t->ber_below))
 		return NULL;
-	if (t->errors)
-		way = TEXTF(" from %s", way_text(&v->log, worse_way(t)).s);
 	set_textf(&text, "%s error%s in %s bits%s",
 		  t->errors ? COUNT(t->errors) : "no", t->errors > 1 ? "s" : "",
 		  fmt_power(t->bits, floor).s, way);

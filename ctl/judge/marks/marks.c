@@ -126,11 +126,11 @@ struct check *check_rate(struct grade *t, const char *mark, const char *subject,
 }
 
 void check_loss(struct grade *t, const char *subject, const struct verdict *v,
-		double crc_errors)
+		double crc_errors, bool can_fail)
 {
-	bool sure = v->limit == LIMIT_LOSS || crc_errors > 0;
+	bool sure = (v->limit == LIMIT_LOSS && can_fail) || crc_errors > 0;
 
-	if (!sure && !verdict_suspects(v, LIMIT_LOSS))
+	if (!sure && v->limit != LIMIT_LOSS && !verdict_suspects(v, LIMIT_LOSS))
 		return;
 	if (crc_errors > 0)
 		error_set("%s: %s frames had a bad CRC", subject,

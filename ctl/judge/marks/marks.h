@@ -56,7 +56,7 @@ struct check *check_rate(struct grade *t, const char *mark, const char *subject,
 			 const struct rate *least, const double *rates);
 /* Where no --max-loss was given, lets nothing pass above a loss that may be a fault. */
 void check_loss(struct grade *t, const char *subject, const struct verdict *v,
-		double crc_errors);
+		double crc_errors, bool can_fail);
 
 /* faults.c */
 void mark_faults(struct grade *t);

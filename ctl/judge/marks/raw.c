@@ -186,5 +186,6 @@ void mark_the_rest(struct grade *t, const struct raw_port *port,
 	if (isnan(marks->max_loss) &&
 	    (rx->crc_errors > covered || (rx->lost > covered + unmarked) ||
 	     (rx->lost > covered && port->verdict.limit == LIMIT_LOSS)))
-		check_loss(t, text_of(rx->dev), &port->verdict, rx->crc_errors);
+		check_loss(t, text_of(rx->dev), &port->verdict, rx->crc_errors,
+			   true);
 }

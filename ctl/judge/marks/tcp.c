@@ -115,7 +115,7 @@ static void mark_flood(struct grade *t, const struct comparison *c,
 		if (known(max_loss))
 			mark_port_loss(t, port, name, max_loss);
 	if (isnan(max_loss))
-		check_loss(t, name, &c->raw[way].verdict, crc_errors);
+		check_loss(t, name, &c->raw[way].verdict, crc_errors, true);
 }
 
 void mark_comparison(struct grade *t, const struct marks *m)

@@ -15,12 +15,34 @@ static const double *rates_of(double *rates, const struct validation *v,
 	return rates;
 }
 
+/* The share of the line that the flood might have shown, but for drops that the host has at any rate. */
+static double percent_without_stalls(const struct validation *v,
+				     const struct search_row *row)
+{
+	const struct run *flood = array_at(v->trials, row->first_trial);
+	double seconds = 0;
+
+	for_each(port, flood->ports)
+		if (excess_losses(v, port))
+			return NAN;
+	for_each(trial, v->trials)
+		for_each(port, trial->ports)
+			if (trial->of_error_test || row_claiming(v, trial))
+				seconds += or_zero(lower(host_drops(&port->rx),
+							 port->rx.lost) /
+						   port->tx.pps);
+	if (!seconds)
+		return NAN;
+	return arrived_percent(flood) + 100 * seconds / row->trial_seconds;
+}
+
 static void mark_rate(struct grade *t, const struct validation *v,
 		      const struct search_row *row, const struct rate *least)
 {
 	const struct search_row *alone = hardware_ceiling(v, row);
 	const struct verdict *verdict = &row->verdict;
 	const char *of = least->unit == RATE_PERCENT ? " of the line" : "";
+	struct search_row stalled = { .size = row->size };
 	double rates[RATE_BPS + 1];
 	struct check *c = check_rate(
 		t, row->direction == WAY_BOTH ? "min-duplex" : "min-throughput",
@@ -40,11 +62,20 @@ static void mark_rate(struct grade *t, const struct validation *v,
 		check_miss(t, c, false);
 		return;
 	}
-	error_set(
-		"%s, the throughput is %s%s, and --%s asks for %s; the limit is %s%s",
-		c->subject, fmt_beside(c->value, c->bound, c->unit).s, of,
-		c->mark, asked, limit_name(verdict->limit),
-		limit_is_host(verdict->limit) ? ", in the test host" : "");
+	stalled.percent = percent_without_stalls(v, row);
+	error_set("%s, the throughput is %s%s, and --%s asks for %s",
+		  c->subject, fmt_beside(c->value, c->bound, c->unit).s, of,
+		  c->mark, asked);
+	if (!row->at_line &&
+	    rates_of(rates, v, &stalled)[least->unit] >= c->bound) {
+		error_set("%s; the test host drops frames at lower rates too",
+			  error_message());
+		check_miss(t, c, true);
+		return;
+	}
+	error_set("%s; the limit is %s%s", error_message(),
+		  limit_name(verdict->limit),
+		  limit_is_host(verdict->limit) ? ", in the test host" : "");
 	/* With the line all but full, a stall of the test host explains the rest. */
 	check_miss(t, c,
 		   !row->at_line &&
@@ -129,7 +160,7 @@ static void mark_loss(struct grade *t, const struct validation *v,
 		check_loss(t,
 			   TEXTF(AT_SIZE, row->size,
 				 way_text(&v->log, row->direction).s),
-			   &row->verdict, 0);
+			   &row->verdict, 0, loses_above_goal(v, row));
 }
 
 void mark_validation(struct grade *t, const struct marks *m)

@@ -218,6 +218,20 @@ static bool was_queued(const struct run *trial)
 	return false;
 }
 
+/* An overload lets some frames through. A slow policer's gaps look like outages, but are many. */
+static bool had_outage(const struct validation *v, const struct run *trial)
+{
+	for_each(port, trial->ports)
+		if (port->outages.n <= STRAYS &&
+		    fmin(port->rx.lost_in_outages -
+				 or_zero(host_drops(&port->rx)),
+			 2 * port->rx.lost_in_outages - port->rx.lost) >
+			    STRAYS &&
+		    excess_losses(v, port) > STRAYS)
+			return true;
+	return false;
+}
+
 /* The rate that got through towards the end. */
 static double last_pps(const struct run *trial)
 {
@@ -257,9 +271,10 @@ static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 static void step_down(struct hold *h, int id)
 {
 	const struct run *trial = array_at(h->tester->v->trials, id);
-	double pps = STEP_DOWN * offered_pps(trial);
+	bool only_queued = !h->lost && !losses_of(h->tester->v, trial);
+	double pps = (only_queued ? KEPT : STEP_DOWN) * offered_pps(trial);
 
-	/* If nothing got through at the end, that was an outage and says nothing of a rate. */
+	/* If nothing got through at the end, that says nothing of a rate. */
 	if (last_pps(trial) > 0)
 		pps = fmin(pps, last_pps(trial) * (1 + KEPT) / 2);
 	lower_to(h, pps, id, true);
@@ -329,8 +344,10 @@ static int attempt(struct hold *h, int *id)
 		h->lost += losses_of(v, trial);
 		if (losses_of(v, trial))
 			lossy = *id;
-		if (has_faults(trial))
-			break;
+		if (has_faults(trial) || had_outage(v, trial)) {
+			*id = NO_TRIAL;
+			return 0;
+		}
 		if (h->lost > STRAYS || was_queued(trial))
 			return 0;
 		follow_sender(h, *id);
@@ -397,6 +414,27 @@ static bool has_many_strays(const struct validation *v)
 			return true;
 	}
 	return false;
+}
+
+/* Runs both ways that stood in for a way's own have lost frames, so it can claim no more than they. */
+static void follow_both_ways(struct tester *t, struct search_row *row,
+			     const struct search_row *both)
+{
+	struct hold h = hold_of(t, row, 0);
+
+	if (row->direction == WAY_BOTH || row->size != both->size ||
+	    row->percent <= both->percent ||
+	    !(both->searched_percent >= WELL_BELOW * row->percent))
+		return;
+	for_each(trial, t->v->trials)
+		if (is_trial_of(t->v, both, trial) &&
+		    offered_pps(trial) >= WELL_BELOW * h.pps &&
+		    excess_losses(t->v,
+				  array_at(trial->ports, row->direction))) {
+			lower_to(&h, row_pps(both),
+				 (int)index_of(trial, t->v->trials), true);
+			return;
+		}
 }
 
 /* If the error test met an overload that the search did not, the other rates may not hold either. */
@@ -507,5 +545,10 @@ int rfc2544_error_test(struct rfc2544 *r,
 		err = err ?: hold_row(&t, row, tested);
 	/* An error in those runs counts too, so the test may need more bits. */
 	h.pps = test->pps;
-	return err ? err : hold_rate(&h);
+	err = err ?: hold_rate(&h);
+	for_each_search_row(row, t.v)
+		follow_both_ways(&t, row,
+				 search_row(t.v, WAY_BOTH, nth) ?:
+								  &test->search);
+	return err;
 }

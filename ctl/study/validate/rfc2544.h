@@ -20,6 +20,10 @@ struct rfc2544 {
 	struct throughput found[WAYS];
 };
 
+/* validate.c: sets the lengths and repeats; runs all that was asked on a link that is ready. */
+void rfc2544_set_method(struct rfc2544 *r, const struct validate_options *v);
+int rfc2544_run(struct rfc2544 *r, const struct validate_options *v);
+
 typedef int rfc2544_test_fn(struct rfc2544 *r, struct series *series);
 
 rfc2544_test_fn rfc2544_throughput, rfc2544_integrity, rfc2544_latency;

@@ -70,7 +70,7 @@ static size_t choose_sizes(double *rows, const struct study *study)
 	return n;
 }
 
-static void set_method(struct rfc2544 *r, const struct validate_options *v)
+void rfc2544_set_method(struct rfc2544 *r, const struct validate_options *v)
 {
 	struct method *method = &r->result->method;
 
@@ -157,7 +157,7 @@ static size_t plan_steps(struct planned_step *steps,
 	return n;
 }
 
-static int run_tests(struct rfc2544 *r, const struct validate_options *v)
+int rfc2544_run(struct rfc2544 *r, const struct validate_options *v)
 {
 	struct planned_step steps[SIZES_MAX * WAYS * VALIDATION_TESTS];
 	size_t n = plan_steps(steps, v, &r->study);
@@ -217,14 +217,14 @@ static int validate(struct rfc2544 *r, const struct validate_options *v)
 			 &r->study) ||
 	    check_floors(&v->marks->min_duplex, "min-duplex", &r->study))
 		return ERR_REFUSED;
-	set_method(r, v);
+	rfc2544_set_method(r, v);
 	if (link_is_local(&r->study.link))
 		r->study.cpus[FAR] = v->cpus;
 	r->result->way[WAY_FORWARD].throughput.known = true;
 	err = study_begin(&r->study);
 	if (!err) {
 		warn_of_pause(r);
-		err = run_tests(r, v);
+		err = rfc2544_run(r, v);
 	}
 	return study_end(&r->study, err);
 }
