@@ -32,6 +32,7 @@ install-ctl: $(BUILD)/wirerate $(BUILD)/wirerate.8
 		/dev/stdin "$(DESTDIR)$(UNITDIR)/wirerate.service"
 	install -Dm644 -t "$(DESTDIR)$(DOCDIR)" README.md
 	install -Dm644 -t "$(DESTDIR)$(DOCDIR)/docs" docs/*
+	install -Dm644 -t "$(DESTDIR)$(DOCDIR)/examples" examples/*
 
 install-module: module
 	install -Dm644 $(BUILD)/$(RELEASE)/wirerate.ko "$(DESTDIR)$(MODULE)"

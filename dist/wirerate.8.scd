@@ -68,15 +68,19 @@ A run that has pass marks, such as *--min-throughput 99%*, begins its result
 with one of these words.
 
 *PASS*
-	Every figure is known, and meets its mark.
+	Every figure is known and meets its mark, and nothing that was seen speaks
+	against the link. *validate* ends with an error test, and gives the bit
+	error ratio that it excluded beside the outcome.
 
 *FAIL*
-	The link missed a mark. For *validate* and *compare*, a single corrupt frame
-	is a failure too.
+	The link missed a mark, or had a fault. These fail even with no mark: a
+	corrupt or duplicated frame, an uncorrectable PCIe error, a missing or
+	changed carrier or speed, and a stream or queue that delivers nothing.
 
 *INCONCLUSIVE*
 	The link is not shown to be good or bad. The test host was the limit, a
-	figure is unknown, or the run ended early.
+	figure is unknown, or the run ended early. Or a mark is a share of a link
+	that is slower than its ports advertise; give *--link* if that is meant.
 
 # VERDICTS
 
@@ -172,9 +176,8 @@ Jitter is the 99.9th percentile of the latency less its minimum.
 
 *1*
 	The run failed, ended early, missed a rate that you gave by over 1%, or
-	delivered nothing intact. Or a port has no carrier, or its outcome is FAIL or INCONCLUSIVE. For
-	*validate* and *compare*, also any corrupt frame. *report* ignores the
-	outcome that is saved in a file.
+	delivered nothing intact. Or its outcome is FAIL or INCONCLUSIVE. *report*
+	ignores the outcome that is saved in a file.
 
 *2*
 	Bad input. Nothing was sent.

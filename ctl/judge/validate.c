@@ -222,7 +222,8 @@ static void blame_errors(struct verdict *v, const struct validation *all)
 	struct verdict *words;
 	struct account a;
 
-	account_open(&a, v, FOR_VALIDATE, all->link_bps,
+	account_open(&a, v, FOR_VALIDATE,
+		     wire_bits(test->pps, test->pps * test->size),
 		     100 * (1 - test->errors / frames));
 	words = account_claim(&a, LIMIT_LOSS, a.cost);
 	verdict_evidence(
@@ -233,6 +234,7 @@ static void blame_errors(struct verdict *v, const struct validation *all)
 		       "another cable, transceiver or port");
 	account_close(&a);
 	v->direction = worse_way(test);
+	v->of_error_test = true;
 }
 
 /* A host that is too slow for small frames must not hide a limit at large ones. */
@@ -260,7 +262,7 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	if (whole->limit != LIMIT_LINK)
 		verdict_evidence(whole, "the above is for frames of %.0f bytes",
 				 worst->size);
-	if (all->error_test.outcome == OUTCOME_FAIL &&
+	if (all->error_test.outcome == OUTCOME_FAIL && !all->duplicate_frames &&
 	    limit_weight(whole->limit) < limit_weight(LIMIT_LOSS))
 		blame_errors(whole, all);
 	for (enum way way = 0; way < WAYS; way++)

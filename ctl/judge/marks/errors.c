@@ -92,9 +92,11 @@ static void add_trial(struct error_count *c, const struct validation *v,
 {
 	const struct rx *rx = &port->rx;
 	double lost = loss_counts ? excess_losses(v, port) : 0;
-	double errors = or_zero(rx->crc_errors) + or_zero(rx->corrupt) +
+	double twice = or_zero(rx->duplicates);
+	double errors = or_zero(rx->crc_errors) + or_zero(rx->corrupt) + twice +
 			(is_test ? lost : or_zero(lost));
-	double frames = or_zero(is_test ? rx->checked : rx->frames) + errors;
+	double frames = or_zero(is_test ? rx->checked : rx->frames) + errors -
+			2 * twice;
 	double bits = round(frames * 8 * wire_bytes(port->tx.size_bytes));
 
 	/* Its bits would thin out the losses that do count. */

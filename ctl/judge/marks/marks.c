@@ -139,7 +139,7 @@ void check_loss(struct grade *t, const char *subject, const struct verdict *v,
 		error_set("%s: frames are lost, %s", subject,
 			  sure ? "and no overload explains it" :
 				 "perhaps by a fault");
-	error_set("%s; --max-loss allows some loss", error_message());
+	error_set("%s; to allow some loss, give --max-loss", error_message());
 	check_miss(t,
 		   check_add(t, "max-loss", "%",
 			     fmax(verdict_share(v, LIMIT_LOSS),

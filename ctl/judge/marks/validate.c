@@ -155,12 +155,14 @@ static void mark_latency(struct grade *t, const struct validation *v,
 static void mark_loss(struct grade *t, const struct validation *v,
 		      const struct search_row *row)
 {
+	bool held = array_at(v->trials, row->passed_trial)->sustained;
+
 	if (row->verdict.limit == LIMIT_LOSS &&
 	    (!v->method.max_loss_percent || row->percent == 0))
 		check_loss(t,
 			   TEXTF(AT_SIZE, row->size,
 				 way_text(&v->log, row->direction).s),
-			   &row->verdict, 0, loses_above_goal(v, row));
+			   &row->verdict, 0, !held && loses_above_goal(v, row));
 }
 
 void mark_validation(struct grade *t, const struct marks *m)

@@ -232,7 +232,7 @@ END_RECORD
 RECORD(error_count)
 	NUMBER(seconds, "The length of the error test")
 	WHOLE(bits, "Bits on the wire that were checked, with search_bits")
-	WHOLE(errors, "Frames that were damaged, or lost at or below the throughput")
+	WHOLE(errors, "Frames that were damaged or duplicated, or lost at or below the throughput")
 	NUMBER(ber_below, "The upper bound of the bit error ratio, at 95% confidence")
 	NUMBER(ber_above, "Its lower bound")
 	WHOLE(search_bits, "Those of the other trials, which count if those had an error")

@@ -43,6 +43,8 @@ char *answer_of_marks(const struct result *result)
 {
 	const struct check *worst = NULL, *first = array_at(result->checks, 0);
 	const char *error = result->error.message;
+	bool doubt = error &&
+		     !strncmp(error, DOUBT_PREFIX, strlen(DOUBT_PREFIX));
 	char *text = NULL;
 
 	if (!outcome_word(result))
@@ -57,9 +59,9 @@ char *answer_of_marks(const struct result *result)
 			  first->bound);
 	else if (result->outcome == OUTCOME_PASS)
 		set_text(&text, "Every pass mark is met.");
-	else if (worst)
+	else if (worst && (result->outcome == OUTCOME_FAIL || !error || doubt))
 		set_textf(&text, "%s.", worst->message);
-	else if (error && !strncmp(error, DOUBT_PREFIX, strlen(DOUBT_PREFIX)))
+	else if (doubt)
 		set_textf(&text, "%s.", error + strlen(DOUBT_PREFIX));
 	else if (error)
 		set_textf(&text, "%s.", error);

@@ -15,11 +15,10 @@ static void print_beside(struct doc *doc, const char *way,
 {
 	doc_counters(
 		doc, way, NULL,
-		COUNTERS({ "errors were in other trials", c->search_errors },
-			 { "lost frames are allowed", c->allowed },
-			 { "were dropped by the receiving host",
-			   c->host_dropped },
-			 { "could not be checked", c->unchecked }));
+		COUNTERS({ "of the errors in other trials", c->search_errors },
+			 { "lost as --max-loss allows", c->allowed },
+			 { "dropped by the receiving host", c->host_dropped },
+			 { "not checked", c->unchecked }));
 }
 
 static void print_lowered(struct doc *doc, const struct validation *v)
@@ -38,12 +37,11 @@ static void print_lowered(struct doc *doc, const struct validation *v)
 void render_error_test(struct doc *doc, const struct validation *v)
 {
 	const struct error_test *test = &v->error_test;
-	struct table table = {
-		TEXTF("Error test: %.0f bytes at %s%s, every frame checked",
-		      test->size, PPS(test->pps),
-		      test->direction == WAY_BOTH ? " each way" : ""),
-		columns
-	};
+	struct table table = { TEXTF("Error test: %.0f bytes at %s%s",
+				     test->size, PPS(test->pps),
+				     test->direction == WAY_BOTH ? " each way" :
+								   ""),
+			       columns };
 
 	if (isnan(test->ber_goal))
 		return;

@@ -16,6 +16,8 @@ static const char *delivery_of(const struct result *result)
 {
 	const struct raw_port *port = array_at(result->run.ports, 0);
 
+	if (result->run.verdict.of_error_test)
+		return "arrived intact in the error test";
 	if (text_is(result->command, "validate"))
 		return result->run.verdict.sender_alone ?
 			       "was sent" :
