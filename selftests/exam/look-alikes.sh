@@ -23,7 +23,7 @@ compare() {
 
 validate() {
 	run wirerate validate eth0 --to "${TO:-eth1}" --size 1518 --time "${TIME:-0.15}" \
-		--tests latency --no-xdp-recv --json "$@"
+		--tests latency --ber 1e-7 --no-xdp-recv --json "$@"
 }
 
 # expect_limit LIMIT [FILTER]: the filter is on the verdict, whose account must add up.

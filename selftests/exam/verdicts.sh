@@ -47,7 +47,7 @@ sit() {
 		--cpus "$(cpu_of "$NEAR")" --peer-cpus "$(cpu_of "$FAR")" \
 		>"$name.compare" || true
 	wirerate validate "$NEAR" --to "$FAR" --size 1518 --time 0.15 --json \
-		--tests both-ways --no-xdp-recv --cpus "$(cpu_of "$FROM")" \
+		--tests both-ways --ber 1e-7 --no-xdp-recv --cpus "$(cpu_of "$FROM")" \
 		>"$name.validate" || true
 }
 

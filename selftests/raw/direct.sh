@@ -220,7 +220,7 @@ if [[ ${TEST_DEEP:-} ]]; then
 		plant both link 1000 10000
 		sleep 3
 		expect_exit 0 wirerate validate eth0 --to eth1 "${DIRECT[@]}" --size 1518 \
-			--time 100ms --tests throughput --min-throughput 99% --json
+			--time 100ms --tests throughput --link 1G --ber 1e-7 --min-throughput 99% --json
 		expect_json '.outcome == "pass" and .integrity[0].corrupt == 0'
 	}
 fi

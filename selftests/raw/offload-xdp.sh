@@ -87,7 +87,8 @@ test_xdp_is_refused_where_it_cannot_work() {
 	set_mtu 9000 eth0 eth1
 	expect_refusal 9000 wirerate send eth0 --to eth1 --engine xdp
 	expect_refusal 9000 wirerate send eth0 --to eth1 --xdp-recv
-	expect_exit 0 wirerate validate eth0 --to eth1 -s 9018 -t 10ms --tests latency --json
+	expect_exit 0 wirerate validate eth0 --to eth1 -s 9018 -t 10ms --tests latency \
+		--ber 1e-7 --json
 	expect_json '.trials[0].ports[0].rx.hook == "rx_handler" and
 		any(.warnings[]; test("without XDP"))'
 }
@@ -130,7 +131,7 @@ test_both_receivers_agree_with_the_capture() {
 	defer tc qdisc del dev eth0 root
 	for hook in --xdp-recv --force; do
 		capture_start eth0
-		expect_exit 0 wirerate send eth0 --to eth1 --engine qdisc $hook \
+		expect_exit 1 wirerate send eth0 --to eth1 --engine qdisc $hook \
 			--rate 20kpps -n 2000 --json
 		expect_capture eth0 '.duplicates > 0 and .reordered > 0 and
 			[.frames, .bytes, .duplicates, .reordered, 2000 - .frames + .duplicates] ==

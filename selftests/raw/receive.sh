@@ -87,11 +87,14 @@ test_other_traffic_passes() {
 test_netem_agrees_with_the_capture() {
 	add_path loss 5% duplicate 5% delay 5ms reorder 20% limit 5000
 	capture_start eth0
-	send_to a0 eth1 --count 400 --cpus 0
+	expect_exit 1 wirerate send a0 --to eth1 --count 400 --cpus 0 --json
+	expect_json '.outcome == "fail" and (.error.message | test("arrived twice"))'
 	expect_capture eth0 '$result.ports[0].rx as $rx |
 		.duplicates > 0 and .reordered > 0 and $rx.lost > 0 and
 		[$rx.lost, $rx.reordered, $rx.duplicates] ==
 		[400 - .stamped + .duplicates, .reordered, .duplicates]'
+	# Duplicates fail at any rate, where loss and reordering need not.
+	tc qdisc replace dev eth0 root netem loss 5% duplicate 0% delay 5ms reorder 20% limit 5000
 	expect_exit 1 wirerate send a0 --to eth1 -n 400 --max-loss 0.1%
 	expect_match 'lost|loss'
 	send_to a0 eth1 -n 400 --max-loss 50%

@@ -59,7 +59,7 @@ test_a_profiles_streams_find_their_port_under_any_name() {
 if [[ $LAB_KERNEL != 6.1 ]]; then
 	test_a_study_keeps_its_port_when_another_takes_the_name() {
 		start validate eth0 --to eth1 --size 1518 --time 0.1 --tests latency \
-			--no-xdp-recv --one-way --json
+			--no-xdp-recv --one-way --ber 1e-7 --json
 		wait_for is_promiscuous eth1
 		ip link set eth0 name moved0
 		defer ip link set moved0 name eth0

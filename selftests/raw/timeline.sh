@@ -148,7 +148,7 @@ test_two_faults_at_once() {
 test_live_view() {
 	plant eth0 corrupt-ppm 100000
 	plant eth0 corrupt-offset 60
-	expect_exit 0 wirerate send eth0 --to eth1 --rate 200pps --size 128 --time 2
+	expect_exit 1 wirerate send eth0 --to eth1 --rate 200pps --size 128 --time 2
 	expect_match '[0-9]{2}:[0-9]{2}:[0-9]{2} lost [1-9].*corrupt [1-9].*p99.*jitter' "$ERR"
 	expect_no_match $'[^\n]{80}'
 }

@@ -7,7 +7,7 @@
 
 # validate STATUS OPTION...
 validate() {
-	expect_exit "$1" wirerate validate eth0 --to eth1 --time 10ms \
+	expect_exit "$1" wirerate validate eth0 --to eth1 --time 10ms --ber "${BER:-1e-7}" \
 		--min-throughput 99% "${BY_SENDER[@]}" --json "${@:2}"
 }
 

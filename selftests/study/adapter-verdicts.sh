@@ -23,7 +23,7 @@ flood() {
 # validate STATUS OPTION...
 validate() {
 	expect_exit "$1" wirerate validate eth0 --to eth1 --json --no-xdp-recv \
-		--time "${TIME:-50ms}" "${@:2}"
+		--time "${TIME:-50ms}" --ber 1e-7 "${@:2}"
 }
 
 expect_limit() {
@@ -47,7 +47,7 @@ test_healthy_link() {
 	flood --size 512
 	expect_limit link
 	validate 0 --size 512,1518 --min-throughput 100% --max-latency 5ms \
-		--html "$TMP/page.html"
+		--link "${mbps}M" --html "$TMP/page.html"
 	expect_limit link
 	expect_throughput 1518 "$mbps * 1e6 / 8 / 1538" link
 	expect_json '.method.shortened and
@@ -122,9 +122,9 @@ test_loss() {
 	plant both loss-ppm "$(strength 50000 10000)"
 	flood --rate 100kpps
 	expect_limit loss
-	TIME=20ms validate 0 --size 1518 --tests latency --link 1G
+	TIME=20ms validate 1 --size 1518 --tests latency --link 1G
 	expect_limit loss
-	expect_json '.throughput[0].pps == 0'
+	expect_json '.throughput[0].pps == 0 and .error_test.outcome == "fail"'
 	validate 0 --size 1518 --tests latency --link 1G --max-loss 10%
 	expect_json '.throughput[0].line_percent > 99'
 }

@@ -8,11 +8,15 @@
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 
-# validate STATUS OPTION...: to $TO. Under --deep, with the defaults.
+# validate STATUS OPTION...: to $TO. With a mark, the error test is short, and
+# --deep takes the other defaults. study/signoff has the long error tests.
 validate() {
 	local quick=(--no-xdp-recv --time "${TIME:-100ms}" --tests "${TESTS:-both-ways}")
 
-	[[ -z ${TEST_DEEP:-} ]] || quick=()
+	if [[ $* == *--min-* ]]; then
+		[[ -z ${TEST_DEEP:-} ]] || quick=()
+		quick+=(--link 100M --ber 1e-7)
+	fi
 	expect_exit "$1" wirerate validate eth0 --to "${TO:-eth1}" --json \
 		--size "${SIZES:-${TEST_DEEP:+512,}1518}" "${quick[@]}" "${@:2}"
 }
@@ -136,7 +140,7 @@ test_changed_byte_is_corruption() {
 		expect_outcome fail corruption forward
 	done
 	validate 1
-	expect_outcome null corruption forward
+	expect_outcome fail corruption forward
 	expect_json '.throughput[].pps == 0 and .reverse_throughput[].pps > 0'
 }
 
@@ -152,7 +156,7 @@ test_hop_that_overwrites_the_payload() {
 # Some flips hit the Ethernet header or the magic, and make no corrupt frame.
 test_corrupt_frames_feed_neither_order_nor_latency() {
 	add_hop netem corrupt 10%
-	expect_exit 0 wirerate send eth0 --to h1 -n 3000 -r 20kpps --json
+	expect_exit 1 wirerate send eth0 --to h1 -n 3000 -r 20kpps --json
 	expect_port '.rx | .corrupt > 150 and .corrupt <= .lost and .lost < 400 and
 		.checked == .frames and .reordered == 0 and .duplicates == 0 and
 		.latency_ns.max < 1e7 and (.streams | length) == 1'

@@ -23,7 +23,7 @@ expect_limit() {
 }
 
 test_healthy_link() {
-	compare --min-throughput 90% --max-latency 1s
+	compare --link 100M --min-throughput 90% --max-latency 1s
 	expect_json '.outcome == "pass" and (.checks | length) == 10'
 	expect_json '.raw.arrived_percent > 99 and
 		.verdict.limit == "link" and (.tcp_runs | length) == 6 and
@@ -44,7 +44,7 @@ test_bus() {
 test_marks_see_a_slow_way_back() {
 	plant eth1 max-pps 3000
 	expect_exit 1 wirerate compare eth0 --to eth1 --time 0.3 --flows 2 --json \
-		--min-throughput 90%
+		--link 100M --min-throughput 90%
 	expect_json '.outcome == "fail" and (.error.message | test("eth1 to eth0")) and
 		[.checks[].outcome] == ["pass", "pass", "fail", "fail"]'
 }
@@ -125,6 +125,9 @@ run_shortened() {
 		"wirerate validate"*) command+=" --time 0.02 --tests latency" ;;
 		*) command+=" --time 0.05" ;;
 		esac
+		# The model's ports advertise 10 Gb/s.
+		[[ $command != *--min-throughput* || $command == *--link* ]] ||
+			command+=" --link 100M"
 		expect_exit 0 eval "$command"
 		expect_match 'b/s|pps'
 		wait_for has eth0 carrier 1

@@ -6,7 +6,7 @@
 . "$SELFTESTS/common/traffic.sh"
 
 validate() {
-	expect_exit 1 wirerate validate eth0 --to eth1 --size 64 --time 20ms \
+	expect_exit 1 wirerate validate eth0 --to eth1 --size 64 --time 20ms --ber 1e-6 \
 		--tests back-to-back --min-throughput 99% --engine "${ENGINE:-direct}" --json "$@"
 }
 
@@ -30,7 +30,7 @@ test_slow_adapter_fails() {
 # So long a trial meets the interrupts of the driver's watchdog.
 test_slow_adapter_fails_with_the_default_time() {
 	plant eth0 max-pps 5000000
-	expect_exit 1 wirerate validate eth0 --to eth1 --size 64 --one-way \
+	expect_exit 1 wirerate validate eth0 --to eth1 --size 64 --one-way --ber 1e-6 \
 		--tests back-to-back --min-throughput 99% --engine direct --json
 	expect_json '.outcome == "fail" and .verdict.limit == "adapter"'
 }

@@ -31,7 +31,7 @@ test_carrier_that_comes_late_is_waited_for() {
 	set_cable eth0 on
 	wait_for has eth0 carrier 0
 	expect_exit 0 wirerate validate eth0 --to eth1 --size 1518 --time 50ms \
-		--tests latency --one-way --no-xdp-recv --min-throughput 99%
+		--tests latency --one-way --no-xdp-recv --link 100M --min-throughput 99%
 }
 
 test_port_that_is_down_is_not_blamed_on_the_cable() {
