@@ -20,6 +20,7 @@ double arrived_pps(const struct raw_port *port);
 /* The share of the line that arrived, in the slower way; NAN if a loss is unknown. */
 double arrived_percent(const struct run *run);
 bool delay_grew(const struct raw_port *port);
+bool arrived_late(const struct raw_port *port);
 /* Our frames that reached the adapter and are known to have been lost in its host. */
 double host_drops(const struct rx *rx);
 /* If not, that is only a lower bound, and the host may have lost any of the rest. */

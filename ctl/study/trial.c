@@ -182,7 +182,7 @@ static void take_port(struct trial_result *r, const struct raw_port *port)
 	r->lost_percent = higher(r->lost_percent, port->rx.lost_percent);
 	r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
 	r->host_dropped |= host_dropped_most(&port->rx);
-	r->late |= delay_grew(port);
+	r->late |= arrived_late(port);
 	r->workers = MAX(r->workers, port->workers.n);
 }
 

@@ -300,7 +300,7 @@ static void a_bucket_or_heat_gives_the_rate_that_lasts(void **state)
 			way->heat_share = share;
 			way->heat_drops = pick(2);
 		}
-		expect_overload(way, 0.9 * share, 1.01 * share);
+		expect_overload(way, 0.97 * share, 1.01 * share);
 	}
 }
 

@@ -331,6 +331,30 @@ static void suspect(struct frame_path *p, const struct trials *t, double cost,
 		account_suspect(a, LIMIT_ADAPTER, cost);
 }
 
+/* Whether the port is slower in a long trial than it was in a short one of the same kind. */
+static bool claim_heat(struct frame_path *p, double cost)
+{
+	const struct run *own = BLANK(run);
+	double most = 0;
+
+	for_each(trial, p->log->trials)
+		if (same_sender(trial, p->port) == p->port)
+			own = trial;
+	for_each(trial, p->log->trials)
+		if (!trial->sustained && trial->direction == own->direction &&
+		    same_sizes(same_sender(trial, p->port), p->port))
+			most = fmax(most,
+				    port_pps(same_sender(trial, p->port)));
+	if (!own->sustained || !(port_pps(p->port) < LOWER_RATIO * most) ||
+	    may_be_paused(p->port, cost))
+		return false;
+	verdict_evidence(
+		account_claim(&p->account, LIMIT_ADAPTER, cost),
+		"it sent %s in a short trial, and slowed under lasting load, as from heat",
+		PPS(most));
+	return true;
+}
+
 void claim_hardware(struct frame_path *p, double cost)
 {
 	const struct trials t = gather(p);
@@ -346,6 +370,8 @@ void claim_hardware(struct frame_path *p, double cost)
 
 	if (!is_held_only(port))
 		suspect(p, &t, cost, true, true);
+	else if (claim_heat(p, cost))
+		return;
 	else if (port == t.joined && fell)
 		claim_both_ways(p, &t, cost);
 	else if (likeness(port_pps(t.resized), pps) >= SAME_RATIO)

@@ -133,7 +133,8 @@ static double delayed_share(const struct raw_port *port)
 static bool was_queued(const struct raw_port *port)
 {
 	return queue_drained(port) ||
-	       (delay_grew(port) && delayed_share(port) > GROWTH_PERCENT / 200);
+	       (arrived_late(port) &&
+		delayed_share(port) > GROWTH_PERCENT / 200);
 }
 
 /* A policer drops the long frames of a mix first, so there the bits are counted. */

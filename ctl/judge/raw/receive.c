@@ -11,6 +11,8 @@
 #define LOAD_SECONDS 0.1
 /* With no trend of the delay there are only the ends' times, which jitter moves this much. */
 #define SPAN_SECONDS 0.005
+/* No path's delay is this uneven without a queue. */
+#define UNEVEN_SECONDS 0.05
 
 double arrived_pps(const struct raw_port *port)
 {
@@ -39,6 +41,14 @@ bool delay_grew(const struct raw_port *port)
 		slack = SPAN_SECONDS;
 	}
 	return growth > fmax(GROWTH_PERCENT / 100 * seconds, slack);
+}
+
+/* A queue that lets some frames go first hides from the least delay, but not from the last frame. */
+bool arrived_late(const struct raw_port *port)
+{
+	return delay_grew(port) ||
+	       port->rx.seconds - port->tx.seconds >
+		       fmax(UNEVEN_SECONDS, port->tx.seconds / 100);
 }
 
 /* The frames that the adapter counted and our hook never saw. */

@@ -26,6 +26,8 @@
 /* Each way gets a run of its own if both at once have less than this share of its rate. */
 #define WELL_BELOW 0.95
 #define OWN_RUN_SHARE (1.0 / 3)
+/* A sender that keeps less of its rate for two reports has more than a stall behind it. */
+#define HELD_BACK 0.85
 /* The usual length, in trials of 1 s; and about the most, unless the user asks for more. */
 #define USUAL_TRIALS 30
 #define MOST_SECONDS 310
@@ -159,6 +161,18 @@ static void show_progress(const struct hold *h, double seconds)
 		&step, ratio(seconds, seconds + step.seconds_left));
 }
 
+static bool is_held_back(const struct hold *h, const struct run *trial)
+{
+	for_each(port, trial->ports) {
+		const struct interval *last =
+			array_at(port->intervals, port->intervals.n - 1);
+
+		if (last->sent < HELD_BACK * h->pps * last->seconds)
+			return true;
+	}
+	return false;
+}
+
 /* After the first loss it runs for one more report, which shows what then gets through. */
 static bool is_enough(struct run *so_far, void *arg)
 {
@@ -167,8 +181,9 @@ static bool is_enough(struct run *so_far, void *arg)
 	double seconds = array_at(so_far->ports, 0)->tx.seconds;
 	bool was_losing = h->is_losing, failed = has_faults(so_far);
 
-	h->is_losing = h->lost + losses_of(v, so_far) > STRAYS &&
-		       h->repeats < REPEATS;
+	h->is_losing = (h->lost + losses_of(v, so_far) > STRAYS &&
+			h->repeats < REPEATS) ||
+		       is_held_back(h, so_far);
 	so_far->direction = h->series.way;
 	so_far->of_error_test = h->series.of_error_test;
 	record_move(array_add(&v->trials), so_far);
@@ -241,10 +256,8 @@ static double last_pps(const struct run *trial)
 		const struct interval *last =
 			array_at(port->intervals, port->intervals.n - 1);
 
-		pps = fmin(pps,
-			   fmin(arrived_pps(port),
-				fmin(last->received, last->sent - last->lost) /
-					last->seconds));
+		pps = fmin(pps, fmin(arrived_pps(port),
+				     last->received / last->seconds));
 	}
 	return pps;
 }
