@@ -120,7 +120,9 @@ can, because they vary the frame size and the direction.
 
 *corruption*
 	Frames arrive with a good CRC and wrong contents. A switch, an adapter or a
-	slot is faulty.
+	slot is faulty. With *--to*, every byte of a stamped frame is compared with
+	what was sent; a lone *recv* has only the checksums. A changed DSCP, priority,
+	ECN, TTL or tag is reported, and is no damage.
 
 *slower-hop*
 	Something between the ports carries less than they do. If that is intended,

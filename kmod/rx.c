@@ -109,13 +109,16 @@ static noinline void wr_rx_add_frame(struct wr_rx *rx,
  * checksums are gone.
  */
 static noinline void wr_rx_add_joined(struct wr_rx *rx,
-				      const struct sk_buff *skb, u8 *head,
-				      u32 head_len)
+				      const struct wr_arrival *first)
 {
+	u32 head_len = first->stamp.payload - first->head;
+	const struct sk_buff *skb = first->skb;
+	u8 head[WR_STAMP_REACH + WR_STAMP_LEN];
 	struct wr_arrival a = { .skb = skb, .head = head };
 	u32 size = skb_shinfo(skb)->gso_size;
-	enum wr_check headers = WR_UNSUMMED;
+	enum wr_check headers = WR_UNCHECKED;
 
+	memcpy(head, first->head, head_len);
 	for (u32 at = head_len; at < skb->len; at += size) {
 		u32 payload = min(size, skb->len - at);
 		u32 n = min_t(u32, payload, WR_STAMP_LEN);
@@ -126,6 +129,8 @@ static noinline void wr_rx_add_joined(struct wr_rx *rx,
 			wr_rx_add_frame(rx, &a, head_len + payload,
 					wr_verify_joined(rx, &a, at, payload,
 							 &headers));
+		else if (wr_verify_headers(rx, &a, head_len))
+			this_cpu_inc(rx->cpu->counts.corrupt);
 		else
 			this_cpu_inc(rx->cpu->counts.other);
 	}
@@ -169,12 +174,25 @@ static bool wr_rx_compares(void *receiver, u32 stream)
 	return source && source->stream_at;
 }
 
-/* For a frame in which no stamp was found. Returns whether it is ours all the same. */
-static noinline bool wr_rx_add_other(struct wr_rx *rx,
-				     const struct sk_buff *skb)
+/*
+ * For a frame with no stamp in its first @len bytes, which are at @head. Returns
+ * whether it is ours all the same: by its headers, or by what is left of the stamp.
+ */
+static noinline bool wr_rx_add_other(struct wr_rx *rx, const struct sk_buff *skb,
+				     const u8 *head, u32 len)
 {
-	bool ours = wr_frame_is_damaged(skb, wr_rx_expects, rx);
+	struct wr_arrival a = { .skb = skb, .head = head };
+	bool ours;
 
+	if (head && !wr_stamp_find(head, head + len, ntohs(skb->protocol), &a.stamp) &&
+	    wr_verify_headers(rx, &a, len)) {
+		if (skb_is_gso(skb))
+			wr_rx_add_joined(rx, &a);
+		else
+			this_cpu_inc(rx->cpu->counts.corrupt);
+		return true;
+	}
+	ours = wr_frame_is_damaged(skb, wr_rx_expects, rx);
 	if (ours && !wr_frame_is_ip_in_ip(skb) &&
 	    wr_frame_is_damaged(skb, wr_rx_compares, rx))
 		this_cpu_inc(rx->cpu->counts.corrupt);
@@ -188,9 +206,8 @@ static noinline bool wr_rx_add_other(struct wr_rx *rx,
 static __always_inline bool __wr_rx_count(struct wr_rx *rx,
 					  const struct sk_buff *skb)
 {
-	u32 len = min_t(u32, skb->len, WR_STAMP_REACH), head_len;
-	/* The second term is room for wr_rx_add_joined(). */
-	u8 copy[WR_STAMP_REACH + WR_STAMP_LEN] __uninitialized;
+	u32 len = min_t(u32, skb->len, WR_STAMP_REACH);
+	u8 copy[WR_STAMP_REACH] __uninitialized;
 	const u8 *p = skb_header_pointer(skb, 0, len, copy);
 	struct wr_arrival a __uninitialized;
 
@@ -203,16 +220,13 @@ static __always_inline bool __wr_rx_count(struct wr_rx *rx,
 		       !wr_frame_is_for_host(skb);
 	}
 	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &a.stamp))
-		return wr_rx_add_other(rx, skb);
-	if (likely(!skb_is_gso(skb))) {
-		a.skb = skb;
-		a.head = p;
+		return wr_rx_add_other(rx, skb, p, len);
+	a.skb = skb;
+	a.head = p;
+	if (unlikely(skb_is_gso(skb)))
+		wr_rx_add_joined(rx, &a);
+	else
 		__wr_rx_add_frame(rx, &a, skb->len, wr_verify(rx, &a, len));
-		return true;
-	}
-	head_len = a.stamp.payload - p;
-	memmove(copy, p, head_len);
-	wr_rx_add_joined(rx, skb, copy, head_len);
 	return true;
 }
 

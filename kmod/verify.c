@@ -80,21 +80,20 @@ static __always_inline u32 wr_tag_taken_off(const struct sk_buff *skb)
 	return ntohs(skb->vlan_proto) << 16 | skb_vlan_tag_get(skb);
 }
 
-/* Copies the headers as they were on the wire. @len stands for skb->len. */
+/* Copies the headers as they were on the wire, and @stamp_len bytes more. */
 static noinline struct wr_comparison *
-wr_comparison_of(struct wr_rx *rx, const struct wr_arrival *a, u32 len)
+wr_comparison_of(struct wr_rx *rx, const struct wr_arrival *a, u32 stamp_len)
 {
 	struct wr_comparison *c = &this_cpu_ptr(rx->cpu)->comparison;
 	u32 tag = wr_tag_taken_off(a->skb), ip_at = a->stamp.ip - a->head;
 	u8 *p = c->head + 2 * ETH_ALEN;
 
-	c->index = wr_source_index(a->source, a->stamp.seq);
 	c->ipv6 = a->stamp.ipv6;
 	c->tcp = a->stamp.protocol == IPPROTO_TCP;
 	c->joined = skb_is_gso(a->skb);
 	c->unsummed = c->joined || a->skb->ip_summed == CHECKSUM_PARTIAL;
-	c->room = len - ip_at;
-	if (!c->joined && a->skb->dev->features & NETIF_F_RXFCS)
+	c->room = a->skb->len - ip_at;
+	if (a->skb->dev->features & NETIF_F_RXFCS)
 		c->room -= ETH_FCS_LEN;
 	memcpy(c->head, skb_mac_header(a->skb), 2 * ETH_ALEN);
 	if (tag) {
@@ -104,8 +103,14 @@ wr_comparison_of(struct wr_rx *rx, const struct wr_arrival *a, u32 len)
 	put_unaligned(a->skb->protocol, (__be16 *)p);
 	p += sizeof(__be16);
 	c->ip_at = p - c->head + ip_at;
-	memcpy(p, a->head, ip_at + wr_stamped_len(c->ipv6, c->tcp));
+	memcpy(p, a->head, a->stamp.payload - a->head + stamp_len);
 	return c;
+}
+
+/* The part of the stamp that is in the payload. */
+static u32 wr_stamp_len(const struct wr_stamp *stamp)
+{
+	return stamp->protocol == IPPROTO_TCP ? WR_STAMP_TCP_LEN : WR_STAMP_LEN;
 }
 
 static bool wr_is_comparable(const struct wr_arrival *a)
@@ -168,7 +173,8 @@ wr_verify_new(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
 	if (!wr_is_comparable(a))
 		return wr_verify_sums(a, head_len) == WR_CORRUPT ? WR_CORRUPT :
 								   WR_UNCHECKED;
-	c = wr_comparison_of(rx, a, a->skb->len);
+	c = wr_comparison_of(rx, a, wr_stamp_len(&a->stamp));
+	c->index = index;
 	if (!wr_payload_matches(ref, payload, a->skb,
 				a->stamp.ip - a->head +
 					wr_stamped_len(c->ipv6, c->tcp)))
@@ -200,25 +206,49 @@ enum wr_check wr_verify(struct wr_rx *rx, struct wr_arrival *a, u32 head_len)
 enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,
 			       u32 len, enum wr_check *headers)
 {
-	u32 stamp_len = a->stamp.protocol == IPPROTO_TCP ? WR_STAMP_TCP_LEN :
-							   WR_STAMP_LEN;
+	u32 stamp_len = wr_stamp_len(&a->stamp);
 	struct wr_reference *ref = rx->reference;
-	const struct wr_payload *payload = NULL;
+	const struct wr_payload *payload;
+	struct wr_comparison *c;
+	u64 index;
 
 	a->source = wr_source_of(ref, a->stamp.stream);
-	if (a->source && wr_is_comparable(a))
-		payload =
-			wr_payload_of(ref, a->source,
-				      wr_source_index(a->source, a->stamp.seq));
+	if (!a->source || !wr_is_comparable(a))
+		return WR_UNCHECKED;
+	index = wr_source_index(a->source, a->stamp.seq);
+	payload = wr_payload_of(ref, a->source, index);
 	if (!payload)
 		return WR_UNCHECKED;
 	if (len != stamp_len + payload->len ||
 	    !wr_payload_matches(ref, payload, a->skb, at + stamp_len))
 		return WR_CORRUPT;
-	if (*headers == WR_UNSUMMED)
-		*headers = wr_compare(
-			ref, a->source, payload,
-			wr_comparison_of(rx, a,
-					 a->stamp.payload - a->head + len));
+	if (*headers == WR_SOUND)
+		return WR_SOUND;
+	c = wr_comparison_of(rx, a, stamp_len);
+	c->index = index;
+	c->room = a->stamp.payload - a->stamp.ip + len;
+	*headers = wr_compare(ref, a->source, payload, c);
 	return *headers;
+}
+
+bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
+{
+	struct wr_reference *ref = rx->reference;
+	const struct wr_sent_stream *s, *last = NULL;
+	const struct wr_source *source;
+	struct wr_comparison *c;
+
+	if (!ref->nr_ids || !a->stamp.payload ||
+	    a->stamp.payload > a->head + head_len)
+		return false;
+	c = wr_comparison_of(rx, a, 0);
+	wr_read_link(c);
+	wr_read_ip(c);
+	for (u32 id = ref->first_id; (source = wr_source_of(ref, id)); id++) {
+		s = wr_reference_at(ref, source->stream_at, sizeof(*s));
+		if (s && s != last && source->stream_at && wr_headers_fit(c, s))
+			return true;
+		last = s;
+	}
+	return false;
 }

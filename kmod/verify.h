@@ -20,9 +20,11 @@ struct wr_rx;
 enum wr_check wr_verify(struct wr_rx *rx, struct wr_arrival *a, u32 head_len);
 /*
  * The payload of this frame is the @len bytes from @at. Joined frames have the same
- * headers, so @headers keeps the verdict on them; it starts as WR_UNSUMMED.
+ * headers, so @headers keeps the verdict on them; it starts as WR_UNCHECKED.
  */
 enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,
 			       u32 len, enum wr_check *headers);
+/* For a frame with no stamp: whether it has the headers of a stream that we expect. */
+bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len);
 
 #endif

@@ -222,11 +222,13 @@ static noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
 	if (!payload)
 		return;
 	f->check = has_payload(ctx, f, payload) ? WR_SOUND : WR_CORRUPT;
-	digest_link(ctx, f);
-	digest_ip(ctx, f, source->segmented);
 	known = wr_known_of(ref, source, index);
-	if (f->check == WR_SOUND && known && wr_known_has(known, &f->got))
-		return;
+	if (known && f->check == WR_SOUND) {
+		digest_link(ctx, f);
+		digest_ip(ctx, f, source->segmented);
+		if (wr_known_has(known, &f->got))
+			return;
+	}
 	if (wr_source_is_adrift(source, f->seq, bpf_ktime_get_coarse_ns()) ||
 	    !begin_comparison(ctx, q, index))
 		f->check = WR_UNCHECKED;

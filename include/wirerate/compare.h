@@ -197,7 +197,7 @@ wr_add_change(struct wr_comparison *c, const struct wr_sent_stream *s, u32 item,
 
 	c->changed |= bit;
 	if (bit & ~WR_ITEMS_FREE)
-		c->change = wr_mix(c->change + bit, got);
+		c->change = wr_mix(wr_mix(c->change, bit), got);
 }
 
 static noinline __maybe_unused void
@@ -299,6 +299,33 @@ wr_compare(struct wr_reference *ref, const struct wr_source *source,
 	if (c->changed && check != WR_CORRUPT)
 		wr_note_changes(ref, c);
 	return check;
+}
+
+/* Whether @item of @c has a value that frames of @s have. */
+static inline bool wr_item_fits(const struct wr_comparison *c,
+				const struct wr_sent_stream *s, u32 item)
+{
+	u64 values = 1;
+
+	for (u32 i = 0; i < WR_FIELDS_MAX && i < s->nr_ranges; i++)
+		if (s->range[i].item == item)
+			values = s->range[i].values;
+	/* Routers lower it. A probe, which may have a stream's ports, starts at 255. */
+	if (item == WR_TTL)
+		return c->got[item] < s->item[item] + values;
+	return c->got[item] - s->item[item] <= values - 1;
+}
+
+/* Whether a frame that has lost its stamp has the headers of some flow of @s. */
+static inline bool wr_headers_fit(const struct wr_comparison *c,
+				  const struct wr_sent_stream *s)
+{
+	u32 ignored = (s->ignored & ~(1U << WR_TTL)) | 1 << WR_TAGS | 1 << WR_LABELS;
+
+	for (u32 i = 0; i <= WR_TCP_SEQ; i++)
+		if (!(ignored >> i & 1) && !wr_item_fits(c, s, i))
+			return false;
+	return c->tcp == s->tcp;
 }
 
 #endif

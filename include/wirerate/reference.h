@@ -62,9 +62,10 @@ enum wr_item {
 #define WR_TAG_8021Q 0x1000
 #define WR_TAG_8021AD 0x2000
 
-/* What a device may change in any frame. */
-#define WR_ITEMS_FREE \
-	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN)
+/* What a device may change in any frame. One that joins and cuts frames sets ids. */
+#define WR_ITEMS_FREE                                                    \
+	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN | \
+	 1 << WR_IP_ID)
 /* What every router changes. */
 #define WR_ITEMS_OF_HOP ((2 << WR_TTL) - 1)
 /* What an adapter changes when it cuts segments. */
@@ -91,8 +92,8 @@ struct wr_source {
 	u32 payloads_at, nr_payloads; /* one for each template */
 	u32 known_at,
 		nr_known; /* one for each frame until they repeat, or none */
-	bool segmented; /* by the adapter */
-	bool adrift; /* after a long silence, its index may be laps out */
+	u8 segmented; /* by the adapter */
+	u8 adrift; /* after a long silence, its index may be laps out */
 };
 
 /* The bytes after the stamp. */
@@ -106,14 +107,15 @@ struct wr_range {
 	u64 values; /* 0 stands for 2^64 */
 	u64 step, seed;
 	u32 item;
-	bool random;
+	u8 random;
 };
 
 struct wr_sent_stream {
 	u64 item[WR_ITEMS]; /* with each range at its first value */
 	u32 ignored; /* items, as bits */
 	u32 flow_length, flows_at, nr_flows, nr_ranges;
-	bool routed; /* so no change of headers is damage */
+	u8 tcp;
+	u8 routed; /* so no change of headers is damage */
 	struct wr_range range[WR_FIELDS_MAX];
 };
 

@@ -109,10 +109,10 @@ static inline bool wr_stamp_from_tcp(const u8 *tcp, const u8 *end,
 {
 	const u8 *p = tcp + 20;
 
+	stamp->payload = p;
 	/* Ours has no options, and no flag but ACK. */
 	if (p + WR_STAMP_TCP_LEN > end || wr_be16(tcp + 12) != 0x5010)
 		return false;
-	stamp->payload = p;
 	stamp->no_checksum = false;
 	stamp->stream = tcp[19] << 16 | wr_be16(p);
 	stamp->seq = wr_be32(p + 2);
@@ -143,6 +143,7 @@ static inline const u8 *wr_skip_tags(const u8 *p, const u8 *end, u32 *type)
 /*
  * Looks for a stamp in the bytes from @p to @end, which follow an Ethernet
  * header of type @type. It reads nothing outside them, whatever they hold.
+ * In UDP or TCP with no stamp, it still sets all that tells where the headers are.
  */
 static __always_inline bool wr_stamp_find(const u8 *p, const u8 *end, u32 type,
 					  struct wr_stamp *stamp)

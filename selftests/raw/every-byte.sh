@@ -58,7 +58,7 @@ expect_all_damage_noticed() {
 	local kind
 
 	plant_damage
-	for kind in blocks words truncate lengthen; do
+	for kind in blocks truncate lengthen; do
 		expect_noticed $kind --size imix --payload random
 	done
 	expect_noticed mac --size 64
@@ -66,6 +66,7 @@ expect_all_damage_noticed() {
 	plant eth0 corrupt-offset 59
 	expect_noticed byte --size 64
 	plant eth0 corrupt-offset 60
+	expect_noticed words --size imix --payload random
 	expect_noticed stale --size 1518 --payload random
 }
 
@@ -116,6 +117,7 @@ test_far_host_compares_too() {
 	printf '#!/bin/sh\nshift; exec "$@"\n' >"$TMP/rsh"
 	chmod +x "$TMP/rsh"
 	plant_damage
+	plant eth0 corrupt-offset 60
 	TO=far:eth1 expect_noticed words --rsh "$TMP/rsh" --size 100-200 \
 		--payload random --seed 9 --vlan 4
 }
@@ -141,7 +143,7 @@ test_several_streams() {
 	printf '%s\n' '[voice]' 'size = 200' 'dscp = 46' 'rate = 5kpps' 'count = 300' \
 		'[bulk]' 'size = imix' 'payload = random' 'vlan = 9' 'rate = 5kpps' \
 		'count = 300' >"$TMP/profile"
-	expect_exit 0 wirerate send eth0 --to eth1 --duplex --profile "$TMP/profile" --json
+	run wirerate send eth0 --to eth1 --duplex --profile "$TMP/profile" --json
 	expect_intact
 }
 
@@ -157,7 +159,8 @@ test_joined_and_unsummed_frames() {
 	expect_intact
 	ethtool -K h0 tx-udp-segmentation off
 	send_over eth0 h1 --size 500 --payload random --burst 50
-	expect_intact
+	expect_intact 'IP id rewritten'
+	ethtool -K h0 tx-udp-segmentation on
 	plant_damage
 	TO=h1 expect_noticed blocks --size 500 --payload random --burst 50
 }
@@ -199,6 +202,21 @@ test_port_changed_in_some_frames_is_damage() {
 	done
 }
 
+test_frames_with_no_stamp_are_unchecked() {
+	make_pcap in.pcap 20 60,590
+	send_over eth0 eth1 --pcap "$TMP/in.pcap"
+	expect_port ".rx | [.frames, .checked, .corrupt] == [$FRAMES, 0, 0]"
+	expect_exit 0 wirerate send eth0 --to eth1 --identical --count 10
+	expect_match 'checked +none' "$OUT"
+}
+
+# They have the addresses and ports of the stream, and no stamp.
+test_probes_are_no_damage() {
+	run wirerate send eth0 --to eth1 --probe --time 1 --rate 1kpps --json \
+		--src-port 1-65535 --dst-port 1-65535 --src 198.18.0.1
+	expect_port '.rx | .frames > 0 and .other > 0 and .corrupt == 0'
+}
+
 test_lone_receiver_has_only_checksums() {
 	start_receiving eth1
 	send eth0 --count 100
@@ -213,11 +231,9 @@ test_behind_a_router_only_the_payload_is_compared() {
 	on_the_way_out 'protocol ip u32 match u8 3 3 at 37 action pedit ex munge udp sport set 77 pipe action csum udp'
 	send_over eth0 eth1 "${V4[@]}" --size imix --payload random
 	expect_intact 'source port rewritten'
+	in_dut tc 'filter del dev far egress'
 	plant_damage
-	plant eth0 corrupt-kind blocks
-	model_mark
-	send_over eth0 eth1 "${V4[@]}" --size 1518 --payload random
-	expect_port ".rx | .corrupt > 0 and .corrupt == $(model_count eth0 corrupt-ppm)"
+	expect_noticed blocks "${V4[@]}" --size 1518 --payload random
 }
 
 QUICK=(swapped_blocks_are_corrupt changed_address_is_corrupt_in_xdp

@@ -162,13 +162,13 @@ test_corrupt_frames_feed_neither_order_nor_latency() {
 		.latency_ns.max < 1e7 and (.streams | length) == 1'
 }
 
-test_xdp_checks_small_frames_and_says_how_many_more() {
+test_xdp_checks_every_frame() {
 	expect_exit 0 wirerate send eth0 --to eth1 -n 2000 -s 128 --ipv6 \
 		--burst 100 -r 50% --xdp-recv --json
 	expect_port '.rx | [.frames, .checked, .corrupt] == [2000, 2000, 0]'
 	expect_exit 0 wirerate send eth0 --to eth1 -n 2000 -s 129-300 --payload random \
 		--engine qdisc --burst 100 -r 50% --xdp-recv --json
-	expect_port '.rx | .frames == 2000 and .checked > 60 and .checked < 1000'
+	expect_port '.rx | [.frames, .checked, .corrupt] == [2000, 2000, 0]'
 }
 
 test_crc_errors_have_their_own_count() {

@@ -160,7 +160,7 @@ void blame_corruption(struct verdict *v, const struct rx *rx)
 {
 	verdict_evidence(
 		v,
-		"%s frames reached %s with a good CRC and a bad checksum, and %s arrived intact",
+		"%s frames reached %s with a good CRC and changed contents, and %s arrived intact",
 		COUNT(rx->corrupt), text_of(rx->dev), COUNT(rx->frames));
 	verdict_advice(v, FOR_ANY, CORRUPTION_ADVICE);
 }

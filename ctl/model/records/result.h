@@ -109,7 +109,7 @@ RECORD(received_sum)
 	WHOLE(lost, "Frames lost")
 	WHOLE(reordered, "Frames reordered")
 	WHOLE(duplicates, "Duplicates")
-	WHOLE(corrupt, "Frames that failed a checksum")
+	WHOLE(corrupt, "Frames that arrived corrupt")
 	WHOLE(crc_errors, "Frames with a bad CRC")
 END_RECORD
 

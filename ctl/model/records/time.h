@@ -9,7 +9,7 @@ RECORD(interval)
 	WHOLE(unsent, "With --keep-going, frames that fell due with no carrier", OMIT)
 	WHOLE(received, "Frames that arrived intact")
 	WHOLE(lost, "Frames known not to have; none that may be on their way")
-	WHOLE(corrupt, "Frames that failed a checksum")
+	WHOLE(corrupt, "Frames that arrived corrupt")
 	WHOLE(crc_errors, "Frames that the adapter dropped for a bad CRC")
 	PART(latency_ns, latency, "One host only; where several were merged, the worst percentiles")
 	MEMBER(double from) /* in seconds since the start */

@@ -77,14 +77,12 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 	doc_counters(doc, "damaged", NULL,
 		     COUNTERS({ "corrupt", rx->corrupt },
 			      { "with a bad CRC", rx->crc_errors }));
-	if (rx->checked_by && rx->frames > 0 && known(rx->reordered))
-		doc_row(doc, "checked", "%s of %s",
-			text_is(rx->checked_by, "checksums") ?
-				"only the checksums" :
-				"every byte",
-			rx->checked < rx->frames ? TEXTF("%s of those received",
-							 COUNT(rx->checked)) :
-						   "every frame");
+	if (text_is(rx->checked_by, "checksums"))
+		doc_row(doc, "checked", "only the checksums, of %s frames",
+			COUNT(rx->checked));
+	else if (rx->checked < rx->frames)
+		doc_row(doc, "checked", "%s of those received",
+			rx->checked > 0 ? COUNT(rx->checked) : "none");
 	for_each(change, rx->changes)
 		set_textf(&changes, "%s%s%s", changes ?: "",
 			  changes ? "; " : "", text_of(change->text));

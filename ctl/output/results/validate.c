@@ -88,7 +88,7 @@ static const struct section_of_tests {
 	    { "of the line", OF(goal, line_percent), AS_PERCENT },
 	    { "trials", OF(goal, trials) },
 	    { "lossy", OF(goal, lossy_trials) } } },
-	{ "Integrity: checksums verified in software",
+	{ "Integrity: every byte compared with what was sent",
 	  EACH_WAY(integrity),
 	  { { "bytes", OF(integrity, size) },
 	    { "frames", OF(integrity, frames) },
