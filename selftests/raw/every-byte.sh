@@ -55,14 +55,19 @@ plant_damage() {
 }
 
 expect_all_damage_noticed() {
-	local kind
+	local kind at
 
 	plant_damage
-	for kind in blocks truncate lengthen; do
+	for kind in blocks lengthen; do
 		expect_noticed $kind --size imix --payload random
 	done
 	expect_noticed mac --size 64
 	expect_noticed mac --size 128 --ipv6 --src-port 1-10
+	# Within the stamp's magic, and just past the stamp.
+	for at in 44 57; do
+		plant eth0 corrupt-offset $at
+		expect_noticed truncate --size imix
+	done
 	plant eth0 corrupt-offset 59
 	expect_noticed byte --size 64
 	plant eth0 corrupt-offset 60
