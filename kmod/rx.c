@@ -178,13 +178,15 @@ static bool wr_rx_compares(void *receiver, u32 stream)
  * For a frame with no stamp in its first @len bytes, which are at @head. Returns
  * whether it is ours all the same: by its headers, or by what is left of the stamp.
  */
-static noinline bool wr_rx_add_other(struct wr_rx *rx, const struct sk_buff *skb,
-				     const u8 *head, u32 len)
+static noinline bool wr_rx_add_other(struct wr_rx *rx,
+				     const struct sk_buff *skb, const u8 *head,
+				     u32 len)
 {
 	struct wr_arrival a = { .skb = skb, .head = head };
 	bool ours;
 
-	if (head && !wr_stamp_find(head, head + len, ntohs(skb->protocol), &a.stamp) &&
+	if (head &&
+	    !wr_stamp_find(head, head + len, ntohs(skb->protocol), &a.stamp) &&
 	    wr_verify_headers(rx, &a, len)) {
 		if (skb_is_gso(skb))
 			wr_rx_add_joined(rx, &a);

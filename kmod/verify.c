@@ -231,7 +231,8 @@ enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,
 	return *headers;
 }
 
-bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len)
+bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a,
+		       u32 head_len)
 {
 	struct wr_reference *ref = rx->reference;
 	const struct wr_sent_stream *s, *last = NULL;

@@ -25,6 +25,7 @@ enum wr_check wr_verify(struct wr_rx *rx, struct wr_arrival *a, u32 head_len);
 enum wr_check wr_verify_joined(struct wr_rx *rx, struct wr_arrival *a, u32 at,
 			       u32 len, enum wr_check *headers);
 /* For a frame with no stamp: whether it has the headers of a stream that we expect. */
-bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a, u32 head_len);
+bool wr_verify_headers(struct wr_rx *rx, const struct wr_arrival *a,
+		       u32 head_len);
 
 #endif

@@ -320,7 +320,8 @@ static inline bool wr_item_fits(const struct wr_comparison *c,
 static inline bool wr_headers_fit(const struct wr_comparison *c,
 				  const struct wr_sent_stream *s)
 {
-	u32 ignored = (s->ignored & ~(1U << WR_TTL)) | 1 << WR_TAGS | 1 << WR_LABELS;
+	u32 ignored = (s->ignored & ~(1U << WR_TTL)) | 1 << WR_TAGS |
+		      1 << WR_LABELS;
 
 	for (u32 i = 0; i <= WR_TCP_SEQ; i++)
 		if (!(ignored >> i & 1) && !wr_item_fits(c, s, i))

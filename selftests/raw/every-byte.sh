@@ -24,7 +24,7 @@ TRAFFIC=(
 
 # send_over PORT RECEIVER OPTION...: damage may set the status.
 send_over() {
-	run wirerate send "$1" --to "${@:2}" --count $FRAMES --rate 20kpps \
+	run wirerate send "$1" --to "${@:2}" --count "$FRAMES" --rate 20kpps \
 		--wait 0.3 --json ${HOOK:+"$HOOK"}
 }
 
@@ -232,7 +232,7 @@ test_lone_receiver_has_only_checksums() {
 # This takes eth1 into the router for good, so it comes last.
 test_behind_a_router_only_the_payload_is_compared() {
 	. "$SELFTESTS/common/router.sh"
-	add_router
+	add_router near far
 	on_the_way_out 'protocol ip u32 match u8 3 3 at 37 action pedit ex munge udp sport set 77 pipe action csum udp'
 	send_over eth0 eth1 "${V4[@]}" --size imix --payload random
 	expect_intact 'source port rewritten'

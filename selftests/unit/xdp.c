@@ -73,7 +73,8 @@ static void begin(const char *const *options)
 	sender = (struct module_sender){ .stream = STREAM };
 	traffic = (struct traffic){};
 	for (; *options; options += 2)
-		assert_int_equal(traffic_parse(&traffic, options[0], options[1]), 0);
+		assert_int_equal(
+			traffic_parse(&traffic, options[0], options[1]), 0);
 	assert_int_equal(traffic_settle(&traffic), 0);
 	assert_int_equal(frames_build(&traffic, "eth0", 9000, &sender), 0);
 	ip_at = sender.layout.checksum[0].offset -
@@ -114,10 +115,12 @@ static void make(u32 worker, u64 n)
 	memcpy(page, sender.frameset.bytes + f->offset, frame_len);
 	for (u32 i = 0; i < l->nr_fields; i++) {
 		const struct frame_field *field = &l->field[i];
-		unsigned __int128 values = (unsigned __int128)field->steps + 1;
+		__uint128_t values = (__uint128_t)field->steps + 1;
 		u64 pick = field->random ?
-			wr_random(wr_random(traffic.seed, i), flow) * values >> 64 :
-			flow % values;
+				   wr_random(wr_random(traffic.seed, i), flow) *
+						   values >>
+					   64 :
+				   flow % values;
 
 		be_put(page + field->offset, field->width,
 		       field->first + pick * field->step);
@@ -141,7 +144,8 @@ static u64 frames_found_sound(void)
 	u64 n = 0;
 
 	for (size_t i = 0; i < XDP_TRACKS; i++)
-		n += the_queue.track[i].seq.frames - the_queue.track[i].unchecked;
+		n += the_queue.track[i].seq.frames -
+		     the_queue.track[i].unchecked;
 	return n;
 }
 
@@ -157,7 +161,8 @@ static void expect_changes(const char *text)
 {
 	DEFINE_LOCAL(rx, rx);
 
-	reference_describe(reference.head.change, the_queue.corrupt, &rx.changes);
+	reference_describe(reference.head.change, the_queue.corrupt,
+			   &rx.changes);
 	assert_int_equal(rx.changes.n, !!text);
 	if (text)
 		assert_string_equal(rx.changes.item[0]->text, text);
@@ -169,7 +174,8 @@ static bool is_protected(u32 bit)
 	u32 at = bit / 8, mask = 1 << bit % 8;
 
 	if (at >= ETH_HLEN && at < ip_at && traffic.mpls.n)
-		return (at - ETH_HLEN) % 4 < 2 || ((at - ETH_HLEN) % 4 == 2 && mask & 0xf1);
+		return (at - ETH_HLEN) % 4 < 2 ||
+		       ((at - ETH_HLEN) % 4 == 2 && mask & 0xf1);
 	if (at >= ETH_HLEN && at < ip_at)
 		return (at - ETH_HLEN) % 4 || mask & 0x0f;
 	if (traffic.ipv6 && at - ip_at < 2)
@@ -184,9 +190,11 @@ static void a_flipped_bit_is_noticed_anywhere(void **state)
 		{ "size", "64-700", "payload", "mixed", "src-port", "1-7" },
 		{ "size", "3900-4100", "payload", "random" },
 		{ "size", "84-120", "ipv6", "yes", "proto", "tcp" },
-		{ "size", "imix", "vlan", "5-6", "svlan", "9", "payload", "a1b2c3" },
+		{ "size", "imix", "vlan", "5-6", "svlan", "9", "payload",
+		  "a1b2c3" },
 		{ "size", "100", "mpls", "16,20-22", "flow-length", "3" },
-		{ "size", "90", "ipv6", "yes", "dst-port", "1-9", "random", "dst-port" },
+		{ "size", "90", "ipv6", "yes", "dst-port", "1-9", "random",
+		  "dst-port" },
 		{ "size", "64", "engine", "offload" },
 	};
 
@@ -203,7 +211,9 @@ static void a_flipped_bit_is_noticed_anywhere(void **state)
 					   8 * frame_len - 1 - draw(8 * 40);
 			page[bit / 8] ^= 1 << bit % 8;
 			if (is_protected(bit) && is_taken_for_sound())
-				fail_msg("kind %zu, frame %u: bit %u of %u bytes", i, n, bit, frame_len);
+				fail_msg(
+					"kind %zu, frame %u: bit %u of %u bytes",
+					i, n, bit, frame_len);
 		}
 		expect_changes(NULL);
 	}
@@ -280,7 +290,8 @@ static void payloads_are_followed_past_the_end_of_the_numbers(void **state)
 static void a_long_silence_is_no_damage(void **state)
 {
 	BEGIN("size", "100", "payload", "random");
-	wr_source_of(&reference.head, STREAM)->recent_ns -= 2 * WR_SOURCE_SILENCE_NS;
+	wr_source_of(&reference.head, STREAM)->recent_ns -=
+		2 * WR_SOURCE_SILENCE_NS;
 	make(0, WR_SEQ_LAP + 1000000);
 	assert_false(is_taken_for_sound());
 	assert_int_equal(the_queue.corrupt, 0);
@@ -307,7 +318,8 @@ static void long_frames_are_counted_or_passed_on(void **state)
 		make(0, 0);
 		assert_int_equal(deliver(rows[i].buffer), rows[i].action);
 		assert_int_equal(the_queue.corrupt, 0);
-		assert_int_equal(frames_found_sound(), rows[i].action == XDP_DROP);
+		assert_int_equal(frames_found_sound(),
+				 rows[i].action == XDP_DROP);
 	}
 }
 
@@ -326,7 +338,8 @@ int main(void)
 		cmocka_unit_test(a_changed_length_is_corrupt),
 		cmocka_unit_test(a_damaged_first_frame_counts_once),
 		cmocka_unit_test(a_flow_keeps_its_own_policy),
-		cmocka_unit_test(payloads_are_followed_past_the_end_of_the_numbers),
+		cmocka_unit_test(
+			payloads_are_followed_past_the_end_of_the_numbers),
 		cmocka_unit_test(a_long_silence_is_no_damage),
 		cmocka_unit_test(long_frames_are_counted_or_passed_on),
 	};

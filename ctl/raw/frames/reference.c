@@ -94,7 +94,8 @@ static struct wr_source add_stream(struct wr_reference **ref,
 				    .nr_payloads = all->n,
 				    .segmented = t->engine ==
 						 WIRERATE_ENGINE_OFFLOAD };
-	struct wr_sent_stream s = { .tcp = t->proto == PROTO_TCP, .routed = routed };
+	struct wr_sent_stream s = { .tcp = t->proto == PROTO_TCP,
+				    .routed = routed };
 	u32 bytes_at = append(ref, all->bytes, all->nr_bytes);
 
 	for (struct wr_payload *p = all->payload; p < all->payload + all->n;
