@@ -62,14 +62,16 @@ enum wr_item {
 #define WR_TAG_8021Q 0x1000
 #define WR_TAG_8021AD 0x2000
 
-/* What a device may change in any frame. One that joins and cuts frames sets ids. */
-#define WR_ITEMS_FREE                                                  \
-	(1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP | 1 << WR_ECN | \
-	 1 << WR_IP_ID)
-/* What every router changes. */
-#define WR_ITEMS_OF_HOP ((2 << WR_TTL) - 1)
-/* What an adapter changes when it cuts segments. */
-#define WR_ITEMS_OF_SEGMENT (1 << WR_TCP_SEQ | 1 << WR_IP_ID)
+/* Sets of items, as bits. */
+enum {
+	/* A device may change these in any frame. One that cuts frames up sets ids. */
+	WR_ITEMS_FREE = 1 << WR_TTL | 1 << WR_PRIORITY | 1 << WR_DSCP |
+			1 << WR_ECN | 1 << WR_IP_ID,
+	/* What every router changes. */
+	WR_ITEMS_OF_HOP = (2 << WR_TTL) - 1,
+	/* What an adapter changes when it cuts segments. */
+	WR_ITEMS_OF_SEGMENT = 1 << WR_IP_ID | 1 << WR_TCP_SEQ,
+};
 
 /* Of the changes to one item, that of the lowest value. */
 struct wr_change {

@@ -116,11 +116,9 @@ static void make(u32 worker, u64 n)
 	for (u32 i = 0; i < l->nr_fields; i++) {
 		const struct frame_field *field = &l->field[i];
 		__uint128_t values = (__uint128_t)field->steps + 1;
-		u64 pick = field->random ?
-				   wr_random(wr_random(traffic.seed, i), flow) *
-						   values >>
-					   64 :
-				   flow % values;
+		u64 random = wr_random(wr_random(traffic.seed, i), flow);
+		u64 pick = field->random ? random * values >> 64 :
+					   flow % values;
 
 		be_put(page + field->offset, field->width,
 		       field->first + pick * field->step);
