@@ -89,8 +89,15 @@ int __wrap_nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 	struct nlmsghdr *request = (struct nlmsghdr *)nl->buffer;
 	const struct genlmsghdr *header = mnl_nlmsg_get_payload(request);
 	bool building = request->nlmsg_type == module.family.id &&
-			module.events && header->cmd <= WIRERATE_CMD_RUN_START;
+			module.events &&
+			(header->cmd <= WIRERATE_CMD_RUN_START ||
+			 header->cmd == WIRERATE_CMD_REFERENCE_ADD);
 	int err;
+
+	/* The module takes a reference unread, and most of one is payload. */
+	if (building && mutating && header->cmd == WIRERATE_CMD_REFERENCE_ADD)
+		for (int i = 0; i < 8; i++)
+			mutate(request);
 
 	if (building && mutating &&
 	    (header->cmd == WIRERATE_CMD_SENDER_ADD || !draw(4)))
@@ -120,8 +127,10 @@ static int attach(void)
 	return err ?: port_ready(&to, LINK_WAIT_NS);
 }
 
-static void plan(struct module_sender *s, const char *text)
+/* Returns what the receiver is to expect. */
+static struct wr_reference *plan(struct module_sender *s, const char *text)
 {
+	struct wr_reference *reference = reference_new(0, 2);
 	DEFINE_LOCAL(sender_request, request);
 	json_object *json = json_object_new_object();
 	struct traffic t;
@@ -141,6 +150,12 @@ static void plan(struct module_sender *s, const char *text)
 	s->engine = t.engine;
 	s->bps = (u64)(100 * t.rate.value);
 	json_object_put(json);
+	if (t.stamp == STAMP_WIRERATE)
+		reference_add(&reference,
+			      &(struct id_group){ .ids = 2,
+						  .spec = request.spec,
+						  .mtu = 1500 });
+	return reference;
 }
 
 /* Closing the socket ends the run, so a mutated time or count does no harm. */
@@ -151,10 +166,11 @@ static int run(const char *spec)
 	u64 deadline =
 		now_ns() + (mutating ? 50 * NSEC_PER_MSEC : 20 * NSEC_PER_SEC);
 	static struct module_sender s;
+	struct wr_reference *reference = plan(&s, spec);
 	bool sending = false;
 	int err;
 
-	plan(&s, spec);
+	rx.reference = reference;
 	requests = 0;
 	err = module_open(&module, true);
 	err = err   ?:
@@ -171,6 +187,7 @@ static int run(const char *spec)
 		 sending && wait_until(deadline, module_events_fd(&module)));
 	module_close(&module);
 	frameset_free(&s.frameset);
+	free(reference);
 	refused += !!err;
 	started += !err;
 	return err;
@@ -179,7 +196,7 @@ static int run(const char *spec)
 static void starve(const char *spec)
 {
 	starving = true;
-	for (victim = 0; victim < 5; victim++) {
+	for (victim = 0; victim < 6; victim++) {
 		injected = true;
 		for (nth = 1; injected; nth++) {
 			injected = false;
