@@ -262,7 +262,9 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	if (whole->limit != LIMIT_LINK)
 		verdict_evidence(whole, "the above is for frames of %.0f bytes",
 				 worst->size);
-	if (all->error_test.outcome == OUTCOME_FAIL && !all->duplicate_frames &&
+	if (all->error_test.outcome != OUTCOME_PASS &&
+	    all->error_test.errors - all->error_test.doubtful > CLEAN_ERRORS &&
+	    !all->duplicate_frames &&
 	    limit_weight(whole->limit) < limit_weight(LIMIT_LOSS))
 		blame_errors(whole, all);
 	for (enum way way = 0; way < WAYS; way++)

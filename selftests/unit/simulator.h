@@ -274,7 +274,12 @@ static inline void count_received(struct raw_port *port,
 	rx->corrupt = p->frames[HARM_CORRUPT];
 	rx->crc_errors = p->frames[HARM_CRC];
 	rx->lost = w->uncounted ? NAN : p->vanished;
-	rx->lost_in_outages = p->in_outages ?: NAN;
+	if (p->in_outages) {
+		struct outage *outage = array_add(&port->outages);
+
+		outage->lost = rx->lost_in_outages = p->in_outages;
+		outage->seconds = p->in_outages / port->tx.pps;
+	}
 	rx->lost_percent = 100 * rx->lost / p->sent;
 	rx->seconds = span;
 	rx->pps = rx->frames / span;

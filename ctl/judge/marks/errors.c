@@ -85,6 +85,16 @@ double excess_losses(const struct validation *v, const struct raw_port *port)
 	return higher(path_losses(&port->rx) - allowed, 0);
 }
 
+/* What a sender that was kept from its CPU then sent above its pace, which a small buffer drops. */
+static double caught_up(const struct raw_port *port)
+{
+	double frames = 0;
+
+	for_each(w, port->workers)
+		frames += fmax(w->absent_percent / 100 * w->frames, 0);
+	return floor(frames * fmax(1 - port->tx.line_percent / 100, 0));
+}
+
 /* Loss above the throughput is overload, so there only damage counts. */
 static void add_trial(struct error_count *c, const struct validation *v,
 		      const struct raw_port *port, bool is_test,
@@ -104,8 +114,9 @@ static void add_trial(struct error_count *c, const struct validation *v,
 		return;
 	c->errors += errors;
 	c->crc_errors += or_zero(rx->crc_errors);
-	if (!host_drops_are_exact(rx))
-		c->doubtful += or_zero(lost);
+	c->doubtful += fmin(or_zero(lost), host_drops_are_exact(rx) ?
+						   caught_up(port) :
+						   INFINITY);
 	if (!is_test) {
 		c->search_bits += or_zero(bits);
 		c->search_errors += errors;

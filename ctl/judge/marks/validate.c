@@ -97,12 +97,11 @@ static void mark_errors(struct grade *t, const struct validation *v)
 	else if (!words)
 		error_set("the error test has no result");
 	else
-		error_set(
-			"%s, and the goal is %s%s", words,
-			POWER(test->ber_goal),
-			test->doubtful ?
-				"; the receiving port does not count all that it drops" :
-				"");
+		error_set("%s, and the goal is %s%s", words,
+			  POWER(test->ber_goal),
+			  test->doubtful ?
+				  "; the test host may have caused that loss" :
+				  "");
 	free(words);
 	if (test->outcome != OUTCOME_PASS)
 		check_miss(t, c, test->outcome != OUTCOME_FAIL);

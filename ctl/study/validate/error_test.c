@@ -51,6 +51,7 @@ struct hold {
 	double pps, seconds;
 	unsigned int repeats;
 	double lost; /* beyond what is allowed, at this rate */
+	bool is_untried; /* the port slowed to this rate, and may slow further */
 	bool is_losing; /* at the last report */
 };
 
@@ -233,17 +234,25 @@ static bool was_queued(const struct run *trial)
 	return false;
 }
 
-/* An overload lets some frames through. A slow policer's gaps look like outages, but are many. */
+/*
+ * An overload lets some frames through, though perhaps none of one queue's. A slow policer's
+ * gaps look like outages too, but are many.
+ */
 static bool had_outage(const struct validation *v, const struct run *trial)
 {
-	for_each(port, trial->ports)
+	for_each(port, trial->ports) {
+		double lost = 0;
+
+		for_each(outage, port->outages)
+			if (outage->lost >
+			    HELD_BACK * outage->seconds * port->tx.pps)
+				lost += outage->lost;
 		if (port->outages.n <= STRAYS &&
-		    fmin(port->rx.lost_in_outages -
-				 or_zero(host_drops(&port->rx)),
-			 2 * port->rx.lost_in_outages - port->rx.lost) >
-			    STRAYS &&
-		    excess_losses(v, port) > STRAYS)
+		    excess_losses(v, port) > STRAYS &&
+		    fmin(lost - or_zero(host_drops(&port->rx)),
+			 2 * lost - port->rx.lost) > STRAYS)
 			return true;
+	}
 	return false;
 }
 
@@ -314,9 +323,11 @@ static void follow_sender(struct hold *h, int id)
 	const struct run *trial = array_at(h->tester->v->trials, id);
 	double pps = offered_pps(trial);
 
+	h->is_untried = false;
 	if (!(pps < KEPT * h->pps))
 		return;
 	if (!may_be_the_host(&trial->verdict)) {
+		h->is_untried = true;
 		pps = fmin(pps, last_pps(trial) ?: pps);
 		h->tester->overload_seconds =
 			fmax(h->tester->overload_seconds,
@@ -331,7 +342,9 @@ static double seconds_to_hold(struct hold *h, unsigned int runs)
 	double seconds;
 
 	if (!h->series.of_error_test)
-		return runs ? 0 : h->seconds;
+		return !runs || (h->is_untried && runs <= REPEATS) ?
+			       h->seconds :
+			       0;
 	seconds = seconds_left(h->tester->v);
 	if (test->seconds &&
 	    (test->outcome != OUTCOME_INCONCLUSIVE || test->unchecked ||
