@@ -304,6 +304,23 @@ static void a_bucket_or_heat_gives_the_rate_that_lasts(void **state)
 	}
 }
 
+static void loss_that_is_allowed_passes(void **state)
+{
+	for (u64 seed = 1; seed <= DEVICES; seed++) {
+		struct result *r;
+
+		draw_test(seed);
+		d.options.tests = 1 << TEST_BACK_TO_BACK;
+		d.options.aims = (struct aims){ 1, { 10 } };
+		d.marks.min_throughput.at->rate.value = 99;
+		any_way()->loss = between(0.01, 0.05);
+		r = validate();
+		if (r->outcome != OUTCOME_PASS)
+			fail_msg("seed %llu: %s", seed, r->error.message);
+		record_free(r);
+	}
+}
+
 static void a_stalling_host_fails_no_sound_device(void **state)
 {
 	for (u64 seed = 1; seed <= DEVICES; seed++) {
@@ -328,6 +345,7 @@ int main(void)
 		cmocka_unit_test(a_tenth_of_the_goal_passes),
 		cmocka_unit_test(a_wandering_router_gets_a_lower_throughput),
 		cmocka_unit_test(a_bucket_or_heat_gives_the_rate_that_lasts),
+		cmocka_unit_test(loss_that_is_allowed_passes),
 		cmocka_unit_test(a_stalling_host_fails_no_sound_device),
 	};
 

@@ -79,10 +79,13 @@ static double path_losses(const struct rx *rx)
 
 double excess_losses(const struct validation *v, const struct raw_port *port)
 {
-	double allowed = floor(port->tx.frames *
-			       or_zero(v->method.max_loss_percent) / 100);
+	double allowed =
+		port->tx.frames * or_zero(v->method.max_loss_percent) / 100;
 
-	return higher(path_losses(&port->rx) - allowed, 0);
+	/* A short burst goes over a share by chance. */
+	if (known(array_at(port->streams, 0)->asked.frames) && allowed)
+		allowed += 3 * sqrt(allowed) + 1;
+	return higher(path_losses(&port->rx) - floor(allowed), 0);
 }
 
 /* What a sender that was kept from its CPU then sent above its pace, which a small buffer drops. */
