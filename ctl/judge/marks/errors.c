@@ -120,6 +120,7 @@ static void add_trial(struct error_count *c, const struct validation *v,
 	c->doubtful += fmin(or_zero(lost), host_drops_are_exact(rx) ?
 						   caught_up(port) :
 						   INFINITY);
+	c->in_outages += fmin(or_zero(lost), or_zero(rx->lost_in_outages));
 	if (!is_test) {
 		c->search_bits += or_zero(bits);
 		c->search_errors += errors;
@@ -141,7 +142,7 @@ static enum outcome outcome_of_count(const struct error_count *c, double goal)
 	    goal * fmax(c->bits, least_bits))
 		return OUTCOME_FAIL;
 	if (c->ber_below <= goal && c->bits - c->search_bits >= least_bits &&
-	    !c->unchecked)
+	    !c->unchecked && c->in_outages <= CLEAN_ERRORS)
 		return OUTCOME_PASS;
 	return OUTCOME_INCONCLUSIVE;
 }

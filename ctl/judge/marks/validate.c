@@ -99,6 +99,8 @@ static void mark_errors(struct grade *t, const struct validation *v)
 	else
 		error_set("%s, and the goal is %s%s", words,
 			  POWER(test->ber_goal),
+			  test->in_outages > CLEAN_ERRORS ?
+				  "; frames were lost in an outage" :
 			  test->doubtful ?
 				  "; the test host may have caused that loss" :
 				  "");
