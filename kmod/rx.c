@@ -4,7 +4,6 @@
 #include <linux/rtnetlink.h>
 #include <linux/tcp.h>
 #include <linux/udp.h>
-#include <wirerate/check.h>
 #include <wirerate/rate.h>
 
 #include "run.h"
@@ -12,6 +11,7 @@
 #include "sender.h"
 #include "sink.h"
 #include "stray.h"
+#include "verify.h"
 
 static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 					 u32 queue)
@@ -33,7 +33,8 @@ static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 	return slot;
 }
 
-static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
+static __always_inline struct wr_track *wr_rx_track(struct wr_rx *rx,
+						    u32 stream, u32 queue)
 {
 	u32 hash = (stream + 17 * queue) % WR_RX_CHAINS;
 	struct wr_rx_slot **link = &this_cpu_ptr(rx->cpu)->chain[hash];
@@ -50,7 +51,7 @@ static struct wr_track *wr_rx_track(struct wr_rx *rx, u32 stream, u32 queue)
  * A driver may pad a frame again once the adapter has taken its tag off. An IP
  * packet that would just fill the shortest tagged frame shows where it ended.
  */
-static u32 wr_rx_unpadded(const struct sk_buff *skb)
+static noinline u32 wr_rx_unpadded(const struct sk_buff *skb)
 {
 	const u32 least = WR_MIN_LEN - VLAN_ETH_HLEN;
 	u8 copy[WR_MIN_LEN - ETH_HLEN];
@@ -65,51 +66,81 @@ static u32 wr_rx_unpadded(const struct sk_buff *skb)
 }
 
 /* @len is of what follows the Ethernet header, and any tag that was taken off. */
-static void wr_rx_add_frame(struct wr_rx *rx, const struct sk_buff *skb,
-			    const struct wr_stamp *stamp, u32 len, bool checked)
+static __always_inline void __wr_rx_add_frame(struct wr_rx *rx,
+					      const struct wr_arrival *a,
+					      u32 len, enum wr_check check)
 {
+	const struct sk_buff *skb = a->skb;
 	u32 queue = skb_rx_queue_recorded(skb) ? skb_get_rx_queue(skb) : 0;
-	struct wr_track *track = wr_rx_track(rx, stamp->stream, queue);
+	struct wr_track *track;
+	u64 now;
 
+	if (unlikely(check == WR_CORRUPT)) {
+		this_cpu_inc(rx->cpu->counts.corrupt);
+		return;
+	}
+	track = wr_rx_track(rx, a->stamp.stream, queue);
 	if (unlikely(!track)) {
 		this_cpu_inc(rx->cpu->counts.untracked);
 		return;
 	}
-	if (skb_vlan_tag_present(skb))
+	if (unlikely(skb_vlan_tag_present(skb)))
 		len = VLAN_HLEN + (skb->len == WR_MIN_LEN - ETH_HLEN ?
 					   wr_rx_unpadded(skb) :
 					   len);
-	track->unchecked += !checked;
-	wr_track_add(track, stamp, ETH_HLEN + len, ktime_get_ns());
+	if (unlikely(check != WR_SOUND))
+		track->unchecked++;
+	now = ktime_get_ns();
+	if (unlikely(!wr_track_is_batched(track, &a->stamp)) && a->source)
+		wr_source_follow(a->source, a->stamp.seq, now);
+	wr_track_add(track, &a->stamp, ETH_HLEN + len, now);
+}
+
+/* For all but the usual frames, whose caller has a copy of its own. */
+static noinline void wr_rx_add_frame(struct wr_rx *rx,
+				     const struct wr_arrival *a, u32 len,
+				     enum wr_check check)
+{
+	__wr_rx_add_frame(rx, a, len, check);
 }
 
 /*
  * GRO has joined several frames: one set of headers, then each payload. Their
  * checksums are gone.
  */
-static void wr_rx_add_joined(struct wr_rx *rx, const struct sk_buff *skb,
-			     u8 *head, u32 head_len)
+static noinline void wr_rx_add_joined(struct wr_rx *rx,
+				      const struct wr_arrival *first)
 {
+	u32 head_len = first->stamp.payload - first->head;
+	const struct sk_buff *skb = first->skb;
+	u8 head[WR_STAMP_REACH + WR_STAMP_LEN];
+	struct wr_arrival a = { .skb = skb, .head = head };
 	u32 size = skb_shinfo(skb)->gso_size;
-	struct wr_stamp stamp;
+	enum wr_check headers = WR_UNCHECKED;
 
+	memcpy(head, first->head, head_len);
 	for (u32 at = head_len; at < skb->len; at += size) {
 		u32 payload = min(size, skb->len - at);
 		u32 n = min_t(u32, payload, WR_STAMP_LEN);
 
 		if (!skb_copy_bits(skb, at, head + head_len, n) &&
 		    wr_stamp_find(head, head + head_len + n,
-				  ntohs(skb->protocol), &stamp))
-			wr_rx_add_frame(rx, skb, &stamp, head_len + payload,
-					false);
+				  ntohs(skb->protocol), &a.stamp))
+			wr_rx_add_frame(rx, &a, head_len + payload,
+					wr_verify_joined(rx, &a, at, payload,
+							 &headers));
+		else if (wr_verify_headers(rx, &a, head_len))
+			this_cpu_inc(rx->cpu->counts.corrupt);
 		else
 			this_cpu_inc(rx->cpu->counts.other);
 	}
 }
 
-static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
+static noinline void wr_rx_add_unstamped(struct wr_rx *rx,
+					 const struct sk_buff *skb)
 {
-	const struct wr_stamp none = { .stream = WR_STREAM_UNSTAMPED };
+	const struct wr_arrival none = { .skb = skb,
+					 .stamp.stream = WR_STREAM_UNSTAMPED };
 	u32 size = skb_shinfo(skb)->gso_size, len = skb->len, head_len;
 
 	if (size && skb_transport_header_was_set(skb)) {
@@ -117,34 +148,10 @@ static void wr_rx_add_unstamped(struct wr_rx *rx, const struct sk_buff *skb)
 			   (skb_is_gso_tcp(skb) ? tcp_hdrlen(skb) :
 						  sizeof(struct udphdr));
 		for (; len > (u64)head_len + size; len -= size)
-			wr_rx_add_frame(rx, skb, &none, head_len + size, false);
+			wr_rx_add_frame(rx, &none, head_len + size,
+					WR_UNCHECKED);
 	}
-	wr_rx_add_frame(rx, skb, &none, len, false);
-}
-
-/* @stamp was found in @head, which has the skb's first @len bytes. */
-static enum wr_check wr_rx_check(const struct sk_buff *skb,
-				 const struct wr_stamp *stamp, const u8 *head,
-				 u32 len)
-{
-	u32 at = stamp->ip - head;
-	struct wr_cover cover;
-	enum wr_check check;
-	__wsum sum;
-
-	/* It came from software, which has left the checksum to an adapter. */
-	if (unlikely(skb->ip_summed == CHECKSUM_PARTIAL))
-		return WR_UNCHECKED;
-	check = wr_check_frame(stamp, head + len, skb->len - at, &cover);
-	if (check != WR_UNSUMMED)
-		return check;
-	sum = (__force __wsum)cover.sum;
-	at += cover.skip;
-	if (skb_is_nonlinear(skb))
-		sum = skb_checksum(skb, at, cover.len, sum);
-	else
-		sum = csum_partial(skb->data + at, cover.len, sum);
-	return csum_fold(sum) ? WR_CORRUPT : WR_SOUND;
+	wr_rx_add_frame(rx, &none, len, WR_UNCHECKED);
 }
 
 static bool wr_rx_expects(void *receiver, u32 stream)
@@ -156,17 +163,55 @@ static bool wr_rx_expects(void *receiver, u32 stream)
 	for (u32 i = 0; i < nr_tracks; i++)
 		if (rx->slots[i].track.stream == stream)
 			return true;
-	return stream - rx->first_stream < rx->nr_streams;
+	return stream - rx->reference->first_id < rx->reference->nr_ids;
+}
+
+static bool wr_rx_compares(void *receiver, u32 stream)
+{
+	const struct wr_rx *rx = receiver;
+	const struct wr_source *source = wr_source_of(rx->reference, stream);
+
+	return source && source->stream_at;
+}
+
+/*
+ * For a frame with no stamp in its first @len bytes, which are at @head. Returns
+ * whether it is ours all the same: by its headers, or by what is left of the stamp.
+ */
+static noinline bool wr_rx_add_other(struct wr_rx *rx,
+				     const struct sk_buff *skb, const u8 *head,
+				     u32 len)
+{
+	struct wr_arrival a = { .skb = skb, .head = head };
+	bool ours;
+
+	if (head &&
+	    !wr_stamp_find(head, head + len, ntohs(skb->protocol), &a.stamp) &&
+	    wr_verify_headers(rx, &a, len)) {
+		if (skb_is_gso(skb))
+			wr_rx_add_joined(rx, &a);
+		else
+			this_cpu_inc(rx->cpu->counts.corrupt);
+		return true;
+	}
+	ours = wr_frame_is_damaged(skb, wr_rx_expects, rx);
+	if (ours && !wr_frame_is_ip_in_ip(skb) &&
+	    wr_frame_is_damaged(skb, wr_rx_compares, rx))
+		this_cpu_inc(rx->cpu->counts.corrupt);
+	else
+		this_cpu_add(rx->cpu->counts.other,
+			     skb_shinfo(skb)->gso_segs ?: 1);
+	return ours;
 }
 
 /* Returns whether the frame is ours, and of no use to this host. */
-static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
+static __always_inline bool __wr_rx_count(struct wr_rx *rx,
+					  const struct sk_buff *skb)
 {
-	u32 len = min_t(u32, skb->len, WR_STAMP_REACH), head_len;
-	/* The second term is room for wr_rx_add_joined(). */
-	u8 copy[WR_STAMP_REACH + WR_STAMP_LEN] __uninitialized;
+	u32 len = min_t(u32, skb->len, WR_STAMP_REACH);
+	u8 copy[WR_STAMP_REACH] __uninitialized;
 	const u8 *p = skb_header_pointer(skb, 0, len, copy);
-	struct wr_stamp stamp;
+	struct wr_arrival a __uninitialized;
 
 	/* The address comes first: a replayed capture may hold old stamps. */
 	if (unlikely(rx->first_mac != U64_MAX) &&
@@ -176,25 +221,21 @@ static bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
 		return rx->tap.func || skb->pkt_type == PACKET_OTHERHOST ||
 		       !wr_frame_is_for_host(skb);
 	}
-	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &stamp)) {
-		this_cpu_add(rx->cpu->counts.other,
-			     skb_shinfo(skb)->gso_segs ?: 1);
-		return wr_frame_is_damaged(skb, wr_rx_expects, rx);
-	}
-	if (likely(!skb_is_gso(skb))) {
-		enum wr_check check = wr_rx_check(skb, &stamp, p, len);
-
-		if (unlikely(check == WR_CORRUPT))
-			this_cpu_inc(rx->cpu->counts.corrupt);
-		else
-			wr_rx_add_frame(rx, skb, &stamp, skb->len,
-					check == WR_SOUND);
-		return true;
-	}
-	head_len = stamp.payload - p;
-	memmove(copy, p, head_len);
-	wr_rx_add_joined(rx, skb, copy, head_len);
+	if (!p || !wr_stamp_find(p, p + len, ntohs(skb->protocol), &a.stamp))
+		return wr_rx_add_other(rx, skb, p, len);
+	a.skb = skb;
+	a.head = p;
+	if (unlikely(skb_is_gso(skb)))
+		wr_rx_add_joined(rx, &a);
+	else
+		__wr_rx_add_frame(rx, &a, skb->len, wr_verify(rx, &a, len));
 	return true;
+}
+
+/* The handler has a copy of its own. */
+static noinline bool wr_rx_count(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	return __wr_rx_count(rx, skb);
 }
 
 static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
@@ -202,7 +243,7 @@ static rx_handler_result_t wr_rx_handle(struct sk_buff **pskb)
 	struct sk_buff *skb = *pskb;
 
 	if (skb->pkt_type == PACKET_LOOPBACK ||
-	    !wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
+	    !__wr_rx_count(rcu_dereference(skb->dev->rx_handler_data), skb))
 		return RX_HANDLER_PASS;
 	/* Bottom halves are off, so the driver can have the skb straight back. */
 	napi_consume_skb(skb, 1);
@@ -234,7 +275,7 @@ bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb)
 	return ours;
 }
 
-struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
+struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks, u32 reference_bytes,
 			  struct netlink_ext_ack *extack)
 {
 	struct wr_rx *rx = kzalloc(sizeof(*rx), GFP_KERNEL_ACCOUNT);
@@ -246,7 +287,11 @@ struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks,
 	rx->max_tracks = tracks;
 	rx->slots = wr_run_alloc(run, tracks * sizeof(*rx->slots), extack);
 	rx->cpu = alloc_percpu_gfp(struct wr_rx_cpu, GFP_KERNEL_ACCOUNT);
-	if (rx->slots && rx->cpu)
+	rx->reference = wr_run_alloc(
+		run, sizeof(*rx->reference) + reference_bytes, extack);
+	if (rx->reference)
+		rx->reference->size = reference_bytes;
+	if (rx->slots && rx->cpu && rx->reference)
 		return rx;
 	wr_rx_free(rx);
 	return NULL;
@@ -321,6 +366,10 @@ void wr_rx_free(struct wr_rx *rx)
 		wr_run_refund(rx->port.run,
 			      rx->max_tracks * sizeof(*rx->slots));
 	kvfree(rx->slots);
+	if (rx->reference)
+		wr_run_refund(rx->port.run,
+			      sizeof(*rx->reference) + rx->reference->size);
+	kvfree(rx->reference);
 	kfree(rx);
 }
 

@@ -2,24 +2,21 @@
 /*
  * Counts stamped frames before the driver makes an skb of them. All else goes
  * on to the module's receiver, as does a stream for which there is no room, and
- * a frame that is too long to be summed here.
+ * a frame that is too long to be checked here.
  */
 #include <linux/bpf.h>
 #include <linux/if_ether.h>
 
 #include <bpf/bpf_helpers.h>
 
-#include <wirerate/check.h>
-
 #include "sys/xdp_table.h"
 
 /* A prime, so that it keeps step with no round of sizes or flows. */
 #define XDP_SAMPLE 31
-/* Further ahead than a stream moves between two frames on one queue. */
-#define XDP_AHEAD 1024
-/* The verifier needs a bound for the sum. With larger pages, frames can pass it. */
-#define XDP_MAX_LEN 4096
 #define XDP_CHUNK 32
+/* A frame of 64 bytes without its FCS, and where our default headers put its stamp. */
+#define SHORTEST (ETH_HLEN + WR_SHORTEST_LEN)
+#define SHORTEST_STAMP (ETH_HLEN + WR_IPV4_LEN + 8)
 
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
@@ -27,6 +24,8 @@ struct {
 	__uint(key_size, sizeof(u32));
 	__uint(value_size, sizeof(struct xdp_queue));
 } queues SEC(".maps");
+
+struct xdp_reference reference;
 
 /* One run's ids are consecutive, so its streams never meet in a slot. */
 static __always_inline struct wr_track *track_of(struct xdp_queue *q,
@@ -39,16 +38,6 @@ static __always_inline struct wr_track *track_of(struct xdp_queue *q,
 	return track;
 }
 
-/* Only a frame that will be neither timed nor found out of order goes unchecked. */
-static __always_inline bool is_routine(const struct wr_track *track,
-				       const struct wr_stamp *stamp)
-{
-	return track->stream == stamp->stream &&
-	       wr_track_is_batched(track, stamp) &&
-	       track->untimed + 1 < XDP_SAMPLE &&
-	       stamp->seq - (u32)track->seq.highest - 1 < XDP_AHEAD;
-}
-
 static __always_inline int count(struct xdp_queue *q,
 				 const struct wr_stamp *stamp, u32 len,
 				 enum wr_check check)
@@ -57,7 +46,6 @@ static __always_inline int count(struct xdp_queue *q,
 
 	if (check == WR_CORRUPT) {
 		q->corrupt++;
-		q->check_all = true;
 		return XDP_DROP;
 	}
 	track = track_of(q, stamp->stream);
@@ -74,7 +62,13 @@ static __always_inline int count(struct xdp_queue *q,
 	 * in one batch, after the first, one stands for several.
 	 */
 	if (!wr_track_is_batched(track, stamp)) {
-		wr_track_add(track, stamp, len, bpf_ktime_get_ns());
+		struct wr_source *source =
+			wr_source_of(&reference.head, stamp->stream);
+		u64 now = bpf_ktime_get_ns();
+
+		if (source)
+			wr_source_follow(source, stamp->seq, now);
+		wr_track_add(track, stamp, len, now);
 	} else if (wr_track_count(track, stamp, len) &&
 		   ++track->untimed >= XDP_SAMPLE) {
 		track->untimed = 0;
@@ -99,58 +93,188 @@ static __always_inline bool cover_is_sound(struct xdp_md *ctx, u32 ip_at,
 		/* Or the compiler would work out a count that the verifier cannot follow. */
 		barrier_var(n);
 		barrier_var(p);
-		if (n > XDP_MAX_LEN || p + XDP_CHUNK > end)
+		if (n > WR_BPF_LEN || p + XDP_CHUNK > end)
 			return false;
 		sum += wr_sum16(p) + wr_sum16(p + 16);
 	}
 	return wr_sum_is_sound(sum);
 }
 
-/*
- * All that is known of the frame comes through memory. That makes the verifier
- * forget which headers led here, and so follow the rest once and not for each.
- */
-static __noinline int count_noted(struct xdp_md *ctx, struct xdp_queue *q)
+static __always_inline struct wr_stamp
+noted_stamp(const struct xdp_frame_notes *f)
+{
+	return (struct wr_stamp){ .stream = f->stream,
+				  .seq = f->seq,
+				  .time = f->time,
+				  .protocol = f->protocol,
+				  .ipv6 = f->ipv6,
+				  .no_checksum = f->no_checksum };
+}
+
+static noinline enum wr_check check_sums(struct xdp_md *ctx,
+					 const struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
-	const struct xdp_frame_notes *f = &q->notes;
-	u32 len = end - frame, ip_at = f->ip_at;
-	struct wr_stamp stamp = {
-		.stream = f->stream,
-		.seq = f->seq,
-		.time = f->time,
-		.ip = frame + ip_at,
-		.protocol = f->protocol,
-		.ipv6 = f->ipv6,
-		.no_checksum = f->no_checksum,
-	};
+	struct wr_stamp stamp = noted_stamp(f);
+	u32 len = f->len, ip_at = f->ip_at;
 	struct wr_cover cover;
 	enum wr_check check;
 
-	/* A jumbo frame is in several buffers, or with large pages in a long one. */
-	if (len > XDP_MAX_LEN || bpf_xdp_get_buff_len(ctx) > len ||
-	    stamp.ip + WR_IPV4_LEN > end)
-		return XDP_PASS;
-	if (len > XDP_SMALL && !q->check_all &&
-	    is_routine(track_of(q, stamp.stream), &stamp))
-		check = WR_UNCHECKED;
-	else
-		check = wr_check_frame(&stamp, end, len - ip_at, &cover);
-	if (check == WR_UNSUMMED)
-		check = cover_is_sound(ctx, ip_at, stamp.ip, end, &cover) ?
-				WR_SOUND :
-				WR_CORRUPT;
-	return count(q, &stamp, len, check);
+	stamp.ip = frame + ip_at;
+	if (stamp.ip + WR_IPV4_LEN > end)
+		return WR_CORRUPT;
+	check = wr_check_frame(&stamp, end, len - ip_at, &cover);
+	if (check != WR_UNSUMMED)
+		return check;
+	return cover_is_sound(ctx, ip_at, stamp.ip, end, &cover) ? WR_SOUND :
+								   WR_CORRUPT;
 }
 
-static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
+static noinline bool has_payload(struct xdp_md *ctx,
+				 const struct xdp_frame_notes *f,
+				 const struct wr_payload *payload)
+{
+	const u8 *sent =
+		wr_reference_at(&reference.head, payload->at, payload->len);
+
+	return sent &&
+	       wr_same((const u8 *)(long)ctx->data + f->stamp_end,
+		       (const u8 *)(long)ctx->data_end, sent, payload->len);
+}
+
+static __always_inline void digest_as(struct xdp_frame_notes *f, const u8 *ip,
+				      const u8 *end, bool ipv6, bool tcp,
+				      bool segmented)
+{
+	if (ip + wr_stamped_len(ipv6, tcp) <= end)
+		f->got = wr_digest_ip(f->got.hash, ip, ipv6, tcp, segmented);
+	if (ip + WR_SHORTEST_LEN <= end)
+		f->last = wr_word(ip + WR_SHORTEST_LEN - 4);
+}
+
+static noinline void digest_link(struct xdp_md *ctx, struct xdp_frame_notes *f)
+{
+	const u8 *end = (const u8 *)(long)ctx->data_end;
+	const u8 *frame = (const u8 *)(long)ctx->data, *p = frame + ETH_HLEN;
+	u64 ip_at = f->ip_at;
+
+	if (p > end)
+		return;
+	f->got.hash = wr_digest_link(frame, 0, f->len - ip_at);
+	for (u64 at = ETH_HLEN; at < ip_at && p + 4 <= end; at += 4, p += 4) {
+		barrier_var(at);
+		f->got.hash = wr_mix(f->got.hash, wr_word(p));
+	}
+}
+
+static noinline void digest_ip(struct xdp_md *ctx, struct xdp_frame_notes *f,
+			       bool segmented)
+{
+	const u8 *end = (const u8 *)(long)ctx->data_end;
+	const u8 *ip = (const u8 *)(long)ctx->data + f->ip_at;
+
+	/* The verifier must see each length as a constant. */
+	if (f->ipv6 && f->protocol == 6)
+		digest_as(f, ip, end, true, true, segmented);
+	else if (f->ipv6)
+		digest_as(f, ip, end, true, false, segmented);
+	else if (f->protocol == 6)
+		digest_as(f, ip, end, false, true, segmented);
+	else
+		digest_as(f, ip, end, false, false, segmented);
+}
+
+/* Copies the headers. It fails for a packet that is not laid out as ours are. */
+static noinline bool begin_comparison(struct xdp_md *ctx, struct xdp_queue *q,
+				      u64 index)
+{
+	const struct xdp_frame_notes *f = &q->notes;
+	struct wr_comparison *c = &q->comparison;
+	u64 len = f->stamp_end;
+
+	c->index = index;
+	c->room = f->len - f->ip_at;
+	c->ip_at = f->ip_at;
+	c->ipv6 = f->ipv6;
+	c->tcp = f->protocol == 6;
+	/* The verifier needs a length that cannot be 0. */
+	len = ((len - 1) & 0xff) + 1;
+	return !bpf_xdp_load_bytes(ctx, 0, c->head, len) &&
+	       (c->ipv6 || wr_ipv4_is_plain(c->head + c->ip_at));
+}
+
+/* Sets the check in the notes. WR_UNSUMMED and WR_UNCHECKED leave it to the checksums. */
+static noinline void compare(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	struct wr_reference *ref = &reference.head;
+	struct xdp_frame_notes *f = &q->notes;
+	struct wr_source *source = wr_source_of(ref, f->stream);
+	const struct wr_payload *payload;
+	struct wr_known *known;
+	u64 index;
+
+	f->check = WR_UNSUMMED;
+	if (!source)
+		return;
+	index = wr_source_index(source, f->seq);
+	payload = wr_payload_of(ref, source, index);
+	if (!payload)
+		return;
+	f->check = has_payload(ctx, f, payload) ? WR_SOUND : WR_CORRUPT;
+	known = wr_known_of(ref, source, index);
+	if (known && f->check == WR_SOUND) {
+		digest_link(ctx, f);
+		digest_ip(ctx, f, source->segmented);
+		if (wr_known_has(known, &f->got))
+			return;
+	}
+	if (wr_source_is_adrift(source, f->seq, bpf_ktime_get_coarse_ns()) ||
+	    !begin_comparison(ctx, q, index))
+		f->check = WR_UNCHECKED;
+	if (f->check != WR_SOUND)
+		return;
+	f->check = wr_compare(ref, source, payload, &q->comparison);
+	if (known && q->comparison.settled && !f->no_checksum) {
+		wr_known_set(known, &f->got);
+		known->last = f->last;
+	}
+}
+
+static noinline void check_noted(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	struct xdp_frame_notes *f = &q->notes;
+	enum wr_check sums;
+
+	compare(ctx, q);
+	if (f->check != WR_UNSUMMED && f->check != WR_UNCHECKED)
+		return;
+	sums = check_sums(ctx, f);
+	if (f->check == WR_UNSUMMED || sums == WR_CORRUPT)
+		f->check = sums;
+}
+
+static noinline int count_noted(struct xdp_queue *q)
+{
+	struct wr_stamp stamp = noted_stamp(&q->notes);
+
+	return count(q, &stamp, q->notes.len, q->notes.check);
+}
+
+/*
+ * All that is known of the frame goes through memory. That makes the verifier
+ * forget which headers led here, and so follow the rest once and not for each.
+ */
+static noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 {
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
 	struct wr_stamp stamp;
 
-	if (frame + ETH_HLEN > end ||
+	/* A jumbo frame is in several buffers, or with large pages in a long one. */
+	f->len = end - frame;
+	if (f->len > WR_BPF_LEN || bpf_xdp_get_buff_len(ctx) > f->len ||
+	    frame + ETH_HLEN > end ||
 	    !wr_stamp_find(frame + ETH_HLEN, end, wr_be16(frame + ETH_HLEN - 2),
 			   &stamp))
 		return false;
@@ -158,22 +282,69 @@ static __noinline bool take_notes(struct xdp_md *ctx, struct xdp_frame_notes *f)
 	f->seq = stamp.seq;
 	f->time = stamp.time;
 	f->ip_at = stamp.ip - frame;
+	f->stamp_end =
+		f->ip_at + wr_stamped_len(stamp.ipv6, stamp.protocol == 6);
 	f->protocol = stamp.protocol;
 	f->ipv6 = stamp.ipv6;
 	f->no_checksum = stamp.no_checksum;
 	return true;
 }
 
-/* A frame of 64 bytes with our default headers, where every offset is known. */
-static __always_inline bool is_shortest(const u8 *frame, const u8 *end)
+static __always_inline struct wr_stamp shortest_stamp(const u8 *frame)
 {
-	const u8 *ip = frame + ETH_HLEN, *udp = ip + WR_IPV4_LEN;
+	struct wr_stamp stamp;
 
-	return ip + WR_SHORTEST_LEN <= end && ip + WR_SHORTEST_LEN + 1 > end &&
-	       wr_be16(ip - 2) == ETH_P_IP &&
+	wr_stamp_read(frame + SHORTEST_STAMP, &stamp);
+	return stamp;
+}
+
+/* Whether a frame of 64 bytes is one that compare() has accepted, with a new stamp. */
+static __always_inline bool is_known(const u8 *frame, bool segmented)
+{
+	struct wr_stamp stamp = shortest_stamp(frame);
+	struct wr_source *source = wr_source_of(&reference.head, stamp.stream);
+	const struct wr_known *known;
+	struct wr_digest got;
+
+	if (!source || (segmented && !source->segmented))
+		return false;
+	known = wr_known_of(&reference.head, source,
+			    wr_source_index(source, stamp.seq));
+	if (!known || known->last != wr_word(frame + SHORTEST - 4))
+		return false;
+	got = wr_digest_ip(wr_digest_link(frame, 0, WR_SHORTEST_LEN),
+			   frame + ETH_HLEN, false, false, segmented);
+	return wr_known_has(known, &got);
+}
+
+/* The same for the offload engine's frames, and those of an unknown stream. */
+static noinline bool is_sound_otherwise(const u8 *frame)
+{
+	const u8 *ip = frame + ETH_HLEN;
+
+	if (wr_source_of(&reference.head, shortest_stamp(frame).stream))
+		return is_known(frame, true);
+	return wr_be16(ip - 2) == ETH_P_IP &&
 	       wr_be32(ip) == (0x4500 << 16 | WR_SHORTEST_LEN) &&
-	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 && wr_be16(udp + 6) &&
-	       udp[8] == WR_STAMP_MAGIC >> 16;
+	       wr_be16(ip + 6) == 0x4000 && ip[9] == 17 &&
+	       wr_be16(ip + WR_IPV4_LEN + 6) && wr_ipv4_is_sound(ip) &&
+	       wr_shortest_is_sound(ip, 17);
+}
+
+/* Most frames are in order, and need no reading of the clock. */
+static __always_inline bool count_routine(struct xdp_queue *q,
+					  const struct wr_stamp *stamp)
+{
+	struct wr_track *track = track_of(q, stamp->stream);
+
+	if (track->stream != stamp->stream ||
+	    !wr_track_is_batched(track, stamp) ||
+	    track->untimed >= XDP_SAMPLE - 1 ||
+	    !wr_seq_add_next(&track->seq, stamp->seq))
+		return false;
+	track->untimed++;
+	track->bytes += SHORTEST;
+	return true;
 }
 
 SEC("xdp.frags")
@@ -182,16 +353,29 @@ int wirerate(struct xdp_md *ctx)
 	u32 queue = ctx->rx_queue_index;
 	struct xdp_queue *q = bpf_map_lookup_elem(&queues, &queue);
 	const u8 *end = (const u8 *)(long)ctx->data_end;
-	const u8 *frame = (const u8 *)(long)ctx->data, *ip = frame + ETH_HLEN;
-	struct wr_stamp stamp;
+	const u8 *frame = (const u8 *)(long)ctx->data;
 
 	if (!q || !q->counting)
 		return XDP_PASS;
-	if (is_shortest(frame, end) &&
-	    wr_stamp_from_udp(ip + WR_IPV4_LEN, ip + WR_SHORTEST_LEN, &stamp) &&
-	    wr_ipv4_is_sound(ip) && wr_shortest_is_sound(ip, 17))
-		return count(q, &stamp, ETH_HLEN + WR_SHORTEST_LEN, WR_SOUND);
-	return take_notes(ctx, &q->notes) ? count_noted(ctx, q) : XDP_PASS;
+	/* The shortest frames come fastest, and every offset in them is known. */
+	if (frame + SHORTEST <= end && frame + SHORTEST + 1 > end &&
+	    wr_be32(frame + SHORTEST_STAMP) >> 8 == WR_STAMP_MAGIC &&
+	    (is_known(frame, false) || is_sound_otherwise(frame))) {
+		struct wr_stamp stamp = shortest_stamp(frame);
+
+		if (count_routine(q, &stamp))
+			return XDP_DROP;
+		q->notes.stream = stamp.stream;
+		q->notes.seq = stamp.seq;
+		q->notes.time = stamp.time;
+		q->notes.len = SHORTEST;
+		q->notes.check = WR_SOUND;
+	} else if (take_notes(ctx, &q->notes)) {
+		check_noted(ctx, q);
+	} else {
+		return XDP_PASS;
+	}
+	return count_noted(q);
 }
 
 char program_license[] SEC("license") = "GPL";
