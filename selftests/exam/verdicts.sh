@@ -6,13 +6,7 @@
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/plants.sh"
-
-# Runs a function, and then undoes what it deferred.
-scoped() (
-	deferred=()
-	trap finish_case EXIT
-	"$@"
-)
+. "$SELFTESTS/common/draws.sh"
 
 # plant_stop near|far SECONDS: tcp's process at that end is stopped for so long.
 plant_stop() {
@@ -80,16 +74,14 @@ steer_interrupts() {
 }
 
 test_verdicts_are_right() {
-	local range seed line
+	local seed line
 
 	RESULTS=$TMP/results
 	[[ -z ${KEEP:-} ]] || RESULTS=$LAB_OUT/results
 	mkdir -p "$RESULTS"
 	steer_interrupts
-	for range in ${SEEDS//,/ }; do
-		for ((seed = ${range%-*}; seed <= ${range#*-}; seed++)); do
-			scoped take_draw $seed
-		done
+	for seed in $(seeds); do
+		scoped take_draw "$seed"
 	done
 	cp "$(command -v wirerate)" "$TMP"
 	run on_host /usr/bin/python3 "$SELFTESTS/exam/exam.py" mark "$RESULTS" \
