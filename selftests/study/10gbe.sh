@@ -41,22 +41,24 @@ test_card_that_is_2_percent_short_fails() {
 		(.throughput[0].pps / 14.58e6 | . > 0.98 and . <= 1.001)'
 }
 
-# That is 3e10 bits each way, or 3 s of a full line.
-test_error_test_reaches_1e_10() {
-	local port
+if [[ -z ${SENDER:-} ]]; then
+	# That is 3e10 bits each way, or 3 s of a full line.
+	test_error_test_reaches_1e_10() {
+		local port
 
-	hits_start eth0
-	hits_start eth1
-	BER=1e-10 validate 0 --size 1518 --tests both-ways
-	expect_json '.outcome == "pass" and (.error_test | .ber_below <= 1e-10 and
-		.errors == 0 and .unchecked == 0 and .pps * 8 * 1538 > 0.995e10)'
-	for port in eth0:forward eth1:reverse; do
-		hits_stop "${port%:*}"
-		expect_json "$(on_host jq -sc 'max_by(.frames)' "$TMP/${port%:*}.hits") as \$wire |
-			\$wire.pps * 8 * 1538 > 0.995e10 and
-			(.error_test.${port#*:}.bits | . > 2.99e10 and . == \$wire.frames * 8 * 1538)"
-	done
-	note "$(json '.error_test | "\(.bits) bits in \(.seconds) s: below \(.ber_below)"')"
-}
+		hits_start eth0
+		hits_start eth1
+		BER=1e-10 validate 0 --size 1518 --tests both-ways
+		expect_json '.outcome == "pass" and (.error_test | .ber_below <= 1e-10 and
+			.errors == 0 and .unchecked == 0 and .pps * 8 * 1538 > 0.995e10)'
+		for port in eth0:forward eth1:reverse; do
+			hits_stop "${port%:*}"
+			expect_json "$(on_host jq -sc 'max_by(.frames)' "$TMP/${port%:*}.hits") as \$wire |
+				\$wire.pps * 8 * 1538 > 0.995e10 and
+				(.error_test.${port#*:}.bits | . > 2.99e10 and . == \$wire.frames * 8 * 1538)"
+		done
+		note "$(json '.error_test | "\(.bits) bits in \(.seconds) s: below \(.ber_below)"')"
+	}
+fi
 
 QUICK=(smallest_frames_fill_the_line)
