@@ -59,7 +59,7 @@ def draw_options(rng, kind):
         return {}
     if kind == "hop":
         return {"hop-pps": rng.randint(2500, 7500), "hop-wander-percent": WANDER_PERCENT,
-                "hop-wander-ms": between(rng, 20, 400), "hop-frames": between(rng, 4, 64)}
+                "hop-wander-ms": between(rng, 20, 400), "hop-frames": between(rng, 32, 128)}
     if kind == "heat":
         return {"heat-ms": rng.randint(200, 1200), "heat-percent": rng.randint(40, 95),
                 "heat-drops": rng.randint(0, 1)}
