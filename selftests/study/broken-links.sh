@@ -15,7 +15,7 @@ validate() {
 
 	if [[ $* == *--min-* ]]; then
 		[[ -z ${TEST_DEEP:-} ]] || quick=()
-		quick+=(--link 100M --ber 1e-7)
+		quick+=(--link 100M --ber "${BER:-1e-7}")
 	fi
 	expect_exit "$1" wirerate validate eth0 --to "${TO:-eth1}" --json \
 		--size "${SIZES:-${TEST_DEEP:+512,}1518}" "${quick[@]}" "${@:2}"
@@ -65,16 +65,17 @@ test_loss_on_the_way_back_fails() {
 	local ppm=$((${TEST_DEEP:-0} ? 1000 : 50000))
 
 	plant eth1 loss-ppm $ppm
-	validate 1 --min-throughput 99%
+	BER=${TEST_DEEP:+1e-8} validate 1 --min-throughput 99%
 	expect_outcome fail loss reverse
 	expect_match 'eth1 to eth0' "$(json .error.message)"
 	TESTS=latency validate 0 --min-throughput 99% --one-way
 	expect_json '.outcome == "pass" and .reverse_throughput == null'
 }
 
+# That is a bit error ratio of 8e-8.
 test_loss_on_the_way_out_fails() {
 	plant eth0 loss-ppm 1000
-	validate 1 --min-throughput 99%
+	BER=1e-8 validate 1 --min-throughput 99%
 	expect_outcome fail loss forward
 }
 

@@ -26,6 +26,30 @@ state_of_ports() {
 	ip route show table all
 }
 
+# The capture is the judge of the format, and the model's count of the duplicates.
+# It needs the bare cable, so it comes before any case has made the device.
+test_report_has_the_format_and_the_duplicates() {
+	local first
+
+	plant eth0 duplicate-ppm 10000
+	model_mark
+	capture_start eth0 64
+	run wirerate validate eth0 --to eth1 -s 1518 "${SHORT[@]}" --tests back-to-back \
+		--no-xdp-recv --device 'Switch 7, firmware 1.2' --html "$TMP/page" --json
+	capture_stop eth0
+	expect_json ".duplicate_frames == $(model_count eth0 duplicate-ppm) and
+		.duplicate_frames > 0 and .reordered_frames >= 0"
+	expect_json '.method | .device == "Switch 7, firmware 1.2" and
+		.burst_rest_seconds == 0.05 and (.latency | test("two frame times"))'
+	expect_json '.reverse_frame_format["src-mac"] == .frame_format["dst-mac"]'
+	expect_match 'Switch 7, firmware 1.2.*ttl 64.*duplicates [1-9]' "$(<"$TMP/page")"
+	first=$(json '.frame_format | [.["src-mac", "dst-mac"], (.src | split("-")[0]),
+		.["dst", "src-port", "dst-port", "ttl", "dscp"]] | join(" ")')
+	expect_match "$first" "$(fields eth0 eth.{src,dst} ip.{src,dst} udp.{src,dst}port ip.ttl \
+		ip.dsfield.dscp | tr '\t,' '  ' | sed -n 1,50p)"
+	expect_exit 2 wirerate validate eth0 --to eth1 --device "$(printf %4097s x)"
+}
+
 # The router asks again four times a second, and once forgets all that it knew.
 test_empty_and_expiring_tables_lose_nothing() {
 	local family was before
@@ -211,29 +235,6 @@ test_queue_is_found_from_bursts() {
 	expect_json '.back_to_back[0] | (.buffer_frames / 200 - 1 | fabs) < 0.1 and
 		(.buffer_seconds * 1e8 / 8 / 1538 / 200 - 1 | fabs) < 0.1'
 	expect_json '[.goals[].max_loss_percent] == [0, 5] and .goals[0].pps == .throughput[0].pps'
-}
-
-# The capture is the judge of the format, and the model's count of the duplicates.
-test_report_has_the_format_and_the_duplicates() {
-	local first
-
-	plant eth0 duplicate-ppm 10000
-	model_mark
-	capture_start eth0 64
-	run wirerate validate eth0 --to eth1 -s 1518 "${SHORT[@]}" --tests back-to-back \
-		--no-xdp-recv --device 'Switch 7, firmware 1.2' --html "$TMP/page" --json
-	capture_stop eth0
-	expect_json ".duplicate_frames == $(model_count eth0 duplicate-ppm) and
-		.duplicate_frames > 0 and .reordered_frames >= 0"
-	expect_json '.method | .device == "Switch 7, firmware 1.2" and
-		.burst_rest_seconds == 0.05 and (.latency | test("two frame times"))'
-	expect_json '.reverse_frame_format["src-mac"] == .frame_format["dst-mac"]'
-	expect_match 'Switch 7, firmware 1.2.*ttl 64.*duplicates [1-9]' "$(<"$TMP/page")"
-	first=$(json '.frame_format | [.["src-mac", "dst-mac"], (.src | split("-")[0]),
-		.["dst", "src-port", "dst-port", "ttl", "dscp"]] | join(" ")')
-	expect_match "$first" "$(fields eth0 eth.{src,dst} ip.{src,dst} udp.{src,dst}port ip.ttl \
-		ip.dsfield.dscp | tr '\t,' '  ' | sed -n 1,50p)"
-	expect_exit 2 wirerate validate eth0 --to eth1 --device "$(printf %4097s x)"
 }
 
 test_imix_grows_to_hold_ipv6() {
