@@ -60,8 +60,6 @@ static int run_raw(struct comparing *c)
 	struct series series = {
 		&c->study,
 		.size = sizes->n ? sizes_mean(sizes) : c->study.longest,
-		.check_all = c->options->check_all &&
-			     c->options->engine != WIRERATE_ENGINE_OFFLOAD,
 		.mixed = sizes_differ(sizes),
 	};
 	struct run_array *trials = &c->result->trials;

@@ -129,7 +129,7 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 	const struct study *study = s->study;
 	/* Offloaded frames all share one template. */
 	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
-	bool alike = offload && !s->check_all;
+	bool alike = offload && !s->distinct;
 	bool spread = !alike && !s->alone;
 
 	*t = study->contents;

@@ -25,7 +25,7 @@ struct compare_options {
 	u64 flows; /* in the runs with several */
 	struct list cpus[2]; /* by side, for the senders of frames and for TCP */
 	int engine;
-	bool xdp_recv, check_all;
+	bool xdp_recv;
 	struct tcp_options tcp;
 };
 

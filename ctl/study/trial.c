@@ -146,6 +146,19 @@ static void add_known(double *sum, double count)
 		*sum = or_zero(*sum) + count;
 }
 
+static void add_to_log(struct study_log *log, const struct raw_port *port)
+{
+	DEFINE_LOCAL(rx, worded);
+
+	add_known(&log->duplicate_frames, port->rx.duplicates);
+	add_known(&log->reordered_frames, port->rx.reordered);
+	log->only_checksums |= text_is(port->rx.checked_by, "checksums");
+	for_each(change, port->rx.changes)
+		line_add(&worded.changes, "%s, %s",
+			 way_text(log, port->direction).s, change->text);
+	lines_merge(&log->changes, &worded.changes);
+}
+
 int series_run(const struct series *s, const struct trial *t, struct run *run)
 {
 	int err;
@@ -162,9 +175,7 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 	for_each(port, run->ports) {
 		if (s->alone)
 			forget_receiver(port);
-		add_known(&s->study->log->duplicate_frames,
-			  port->rx.duplicates);
-		add_known(&s->study->log->reordered_frames, port->rx.reordered);
+		add_to_log(s->study->log, port);
 	}
 	judge_raw(run, s->study->asker);
 	return err;

@@ -41,7 +41,7 @@ struct series {
 	enum way way;
 	double size;
 	bool mixed; /* it has the sizes of the contents, and that is their mean */
-	bool check_all; /* every frame is verified, and has a payload of its own */
+	bool distinct; /* every frame has a payload of its own, whatever the engine */
 	bool alone; /* the far adapter drops the frames, so only sending costs CPU */
 	bool sustained; /* it holds a rate that was found, with all kinds of payload */
 	bool of_error_test; /* and on all queues */

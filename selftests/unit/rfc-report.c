@@ -25,6 +25,7 @@ static int simulate_disorder(struct study *study, struct run *run)
 
 	run->ports.item[0]->rx.duplicates = 2;
 	run->ports.item[0]->rx.reordered = 3;
+	line_add(&run->ports.item[0]->rx.changes, "DSCP 46 arrives as 0");
 	return err;
 }
 
@@ -143,7 +144,9 @@ static void disorder_is_summed_over_all_trials(void **state)
 	add_rows(rfc2544_queues);
 	contents_describe(&r.study, r.study.log);
 	assert_int_equal(sim.trials, 2);
-	expect_text("duplicates 4, reordered 6");
+	expect_text(
+		"duplicates 4, reordered 6 Changed: eth0 to eth1, DSCP 46 arrives as 0");
+	assert_int_equal(r.study.log->changes.n, 1);
 }
 
 static void bursts_rest_and_state_their_method(void **state)

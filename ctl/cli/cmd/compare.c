@@ -60,7 +60,6 @@ static int compare_run(const struct call *call, struct result *result)
 
 	if (call_traffic(call, NULL, 0, &c->contents))
 		return ERR_REFUSED;
-	c->check_all = marks_are_set(&args->marks);
 	c->link.dev = call->operand[0];
 	err = study_compare(c, output_observer(), result);
 	judge_compare(&result->compare, &result->run);

@@ -88,7 +88,7 @@ static const struct section_of_tests {
 	    { "of the line", OF(goal, line_percent), AS_PERCENT },
 	    { "trials", OF(goal, trials) },
 	    { "lossy", OF(goal, lossy_trials) } } },
-	{ "Integrity: every byte compared with what was sent",
+	{ "Integrity: every frame checked in software",
 	  EACH_WAY(integrity),
 	  { { "bytes", OF(integrity, size) },
 	    { "frames", OF(integrity, frames) },
@@ -210,6 +210,13 @@ void render_contents(struct doc *doc, const struct study_log *log)
 		doc_line(doc, "In all trials: duplicates %s, reordered %s",
 			 COUNT(log->duplicate_frames),
 			 COUNT(log->reordered_frames));
+	for_each(change, log->changes)
+		doc_put(doc, BLOCK_PARAGRAPH, "Changed", "%s",
+			text_of(change->text));
+	if (log->only_checksums)
+		doc_line(
+			doc,
+			"Only checksums were verified in some trials, whose frames the receiver could not rebuild.");
 }
 
 void render_validate(struct doc *doc, const struct result *result)

@@ -194,7 +194,7 @@ int rfc2544_integrity(struct rfc2544 *r, struct series *s)
 			r->aims.trial_ns);
 		int err;
 
-		s->check_all = true;
+		s->distinct = true;
 		err = series_trial(s, &t, &done);
 		if (err)
 			return err;
