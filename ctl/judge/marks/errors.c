@@ -79,10 +79,23 @@ static double path_losses(const struct rx *rx)
 
 double excess_losses(const struct validation *v, const struct raw_port *port)
 {
-	double allowed = floor(port->tx.frames *
-			       or_zero(v->method.max_loss_percent) / 100);
+	double allowed =
+		port->tx.frames * or_zero(v->method.max_loss_percent) / 100;
 
-	return higher(path_losses(&port->rx) - allowed, 0);
+	/* A short burst goes over a share by chance. */
+	if (known(array_at(port->streams, 0)->asked.frames) && allowed)
+		allowed += 3 * sqrt(allowed) + 1;
+	return higher(path_losses(&port->rx) - floor(allowed), 0);
+}
+
+/* What a sender that was kept from its CPU then sent above its pace, which a small buffer drops. */
+static double caught_up(const struct raw_port *port)
+{
+	double frames = 0;
+
+	for_each(w, port->workers)
+		frames += fmax(w->absent_percent / 100 * w->frames, 0);
+	return floor(frames * fmax(1 - port->tx.line_percent / 100, 0));
 }
 
 /* Loss above the throughput is overload, so there only damage counts. */
@@ -104,8 +117,10 @@ static void add_trial(struct error_count *c, const struct validation *v,
 		return;
 	c->errors += errors;
 	c->crc_errors += or_zero(rx->crc_errors);
-	if (!host_drops_are_exact(rx))
-		c->doubtful += or_zero(lost);
+	c->doubtful += fmin(or_zero(lost), host_drops_are_exact(rx) ?
+						   caught_up(port) :
+						   INFINITY);
+	c->in_outages += fmin(or_zero(lost), or_zero(rx->lost_in_outages));
 	if (!is_test) {
 		c->search_bits += or_zero(bits);
 		c->search_errors += errors;
@@ -127,7 +142,7 @@ static enum outcome outcome_of_count(const struct error_count *c, double goal)
 	    goal * fmax(c->bits, least_bits))
 		return OUTCOME_FAIL;
 	if (c->ber_below <= goal && c->bits - c->search_bits >= least_bits &&
-	    !c->unchecked)
+	    !c->unchecked && c->in_outages <= CLEAN_ERRORS)
 		return OUTCOME_PASS;
 	return OUTCOME_INCONCLUSIVE;
 }
