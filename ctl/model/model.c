@@ -119,6 +119,15 @@ struct search_row *search_row(const struct validation *v, enum way way,
 	return NULL;
 }
 
+struct search_row *next_search_row(const struct validation *v,
+				   unsigned int *way, unsigned int *nth)
+{
+	for (; *way < WAYS; ++*way, *nth = 0)
+		if (search_row(v, *way, *nth))
+			return search_row(v, *way, *nth);
+	return NULL;
+}
+
 const struct study_log *result_log(const struct result *result)
 {
 	return text_is(result->command, "compare") ? &result->compare.log :

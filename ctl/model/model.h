@@ -201,10 +201,13 @@ const struct inspection *result_equipment(const struct result *result);
 /* The searches in one direction, or with WAY_BOTH in both; NULL past the last. */
 struct search_row *search_row(const struct validation *v, enum way way,
 			      size_t i);
+/* The @nth search of @way, or past the last the first of a later way, to which both move. */
+struct search_row *next_search_row(const struct validation *v,
+				   unsigned int *way, unsigned int *nth);
 
-#define for_each_search_row(row, v)               \
-	for (enum way way = 0; way < WAYS; way++) \
-		for (size_t nth = 0; ((row) = search_row(v, way, nth)); nth++)
+#define for_each_search_row(row, v)         \
+	for (unsigned int way = 0, nth = 0; \
+	     ((row) = next_search_row(v, &way, &nth)); nth++)
 
 static inline bool has_tx(const struct raw_port *port)
 {

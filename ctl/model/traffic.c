@@ -147,7 +147,8 @@ const struct opt traffic_content_opts[] = {
 	    .max = 63),
 	OPT("ttl", "N", range, range[VARY_TTL], "likewise (64)", .max = 255),
 	OPT("payload", "HEX", payload, payload,
-	    "a pattern to repeat after the stamp; random; or mixed, which adds frames of 00, ff and aa (in send 00, else random)"),
+	    "a pattern to repeat after the stamp; random; or mixed, which adds frames of 00, ff and aa "
+	    "(in send 00, else random)"),
 	OPT("random", "FIELDS", choices, random,
 	    "draw these from their ranges instead of counting up: src,dst-port,size",
 	    .choices = vary_names),

@@ -23,7 +23,7 @@ compare() {
 
 validate() {
 	run wirerate validate eth0 --to "${TO:-eth1}" --size 1518 --time "${TIME:-0.15}" \
-		--tests latency --ber 1e-7 --no-xdp-recv --json "$@"
+		--tests latency --ber "${BER:-1e-7}" --no-xdp-recv --json "$@"
 }
 
 # expect_limit LIMIT [FILTER]: the filter is on the verdict, whose account must add up.
@@ -56,7 +56,7 @@ test_bus_with_a_trace_of_loss() {
 	compare
 	expect_limit bus
 	expect_json '[.tcp_runs[].verdict.limit] | unique == ["bus"]'
-	expect_match 'Both ways at once.*TCP, 1 flow .* bus.    the way back .*account .*% bus' \
+	expect_match 'Both ways at once.*TCP, 1 flow .* bus.    the way back .*account .*bus costs' \
 		"$(wirerate report "$TMP/stdout")"
 }
 
@@ -176,9 +176,11 @@ test_stopped_controller() {
 	expect_match 'the test itself was held up' "$(json .error.message)"
 }
 
+# That is a bit error ratio of 1.6e-8. With that seed the first trial loses a frame.
 test_rare_loss_at_every_rate() {
 	plant eth0 loss-ppm 200
-	TIME=1 validate --one-way
+	plant eth0 seed 1
+	TIME=1 BER=2e-9 validate --one-way
 	expect_limit loss '(.advice | join(" ") | test("cable") and (test("--link") | not)) and
 		any(.evidence[]; test("does not depend on the rate"))'
 }

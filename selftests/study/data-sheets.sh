@@ -17,6 +17,7 @@ test_cx4_card_passes() {
 		([.checks[].mark] | unique) == ["ber", "bus-errors", "integrity",
 		"min-duplex", "min-throughput", "narrow-bridge", "narrow-slot", "slow-slot"]'
 	# No mark asks for more than the bus is calculated to carry.
+	# shellcheck disable=SC2016 # they are jq's
 	expect_json '. as $all | all(.throughput[], .both_ways[];
 		. as $row | all($all.checks[] | select(.subject | startswith("at \($row.size) "))
 			| select(.mark == if $row.direction == "both" then "min-duplex" else "min-throughput" end);

@@ -31,8 +31,8 @@ test_every_queue_receives_and_settings_return() {
 	expect_exit 0 wirerate "${VALIDATE[@]}" --tests latency
 	expect_equal "$(settings)" "$before"
 	expect_json ".trials[].ports[].rx | .hook == \"xdp\" and .queues >= $least"
-	# However low the search went.
-	expect_json '.trials | group_by(.direction)[] |
+	# However low the search went. The error test takes every queue.
+	expect_json '.trials | map(select(has("of_error_test") | not)) | group_by(.direction)[] |
 		map([.ports[0].workers[] | [.cpu, .queue]]) | unique | length == 1'
 }
 

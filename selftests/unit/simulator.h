@@ -72,8 +72,8 @@ struct simulation {
 		enum way way;
 		double size, pps;
 		double frames[HARMS];
-		double in_bursts
-			[2]; /* those that bursts or blackouts took from each port */
+		/* Those that bursts or blackouts took from each port. */
+		double in_bursts[2];
 	} *suffered;
 };
 
@@ -277,7 +277,8 @@ static inline void count_received(struct raw_port *port,
 	if (p->in_outages) {
 		struct outage *outage = array_add(&port->outages);
 
-		outage->lost = rx->lost_in_outages = p->in_outages;
+		outage->lost = p->in_outages;
+		rx->lost_in_outages = p->in_outages;
 		outage->seconds = p->in_outages / port->tx.pps;
 	}
 	rx->lost_percent = 100 * rx->lost / p->sent;

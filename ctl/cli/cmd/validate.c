@@ -76,7 +76,8 @@ static const struct opt mark_opts[] = {
 	OPT("min-duplex", "RATES", floors, marks.min_duplex,
 	    "likewise with both directions at once"),
 	OPT("ber", "RATIO", ber, marks.ber,
-	    "the bit error ratio that the error test must exclude, however long that takes (1e-10 on 1000BASE-T, else what up to 5 minutes show)"),
+	    "the bit error ratio that the error test must exclude, however long that takes "
+	    "(1e-10 on 1000BASE-T, else what up to 5 minutes show)"),
 	OPT_FAIL_ON(marks.fail_on),
 	OPT("max-latency", "TIME", delay, marks.max_latency_ns,
 	    "fail if any size's 99th percentile is longer"),

@@ -17,7 +17,7 @@ double errors_at_most(double errors)
 	static const double exact[] = { 2.9958, 4.7439, 6.2958, 7.7537 };
 	double n = errors + 1;
 
-	if (errors < ARRAY_SIZE(exact))
+	if (errors <= 3)
 		return exact[(size_t)errors];
 	return n * pow(1 - 1 / (9 * n) + DEVIATE / (3 * sqrt(n)), 3);
 }

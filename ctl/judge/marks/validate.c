@@ -15,7 +15,7 @@ static const double *rates_of(double *rates, const struct validation *v,
 	return rates;
 }
 
-/* The share of the line that the flood might have shown, but for drops that the host has at any rate. */
+/* The share of the line that the flood might show, but for drops that the host has at any rate. */
 static double percent_without_stalls(const struct validation *v,
 				     const struct search_row *row)
 {

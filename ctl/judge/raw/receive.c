@@ -43,7 +43,7 @@ bool delay_grew(const struct raw_port *port)
 	return growth > fmax(GROWTH_PERCENT / 100 * seconds, slack);
 }
 
-/* A queue that lets some frames go first hides from the least delay, but not from the last frame. */
+/* A queue that lets some frames go first hides from the least delay, not from the last frame. */
 bool arrived_late(const struct raw_port *port)
 {
 	return delay_grew(port) ||

@@ -13,7 +13,7 @@
 #define STEP_DOWN 0.98
 /* More lost frames than this could never pass as errors, so they may be overload. */
 #define STRAYS 3
-/* Independent errors near the goal are never this many, so a repeat after them gives no second chance. */
+/* Independent errors near the goal are never this many, so a repeat is no second chance. */
 #define SURELY_OVERLOAD 20
 /* After an error, the test may check this many times the bits. */
 #define LONGER 3
@@ -271,7 +271,7 @@ static double last_pps(const struct run *trial)
 	return pps;
 }
 
-/* The trial @id, at @h's rate or below, did not keep it. A search that found none has no more to lose. */
+/* The trial @id did not keep @h's rate. A search that found none has no more to lose. */
 static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 {
 	struct search_row *row = h->row;
@@ -317,7 +317,7 @@ static void restore(struct hold *h, const struct search_row *before, double pps)
 		set_goal(h->tester, pps);
 }
 
-/* A sender that was held back has shown only the rate that it kept. The host's own pace is uneven. */
+/* A sender that was held back shows only the rate that it kept. A host's own pace is uneven. */
 static void follow_sender(struct hold *h, int id)
 {
 	const struct run *trial = array_at(h->tester->v->trials, id);
@@ -353,7 +353,7 @@ static double seconds_to_hold(struct hold *h, unsigned int runs)
 	return seconds;
 }
 
-/* Runs at @h's rate for as long as that needs. Sets @id to a trial that may have met an overload. */
+/* Runs at @h's rate for as long as needed. Sets @id to a trial that may have met an overload. */
 static int attempt(struct hold *h, int *id)
 {
 	struct validation *v = h->tester->v;
@@ -442,7 +442,7 @@ static bool has_many_strays(const struct validation *v)
 	return false;
 }
 
-/* Runs both ways that stood in for a way's own have lost frames, so it can claim no more than they. */
+/* If the runs both ways that stood in for a way's own lost frames, it claims no more than they. */
 static void follow_both_ways(struct tester *t, struct search_row *row,
 			     const struct search_row *both)
 {
@@ -463,7 +463,7 @@ static void follow_both_ways(struct tester *t, struct search_row *row,
 		}
 }
 
-/* If the error test met an overload that the search did not, the other rates may not hold either. */
+/* If the error test met an overload that the search did not, other rates may not hold either. */
 static int hold_row(struct tester *t, struct search_row *row,
 		    const struct search_row *tested)
 {
@@ -554,7 +554,7 @@ int rfc2544_error_test(struct rfc2544 *r,
 		return err;
 	h = hold_of(&t, tested, 0);
 	h.series.of_error_test = true;
-	/* With no rate that passes, it shows how often frames are lost well below the most that arrived. */
+	/* With no rate that passes, it shows the loss well below the most that arrived. */
 	if (h.pps == 0)
 		h.pps = last_pps(array_at(t.v->trials, tested->first_trial)) /
 			2;
