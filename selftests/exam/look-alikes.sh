@@ -101,8 +101,9 @@ test_other_traffic() {
 	plant_traffic eth0 2438
 	compare
 	expect_limit other-traffic '.direction == "forward"'
-	validate
+	BER=3e-8 validate
 	expect_limit other-traffic '.causes[0].percent - 30 | fabs < 2'
+	expect_json '.error_test.pps / 8127 - 0.7 | fabs < 0.02'
 }
 
 test_hop_with_a_deep_buffer() {

@@ -203,10 +203,11 @@ static int run_once(struct hold *h, double seconds, int *id)
 	const struct run *found =
 		array_at(study->log->trials,
 			 fmax(h->row->passed_trial, h->row->first_trial));
-	struct trial trial = {
-		h->pps, (u64)(fmax(seconds, 2 * SPAN_SECONDS) * NSEC_PER_SEC),
-		.is_enough = is_enough, .arg = h
-	};
+	/* A run that is shorter than the search's would show no rate. */
+	double least = fmax(fmin(h->row->trial_seconds, 1), 2 * SPAN_SECONDS);
+	struct trial trial = { h->pps,
+			       (u64)(fmax(seconds, least) * NSEC_PER_SEC),
+			       .is_enough = is_enough, .arg = h };
 	struct trial_result done = { .id = NO_TRIAL };
 	int err;
 
@@ -275,6 +276,8 @@ static double last_pps(const struct run *trial)
 static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 {
 	struct search_row *row = h->row;
+	const struct run *flood =
+		array_at(h->tester->v->trials, row->first_trial);
 
 	h->pps = pps;
 	if (h->series.of_error_test)
@@ -285,7 +288,9 @@ static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 		row->searched_percent = row->percent;
 	row->at_line = false;
 	row->failed_trial = id;
-	if (!overloaded)
+	/* The flood's limit explains a rate that is about as low. */
+	if (!overloaded && !(limit_weight(flood->verdict.limit) &&
+			     pps > WELL_BELOW * offered_pps(flood)))
 		row->first_trial = id;
 	rfc2544_change_rate(h->tester->r, &h->series, row, pps);
 }
