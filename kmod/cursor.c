@@ -20,8 +20,7 @@ void wr_cursor_init(struct wr_cursor *c, const struct wr_layout *layout,
 		    u32 worker, u64 index)
 {
 	c->layout = *layout;
-	c->index = index;
-	c->frame = layout->first + index % layout->nr_frames;
+	wr_cursor_seek(c, index);
 	c->seq_base = layout->first_seq - index;
 	c->stream = cpu_to_be16(layout->stream + worker);
 }

@@ -104,6 +104,12 @@ void wr_cursor_patch(struct wr_cursor *c, const struct wr_buffer *ring,
 /* Steps over @n frames, and returns their bytes. */
 u64 wr_cursor_advance(struct wr_cursor *c, u32 n);
 
+static inline void wr_cursor_seek(struct wr_cursor *c, u64 index)
+{
+	c->index = index;
+	c->frame = c->layout.first + index % c->layout.nr_frames;
+}
+
 /* The template of the frame that is @ahead of the cursor. */
 static inline const struct wr_frame *wr_cursor_peek(const struct wr_cursor *c,
 						    u32 ahead)

@@ -129,7 +129,7 @@ static u64 wr_stream_forgone(const struct wr_stream *s, u64 now)
 
 /*
  * Passes over the frames that are due while there is no carrier. They use up
- * their numbers, so that any receiver sees them as lost.
+ * their numbers, so that any receiver sees them as lost, and knows the next.
  */
 static u64 wr_stream_pass_over(struct wr_stream *s, u32 due, u64 now)
 {
@@ -137,7 +137,9 @@ static u64 wr_stream_pass_over(struct wr_stream *s, u32 due, u64 now)
 	u64 n = paced ? due : wr_stream_forgone(s, now);
 
 	wr_pace_commit(&s->pace, due);
-	s->cursor.seq_base += n;
+	wr_cursor_seek(&s->cursor, s->cursor.index + n);
+	if (s->engine->skip)
+		s->engine->skip(s, n);
 	s->left -= n;
 	s->window = s->engine->batch;
 	WRITE_ONCE(s->stats.unsent, s->stats.unsent + n);

@@ -27,6 +27,8 @@ struct wr_engine {
 	 * Returns how many were accepted; the caller moves the cursor.
 	 */
 	u32 (*xmit)(struct wr_stream *s, u32 n);
+	/* If it prebuilds frames: the cursor has passed over @n. */
+	void (*skip)(struct wr_stream *s, u64 n);
 	/* The accepted frames that the driver has yet to release. */
 	u32 (*held)(struct wr_stream *s);
 };

@@ -54,5 +54,6 @@ const struct wr_engine wr_engine_pool = {
 	.init = wr_pool_init,
 	.uninit = wr_ring_uninit,
 	.xmit = wr_pool_xmit,
+	.skip = wr_ring_skip,
 	.held = wr_ring_held,
 };

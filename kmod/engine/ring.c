@@ -29,6 +29,13 @@ int wr_ring_fill(struct wr_stream *s, wr_slot_fn *make, u32 len,
 	return 0;
 }
 
+void wr_ring_skip(struct wr_stream *s, u64 n)
+{
+	struct wr_ring *ring = s->priv;
+
+	wr_ring_advance(ring, n % ring->size);
+}
+
 static void *wr_ring_make_skb(const struct wr_stream *s, u32 len)
 {
 	return wr_skb_alloc(s, len);

@@ -32,6 +32,8 @@ static inline void wr_ring_advance(struct wr_ring *ring, u32 n)
 	ring->next = (ring->next + n) % ring->size;
 }
 
+void wr_ring_skip(struct wr_stream *s, u64 n);
+
 /* The rest is for rings of skbs. */
 
 int wr_ring_init(struct wr_stream *s, u32 len, struct netlink_ext_ack *extack);

@@ -154,5 +154,6 @@ const struct wr_engine wr_engine_xdp = {
 	.init = wr_xdp_init,
 	.uninit = wr_xdp_uninit,
 	.xmit = wr_xdp_xmit,
+	.skip = wr_ring_skip,
 	.held = wr_xdp_held,
 };

@@ -35,6 +35,20 @@ test_pulled_cable_is_one_outage() {
 # ---- The rest is for --deep ----
 [[ ${TEST_DEEP:-} ]] || return 0
 
+# The receiver knows a frame's size and addresses by its number.
+test_frames_after_an_outage_are_intact() {
+	local engine
+
+	for engine in pool copy xdp; do
+		begin send eth0 --to eth1 --rate 1009pps --time 4 --keep-going --size imix \
+			--src 198.18.16.1-198.18.16.101 --payload random --engine $engine
+		fault 0.5 cable
+		end 0
+		expect_timeline '.tx.unsent > 0 and .rx.corrupt == 0 and .rx.checked == .rx.frames and
+			.rx.lost == .outages[0].lost'
+	done
+}
+
 test_pulled_cable_ends_any_other_run() {
 	begin send eth0 --to eth1 --rate 100pps --time 8
 	pull_the_cable 1
