@@ -89,20 +89,16 @@ use_far_host() {
 
 # Under --deep with the defaults. Every frame takes 12,304 bits of the wire.
 test_sound_link_passes_with_its_bound() {
-	local options=("${SHORT[@]}") seconds=0.9 sums
+	local options=("${SHORT[@]}") seconds=0.9
 
 	[[ -z ${TEST_DEEP:-} ]] || options=() seconds=30
 	hits_start eth0
 	validate pass "${options[@]}"
 	hits_stop eth0
 	expect_match 'No error in [0-9.e]+ bits each way: .* below [0-9.e-]+ at 95%' "$ANSWER"
-	# Saving a draft, every 10 s, can hold the one clock long enough to end a spell.
-	# shellcheck disable=SC2016 # it is jq's
-	sums=$(on_host jq -sc '[foreach reverse[:4][] as $spell (0; . + $spell.frames)]' \
-		"$TMP/eth0.hits")
 	expect_json ".error_test | .errors == 0 and .queues == 2 and .left_out == [] and
 		(.seconds / $seconds - 1 | fabs) < 0.02 and .quick == ($seconds < 30) and
-		(.forward.bits / 12304 | IN(${sums}[])) and
+		.forward.bits == 12304 * $(on_host jq -s 'map(.frames) | max' "$TMP/eth0.hits") and
 		(.ber_below * .bits - 2.9957 | fabs) < 0.001 and .ber_below <= .ber_goal"
 }
 

@@ -33,7 +33,6 @@
 #define MOST_SECONDS 310
 /* The ends of a run are timed no better than this. */
 #define SPAN_SECONDS 0.005
-#define DRAFT_SECONDS 10
 
 struct tester {
 	struct rfc2544 *r;
@@ -174,7 +173,10 @@ static bool is_held_back(const struct hold *h, const struct run *trial)
 	return false;
 }
 
-/* After the first loss it runs for one more report, which shows what then gets through. */
+/*
+ * After the first loss it runs for one more report, which shows what then gets through.
+ * No draft is saved meanwhile: that can stall a sender, which then catches up in a burst.
+ */
 static bool is_enough(struct run *so_far, void *arg)
 {
 	struct hold *h = arg;
@@ -191,8 +193,6 @@ static bool is_enough(struct run *so_far, void *arg)
 	show_progress(h, seconds);
 	failed |= h->series.of_error_test &&
 		  v->error_test.outcome == OUTCOME_FAIL;
-	if (fmod(round(seconds), DRAFT_SECONDS) == 0)
-		observer_draft(h->series.study->observer);
 	array_delete(&v->trials, v->trials.n - 1);
 	return h->is_losing ? was_losing : failed;
 }
