@@ -257,7 +257,7 @@ static bool had_outage(const struct validation *v, const struct run *trial)
 	return false;
 }
 
-/* The rate that got through towards the end. */
+/* The rate that got through towards the end. A queue that lost none drained at one rate. */
 static double last_pps(const struct run *trial)
 {
 	double pps = NAN;
@@ -266,8 +266,9 @@ static double last_pps(const struct run *trial)
 		const struct interval *last =
 			array_at(port->intervals, port->intervals.n - 1);
 
-		pps = fmin(pps, fmin(arrived_pps(port),
-				     last->received / last->seconds));
+		pps = fmin(pps, arrived_pps(port));
+		if (port->rx.lost || !was_queued(trial))
+			pps = fmin(pps, last->received / last->seconds);
 	}
 	return pps;
 }
@@ -460,6 +461,7 @@ static void follow_both_ways(struct tester *t, struct search_row *row,
 	for_each(trial, t->v->trials)
 		if (is_trial_of(t->v, both, trial) &&
 		    offered_pps(trial) >= WELL_BELOW * h.pps &&
+		    KEPT * offered_pps(trial) <= h.pps &&
 		    excess_losses(t->v,
 				  array_at(trial->ports, row->direction))) {
 			lower_to(&h, row_pps(both),
