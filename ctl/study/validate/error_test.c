@@ -290,8 +290,11 @@ static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 	row->at_line = false;
 	row->failed_trial = id;
 	/* The flood's limit explains a rate that is about as low. */
-	if (!overloaded && !(limit_weight(flood->verdict.limit) &&
-			     pps > WELL_BELOW * offered_pps(flood)))
+	if (!overloaded &&
+	    !(limit_weight(flood->verdict.limit) &&
+	      (pps > WELL_BELOW * offered_pps(flood) ||
+	       !limit_weight(
+		       array_at(h->tester->v->trials, id)->verdict.limit))))
 		row->first_trial = id;
 	rfc2544_change_rate(h->tester->r, &h->series, row, pps);
 }
@@ -323,23 +326,28 @@ static void restore(struct hold *h, const struct search_row *before, double pps)
 		set_goal(h->tester, pps);
 }
 
-/* A sender that was held back shows only the rate that it kept. A host's own pace is uneven. */
+/*
+ * A sender that was held back shows only the rate that it kept. A host that stalls keeps
+ * a share of any rate, so asking it for less would only lower that further.
+ */
 static void follow_sender(struct hold *h, int id)
 {
 	const struct run *trial = array_at(h->tester->v->trials, id);
-	double pps = offered_pps(trial);
+	double pps = offered_pps(trial), asked = h->pps;
 
 	h->is_untried = false;
-	if (!(pps < KEPT * h->pps))
+	if (!(pps < KEPT * fmin(asked, row_pps(h->row) ?: asked)))
 		return;
-	if (!may_be_the_host(&trial->verdict)) {
-		h->is_untried = true;
-		pps = fmin(pps, last_pps(trial) ?: pps);
-		h->tester->overload_seconds =
-			fmax(h->tester->overload_seconds,
-			     array_at(trial->ports, 0)->tx.seconds);
+	if (may_be_the_host(&trial->verdict)) {
+		lower_to(h, pps, id, false);
+		h->pps = asked;
+		return;
 	}
-	lower_to(h, pps, id, false);
+	h->is_untried = true;
+	h->tester->overload_seconds =
+		fmax(h->tester->overload_seconds,
+		     array_at(trial->ports, 0)->tx.seconds);
+	lower_to(h, fmin(pps, last_pps(trial) ?: pps), id, false);
 }
 
 static double seconds_to_hold(struct hold *h, unsigned int runs)
