@@ -141,7 +141,8 @@ $(BUILD)/$(RELEASE)/wirerate.ko: $(MODULE_SRCS) $(call folders,kmod include)
 .PHONY: test-aids bench-aids fuzz
 LIBRARY_OBJS := $(filter-out %/ctl/cli/main.o,$(CTL_OBJS))
 
-test-aids: $(BUILD)/abuse $(BUILD)/together $(BUILD)/$(RELEASE)/wrtest.ko
+test-aids: $(BUILD)/abuse $(BUILD)/together $(BUILD)/rejudge \
+	$(BUILD)/$(RELEASE)/wrtest.ko
 
 bench-aids: $(BUILD)/socket_peers
 
@@ -151,7 +152,8 @@ $(BUILD)/socket_peers: $(BUILD)/obj/selftests/bench/socket_peers.o
 $(BUILD)/abuse: $(BUILD)/obj/selftests/tools/abuse.o $(LIBRARY_OBJS)
 	$(call link,-Xlinker --wrap=nl_talk $(CTL_LIBS))
 
-$(BUILD)/together: $(BUILD)/obj/selftests/tools/together.o $(LIBRARY_OBJS)
+$(BUILD)/together $(BUILD)/rejudge: $(BUILD)/%: \
+		$(BUILD)/obj/selftests/tools/%.o $(LIBRARY_OBJS)
 	$(call link,$(CTL_LIBS))
 
 $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)

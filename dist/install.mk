@@ -16,9 +16,11 @@ DKMSDIR := /usr/src/wirerate-$(VERSION)
 
 manual: $(BUILD)/wirerate.8
 
-$(BUILD)/wirerate.8: dist/wirerate.8.scd
+$(BUILD)/wirerate.8: dist/wirerate.8.scd ctl/model/limits.h
 	@mkdir -p $(@D)
-	scdoc <$< >$@.new && mv $@.new $@
+	sed -n 's/^LIMIT(.*"\(.*\)", "\(.*\)")$$/*\1*\n\t\2.\n/p' ctl/model/limits.h | \
+		sed -e '/^@LIMITS@$$/ { r /dev/stdin' -e 'd }' $< | scdoc >$@.new
+	mv $@.new $@
 
 install: install-ctl $(if $(RELEASE),install-module)
 	$(if $(RELEASE),,$(warning no kernel headers in '$(KDIR)', so the module \

@@ -90,77 +90,11 @@ cause cost. A cause is named as the limit only if it explains more than half of
 what is missing. The lines under _because_ are the evidence, and those under
 _try_ say what to do next.
 
-## Nothing is wrong
+Where several causes would look alike, the verdict lists them as suspects, and
+gives the command that tells them apart. _verdicts.md_, in the package's
+documentation, has an example and a remedy for each limit.
 
-*link*
-	The wire is full: raw frames fill 99% of it with none lost, or TCP reaches
-	95% of its ceiling.
-
-*requested-rate*
-	The sender kept the rate that you gave it.
-
-## The hardware
-
-A single *send* or *tcp* cannot tell these three apart. *compare* and *validate*
-can, because they vary the frame size and the direction.
-
-*bus*
-	The slot cannot feed the adapter. *inspect* shows its width and speed.
-
-*adapter*
-	The adapter sends only so many frames a second, whatever their size.
-
-*pause*
-	The other end keeps asking the port to wait, with pause frames.
-
-## The path
-
-*loss*
-	Frames vanish or have a bad CRC, at any rate. Try another cable or port.
-
-*corruption*
-	Frames arrive with a good CRC and wrong contents. A switch, an adapter or a
-	slot is faulty. With *--to*, every byte of a stamped frame is compared with
-	what was sent; a lone *recv* has only the checksums. A changed DSCP, priority,
-	ECN, TTL or tag is reported, and is no damage.
-
-*slower-hop*
-	Something between the ports carries less than they do. If that is intended,
-	give its speed as *--link*.
-
-*path-mtu*
-	Small frames arrive and large ones do not.
-
-*reordering*
-	Segments overtake one another, and TCP mistakes that for loss.
-
-*latency*
-	Each request waits for its answer, and the link is idle meanwhile.
-
-## The hosts
-
-These say nothing against the link.
-
-*sender-cpu*, *receiver-cpu*
-	A core at that end is full, or is taken by other work.
-
-*host-settings*
-	A qdisc, a filter, half duplex or a small ring holds the traffic back.
-
-*other-traffic*
-	Something else is using the port.
-
-*receive-window*, *send-buffer*
-	That TCP buffer is too small for the round trip.
-
-*sender-application*, *receiver-application*
-	The program at that end does not write, or does not read, fast enough.
-
-## No answer
-
-*undetermined*
-	Several causes would look alike in this run. The verdict lists them, and
-	gives the command that tells them apart.
+@LIMITS@
 
 # UNITS
 

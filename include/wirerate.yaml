@@ -269,6 +269,9 @@ attribute-sets:
         nested-attributes: outage
         multi-attr: true
         doc: The port's latest, with the first stream of each sender.
+      - name: spun-ns
+        type: u64
+        doc: The part of idle-ns in which the thread surely had its CPU.
   - name: outage
     attributes:
       - { name: pad, type: pad }
@@ -385,6 +388,12 @@ attribute-sets:
       - name: first-silence
         type: u32
         doc: How many silences came before those that are listed.
+      - name: cpu
+        type: u32
+        doc: The CPU that counted its frames.
+      - name: longest-step
+        type: u64
+        doc: The most by which one frame raised the highest number.
   - name: cut
     attributes:
       - { name: pad, type: pad }
@@ -488,7 +497,8 @@ operations:
           attributes:
             [ run, sender, ifname, engine, cpu, queue, end, frames, bytes,
               dropped, busy, held, first-ns, last-ns, blocked-ns, idle-ns,
-              slipped-ns, pool-bytes, absent-ns, starved-ns, unsent, outage ]
+              slipped-ns, pool-bytes, absent-ns, starved-ns, unsent, outage,
+              spun-ns ]
     - name: receiver-get
       doc: Lists the receivers.
       attribute-set: receiver

@@ -151,6 +151,8 @@ static void wr_stream_fill(struct wr_report *r, const struct wr_stream *s)
 	wr_put64(r, WIRERATE_A_STREAM_POOL_BYTES, s->pool_bytes);
 	wr_put64(r, WIRERATE_A_STREAM_ABSENT_NS,
 		 s->worker ? READ_ONCE(s->worker->absent_ns) : 0);
+	wr_put64(r, WIRERATE_A_STREAM_SPUN_NS,
+		 s->worker ? READ_ONCE(s->worker->spun_ns) : 0);
 	wr_put64(r, WIRERATE_A_STREAM_STARVED_NS, READ_ONCE(stats->starved_ns));
 	if (s->hardware_queue)
 		wr_put32(r, WIRERATE_A_STREAM_HARDWARE_QUEUE,
@@ -244,6 +246,9 @@ static void wr_track_fill(struct wr_report *r, const struct wr_track *t)
 
 	wr_put32(r, WIRERATE_A_TRACK_STREAM, t->stream);
 	wr_put32(r, WIRERATE_A_TRACK_QUEUE, t->queue);
+	wr_put32(r, WIRERATE_A_TRACK_CPU, t->cpu);
+	wr_put64(r, WIRERATE_A_TRACK_LONGEST_STEP,
+		 READ_ONCE(t->seq.longest_step));
 	wr_put64(r, WIRERATE_A_TRACK_FRAMES, frames);
 	wr_put64(r, WIRERATE_A_TRACK_CHECKED, frames - min(frames, unchecked));
 	wr_put64(r, WIRERATE_A_TRACK_BYTES, READ_ONCE(t->bytes));

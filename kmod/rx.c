@@ -25,6 +25,7 @@ static struct wr_rx_slot *wr_rx_new_slot(struct wr_rx *rx, u32 stream,
 		slot = &rx->slots[rx->nr_tracks];
 		slot->track.stream = stream;
 		slot->track.queue = queue;
+		slot->track.cpu = smp_processor_id();
 		slot->track.timed = wr_stream_is_local(stream);
 		/* Pairs with the acquire in the dump. */
 		smp_store_release(&rx->nr_tracks, rx->nr_tracks + 1);

@@ -13,6 +13,8 @@
 #define WR_POLL_NS (250 * NSEC_PER_USEC)
 /* Longer than a CPU takes to wake, or to serve an interrupt. */
 #define WR_LATE_NS (250 * NSEC_PER_USEC)
+/* An idle round that was this short had no interrupt in it. */
+#define WR_UNBROKEN_NS NSEC_PER_USEC
 #define WR_STALL_NS (3 * NSEC_PER_SEC)
 #define WR_DRAIN_NS NSEC_PER_SEC
 /* How often an unpaced stream looks for its carrier. */
@@ -262,8 +264,11 @@ static void wr_worker_account(struct wr_worker *w, u64 idle_from, u64 due,
 					   s->stats.starved_ns + now - due);
 		now = due;
 	}
-	if (now > idle_from)
-		WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
+	if (now <= idle_from)
+		return;
+	WRITE_ONCE(w->idle_ns, w->idle_ns + now - idle_from);
+	if (now - idle_from < WR_UNBROKEN_NS)
+		WRITE_ONCE(w->spun_ns, w->spun_ns + now - idle_from);
 }
 
 static int wr_worker_thread(void *data)

@@ -12,7 +12,7 @@ struct wr_worker {
 	u32 cpu;
 
 	struct list_head streams;
-	u64 idle_ns, absent_ns;
+	u64 idle_ns, absent_ns, spun_ns;
 } ____cacheline_aligned_in_smp;
 
 int wr_workers_start(struct wr_run *run, struct netlink_ext_ack *extack);

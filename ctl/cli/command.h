@@ -80,6 +80,8 @@ const struct command *command_find(const char *name);
 int command_unknown(const char *name);
 /* Refuses an unknown option with only the suggestion. */
 int option_hint(const struct command *command, const char *name);
+/* Adds the options of @result that matter to each command that its verdicts advise. */
+void advice_keep_options(struct result *result);
 /* The command's groups and then the shared ones; NULL past the last. */
 const struct opt_group *command_group(const struct command *command,
 				      unsigned int i);

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What an unknown command or option may have meant. No guess beats a wrong one. */
+/*
+ * What to type: what an unknown command or option may have meant, where no guess beats a
+ * wrong one; and the options that a command in a verdict's advice must keep.
+ */
 #include "base/format.h"
 #include "cli/command.h"
 
@@ -136,4 +139,37 @@ int option_hint(const struct command *command, const char *name)
 	if (guess.best)
 		return refuse("did you mean '--%s'?", guess.best);
 	return refuse("'wirerate %s --help' lists them", command->name);
+}
+
+/* Those that choose the path or the frames, and that both studies take. */
+static const char *const kept_options[] = {
+	"gateway", "link",     "engine",   "vlan",  "svlan",   "vlan-priority",
+	"mpls",	   "dscp",     "ttl",	   "proto", "payload", "src",
+	"dst",	   "src-port", "dst-port", "ipv6",  "force",
+};
+
+static void keep_options(struct verdict *v, const struct pair_array *options)
+{
+	for_each(advice, v->advice) {
+		if (!strstr(advice->text, "wirerate validate ") &&
+		    !strstr(advice->text, "wirerate compare "))
+			continue;
+		for (size_t i = 0; i < ARRAY_SIZE(kept_options); i++) {
+			const char *value = pair_text(options, kept_options[i]);
+			bool flag = text_is(value, "yes");
+
+			if (value)
+				set_textf(&advice->text, "%s --%s%s%s",
+					  advice->text, kept_options[i],
+					  flag ? "" : " ",
+					  flag ? "" : word_of(value).s);
+		}
+	}
+}
+
+void advice_keep_options(struct result *result)
+{
+	keep_options(&result->run.verdict, &result->options);
+	for_each(port, result->run.ports)
+		keep_options(&port->verdict, &result->options);
 }

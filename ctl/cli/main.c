@@ -119,6 +119,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 		output_observer()->note("warning: %s", warning_at(i));
 	error_keep(&outcome, call->command->run(call, result));
 	hosts_close();
+	advice_keep_options(result);
 	/* A port with no carrier has failed the test, with marks or without. */
 	if (outcome.err == -ENOLINK)
 		result->outcome = OUTCOME_FAIL;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "judge/account.h"
 
-#define SUSPECTS_MAX 3
 /* A suspect that could cost this much less than another is not the limit. */
 #define MINOR_SHARE 0.5
 
@@ -48,11 +47,6 @@ static double claimed(const struct account *a)
 	return sum;
 }
 
-double account_left(const struct account *a)
-{
-	return fmax(a->cost - claimed(a), 0);
-}
-
 static void take_advice(struct verdict *v, const struct verdict *from,
 			unsigned int askers)
 {
@@ -86,6 +80,7 @@ void account_adopt(struct account *a, const struct verdict *from, double cost)
 				      cost * cause->percent / whole);
 	for_each(suspect, from->suspects)
 		account_suspect(a, suspect->limit, cost);
+	a->verdict->experiments |= from->experiments;
 	lines_merge(&words->evidence, &from->evidence);
 	take_advice(words, from, FOR_ANY);
 }
@@ -132,12 +127,15 @@ static void set_shares(const struct account *a, const enum limit *order)
 	}
 }
 
-static void set_suspects(const struct account *a, const enum limit *order)
+static void set_suspects(struct account *a, const enum limit *order)
 {
-	for (size_t i = 0; i < SUSPECTS_MAX && order[i] != LIMIT_NONE; i++)
-		if (cost_of(a, order[i], true) >=
-		    MINOR_SHARE * cost_of(a, order[0], true))
-			array_add(&a->verdict->suspects)->limit = order[i];
+	for (const enum limit *p = order; *p != LIMIT_NONE; p++) {
+		if (cost_of(a, *p, true) <
+		    MINOR_SHARE * cost_of(a, *order, true))
+			break;
+		array_add(&a->verdict->suspects)->limit = *p;
+		lines_merge(&a->verdict->evidence, &a->of[*p].words.evidence);
+	}
 }
 
 static void release(struct account *a)
@@ -146,33 +144,32 @@ static void release(struct account *a)
 		record_clear(&a->of[i].words);
 }
 
-/* Most of the cost, and more than any suspect could have. */
-static bool is_named(const struct account *a, enum limit first,
-		     enum limit first_at_most)
+/* Most of the cost, and more than any other could have. */
+static bool is_named(const struct account *a, enum limit first)
 {
+	for (enum limit limit = 0;
+	     first != LIMIT_NONE && limit < LIMIT_UNDETERMINED; limit++)
+		if (limit != first && a->of[limit].doubt >= a->of[first].claim)
+			return false;
 	return first != LIMIT_NONE &&
-	       a->of[first].claim > fmax(a->cost, claimed(a)) / 2 &&
-	       (first == first_at_most ||
-		a->of[first].claim > a->of[first_at_most].doubt);
+	       a->of[first].claim > fmax(a->cost, claimed(a)) / 2;
 }
 
 void account_close(struct account *a)
 {
 	enum limit sure[LIMIT_NONE], possible[LIMIT_NONE];
 	struct verdict *v = a->verdict;
-	bool named;
 
 	rank(a, false, sure);
 	rank(a, true, possible);
-	named = is_named(a, sure[0], possible[0]);
 	set_shares(a, sure);
-	for (enum limit *p = named ? sure : possible; *p != LIMIT_NONE; p++)
-		lines_merge(&v->evidence, &a->of[*p].words.evidence);
-	if (named) {
+	if (is_named(a, sure[0])) {
 		v->limit = sure[0];
+		for (enum limit *p = sure; *p != LIMIT_NONE; p++)
+			lines_merge(&v->evidence, &a->of[*p].words.evidence);
 	} else {
-		lines_merge(&v->evidence, &account_doubt(a)->evidence);
 		set_suspects(a, possible);
+		lines_merge(&v->evidence, &account_doubt(a)->evidence);
 	}
 	take_advice(v, &a->of[v->limit].words, a->asker);
 	/* Where nothing would tell them apart, one is mended and the test repeated. */
@@ -187,6 +184,7 @@ void account_close_as(struct account *a, enum limit limit)
 
 	v->limit = limit;
 	v->unexplained_percent = 100 - v->delivered_percent;
+	lines_merge(&v->evidence, &a->of[limit].words.evidence);
 	take_advice(v, &a->of[limit].words, a->asker);
 	release(a);
 }

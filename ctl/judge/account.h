@@ -38,8 +38,6 @@ struct verdict *account_suspect(struct account *a, enum limit limit,
 				double cost);
 /* What is said only if no cause is named: the command that would tell. */
 struct verdict *account_doubt(struct account *a);
-/* The cost that nothing has claimed. */
-double account_left(const struct account *a);
 /*
  * Takes over the causes and suspects of @from, scaled to @cost in all, and its
  * words.

@@ -2,7 +2,7 @@
 /* Sets TCP beside raw frames: what stops both lies below the stack. */
 #include "judge/judge.h"
 
-#define WORTH_MORE_FLOWS 1.1
+#define CLEARLY_MORE 1.1
 
 static void set_rfc6349(struct rfc6349 *o, const struct tcp_result *tcp,
 			const struct tcp_result *idle)
@@ -34,27 +34,43 @@ static const struct run *find_run(const struct comparison *c, enum way way,
 	return BLANK(run);
 }
 
+static const struct verdict *worse(const struct verdict *v,
+				   const struct verdict *so_far)
+{
+	return !so_far || way_is_worse(v, so_far) ? v : so_far;
+}
+
+/* A flow also stalls when its ACKs are lost, and the raw frames show which way loses. */
+static bool may_have_lost_acks(const struct comparison *c, enum way way,
+			       const struct verdict *tcp)
+{
+	return verdict_suspects(tcp, LIMIT_LOSS) &&
+	       c->raw[way].verdict.limit == LIMIT_LINK &&
+	       verdict_share(&c->raw[!way].verdict, LIMIT_LOSS) > 0;
+}
+
 /*
  * The worst of raw frames and of one flow, in each direction. Both ways at once,
  * two flows hold each other up, so there only raw frames tell. If those ran out
- * of CPU, TCP says what the link can do.
+ * of CPU, TCP says what the link can do, and any limit of the link counts for more.
  */
 static const struct verdict *find_worst(const struct comparison *c)
 {
-	const struct verdict *worst = NULL;
+	const struct verdict *worst = NULL, *cpu = NULL;
 
 	for (enum way way = 0; way < WAYS && c->raw[way].ports.n; way++) {
 		const struct verdict *tcp = &find_run(c, way, false)->verdict;
 		const struct verdict *raw = &c->raw[way].verdict;
 		bool has_tcp = way != WAY_BOTH && tcp->evidence.n;
 
-		if (!(has_tcp && limit_is_cpu(raw->limit)) &&
-		    (!worst || way_is_worse(raw, worst)))
-			worst = raw;
-		if (has_tcp && (!worst || way_is_worse(tcp, worst)))
-			worst = tcp;
+		if (!limit_is_cpu(raw->limit))
+			worst = worse(raw, worst);
+		else if (!has_tcp && way != WAY_BOTH)
+			cpu = worse(raw, cpu);
+		if (has_tcp && !may_have_lost_acks(c, way, tcp))
+			worst = worse(tcp, worst);
 	}
-	return worst;
+	return cpu && !(worst && limit_weight(worst->limit)) ? cpu : worst;
 }
 
 static void judge_whole(const struct comparison *c, struct verdict *v)
@@ -66,11 +82,10 @@ static void judge_whole(const struct comparison *c, struct verdict *v)
 	one = find_run(c, worst->direction, false);
 	several = find_run(c, worst->direction, true);
 	if (worst == &one->verdict &&
-	    several->tcp.goodput_bps > WORTH_MORE_FLOWS * one->tcp.goodput_bps)
-		verdict_evidence(v, "%s flows reach %s; their limit is %s",
+	    several->tcp.goodput_bps > CLEARLY_MORE * one->tcp.goodput_bps)
+		verdict_evidence(v, "%s flows reach %s",
 				 COUNT((double)several->tcp.settings.flows),
-				 BPS(several->tcp.goodput_bps),
-				 limit_name(several->verdict.limit));
+				 BPS(several->tcp.goodput_bps));
 	for (enum way way = 0; way < WAYS && c->raw[way].ports.n; way++)
 		verdict_evidence(v, "%s: raw frames get %s of the line",
 				 way_text(&c->log, way).s,
@@ -87,13 +102,27 @@ static const struct flood *like_tcp(const struct flood *raw)
 		       raw;
 }
 
+/* The flood of one way; or its repeat, if the port had slowed by then. */
+static const struct run *lasting_flood(const struct comparison *c, enum way way)
+{
+	const struct run *flood = array_at(c->trials, way);
+
+	for_each(trial, c->trials)
+		if (trial->direction == way &&
+		    text_is(trial->varied, "nothing") &&
+		    CLEARLY_MORE * arrived_percent(trial) <
+			    arrived_percent(flood))
+			return trial;
+	return flood;
+}
+
 void judge_compare(struct comparison *c, struct run *whole)
 {
 	if (!c->raw[WAY_FORWARD].ports.n)
 		return;
 	for (enum way way = 0; way < WAYS && c->raw[way].ports.n; way++) {
 		c->raw[way].arrived_percent = arrived_percent(&c->raw[way].run);
-		judge_trial(&c->raw[way].verdict, array_at(c->trials, way),
+		judge_trial(&c->raw[way].verdict, lasting_flood(c, way),
 			    &c->log, FOR_COMPARE);
 	}
 	for_each(run, c->tcp_runs) {

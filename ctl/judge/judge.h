@@ -6,23 +6,21 @@
 #include "base/error.h"
 #include "model/verdict.h"
 
-/* raw/raw.c: judges each of the ports of a raw run by itself, and then the whole. */
+/* diagnosis/raw.c: judges each of the ports of a raw run by itself, and then the whole. */
 void judge_raw(struct run *run, enum asker asker);
 /* Sets @v for the worse port of a @trial, in the light of all that are in @log. */
 void judge_trial(struct verdict *v, const struct run *trial,
 		 const struct study_log *log, enum asker asker);
 
-/* receive.c. These two add evidence and advice. */
-void blame_corruption(struct verdict *v, const struct rx *rx);
-void blame_half_duplex(struct verdict *v, const char *dev, const char *host);
+/* facts/arrivals.c and diagnosis/signs/: facts that studies and marks need too. */
 /* Without duplicates and corrupt frames, and no faster than they came. */
 double arrived_pps(const struct raw_port *port);
 /* The share of the line that arrived, in the slower way; NAN if a loss is unknown. */
 double arrived_percent(const struct run *run);
-bool delay_grew(const struct raw_port *port);
 bool arrived_late(const struct raw_port *port);
 /* Our frames that reached the adapter and are known to have been lost in its host. */
 double host_drops(const struct rx *rx);
+double filter_drops(const struct rx *rx);
 /* If not, that is only a lower bound, and the host may have lost any of the rest. */
 bool host_drops_are_exact(const struct rx *rx);
 /* Whether frames were lost, and the receiving host dropped half or more. */
@@ -33,23 +31,25 @@ double silent_losses(const struct rx *rx);
 /* Whether those may have yet to count some of the run. */
 bool rx_counters_lag(const struct rx *rx, bool adapter);
 
-/* raw/hardware.c: a size, far from @port's or @near it, that would tell; or NAN. */
+/* The bursts in which those were lost, at the least. */
+double loss_events(const struct raw_port *port);
+/* A size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);
 /* Whether the ports of a study, of which @port is one, are on one PCI device. */
 bool on_one_card(const struct study_log *log, const struct raw_port *port);
-/* raw/path.c: whether both were to send the same size, or the same mix. */
+/* Whether both were to send the same size, or the same mix. */
 bool same_sizes(const struct raw_port *a, const struct raw_port *b);
 /* The longest frame that has arrived in this direction, or NAN. */
 double largest_arrival(const struct study_log *log, enum way way);
 
-/* tcp/tcp.c: judges a run's TCP test, and each point of a sweep. */
+/* diagnosis/tcp.c: judges a run's TCP test, and each point of a sweep. */
 void judge_tcp(struct run *run);
 /* The same for a run of compare, given the @raw frames in its direction. */
 void judge_tcp_beside(struct run *run, const struct flood *raw);
 /* Judges each connection, and sets @whole by the busiest. */
 void judge_sockets(struct connections *all, struct verdict *whole);
 
-/* probe.c: what the load of @run added to its probes' round trips, and where. */
+/* facts/probe.c: what the load of @run added to its probes' round trips, and where. */
 void judge_probe(struct run *run);
 
 /* compare.c and validate.c: judge each part of a study, and set its verdict. */
@@ -144,6 +144,7 @@ void count_errors(struct error_count *count, const struct validation *v,
 double errors_at_most(double errors);
 /* The rate of a trial's slower sender. */
 double offered_pps(const struct run *trial);
+bool sender_stalled(const struct run *trial, double pps);
 /* Whether @trial has the direction and the size of @row. */
 bool is_trial_of(const struct validation *v, const struct search_row *row,
 		 const struct run *trial);

@@ -1,19 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
-#include "base/wire.h"
-#include "judge/account.h"
+#include "judge/diagnosis/rules.h"
 #include "judge/marks/marks.h"
 
 /* Twice the width of a search. */
 #define SAME_RATE 0.99
 
 /* Sums what was damaged in the row's trials, and returns the worst corruption. */
-static const struct rx *find_damage(const struct validation *all,
-				    struct search_row *row, enum way way)
+static const struct raw_port *find_damage(const struct validation *all,
+					  struct search_row *row, enum way way)
 {
 	const struct raw_port *first =
 		array_at(array_at(all->trials, row->first_trial)->ports, 0);
-	const struct rx *worst = BLANK(rx);
+	const struct raw_port *worst = BLANK(raw_port);
 
 	row->corrupt = NAN;
 	row->crc_errors = NAN;
@@ -29,8 +28,8 @@ static const struct rx *find_damage(const struct validation *all,
 			if (known(rx->crc_errors))
 				row->crc_errors = or_zero(row->crc_errors) +
 						  rx->crc_errors;
-			if (rx->corrupt > or_zero(worst->corrupt))
-				worst = rx;
+			if (rx->corrupt > or_zero(worst->rx.corrupt))
+				worst = port;
 		}
 	}
 	return worst;
@@ -56,6 +55,23 @@ static void allow_loss(struct verdict *v, const struct run *trial)
 			PERCENT(port->rx.lost_percent));
 }
 
+static void judge_last_held(struct verdict *v, const struct validation *all,
+			    const struct search_row *row)
+{
+	const struct run *first = array_at(all->trials, row->first_trial);
+
+	for (size_t i = (size_t)or_zero(row->failed_trial);
+	     (double)i > row->first_trial; i--) {
+		const struct run *trial = array_at(all->trials, i);
+
+		if (trial->direction == first->direction && !trial->varied &&
+		    limit_weight(trial->verdict.limit)) {
+			judge_trial(v, trial, &all->log, FOR_VALIDATE);
+			return;
+		}
+	}
+}
+
 /*
  * The flood's limit takes the line down to what arrived of it. Whatever failed
  * the slowest trial that did not pass takes that down to the throughput.
@@ -71,7 +87,10 @@ static void claim_search(struct account *a, const struct validation *all,
 	DEFINE_LOCAL(verdict, last);
 
 	if (!was_refused(failed)) {
-		account_adopt(a, flood, a->cost);
+		/* A flood that got much more did not meet what held the sender later. */
+		if (row->percent < th.clearly_lower_share * arrived)
+			judge_last_held(&last, all, row);
+		account_adopt(a, last.evidence.n ? &last : flood, a->cost);
 		return;
 	}
 	a->cost = lower;
@@ -94,7 +113,7 @@ static void claim_search(struct account *a, const struct validation *all,
 static void judge_row(const struct validation *all, enum way way, size_t i)
 {
 	struct search_row *row = search_row(all, way, i);
-	const struct rx *damaged = find_damage(all, row, way);
+	const struct raw_port *damaged = find_damage(all, row, way);
 	const struct run *first = array_at(all->trials, row->first_trial);
 	const struct run *passed = array_at(all->trials, row->passed_trial);
 	struct verdict *v = &row->verdict;
@@ -104,10 +123,12 @@ static void judge_row(const struct validation *all, enum way way, size_t i)
 	judge_trial(&flood, row->at_line ? passed : first, &all->log,
 		    FOR_VALIDATE);
 	account_open(&a, v, FOR_VALIDATE, all->link_bps, row->percent);
-	if (damaged->corrupt > 0) {
+	if (damaged->rx.corrupt > 0) {
 		/* However rare, it fails the link. */
-		blame_corruption(account_claim(&a, LIMIT_CORRUPTION, 100),
-				 damaged);
+		const struct subject s = subject_of_port(damaged);
+
+		say(account_claim(&a, LIMIT_CORRUPTION, 100),
+		    &(struct saying){ &s, "corrupt" });
 		account_close(&a);
 	} else if (row->at_line && was_refused(passed)) {
 		allow_loss(v, passed);
@@ -124,7 +145,8 @@ static void judge_row(const struct validation *all, enum way way, size_t i)
 		claim_search(&a, all, row, &flood);
 		if (!account_doubt(&a)->advice.n)
 			verdict_advice(account_doubt(&a), FOR_VALIDATE,
-				       "longer trials, with --time");
+				       "longer trials: --time %g",
+				       10 * row->trial_seconds);
 		account_close(&a);
 	}
 	v->direction = way;
@@ -139,19 +161,15 @@ static void sum_up(struct verdict *v, const struct validation *all,
 		   enum way way)
 {
 	const struct search_row *least = search_row(all, way, 0), *row;
-	bool full;
 
 	for (size_t i = 1; (row = search_row(all, way, i)); i++)
 		if (!(row->percent >= least->percent))
 			least = row;
 	if (!least)
 		return;
-	full = least->verdict.limit == LIMIT_LINK;
-	verdict_evidence(v, "%s: %s of the line%s%s%s",
-			 way_text(&all->log, way).s, PERCENT(least->percent),
-			 search_row(all, way, 1) ? " at the worst size" : "",
-			 full ? "" : "; the limit is ",
-			 full ? "" : limit_name(least->verdict.limit));
+	verdict_evidence(v, "%s: %s of the line%s", way_text(&all->log, way).s,
+			 PERCENT(least->percent),
+			 search_row(all, way, 1) ? " at the worst size" : "");
 }
 
 /*
@@ -245,8 +263,9 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	judge_errors(all);
 	for (size_t i = 0; search_row(all, WAY_FORWARD, i); i++) {
 		const struct search_row *row = judge_size(all, i);
-		int more = worst ? limit_weight(row->verdict.limit) -
-					   limit_weight(worst->verdict.limit) :
+		int more = worst ? (int)limit_weight(row->verdict.limit) -
+					   (int)limit_weight(
+						   worst->verdict.limit) :
 				   1;
 
 		if (more > 0 ||

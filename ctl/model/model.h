@@ -40,27 +40,18 @@ enum way {
 };
 
 enum limit {
-	LIMIT_LINK,
-	LIMIT_BUS,
-	LIMIT_ADAPTER,
-	LIMIT_PAUSE,
-	LIMIT_SENDER_CPU,
-	LIMIT_RECEIVER_CPU,
-	LIMIT_RECEIVE_WINDOW,
-	LIMIT_SEND_BUFFER,
-	LIMIT_LOSS,
-	LIMIT_LATENCY,
-	LIMIT_SENDER_APPLICATION,
-	LIMIT_RECEIVER_APPLICATION,
-	LIMIT_REQUESTED_RATE,
-	LIMIT_CORRUPTION,
-	LIMIT_SLOWER_HOP,
-	LIMIT_OTHER_TRAFFIC,
-	LIMIT_REORDERING,
-	LIMIT_PATH_MTU,
-	LIMIT_HOST_SETTINGS,
-	LIMIT_UNDETERMINED,
+#define LIMIT(id, ...) LIMIT_##id,
+#include "model/limits.h"
+#undef LIMIT
 	LIMIT_NONE /* not judged */
+};
+
+/* What a study can vary to tell causes apart, as a set. */
+enum experiment {
+	TRY_NOTHING,
+	TRY_SIZE = 1, /* and the direction */
+	TRY_RATE = 2,
+	TRY_LONGEST = 4, /* of the frames that arrive */
 };
 
 /* The commands that give verdicts, as a set: those that can follow some advice. */

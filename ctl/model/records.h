@@ -30,6 +30,7 @@
 	FIELD(struct tag m, INLINE, m, "", OF(tag), WITH(command), \
 	      .commands = " " list " ")
 
+#include "model/records/signs.h"
 #include "model/records/common.h"
 #include "model/records/host.h"
 #include "model/records/time.h"

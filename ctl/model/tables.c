@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The names of the choices, and the table of each record. */
-#include "model/model.h"
+#include "model/verdict.h"
 
 const char *const way_names[] = { "forward", "reverse", "both", NULL };
 const char *const outcome_names[] = { "pass", "inconclusive", "fail", NULL };
@@ -32,27 +32,24 @@ const char *const finding_ids[] = {
 };
 
 const char *const limit_names[] = {
-	[LIMIT_LINK] = "link",
-	[LIMIT_BUS] = "bus",
-	[LIMIT_ADAPTER] = "adapter",
-	[LIMIT_PAUSE] = "pause",
-	[LIMIT_SENDER_CPU] = "sender-cpu",
-	[LIMIT_RECEIVER_CPU] = "receiver-cpu",
-	[LIMIT_RECEIVE_WINDOW] = "receive-window",
-	[LIMIT_SEND_BUFFER] = "send-buffer",
-	[LIMIT_LOSS] = "loss",
-	[LIMIT_LATENCY] = "latency",
-	[LIMIT_SENDER_APPLICATION] = "sender-application",
-	[LIMIT_RECEIVER_APPLICATION] = "receiver-application",
-	[LIMIT_REQUESTED_RATE] = "requested-rate",
-	[LIMIT_CORRUPTION] = "corruption",
-	[LIMIT_SLOWER_HOP] = "slower-hop",
-	[LIMIT_OTHER_TRAFFIC] = "other-traffic",
-	[LIMIT_REORDERING] = "reordering",
-	[LIMIT_PATH_MTU] = "path-mtu",
-	[LIMIT_HOST_SETTINGS] = "host-settings",
-	[LIMIT_UNDETERMINED] = "undetermined",
-	[LIMIT_NONE] = NULL,
+#define LIMIT(id, kind, name, sentence) name,
+#include "model/limits.h"
+#undef LIMIT
+	NULL
+};
+
+const enum limit_kind limit_kinds[] = {
+#define LIMIT(id, kind, name, sentence) kind,
+#include "model/limits.h"
+#undef LIMIT
+	IN_DOUBT
+};
+
+const char *const limit_sentences[] = {
+#define LIMIT(id, kind, name, sentence) sentence,
+#include "model/limits.h"
+#undef LIMIT
+	NULL
 };
 
 const char *const end_names[END_KINDS] = {

@@ -1,26 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/verdict.h"
 
-/* A fault matters more than a ceiling, and the link's ceiling more than the host's. */
-int limit_weight(enum limit limit)
-{
-	switch (limit) {
-	case LIMIT_LINK:
-	case LIMIT_REQUESTED_RATE:
-		return 0;
-	case LIMIT_UNDETERMINED:
-	case LIMIT_NONE:
-		return 1;
-	case LIMIT_LOSS:
-	case LIMIT_PATH_MTU:
-		return 4;
-	case LIMIT_CORRUPTION:
-		return 5;
-	default:
-		return limit_is_host(limit) ? 2 : 3;
-	}
-}
-
 struct way_text way_text(const struct study_log *log, enum way way)
 {
 	struct way_text text = { "both ways at once" };
@@ -83,7 +63,7 @@ double verdict_share(const struct verdict *v, enum limit limit)
 
 bool verdict_is_worse(const struct verdict *v, const struct verdict *than)
 {
-	int more = limit_weight(v->limit) - limit_weight(than->limit);
+	int more = (int)limit_weight(v->limit) - (int)limit_weight(than->limit);
 	double lead = than->delivered_percent - v->delivered_percent;
 	/*
 	 * Two measures of one rate differ a little, so a doubtful one must be clearly

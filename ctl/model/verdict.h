@@ -8,22 +8,14 @@
 
 /* While they negotiate pausing, Intel's drivers disregard "rx off". */
 #define PAUSE_OFF "ethtool -A %s autoneg off rx off tx off"
-#define PAUSE_ADVICE \
-	"the switch or the receiver is asking it to wait; to see loss instead%s: " PAUSE_OFF
-#define OTHER_TRAFFIC_ADVICE \
-	"find the other traffic%s and stop it: tcpdump -ni %s"
-#define SLOWER_HOP_ADVICE \
-	"find the slower hop, or if it is meant to be there give its speed as --link"
-#define CORRUPTION_ADVICE \
-	"a cable would spoil the CRC too, so suspect a device on the path, or either adapter, its slot or its host's memory"
-#define FILTER_ADVICE \
-	"see the filters%s: tc -s filter show dev %s ingress, and nft list ruleset"
 
 /* Advice about a far port must say where to follow it. */
 #define ON(host) on_host(host).s
 
 /* Addresses that spread frames over a receiver's queues. */
 #define SPREAD_SOURCES "198.18.16.0-198.18.23.223"
+
+extern const char *const limit_sentences[];
 
 static inline const char *limit_name(enum limit limit)
 {
@@ -35,15 +27,28 @@ static inline bool limit_is_cpu(enum limit limit)
 	return limit == LIMIT_SENDER_CPU || limit == LIMIT_RECEIVER_CPU;
 }
 
+/* The more a limit weighs, the more important it is to report. */
+enum limit_kind {
+	NO_LIMIT,
+	IN_DOUBT,
+	OF_HOST,
+	OF_LINK,
+	FAULT,
+	DAMAGE
+};
+
+extern const enum limit_kind limit_kinds[];
+
+static inline enum limit_kind limit_weight(enum limit limit)
+{
+	return limit_kinds[limit];
+}
+
 /* Whether it is a limit of the test host, which says nothing against the link. */
 static inline bool limit_is_host(enum limit limit)
 {
-	return limit_is_cpu(limit) || limit == LIMIT_HOST_SETTINGS ||
-	       limit == LIMIT_OTHER_TRAFFIC;
+	return limit_weight(limit) == OF_HOST;
 }
-
-/* Of two limits, the one that weighs more is the more important to report. */
-int limit_weight(enum limit limit);
 
 /* "eth1 to eth0". */
 struct way_text {

@@ -43,6 +43,8 @@ struct probe_run {
 	struct measurement m;
 	struct prober *prober;
 	struct run *run;
+	const struct measurement
+		*load; /* whose warm-up is known once it is prepared */
 };
 
 /* The gaps are random, so that probes keep step with no paced load. */
@@ -195,6 +197,7 @@ static int probe_start(struct measurement *m)
 {
 	struct prober *p = ((struct probe_run *)m)->prober;
 
+	m->warmup_ns = ((struct probe_run *)m)->load->warmup_ns;
 	if (path_is_open(p))
 		phase_begin(p, now_ns() + m->warmup_ns, m->time_ns);
 	return 0;
@@ -246,13 +249,13 @@ int measure_probed(struct measurement *load, struct prober *prober,
 		return measure(load, observer);
 	r = must(malloc(sizeof(*r)));
 	*r = (struct probe_run){ { .ops = &ops,
-				   .warmup_ns = load->warmup_ns,
 				   .time_ns = load->time_ns,
 				   .beside = true,
 				   .wake_ns = FOREVER,
 				   .fd = -1 },
 				 prober,
-				 run };
+				 run,
+				 load };
 	return measure_all((struct measurement *[]){ load, &r->m }, 2,
 			   observer);
 }

@@ -149,6 +149,8 @@ void contents_make(struct traffic *t, const struct series *s, enum side from)
 				       "random");
 	if (alike || !offload)
 		traffic_set(t, engine, study->engine);
+	if (s->one_flow)
+		traffic_parse(t, "flow-length", "4000000000");
 	if (!s->mixed)
 		set_size(t, (u32)s->size);
 }

@@ -8,8 +8,15 @@
 #define RATE_NS NSEC_PER_SEC
 /* A share of the rate that got through, low enough to pass any slower hop. */
 #define LOWER_RATE 0.8
-/* A trial is long enough for a fault to lose this many, so that no loss is not luck. */
-#define TELLING_LOSSES 20
+/* A trial is long enough for a fault to hit it this often, so that no loss is not luck. */
+#define TELLING_EVENTS 10
+/* To be so, it may last this many times as long as the flood, and this long. */
+#define LONGER 4
+#define LONGEST_NS (3 * NSEC_PER_SEC)
+#define RATE_TRIALS 5
+#define SLOWED 0.95
+/* A CPU's load is counted in ticks, and needs this long to show. */
+#define LOAD_NS (250 * NSEC_PER_MSEC)
 /* So many frames of one size do not all vanish by chance. */
 #define SIZE_FRAMES 32
 #define SIZE_PPS 2000
@@ -19,21 +26,22 @@ struct experiment_set {
 	const struct run *flood;
 	const struct raw_port *port; /* the one that delivered least */
 	u64 time_ns;
+	struct verdict verdict;
 };
 
-static bool suspects(const struct experiment_set *q, enum limit limit)
+/* Judges the flood in the light of the trials so far. That lasts until the next call. */
+static const struct verdict *verdict_now(struct experiment_set *q)
 {
 	const struct study *study = q->series.study;
-	DEFINE_LOCAL(verdict, verdict);
 
-	judge_trial(&verdict, q->flood, study->log, study->asker);
-	return verdict_suspects(&verdict, limit);
+	judge_trial(&q->verdict, q->flood, study->log, study->asker);
+	return &q->verdict;
 }
 
-static bool hardware_is_open(const struct experiment_set *q)
+/* Whether a rule that @experiment would tell apart still only suspects. */
+static bool is_open(struct experiment_set *q, enum experiment experiment)
 {
-	return suspects(q, LIMIT_BUS) || suspects(q, LIMIT_ADAPTER) ||
-	       suspects(q, LIMIT_PAUSE);
+	return verdict_now(q)->experiments & experiment;
 }
 
 static int vary(const struct experiment_set *q, const char *what, enum way way,
@@ -44,7 +52,8 @@ static int vary(const struct experiment_set *q, const char *what, enum way way,
 				 size,
 				 q->series.mixed && size == q->series.size,
 				 .alone = q->series.alone,
-				 .varied = what };
+				 .varied = what,
+				 .one_flow = !strcmp(what, "flows") };
 	struct trial_result result;
 
 	return series_trial(&series, trial, &result);
@@ -72,36 +81,121 @@ static int flood_again(const struct experiment_set *q, const char *what,
 	return vary(q, what, way, series.size, &trial);
 }
 
-static int tell_hardware_apart(const struct experiment_set *q)
+static int tell_hardware_apart(struct experiment_set *q)
 {
 	const struct verdict *alone = &q->port->verdict;
 	enum way way = q->series.way;
 	int err;
 
-	if (way == WAY_BOTH || !verdict_suspects(alone, LIMIT_BUS))
+	if (way == WAY_BOTH || !(alone->experiments & TRY_SIZE))
 		return 0;
 	err = flood_again(q, "size", way, experiment_size(q->port, false));
 	/* A bus can look like pause at another size, but not with both ways. */
 	if (!err && !q->series.study->one_way &&
-	    (hardware_is_open(q) || verdict_suspects(alone, LIMIT_PAUSE)))
+	    (is_open(q, TRY_SIZE) || verdict_suspects(alone, LIMIT_PAUSE)))
 		err = flood_again(q, "direction", WAY_BOTH, q->series.size);
-	if (!err && hardware_is_open(q))
+	if (!err && is_open(q, TRY_SIZE))
 		err = flood_again(q, "size", way,
 				  experiment_size(q->port, true));
 	return err;
 }
 
-static int lower_the_rate(const struct experiment_set *q)
+static int show_the_loads(struct experiment_set *q)
 {
-	double share = silent_losses(&q->port->rx) / q->port->tx.frames;
-	struct trial trial = { .pps = LOWER_RATE * arrived_pps(q->port),
-			       .workers = q->port->workers.n };
-	double ns = NSEC_PER_SEC * TELLING_LOSSES / share / trial.pps;
+	const struct trial trial = { NAN, LOAD_NS,
+				     .workers = q->port->workers.n };
 
-	if (!(share > 0))
+	if (q->series.way == WAY_BOTH || q->time_ns >= LOAD_NS ||
+	    !verdict_suspects(verdict_now(q), LIMIT_RECEIVER_CPU))
 		return 0;
-	trial.time_ns = (u64)fmin(fmax(ns, RATE_NS), (double)q->time_ns);
+	return vary(q, "time", q->series.way, q->series.size, &trial);
+}
+
+/* A port that slowed when both ways ran may have done so with time instead. */
+static int repeat_one_way(struct experiment_set *q)
+{
+	const struct trial trial = { NAN, MIN(q->time_ns, RATE_NS),
+				     .workers = q->port->workers.n };
+	const struct signs *g = &verdict_now(q)->signs;
+
+	if (q->series.way != WAY_BOTH ||
+	    !(g->joined_percent < SLOWED * g->alone_percent))
+		return 0;
+	return vary(q, "nothing", q->port->direction, q->series.size, &trial);
+}
+
+static const struct raw_port *last_trial(const struct experiment_set *q)
+{
+	const struct run_array *trials = &q->series.study->log->trials;
+
+	for_each(port, trials->item[trials->n - 1]->ports)
+		if (port->direction == q->port->direction)
+			return port;
+	return BLANK(raw_port);
+}
+
+/* Runs at @pps, for long enough to meet what @lossy met, if that is a fault. */
+static int try_rate(const struct experiment_set *q, const char *what,
+		    const struct raw_port *lossy, double pps)
+{
+	double ns = NSEC_PER_SEC * TELLING_EVENTS * lossy->tx.frames /
+		    loss_events(lossy) / pps;
+	u64 least = MIN(q->time_ns, RATE_NS);
+	struct trial trial = { pps, .workers = q->port->workers.n };
+
+	trial.time_ns = (u64)fmin(fmax(ns, (double)least),
+				  (double)MAX(q->time_ns,
+					      MIN(LONGER * least, LONGEST_NS)));
+	return vary(q, what, q->series.way, q->series.size, &trial);
+}
+
+/*
+ * A hop loses nothing below what got through, and delivers the same at any rate above it. So
+ * the rate falls while frames are lost, and after a clean trial goes halfway back up.
+ */
+static int vary_the_rate(struct experiment_set *q)
+{
+	const struct raw_port *lossy = q->port;
+	bool clean = false;
+	int err = 0;
+
+	for (int i = 0; !err && i < RATE_TRIALS && is_open(q, TRY_RATE); i++) {
+		double arrived = arrived_pps(lossy);
+
+		err = try_rate(q, "rate", lossy,
+			       clean ? (arrived + lossy->tx.pps) / 2 :
+				       LOWER_RATE * arrived);
+		clean = !clean && !silent_losses(&last_trial(q)->rx);
+		if (!err && silent_losses(&last_trial(q)->rx) &&
+		    last_trial(q)->rx.frames > 0)
+			lossy = last_trial(q);
+	}
+	return err;
+}
+
+/* A receiver that pauses the sender for being behind stops that at a lower rate. */
+static int try_below_the_pauses(struct experiment_set *q)
+{
+	const struct signs *g = &verdict_now(q)->signs;
+	const struct trial trial = { LOWER_RATE * arrived_pps(q->port),
+				     MIN(q->time_ns, RATE_NS),
+				     .workers = q->port->workers.n };
+
+	if (q->series.way == WAY_BOTH || !g->paused.yes ||
+	    !g->receiver_behind.yes || g->receiver_full.yes)
+		return 0;
 	return vary(q, "rate", q->series.way, q->series.size, &trial);
+}
+
+/* A cable spoils any flow. A filter, or a dead member of a bond, drops some flows whole. */
+static int try_one_flow(struct experiment_set *q)
+{
+	const struct signs *g = &verdict_now(q)->signs;
+
+	if (q->series.way == WAY_BOTH || !g->follows_rate.no ||
+	    g->in_bursts.yes)
+		return 0;
+	return try_rate(q, "flows", q->port, LOWER_RATE * arrived_pps(q->port));
 }
 
 static int try_size(const struct experiment_set *q, double size, bool *arrived)
@@ -145,7 +239,7 @@ static int find_largest(const struct experiment_set *q, double fails)
 }
 
 /* Tries the longest size alone: a small MTU loses a mix at every rate, like a fault. */
-static int try_longest(const struct experiment_set *q)
+static int try_longest(struct experiment_set *q)
 {
 	double size = sizes_most(&q->series.study->sizes);
 	bool arrived = true;
@@ -157,25 +251,38 @@ static int try_longest(const struct experiment_set *q)
 	return err || arrived ? err : find_largest(q, size);
 }
 
+static int experiment(struct experiment_set *q)
+{
+	static int (*const steps[])(struct experiment_set *) = {
+		try_longest,	      vary_the_rate,	   try_one_flow,
+		try_below_the_pauses, tell_hardware_apart, repeat_one_way,
+		show_the_loads,
+	};
+	int err = 0;
+
+	if (q->series.alone)
+		return tell_hardware_apart(q);
+	for_each(port, q->flood->ports)
+		if (arrived_pps(port) < arrived_pps(q->port))
+			q->port = port;
+	if (!(q->port->rx.frames > 0))
+		return q->series.way != WAY_BOTH &&
+				       silent_losses(&q->port->rx) ==
+					       q->port->tx.frames ?
+			       find_largest(q, q->series.size) :
+			       0;
+	for (size_t i = 0; !err && i < ARRAY_SIZE(steps); i++)
+		err = steps[i](q);
+	return err;
+}
+
 int series_experiment(const struct series *s, int id, u64 time_ns)
 {
-	struct experiment_set q = { *s, array_at(s->study->log->trials, id),
-				    .time_ns = time_ns };
-	int err;
+	const struct run *flood = array_at(s->study->log->trials, id);
+	struct experiment_set q = { *s, flood, array_at(flood->ports, 0),
+				    time_ns, UNKNOWN(verdict) };
+	int err = experiment(&q);
 
-	q.port = array_at(q.flood->ports, 0);
-	if (s->alone)
-		return tell_hardware_apart(&q);
-	for_each(port, q.flood->ports)
-		if (arrived_pps(port) < arrived_pps(q.port))
-			q.port = port;
-	if (!(q.port->rx.frames > 0))
-		return s->way != WAY_BOTH && silent_losses(&q.port->rx) ==
-						     q.port->tx.frames ?
-			       find_largest(&q, s->size) :
-			       0;
-	err = try_longest(&q);
-	if (!err)
-		err = lower_the_rate(&q);
-	return err ? err : tell_hardware_apart(&q);
+	record_clear(&q.verdict);
+	return err;
 }

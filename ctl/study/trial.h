@@ -42,6 +42,7 @@ struct series {
 	double size;
 	bool mixed; /* it has the sizes of the contents, and that is their mean */
 	bool distinct; /* every frame has a payload of its own, whatever the engine */
+	bool one_flow; /* the ranges stay at their first values */
 	bool alone; /* the far adapter drops the frames, so only sending costs CPU */
 	bool sustained; /* it holds a rate that was found, with all kinds of payload */
 	bool of_error_test; /* and on all queues */

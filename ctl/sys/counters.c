@@ -276,6 +276,14 @@ static const size_t of_adapters[] = {
 	AS(rx_crc_errors), AS(rx_pause),     AS(tx_pause),
 };
 
+/* Nothing then overruns or pauses. */
+static void counters_without_adapter(struct counters *c)
+{
+	c->rx_overruns = or_zero(c->rx_overruns);
+	c->rx_pause = or_zero(c->rx_pause);
+	c->tx_pause = or_zero(c->tx_pause);
+}
+
 static void take_from_adapters(const struct port *port, struct counters *totals,
 			       struct caveats *caveats)
 {
@@ -304,13 +312,6 @@ static void take_from_adapters(const struct port *port, struct counters *totals,
 		counters_without_adapter(totals);
 }
 
-void counters_without_adapter(struct counters *c)
-{
-	c->rx_overruns = or_zero(c->rx_overruns);
-	c->rx_pause = or_zero(c->rx_pause);
-	c->tx_pause = or_zero(c->tx_pause);
-}
-
 /* What each counter has gained on @before, or with NULL its total. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before)
@@ -337,6 +338,8 @@ struct counters port_counters_since(const struct port *port,
 	    (before && caveats.traits & MISSED_IS_SECONDS &&
 	     gains.rx_missed != 0))
 		gains.rx_overruns = NAN;
+	if (before && port_is_software(port) && known(gains.rx_dropped))
+		counters_without_adapter(&gains);
 	gains.lagging = caveats.traits & LAGS;
 	return gains;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "sys/load.h"
@@ -210,4 +211,24 @@ struct stack_counters stack_counters_since(const struct stack_counters *before)
 		FIGURE_AT(&gains, stack_names[i].member) -=
 			FIGURE_AT(before, stack_names[i].member);
 	return gains;
+}
+
+/* The quota may be on any cgroup above ours. A stop of several CPUs counts for each. */
+double cgroup_throttled_seconds(void)
+{
+	char line[PATH_MAX], *path = line + strlen("0::"), *last;
+	double usecs = NAN;
+
+	if (!sysfs_line(line, sizeof(line), "/proc/self/cgroup") ||
+	    strncmp(line, "0::", 3) != 0)
+		return NAN;
+	do {
+		usecs = fmax(usecs,
+			     sysfs_field("throttled_usec",
+					 "/sys/fs/cgroup%s/cpu.stat", path));
+		last = strrchr(path, '/');
+		if (last)
+			*last = '\0';
+	} while (last);
+	return usecs / 1e6;
 }

@@ -45,4 +45,7 @@ struct thread_time {
 /* What this thread's TCP stack has counted since @before, or with NULL ever. */
 struct stack_counters stack_counters_since(const struct stack_counters *before);
 
+/* The time for which a CPU quota has stopped this process so far, or NAN. */
+double cgroup_throttled_seconds(void);
+
 #endif

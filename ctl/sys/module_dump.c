@@ -71,6 +71,9 @@ static const struct member track_members[] = {
 	[WIRERATE_A_TRACK_LATENCY_SUM] =
 		MEMBER(track_state, track.latency[1].sum),
 	[WIRERATE_A_TRACK_FIRST_BUCKET] = MEMBER(track_state, first_bucket),
+	[WIRERATE_A_TRACK_CPU] = MEMBER(track_state, track.cpu),
+	[WIRERATE_A_TRACK_LONGEST_STEP] =
+		MEMBER(track_state, track.seq.longest_step),
 	[WIRERATE_A_TRACK_CHECKED] = MEMBER(track_state, checked),
 	[WIRERATE_A_TRACK_TREND_FOLDS] = MEMBER(track_state, track.trend.folds),
 	[WIRERATE_A_TRACK_FIRST_SILENCE] =

@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
+#include <linux/rtnetlink.h>
+
 #include "base/format.h"
+#include "sys/netlink.h"
 #include "sys/port.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
@@ -80,8 +83,11 @@ static void describe(struct port *port, const struct netdev *link)
 	memcpy(port->mac, link->mac, sizeof(port->mac));
 	read_driver(port);
 	read_queues(port, link);
-	if (!ethtool_call(port->name, &rings))
-		port->tx_ring = rings.tx_pending;
+	if (ethtool_call(port->name, &rings))
+		return;
+	port->tx_ring = rings.tx_pending;
+	port->rx_ring = rings.rx_pending;
+	port->ring_max = MIN(rings.tx_max_pending, rings.rx_max_pending);
 }
 
 static int no_such_port(const char *name)
@@ -123,6 +129,27 @@ int port_find(const char *name, struct port *port)
 		return fail("cannot look up '%s': %s", name, strerror(-err));
 	describe(port, &link);
 	return 0;
+}
+
+static void on_link(const struct nlmsghdr *reply, void *mtu)
+{
+	nl_copy(mtu, sizeof(u32),
+		nl_attr(reply, sizeof(struct ifinfomsg), IFLA_MAX_MTU));
+}
+
+double port_max_mtu(const struct port *port)
+{
+	struct nl *nl = nl_open(NETLINK_ROUTE);
+	struct ifinfomsg *request;
+	u32 mtu = 0;
+
+	if (!nl)
+		return NAN;
+	request = nl_begin(nl, RTM_GETLINK, false, sizeof(*request));
+	request->ifi_index = port->ifindex;
+	nl_talk(nl, on_link, &mtu);
+	nl_close(nl);
+	return mtu ?: NAN;
 }
 
 int port_refresh(struct port *port)

@@ -22,7 +22,7 @@ struct port {
 	u8 mac[6];
 	unsigned int mtu, carrier_changes;
 	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
-	unsigned int tx_ring; /* 0 when unknown */
+	unsigned int tx_ring, rx_ring, ring_max; /* 0 when unknown */
 	int numa_node; /* -1 when unknown */
 	double link_bps; /* NAN when unknown */
 	struct maybe half_duplex;
@@ -32,6 +32,8 @@ struct port {
 int port_find(const char *name, struct port *port);
 /* Reads @port again by its index, so it follows a rename. */
 int port_refresh(struct port *port);
+/* NAN if it has no limit. */
+double port_max_mtu(const struct port *port);
 /*
  * Refuses a port that is not Ethernet or is down, each with what to do about it.
  * A port that is up gets @wait_ns to find its carrier.
@@ -82,8 +84,6 @@ struct counters port_counters(const struct port *port);
 /* What each counter gained; unknown also where it went backwards. */
 struct counters port_counters_since(const struct port *port,
 				    const struct counters *before);
-/* Without an adapter nothing overruns or pauses, so sets those that are unknown to 0. */
-void counters_without_adapter(struct counters *counters);
 /*
  * qdisc.c: sets @gains to what the qdiscs of the port, and of the links under it,
  * have counted since @before, which may be @gains itself, or with NULL ever. Most

@@ -94,10 +94,12 @@ static void on_qdisc(const struct nlmsghdr *reply, void *arg)
 	}
 }
 
-/* The kernel's counts are 32 bits wide. */
+/* The kernel's counts are 32 bits wide. One that fell by less than half of that has a new qdisc. */
 static double gain(double now, double before)
 {
-	return now < before ? now - before + 0x1p32 : now - before;
+	if (now >= before)
+		return now - before;
+	return before - now > 0x1p31 ? now - before + 0x1p32 : NAN;
 }
 
 void port_qdiscs_since(const struct port *port, const struct qdiscs *before,

@@ -51,6 +51,7 @@ static __always_inline int count(struct xdp_queue *q,
 	track = track_of(q, stamp->stream);
 	if (!track->seq.frames) {
 		track->stream = stamp->stream;
+		track->cpu = bpf_get_smp_processor_id();
 		track->timed = q->timed;
 	} else if (track->stream != stamp->stream) {
 		return XDP_PASS;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Leads both ends through one test. */
+#include "sys/sockstat.h"
 #include "tcp/client.h"
+#include "tcp/worker.h"
 
 #define STREAM_SIZE (128 << 10)
 #define CHECK_NS NSEC_PER_SEC
@@ -10,6 +12,10 @@
 /* Some drivers refresh their counters only every two seconds. */
 #define COUNTERS_WAIT_NS (3 * NSEC_PER_SEC)
 #define COUNTERS_POLL_NS (100 * NSEC_PER_MSEC)
+/* A flow needs about this many round trips to fill a long path. A shorter warm-up is none. */
+#define WARMUP_ROUND_TRIPS 30
+#define WARMUP_LEAST_NS (50 * NSEC_PER_MSEC)
+#define WARMUP_MOST_NS (30 * NSEC_PER_SEC)
 
 struct tcp_run {
 	struct measurement m;
@@ -25,6 +31,22 @@ static int far_step(struct tcp_client *c, int op,
 {
 	return c->options->iperf3 ? iperf3_step(c, op, figures) :
 				    remote_step(c, op, request, figures);
+}
+
+/* Only the handshake has been timed so far. iperf3's server has been told its warm-up already. */
+static void fit_warmup(struct tcp_client *c)
+{
+	struct sock_sample sample;
+	double ns;
+
+	if (c->test.warmup_is_fixed || c->options->iperf3 ||
+	    has_transactions(c->test.pattern))
+		return;
+	sock_read(c->set->flows->fd, &sample);
+	ns = WARMUP_ROUND_TRIPS * NSEC_PER_USEC * sample.stats.rtt_min_ns;
+	if (ns >= WARMUP_LEAST_NS)
+		c->test.warmup_ns =
+			MAX(c->test.warmup_ns, (u64)fmin(ns, WARMUP_MOST_NS));
 }
 
 static int tcp_prepare(struct measurement *m)
@@ -52,6 +74,9 @@ static int tcp_prepare(struct measurement *m)
 		err = stack_place(&c->stack, &c->test,
 				  c->same_host ? &c->test.cpus[FAR] : &none,
 				  &cpus);
+	if (!err)
+		fit_warmup(c);
+	m->warmup_ns = c->test.warmup_ns;
 	if (!err)
 		err = flowset_prepare(c->set, &c->test, &cpus);
 	request.test = c->test;
@@ -197,6 +222,9 @@ static void describe(struct tcp_result *tcp, const struct tcp_client *c)
 	set_text(&tcp->remote, address_text(&remote).s);
 	tcp->ip_version = remote.any.sa_family == AF_INET ? 4 : 6;
 	tcp->same_host = c->same_host;
+	if (!c->same_host)
+		set_text(&tcp->side[FAR].port.host,
+			 c->host ? c->host->name : NULL);
 	tcp->settings = c->test;
 	record_move(&tcp->latency_ns, &tcp->side[NEAR].latency_ns);
 	tcp_summarize(&tcp->span, &c->test);
@@ -244,7 +272,6 @@ struct measurement *tcp_measurement(struct tcp_client *c,
 	c->test.size[NEAR] = test->size[NEAR] ?: size;
 	c->test.size[FAR] = test->size[FAR] ?: size;
 	t->m.ops = &ops;
-	t->m.warmup_ns = test->warmup_ns;
 	t->m.time_ns = test->time_ns;
 	t->m.reports = flags & TCP_INTERVALS;
 	t->keep = flags & TCP_KEEP;

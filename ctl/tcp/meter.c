@@ -36,7 +36,9 @@ struct meter {
 	struct counters port;
 	struct qdiscs qdiscs;
 	struct stack_counters stack;
-	double held_up_ns;
+	double held_up_ns, throttled_seconds;
+	struct port link;
+	bool link_changed;
 	struct gauge gauge[];
 };
 
@@ -46,11 +48,20 @@ static void read_host(const struct flowset *set, bool closing)
 	struct meter *m = set->meter;
 
 	if (stack->port.ifindex) {
+		struct port now = stack->port;
+
+		m->link_changed =
+			!port_refresh(&now) && closing &&
+			(now.carrier_changes != m->link.carrier_changes ||
+			 now.link_bps < m->link.link_bps);
+		m->link = now;
 		port_qdiscs_since(&stack->port, closing ? &m->qdiscs : NULL,
 				  &m->qdiscs);
 		m->port = port_counters_since(&stack->port,
 					      closing ? &m->port : NULL);
 	}
+	m->throttled_seconds = cgroup_throttled_seconds() -
+			       (closing ? m->throttled_seconds : 0);
 	netns_enter(stack->netns);
 	m->stack = stack_counters_since(closing ? &m->stack : NULL);
 	netns_leave(stack->netns);
@@ -352,6 +363,8 @@ static void report_port(struct tcp_port *o, const struct flowset *set,
 		set_text(&o->driver, *port->driver ? port->driver : NULL);
 	}
 	o->link_bps = port->link_bps;
+	o->link_changed = m->link_changed;
+	o->max_mtu = port_max_mtu(port);
 	o->vlan = !strcmp(port->driver, VLAN_DRIVER);
 	o->added_tags = set->stack->nr_tags;
 	o->ignores_pause = port_ignores_pause(port);
@@ -396,6 +409,7 @@ void meter_total(struct flowset *set, struct tcp_side *o)
 	o->load.ns_per_transaction = ratio(busy_ns, o->transactions);
 	o->stack = set->meter->stack;
 	o->held_up_seconds = set->meter->held_up_ns / NSEC_PER_SEC;
+	o->throttled_seconds = set->meter->throttled_seconds;
 	report_threads(o, set);
 	if (set->stack->port.ifindex)
 		report_port(&o->port, set, o->seconds);

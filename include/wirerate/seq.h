@@ -26,6 +26,7 @@ struct wr_seq {
 	u64 late; /* the reordered frames that were beyond the window */
 	/* Extended to 64 bits, with the first frame in the second lap. */
 	u64 lowest, highest;
+	u64 longest_step; /* of the highest; 0 until there is a frame */
 	u64 seen[WR_SEQ_WORDS];
 };
 
@@ -74,14 +75,18 @@ static inline void wr_seq_skip_to(struct wr_seq *s, u64 n)
 		s->highest = n - WR_SEQ_LAP / 4;
 }
 
-/* Adds @number if it is ahead of the highest, in the same word of the window. */
+/*
+ * Adds @number if it is ahead of the highest by no more than before, in the same word
+ * of the window.
+ */
 static __always_inline bool wr_seq_add_next(struct wr_seq *s, u32 number)
 {
 	u32 highest = s->highest;
+	u64 step = (u64)number - highest;
 
-	if (number <= highest || (number ^ highest) >= 64 || !s->frames)
+	if (step - 1 >= s->longest_step || (number ^ highest) >= 64)
 		return false;
-	s->highest += number - highest;
+	s->highest += step;
 	s->frames++;
 	s->seen[number / 64 % WR_SEQ_WORDS] |= 1ULL << number % 64;
 	return true;
@@ -96,6 +101,7 @@ static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 	if (!s->frames++) {
 		s->lowest = WR_SEQ_LAP + number;
 		s->highest = s->lowest;
+		s->longest_step = 1;
 	}
 	n = wr_seq_extend(s, number);
 	ahead = (s64)(n - s->highest);
@@ -106,6 +112,8 @@ static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 
 		for (u32 i = 0; i < stale && i < WR_SEQ_WORDS; i++)
 			s->seen[(number / 64 - i) % WR_SEQ_WORDS] = 0;
+		if ((u64)ahead > s->longest_step)
+			s->longest_step = ahead;
 		s->highest = n;
 	} else if (-ahead > WR_SEQ_WINDOW) {
 		s->late++;

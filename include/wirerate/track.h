@@ -15,6 +15,7 @@ struct wr_track {
 	u64 first_ns, last_ns;
 	u32 sent; /* the time in the last stamp that was timed */
 	u32 untimed; /* frames that a receiver which samples has passed over */
+	u32 cpu; /* that counted its first frame */
 	bool timed; /* the sender reads the same clock */
 	bool turn; /* which of @latency is being written; the reader sets it */
 	struct wr_trend trend;

@@ -16,7 +16,8 @@ completions() {
 test_manual_explains_every_command_and_limit() {
 	local name manual names
 
-	manual=$(scdoc <dist/wirerate.8.scd | sed 's/\\-/-/g; s/\\f.//g; s/\\&//g')
+	make -s manual BUILD="$TMP"
+	manual=$(sed 's/\\-/-/g; s/\\f.//g; s/\\&//g' "$TMP/wirerate.8")
 	names=$(jq -r '.["$defs"].verdict.properties.limit.enum[] // empty' docs/result.schema.json)
 	expect_match 'link.*undetermined' "$names"
 	for name in $(completions '') $names; do
@@ -110,4 +111,29 @@ test_a_rate_with_no_unit_gets_a_warning() {
 	expect_match 'needs a unit.*1000M' "$ERR"
 	expect_exit 0 wirerate limits --link 1000M
 	expect_equal "$ERR" ''
+}
+
+# Prints rules.c as the table of the docs.
+rules_as_rows() {
+	sed -zE 's/,\n\t +/,/g' ctl/judge/diagnosis/rules.c |
+		sed -nE 's/^\tRULE\((.*)\),$/\1/p' | tr -d ' ' | awk -F, '{
+		limit = tolower($1); needs = ""
+		gsub(/_/, "-", limit)
+		for (i = 6; i <= NF; i++)
+			needs = needs (i > 6 ? ", " : "") $i
+		gsub(/IS\(|\)/, "", needs); gsub(/NOT\(/, "not ", needs)
+		printf "| `%s` | %s | %s | %s | %s |\n", limit, tolower($2), $3, needs,
+			$4 == "NOTHING" ? "" : tolower($4)
+	}'
+}
+
+test_docs_have_the_rules_and_the_limits() {
+	local limit
+
+	expect_between "$(rules_as_rows | wc -l)" 20 100
+	# shellcheck disable=SC2016 # those are Markdown's quotes
+	diff <(rules_as_rows) <(grep -E '^\| `[a-z-]+` \| (raw|tcp|both) \|' docs/verdicts.md)
+	while read -r limit; do
+		grep -q "^| \`$limit\` | [A-Z\`]" docs/verdicts.md || fail "no row for '$limit'"
+	done < <(grep '^LIMIT' ctl/model/limits.h | cut -d'"' -f2 | grep -v undetermined)
 }

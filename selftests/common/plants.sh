@@ -40,8 +40,14 @@ stage_delay() {
 	add_qdisc "$1" root netem delay "$2" limit 10000
 }
 
+# plant_model PORT OPTION VALUE...
 plant_model() {
-	plant "$@"
+	local port=$1
+
+	while shift && (($#)); do
+		plant "$port" "$1" "$2"
+		shift
+	done
 }
 
 # A changed header would send TCP astray, differently in each run.

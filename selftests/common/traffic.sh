@@ -231,7 +231,8 @@ NUMBERED_KNOBS=(seed corrupt-kind corrupt-mend duplicate-ppm unsent-ppm pcie-err
 	pcie-status burst-frames window-ms period-ms offset-ms only-zeros
 	only-ones only-flow only-port only-tx-queues only-rx-queues only-duplex
 	only-hot heat-ms heat-percent heat-drops cool-ms=1000 rest-ms=5 hop-pps
-	hop-wander-percent hop-wander-ms=100 hop-frames=64 fall-ms fall-link=100)
+	hop-wander-percent hop-wander-ms=100 hop-frames=64 fall-ms fall-link=100
+	trace-ms)
 declare -A CORRUPT_KIND=([byte]=0 [blocks]=1 [words]=2 [mac]=3 [truncate]=4
 	[lengthen]=5 [stale]=6)
 

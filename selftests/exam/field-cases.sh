@@ -6,6 +6,7 @@
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/plants.sh"
+. "$SELFTESTS/common/verdicts.sh"
 
 # recipe NUMBER OPTION...
 recipe() {
@@ -18,21 +19,15 @@ recipe() {
 	note "$(json '.verdict | "\(.limit) \(.suspects // ""): \(.evidence | join("; "))"')"
 }
 
-at_speed() {
-	plant both link "$1" 100
-	wait_for has eth0 speed "$1"
-	wait_for has eth1 speed "$1"
-}
-
 # A host that is slow enough to need both of its CPUs, and then one that is not.
 test_tcp_will_not_fill_the_link_both_ways() {
 	interrupts_on eth0 0
 	interrupts_on eth1 1
 	recipe 1 --warmup 0.2 --time 0.5
-	expect_json '.verdict.limit == "link"'
+	expect_limit link
 	plant_slow_receiver eth0 130
 	recipe 1 --warmup 0.2 --time 0.5 --cpus 0 --peer-cpus 1
-	expect_json '.verdict | (.limit | endswith("-cpu")) and
+	expect_verdict "sender-cpu receiver-cpu" '(.limit | endswith("-cpu")) and
 		any(.evidence[]; test("both the program and the interrupts")) and
 		any(.advice[]; test("--irq-cpus"))'
 }
@@ -61,7 +56,8 @@ test_ping_pong_gets_half() {
 test_is_that_all_the_adapter_can_do() {
 	plant both bus-mbps 91
 	recipe 4 --time 0.3
-	expect_json '.verdict.limit == "bus" and .raw.verdict.limit == "bus" and
+	expect_limit bus
+	expect_json '.raw.verdict.limit == "bus" and
 		(.raw.verdict.delivered_percent - 88.7 | fabs) < 1'
 	expect_match 'Limit: bus.*account.*max payload' "$(<adapter.html)"
 }

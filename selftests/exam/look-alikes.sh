@@ -3,50 +3,11 @@
 #
 # Causes that a trace of something else, or a counter that fits two, could pass
 # for another. On the model at 100 Mb/s, and on the instruction-counted clock.
+# shellcheck disable=SC2119 # the helpers take options
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/plants.sh"
-
-flood() {
-	run wirerate send eth0 --to "${TO:-eth1}" --size 1518 --time 0.2 --json
-}
-
-tcp() {
-	run wirerate tcp eth0 --to "${TO:-eth1}" --warmup "${WARMUP:-0.2}" \
-		--time "${TIME:-1}" --json "$@"
-}
-
-compare() {
-	run wirerate compare eth0 --to "${TO:-eth1}" --time "${TIME:-0.3}" \
-		--flows "${FLOWS:-2}" --json "$@"
-}
-
-validate() {
-	run wirerate validate eth0 --to "${TO:-eth1}" --size 1518 --time "${TIME:-0.15}" \
-		--tests latency --ber "${BER:-1e-7}" --no-xdp-recv --json "$@"
-}
-
-# expect_limit LIMIT [FILTER]: the filter is on the verdict, whose account must add up.
-expect_limit() {
-	expect_json ".verdict | .limit == \"$1\" and (${2:-true}) and
-		(.delivered_percent + ([0, .causes[].percent] | add) +
-			.unexplained_percent - 100 | fabs) < 0.01"
-}
-
-expect_suspect() {
-	expect_limit undetermined "any(.suspects[]; . == \"$1\") and (.advice | length) == 1"
-}
-
-add_hop() {
-	stage_hop
-	TO=h1
-}
-
-at_gigabit() {
-	plant both link 1000 100
-	wait_for has eth0 speed 1000
-	wait_for has eth1 speed 1000
-}
+. "$SELFTESTS/common/verdicts.sh"
 
 test_bus_with_a_trace_of_loss() {
 	plant both bus-mbps 60
@@ -77,7 +38,7 @@ test_loss_with_a_trace_of_pause() {
 	plant eth0 loss-ppm 50000
 	plant eth0 pause-percent 3
 	tcp
-	expect_limit loss
+	expect_suspect loss
 	compare
 	expect_limit loss '.direction == "forward"'
 }
@@ -123,7 +84,7 @@ test_hop_that_drops() {
 	expect_suspect slower-hop
 	compare --one-way
 	expect_limit slower-hop
-	expect_json '[.trials[].varied // empty] == ["rate"]'
+	expect_json '[.trials[].varied // empty] | unique == ["rate"]'
 }
 
 test_shaper_on_the_sending_port() {
@@ -147,7 +108,7 @@ test_reordering_with_nothing_lost() {
 	add_hop
 	plant_qdisc h0 netem delay 20ms reorder 25% limit 10000
 	tcp
-	expect_json '.verdict.limit == "reordering"'
+	expect_limit reordering
 	compare --one-way
 	expect_limit reordering
 }
@@ -191,6 +152,7 @@ test_sound_link_is_full_on_every_row() {
 
 	while ((runs--)); do
 		FLOWS=4 compare
+		keep_truth link
 		expect_json '[., .raw, .raw_reverse, .raw_both_ways, .tcp_runs[]] |
 			map(.verdict.limit) | length == 10 and unique == ["link"]'
 	done
@@ -200,12 +162,14 @@ test_stalled_receiver() {
 	python3 -IS "$SELFTESTS/common/paced.py" 0 60 >"$TMP/port" &
 	wait_for test -s "$TMP/port"
 	expect_exit 0 wirerate sockets --port "$(<"$TMP/port")" --time 0.5 --json
+	keep_truth receiver-application
 	expect_json '[.sockets[].verdict.limit] == ["receiver-application", "receiver-application"]'
 }
 
 test_frames_that_the_receiver_filters() {
 	plant_filter eth1 ingress matchall action pass random determ drop 4
-	flood
+	flood --max-loss 0%
+	expect_equal "$(json .outcome)" inconclusive
 	expect_limit host-settings '(.causes[0].percent - 25 | fabs) < 1 and
 		(.advice[0] | test("tc -s filter show dev eth1"))'
 }
@@ -213,7 +177,7 @@ test_frames_that_the_receiver_filters() {
 test_requests_that_fill_the_bus() {
 	local burst
 
-	at_gigabit
+	at_speed 1000
 	plant both bus-mbps 1200
 	for burst in 7 64; do
 		WARMUP=0.05 TIME=0.15 tcp --pattern rr --size 32KiB --burst $burst
@@ -225,15 +189,21 @@ test_requests_that_fill_the_bus() {
 test_small_ring_with_rare_interrupts() {
 	ethtool -G eth0 tx 64
 	ethtool -C eth0 rx-usecs 1000
-	at_gigabit
+	at_speed 1000
 	TIME=0.1 compare --one-way
 	expect_limit host-settings '.advice[0] | test("ethtool -G eth0")'
 }
 
-# Only this port can be told to be in half duplex.
+# Only this port has no speed, and can be told to be in half duplex.
 if [[ $LAB_NIC == virtio-net ]]; then
 	# shellcheck disable=SC2046 # one name a word
 	unset -f $(compgen -A function test_)
+
+	test_full_link_of_unknown_speed() {
+		plant_qdisc eth0 netem rate 60mbit
+		tcp
+		expect_suspect link '.advice[0] | test("--link")'
+	}
 
 	test_half_duplex() {
 		ethtool -s eth0 speed 100 duplex half

@@ -105,7 +105,8 @@ test_foreign_frames_do_not_excuse_loss() {
 		expect_exit 1 wirerate send eth0 --to eth1 -n 2000 -r 10kpps \
 			--max-loss 0% --json "$hook"
 		expect_port '.rx | .lost > 50 and .nic.rx_dropped > .lost / 2'
-		expect_outcome fail loss forward
+		expect_outcome fail undetermined forward
+		expect_json '.verdict.suspects == ["loss", "slower-hop"]'
 	done
 }
 

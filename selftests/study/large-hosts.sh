@@ -16,7 +16,7 @@ expect_pass() {
 	expect_exit 0 wirerate validate eth0 --to eth1 --size 1518 --time "${TIME:-10ms}" \
 		--link "$(</sys/class/net/eth0/speed)M" --min-throughput 99% --ber 1e-7 --json "${@:2}"
 	expect_json ".outcome == \"pass\" and (.queues | length) > 0 and
-		([.trials[].ports[].rx.hook] | unique) == [\"$hook\"]"
+		([.trials[].ports[].rx | values.hook] | unique) == [\"$hook\"]"
 }
 
 test_default_engine_passes() {

@@ -22,7 +22,7 @@ test_slow_adapter_fails() {
 		.verdict.direction == "reverse" and
 		[.checks[] | select(.mark == "min-throughput").outcome] ==
 			["inconclusive", "fail"] and
-		(.reverse_throughput[0] | .pps < 3e6 and .verdict.limit == "sender-cpu")'
+		(.reverse_throughput[0] | .pps < 3e6 and .verdict.limit == "receiver-cpu")'
 	expect_alone .sender_alone 14.88e6 link
 	expect_alone .reverse_sender_alone 5e6 adapter
 }
@@ -37,7 +37,7 @@ test_slow_adapter_fails_with_the_default_time() {
 
 test_sound_card_neither_fails_nor_passes() {
 	validate
-	expect_json '.outcome == "inconclusive" and .verdict.limit == "sender-cpu"'
+	expect_json '.outcome == "inconclusive" and .verdict.limit == "receiver-cpu"'
 	expect_alone .sender_alone 14.88e6 link
 	# The far adapter took none of those frames, and the ports are as they were.
 	expect_json '.trials[.sender_alone[0].first_trial].ports[0] | has("rx") and .rx == null'

@@ -6,6 +6,7 @@
 . "$(dirname "$0")/../lib.sh"
 . "$SELFTESTS/common/traffic.sh"
 . "$SELFTESTS/common/veth.sh"
+. "$SELFTESTS/common/verdicts.sh"
 
 # at_strengths FUNCTION FIRST SECOND
 at_strengths() {
@@ -23,17 +24,16 @@ path() {
 	tc -n far qdisc replace dev far0 root netem delay "$2"
 }
 
-# expect_limit LIMIT OPTION...
-expect_limit() {
+# expect_named LIMIT OPTION...
+expect_named() {
 	expect_exit 0 wirerate tcp "$FAR" --link "$LINK" --warmup "${WARMUP:-0.3}" \
 		--time "${TIME:-0.5}" --json "${@:2}"
-	expect_equal "$(json 'if .verdict.limit == "'"$1"'" then "named" else
-		[.verdict, .tcp.near.socket, .tcp.far.socket, .tcp.near.load] end')" named
+	expect_limit "$1"
 }
 
 healthy() {
 	path "$1" 2ms
-	expect_limit link
+	expect_named link
 }
 
 test_link() {
@@ -42,7 +42,7 @@ test_link() {
 
 small_window() {
 	path 100M 20ms
-	expect_limit receive-window --rcvbuf "$1"
+	expect_named receive-window --rcvbuf "$1"
 }
 
 test_receive_window() {
@@ -51,7 +51,7 @@ test_receive_window() {
 
 small_send_buffer() {
 	path 100M 20ms
-	expect_limit send-buffer --sndbuf "$1" --nodelay
+	expect_named send-buffer --sndbuf "$1" --nodelay
 }
 
 test_send_buffer() {
@@ -60,7 +60,9 @@ test_send_buffer() {
 
 lossy() {
 	path 100M 20ms loss "$1"
-	TIME=2 expect_limit loss --congestion cubic
+	expect_exit 0 wirerate tcp "$FAR" --link "$LINK" --warmup 0.3 --time 2 --json \
+		--congestion cubic
+	expect_not_wrong loss
 }
 
 test_loss() {
@@ -69,7 +71,7 @@ test_loss() {
 
 distant() {
 	path 100M "$1"
-	expect_limit latency --pattern rr
+	expect_named latency --pattern rr
 }
 
 test_latency() {
@@ -79,7 +81,7 @@ test_latency() {
 # Each write is a system call, and these carry only a few bytes.
 costly_writes() {
 	path 1G 1ms
-	WARMUP=0.05 TIME=0.2 expect_limit sender-cpu --size "$1" --cpus 0 --peer-cpus 1
+	WARMUP=0.05 TIME=0.2 expect_named sender-cpu --size "$1" --cpus 0 --peer-cpus 1
 }
 
 test_sender_cpu() {
@@ -94,7 +96,7 @@ crowded_receiver() {
 	path 4G 1ms
 	nice -n "$1" taskset -c 1 bash -c 'while :; do :; done' &
 	hog=$!
-	WARMUP=0.05 TIME=0.2 expect_limit receiver-cpu --cpus 0 --peer-cpus 1 \
+	WARMUP=0.05 TIME=0.2 expect_named receiver-cpu --cpus 0 --peer-cpus 1 \
 		--rcvbuf 200KiB
 	kill $hog
 }
@@ -117,6 +119,7 @@ watch_programs() {
 
 slow_writer() {
 	watch_programs "$1" 0
+	keep_truth sender-application
 	expect_json '[.sockets[].verdict.limit] == ["sender-application", "sender-application"]'
 }
 
@@ -126,6 +129,7 @@ test_sender_application() {
 
 slow_reader() {
 	watch_programs 0 "$1"
+	keep_truth receiver-application
 	expect_json '[.sockets[].verdict.limit] == ["receiver-application", "receiver-application"]'
 }
 

@@ -152,7 +152,7 @@ ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *to, size_t room)
 static struct counters counters_of(const char *as,
 				   const struct counters *before)
 {
-	struct port port = { .ifindex = LOOPBACK };
+	struct port port = { .ifindex = LOOPBACK, .bus_id = "0000:01:00.0" };
 	struct counters o;
 
 	adapter = json_tokener_parse(as);

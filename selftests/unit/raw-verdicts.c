@@ -19,7 +19,6 @@ static void check_account(const struct verdict *v)
 	double sum = v->delivered_percent + v->unexplained_percent;
 
 	assert_true(v->evidence.n);
-	assert_in_range(v->suspects.n, 0, 3);
 	for_each(cause, v->causes)
 		sum += cause->percent;
 	assert_false(fabs(sum - 100) > 1e-6);
@@ -44,6 +43,7 @@ struct sample {
 	double percent, size, lost,
 		late; /* the last two are shares of the frames */
 	const char *nic, *rx, *port; /* more keys */
+	double busy; /* the receiver's seconds in interrupts */
 };
 
 static void add_port(struct run *run, const struct sample *s)
@@ -58,21 +58,25 @@ static void add_port(struct run *run, const struct sample *s)
 		"'tx':{'frames':%.0f,'bytes':%.0f,'seconds':1,'pps':%f,'size_bytes':%f,"
 		"'line_percent':%f,'wire_bps':%fe8,'nic':{'rx_pause':0%s}},"
 		"'rx':{'dev':'eth1','frames':%.0f,'lost':%.0f,'seconds':%f,'pps':%f,"
-		"'line_percent':%f,'nic':{'rx_overruns':0,'tx_pause':0}%s},"
+		"'line_percent':%f,'longest_gap':2,'queues':1,'busiest_interrupt_seconds':%f,"
+		"'nic':{'rx_overruns':0,'tx_pause':0}%s},"
 		"'workers':[{'idle_percent':80,'blocked_percent':80}]%s}",
 		way_names[run->ports.n - 1], pps, pps * size, pps, size,
 		s->percent, s->percent, s->nic ?: "", arrived,
 		round(pps) - arrived, seconds, arrived / seconds,
-		s->percent * (1 - s->lost) / seconds, s->rx ?: "",
+		s->percent * (1 - s->lost) / seconds, s->busy, s->rx ?: "",
 		s->port ?: "");
 }
 
-#define BUSY ",'workers':[{'idle_percent':0,'blocked_percent':0}]"
+#define BUSY \
+	",'workers':[{'idle_percent':0,'blocked_percent':0,'receiving_percent':0}]"
 #define PAUSED ",'rx_pause':400"
+#define PAUSING ",'nic':{'rx_overruns':0,'tx_pause':400}"
 #define UNCOUNTED ",'rx_pause':null"
 #define FAR_UNCOUNTED ",'nic':{'rx_overruns':0}"
-#define WORKER(keys) \
-	",'workers':[{'idle_percent':55,'blocked_percent':55," keys "}]"
+#define WORKER(keys)                                                                      \
+	",'workers':[{'idle_percent':55,'blocked_percent':55,'receiving_percent':0," keys \
+	"}]"
 #define PACED(behind)                                       \
 	",'streams':[{'asked':{'pps':1},'tx':{'seconds':1," \
 	"'wire_bps':1e9,'behind_seconds':" #behind "}}]"
@@ -114,38 +118,69 @@ static void one_run(void **state)
 		{ "undetermined", { 100, .rx = ",'lost':null" } },
 		{ "requested-rate", { 10, .port = PACED(0) } },
 		{ "sender-cpu", { 10, .port = PACED(0.5) BUSY } },
-		{ "loss", { 10, .lost = 0.001, .port = PACED(0) } },
+		{ "loss?slower-hop?", { 10, .lost = 0.001, .port = PACED(0) } },
 		/* A count of pause frames has no size. */
 		{ "bus?adapter?pause?", { 50, .nic = PAUSED } },
 		{ "bus?adapter?",
 		  { 50, .nic = PAUSED ",'ignores_pause':true" } },
 		{ "bus?adapter?", { 50, .nic = ",'rx_pause':2" } },
 		{ "receiver-cpu",
+		  { 50, .nic = PAUSED, .rx = ",'nic':{'tx_pause':400}",
+		    .busy = 1 } },
+		{ "bus?adapter?pause?",
 		  { 50, .nic = PAUSED, .rx = ",'nic':{'tx_pause':400}" } },
+		{ "bus?adapter?pause?receiver-cpu?",
+		  { 50, .nic = PAUSED, .rx = PAUSING, .busy = 0.6 } },
 		/* A trace explains its own share, and no more. */
-		{ "loss", { 99.5, .lost = 1e-5 } },
+		{ "bus?adapter?",
+		  { 50, .nic = ",'rx_pause':2", .rx = ",'nic':{'tx_pause':2}",
+		    .busy = 0.9 } },
+		{ "sender-cpu",
+		  { 50, .lost = 2e-6, .rx = ",'nic':{'rx_overruns':1}",
+		    .port = BUSY, .busy = 0.9 } },
+		{ "loss?slower-hop?", { 99.5, .lost = 1e-5 } },
 		{ "bus?adapter?", { 60, .lost = 1e-4 } },
 		{ "sender-cpu", { 60, .lost = 0.05, .port = BUSY } },
-		{ "loss", { 97, .lost = 0.09, .nic = PAUSED } },
+		/* One run tells a fault from a policer only by CRC errors, or by bursts. */
+		{ "slower-hop?loss?", { 97, .lost = 0.09, .nic = PAUSED } },
 		{ "loss?slower-hop?", { 100, .lost = 0.5 } },
 		{ "loss", { 100, .lost = 0.5, .rx = ",'crc_errors':5e5" } },
+		{ "loss", { 100, .lost = 1e-4, .rx = ",'longest_gap':60" } },
+		{ "loss?slower-hop?",
+		  { 100, .lost = 1e-4,
+		    .rx = ",'longest_gap':60,'queues':16" } },
+		{ "link-changed", { 100, .port = ",'end':'carrier-lost'" } },
+		{ "link-changed",
+		  { 1, .nic = ",'link_bps':1e8", .port = ",'port_bps':1e10" } },
+		/* Receiving, on the sender's core. */
+		{ "receiver-cpu",
+		  { 10,
+		    .port = WORKER(
+			    "'idle_percent':0,'absent_percent':0,'receiving_percent':95") } },
+		{ "sender-cpu?receiver-cpu?",
+		  { 10,
+		    .port = WORKER(
+			    "'idle_percent':0,'absent_percent':0,'receiving_percent':null") } },
 		{ "corruption", { 100, .lost = 1, .rx = ",'corrupt':1e6" } },
 		{ "loss?path-mtu?", { 100, .lost = 1 } },
 		{ "loss", { 100, 64, .lost = 1 } },
 		/* Where drops are not counted, they are not taken for none. */
-		{ "receiver-cpu?loss?",
+		{ "receiver-cpu?loss?slower-hop?",
 		  { 100, .lost = 0.01, .rx = ",'nic':{'rx_dropped':0}" } },
 		{ "receiver-cpu",
-		  { 100, .lost = 0.5, .rx = ",'nic':{'rx_overruns':5e5}" } },
-		{ "bus?receiver-cpu?",
-		  { 100, .lost = 0.5,
-		    .rx = ",'busiest_core_seconds':0.1,'nic':{'rx_missed':5e5}" } },
+		  { 100, .lost = 0.5, .rx = ",'nic':{'rx_overruns':5e5}",
+		    .busy = 1 } },
+		{ "bus?adapter?",
+		  { 100, .lost = 0.5, .rx = ",'nic':{'rx_missed':5e5}",
+		    .busy = 0.1 } },
 		{ "receiver-cpu",
 		  { 100, .lost = 0.5,
-		    .rx = ",'busiest_core_seconds':0.1,"
-			  "'nic':{'rx_overruns':5e5,'rx_no_buffer':1}" } },
+		    .rx = ",'nic':{'rx_overruns':5e5,'rx_no_buffer':5e5}" } },
+		{ "host-settings",
+		  { 100, .lost = 0.5,
+		    .rx = ",'nic':{'rx_overruns':5e5,'rx_ring':64,'interrupts':8000}" } },
 		/* These drops are the frames that XDP counted. */
-		{ "loss",
+		{ "loss?slower-hop?",
 		  { 100, .lost = 0.05,
 		    .rx = ",'hook':'xdp',"
 			  "'nic':{'rx_dropped':95e4,'rx_overruns':0,'tx_pause':0}" } },
@@ -190,13 +225,14 @@ static void uncounted_pause_frames_are_not_none(void **state)
 		{ "bus?adapter?",
 		  { 50, .nic = UNCOUNTED ",'ignores_pause':true" } },
 		{ "receiver-cpu",
-		  { 50, .nic = UNCOUNTED, .rx = ",'nic':{'tx_pause':400}" } },
-		{ "bus?adapter?receiver-cpu?",
-		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED } },
+		  { 50, .nic = UNCOUNTED, .rx = ",'nic':{'tx_pause':400}",
+		    .busy = 1 } },
+		{ "bus?adapter?pause?receiver-cpu?",
+		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED, .busy = 1 } },
 		/* A switch that was paused may have dropped these. */
-		{ "receiver-cpu?loss?",
+		{ "receiver-cpu?loss?slower-hop?",
 		  { 100, .lost = 0.01, .rx = FAR_UNCOUNTED } },
-		{ "receiver-cpu?loss?",
+		{ "receiver-cpu?loss?slower-hop?",
 		  { 100, .lost = 0.01, .nic = UNCOUNTED ",'ignores_pause':true",
 		    .rx = ",'nic':{'rx_overruns':0,'tx_pause':400}" } },
 	};
@@ -211,14 +247,15 @@ static void host_is_charged_with_its_own_drops(void **state)
 {
 	static const struct judged rows[] = {
 		/* rx_missed alone is a lower bound. */
-		{ "receiver-cpu?loss?",
+		{ "receiver-cpu?loss?slower-hop?",
 		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':1") } },
-		{ "receiver-cpu?loss?",
+		{ "receiver-cpu?loss?slower-hop?",
 		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':0") } },
 		{ "receiver-cpu",
-		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':8000") } },
+		  { 100, .lost = 0.01, .rx = DROPS(0, "'rx_missed':8000"),
+		    .busy = 1 } },
 		/* The stack dropped the other frames, and the hook saw all. */
-		{ "loss",
+		{ "loss?slower-hop?",
 		  { 100, .lost = 0.01,
 		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':1e4,"
 				     "'rx_frames':1e6") } },
@@ -226,12 +263,14 @@ static void host_is_charged_with_its_own_drops(void **state)
 		{ "receiver-cpu",
 		  { 100, .lost = 0.01,
 		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':1e4,"
-				     "'rx_frames':101e4") } },
+				     "'rx_frames':101e4"),
+		    .busy = 1 } },
 		/* The driver dropped both before it counted ours. */
 		{ "receiver-cpu",
 		  { 100, .lost = 0.01,
 		    .rx = DROPS(1e4, "'rx_overruns':0,'rx_dropped':2e4,"
-				     "'rx_frames':1e6") } },
+				     "'rx_frames':1e6"),
+		    .busy = 1 } },
 	};
 
 	judge_rows(rows, ARRAY_SIZE(rows));
@@ -264,7 +303,9 @@ static void shares_are_those_of_arithmetic(void **state)
 {
 	DEFINE_LOCAL(run, run);
 
-	add_port(&run, &(struct sample){ 60, .lost = 0.08, .port = BUSY });
+	add_port(&run,
+		 &(struct sample){ 60, .lost = 0.08, .rx = ",'crc_errors':1e6",
+				   .port = BUSY });
 	judge_raw(&run, FOR_SEND);
 	assert_float_equal(run.verdict.ceiling_bps, 1e10, 1);
 	assert_float_equal(run.verdict.delivered_percent, 55.2, 1e-3);
@@ -281,6 +322,7 @@ static void experiments(void **state)
 		const char *limit;
 		struct sample flood, other, back;
 		bool one_card;
+		struct sample third;
 	} rows[] = {
 		{ "adapter", { 50 }, { 10.05, 230 } },
 		{ "bus", { 50 }, { 43, 230 } },
@@ -300,11 +342,51 @@ static void experiments(void **state)
 		{ "bus", { 50 }, { 25 }, { 25 } },
 		{ "bus?adapter?", { 50 }, { 50 }, { 100 } },
 		{ "adapter?", { 50 }, { 50 }, { 100 }, true },
-		{ "slower-hop", { 100, .lost = 0.05 }, { 76 } },
-		{ "slower-hop", { 100, .lost = 0.5 }, { 40, .lost = 0.01 } },
-		{ "loss", { 100, .lost = 0.5 }, { 40, .lost = 0.49 } },
+		/* A limit on the rate is named only once it has shown twice. */
+		{ "loss?slower-hop?", { 100, .lost = 0.05 }, { 76 } },
+		{ "slower-hop",
+		  { 100, .lost = 0.05 },
+		  { 76 },
+		  .third = { 97.5, .lost = 0.0256 } },
+		{ "slower-hop",
+		  { 100, .lost = 0.5 },
+		  { 40, .lost = 0.01 },
+		  .third = { 75, .lost = 1 / 3.0 } },
+		{ "loss?slower-hop?",
+		  { 100, .lost = 0.5 },
+		  { 40, .lost = 0.49 } },
+		{ "loss",
+		  { 100, .lost = 0.5 },
+		  { 40, .lost = 0.49 },
+		  .third = { 16, .lost = 0.5 } },
+		/* A fault that pauses, and a bucket that runs dry. */
+		{ "loss?slower-hop?",
+		  { 100, .lost = 0.1 },
+		  { 72 },
+		  .third = { 95, .lost = 0.1 } },
+		{ "loss?slower-hop?",
+		  { 100, .lost = 0.1 },
+		  { 72, .lost = 0.6 },
+		  .third = { 23, .lost = 0.5 } },
 		/* Losing none of these could be luck. */
-		{ "loss", { 100, .lost = 5e-6 }, { 76 } },
+		{ "loss?slower-hop?",
+		  { 100, .lost = 5e-6 },
+		  { 76 },
+		  .third = { 99.9997, .lost = 2e-6 } },
+		/* A receiver with idle CPUs that takes so many frames, or bytes. */
+		{ "adapter",
+		  { 50, .nic = PAUSED, .rx = PAUSING },
+		  { 10.05, 230, .nic = PAUSED, .rx = PAUSING } },
+		{ "bus",
+		  { 50, .nic = PAUSED, .rx = PAUSING },
+		  { 43, 230, .nic = PAUSED, .rx = PAUSING } },
+		{ "pause",
+		  { 50, .nic = PAUSED, .rx = PAUSING },
+		  { 50, 230, .nic = PAUSED, .rx = PAUSING } },
+		{ "adapter?receiver-cpu?",
+		  { 50, .nic = UNCOUNTED, .rx = FAR_UNCOUNTED, .busy = 1 },
+		  { 10.05, 230, .nic = UNCOUNTED, .rx = FAR_UNCOUNTED,
+		    .busy = 1 } },
 		{ "path-mtu", { 100, .lost = 1 }, { 1, 1000 } },
 		/* Pause frames that a port does not count stay a suspect. */
 		{ "pause?slower-hop?host-settings?",
@@ -317,8 +399,8 @@ static void experiments(void **state)
 		  { 50, .nic = UNCOUNTED },
 		  { 10.05, 230, .nic = UNCOUNTED } },
 		{ "pause?receiver-cpu?",
-		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED },
-		  { 50, 230, .nic = PAUSED, .rx = FAR_UNCOUNTED } },
+		  { 50, .nic = PAUSED, .rx = FAR_UNCOUNTED, .busy = 1 },
+		  { 50, 230, .nic = PAUSED, .rx = FAR_UNCOUNTED, .busy = 1 } },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
@@ -331,6 +413,8 @@ static void experiments(void **state)
 		add_port(other, &rows[i].other);
 		if (rows[i].back.percent)
 			add_port(other, &rows[i].back);
+		if (rows[i].third.percent)
+			add_port(array_add(&log.trials), &rows[i].third);
 		for (int side = NEAR; side <= FAR; side++)
 			set_textf(
 				&array_add(&log.inspection.ports)->bus.address,
@@ -390,7 +474,8 @@ static void advice_fits_the_command_and_the_host(void **state)
 		&run,
 		&(struct sample){
 			50, .lost = 0.5,
-			.rx = ",'host':'far','driver':'ixgbe','nic':{'rx_overruns':25e4}" });
+			.rx = ",'host':'far','driver':'ixgbe','nic':{'rx_overruns':25e4}",
+			.busy = 1 });
 	judge_raw(&run, FOR_COMPARE);
 	assert_int_equal(run.verdict.advice.n, 2);
 	assert_non_null(strstr(run.verdict.advice.item[0]->text, "--xdp-recv"));

@@ -124,9 +124,22 @@ static void unstamped_frames_are_only_counted(void **state)
 	assert_int_equal(t.latency->count, 0);
 }
 
+static void longest_step_is_seen_within_a_word_too(void **state)
+{
+	static const u32 numbers[] = { 0, 1, 2, 4, 5, 25, 26, 30, 28, 31 };
+	struct wr_seq s = {};
+
+	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
+		if (!wr_seq_add_next(&s, numbers[i]))
+			wr_seq_add(&s, numbers[i]);
+	assert_int_equal(s.longest_step, 20);
+	assert_int_equal(s.frames, ARRAY_SIZE(numbers));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(longest_step_is_seen_within_a_word_too),
 		cmocka_unit_test(rows_hold_from_any_start),
 		cmocka_unit_test(many_laps_are_counted),
 		cmocka_unit_test(disorder_agrees_with_a_plain_model),

@@ -333,6 +333,12 @@ static void a_stalling_host_fails_no_sound_device(void **state)
 		r = validate();
 		if (r->outcome == OUTCOME_FAIL)
 			fail_msg("seed %llu: %s", seed, r->error.message);
+		/* A host that keeps a share of any rate must not be asked for ever less. */
+		if (!(r->validate.error_test.pps >
+		      wire_pps(d.sim.link_bps, r->validate.error_test.size) /
+			      20))
+			fail_msg("seed %llu ends at %g pps", seed,
+				 r->validate.error_test.pps);
 		record_free(r);
 	}
 }

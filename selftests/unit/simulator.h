@@ -84,7 +84,7 @@ struct passage {
 	bool received, duplex, mixed;
 	double seconds, due, backlog,
 		overflowed; /* @due is frames, and not whole */
-	double sent, vanished, dropped, frames[HARMS], in_outages;
+	double sent, vanished, dropped, frames[HARMS], in_outages, longest_gap;
 	bool dead_queue;
 	struct interval last;
 };
@@ -158,6 +158,10 @@ static inline double suffer(struct passage *p, const struct fault *f,
 
 	p->frames[f->harm] += hit;
 	record->frames[f->harm] += hit;
+	p->longest_gap =
+		fmax(p->longest_gap, f->share == 1 && !f->only_one_flow ?
+					     hit :
+					     fmin(hit, f->burst ?: 2));
 	if (f->harm != HARM_DUPLICATE &&
 	    (f->burst || (f->window && f->share == 1)))
 		record->in_bursts[p->from] += hit;
@@ -282,6 +286,8 @@ static inline void count_received(struct raw_port *port,
 		outage->seconds = p->in_outages / port->tx.pps;
 	}
 	rx->lost_percent = 100 * rx->lost / p->sent;
+	rx->longest_gap = fmax(p->longest_gap, ceil(p->overflowed / (got + 1)));
+	rx->queues = 1;
 	rx->seconds = span;
 	rx->pps = rx->frames / span;
 	rx->line_percent = 100 * got / span / p->line;
@@ -332,6 +338,7 @@ static inline void count_port(struct raw_port *port, const struct passage *p)
 		w->cpu = i;
 		w->queue = i;
 		w->stream = i;
+		w->receiving_percent = 0;
 		w->frames = p->sent / p->workers;
 		w->idle_percent = 100 - 100 * pps / p->cores;
 		w->blocked_percent = held ? 90 : 0;

@@ -31,6 +31,7 @@ static u32 frame_len;
 #define barrier_var(variable) ((void)(variable))
 #define bpf_ktime_get_ns now_ns
 #define bpf_ktime_get_coarse_ns now_ns
+#define bpf_get_smp_processor_id() 0
 
 static void *bpf_map_lookup_elem(void *map, const u32 *key)
 {

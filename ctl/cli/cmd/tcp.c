@@ -87,7 +87,7 @@ static const struct opt traffic_opts[] = {
 	    "how long to measure (10s; 1s for each point of a sweep)",
 	    .letter = 't', .min = NSEC_PER_MSEC, .max = FOREVER),
 	OPT("warmup", "TIME", warmup, test.warmup_ns,
-	    "run this long before measuring (0)"),
+	    "run this long before measuring (30 round trips, if that is 50ms or more)"),
 	OPT("sweep", "KEY=LIST", sweep, sweep,
 	    "repeat over size, flows, mss, buffers or cpus: size=1-64KiB"),
 	OPT("reuse", NULL, flag, sweep.reuse,
@@ -161,6 +161,7 @@ static int tcp_command(const struct call *call, struct result *result)
 
 	if (check_sweep(call, &args->sweep) || ready_marks(args, &all->marks))
 		return ERR_REFUSED;
+	args->test.warmup_is_fixed = call_has(call, "warmup");
 	args->link.dev = call->operand[0];
 	if (args->sweep.axis && !call_has(call, "time"))
 		args->test.time_ns = SWEEP_POINT_NS;

@@ -45,6 +45,17 @@ double offered_pps(const struct run *trial)
 	return pps;
 }
 
+/* Whether a worker's time without a CPU explains most of what @trial fell short of @pps by. */
+bool sender_stalled(const struct run *trial, double pps)
+{
+	for_each(port, trial->ports)
+		for_each(w, port->workers)
+			if (w->starved_percent >
+			    50 * (1 - offered_pps(trial) / pps))
+				return true;
+	return false;
+}
+
 bool is_trial_of(const struct validation *v, const struct search_row *row,
 		 const struct run *trial)
 {
@@ -72,7 +83,7 @@ static double path_losses(const struct rx *rx)
 {
 	double left = rx->lost - or_zero(rx->corrupt) -
 		      or_zero(rx->crc_errors) - host_drops(rx) -
-		      or_zero(rx->nic.filtered);
+		      filter_drops(rx);
 
 	return left < 0 ? 0 : left;
 }
@@ -120,7 +131,11 @@ static void add_trial(struct error_count *c, const struct validation *v,
 	c->doubtful += fmin(or_zero(lost), host_drops_are_exact(rx) ?
 						   caught_up(port) :
 						   INFINITY);
-	c->in_outages += fmin(or_zero(lost), or_zero(rx->lost_in_outages));
+	/* A link that can pass gives no one trial more, unless its errors come together. */
+	c->in_bursts +=
+		errors > ceil(CLEAN_ERRORS) ?
+			errors :
+			fmin(or_zero(lost), or_zero(rx->lost_in_outages));
 	if (!is_test) {
 		c->search_bits += or_zero(bits);
 		c->search_errors += errors;
@@ -142,7 +157,7 @@ static enum outcome outcome_of_count(const struct error_count *c, double goal)
 	    goal * fmax(c->bits, least_bits))
 		return OUTCOME_FAIL;
 	if (c->ber_below <= goal && c->bits - c->search_bits >= least_bits &&
-	    !c->unchecked && c->in_outages <= CLEAN_ERRORS)
+	    !c->unchecked && c->in_bursts <= CLEAN_ERRORS)
 		return OUTCOME_PASS;
 	return OUTCOME_INCONCLUSIVE;
 }

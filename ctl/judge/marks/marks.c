@@ -84,6 +84,7 @@ struct check *check_delay(struct grade *t, const char *subject,
 {
 	double most = (double)d->most_ns;
 	bool host = limit_is_cpu(verdict->limit) && !(d->least_ns > most);
+	bool own_queue = !host && d->queued_at_pps > 0 && !(d->least_ns > most);
 	struct check *c =
 		check_add(t, d->mark, "ns", d->ns, most, "%s", subject);
 
@@ -99,7 +100,12 @@ struct check *check_delay(struct grade *t, const char *subject,
 		  fmt_beside(d->ns, most, "ns").s, d->of_stream ? "its " : "--",
 		  d->mark, NS(most),
 		  host ? "; the test host was at its limit" : "");
-	check_miss(t, c, host);
+	if (own_queue)
+		error_set(
+			"%s; frames waited in the sender's own ring, so give --rate %s",
+			error_message(),
+			TEXTF("%.0fpps", floor(0.9 * d->queued_at_pps)));
+	check_miss(t, c, host || own_queue);
 	return c;
 }
 
@@ -154,6 +160,9 @@ bool may_be_the_host(const struct verdict *verdict)
 		return limit_is_host(verdict->limit);
 	for_each(suspect, verdict->suspects)
 		if (limit_is_host(suspect->limit))
+			return true;
+	for_each(cause, verdict->causes)
+		if (limit_is_host(cause->limit))
 			return true;
 	return !verdict->suspects.n;
 }

@@ -39,6 +39,7 @@ struct delay {
 	u64 most_ns;
 	bool of_stream; /* the mark is in a profile's section, and has no dashes */
 	double probes_lost_percent; /* if probes timed it */
+	double queued_at_pps; /* the rate of a sender that kept its own queue full, or 0 */
 };
 
 /* Holds a latency or a jitter to its mark. */

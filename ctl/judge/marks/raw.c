@@ -5,6 +5,8 @@
 /* A stream has fallen silent after this time, and this many of its usual gaps. */
 #define TAIL_SECONDS 0.1
 #define TAIL_GAPS 10
+/* A queue that is full for longer shows in a 99th percentile. */
+#define FULL_QUEUE_PERCENT 1
 
 /* A port's frames, or one stream's share of them. */
 struct marked {
@@ -24,7 +26,9 @@ static void mark_loss(const struct marked *m, double max_loss)
 			100 * rx->crc_errors / (rx->frames + rx->crc_errors) :
 			rx->lost_percent;
 	/* The counters are the port's, so a stream gets the benefit of the doubt. */
-	double on_path = percent * (1 - host_drops(whole) / rx->lost);
+	double on_path =
+		percent *
+		(1 - (host_drops(whole) + filter_drops(whole)) / rx->lost);
 	double damaged = or_zero(whole->corrupt) + or_zero(whole->crc_errors) -
 			 (whole->lost - rx->lost);
 	bool sure = (on_path > max_loss && host_drops_are_exact(whole)) ||
@@ -71,6 +75,15 @@ static void mark_rate(const struct marked *m, const struct rate *least)
 	check_miss(m->grade, c, may_be_the_host(&m->port->verdict));
 }
 
+/* A frame's time includes its wait in the ring, which a sender with no pace keeps full. */
+static double queued_at(const struct raw_port *port)
+{
+	for_each(w, port->workers)
+		if (w->blocked_percent > FULL_QUEUE_PERCENT)
+			return port->tx.pps;
+	return 0;
+}
+
 /* Returns the worst outcome of the checks that it adds. */
 static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 {
@@ -78,9 +91,11 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 	const struct latency *latency = &m->rx->latency_ns;
 	const struct delay delays[] = {
 		{ "max-latency", "latency's 99th percentile", latency->p99,
-		  latency->min, marks->max_latency_ns, marks->stream },
+		  latency->min, marks->max_latency_ns, marks->stream,
+		  .queued_at_pps = queued_at(m->port) },
 		{ "max-jitter", "jitter", latency->jitter, 0,
-		  marks->max_jitter_ns, marks->stream },
+		  marks->max_jitter_ns, marks->stream,
+		  .queued_at_pps = queued_at(m->port) },
 	};
 	enum outcome worst = OUTCOME_PASS;
 	size_t first = checks->n;

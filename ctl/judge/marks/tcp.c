@@ -5,16 +5,6 @@
 /* A last interval that beats all the others by this factor is still rising. */
 #define RISING 1.1
 
-/* TCP's buffers and programs are the test host's, and a full link is no fault. */
-static bool is_in_doubt(const struct verdict *v)
-{
-	return may_be_the_host(v) || v->limit == LIMIT_LINK ||
-	       v->limit == LIMIT_RECEIVE_WINDOW ||
-	       v->limit == LIMIT_SEND_BUFFER ||
-	       v->limit == LIMIT_SENDER_APPLICATION ||
-	       v->limit == LIMIT_RECEIVER_APPLICATION;
-}
-
 /* A flow that was still speeding up has not shown what the link can do. */
 static bool was_rising(const struct tcp_result *tcp)
 {
@@ -49,7 +39,8 @@ static void mark_share(struct grade *t, const char *subject, double percent,
 		error_set(
 			"%s: its share of the ceiling is unknown; --link gives the speed of a path that has none",
 			subject);
-	check_miss(t, c, rising || is_in_doubt(v));
+	check_miss(t, c,
+		   rising || may_be_the_host(v) || v->limit == LIMIT_LINK);
 }
 
 static void mark_delay(struct grade *t, const char *subject,

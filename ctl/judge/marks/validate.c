@@ -97,13 +97,14 @@ static void mark_errors(struct grade *t, const struct validation *v)
 	else if (!words)
 		error_set("the error test has no result");
 	else
-		error_set("%s, and the goal is %s%s", words,
-			  POWER(test->ber_goal),
-			  test->in_outages > CLEAN_ERRORS ?
-				  "; frames were lost in an outage" :
-			  test->doubtful ?
-				  "; the test host may have caused that loss" :
-				  "");
+		error_set(
+			"%s, and the goal is %s%s", words,
+			POWER(test->ber_goal),
+			test->doubtful ?
+				"; the test host may have caused that loss" :
+			test->in_bursts > CLEAN_ERRORS ?
+				"; several came together, as in a burst or an outage" :
+				"");
 	free(words);
 	if (test->outcome != OUTCOME_PASS)
 		check_miss(t, c, test->outcome != OUTCOME_FAIL);

@@ -51,4 +51,6 @@ RECORD(verdict)
 	NUMBER(delivered_percent, "The share of the ceiling that arrived")
 	ARRAY(causes, cause, "What took the rest, the dearest first", OR_NULL)
 	NUMBER(unexplained_percent, "What is left of 100 after those two")
+	PART(signs, signs, "The facts that it was found from", OMIT)
+	MEMBER(unsigned int experiments) /* that would tell its suspects apart */
 END_RECORD

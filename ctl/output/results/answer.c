@@ -5,29 +5,6 @@
 #include "judge/marks/marks.h"
 #include "output/render.h"
 
-static const char *const limit_phrases[LIMIT_NONE + 1] = {
-	[LIMIT_LINK] = "The link is full",
-	[LIMIT_BUS] = "The adapter's bus is the limit",
-	[LIMIT_ADAPTER] = "The adapter is the limit",
-	[LIMIT_PAUSE] = "Pause frames slow the sender",
-	[LIMIT_SENDER_CPU] = "The sender's CPU is the limit",
-	[LIMIT_RECEIVER_CPU] = "The receiver's CPU is the limit",
-	[LIMIT_RECEIVE_WINDOW] = "TCP's receive window is too small",
-	[LIMIT_SEND_BUFFER] = "TCP's send buffer is too small",
-	[LIMIT_LOSS] = "Frames are being lost",
-	[LIMIT_LATENCY] = "The round trip's length is the limit",
-	[LIMIT_SENDER_APPLICATION] = "The sending program is the limit",
-	[LIMIT_RECEIVER_APPLICATION] = "The receiving program is the limit",
-	[LIMIT_REQUESTED_RATE] = "The sender kept the rate that was asked for",
-	[LIMIT_CORRUPTION] = "Frames arrive damaged",
-	[LIMIT_SLOWER_HOP] = "A slower hop on the path is the limit",
-	[LIMIT_OTHER_TRAFFIC] = "Other traffic takes part of the link",
-	[LIMIT_REORDERING] = "Frames that arrive out of order slow TCP",
-	[LIMIT_PATH_MTU] = "The path drops large frames",
-	[LIMIT_HOST_SETTINGS] = "A setting of the test host is the limit",
-	[LIMIT_UNDETERMINED] = "This run cannot tell what the limit is",
-};
-
 const char *outcome_word(const struct result *result)
 {
 	static const char *const words[OUTCOME_NONE + 1] = {
@@ -75,12 +52,12 @@ char *answer_of_limit(const struct result *result)
 	struct way_text place = verdict_place(result);
 	char *text = NULL;
 
-	if (!limit_phrases[v->limit])
+	if (!limit_sentences[v->limit])
 		return NULL;
 	/* Say first that a run failed, since its figures may be incomplete. */
 	set_textf(&text, "%s%s",
 		  result->ok || outcome_word(result) ? "" : "The run failed. ",
-		  limit_phrases[v->limit]);
+		  limit_sentences[v->limit]);
 	if (known(tcp->transactions_per_second))
 		set_textf(&text, "%s: %s transactions a second", text,
 			  COUNT(tcp->transactions_per_second));

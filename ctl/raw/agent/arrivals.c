@@ -54,6 +54,8 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 	*to = (struct arrival){
 		.stream = t->stream,
 		.queue = t->queue,
+		.cpu = t->cpu,
+		.longest_step = t->seq.longest_step,
 		.growth = trend_growth(&t->trend),
 		.counts = { t->seq.frames,
 			    t->bytes + WR_FCS_LEN * t->seq.frames,
@@ -195,7 +197,7 @@ static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		       u32 ids)
 {
 	double growth = 0, frames = 0;
-	cpu_set_t queues = {};
+	cpu_set_t queues = {}, cpus = {};
 
 	for (size_t i = 0; i < a->n; i++) {
 		const struct arrival *t = &a->track[i];
@@ -203,6 +205,12 @@ static void set_tracks(struct rx *rx, const struct arrivals *a, u32 first,
 		if (t->stream - first >= ids)
 			continue;
 		CPU_SET(t->queue, &queues);
+		if (t->cpu < CPU_SETSIZE && !CPU_ISSET(t->cpu, &cpus))
+			rx->cpus.item[rx->cpus.n++] = (u16)t->cpu;
+		CPU_SET(t->cpu, &cpus);
+		if (t->longest_step)
+			rx->longest_gap = fmax(rx->longest_gap,
+					       (double)t->longest_step - 1);
 		if (isnan(t->growth))
 			continue;
 		growth += t->growth * (double)t->counts.frames;

@@ -13,7 +13,8 @@ struct track_counts {
 };
 
 struct arrival {
-	u32 stream, queue;
+	u32 stream, queue, cpu;
+	u64 longest_step;
 	double growth;
 	struct track_counts counts;
 	s64 lowest, highest;

@@ -37,24 +37,14 @@ void watch_sending_ended(struct watch *w)
 	w->sent_ns = now_ns();
 }
 
-static struct counters gains_of(const struct port *port,
-				const struct port_watch *w)
-{
-	struct counters gains = port_counters_since(port, &w->counters);
-
-	if (port_is_software(port) && known(gains.rx_dropped))
-		counters_without_adapter(&gains);
-	return gains;
-}
-
 void watch_receivers(const struct watch *w, struct poll_reply *reply)
 {
 	for (unsigned int i = 0; w->since_ns && i < agent_ports.n; i++) {
 		struct nic *nic = array_add(&reply->nics);
 
 		if (agent_ports.receives[i])
-			nic->gains =
-				gains_of(&agent_ports.port[i], &w->port[i]);
+			nic->gains = port_counters_since(&agent_ports.port[i],
+							 &w->port[i].counters);
 	}
 }
 
@@ -63,7 +53,7 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 {
 	DEFINE_LOCAL(qdiscs, qdiscs);
 
-	nic->gains = gains_of(port, w);
+	nic->gains = port_counters_since(port, &w->counters);
 	nic->sending_frames = w->sending.tx_frames;
 	nic->sending_bytes = w->sending.tx_bytes;
 	port_qdiscs_since(port, &w->qdiscs, &qdiscs);
@@ -73,10 +63,14 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	nic->qdisc_drops = qdiscs.drops;
 	nic->passed_frames = qdiscs.passed;
 	nic->interrupts = port_interrupts(port) - w->interrupts;
-	if (!port_refresh(port))
+	if (!port_refresh(port)) {
 		nic->mtu = port->mtu;
-	if (port->tx_ring)
-		nic->ring = port->tx_ring;
+		nic->link_bps = port->link_bps;
+	}
+	nic->max_mtu = port_max_mtu(port);
+	nic->ring = port->tx_ring ?: NAN;
+	nic->rx_ring = port->rx_ring ?: NAN;
+	nic->ring_max = port->ring_max ?: NAN;
 	if (isnan(nic->tx_pause) && ethtool_pause(port->name).tx.no)
 		nic->tx_pause = 0;
 	nic->ignores_pause = port_ignores_pause(port);
@@ -89,6 +83,17 @@ static double interrupt_percent(const struct core_load *core)
 	return fmax(core->busy_percent - core->user_percent -
 			    core->system_percent - core->steal_percent,
 		    0);
+}
+
+/* Timer ticks that fall in step with the interrupts show far too many. A worker knows better. */
+static double unspun_seconds(const struct poll_reply *reply, double cpu,
+			     double seconds)
+{
+	for_each(sender, reply->senders)
+		for_each(w, sender->workers)
+			if (w->cpu == cpu)
+				return seconds - w->spun_ns / NSEC_PER_SEC;
+	return seconds;
 }
 
 void watch_report(const struct watch *w, struct poll_reply *reply)
@@ -106,13 +111,15 @@ void watch_report(const struct watch *w, struct poll_reply *reply)
 		while ((double)reply->interrupt_seconds.n < core->cpu)
 			array_add(&reply->interrupt_seconds);
 		array_add(&reply->interrupt_seconds)->value =
-			seconds * interrupt_percent(core) / 100;
+			lower(seconds * interrupt_percent(core) / 100,
+			      unspun_seconds(reply, core->cpu, seconds));
 	}
 	for (unsigned int i = 0; i < agent_ports.n; i++) {
 		struct nic *nic = array_add(&reply->nics);
 
 		report_port(nic, &w->port[i], &agent_ports.port[i]);
 		nic->seconds = seconds;
+		nic->host_cpus = (double)load.cores.n;
 		if (w->sent_ns)
 			nic->sending_seconds =
 				(double)(w->sent_ns - w->since_ns) /

@@ -242,6 +242,33 @@ static void set_lone_loss(struct rx *rx, bool counted)
 		 counted);
 }
 
+/* Sending and receiving share a core if frames were counted where a worker or its interrupt ran. */
+static void set_sharing(struct raw_port *port, const struct direction *d)
+{
+	const struct list *cpus = &port->rx.cpus;
+
+	for_each(w, port->workers) {
+		w->receiving_percent = 0;
+		for (unsigned int i = 0; d->from.at == d->to.at && i < cpus->n;
+		     i++) {
+			double seconds =
+				array_at(d->to.at->poll.interrupt_seconds,
+					 cpus->item[i])
+					->value;
+
+			if (cpus->item[i] == w->cpu ||
+			    cpus->item[i] == w->irq_cpu)
+				w->receiving_percent = higher(
+					w->receiving_percent,
+					port->tx.seconds < IRQ_LOAD_SECONDS ?
+						NAN :
+						fmin(100 * seconds /
+							     port->tx.seconds,
+						     100));
+		}
+	}
+}
+
 static void set_receiver(struct raw_port *port, const struct plan *p,
 			 const struct direction *d)
 {
@@ -264,6 +291,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	}
 	set_loss(&rx->counts, frames_due(&port->tx), is_counted(p, d));
 	set_stream_losses(port, is_counted(p, d));
+	set_sharing(port, d);
 	set_arrival_rate(rx, &port->tx, d->link_bps);
 	/* Corrupt frames have no known stream, so a direction gets no more of them than it lost. */
 	if (rx->corrupt > rx->lost)

@@ -338,7 +338,7 @@ static void follow_sender(struct hold *h, int id)
 	h->is_untried = false;
 	if (!(pps < KEPT * fmin(asked, row_pps(h->row) ?: asked)))
 		return;
-	if (may_be_the_host(&trial->verdict)) {
+	if (may_be_the_host(&trial->verdict) || sender_stalled(trial, asked)) {
 		lower_to(h, pps, id, false);
 		h->pps = asked;
 		return;
@@ -360,9 +360,9 @@ static double seconds_to_hold(struct hold *h, unsigned int runs)
 			       h->seconds :
 			       0;
 	seconds = seconds_left(h->tester->v);
-	if (test->seconds &&
-	    (test->outcome != OUTCOME_INCONCLUSIVE || test->unchecked ||
-	     runs == RUNS_MAX || isnan(test->errors)))
+	if (runs == RUNS_MAX ||
+	    (test->seconds && (test->outcome != OUTCOME_INCONCLUSIVE ||
+			       test->unchecked || isnan(test->errors))))
 		return 0;
 	return seconds;
 }

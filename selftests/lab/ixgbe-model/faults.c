@@ -249,6 +249,25 @@ static void link_fall(struct nic *n, unsigned int mbps)
 	n->peer->other_cause |= EICR_LSC;
 }
 
+/* What any real link has a little of, and what costs the port's own frames nothing. */
+static void leave_traces(struct nic *n, int64_t start)
+{
+	/* A broadcast from 02:00:00:00:99:98, of LLDP's type. */
+	static const uint8_t foreign[MIN_FRAME] = { 0xff, 0xff, 0xff, 0xff,
+						    0xff, 0xff, 2,    0,
+						    0,	  0,	0x99, 0x98,
+						    0x88, 0xcc };
+
+	if (!n->knob[KNOB_TRACE_MS] || start < n->faults.next_trace ||
+	    !n->peer || n->sink)
+		return;
+	n->faults.next_trace = start + knob_ns(n, KNOB_TRACE_MS);
+	pause_briefly(n->peer, start);
+	rx_arrive(n->peer, foreign, sizeof(foreign), start);
+	REG(n->peer, GPRC)++;
+	REG(n->peer, MPC)++;
+}
+
 static void follow_load(struct nic *n, const uint8_t *frame, size_t len,
 			int64_t gap, int64_t start)
 {
@@ -256,6 +275,7 @@ static void follow_load(struct nic *n, const uint8_t *frame, size_t len,
 
 	if (f->epoch == NEVER)
 		f->epoch = start;
+	leave_traces(n, start);
 	warm(n, gap);
 	f->throttled = !n->knob[KNOB_HEAT_DROPS] && hot_frame_ps(n, len);
 	if (f->throttled)

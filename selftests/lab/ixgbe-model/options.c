@@ -53,6 +53,7 @@ const char *const nic_option_names[] = {
 	[KNOB_HOP_FRAMES] = "hop-frames",
 	[KNOB_FALL_MS] = "fall-ms",
 	[KNOB_FALL_LINK] = "fall-link",
+	[KNOB_TRACE_MS] = "trace-ms",
 	"hits",
 	"chip",
 	"slot",
@@ -114,6 +115,7 @@ const struct knob_spec knob_specs[KNOBS] = {
 	[KNOB_HOP_FRAMES] = { .max = 1000000, .usual = 64 },
 	[KNOB_FALL_MS] = { .max = 3600000 },
 	[KNOB_FALL_LINK] = { .max = 10000, .usual = 100 },
+	[KNOB_TRACE_MS] = { .max = 3600000 },
 };
 
 static const char *const change_names[CHANGES] = {

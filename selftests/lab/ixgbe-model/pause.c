@@ -60,6 +60,14 @@ static void send_pause(struct nic *n, unsigned int quanta, int64_t when)
 	n->peer->paused_until = when + quanta_ns(n, quanta);
 }
 
+void pause_briefly(struct nic *n, int64_t when)
+{
+	if (n->xoff_sent)
+		return;
+	send_pause(n, 1, when);
+	send_pause(n, 0, when);
+}
+
 static bool may_send_pause(const struct nic *n)
 {
 	return REG(n, FCCFG) & FCCFG_TFCE && REG(n, FCRTH) & FCRT_ENABLE;

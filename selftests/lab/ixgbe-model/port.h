@@ -84,6 +84,7 @@ enum knob {
 	KNOB_HOP_FRAMES,
 	KNOB_FALL_MS,
 	KNOB_FALL_LINK,
+	KNOB_TRACE_MS,
 	KNOBS,
 	FIRST_NUMBERED_KNOB = KNOB_SEED
 };
@@ -190,7 +191,7 @@ struct faults {
 	bool planted; /* some numbered knob is not at its usual value */
 	bool spared; /* the present frame fails a condition */
 	int64_t epoch; /* the first frame since a numbered knob was set */
-	int64_t last_sent;
+	int64_t last_sent, next_trace;
 	uint32_t burst_left[FAULTS];
 	uint64_t ip_frames;
 	uint8_t flow[36];
@@ -361,6 +362,8 @@ bool pause_obeyed(const struct nic *n);
 /* Until when the peer's pause frames hold this port's transmitter. */
 int64_t pause_end(const struct nic *n);
 void pause_count_received(struct nic *n, bool xoff);
+/* An XOFF, and its XON at once. */
+void pause_briefly(struct nic *n, int64_t when);
 /* To be called whenever the FIFO has grown or shrunk. */
 void pause_watch_fifo(struct nic *n, int64_t when);
 int64_t pause_due(struct nic *n);
