@@ -4,7 +4,8 @@ obj-m := wirerate.o
 wirerate-y := $(addprefix kmod/, main.o netlink.o config.o report.o run.o \
 	notifier.o port.o sender.o worker.o pace.o cursor.o rx.o verify.o sink.o stray.o)
 wirerate-y += $(addprefix kmod/engine/, skb.o ring.o pool.o copy.o \
-	offload.o xdp.o direct.o hwqueue.o)
+	offload.o xdp.o direct.o hwqueue.o steer.o)
+wirerate-y += $(addprefix kmod/rxq/, queue.o shadow.o match.o)
 
 ccflags-y := -I$(src)/kmod -I$(src)/include
 

@@ -147,7 +147,7 @@ test-aids: $(BUILD)/abuse $(BUILD)/together $(BUILD)/rejudge \
 bench-aids: $(BUILD)/socket_peers
 
 $(BUILD)/socket_peers: $(BUILD)/obj/selftests/bench/socket_peers.o
-	$(call link,)
+	$(call link,$(CTL_LIBS))
 
 $(BUILD)/abuse: $(BUILD)/obj/selftests/tools/abuse.o $(LIBRARY_OBJS)
 	$(call link,-Xlinker --wrap=nl_talk $(CTL_LIBS))

@@ -35,6 +35,14 @@ definitions:
       - xdp
       - direct
   - type: enum
+    name: steering
+    doc: Which frames a receiver takes on a hardware queue of its own, at the least.
+    entries:
+      - none
+      - udp4
+      - ip4
+      - ip
+  - type: enum
     name: timing
     entries:
       - constant
@@ -66,6 +74,7 @@ definitions:
       - offload-disabled
       - cpu-offline
       - suspend
+      - frame-changed
   - type: enum
     name: part
     entries:
@@ -169,6 +178,11 @@ attribute-sets:
         doc: >-
           The most delay that a worker makes up for, by sending at full speed.
           Up to 100 ms, which is the default.
+      - name: shadow
+        type: flag
+        doc: >-
+          Nothing is sent. The receiver on the port, which has a queue of its own
+          and its reference, is to expect these frames, from as many workers.
   - name: stamp
     attributes:
       - name: stream
@@ -332,6 +346,11 @@ attribute-sets:
       - name: changes
         type: binary
         doc: How headers were changed. A struct wr_change for each enum wr_item.
+      - { name: steering, type: u32, enum: steering }
+      - { name: cpu, type: u32, doc: Where its own queue is polled. }
+      - { name: queue, type: u32, doc: The number of that queue. }
+      - { name: busy-ns, type: u64, doc: The time that its frames took. }
+      - { name: matched, type: u64, doc: Those that were as a shadow made them. }
   - name: track
     attributes:
       - { name: pad, type: pad }
@@ -439,7 +458,7 @@ operations:
           attributes:
             [ run, ifindex, engine, first-frame, frames, count, millipps, bps,
               final-rate, timing, burst, seed, flow-length, slots, stamp,
-              checksum, field, worker, catch-up-ns ]
+              checksum, field, worker, catch-up-ns, shadow ]
     - name: receiver-add
       doc: Starts counting on a port. For the owner, before the start.
       attribute-set: receiver
@@ -448,7 +467,7 @@ operations:
         request:
           attributes:
             [ run, ifindex, tracks, first-mac, last-mac, first-stream,
-              streams, reference-bytes ]
+              streams, reference-bytes, steering, cpu ]
     - name: run-start
       doc: Starts every worker at once. For the owner.
       attribute-set: run
@@ -509,7 +528,7 @@ operations:
         reply:
           attributes:
             [ run, index, ifname, tap, end, other, untracked, corrupt, outage,
-              changes ]
+              changes, queue, busy-ns, matched ]
     - name: track-get
       doc: Lists what arrived, by stream, CPU and queue.
       attribute-set: track

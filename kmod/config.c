@@ -9,6 +9,7 @@
 
 #include "netlink.h"
 #include "rx.h"
+#include "rxq/rxq.h"
 #include "sender.h"
 
 #define WR_DEFAULT_SLOTS 1024
@@ -237,22 +238,28 @@ static int wr_config_field(struct wr_sender *sender, const struct nlattr *nest,
 	return 0;
 }
 
+/* The thread is ours, but the caller's cpuset is to bind it. */
+static int wr_check_cpu(const struct nlattr *attr,
+			struct netlink_ext_ack *extack)
+{
+	u32 cpu = wr_u32(attr, 0);
+
+	if (cpu < nr_cpu_ids && cpu_online(cpu) &&
+	    cpumask_test_cpu(cpu, current->cpus_ptr))
+		return 0;
+	return wr_refuse(extack, attr, "not a CPU on which the caller may run");
+}
+
 static int wr_config_worker(struct wr_sender *sender, const struct nlattr *nest,
 			    struct netlink_ext_ack *extack)
 {
 	struct nlattr *tb[WIRERATE_A_WORKER_MAX + 1];
-	u32 cpu;
 
 	if (wr_nest_parse(tb, WIRERATE_A_WORKER_MAX, WIRERATE_A_WORKER_CPU,
-			  nest, extack))
+			  nest, extack) ||
+	    wr_check_cpu(tb[WIRERATE_A_WORKER_CPU], extack))
 		return -EINVAL;
-	cpu = nla_get_u32(tb[WIRERATE_A_WORKER_CPU]);
-	/* The thread is ours, but the caller's cpuset is to bind it. */
-	if (cpu >= nr_cpu_ids || !cpu_online(cpu) ||
-	    !cpumask_test_cpu(cpu, current->cpus_ptr))
-		return wr_refuse(extack, tb[WIRERATE_A_WORKER_CPU],
-				 "not a CPU on which the caller may run");
-	return wr_sender_place(sender, cpu,
+	return wr_sender_place(sender, nla_get_u32(tb[WIRERATE_A_WORKER_CPU]),
 			       wr_u32(tb[WIRERATE_A_WORKER_QUEUE], 0));
 }
 
@@ -336,6 +343,7 @@ static int wr_config_parts(struct wr_sender *sender, struct genl_info *info)
 
 int wr_config_sender(struct wr_run *run, struct genl_info *info)
 {
+	bool shadow = info->attrs[WIRERATE_A_SENDER_SHADOW];
 	const struct nlattr *attr;
 	struct wr_sender *sender;
 	u32 workers = 0;
@@ -357,17 +365,19 @@ int wr_config_sender(struct wr_run *run, struct genl_info *info)
 	err = err ?: wr_config_templates(sender, info);
 	err = err ?: wr_config_parts(sender, info);
 	err = err ?: wr_config_timing(sender, info);
-	err = err ?: wr_sender_add(sender, info->extack);
-	if (err) {
+	if (!err)
+		err = shadow ? wr_shadows_add(sender, info->extack) :
+			       wr_sender_add(sender, info->extack);
+	if (err || shadow)
 		wr_sender_free(sender);
-		return err;
-	}
-	return 0;
+	return err;
 }
 
 int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 {
 	struct nlattr **tb = info->attrs;
+	const struct nlattr *cpu = tb[WIRERATE_A_RECEIVER_CPU];
+	u32 steering = wr_u32(tb[WIRERATE_A_RECEIVER_STEERING], 0);
 	struct wr_rx *rx;
 	int err;
 
@@ -392,6 +402,10 @@ int wr_config_receiver(struct wr_run *run, struct genl_info *info)
 		err = wr_port_get(&rx->port, run,
 				  tb[WIRERATE_A_RECEIVER_IFINDEX],
 				  info->extack);
+	if (!err && steering)
+		err = wr_check_cpu(cpu, info->extack) ?:
+			      wr_rxq_new(rx, steering, wr_u32(cpu, 0),
+					 info->extack);
 	err = err ?: wr_rx_add(rx, info->extack);
 	if (err)
 		wr_rx_free(rx);

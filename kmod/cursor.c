@@ -15,6 +15,8 @@
 
 /* The longest round of a field that a ring is made larger for. */
 #define WR_MAX_PERIOD 4096
+/* The frames that are stamped with no loop. */
+#define WR_UNROLLED 8
 
 void wr_cursor_init(struct wr_cursor *c, const struct wr_layout *layout,
 		    u32 worker, u64 index)
@@ -271,11 +273,36 @@ static __always_inline void wr_stamp_put(const struct wr_stamper *s,
 	wr_sum_put(sum, nonzero, data + s->sum_at);
 }
 
+/*
+ * For a time that follows the number, as in UDP, and numbers that differ only in their
+ * last byte. One word then holds both, and counts with no change of byte order.
+ */
+static __always_inline void wr_stamps_put_joined(const struct wr_stamper *s,
+						 const struct wr_buffer *b,
+						 u32 seq, u32 n)
+{
+	u64 word =
+		(__force u64)cpu_to_be64((u64)seq << 32 | be32_to_cpu(s->time));
+	const u64 step = (__force u64)cpu_to_be64(BIT_ULL(32));
+
+	/* This loop is all that most frames cost. */
+	for (const struct wr_buffer *end = b + n; b < end; b += WR_UNROLLED) {
+#pragma GCC unroll 8
+		for (u32 k = 0; k < WR_UNROLLED; k++, word += step) {
+			u32 sum = wr_sum_add(b[k].sum[0], s->shared);
+			u8 *data = b[k].data;
+
+			put_unaligned(word, (u64 *)(data + s->seq_at));
+			wr_sum_put(sum, true, data + s->sum_at);
+		}
+	}
+}
+
 static __always_inline void wr_stamps_put(const struct wr_stamper *s,
 					  const struct wr_buffer *b, u32 seq,
 					  u32 n, bool nonzero)
 {
-	const struct wr_buffer *end = b + n, *fours = b + round_down(n, 4);
+	const struct wr_buffer *end = b + n;
 
 	if (s->gain) {
 		for (const u64 *gain = s->gain; b < end; b++, gain++)
@@ -285,15 +312,24 @@ static __always_inline void wr_stamps_put(const struct wr_stamper *s,
 				     nonzero);
 		return;
 	}
-	/* This loop is all that most frames cost. */
-	for (; b < fours; b += 4, seq += 4) {
-		wr_stamp_put(s, b, seq, s->shared, nonzero);
-		wr_stamp_put(s, b + 1, seq + 1, s->shared, nonzero);
-		wr_stamp_put(s, b + 2, seq + 2, s->shared, nonzero);
-		wr_stamp_put(s, b + 3, seq + 3, s->shared, nonzero);
+	while (b < end) {
+		u32 alike = min_t(u32, end - b, 256 - seq % 256);
+		u32 k = 0;
+
+		if (nonzero && s->time_at == s->seq_at + sizeof(seq)) {
+			k = round_down(alike, WR_UNROLLED);
+			wr_stamps_put_joined(s, b, seq, k);
+		}
+		for (b += k, seq += k, alike -= k; alike >= 4;
+		     alike -= 4, b += 4, seq += 4) {
+			wr_stamp_put(s, b, seq, s->shared, nonzero);
+			wr_stamp_put(s, b + 1, seq + 1, s->shared, nonzero);
+			wr_stamp_put(s, b + 2, seq + 2, s->shared, nonzero);
+			wr_stamp_put(s, b + 3, seq + 3, s->shared, nonzero);
+		}
+		while (alike--)
+			wr_stamp_put(s, b++, seq++, s->shared, nonzero);
 	}
-	for (; b < end; b++)
-		wr_stamp_put(s, b, seq++, s->shared, nonzero);
 }
 
 /* Stamps @n frames whose numbers, from @seq on, do not wrap. */

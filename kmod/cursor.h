@@ -13,6 +13,7 @@
 #include <linux/string.h>
 #include <net/checksum.h>
 #include <uapi/linux/wirerate.h>
+#include <wirerate/buffer.h>
 
 #include "compat.h"
 
@@ -39,14 +40,8 @@ struct wr_checksum {
 	bool nonzero; /* 0 is sent as 0xffff */
 };
 
-/*
- * Where an engine keeps a frame. The engine sets @data, and loading sets @sum
- * to all that the frame's checksums cover but for what patching writes.
- */
-struct wr_buffer {
-	u8 *data;
-	u32 sum[WIRERATE_MAX_CHECKSUMS];
-};
+static_assert(sizeof_field(struct wr_buffer, sum) ==
+	      WIRERATE_MAX_CHECKSUMS * sizeof(u32));
 
 /* Checked against the shortest template: nothing here reaches outside one. */
 struct wr_layout {

@@ -121,6 +121,7 @@ static const struct nla_policy wr_sender_add_policy[] = {
 	[WIRERATE_A_SENDER_WORKER] = NLA_POLICY_NESTED(wr_worker_policy),
 	[WIRERATE_A_SENDER_CATCH_UP_NS] =
 		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_catch_up_range),
+	[WIRERATE_A_SENDER_SHADOW] = { .type = NLA_FLAG },
 };
 
 static const struct nla_policy wr_receiver_add_policy[] = {
@@ -137,6 +138,9 @@ static const struct nla_policy wr_receiver_add_policy[] = {
 		NLA_POLICY_MAX(NLA_U32, WIRERATE_MAX_TRACKS),
 	[WIRERATE_A_RECEIVER_REFERENCE_BYTES] =
 		NLA_POLICY_FULL_RANGE(NLA_U32, &wr_reference_range),
+	[WIRERATE_A_RECEIVER_STEERING] =
+		NLA_POLICY_MAX(NLA_U32, WIRERATE_STEERING_IP),
+	[WIRERATE_A_RECEIVER_CPU] = { .type = NLA_U32 },
 };
 
 static const struct nla_policy wr_reference_add_policy[] = {

@@ -7,8 +7,17 @@
 #include "notifier.h"
 #include "port.h"
 #include "run.h"
+#include "rx.h"
+#include "rxq/rxq.h"
 #include "sink.h"
 #include "worker.h"
+
+/* A port that does not send is a receiver's. */
+static struct wr_rxq *wr_port_rxq(struct wr_port *port)
+{
+	return port->sends ? NULL :
+			     container_of(port, struct wr_rx, port)->queue;
+}
 
 static void wr_port_event(struct wr_port *port, unsigned long event)
 {
@@ -29,6 +38,8 @@ static void wr_port_event(struct wr_port *port, unsigned long event)
 		/* Count what the ring holds before the driver throws it out. */
 		wr_port_fail(port, WIRERATE_END_LINK_DOWN);
 		wr_run_quiesce(port->run);
+		if (wr_port_rxq(port))
+			wr_rxq_stop(wr_port_rxq(port));
 		break;
 	case NETDEV_UNREGISTER:
 		/* The device was closed first; this is the reason behind it. */
@@ -118,6 +129,9 @@ static int wr_power_event(struct notifier_block *nb, unsigned long event,
 		wr_run_halt(run);
 	}
 	mutex_unlock(&wr_lock);
+	/* Queues of our own are stopped while their adapters still answer. */
+	wr_runs_settle_later();
+	wr_runs_await_settling();
 	return NOTIFY_DONE;
 }
 
@@ -125,11 +139,19 @@ static int wr_power_event(struct notifier_block *nb, unsigned long event,
 static int wr_cpu_offline(unsigned int cpu)
 {
 	struct wr_run *run;
+	struct wr_rx *rx;
 
 	mutex_lock(&wr_lock);
 	list_for_each_entry(run, &wr_runs, node) {
 		if (wr_workers_use_cpu(run, cpu)) {
 			wr_run_end(run, WIRERATE_END_CPU_OFFLINE);
+			wr_run_halt(run);
+		}
+		list_for_each_entry(rx, &run->receivers, node) {
+			if (!rx->queue || !rx->queue->thread ||
+			    rx->queue->cpu != cpu)
+				continue;
+			wr_port_fail(&rx->port, WIRERATE_END_CPU_OFFLINE);
 			wr_run_halt(run);
 		}
 	}

@@ -4,6 +4,7 @@
 
 #include "netlink.h"
 #include "rx.h"
+#include "rxq/rxq.h"
 #include "sender.h"
 #include "worker.h"
 
@@ -202,6 +203,14 @@ static void wr_dump_receivers(struct wr_report *r)
 		r->full |= !!nla_put(r->skb, WIRERATE_A_RECEIVER_CHANGES,
 				     sizeof(rx->reference->change),
 				     rx->reference->change);
+		if (rx->queue) {
+			wr_put32(r, WIRERATE_A_RECEIVER_QUEUE,
+				 rx->queue->index);
+			wr_put64(r, WIRERATE_A_RECEIVER_BUSY_NS,
+				 READ_ONCE(rx->queue->busy_ns));
+			wr_put64(r, WIRERATE_A_RECEIVER_MATCHED,
+				 READ_ONCE(rx->queue->matched));
+		}
 		wr_outages_fill(r, WIRERATE_A_RECEIVER_OUTAGE, &rx->port);
 		wr_item_end(r);
 	}

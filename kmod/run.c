@@ -8,6 +8,7 @@
 #include "netlink.h"
 #include "run.h"
 #include "rx.h"
+#include "rxq/rxq.h"
 #include "sender.h"
 #include "sink.h"
 #include "worker.h"
@@ -249,6 +250,10 @@ void wr_run_settle(struct wr_run *run)
 	run->state = WIRERATE_STATE_LISTENING;
 
 	if (run->closing || !run->nr_receivers) {
+		/* Queues that are stopped together share their wait. */
+		list_for_each_entry(rx, &run->receivers, node)
+			if (rx->queue)
+				wr_rxq_stop(rx->queue);
 		list_for_each_entry(rx, &run->receivers, node)
 			wr_rx_detach(rx);
 		run->state = WIRERATE_STATE_ENDED;
@@ -319,6 +324,11 @@ static DECLARE_WORK(wr_settle_work, wr_runs_settle);
 void wr_runs_settle_later(void)
 {
 	schedule_work(&wr_settle_work);
+}
+
+void wr_runs_await_settling(void)
+{
+	flush_work(&wr_settle_work);
 }
 
 void wr_runs_uninit(void)

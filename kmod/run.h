@@ -84,6 +84,7 @@ void wr_run_stop(struct wr_run *run, enum wirerate_part part);
 void wr_run_delete(struct wr_run *run);
 
 void wr_runs_settle_later(void);
+void wr_runs_await_settling(void);
 void wr_runs_uninit(void);
 
 #endif

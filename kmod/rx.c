@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
 #include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
 #include <linux/rtnetlink.h>
@@ -8,6 +9,7 @@
 
 #include "run.h"
 #include "rx.h"
+#include "rxq/rxq.h"
 #include "sender.h"
 #include "sink.h"
 #include "stray.h"
@@ -260,20 +262,43 @@ static int wr_rx_tap(struct sk_buff *skb, struct net_device *dev,
 	return NET_RX_SUCCESS;
 }
 
-bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb)
+static bool wr_rx_is_ours(struct wr_rx *rx, const struct sk_buff *skb)
 {
 	u32 stream;
-	bool ours;
 
 	if (wr_frame_is_to(skb, rx->first_mac, rx->last_mac))
-		ours = !wr_frame_is_for_host(skb);
-	else
-		ours = wr_frame_stream(skb, &stream) ||
-		       wr_frame_is_damaged(skb, wr_rx_expects, rx);
-	/* A tap has seen the frame already, but a handler never will. */
-	if (ours && !rx->tap.func)
+		return !wr_frame_is_for_host(skb);
+	return wr_frame_stream(skb, &stream) ||
+	       wr_frame_is_damaged(skb, wr_rx_expects, rx);
+}
+
+bool wr_rx_claim(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	bool ours;
+
+	rcu_read_lock();
+	ours = wr_rx_is_ours(rx, skb);
+	if (ours)
 		wr_rx_count(rx, skb);
+	rcu_read_unlock();
 	return ours;
+}
+
+/* A tap has seen the frame already, but a handler never will. */
+bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb)
+{
+	return rx->tap.func ? wr_rx_is_ours(rx, skb) : wr_rx_claim(rx, skb);
+}
+
+void wr_rx_add_batch(struct wr_rx *rx, u32 queue, const struct wr_stamp *first,
+		     u32 frames, u64 bytes, u64 now)
+{
+	struct wr_track *track = wr_rx_track(rx, first->stream, queue);
+
+	if (likely(track))
+		wr_track_add_batch(track, *first, frames, bytes, now);
+	else
+		this_cpu_add(rx->cpu->counts.untracked, frames);
 }
 
 struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks, u32 reference_bytes,
@@ -330,12 +355,18 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 		NL_SET_ERR_MSG(
 			extack,
 			"a port under another device needs CONFIG_NETFILTER_INGRESS");
+	cpus_read_lock();
 	mutex_lock(&wr_lock);
 	if (!err && run->nr_receivers == WIRERATE_MAX_RECEIVERS) {
 		NL_SET_ERR_MSG(extack, "too many receivers in the run");
 		err = -E2BIG;
 	}
 	err = err ?: wr_port_claim(&rx->port, extack);
+	if (!err && rx->queue) {
+		err = wr_rxq_start(rx->queue, extack);
+		if (err)
+			list_del(&rx->port.node);
+	}
 	if (!err) {
 		list_add_tail(&rx->node, &run->receivers);
 		run->nr_receivers++;
@@ -343,6 +374,7 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 		wr_sink_attach(sink, rx);
 	}
 	mutex_unlock(&wr_lock);
+	cpus_read_unlock();
 	wr_sinks_update();
 	rtnl_unlock();
 	return err;
@@ -351,6 +383,8 @@ int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack)
 /* Both calls wait for frames in the hook, so the counts are then final. */
 void wr_rx_detach(struct wr_rx *rx)
 {
+	if (rx->queue)
+		wr_rxq_release(rx->queue);
 	wr_sink_detach(rx->sink);
 	if (rx->tap.func)
 		dev_remove_pack(&rx->tap);
@@ -361,6 +395,9 @@ void wr_rx_detach(struct wr_rx *rx)
 
 void wr_rx_free(struct wr_rx *rx)
 {
+	if (rx->queue)
+		wr_rxq_release(rx->queue);
+	kvfree(rx->queue);
 	wr_port_put(&rx->port);
 	free_percpu(rx->cpu);
 	if (rx->slots)

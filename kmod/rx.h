@@ -32,6 +32,7 @@ struct wr_rx {
 	struct wr_port port;
 	struct packet_type tap; /* in use if it has a function */
 	struct wr_sink *sink;
+	struct wr_rxq *queue; /* of its own, or NULL */
 	u64 first_mac, last_mac;
 	struct wr_reference
 		*reference; /* has the ids that it is told to expect */
@@ -49,6 +50,10 @@ struct wr_rx *wr_rx_alloc(struct wr_run *run, u32 tracks, u32 reference_bytes,
 int wr_rx_add(struct wr_rx *rx, struct netlink_ext_ack *extack);
 /* For the sink: whether to drop the frame, which is then sure to be counted. */
 bool wr_rx_intercept(struct wr_rx *rx, const struct sk_buff *skb);
+/* These two are for a queue of its own. The first counts a frame if it is ours. */
+bool wr_rx_claim(struct wr_rx *rx, const struct sk_buff *skb);
+void wr_rx_add_batch(struct wr_rx *rx, u32 queue, const struct wr_stamp *first,
+		     u32 frames, u64 bytes, u64 now);
 void wr_rx_detach(struct wr_rx *rx);
 void wr_rx_free(struct wr_rx *rx);
 struct wr_rx_counts wr_rx_totals(const struct wr_rx *rx);

@@ -79,6 +79,7 @@ u32 wr_stream_size_pool(struct wr_stream *s, u32 slots, u32 step,
 	return slots;
 }
 
+/* A representor has its port's driver, but no ring of its own to watch for a timeout. */
 static bool wr_engine_suits(const struct wr_engine *engine,
 			    const struct net_device *dev)
 {
@@ -86,6 +87,7 @@ static bool wr_engine_suits(const struct wr_engine *engine,
 
 	return !engine->drivers ||
 	       (parent && dev->priv_flags & IFF_TX_SKB_SHARING &&
+		dev->netdev_ops->ndo_tx_timeout &&
 		match_string(engine->drivers, -1, dev_driver_string(parent)) >=
 			0);
 }

@@ -70,7 +70,7 @@ static __always_inline bool wr_payload_matches(struct wr_reference *ref,
 	/* That of the shortest frames, which come fastest. */
 	if (len == 4)
 		return wr_same(skb->data + at, NULL, sent, 4);
-	return wr_bytes_match(skb->data + at, sent, len);
+	return wr_same(skb->data + at, NULL, sent, len);
 }
 
 static __always_inline u32 wr_tag_taken_off(const struct sk_buff *skb)

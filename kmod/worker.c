@@ -3,6 +3,8 @@
 #include <linux/sched/task.h>
 
 #include "engine/engine.h"
+#include "rx.h"
+#include "rxq/rxq.h"
 #include "worker.h"
 
 /* Time for every thread to wake, so that they start together. */
@@ -149,11 +151,15 @@ static u64 wr_stream_pass_over(struct wr_stream *s, u32 due, u64 now)
 	return paced ? 0 : now + WR_DARK_NS;
 }
 
-/* Streams that share a thread take short turns, or one would starve another. */
+/*
+ * Streams that share a thread take short turns, or one would starve another. On a
+ * queue of its own, a whole batch is short.
+ */
 static u32 wr_stream_turn(const struct wr_stream *s)
 {
 	return s->engine->batch /
-	       (list_is_singular(&s->worker->streams) ? 1 : 4);
+	       (s->hardware_queue || list_is_singular(&s->worker->streams) ? 1 :
+									     4);
 }
 
 static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
@@ -195,12 +201,21 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 	return 0;
 }
 
+static void wr_worker_leave_queues(struct wr_worker *w)
+{
+	struct wr_rxq *q;
+
+	list_for_each_entry(q, &w->queues, node)
+		wr_rxq_leave(q);
+}
+
 /* Sleeps, unless the run was told to end since the caller saw @end. */
 static void wr_worker_sleep(struct wr_worker *w, u64 until,
 			    enum wirerate_end end)
 {
 	ktime_t expires = ns_to_ktime(until);
 
+	wr_worker_leave_queues(w);
 	set_current_state(TASK_IDLE);
 	if (READ_ONCE(w->run->end) == end && !kthread_should_stop())
 		schedule_hrtimeout_range(&expires, 0, HRTIMER_MODE_ABS);
@@ -212,6 +227,7 @@ static u64 wr_worker_round(struct wr_worker *w, u64 *now, bool *timed_out)
 {
 	struct wr_stream *s, *next;
 	u64 wake = WR_FINISHED;
+	struct wr_rxq *q;
 
 	list_for_each_entry_safe(s, next, &w->streams, node) {
 		u64 when = wr_stream_step(s, w->run, *now);
@@ -223,6 +239,12 @@ static u64 wr_worker_round(struct wr_worker *w, u64 *now, bool *timed_out)
 			list_del(&s->node);
 		}
 		wake = min(wake, when);
+	}
+	list_for_each_entry(q, &w->queues, node) {
+		if (wr_rxq_serve(q, *now)) {
+			*now = q->polled_ns;
+			wake = 0;
+		}
 	}
 	return wake;
 }
@@ -298,6 +320,7 @@ static int wr_worker_thread(void *data)
 		now = ktime_get_ns();
 		wr_worker_account(w, idle_from, max(began, wake), now);
 	}
+	wr_worker_leave_queues(w);
 	if (timed_out)
 		wr_worker_see_out(w);
 	remove_wait_queue(&run->wakeup, &waiter);
@@ -342,6 +365,7 @@ static struct wr_worker *wr_worker_create(struct wr_run *run, u32 cpu)
 	w->run = run;
 	w->cpu = cpu;
 	INIT_LIST_HEAD(&w->streams);
+	INIT_LIST_HEAD(&w->queues);
 	list_add_tail(&w->node, &run->workers);
 	return w;
 }
@@ -368,6 +392,7 @@ int wr_workers_start(struct wr_run *run, struct netlink_ext_ack *extack)
 	struct wr_sender *sender;
 	struct wr_worker *w;
 	struct wr_stream *s;
+	struct wr_rx *rx;
 	int err = 0;
 
 	list_for_each_entry(sender, &run->senders, node)
@@ -382,6 +407,9 @@ int wr_workers_start(struct wr_run *run, struct netlink_ext_ack *extack)
 	list_for_each_entry(w, &run->workers, node) {
 		list_for_each_entry(s, &w->streams, node)
 			s->worker = w;
+		list_for_each_entry(rx, &run->receivers, node)
+			if (rx->queue && rx->queue->cpu == w->cpu)
+				list_add_tail(&rx->queue->node, &w->queues);
 		atomic_inc(&run->working);
 	}
 	run->start_ns = ktime_get_ns() + (run->nr_streams ? WR_LEAD_NS : 0);

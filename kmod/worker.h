@@ -12,6 +12,7 @@ struct wr_worker {
 	u32 cpu;
 
 	struct list_head streams;
+	struct list_head queues; /* of the receivers that poll on this CPU */
 	u64 idle_ns, absent_ns, spun_ns;
 } ____cacheline_aligned_in_smp;
 

@@ -12,6 +12,8 @@
 #define OPT_TO(link)                     \
 	OPT("to", "PORT", text, link.to, \
 	    "the other end of the cable: eth1 or [user@]host:eth1")
+#define DIRECT_RECV_HELP \
+	"receive on a spare hardware queue of an 82598 or 82599, which is fastest; tried only in emulation"
 #define GATEWAY_HELP \
 	"a router is in between: its address on each side, each perhaps with a /PREFIX (/24, /64)"
 #define OPT_GATEWAY(link) \

@@ -20,11 +20,14 @@ static const struct {
 	{ WIRERATE_END_MTU_LOWERED,
 	  "the MTU was lowered below the frame size" },
 	{ WIRERATE_END_OFFLOAD_DISABLED, "an offload in use was turned off" },
+	{ WIRERATE_END_FRAME_CHANGED,
+	  "the driver changed a frame that was to be sent again; use --engine copy" },
 	{ WIRERATE_END_STALLED,
 	  "the queue stalled: the driver took no frame for 3 s" },
 	{ WIRERATE_END_CARRIER_LOST,
 	  "the carrier was lost, or the adapter reset; the last frames may not have left" },
-	{ WIRERATE_END_CPU_OFFLINE, "a worker's CPU went offline" },
+	{ WIRERATE_END_CPU_OFFLINE,
+	  "the CPU of one of its threads went offline" },
 	{ WIRERATE_END_SUSPEND, "the machine was suspended" },
 	{ END_INTERRUPTED, "interrupted" },
 	{ WIRERATE_END_STOPPED,
@@ -88,6 +91,22 @@ static int check_count(const struct raw_port *port)
 		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not %s as asked; use --engine pool",
 		text_of(port->dev), COUNT(nic), COUNT(ours), COUNT(host),
 		direct ? "send from a spare queue" : "segment");
+}
+
+/* Nor has the direct hook. The adapter also counts other traffic, and what it drops. */
+static int check_received(const struct raw_port *port)
+{
+	const struct rx *rx = &port->rx;
+	double ours = rx->frames + rx->corrupt;
+
+	if (rx->hook != HOOK_DIRECT ||
+	    (rx->nic.rx_frames >= ours &&
+	     (rx->nic.filtered > 0 ||
+	      !(port->verdict.signs.filtered_percent > 0))))
+		return 0;
+	return fail(
+		"%s: the adapter counted %s frames for our %s, so it does not fill a spare queue as asked; leave out --direct-recv",
+		text_of(rx->dev), COUNT(rx->nic.rx_frames), COUNT(ours));
 }
 
 static void warn_sender(struct line_array *warnings,
@@ -181,7 +200,7 @@ static int check_end(const struct raw_port *port)
 	if (port->tx.frames == 0)
 		return fail("%s: the driver accepted no frame",
 			    text_of(port->dev));
-	return check_count(port);
+	return check_count(port) ?: check_received(port);
 }
 
 int outcome_of_ends(struct run *run, int err)

@@ -13,7 +13,8 @@ const char *const pattern_names[] = { "stream", "reverse", "duplex",
 				      "rr",	"crr",	   NULL };
 static const char *const timing_names[] = { "constant", "poisson", "recorded",
 					    "ramp", NULL };
-static const char *const hook_names[] = { "rx_handler", "packet", "xdp", NULL };
+static const char *const hook_names[] = { "rx_handler", "packet", "xdp",
+					  "direct", NULL };
 static const char *const bus_names[] = { "pci", "pcie", NULL };
 static const char *const xdp_names[] = { NULL, "try", "on" };
 static const char *const queue_names[] = { "near", "far", "elsewhere", "none",
@@ -68,6 +69,7 @@ const char *const end_names[END_KINDS] = {
 	[WIRERATE_END_OFFLOAD_DISABLED] = "offload-disabled",
 	[WIRERATE_END_CPU_OFFLINE] = "cpu-offline",
 	[WIRERATE_END_SUSPEND] = "suspend",
+	[WIRERATE_END_FRAME_CHANGED] = "frame-changed",
 	[END_INTERRUPTED] = "interrupted",
 	[END_PEER_LOST] = "peer-lost",
 };

@@ -34,6 +34,7 @@ struct raw_job {
 	u64 wait_ns; /* for stragglers, since the last arrival */
 	u64 learn_ns; /* from the learning frames to the start; 0 for briefly */
 	enum xdp_recv xdp_recv;
+	bool direct_recv;
 	bool reports; /* of progress; and the result gets a timeline */
 	bool keep_going; /* when a port loses its carrier */
 	bool probe; /* along the first direction's link */

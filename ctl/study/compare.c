@@ -173,6 +173,7 @@ int study_compare(const struct compare_options *o,
 	struct comparing c = {
 		.study.wait_ns = STRAGGLERS_NS,
 		.study.job.xdp_recv = o->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.study.job.direct_recv = o->direct_recv,
 		.study.engine = o->engine,
 		.study.asker = FOR_COMPARE,
 		.study.contents = o->contents,

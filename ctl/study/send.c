@@ -14,15 +14,17 @@ static struct link_load load_of(const struct raw_job *job,
 	for (const struct raw_direction *way = d; way <= d + load.both_ways;
 	     way++)
 		for (unsigned int i = 0; i < way->nr_streams; i++)
-			load.spread |= raw_needs_sources(way, way->stream[i]);
+			load.spread |= !job->direct_recv &&
+				       raw_needs_sources(way, way->stream[i]);
 	return load;
 }
 
-static void set_addresses(const struct raw_direction *d)
+static void set_addresses(const struct raw_job *job,
+			  const struct raw_direction *d)
 {
 	for (struct traffic *t = d->stream; t < d->stream + d->nr_streams;
 	     t++) {
-		bool spread = link_has(d->link, d->from) &&
+		bool spread = link_has(d->link, d->from) && !job->direct_recv &&
 			      raw_needs_sources(d, *t);
 
 		routed_aim(t, d->link, d->from, spread);
@@ -54,7 +56,7 @@ static int open_links(const struct raw_job *job,
 		if (!err && d->from == NEAR)
 			err = routed_join(d->link, &load);
 		if (!err)
-			set_addresses(d);
+			set_addresses(job, d);
 	}
 	return err;
 }

@@ -79,7 +79,8 @@ void study_look_again(const struct link *link, struct inspection *before)
 /* Plans queues for the most that any trial will need, since ports are reset only once. */
 static int plan_queues(struct study *s)
 {
-	struct raw_job job = { .xdp_recv = s->job.xdp_recv };
+	struct raw_job job = { .xdp_recv = s->job.xdp_recv,
+			       .direct_recv = s->job.direct_recv };
 	static struct traffic traffic[2];
 
 	for (enum side from = NEAR; from <= (s->one_way ? NEAR : FAR); from++) {

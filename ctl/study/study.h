@@ -25,7 +25,7 @@ struct compare_options {
 	u64 flows; /* in the runs with several */
 	struct list cpus[2]; /* by side, for the senders of frames and for TCP */
 	int engine;
-	bool xdp_recv;
+	bool xdp_recv, direct_recv;
 	struct tcp_options tcp;
 };
 
@@ -60,7 +60,7 @@ struct validate_options {
 	struct list cpus;
 	int engine;
 	const char *device; /* its version and settings, or NULL */
-	bool full, no_xdp;
+	bool full, no_xdp, direct_recv;
 	bool needs_both_ways; /* it was asked for by name, or has a mark */
 };
 

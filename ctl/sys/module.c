@@ -236,6 +236,7 @@ int module_sender_add(struct module *m, const struct module_sender *s)
 	put_some64(nl, WIRERATE_A_SENDER_FINAL_RATE, s->final_rate);
 	put_some64(nl, WIRERATE_A_SENDER_SEED, s->seed);
 	put_some64(nl, WIRERATE_A_SENDER_CATCH_UP_NS, s->catch_up_ns);
+	put_flag(nl, WIRERATE_A_SENDER_SHADOW, s->shadow);
 	put_layout(nl, &s->layout, s->stream);
 	for (unsigned int i = 0; i < s->nr_workers; i++) {
 		struct nlattr *nest =
@@ -257,6 +258,8 @@ int module_receiver_add(struct module *m, const struct module_receiver *rx)
 	begin(m, WIRERATE_CMD_RECEIVER_ADD, m->run);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_IFINDEX, rx->ifindex);
 	put_some32(m->nl, WIRERATE_A_RECEIVER_TRACKS, rx->tracks);
+	put_some32(m->nl, WIRERATE_A_RECEIVER_STEERING, rx->steering);
+	put_some32(m->nl, WIRERATE_A_RECEIVER_CPU, rx->cpu);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_FIRST_STREAM, ref->first_id);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_STREAMS, ref->nr_ids);
 	nl_put_u32(m->nl, WIRERATE_A_RECEIVER_REFERENCE_BYTES, ref->size);

@@ -52,6 +52,7 @@ struct module_sender {
 	int ifindex;
 	u32 engine, timing, burst, flow_length, slots, stream;
 	u64 count, millipps, bps, final_rate, seed, catch_up_ns;
+	bool shadow; /* it sends nothing, and tells the port's receiver what to expect */
 	struct frameset frameset;
 	struct layout layout;
 	unsigned int nr_workers;
@@ -60,7 +61,7 @@ struct module_sender {
 
 struct module_receiver {
 	int ifindex;
-	u32 tracks;
+	u32 tracks, steering, cpu;
 	u64 first_mac, last_mac; /* 0 to count stamped frames only */
 	const struct wr_reference *reference;
 };
@@ -87,9 +88,9 @@ typedef void worker_fn(struct worker_state *state,
 
 struct receiver_state {
 	char ifname[IFNAMSIZ];
-	u32 run, index, end;
+	u32 run, index, end, queue;
 	bool tap;
-	u64 other, untracked, corrupt;
+	u64 other, untracked, corrupt, busy_ns, matched;
 	struct wr_change change[WR_ITEMS];
 	struct carrier_log carrier;
 };

@@ -48,6 +48,9 @@ static const struct member receiver_members[] = {
 	[WIRERATE_A_RECEIVER_UNTRACKED] = MEMBER(receiver_state, untracked),
 	[WIRERATE_A_RECEIVER_CORRUPT] = MEMBER(receiver_state, corrupt),
 	[WIRERATE_A_RECEIVER_CHANGES] = MEMBER(receiver_state, change),
+	[WIRERATE_A_RECEIVER_QUEUE] = MEMBER(receiver_state, queue),
+	[WIRERATE_A_RECEIVER_BUSY_NS] = MEMBER(receiver_state, busy_ns),
+	[WIRERATE_A_RECEIVER_MATCHED] = MEMBER(receiver_state, matched),
 };
 
 static const struct member track_members[] = {

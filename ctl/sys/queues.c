@@ -28,7 +28,8 @@ bool port_is_82598(const struct port *port)
 
 unsigned int port_hardware_queues(const struct port *port)
 {
-	if (is_ixgbe_among(port, (const u16[])WR_82599_IDS))
+	if (is_ixgbe_among(port, (const u16[])WR_82599_IDS) ||
+	    is_ixgbe_among(port, (const u16[])WR_X5X0_IDS))
 		return WR_82599_QUEUES;
 	return port_is_82598(port) ? WR_82598_QUEUES : 0;
 }
@@ -71,6 +72,7 @@ void port_describe_queues(const struct port *port, struct port_info *info)
 	if (!info->hardware_queues)
 		return;
 	info->xdp_rings = fmin(possible_cpus(), IXGBE_XDP_RINGS);
+	info->can_steer = !is_ixgbe_among(port, (const u16[])WR_X5X0_IDS);
 	info->has_xdp = xdp_has_program(port);
 	info->regrouped =
 		sysfs_number(SYSFS_PCI "/%s/sriov_numvfs", port->bus_id) > 0 ||

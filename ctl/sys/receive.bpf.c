@@ -12,7 +12,7 @@
 #include "sys/xdp_table.h"
 
 /* A prime, so that it keeps step with no round of sizes or flows. */
-#define XDP_SAMPLE 31
+#define XDP_SAMPLE 61
 #define XDP_CHUNK 32
 /* A frame of 64 bytes without its FCS, and where our default headers put its stamp. */
 #define SHORTEST (ETH_HLEN + WR_SHORTEST_LEN)
@@ -28,14 +28,14 @@ struct {
 struct xdp_reference reference;
 
 /* One run's ids are consecutive, so its streams never meet in a slot. */
-static __always_inline struct wr_track *track_of(struct xdp_queue *q,
-						 u32 stream)
+static __always_inline struct xdp_stream *stream_of(struct xdp_queue *q,
+						    u32 stream)
 {
-	struct wr_track *track = &q->track[stream % XDP_TRACKS];
+	struct xdp_stream *s = &q->stream[stream % XDP_TRACKS];
 
 	/* Or the compiler would work out the address at each use. */
-	barrier_var(track);
-	return track;
+	barrier_var(s);
+	return s;
 }
 
 static __always_inline int count(struct xdp_queue *q,
@@ -48,7 +48,7 @@ static __always_inline int count(struct xdp_queue *q,
 		q->corrupt++;
 		return XDP_DROP;
 	}
-	track = track_of(q, stamp->stream);
+	track = &stream_of(q, stamp->stream)->track;
 	if (!track->seq.frames) {
 		track->stream = stamp->stream;
 		track->cpu = bpf_get_smp_processor_id();
@@ -332,22 +332,127 @@ static noinline bool is_sound_otherwise(const u8 *frame)
 	       wr_shortest_is_sound(ip, 17);
 }
 
-/* Most frames are in order, and need no reading of the clock. */
-static __always_inline bool count_routine(struct xdp_queue *q,
-					  const struct wr_stamp *stamp)
+/* Counts a shortest frame that is in order, and needs no reading of the clock. */
+static __always_inline bool count_routine(struct wr_track *track, u32 seq)
 {
-	struct wr_track *track = track_of(q, stamp->stream);
+	u32 untimed = track->untimed + 1;
 
-	if (track->stream != stamp->stream ||
-	    !wr_track_is_batched(track, stamp) ||
-	    track->untimed >= XDP_SAMPLE - 1 ||
-	    !wr_seq_add_next(&track->seq, stamp->seq))
+	if (untimed >= XDP_SAMPLE || !wr_seq_add_next(&track->seq, seq))
 		return false;
-	track->untimed++;
+	track->untimed = untimed;
 	track->bytes += SHORTEST;
 	return true;
 }
 
+/* The checksum, and the low half of the number. */
+static __always_inline u64 varying_sum(const u8 *frame)
+{
+	return wr_short(frame + SHORTEST_STAMP - 2) +
+	       wr_short(frame + SHORTEST_STAMP + 8);
+}
+
+/* Notes what the rest of a known frame's batch will share with it. */
+static noinline void expect_batch(struct xdp_stream *s, const u8 *frame)
+{
+	struct wr_stamp stamp = shortest_stamp(frame);
+	const struct wr_source *source =
+		wr_source_of(&reference.head, stamp.stream);
+
+	if (!source || s->track.stream != stamp.stream ||
+	    !wr_track_is_batched(&s->track, &stamp))
+		return;
+	for (int i = 0; i < XDP_HEAD_LONGS; i++)
+		s->head[i] = wr_long(frame + i * sizeof(u64));
+	s->front = wr_long(frame + SHORTEST_STAMP);
+	s->back = wr_long(frame + SHORTEST - 8);
+	s->time = wr_word(frame + SHORTEST - 8);
+	s->sum = source->nr_known == 1 ?
+			 0xffff - varying_sum(frame) % 0xffff :
+			 wr_word(frame + SHORTEST_STAMP) +
+				 wr_word(frame + SHORTEST_STAMP + 4) + s->time;
+	s->lap = wr_source_index(source, stamp.seq) - stamp.seq;
+	s->known_at = source->known_at;
+	s->nr_known = source->nr_known;
+}
+
+/* As is_known(), for a frame of that batch. */
+static __always_inline bool is_expected(const struct xdp_stream *s,
+					const u8 *frame, u32 seq)
+{
+	const struct wr_known *known;
+	struct wr_digest got;
+
+	if (wr_long(frame + SHORTEST_STAMP) != s->front)
+		return false;
+	/* With one flow, nothing else differs from frame to frame. */
+	if (s->nr_known == 1)
+		return !wr_differ32(frame, (const u8 *)s->head) &&
+		       wr_long(frame + 32) == s->head[4] &&
+		       wr_long(frame + SHORTEST - 8) == s->back &&
+		       wr_sum_is_sound(s->sum + varying_sum(frame));
+	known = wr_reference_pick(&reference.head, s->known_at, s->nr_known,
+				  s->lap + seq, sizeof(*known));
+	if (!known || wr_word(frame + SHORTEST - 8) != s->time ||
+	    wr_word(frame + SHORTEST - 4) != known->last)
+		return false;
+	got = wr_digest_ip(wr_digest_link(frame, 0, WR_SHORTEST_LEN),
+			   frame + ETH_HLEN, false, false, false);
+	got.sum = s->sum + varying_sum(frame);
+	return wr_known_has(known, &got);
+}
+
+static __always_inline bool is_shortest(const u8 *frame, const u8 *end)
+{
+	const u8 *last = frame + SHORTEST;
+
+	if (last > end)
+		return false;
+	/* Or the compiler would join the tests, and the verifier needs the first. */
+	barrier_var(last);
+	return last == end;
+}
+
+static noinline int take_any(struct xdp_md *ctx, struct xdp_queue *q)
+{
+	const u8 *end = (const u8 *)(long)ctx->data_end;
+	const u8 *frame = (const u8 *)(long)ctx->data;
+	struct xdp_stream *s;
+	struct wr_stamp stamp;
+	bool stamped, known;
+	int action;
+
+	if (!q->counting)
+		return XDP_PASS;
+	stamped = is_shortest(frame, end) &&
+		  wr_be32(frame + SHORTEST_STAMP) >> 8 == WR_STAMP_MAGIC;
+	known = stamped && is_known(frame, false);
+	if (!known && !(stamped && is_sound_otherwise(frame))) {
+		if (!take_notes(ctx, &q->notes))
+			return XDP_PASS;
+		check_noted(ctx, q);
+		return count_noted(q);
+	}
+	stamp = shortest_stamp(frame);
+	s = stream_of(q, stamp.stream);
+	if (s->track.stream == stamp.stream &&
+	    wr_track_is_batched(&s->track, &stamp) &&
+	    count_routine(&s->track, stamp.seq))
+		return XDP_DROP;
+	q->notes.stream = stamp.stream;
+	q->notes.seq = stamp.seq;
+	q->notes.time = stamp.time;
+	q->notes.len = SHORTEST;
+	q->notes.check = WR_SOUND;
+	action = count_noted(q);
+	if (known)
+		expect_batch(s, frame);
+	return action;
+}
+
+/*
+ * The shortest frames come fastest, and every offset in them is known. Since one in
+ * XDP_SAMPLE goes the long way, counting stops within as many frames.
+ */
 SEC("xdp.frags")
 int wirerate(struct xdp_md *ctx)
 {
@@ -356,27 +461,16 @@ int wirerate(struct xdp_md *ctx)
 	const u8 *end = (const u8 *)(long)ctx->data_end;
 	const u8 *frame = (const u8 *)(long)ctx->data;
 
-	if (!q || !q->counting)
+	if (!q)
 		return XDP_PASS;
-	/* The shortest frames come fastest, and every offset in them is known. */
-	if (frame + SHORTEST <= end && frame + SHORTEST + 1 > end &&
-	    wr_be32(frame + SHORTEST_STAMP) >> 8 == WR_STAMP_MAGIC &&
-	    (is_known(frame, false) || is_sound_otherwise(frame))) {
-		struct wr_stamp stamp = shortest_stamp(frame);
+	if (is_shortest(frame, end)) {
+		struct xdp_stream *s = stream_of(q, frame[SHORTEST_STAMP + 5]);
+		u32 seq = wr_be32(frame + SHORTEST_STAMP + 6);
 
-		if (count_routine(q, &stamp))
+		if (is_expected(s, frame, seq) && count_routine(&s->track, seq))
 			return XDP_DROP;
-		q->notes.stream = stamp.stream;
-		q->notes.seq = stamp.seq;
-		q->notes.time = stamp.time;
-		q->notes.len = SHORTEST;
-		q->notes.check = WR_SOUND;
-	} else if (take_notes(ctx, &q->notes)) {
-		check_noted(ctx, q);
-	} else {
-		return XDP_PASS;
 	}
-	return count_noted(q);
+	return take_any(ctx, q);
 }
 
 char program_license[] SEC("license") = "GPL";

@@ -281,14 +281,19 @@ void totals_add(struct sock_totals *totals, const struct sock_sample *before,
 	}
 }
 
-void totals_merge(struct sock_totals *to, const struct sock_totals *from)
+void totals_merge(struct sock_totals *to, const struct sock_totals *from,
+		  u64 times)
 {
+	double n = (double)times;
+
 	to->samples += from->samples;
-	to->sacked_gain += from->sacked_gain;
-	to->held_at_start += from->held_at_start;
-	to->carried_bytes += from->carried_bytes;
+	to->sacked_gain += n * from->sacked_gain;
+	to->held_at_start += n * from->held_at_start;
+	to->carried_bytes += n * from->carried_bytes;
 	for (size_t i = 0; i < SOCK_FIGURES; i++)
-		accumulate(to, i, from->sum[i], from->count[i]);
+		accumulate(to, i,
+			   (figures[i].rule == LEAST ? 1 : n) * from->sum[i],
+			   n * from->count[i]);
 }
 
 /* The timers advance in jiffies, and so may overshoot a short span. */

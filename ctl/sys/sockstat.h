@@ -48,7 +48,8 @@ void totals_add(struct sock_totals *totals, const struct sock_sample *before,
  * Merges sockets: counters add up, the minimum RTT is the least, flags go by majority,
  * and the rest are averaged.
  */
-void totals_merge(struct sock_totals *to, const struct sock_totals *from);
+void totals_merge(struct sock_totals *to, const struct sock_totals *from,
+		  u64 times);
 void totals_report(struct socket_stats *stats,
 		   const struct sock_totals *totals);
 

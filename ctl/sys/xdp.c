@@ -184,7 +184,7 @@ void xdp_count(const struct port *port, bool timed,
 
 		q->timed = timed;
 		for (unsigned int k = 0; k < XDP_TRACKS; k++)
-			q->track[k].queue = i;
+			q->stream[k].track.queue = i;
 		__atomic_store_n(&q->counting, true, __ATOMIC_RELEASE);
 	}
 }
@@ -198,7 +198,7 @@ u64 xdp_tracks(const struct port *port,
 	for (unsigned int i = 0; a && i < a->port.rx_queues; i++) {
 		corrupt += a->queues[i].corrupt;
 		for (unsigned int k = 0; k < XDP_TRACKS; k++)
-			fn(&a->queues[i].track[k], arg);
+			fn(&a->queues[i].stream[k].track, arg);
 	}
 	return corrupt;
 }
@@ -214,8 +214,8 @@ void xdp_turn(const struct port *port)
 
 	for (unsigned int i = 0; a && i < a->port.rx_queues; i++)
 		for (unsigned int k = 0; k < XDP_TRACKS; k++)
-			if (a->queues[i].track[k].seq.frames)
-				wr_track_turn(&a->queues[i].track[k]);
+			if (a->queues[i].stream[k].track.seq.frames)
+				wr_track_turn(&a->queues[i].stream[k].track);
 }
 
 void xdp_idle_all(void)

@@ -7,6 +7,7 @@
 #include <wirerate/track.h>
 
 #define XDP_TRACKS 32
+#define XDP_HEAD_LONGS 5
 
 /* One for each receive queue, which only one CPU serves at a time. */
 struct xdp_queue {
@@ -22,7 +23,18 @@ struct xdp_queue {
 		u32 last;
 	} notes;
 	struct wr_comparison comparison;
-	struct wr_track track[XDP_TRACKS];
+	struct xdp_stream {
+		/*
+		 * Of its last shortest frame that was timed: the headers up to the checksum; the
+		 * stamp and the payload, without the number's low half; what that half and the
+		 * checksum are to be added to; and its index less its number.
+		 */
+		u64 head[XDP_HEAD_LONGS], front, back, sum, lap;
+		u32 time;
+		/* As in its wr_source; 0 until there is such a frame. */
+		u32 known_at, nr_known;
+		struct wr_track track;
+	} stream[XDP_TRACKS];
 };
 
 /* One for the port. */

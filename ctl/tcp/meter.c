@@ -12,6 +12,9 @@
 #define VLAN_DRIVER "802.1Q VLAN Support"
 /* A sleep that overruns by this much means that the process was stopped or frozen. */
 #define HELD_UP_NS (50 * NSEC_PER_MSEC)
+/* For crr: the most quick connections that one sample stands for, and what is not quick. */
+#define CALLS_PER_SAMPLE 64
+#define SLOW_CALL_NS (10 * NSEC_PER_MSEC)
 #define RECOUNT_NS (NSEC_PER_SEC / 4)
 
 /* Figures are kept for two spans at once. */
@@ -267,15 +270,31 @@ void flowset_go(struct flowset *set)
 	pthread_mutex_unlock(&set->lock);
 }
 
-void meter_note_socket(struct flowset *set, const struct flow *f)
+/*
+ * Reading a socket costs a fifth of a quick connection, so of those one stands for several.
+ * Any that waited for a timeout is slow, and is read.
+ */
+void meter_note_socket(struct flowset *set, struct flow *f)
 {
+	u64 now = now_ns(), took = now - f->closed_ns, weight = 1;
+	struct sock_totals one;
 	struct sock_sample sample;
 
+	f->closed_ns = now;
+	if (took < SLOW_CALL_NS) {
+		if (++f->unread <
+		    MIN(f->counts.transactions / 8, CALLS_PER_SAMPLE))
+			return;
+		weight = f->unread;
+		f->unread = 0;
+	}
 	sock_read(f->fd, &sample);
+	one = (struct sock_totals){};
+	totals_add(&one, NULL, &sample);
 	pthread_mutex_lock(&set->lock);
 	for (int span = 0; set->phase == PHASE_WINDOW && span < SPANS; span++)
-		totals_add(&set->meter->gauge[f - set->flows].totals[span],
-			   NULL, &sample);
+		totals_merge(&set->meter->gauge[f - set->flows].totals[span],
+			     &one, weight);
 	pthread_mutex_unlock(&set->lock);
 }
 
@@ -320,7 +339,7 @@ static void report_span(const struct flowset *set, enum span span, bool detail,
 		const struct gauge *g = &m->gauge[i];
 
 		add_counts(&o->all, g, span);
-		totals_merge(&all, &g->totals[span]);
+		totals_merge(&all, &g->totals[span], 1);
 		if (detail) {
 			struct tcp_traffic *flow = array_add(&o->flows);
 

@@ -138,7 +138,9 @@ static int call_step(struct worker *w, struct flow *f, u32 events)
 	/* It leaves in one segment with the request. */
 	if (f->owes_key && send(f->fd, w->set->key.text, DATA_KEY_LEN,
 				MSG_MORE | MSG_NOSIGNAL) < 0)
-		return errno == EAGAIN ? 0 : fail("cannot connect: %m");
+		return errno == EAGAIN || errno == EINTR ?
+			       0 :
+			       fail("cannot connect: %m");
 	f->owes_key = false;
 	return send_pending(w, f, false);
 }
@@ -156,8 +158,9 @@ static int pick_up(struct worker *w)
 		struct flow *f = w->idle;
 
 		f->fd = flowset_take_connection(w->set);
-		w->backlog = f->fd >= 0;
-		if (!w->backlog)
+		/* Only epoll's edges need the queue emptied, and a vain try costs a socket. */
+		w->backlog = f->fd >= 0 && w->epoll >= 0;
+		if (f->fd < 0)
 			return errno == EAGAIN ? 0 : fail("cannot accept: %m");
 		w->idle = f->next_idle;
 		if (worker_watch(w, f))
@@ -192,8 +195,8 @@ const struct role *role_of(const struct tcp_test *test, enum side side)
 				     { source_start, stream_step } },
 		[PATTERN_RR] = { { ask_start, ask_step, true },
 				 { NULL, answer_step, true } },
-		[PATTERN_CRR] = { { call_start, call_step },
-				  { rest, take_call_step } },
+		[PATTERN_CRR] = { { call_start, call_step, true },
+				  { rest, take_call_step, true } },
 	};
 
 	return &roles[test->pattern][side];

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Pinned threads. Of N workers, each drives every Nth flow. */
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -26,9 +27,13 @@ int worker_watch(struct worker *w, struct flow *f)
 	int op = f->watched ? EPOLL_CTL_MOD : EPOLL_CTL_ADD;
 	u32 events = EPOLLIN | (f->pending ? EPOLLOUT : 0);
 
-	if (f->fd < 0 || events == f->watched)
+	if (f->fd < 0 || events == f->watched || (f->watched && w->epoll < 0))
 		return 0;
 	f->watched = events;
+	if (w->epoll < 0)
+		return ioctl(f->fd, FIONBIO, &(int){ 0 }) ?
+			       fail("cannot make a socket block: %m") :
+			       0;
 	return enrol(w, op, f->fd, events, f);
 }
 
@@ -61,8 +66,18 @@ static int run_blocking(struct worker *w, struct flow *f)
 	struct flowset *set = w->set;
 	int err = 0;
 
-	while (!err && !peek(set->halting))
-		err = set->role->step(w, f, f->pending ? EPOLLOUT : EPOLLIN);
+	while (!err && !peek(set->halting)) {
+		struct pollfd listener = { set->listener, POLLIN };
+
+		if (f->fd >= 0)
+			err = set->role->step(w, f,
+					      f->pending ? EPOLLOUT : EPOLLIN);
+		/* Between the connections of crr. The near end only awaits its nudge. */
+		else if (poll(&listener, 1, -1) > 0)
+			err = set->role->step(w, NULL, EPOLLIN);
+		if (!err)
+			err = worker_watch(w, f);
+	}
 	return err;
 }
 
@@ -74,7 +89,7 @@ static int run(struct worker *w)
 	for (u64 i = w->index; !err && i < set->test.flows; i += set->cpus.n) {
 		if (set->role->start)
 			err = set->role->start(w, &set->flows[i]);
-		if (!err && w->epoll >= 0)
+		if (!err)
 			err = worker_watch(w, &set->flows[i]);
 	}
 	if (err)
@@ -127,11 +142,9 @@ static int worker_start(struct flowset *set, struct worker *w)
 {
 	const struct tcp_test *test = &set->test;
 	bool alone = w->index + set->cpus.n >= test->flows;
-	int polls = !(alone && set->role->takes_turns && test->burst == 1 &&
-		      !test->zerocopy);
+	bool polls = !(alone && set->role->takes_turns && test->burst == 1 &&
+		       !test->zerocopy);
 
-	if (alone && !flowset_reconnects(set))
-		ioctl(set->flows[w->index].fd, FIONBIO, &polls);
 	w->buffer = must(malloc(RECEIVE_BUFFER));
 	w->epoll = polls ? epoll_create1(EPOLL_CLOEXEC) : -1;
 	if (polls && w->epoll < 0)

@@ -29,6 +29,8 @@ struct flow {
 	u32 sent_part, received_part; /* bytes into the current message */
 	u64 *asked_ns; /* a ring: when each request in flight was made */
 	u32 oldest;
+	u32 unread; /* crr: the quick connections since the last sample */
+	u64 closed_ns; /* and when its last one was closed */
 	bool owes_key; /* a new connection of crr has yet to send it */
 	struct flow *next_idle;
 	struct flow_counts counts;
@@ -124,13 +126,13 @@ int flowset_dial(const struct flowset *set, int fd);
 /* worker.c */
 int workers_start(struct flowset *set);
 void workers_stop(struct flowset *set);
-/* Has epoll watch for what @f now needs. */
+/* Has epoll watch for what @f now needs; with no epoll, makes its socket block. */
 int worker_watch(struct worker *w, struct flow *f);
 
 /* meter.c */
 int meter_start(struct flowset *set);
 /* Counts a connection of crr that is about to be closed. */
-void meter_note_socket(struct flowset *set, const struct flow *f);
+void meter_note_socket(struct flowset *set, struct flow *f);
 void meter_total(struct flowset *set, struct tcp_side *figures);
 void meter_free(struct flowset *set);
 

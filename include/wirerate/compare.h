@@ -278,7 +278,7 @@ static noinline __maybe_unused enum wr_check
 wr_compare(struct wr_reference *ref, const struct wr_source *source,
 	   const struct wr_payload *payload, struct wr_comparison *c)
 {
-	const struct wr_sent_stream *s =
+	struct wr_sent_stream *s =
 		wr_reference_at(ref, source->stream_at, sizeof(*s));
 	enum wr_check check = WR_SOUND;
 	u64 *flow;
@@ -292,10 +292,20 @@ wr_compare(struct wr_reference *ref, const struct wr_source *source,
 	wr_find_changes(c, s);
 	flow = wr_reference_pick(ref, s->flows_at, READ_ONCE(s->nr_flows),
 				 c->key, sizeof(*flow));
-	if (flow && !s->routed)
+	if (c->change && s->has_no_policy)
+		return WR_CORRUPT;
+	if (c->change && !s->has_policy)
+		s->has_policy = true;
+	if (flow && !s->routed) {
+		/* Its flow may have come unchanged before, with no vote to show it. */
+		bool unsure = c->change && s->in_bulk && !READ_ONCE(*flow);
+
 		check = wr_vote(c, flow);
-	else
+		if (unsure)
+			check = WR_UNCHECKED;
+	} else {
 		c->settled = true;
+	}
 	if (c->changed && check != WR_CORRUPT)
 		wr_note_changes(ref, c);
 	return check;

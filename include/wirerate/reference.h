@@ -22,6 +22,8 @@
 /* BPF tests only where a part starts, and has this much to spare after the block. */
 #define WR_BPF_SPARE (2 * WR_BPF_LEN)
 #define WR_FIELDS_MAX 32
+/* Flows whose changes are followed. A prime, so that ranges in step spread over it. */
+#define WR_FLOWS_MAX 8191
 
 /* In less time than this, no worker gets through half of its sequence numbers. */
 #define WR_SOURCE_SILENCE_NS 10000000000LL
@@ -118,6 +120,9 @@ struct wr_sent_stream {
 	u32 flow_length, flows_at, nr_flows, nr_ranges;
 	u8 tcp;
 	u8 routed; /* so no change of headers is damage */
+	u8 has_policy; /* some flow has been voted on as changed */
+	u8 in_bulk; /* some frames came unchanged, and were not voted on */
+	u8 has_no_policy; /* every flow has come so */
 	struct wr_range range[WR_FIELDS_MAX];
 };
 

@@ -92,6 +92,19 @@ static __always_inline bool wr_seq_add_next(struct wr_seq *s, u32 number)
 	return true;
 }
 
+/* Adds the @n numbers after the highest, of which there is at least one. */
+static inline void wr_seq_add_many(struct wr_seq *s, u32 n)
+{
+	u64 word = s->highest / 64, to = s->highest + n;
+
+	s->seen[word % WR_SEQ_WORDS] |= ~0ULL << s->highest % 64;
+	while (word++ < to / 64)
+		s->seen[word % WR_SEQ_WORDS] = ~0ULL;
+	s->seen[to / 64 % WR_SEQ_WORDS] &= ~0ULL >> (63 - to % 64);
+	s->frames += n;
+	s->highest = to;
+}
+
 /* @s starts zeroed. */
 static inline enum wr_order wr_seq_add(struct wr_seq *s, u32 number)
 {

@@ -137,4 +137,23 @@ wr_track_add(struct wr_track *t, const struct wr_stamp *stamp, u32 len, u64 now)
 		t->last_ns = now;
 }
 
+#ifndef __bpf__
+/* Adds @n frames of @bytes in all, which have the time of @stamp and its number onwards. */
+static inline void wr_track_add_batch(struct wr_track *t, struct wr_stamp stamp,
+				      u32 n, u64 bytes, u64 now)
+{
+	t->bytes += bytes;
+	/* Once one has been timed and is the highest, the rest are simply the next. */
+	for (bool leads = false; n && !leads; n--, stamp.seq++) {
+		wr_track_add(t, &stamp, 0, now);
+		leads = stamp.seq == (u32)t->seq.highest &&
+			wr_track_is_batched(t, &stamp);
+	}
+	if (!n)
+		return;
+	wr_seq_add_many(&t->seq, n);
+	wr_track_time(t, &stamp, now, n);
+}
+#endif
+
 #endif

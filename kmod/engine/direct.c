@@ -12,12 +12,6 @@
 
 /* The adapter holds 40 descriptors, and must meet a report within them. */
 #define WR_DIRECT_GROUP 32
-/* With no report for this long, we ask whether the queue is still there. */
-#define WR_DIRECT_QUIET_MS 10
-/* An adapter that is being reset does not answer either, but not for this long. */
-#define WR_DIRECT_GONE_MS 500
-/* A read that gets no answer can hold the CPU for long, so those are rare. */
-#define WR_DIRECT_RETRY_MS 100
 
 static const char *const wr_direct_drivers[] = { "ixgbe", NULL };
 
@@ -33,8 +27,6 @@ struct wr_direct {
 
 	u32 slot, tail; /* for the next frame */
 	u32 oldest, held, most_held; /* the descriptors that the adapter has */
-	/* In jiffies: when the queue last seemed well, and when to ask next. */
-	unsigned long heard, ask_at;
 	/* At the first descriptor of each group, how many the report covers. */
 	u8 group[WR_HWQ_MAX_DESCS];
 
@@ -78,12 +70,6 @@ static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	struct wr_hwq *hwq;
 	u32 slots, listed;
 
-	/* The driver may reset the adapter then, and the queue is lost with it. */
-	if (s->sender->port.run->keep_going) {
-		NL_SET_ERR_MSG(extack,
-			       "this engine cannot outlive a lost carrier");
-		return -EOPNOTSUPP;
-	}
 	slots = wr_stream_size_pool(s, depth, WR_HWQ_DESC_STEP,
 				    WR_HWQ_PIECE_BYTES / per_piece, extack);
 	if (!slots)
@@ -103,7 +89,8 @@ static int wr_direct_init(struct wr_stream *s, struct netlink_ext_ack *extack)
 	/* A tail that caught up with the head would make the ring look empty. */
 	d->most_held = min3(depth, slots, d->nr_descs - 1);
 
-	hwq = wr_hwq_new(wr_stream_dev(s), d->nr_descs,
+	hwq = wr_hwq_new(&s->sender->port, wr_stream_txq(s),
+			 WIRERATE_STEERING_NONE, d->nr_descs,
 			 DIV_ROUND_UP(slots, per_piece), extack);
 	if (IS_ERR(hwq))
 		return PTR_ERR(hwq);
@@ -137,12 +124,6 @@ static bool wr_desc_is_done(const struct wr_desc *desc)
 	return READ_ONCE(desc->status) & cpu_to_le32(WR_DESC_DONE);
 }
 
-static void wr_direct_seems_well(struct wr_direct *d)
-{
-	d->heard = jiffies;
-	d->ask_at = d->heard + msecs_to_jiffies(WR_DIRECT_QUIET_MS);
-}
-
 /*
  * Takes back what has been reported. The head register would not do: it passes
  * a descriptor before the adapter has read its frame.
@@ -168,39 +149,9 @@ static void wr_direct_reclaim(struct wr_direct *d)
 		held -= n;
 	}
 	if (!held || held != d->held)
-		wr_direct_seems_well(d);
+		wr_hwq_seems_well(d->hwq);
 	d->oldest = oldest;
 	d->held = held;
-}
-
-/* Whether the registers may be touched, while the driver's queue stays locked. */
-static bool wr_direct_may_touch(const struct wr_stream *s)
-{
-	const struct wr_direct *d = s->priv;
-
-	lockdep_assert_held(&wr_stream_txq(s)->_xmit_lock);
-
-	return !wr_port_check(&s->sender->port) &&
-	       !pci_channel_offline(d->hwq->pci);
-}
-
-/* Ends the run if the adapter was reset or removed behind the driver's back. */
-static void wr_direct_ask(struct wr_stream *s)
-{
-	enum wirerate_end lost = WIRERATE_END_NONE;
-	struct wr_direct *d = s->priv;
-
-	__netif_tx_lock_bh(wr_stream_txq(s));
-	if (wr_direct_may_touch(s))
-		lost = wr_hwq_check(d->hwq);
-	__netif_tx_unlock_bh(wr_stream_txq(s));
-
-	d->ask_at = jiffies + msecs_to_jiffies(WR_DIRECT_RETRY_MS);
-	if (!lost)
-		wr_direct_seems_well(d);
-	else if (lost != WIRERATE_END_DEVICE_REMOVED ||
-		 jiffies - d->heard > msecs_to_jiffies(WR_DIRECT_GONE_MS))
-		wr_port_fail(&s->sender->port, lost);
 }
 
 static u32 wr_direct_held(struct wr_stream *s)
@@ -208,9 +159,7 @@ static u32 wr_direct_held(struct wr_stream *s)
 	struct wr_direct *d = s->priv;
 
 	wr_direct_reclaim(d);
-	if (unlikely(time_after(jiffies, d->ask_at)) &&
-	    !READ_ONCE(s->sender->port.end))
-		wr_direct_ask(s);
+	wr_hwq_watch(d->hwq);
 	return d->held;
 }
 
@@ -257,7 +206,7 @@ static u32 wr_direct_xmit(struct wr_stream *s, u32 n)
 	wr_cursor_patch(c, d->buffer, d->slot, n);
 
 	__netif_tx_lock_bh(wr_stream_txq(s));
-	if (wr_direct_may_touch(s))
+	if (wr_hwq_may_touch(d->hwq))
 		wr_direct_post(d, n);
 	else
 		n = 0;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * We write only the registers of our own queue. Of the others we read the
+ * We write only the registers of our own queue, and its steering. Of the others we read the
  * layout and the enable bits, and never a counter, which a read would clear.
  */
 #include <linux/delay.h>
@@ -8,19 +8,21 @@
 #include <linux/rtnetlink.h>
 #include <wirerate/drivers.h>
 
-#include "engine.h"
 #include "hwqueue.h"
+#include "run.h"
 
 /* The 82599's layout of queues. 0 is 64 of them on one packet buffer. */
 #define WR_HWQ_LAYOUT 0x8120
-#define WR_HWQ_REGS(queue) (0x6000 + 0x40 * (queue))
-#define WR_HWQ_BAR_BYTES 0x9000
+#define WR_HWQ_TX_REGS 0x6000
+#define WR_HWQ_RX_REGS 0x1000
+#define WR_HWQ_BAR_BYTES 0xf000
 
 #define WR_HWQ_BASE_LOW 0x00
 #define WR_HWQ_BASE_HIGH 0x04
 #define WR_HWQ_LENGTH 0x08
 #define WR_HWQ_HEAD 0x10
 #define WR_HWQ_CONTROL 0x28
+#define WR_HWQ_COALESCING 0x2c
 #define WR_HWQ_HEAD_COPY_LOW 0x38
 #define WR_HWQ_HEAD_COPY_HIGH 0x3c
 
@@ -31,9 +33,23 @@
  * adapter writes only the descriptors that ask for a report.
  */
 #define WR_HWQ_THRESHOLDS (BIT(8) | 32)
+/* The 82598's for receiving. With no interrupt to flush them, each is written back alone. */
+#define WR_HWQ_RX_THRESHOLDS (BIT(16) | 4 << 8 | 32)
+
+/* How a receive queue's buffers are used. Their size is in KiB. */
+#define WR_HWQ_BUFFERS(queue) \
+	((queue) < 16 ? 0x2100 + 4 * (queue) : 0x1014 + 0x40 * (queue))
+#define WR_HWQ_BUFFER_SIZE 0x1f
+#define WR_HWQ_BUFFER_KIND (7 << 25)
+#define WR_HWQ_ONE_BUFFER BIT(25)
 
 /* What a read gives when the adapter does not answer. */
 #define WR_HWQ_SILENCE U32_MAX
+
+/* An adapter that is being reset does not answer either, but not for this long. */
+#define WR_HWQ_GONE_MS 500
+/* A read that gets no answer can hold the CPU for long, so those are rare. */
+#define WR_HWQ_RETRY_MS 100
 
 #define WR_HWQ_START_NS (20 * NSEC_PER_MSEC)
 /* Longer than a function's reset. */
@@ -41,6 +57,7 @@
 /* Waits hold RTNL, so none is for a longer read than this. Nor are the driver's. */
 #define WR_HWQ_MAX_WAIT_MS 2000
 
+static const u16 wr_ids_82598[] = WR_82598_IDS;
 static LIST_HEAD(wr_hwqs); /* under RTNL */
 
 static bool wr_id_listed(const struct pci_dev *pci, const u16 *ids)
@@ -89,27 +106,49 @@ static void wr_hwq_destroy(struct wr_hwq *q)
 	wr_hwq_forget(q);
 }
 
-struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
-			  struct netlink_ext_ack *extack)
+static bool wr_hwq_knows(const struct net_device *dev, bool receives)
 {
-	static const u16 ids_82598[] = WR_82598_IDS;
-	static const u16 ids_82599[] = WR_82599_IDS;
-	struct pci_dev *pci = to_pci_dev(dev->dev.parent);
+	static const u16 ids_82599[] = WR_82599_IDS, ids_x5x0[] = WR_X5X0_IDS;
+	struct device *parent = dev->dev.parent;
+
+	return parent && dev_is_pci(parent) &&
+	       !strcmp(dev_driver_string(parent), "ixgbe") &&
+	       dev->priv_flags & IFF_TX_SKB_SHARING &&
+	       (wr_id_listed(to_pci_dev(parent), wr_ids_82598) ||
+		wr_id_listed(to_pci_dev(parent), ids_82599) ||
+		(!receives && wr_id_listed(to_pci_dev(parent), ids_x5x0)));
+}
+
+struct wr_hwq *wr_hwq_new(struct wr_port *port, struct netdev_queue *txq,
+			  enum wirerate_steering steering, u32 descs,
+			  u32 pieces, struct netlink_ext_ack *extack)
+{
+	struct pci_dev *pci = to_pci_dev(port->dev->dev.parent);
 	struct wr_hwq *q;
 	bool whole;
 
-	if (!dev_is_pci(dev->dev.parent) ||
-	    !(wr_id_listed(pci, ids_82598) || wr_id_listed(pci, ids_82599))) {
-		NL_SET_ERR_MSG(extack, "the adapter is no 82598 or 82599");
+	if (!wr_hwq_knows(port->dev, steering)) {
+		NL_SET_ERR_MSG(extack,
+			       "the adapter is not one whose queues we know");
+		return ERR_PTR(-EOPNOTSUPP);
+	}
+	/* The driver may reset the adapter then, and the queue is lost with it. */
+	if (port->run->keep_going) {
+		NL_SET_ERR_MSG(
+			extack,
+			"a queue of our own cannot outlive a lost carrier");
 		return ERR_PTR(-EOPNOTSUPP);
 	}
 	q = kvzalloc(struct_size(q, piece, pieces), GFP_KERNEL_ACCOUNT);
 	if (!q)
 		return ERR_PTR(-ENOMEM);
 	INIT_LIST_HEAD(&q->node);
-	q->dev = dev;
+	q->dev = port->dev;
+	q->port = port;
+	q->txq = txq;
+	q->steering = steering;
 	q->pci = pci;
-	q->is_82598 = wr_id_listed(pci, ids_82598);
+	q->is_82598 = wr_id_listed(pci, wr_ids_82598);
 	q->nr_descs = descs;
 
 	q->bar = pci_iomap(pci, 0, WR_HWQ_BAR_BYTES);
@@ -150,9 +189,16 @@ static u32 wr_completion_timeout_ms(struct pci_dev *pci)
 	}
 }
 
+/* Those of queue @index, in the direction of @q. */
+static void __iomem *wr_hwq_regs(const struct wr_hwq *q, u32 index)
+{
+	return q->bar + (q->steering ? WR_HWQ_RX_REGS : WR_HWQ_TX_REGS) +
+	       0x40 * index;
+}
+
 static u32 wr_hwq_control(const struct wr_hwq *q, u32 index)
 {
-	return readl(q->bar + WR_HWQ_REGS(index) + WR_HWQ_CONTROL);
+	return readl(wr_hwq_regs(q, index) + WR_HWQ_CONTROL);
 }
 
 /*
@@ -168,12 +214,13 @@ static bool wr_hwq_is_disabled(const struct wr_hwq *q, u32 index)
 	       wr_hwq_control(q, 0) & WR_HWQ_ENABLE;
 }
 
-static bool wr_hwq_is_claimed(const struct pci_dev *pci, u32 index)
+static bool wr_hwq_is_claimed(const struct wr_hwq *like, u32 index)
 {
 	const struct wr_hwq *q;
 
 	list_for_each_entry(q, &wr_hwqs, node)
-		if (q->pci == pci && q->index == index)
+		if (q->pci == like->pci && q->index == index &&
+		    !q->steering == !like->steering)
 			return true;
 	return false;
 }
@@ -182,6 +229,8 @@ static bool wr_hwq_is_claimed(const struct pci_dev *pci, u32 index)
 static int wr_hwq_claim(struct wr_hwq *q, struct netlink_ext_ack *extack)
 {
 	u32 index = q->is_82598 ? WR_82598_QUEUES : WR_82599_QUEUES;
+	u32 used = q->steering ? q->dev->real_num_rx_queues :
+				 q->dev->real_num_tx_queues;
 	u32 first = WR_HWQ_SILENCE;
 
 	/* The driver's watchdog can raise the carrier of a detached device. */
@@ -199,17 +248,25 @@ static int wr_hwq_claim(struct wr_hwq *q, struct netlink_ext_ack *extack)
 			"the adapter's queues are laid out for SR-IOV, DCB, macvlan offload or over 63 rings");
 		return -EXFULL;
 	}
-	while (--index >= q->dev->real_num_tx_queues) {
-		if (wr_hwq_is_claimed(q->pci, index))
+	if (q->steering && wr_steer_would_bypass(q)) {
+		NL_SET_ERR_MSG(
+			extack,
+			"the port has ntuple, hw-tc-offload or IPsec offload on");
+		return -EOPNOTSUPP;
+	}
+	if (q->steering)
+		index = wr_steer_reach(q);
+	while (index-- > used) {
+		if (wr_hwq_is_claimed(q, index))
 			continue;
 		if (!wr_hwq_is_disabled(q, index))
 			break;
 		q->index = index;
-		q->regs = q->bar + WR_HWQ_REGS(index);
+		q->regs = wr_hwq_regs(q, index);
 		list_add(&q->node, &wr_hwqs);
 		return 0;
 	}
-	NL_SET_ERR_MSG(extack, "the adapter has no spare transmit queue left");
+	NL_SET_ERR_MSG(extack, "the adapter has no spare queue left");
 	return -EXFULL;
 }
 
@@ -235,7 +292,7 @@ static enum wirerate_end wr_hwq_check_ring(const struct wr_hwq *q)
 }
 
 /* A reset need not clear the ring's address, but it does disable the queue. */
-enum wirerate_end wr_hwq_check(const struct wr_hwq *q)
+static enum wirerate_end wr_hwq_check(const struct wr_hwq *q)
 {
 	enum wirerate_end lost = wr_hwq_check_ring(q);
 	u32 control;
@@ -247,6 +304,26 @@ enum wirerate_end wr_hwq_check(const struct wr_hwq *q)
 		return WIRERATE_END_DEVICE_REMOVED;
 	return control & WR_HWQ_ENABLE ? WIRERATE_END_NONE :
 					 WIRERATE_END_CARRIER_LOST;
+}
+
+/* A receiver hears of a lost carrier late, and the host's frames may be waiting on it. */
+void wr_hwq_ask(struct wr_hwq *q)
+{
+	enum wirerate_end lost;
+
+	__netif_tx_lock_bh(q->txq);
+	if (wr_hwq_may_touch(q))
+		lost = wr_hwq_check(q);
+	else
+		lost = q->steering ? wr_port_check(q->port) : WIRERATE_END_NONE;
+	__netif_tx_unlock_bh(q->txq);
+
+	q->ask_at = jiffies + msecs_to_jiffies(WR_HWQ_RETRY_MS);
+	if (!lost)
+		wr_hwq_seems_well(q);
+	else if (lost != WIRERATE_END_DEVICE_REMOVED ||
+		 jiffies - q->heard > msecs_to_jiffies(WR_HWQ_GONE_MS))
+		wr_port_fail(q->port, lost);
 }
 
 /* Sleeps a little, unless the time is up. */
@@ -341,7 +418,11 @@ static u32 wr_hwqs_look(const struct net_device *dev)
 	ASSERT_RTNL();
 
 	list_for_each_entry(q, &wr_hwqs, node) {
-		if (q->dev != dev || !q->stop_by_ns || q->off)
+		if (q->dev != dev || !q->stop_by_ns)
+			continue;
+		if (q->steered)
+			wr_steer_away(q);
+		if (q->off)
 			continue;
 		q->off = wr_hwq_try_stop(q);
 		if (!q->off && q->disabled_at && !wr_hwq_settles_late(q))
@@ -367,16 +448,38 @@ static void wr_hwqs_collect(const struct net_device *dev)
 		wr_hwqs_look(dev);
 	}
 	list_for_each_entry_safe(q, next, &wr_hwqs, node) {
-		if (!wr_hwq_is_orphan_of(q, dev) || !q->off)
+		if (!wr_hwq_is_orphan_of(q, dev) || !q->off || q->steered)
 			continue;
 		netdev_info(dev, "wirerate: queue %u has stopped\n", q->index);
 		wr_hwq_destroy(q);
 	}
 }
 
-/* After a failure too, wr_hwq_stop() must follow before RTNL is let go. */
+/* The driver's own size of buffer, so that it matters not whose register counts. */
+static int wr_hwq_size_buffers(struct wr_hwq *q, struct netlink_ext_ack *extack)
+{
+	u32 buffers = readl(q->bar + WR_HWQ_BUFFERS(0));
+
+	q->buffer_bytes = (buffers & WR_HWQ_BUFFER_SIZE) * SZ_1K;
+	if (q->buffer_bytes - 1 >= WR_HWQ_BUFFER_BYTES ||
+	    (buffers & WR_HWQ_BUFFER_KIND) != WR_HWQ_ONE_BUFFER) {
+		NL_SET_ERR_MSG(extack,
+			       "the driver has unusual receive buffers");
+		return -EOPNOTSUPP;
+	}
+	writel(buffers, q->bar + WR_HWQ_BUFFERS(q->index));
+	if (!q->is_82598)
+		writel(0, q->regs + WR_HWQ_COALESCING);
+	return 0;
+}
+
+/*
+ * A receive queue's ring must be full. After a failure too, wr_hwq_stop() must follow
+ * before RTNL is let go.
+ */
 int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 {
+	u32 thresholds = WR_HWQ_THRESHOLDS;
 	u64 until_ns;
 	int err;
 
@@ -393,11 +496,18 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 	writel(lower_32_bits(q->ring.bus), q->regs + WR_HWQ_BASE_LOW);
 	writel(upper_32_bits(q->ring.bus), q->regs + WR_HWQ_BASE_HIGH);
 	writel(wr_hwq_ring_bytes(q), q->regs + WR_HWQ_LENGTH);
-	writel(0, q->regs + WR_HWQ_HEAD_COPY_LOW);
-	writel(0, q->regs + WR_HWQ_HEAD_COPY_HIGH);
+	if (q->steering) {
+		thresholds = q->is_82598 ? WR_HWQ_RX_THRESHOLDS : 0;
+		err = wr_hwq_size_buffers(q, extack);
+		if (err)
+			return err;
+	} else {
+		writel(0, q->regs + WR_HWQ_HEAD_COPY_LOW);
+		writel(0, q->regs + WR_HWQ_HEAD_COPY_HIGH);
+	}
 	writel(0, q->regs + WR_HWQ_HEAD);
 	writel(0, q->regs + WR_HWQ_TAIL);
-	writel(WR_HWQ_ENABLE | WR_HWQ_THRESHOLDS, q->regs + WR_HWQ_CONTROL);
+	writel(WR_HWQ_ENABLE | thresholds, q->regs + WR_HWQ_CONTROL);
 
 	until_ns = ktime_get_ns() + WR_HWQ_START_NS;
 	while (wr_hwq_check(q)) {
@@ -405,6 +515,11 @@ int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack)
 			continue;
 		NL_SET_ERR_MSG(extack, "the adapter did not enable the queue");
 		return -EIO;
+	}
+	wr_hwq_seems_well(q);
+	if (q->steering) {
+		wr_hwq_set_tail(q, q->nr_descs - 1);
+		wr_steer_here(q);
 	}
 	return 0;
 }
@@ -436,7 +551,7 @@ void wr_hwq_free(struct wr_hwq *q)
 			wr_hwqs_look(q->dev);
 		while (!q->off && !wr_hwq_settles_late(q) &&
 		       wr_hwq_wait(q->stop_by_ns));
-		q->orphan = !q->off;
+		q->orphan = !q->off || q->steered;
 	}
 	if (q->orphan)
 		netdev_info(
@@ -456,7 +571,7 @@ void wr_hwqs_event(const struct net_device *dev, unsigned long event)
 	struct wr_hwq *q, *next;
 
 	if (event == NETDEV_CHANGE || event == NETDEV_DOWN ||
-	    event == NETDEV_UNREGISTER)
+	    event == NETDEV_UP || event == NETDEV_UNREGISTER)
 		wr_hwqs_collect(dev);
 	if (event != NETDEV_UNREGISTER)
 		return;
@@ -465,6 +580,10 @@ void wr_hwqs_event(const struct net_device *dev, unsigned long event)
 
 		if (!wr_hwq_is_orphan_of(q, dev))
 			continue;
+		if (q->off) {
+			wr_hwq_destroy(q);
+			continue;
+		}
 		netdev_warn(
 			dev,
 			"wirerate: queue %u may still be running, so its %zu KiB are leaked\n",

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * A transmit queue of an 82598 or 82599 that the ixgbe driver does not use, and
+ * A transmit or receive queue that the ixgbe driver does not use, and
  * all the memory that the adapter reaches through it.
  *
  * The driver does not know of us. What keeps the two apart:
@@ -15,7 +15,10 @@
  *   yet to hear NETDEV_UNREGISTER.
  *
  * A reset by the PCI core comes with no warning. It leaves the queue disabled,
- * where a tail does nothing, and wr_hwq_check() finds out.
+ * where a tail does nothing, and wr_hwq_watch() finds out.
+ *
+ * Through a receive queue the adapter writes. Frames are steered to one only once it
+ * is enabled and full, and are steered away before it is disabled.
  */
 #ifndef WR_HWQUEUE_H
 #define WR_HWQUEUE_H
@@ -27,9 +30,15 @@
 #include <uapi/linux/wirerate.h>
 #include <wirerate/drivers.h>
 
+#include "engine.h"
+
 /* Any frame fits in a piece. No allocation here is large enough to be scarce. */
 #define WR_HWQ_PIECE_BYTES max_t(u32, SZ_16K, PAGE_SIZE)
 #define WR_HWQ_MIN_DESCS 64
+/* The most that the driver lets the adapter write for one receive descriptor. */
+#define WR_HWQ_BUFFER_BYTES (3 * SZ_1K)
+/* With no sign of life for this long, we ask whether the queue is still there. */
+#define WR_HWQ_QUIET_MS 10
 
 #define WR_HWQ_TAIL 0x18
 
@@ -60,12 +69,23 @@ struct wr_hwq {
 	u32 index;
 	u32 read_ms; /* the longest that one of its reads may stay open */
 
+	/* Until it is an orphan: its user's port, and the driver's queue whose lock we take. */
+	struct wr_port *port;
+	struct netdev_queue *txq;
+	/* In jiffies: when the queue last seemed well, and when to ask next. */
+	unsigned long heard, ask_at;
+
+	enum wirerate_steering steering; /* none for a transmit queue */
+	bool steered; /* the adapter may still choose it for frames */
+	u32 buffer_bytes;
+	u32 table[32]; /* the driver's RSS table */
+
 	u64 stop_by_ns; /* 0 until it is to stop */
 	bool drained; /* it had reported every frame by then */
 	bool told; /* we have disabled it */
 	ktime_t disabled_at; /* since when it has read so; or 0 */
 	bool off; /* the adapter has finished with the memory */
-	bool orphan; /* its stream has gone */
+	bool orphan; /* its user has gone */
 
 	struct wr_dma ring;
 	u32 nr_descs, nr_pieces;
@@ -73,15 +93,43 @@ struct wr_hwq {
 };
 
 /* Allocates the memory and touches no register. Returns an ERR_PTR() if not. */
-struct wr_hwq *wr_hwq_new(struct net_device *dev, u32 descs, u32 pieces,
-			  struct netlink_ext_ack *extack);
+struct wr_hwq *wr_hwq_new(struct wr_port *port, struct netdev_queue *txq,
+			  enum wirerate_steering steering, u32 descs,
+			  u32 pieces, struct netlink_ext_ack *extack);
 int wr_hwq_start(struct wr_hwq *q, struct netlink_ext_ack *extack);
 void wr_hwq_stop(struct wr_hwq *q, bool drained);
 void wr_hwq_free(struct wr_hwq *q);
 void wr_hwqs_event(const struct net_device *dev, unsigned long event);
 
-/* For these two, see above. The first returns 0 while the queue is ours and on. */
-enum wirerate_end wr_hwq_check(const struct wr_hwq *q);
+/* steer.c, under RTNL. The first returns how many queues the steering can reach. */
+u32 wr_steer_reach(const struct wr_hwq *q);
+bool wr_steer_would_bypass(const struct wr_hwq *q);
+void wr_steer_here(struct wr_hwq *q);
+void wr_steer_away(struct wr_hwq *q);
+
+/* Whether the registers may be touched, while the driver's queue stays locked. */
+static inline bool wr_hwq_may_touch(const struct wr_hwq *q)
+{
+	lockdep_assert_held(&q->txq->_xmit_lock);
+
+	return !wr_port_check(q->port) && !pci_channel_offline(q->pci);
+}
+
+static inline void wr_hwq_seems_well(struct wr_hwq *q)
+{
+	q->heard = jiffies;
+	q->ask_at = q->heard + msecs_to_jiffies(WR_HWQ_QUIET_MS);
+}
+
+void wr_hwq_ask(struct wr_hwq *q);
+
+/* Ends the run if the adapter was reset or removed behind the driver's back. */
+static inline void wr_hwq_watch(struct wr_hwq *q)
+{
+	if (unlikely(time_after(jiffies, q->ask_at)) &&
+	    !READ_ONCE(q->port->end))
+		wr_hwq_ask(q);
+}
 
 /* The adapter sees every earlier store before this one. */
 static inline void wr_hwq_set_tail(const struct wr_hwq *q, u32 tail)

@@ -61,10 +61,10 @@ void wr_ring_uninit(struct wr_stream *s)
 	cond_resched();
 }
 
-/* Pairs with the release in the driver's free: it has finished reading. */
+/* Pairs with the release in the driver's free. A clone that it made shares the data. */
 static bool wr_slot_is_free(const struct sk_buff *skb)
 {
-	return atomic_read_acquire(&skb->users.refs) == 1;
+	return atomic_read_acquire(&skb->users.refs) == 1 && !skb_cloned(skb);
 }
 
 /* Error paths in drivers free out of order, so every slot is tested. */
@@ -88,20 +88,30 @@ u32 wr_ring_take(struct wr_stream *s, u32 n)
 	/* Spinning on the lock would hold up the completions that we await. */
 	if (netif_xmit_frozen_or_stopped(wr_stream_txq(s)))
 		return 0;
-	for (taken = 0; taken < n && wr_slot_is_free(slot[taken]); taken++)
-		refcount_set(&slot[taken]->users, 2);
+#pragma GCC unroll 8
+	for (taken = 0; taken < n; taken++) {
+		struct sk_buff *skb = slot[taken];
+
+		if (!wr_slot_is_free(skb))
+			break;
+		refcount_set(&skb->users, 2);
+	}
 	return taken;
+}
+
+void wr_ring_put_back(struct wr_ring *ring, u32 from, u32 to)
+{
+	for (u32 i = from; i < to; i++)
+		refcount_set(&ring->skb[ring->next + i]->users, 1);
 }
 
 u32 wr_ring_send(struct wr_stream *s, u32 n)
 {
 	struct wr_ring *ring = s->priv;
-	struct sk_buff **slot = ring->skb + ring->next;
 	u32 sent, gone;
 
-	sent = wr_txq_send(s, slot, n, &gone);
-	for (u32 i = gone; i < n; i++)
-		refcount_set(&slot[i]->users, 1);
+	sent = wr_txq_send(s, ring->skb + ring->next, n, &gone);
+	wr_ring_put_back(ring, gone, n);
 	wr_ring_advance(ring, sent);
 	return sent;
 }

@@ -42,9 +42,10 @@ u32 wr_ring_held(struct wr_stream *s);
 
 /*
  * Takes up to @n free slots, from ring->next on. Returns how many;
- * wr_ring_send() must follow.
+ * each must then be sent or put back.
  */
 u32 wr_ring_take(struct wr_stream *s, u32 n);
+void wr_ring_put_back(struct wr_ring *ring, u32 from, u32 to);
 /* Offers the @n slots taken, and returns how many were accepted. */
 u32 wr_ring_send(struct wr_stream *s, u32 n);
 

@@ -69,6 +69,7 @@ u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone)
 	struct sk_buff **skb = skbs, **end = skbs + n;
 	struct netdev_queue *txq = wr_stream_txq(s);
 	struct net_device *dev = txq->dev;
+	const struct net_device_ops *ops = dev->netdev_ops;
 	int status = NETDEV_TX_OK;
 
 	/*
@@ -80,11 +81,17 @@ u32 wr_txq_send(struct wr_stream *s, struct sk_buff **skbs, u32 n, u32 *gone)
 	HARD_TX_LOCK(dev, txq, smp_processor_id());
 	if (wr_port_check(&s->sender->port))
 		end = skbs;
-	for (; skb < end && !netif_xmit_frozen_or_stopped(txq); skb++) {
-		status = netdev_start_xmit(*skb, dev, txq, skb + 1 < end);
+#pragma GCC unroll 4
+	for (; skb < end; skb++) {
+		if (netif_xmit_frozen_or_stopped(txq))
+			break;
+		status = __netdev_start_xmit(ops, *skb, dev, skb + 1 < end);
 		if (!wr_xmit_accepted(status))
 			break;
 	}
+	/* The watchdog needs the time only once a batch. */
+	if (skb > skbs)
+		txq_trans_cond_update(txq);
 	HARD_TX_UNLOCK(dev, txq);
 	local_bh_enable();
 

@@ -61,7 +61,9 @@ qemu_machine() {
 	# QEMU 7.2 can leave an earlier operand in the flags after cmpxchg16b,
 	# which the slab allocator uses. An interrupt just then wrecks the guest.
 	[[ $cx16 ]] || cpu+=,-cx16
-	[[ -z $sse4 ]] || cpu+=,+ssse3,+sse4.1,+sse4.2
+	[[ -z $sse4$avx2 ]] || cpu+=,+ssse3,+sse4.1,+sse4.2
+	# With only some of these, QEMU 7.2 hangs at boot.
+	[[ -z $avx2 ]] || cpu+=,+xsave,+xsaveopt,+avx,+avx2
 	if [[ $icount ]]; then
 		qemu+=(-accel "tcg,thread=single" -icount "shift=0,sleep=off")
 	else

@@ -146,33 +146,37 @@ testpmd_ask() {
 	return 1
 }
 
-# Prints the rate by the adapter's own counter. The frames are all alike, which
-# is testpmd's cheapest, as are bursts of 256.
-# testpmd_pps SLOT
-testpmd_pps() {
+# testpmd_start SLOT OPTION...: bursts of 256 are its cheapest.
+testpmd_start() {
 	local dpdk=$WIRERATE_CACHE/dpdk/usr
 
 	coproc TESTPMD {
 		LD_LIBRARY_PATH=$dpdk/lib/x86_64-linux-gnu exec stdbuf -oL \
 			"$dpdk/bin/dpdk-testpmd" -a "$1" --lcores 0@0,1@0 --no-telemetry \
 			-d librte_mempool_ring.so.23 -d librte_net_e1000.so.23 -- \
-			--interactive --forward-mode=txonly --txpkts=60 \
-			--burst=256 --txd=2048 --mbcache=512 --total-num-mbufs=8192 \
+			--interactive --burst=256 --mbcache=512 --total-num-mbufs=8192 \
 			--no-lsc-interrupt --no-rmv-interrupt --disable-link-check \
-			--no-flush-rx 2>&1
+			--no-flush-rx "${@:2}" 2>&1
 	}
-	testpmd_ask start 'TX offloads' && sleep 0.05 &&
+	testpmd_ask start 'TX offloads' && sleep 0.05
+}
+
+# By the adapter's own counter. The frames are all alike, which costs testpmd least.
+# testpmd_sending SLOT
+testpmd_sending() {
+	testpmd_start "$1" --forward-mode=txonly --txpkts=60 --txd=2048 &&
 		testpmd_ask 'show port stats 0' 'Tx-pps' && sleep 0.3 &&
-		testpmd_ask 'show port stats 0' 'Tx-pps: *([0-9]+)' &&
-		echo "${BASH_REMATCH[1]}" && testpmd_ask quit Bye
+		testpmd_ask 'show port stats 0' 'Tx-pps: *([1-9][0-9]*)' &&
+		calculate "1e9 / ${BASH_REMATCH[1]}" && testpmd_ask quit Bye
 	wait
 }
 
 # DPDK takes the port from its driver, which gets it back afterwards.
-dpdk_cost() {
-	local device driver pps
+# with_dpdk PORT COMMAND: the command is given the port's slot.
+with_dpdk() {
+	local device driver
 
-	device=$(realpath /sys/class/net/eth0/device)
+	device=$(realpath "/sys/class/net/$1/device")
 	driver=$(realpath "$device/driver")
 	modprobe uio_pci_generic
 	echo 64 >/proc/sys/vm/nr_hugepages
@@ -180,15 +184,18 @@ dpdk_cost() {
 	echo "${device##*/}" >"$driver/unbind"
 	echo uio_pci_generic >"$device/driver_override"
 	echo "${device##*/}" >/sys/bus/pci/drivers_probe
-	pps=$(testpmd_pps "${device##*/}")
+	"$2" "${device##*/}"
 
 	echo "${device##*/}" >"$device/driver/unbind"
 	echo >"$device/driver_override"
 	echo "${device##*/}" >"$driver/bind"
 	umount /run/huge
-	echo 1 >/proc/sys/net/ipv6/conf/eth0/disable_ipv6
-	reconfigure ip link set eth0 up
-	((${pps:-0})) && calculate "1e9 / $pps"
+	echo 1 >"/proc/sys/net/ipv6/conf/$1/disable_ipv6"
+	reconfigure ip link set "$1" up
+}
+
+dpdk_cost() {
+	with_dpdk eth0 testpmd_sending
 }
 
 # Changing a ring or the MTU resets the port.

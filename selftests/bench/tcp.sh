@@ -79,7 +79,7 @@ versus "rr, 1 byte" '>=0.95' \
 versus "rr, as each places it" '>=0.95' \
 	"tcp '1e9 / .transactions_per_second' --pattern rr --time 0.15" \
 	'netperf_cost TCP_RR 5000'
-versus "crr, 1 byte" - \
+versus "crr, 1 byte" '>=0.97' \
 	'our_cost .transactions_per_second --pattern crr' \
 	"netperf_cost TCP_CRR 1000 -T 0,$FAR_CPU"
 

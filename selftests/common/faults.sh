@@ -4,7 +4,7 @@
 # Starts a run in some state, and makes the checks that follow every fault.
 # MATRIX is ENGINE-DEVICE-STATE, and by default auto-nic-flood.
 #
-#   ENGINE  one of send's; "recv" or "xdprecv" makes the device the receiver
+#   ENGINE  one of send's; "recv", "xdprecv" or "directrecv" makes the device the receiver
 #   DEVICE  nic, veth or dummy
 #   STATE   flood, slow (asleep between frames), idle (waiting to start) or
 #           draining (stopped, with frames in the ring of the 10GbE model)
@@ -26,6 +26,7 @@ choose_traffic() {
 	case $ENGINE in
 	recv) TRAFFIC=("$PEER" --to "$DEV") ;;
 	xdprecv) TRAFFIC=("$PEER" --to "$DEV" --xdp-recv) ;;
+	directrecv) TRAFFIC=("$PEER" --to "$DEV" --direct-recv) ;;
 	offload) TRAFFIC=("$DEV" --dst-mac "$MAC1" --engine offload --proto tcp) ;;
 	*) TRAFFIC=("$DEV" --dst-mac "$MAC1" --engine "$ENGINE") ;;
 	esac
@@ -97,14 +98,28 @@ expect_nothing_left() {
 	/run/lab/busybox insmod "$WIRERATE_MODULE"
 }
 
+# No steering is left either, or the driver would not get the first run's frames.
+# expect_fresh_receivers [PORT]
+expect_fresh_receivers() {
+	local hook
+
+	wait_for is_up eth1
+	for hook in '' --direct-recv; do
+		expect_exit 0 wirerate send eth1 --to "${1:-$DEV}" -n 300 --json $hook
+		expect_port ".rx | .frames == 300 and .hook_note == null and
+			(.hook != \"direct\" or .bulk_frames == 300)"
+	done
+}
+
 # expect_fresh_run [PORT]
 expect_fresh_run() {
 	wait_for is_up "${1:-$DEV}"
 	send "${1:-$DEV}" -n 100
 	expect_port '.tx.frames == 100'
-	[[ $ENGINE == direct ]] || return 0
+	[[ $ENGINE == direct* ]] || return 0
 	# No queue but the driver's is left running, and ours starts afresh.
 	expect_equal "$(queues_enabled eth0)" "$(json '.ports[0].tx_queues')"
+	[[ $ENGINE == direct ]] || { expect_fresh_receivers "$@" && return; }
 	send "${1:-$DEV}" -n 3000 --engine direct
 	expect_port '.tx | .nic_frames - .nic.host_frames == 3000'
 }

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 #
-# More cases for safety/device-faults, which matter to an engine that has a
-# hardware queue of its own.
+# More cases for safety/device-faults, which matter to a sender or a receiver that
+# has a hardware queue of its own.
 
 # What ixgbe says of an adapter that was reset or removed behind its back.
 allow_a_baffled_driver() {
@@ -97,6 +97,15 @@ test_suspend() {
 	expect_fresh_run
 }
 
+has_logged() {
+	[[ $(/run/lab/busybox dmesg) =~ $1 ]]
+}
+
+if [[ $ENGINE == directrecv ]]; then
+	. "$SELFTESTS/common/steering-faults.sh"
+	return
+fi
+
 # The wire is too slow for the queue to empty, so it is stopped with work in hand.
 test_owner_killed_with_a_full_ring() {
 	set_wire 1
@@ -106,10 +115,6 @@ test_owner_killed_with_a_full_ring() {
 	expect_nothing_left
 	set_wire 10000
 	expect_fresh_run
-}
-
-has_logged() {
-	[[ $(/run/lab/busybox dmesg) =~ $1 ]]
 }
 
 # Under the IOMMU, the model would notice if the memory were freed.

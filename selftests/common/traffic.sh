@@ -232,7 +232,7 @@ NUMBERED_KNOBS=(seed corrupt-kind corrupt-mend duplicate-ppm unsent-ppm pcie-err
 	only-ones only-flow only-port only-tx-queues only-rx-queues only-duplex
 	only-hot heat-ms heat-percent heat-drops cool-ms=1000 rest-ms=5 hop-pps
 	hop-wander-percent hop-wander-ms=100 hop-frames=64 fall-ms fall-link=100
-	trace-ms)
+	trace-ms rx-repeat)
 declare -A CORRUPT_KIND=([byte]=0 [blocks]=1 [words]=2 [mac]=3 [truncate]=4
 	[lengthen]=5 [stale]=6)
 
@@ -267,7 +267,7 @@ hits_stop() {
 MODEL_COUNTS=(sent doorbells loss-ppm crc-ppm corrupt-ppm silent-ms sink mbps
 	max-pps bus-mbps pause-percent rx-bus rx-bus-missed rx-max-pps
 	rx-max-pps-missed ring-missed report-all link-up-ms stuck duplicate-ppm
-	unsent-ppm pcie-error-ppm heat-ms hop-pps fall-ms)
+	unsent-ppm pcie-error-ppm heat-ms hop-pps fall-ms no-queue rx-repeat)
 
 # Prints a count of the 10GbE model's, such as the frames that a planted option
 # has hit. It runs from the boot, or from the case's last model_mark.
@@ -316,7 +316,7 @@ into_a_sink() {
 	defer setpci -s 01:00 f4.b=0
 }
 
-# How many of the port's transmit queues the model has running.
+# How many of the port's transmit queues, and spare receive queues, the model has running.
 queues_enabled() {
 	echo $((16#$(setpci -s "01:00.${1#eth}" f6.b)))
 }

@@ -13,6 +13,8 @@
 
 #define SEQ_OFFSET 48
 #define KEPT 8
+/* The one frame that is edited, padded or cloned, after it has been sent. */
+#define MISHANDLED 1500
 
 enum mode {
 	PASS,
@@ -20,11 +22,15 @@ enum mode {
 	KEEP,
 	DROP,
 	BUSY,
-	FLAKY
+	FLAKY,
+	EDIT,
+	PAD,
+	CLONE
 };
 
 static const char *const mode_names[] = { "pass", "stall", "keep",
-					  "drop", "busy",  "flaky" };
+					  "drop", "busy",  "flaky",
+					  "edit", "pad",   "clone" };
 
 struct wrtest {
 	struct sk_buff *kept[KEPT];
@@ -51,6 +57,17 @@ static void wrtest_send(struct net_device *dev, struct sk_buff *skb)
 	}
 }
 
+static void wrtest_mishandle(struct wrtest *t, struct sk_buff *skb,
+			     enum mode how)
+{
+	if (how == EDIT)
+		skb->data[min(skb->len, 100U) - 1] ^= 1;
+	else if (how == PAD)
+		skb->len++;
+	else if (how == CLONE && !t->kept[0])
+		t->kept[0] = skb_clone(skb, GFP_ATOMIC);
+}
+
 static netdev_tx_t wrtest_xmit(struct sk_buff *skb, struct net_device *dev)
 {
 	struct wrtest *t = netdev_priv(dev);
@@ -70,6 +87,8 @@ static netdev_tx_t wrtest_xmit(struct sk_buff *skb, struct net_device *dev)
 		wrtest_send(dev, skb);
 	if (now == STALL || now == KEEP)
 		swap(skb, t->kept[t->next_kept % KEPT]);
+	else if (t->next_seq == MISHANDLED)
+		wrtest_mishandle(t, skb, now);
 	t->next_kept++;
 	dev_kfree_skb_any(skb);
 	return NETDEV_TX_OK;
@@ -89,7 +108,12 @@ static int wrtest_release(struct net_device *dev)
 	return 0;
 }
 
+static void wrtest_timeout(struct net_device *dev, unsigned int queue)
+{
+}
+
 static const struct net_device_ops wrtest_ops = {
+	.ndo_tx_timeout = wrtest_timeout,
 	.ndo_start_xmit = wrtest_xmit,
 	.ndo_stop = wrtest_release,
 };
@@ -169,6 +193,7 @@ static int __init wrtest_init(void)
 			break;
 		}
 		dev->netdev_ops = &wrtest_ops;
+		dev->watchdog_timeo = 3600 * HZ;
 		eth_hw_addr_random(dev);
 		if (!i) {
 			SET_NETDEV_DEV(dev, &parent->dev);

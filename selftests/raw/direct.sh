@@ -176,7 +176,7 @@ if [[ ${TEST_DEEP:-} ]]; then
 
 	test_other_devices_are_refused() {
 		add_veth a
-		expect_refusal '82598 or 82599.*veth' wirerate send a0 --to a1 "${DIRECT[@]}"
+		expect_refusal '82598, 82599, X540 or X550.*veth' wirerate send a0 --to a1 "${DIRECT[@]}"
 		expect_exit 0 wirerate send a0 --to a1 -n 1 --json
 		expect_port '.tx.direct_possible == false'
 	}

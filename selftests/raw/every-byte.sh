@@ -24,8 +24,11 @@ TRAFFIC=(
 
 # send_over PORT RECEIVER OPTION...: damage may set the status.
 send_over() {
+	local hook=${HOOK:-}
+
+	[[ $hook != --direct-recv || -e /sys/class/net/${2#far:}/device ]] || hook=
 	run wirerate send "$1" --to "${@:2}" --count "$FRAMES" --rate 20kpps \
-		--wait 0.3 --json ${HOOK:+"$HOOK"}
+		--wait 0.3 --json ${hook:+"$hook"}
 }
 
 # expect_intact [CHANGES]

@@ -29,7 +29,7 @@ cable() {
 
 test_carrier_lost_and_then_absent() {
 	# Without a link an 82598 cannot show that a queue has stopped.
-	[[ $ENGINE$LAB_NIC != direct82598 ]] || allow_kernel_log 'are leaked'
+	[[ $ENGINE$LAB_NIC != direct*82598 ]] || allow_kernel_log 'are leaked'
 	begin
 	cable off
 	expect_ended carrier-lost
@@ -160,7 +160,7 @@ if [[ $KIND == nic && $LAB_NIC == 8259? && $ENGINE != *recv ]]; then
 	}
 fi
 
-if [[ $ENGINE == direct ]]; then
+if [[ $ENGINE == direct* ]]; then
 	. "$SELFTESTS/common/queue-faults.sh"
 fi
 

@@ -52,6 +52,28 @@ test_queue_stalls_for_good() {
 	MODE=stall EXPECTED='[1, 1, false, false]' each_engine never_takes short
 }
 
+# mishandles MODE END OPTION...: the buffer of frame 1,500 is not sent a second time.
+mishandles() {
+	local slots
+
+	driver "$1"
+	offer wt0 pool -n 20000 "${@:3}"
+	expect_json "(.ok | not) and (.ports[0] | .end == \"$2\" and .tx.frames >= 1500)"
+	slots=$(json '.ports[0].tx.frames - 1500')
+	expect_between "$slots" 1 2047
+	driver pass
+}
+
+test_changed_or_kept_buffer_is_never_sent_again() {
+	load_test_driver
+	mishandles edit frame-changed
+	expect_match 'changed a frame.*--engine copy'
+	mishandles edit frame-changed --size 1518
+	mishandles pad frame-changed --size 64-1500 --random size
+	mishandles clone stalled
+	expect_port '.tx.held == 1'
+}
+
 has_threads() {
 	! is_gone "$PID" || fail "it ended: $(cat "$TMP"/started.*)"
 	[[ $(threads) ]]

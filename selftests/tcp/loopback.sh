@@ -62,8 +62,9 @@ test_crr_makes_a_connection_for_each_transaction() {
 	serve
 	tcp --pattern crr --flows 4 --size 10,20
 	expect_json '.tcp | .transactions > 4 and
-		(.near.socket.samples - .transactions | fabs) <= 4 and
-		.near.socket.transmitted_bytes >= 10 * .near.socket.samples'
+		.near.socket.samples >= .transactions / 64 - 4 and
+		.near.socket.samples <= .transactions + 4 and
+		(.near.socket.transmitted_bytes / 10 - .transactions | fabs) <= 4 * 64'
 }
 
 test_ipv6() {

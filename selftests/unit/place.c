@@ -63,7 +63,7 @@ static void auto_is_planned_as_the_engine_it_becomes(void **state)
 	double pool, copy;
 
 	plan("ixgbe", "600kpps", false, &pool);
-	plan("mlx5_core", "600kpps", false, &copy);
+	plan("r8169", "600kpps", false, &copy);
 	assert_float_equal(pool, 0.2, 1e-6);
 	assert_float_equal(copy, 0.6, 1e-6);
 }

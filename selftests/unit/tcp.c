@@ -144,7 +144,7 @@ static void what_waited_beyond_a_hole_is_not_fresh(void **state)
 			sock_decode(&raw, &s[at]);
 		}
 		totals_add(&totals, &s[0], &s[1]);
-		totals_merge(&all, &totals);
+		totals_merge(&all, &totals, 1);
 		totals_report(o, &all);
 		assert_near(o->arrived_bytes, 500000, 0);
 		assert_near(o->fresh_arrived_bytes, rows[i].fresh, 0);

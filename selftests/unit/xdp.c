@@ -143,8 +143,8 @@ static u64 frames_found_sound(void)
 	u64 n = 0;
 
 	for (size_t i = 0; i < XDP_TRACKS; i++)
-		n += the_queue.track[i].seq.frames -
-		     the_queue.track[i].unchecked;
+		n += the_queue.stream[i].track.seq.frames -
+		     the_queue.stream[i].track.unchecked;
 	return n;
 }
 
@@ -294,7 +294,8 @@ static void a_long_silence_is_no_damage(void **state)
 	make(0, WR_SEQ_LAP + 1000000);
 	assert_false(is_taken_for_sound());
 	assert_int_equal(the_queue.corrupt, 0);
-	assert_int_equal(the_queue.track[STREAM % XDP_TRACKS].unchecked, 1);
+	assert_int_equal(the_queue.stream[STREAM % XDP_TRACKS].track.unchecked,
+			 1);
 }
 
 /* Only a host with large pages has so much in one buffer. */

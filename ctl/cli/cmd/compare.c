@@ -25,6 +25,7 @@ static const struct opt opts[] = {
 	    .max = TCP_FLOWS_MAX),
 	OPT("engine", "NAME", choice, engine, "for the raw frames, as for send",
 	    .choices = engine_names),
+	OPT("direct-recv", NULL, flag, direct_recv, DIRECT_RECV_HELP),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count the raw frames in XDP, which is faster but resets the ports"),
 	{}

@@ -12,7 +12,7 @@ struct recv_args {
 	double max_loss;
 	struct link_options link;
 	struct per_port dst_mac;
-	bool xdp_recv, keep_going;
+	bool xdp_recv, direct_recv, keep_going;
 };
 
 static const struct recv_args defaults = {
@@ -28,6 +28,7 @@ static const struct opt opts[] = {
 	OPT("dst-mac", "MAC", per_port, dst_mac,
 	    "count frames to this address or range without looking for a stamp",
 	    .repeats = true),
+	OPT("direct-recv", NULL, flag, direct_recv, DIRECT_RECV_HELP),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count in XDP, which is faster but resets the port"),
 	OPT_KEEP_GOING(keep_going),
@@ -49,7 +50,7 @@ static int add_port(const struct recv_args *args, const char *dev,
 	job->n++;
 	options.to = dev;
 	/* Only listening disturbs no port. */
-	options.force |= !args->xdp_recv;
+	options.force |= !args->xdp_recv && !args->direct_recv;
 	if (mac && traffic_parse(d->stream, "dst-mac", mac))
 		return ERR_REFUSED;
 	return link_init(d->link, &options);
@@ -61,6 +62,7 @@ static int recv_run(const struct call *call, struct result *result)
 	struct raw_job job = {
 		.time_ns = args->time_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.direct_recv = args->direct_recv,
 		.keep_going = args->keep_going,
 	};
 

@@ -13,7 +13,7 @@ struct send_args {
 	u64 time_ns, wait_ns;
 	struct link_options link;
 	struct marks marks;
-	bool duplex, xdp_recv, keep_going, probe;
+	bool duplex, xdp_recv, direct_recv, keep_going, probe;
 };
 
 static const struct send_args defaults = {
@@ -30,6 +30,7 @@ static const struct opt run_opts[] = {
 	OPT("gateway", "NEAR,FAR", per_port, gateway, GATEWAY_HELP,
 	    .repeats = true),
 	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
+	OPT("direct-recv", NULL, flag, direct_recv, DIRECT_RECV_HELP),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
 	    "count in XDP, which is faster but resets the receiving port"),
 	OPT("wait", "TIME", time, wait_ns,
@@ -158,9 +159,12 @@ static int check_needs(const struct call *call)
 				"--%s needs both ports on this host, since two hosts share no clock",
 				s->opt->name);
 	}
-	if (!args->to.n && (args->duplex || args->xdp_recv))
-		return refuse("--%s needs --to",
-			      args->duplex ? "duplex" : "xdp-recv");
+	if (!args->to.n &&
+	    (args->duplex || args->xdp_recv || args->direct_recv))
+		return refuse("--%s needs --to", args->duplex ? "duplex" :
+						 args->xdp_recv ?
+								"xdp-recv" :
+								"direct-recv");
 	if (per_port_check(&args->to, "to", call->nr_operands))
 		return ERR_REFUSED;
 	return per_port_check(&args->gateway, "gateway", call->nr_operands);
@@ -172,6 +176,7 @@ static int send_run(const struct call *call, struct result *result)
 	struct raw_job job = {
 		.wait_ns = args->wait_ns,
 		.xdp_recv = args->xdp_recv ? XDP_RECV_ON : XDP_RECV_OFF,
+		.direct_recv = args->direct_recv,
 		.keep_going = args->keep_going,
 		.probe = args->probe,
 	};

@@ -65,6 +65,7 @@ static const struct opt opts[] = {
 	OPT("engine", "NAME", choice, v.engine, "as for send",
 	    .choices = engine_names),
 	OPT("cpus", "LIST", list, v.cpus, "as for send"),
+	OPT("direct-recv", NULL, flag, v.direct_recv, DIRECT_RECV_HELP),
 	OPT("no-xdp-recv", NULL, flag, v.no_xdp,
 	    "do not count in XDP, which resets the ports"),
 	{}

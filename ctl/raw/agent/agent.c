@@ -152,7 +152,7 @@ static int plan_receiver(const struct receiver_request *in)
 	record_copy(&r->plan, in);
 	if (in->filtered)
 		close_listeners();
-	return 0;
+	return direct_plan(r, &run.cpu_use, &run.nr_frames, &run.nr_bytes);
 }
 
 static int lock_to_attach(const struct port *port, bool wanted)
@@ -298,8 +298,13 @@ static void take_worker(struct worker_state *w,
 
 static void take_track(u32 receiver, const struct wr_track *track, void *arg)
 {
-	if (receiver < run.nr_receivers)
-		arrivals_add(&run.receiver[receiver].arrivals, track);
+	struct receiver *r = &run.receiver[receiver % WIRERATE_MAX_RECEIVERS];
+
+	if (receiver >= run.nr_receivers)
+		return;
+	arrivals_add(&r->arrivals, track);
+	if (track->queue != r->state.queue)
+		r->direct.elsewhere += track->seq.frames;
 }
 
 /* Sets the CPU that each worker's queue interrupts. The xdp and direct engines have none. */
@@ -327,6 +332,7 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 		receiver_snapshot(r, counts, run.polled_ns, in->interval,
 				  out->state == WIRERATE_STATE_ENDED);
 	arrivals_free(&r->arrivals);
+	r->direct.elsewhere = 0;
 }
 
 /* The state is read first, so that the counts of an ended run are final. */

@@ -102,9 +102,13 @@ int receiver_add(struct receiver *r, struct module *module)
 		.first_mac = r->plan.first_mac,
 		.last_mac = r->plan.last_mac,
 		.reference = reference,
+		.steering = r->direct.steering,
+		.cpu = r->direct.cpu,
 	};
 	int err = module_receiver_add(module, &config);
 
+	if (r->plan.direct)
+		err = direct_add(r, module, err);
 	if (!err && r->xdp)
 		xdp_count(&r->port, r->plan.same_clock, reference);
 	free(reference);
@@ -150,6 +154,8 @@ static void set_port_counts(struct rx *rx, const struct receiver *r,
 	if (r->xdp)
 		rx->hook = HOOK_XDP;
 	set_text(&rx->hook_note, *r->xdp_note ? r->xdp_note : NULL);
+	if (r->plan.direct)
+		direct_report(rx, r);
 	rx->end = (int)r->state.end;
 	rx->other = other;
 	rx->corrupt = (double)corrupt;
@@ -250,6 +256,7 @@ void receiver_free(struct receiver *r)
 	if (r->socket >= 0)
 		close(r->socket);
 	arrivals_free(&r->arrivals);
+	direct_free(r);
 	record_clear(&r->plan);
 	free(r->latency);
 	free(r->view.told);

@@ -5,6 +5,7 @@
 
 #include "sys/port.h"
 #include "sys/module.h"
+#include "raw/agent/direct.h"
 #include "raw/agent/snapshot.h"
 
 struct receiver {
@@ -14,6 +15,7 @@ struct receiver {
 
 	bool xdp;
 	char xdp_note[256]; /* why not, or what it cannot see */
+	struct direct_receiver direct;
 
 	struct receiver_state state;
 	struct arrivals arrivals;

@@ -321,6 +321,7 @@ static int receiver_plan(struct plan *p, struct direction *d)
 	request->port = d->to.port->port;
 	request->same_clock = true;
 	request->filtered = p->job->unreceived;
+	request->direct = p->job->direct_recv && !p->job->unreceived;
 	request->xdp = d->to.endpoint->xdp ? p->job->xdp_recv : XDP_RECV_OFF;
 	return receiver_join(d, request);
 }

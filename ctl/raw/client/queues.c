@@ -68,7 +68,7 @@ static int check_engines(const struct port_info *port,
 		return 0;
 	if (port->hardware_queues == 0)
 		return refuse(
-			"--engine direct needs an Intel 82598 or 82599 under the ixgbe driver, and %s (driver %s) is neither; try --engine auto",
+			"--engine direct needs an Intel 82598, 82599, X540 or X550 under the ixgbe driver, and %s (driver %s) is none of those; try --engine auto",
 			port->dev, text_of(port->driver));
 	if (port->regrouped)
 		return refuse(
@@ -107,12 +107,36 @@ static int check_xdp(const struct port_info *port, unsigned int spare_queues)
 		port->xdp_rings);
 }
 
+static int check_direct_recv(const struct raw_job *job,
+			     const struct port_info *port, bool xdp_engine)
+{
+	if (job->xdp_recv || job->keep_going)
+		return refuse(
+			"--direct-recv cannot go with --%s; leave one out",
+			job->xdp_recv ? "xdp-recv" : "keep-going");
+	if (!port->can_steer)
+		return refuse(
+			"--direct-recv needs an Intel 82598 or 82599 under the ixgbe driver, and %s (driver %s) is neither; try --xdp-recv",
+			port->dev, text_of(port->driver));
+	if (xdp_engine || port->has_xdp)
+		return refuse(
+			"--direct-recv would bypass the XDP program of %s; %s",
+			port->dev,
+			xdp_engine ?
+				"try --engine direct" :
+				TEXTF("leave it out, or remove that with 'ip link set %s xdp off'",
+				      word_of(port->dev).s));
+	return 0;
+}
+
 static int plan_port(const struct raw_job *job, struct endpoint *end)
 {
 	struct port_demand demand = demand_on(job, end);
 	enum xdp_recv counts = demand.receives ? job->xdp_recv : XDP_RECV_OFF;
 	int err = check_engines(&end->port, &demand);
 
+	if (!err && demand.receives && job->direct_recv)
+		err = check_direct_recv(job, &end->port, demand.xdp_engine);
 	if (err || !(counts || demand.xdp_engine))
 		return err;
 	err = check_xdp(&end->port, demand.spare_queues);

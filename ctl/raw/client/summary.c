@@ -256,8 +256,14 @@ static void set_sharing(struct raw_port *port, const struct direction *d)
 					 cpus->item[i])
 					->value;
 
-			if (cpus->item[i] == w->cpu ||
-			    cpus->item[i] == w->irq_cpu)
+			if (cpus->item[i] == w->cpu &&
+			    known(port->rx.polling_seconds))
+				w->receiving_percent =
+					fmin(100 * port->rx.polling_seconds /
+						     port->tx.seconds,
+					     100);
+			else if (cpus->item[i] == w->cpu ||
+				 cpus->item[i] == w->irq_cpu)
 				w->receiving_percent = higher(
 					w->receiving_percent,
 					port->tx.seconds < IRQ_LOAD_SECONDS ?
@@ -279,6 +285,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	set_text(&rx->host, at->host->peer ? at->host->name : NULL);
 	set_text(&rx->driver, d->to.port->driver);
 	set_text(&rx->hook_note, rx->hook_note ?: d->to.endpoint->no_xdp);
+	rx->direct_possible = d->to.port->can_steer && rx->hook != HOOK_DIRECT;
 	rx->nic = *nic_of(&d->to);
 	rx->crc_errors = rx->nic.rx_crc_errors;
 	rx->busiest_core_seconds = at->poll.busiest_core_seconds;

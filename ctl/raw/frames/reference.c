@@ -4,8 +4,6 @@
 #include "base/wire.h"
 #include "raw/frames/frames.h"
 
-/* Flows whose changes are followed. A prime, so that ranges in step spread over it. */
-#define FLOWS_MAX 8191
 /* The longest round of frames whose headers a receiver remembers. */
 #define KNOWN_MAX 65536
 
@@ -76,7 +74,7 @@ static u32 set_headers(struct wr_sent_stream *s, const struct templates *all,
 		       item[r->item] == s->item[r->item])
 			r->item++;
 		r->step = item[r->item] - s->item[r->item];
-		s->nr_flows = MIN(s->nr_flows * values, FLOWS_MAX);
+		s->nr_flows = MIN(s->nr_flows * values, WR_FLOWS_MAX);
 		if (f->random || own > KNOWN_MAX || round > KNOWN_MAX)
 			round = KNOWN_MAX + 1;
 		else

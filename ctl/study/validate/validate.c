@@ -237,7 +237,10 @@ int study_validate(const struct validate_options *v,
 		.study.contents = v->contents,
 		.study.engine = v->engine,
 		.study.cpus[NEAR] = v->cpus,
-		.study.job.xdp_recv = v->no_xdp ? XDP_RECV_OFF : XDP_RECV_TRY,
+		.study.job.xdp_recv = v->no_xdp || v->direct_recv ?
+					      XDP_RECV_OFF :
+					      XDP_RECV_TRY,
+		.study.job.direct_recv = v->direct_recv,
 		.study.observer = observer,
 		.study.log = &result->validate.log,
 		.study.whole = &result->run,

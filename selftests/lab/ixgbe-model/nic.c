@@ -183,7 +183,13 @@ void nic_run(struct nic *n)
 
 static void mac_reset(struct nic *n)
 {
-	memset(n->regs, 0, sizeof(n->regs));
+	/* Nothing says that this reset clears the filters, so here it does not. */
+	memset(n->regs, 0, SAQF(0));
+	memset(&REG(n, L34T_IMIR(FILTERS)), 0,
+	       sizeof(n->regs) - L34T_IMIR(FILTERS));
+	REG(n, SECRXCTRL) = SECRXCTRL_OFF;
+	n->rx_switching = 0;
+	n->rx_late = 0;
 	n->cause = 0;
 	n->enabled = 0;
 	n->tx_waiting = 0;
@@ -238,6 +244,9 @@ static uint32_t reg_read(struct nic *n, uint32_t offset)
 
 	if (is_tx_ring(n, offset))
 		return queue_read(n, offset);
+	if (offset - RX_RING(0) < 0x40 * QUEUES && offset % 0x40 == RING_CTL &&
+	    !n->is_82599 && !n->link_up)
+		return value & ~RING_ENABLE;
 	switch (offset) {
 	case STATUS:
 		return (n->index & 1) << 2;
@@ -358,7 +367,7 @@ static void reg_write(struct nic *n, uint32_t offset, uint32_t value,
 	}
 	if (rx_ring && offset % 0x40 == RING_CTL)
 		value &= ~RING_FLUSH;
-	REG(n, offset) = value;
+	REG(n, offset) = rx_queue_write(n, offset, value, now);
 
 	if (rx_ring || offset == RXCTRL ||
 	    (offset >= srrctl(0) && offset <= srrctl(15)))
@@ -472,7 +481,7 @@ uint32_t nic_config_read(struct nic *n, uint32_t addr, int len)
 }
 
 /* No driver has asked for this one, so none can know to keep off the rings. */
-void nic_bus_reset(struct nic *n)
+static void function_reset(struct nic *n)
 {
 	int64_t now = catch_up(n);
 
@@ -481,6 +490,13 @@ void nic_bus_reset(struct nic *n)
 	link_restart(n, now);
 	schedule_advance(n, now);
 	settle(n, now);
+}
+
+/* This returns every register to its first value, as a loss of power does. */
+void nic_bus_reset(struct nic *n)
+{
+	memset(&REG(n, FTQF(0)), 0, FILTERS * sizeof(uint32_t));
+	function_reset(n);
 }
 
 void port_set_removed(struct nic *n, bool removed)
@@ -508,7 +524,7 @@ void nic_config_write(struct nic *n, uint32_t addr, uint32_t value, int len)
 		return;
 	if (n->is_82599 && CFG_RESET - addr < (uint32_t)len &&
 	    value >> 8 * (CFG_RESET - addr) & RESET_FUNCTION) {
-		nic_bus_reset(n);
+		function_reset(n);
 		return;
 	}
 	if (CFG_DEVICE_STATUS - addr < (uint32_t)len)

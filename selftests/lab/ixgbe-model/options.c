@@ -54,6 +54,7 @@ const char *const nic_option_names[] = {
 	[KNOB_FALL_MS] = "fall-ms",
 	[KNOB_FALL_LINK] = "fall-link",
 	[KNOB_TRACE_MS] = "trace-ms",
+	[KNOB_RX_REPEAT] = "rx-repeat",
 	"hits",
 	"chip",
 	"slot",
@@ -116,6 +117,7 @@ const struct knob_spec knob_specs[KNOBS] = {
 	[KNOB_FALL_MS] = { .max = 3600000 },
 	[KNOB_FALL_LINK] = { .max = 10000, .usual = 100 },
 	[KNOB_TRACE_MS] = { .max = 3600000 },
+	[KNOB_RX_REPEAT] = { .max = 1000000000 },
 };
 
 static const char *const change_names[CHANGES] = {

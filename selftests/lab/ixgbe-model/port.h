@@ -10,6 +10,11 @@
 
 enum {
 	QUEUES = 64,
+	FILTERS = 128,
+	RSS_ENTRIES = 128,
+	/* For a queue to start or stop. Until then it goes on as it was. */
+	SWITCH_NS = 100000,
+	RING_ALIGN = 128,
 	VECTORS = 64,
 	FCS_BYTES = 4,
 	GAP_BYTES = 20, /* preamble, start delimiter and inter-frame gap */
@@ -85,6 +90,7 @@ enum knob {
 	KNOB_FALL_MS,
 	KNOB_FALL_LINK,
 	KNOB_TRACE_MS,
+	KNOB_RX_REPEAT,
 	KNOBS,
 	FIRST_NUMBERED_KNOB = KNOB_SEED
 };
@@ -139,6 +145,8 @@ enum count {
 	COUNT_HEAT,
 	COUNT_HOP,
 	COUNT_FALL,
+	COUNT_NO_QUEUE,
+	COUNT_REPEAT_NS,
 	COUNTS
 };
 
@@ -151,6 +159,7 @@ enum rule {
 	RULE_DESCRIPTOR,
 	RULE_REPORTS,
 	RULE_DMA,
+	RULE_STEERING,
 };
 
 /* What the model knows of a transmit queue, beyond its registers. */
@@ -260,11 +269,18 @@ struct nic {
 	struct bus bus;
 	uint64_t random;
 
+	/* Receive queues that have no interrupt, as for those that send */
+	uint64_t rx_switching, rx_late;
+	int64_t rx_switch_at[QUEUES];
+	unsigned int filters; /* one past the highest that was ever enabled */
+
 	/* Received frames that wait for a descriptor or for a planted limit */
 	struct rx_frame *fifo_head, *fifo_tail;
 	size_t fifo_bytes;
 	bool rx_starved; /* the first of them found no descriptor */
 	int64_t rx_resumed;
+	unsigned int repeats; /* of the first frame, so far */
+	int64_t repeats_halfway;
 	int64_t rx_free_ps; /* when rx-max-pps lets the next one be stored */
 
 	uint64_t count[COUNTS]; /* no reset clears them */
@@ -343,6 +359,14 @@ unsigned int queues_enabled(const struct nic *n);
 /* DMA for a queue, which must not fail while the port may use the bus. */
 bool queue_dma(struct nic *n, unsigned int queue, uint64_t addr, void *buf,
 	       size_t len, bool to_guest);
+
+/* rxqueue.c */
+/* Whether it is enabled, and has no interrupt as the driver's have. */
+bool rx_queue_is_polled(const struct nic *n, unsigned int queue);
+/* Takes note of a write to any register, and returns the value to keep. */
+uint32_t rx_queue_write(struct nic *n, uint32_t offset, uint32_t value,
+			int64_t now);
+void rx_queues_update(struct nic *n, int64_t now);
 
 /* tx.c */
 int64_t tx_due(struct nic *n);

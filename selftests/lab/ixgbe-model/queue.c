@@ -3,11 +3,8 @@
 #include "ring.h"
 
 enum {
-	/* For a queue to start or stop. Until then it goes on as it was. */
-	SWITCH_NS = 100000,
 	/* The descriptors that the adapter fetches ahead of their frames. */
 	PREFETCH = 40,
-	RING_ALIGN = 128,
 	QUEUES_82598 = 32,
 };
 
@@ -19,6 +16,7 @@ static const char *const rules[] = {
 	[RULE_DESCRIPTOR] = "a descriptor that is stale or malformed",
 	[RULE_REPORTS] = "too few reports, or few with a write-back threshold",
 	[RULE_DMA] = "DMA to memory that is not mapped",
+	[RULE_STEERING] = "frames were steered to it while it was not ready",
 };
 
 /* Each is told once, since a sender that breaks it does so for every frame. */
@@ -52,7 +50,7 @@ unsigned int queues_enabled(const struct nic *n)
 	unsigned int count = 0;
 
 	for (unsigned int queue = 0; queue < QUEUES; queue++)
-		count += is_enabled(n, queue);
+		count += is_enabled(n, queue) + rx_queue_is_polled(n, queue);
 	return count;
 }
 
@@ -81,6 +79,7 @@ static void queue_switch(struct nic *n, unsigned int queue, int64_t now)
 
 void queues_update(struct nic *n, int64_t now)
 {
+	rx_queues_update(n, now);
 	for (uint64_t left = n->tx_switching | n->tx_late; left;
 	     left &= left - 1) {
 		unsigned int queue = __builtin_ctzll(left);

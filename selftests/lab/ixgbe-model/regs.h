@@ -46,6 +46,8 @@
 /* Handshakes that only the 82599 has */
 #define ANLP1 0x042b0
 #define SECTXSTAT 0x08804
+#define SECRXCTRL 0x08d00
+#define SECRXCTRL_OFF BIT(0)
 #define SECRXSTAT 0x08d04
 #define FDIRCTRL 0x0ee00
 #define FDIRCTRL_DONE BIT(3)
@@ -110,6 +112,14 @@
 #define MRQC_TCP6 BIT(21)
 #define MRQC_UDP4 BIT(22)
 #define MRQC_UDP6 BIT(23)
+#define SAQF(i) (0x0e000 + 4 * (i))
+#define DAQF(i) (0x0e200 + 4 * (i))
+#define SDPQF(i) (0x0e400 + 4 * (i))
+#define FTQF(i) (0x0e600 + 4 * (i))
+#define FTQF_ENABLE BIT(31)
+#define FTQF_IGNORED(filter) ((filter) >> 25 & 0x1f)
+#define L34T_IMIR(i) (0x0e800 + 4 * (i))
+#define L34T_QUEUE(target) ((target) >> 21 & 0x3f)
 #define RETA 0x05c00
 #define RSSRK 0x05c80
 #define VFTA 0x0a000

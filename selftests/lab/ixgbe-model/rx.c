@@ -42,7 +42,32 @@ static bool rx_accepts(struct nic *n, const uint8_t *frame)
 	       table_bit(n, MTA, frame[5] << 4 | frame[4] >> 4);
 }
 
-/* Checks the checksums and lets RSS choose the queue. */
+/* The 82599's filters by address, port and protocol. They are for IPv4, and overrule RSS. */
+static void rx_filter(struct nic *n, const struct frame_info *info,
+		      struct rx_frame *f)
+{
+	unsigned int protocol = info->protocol == PROTO_TCP ? 0 :
+				info->protocol == PROTO_UDP ? 1 :
+							      3;
+
+	for (unsigned int i = 0; info->ip_version == 4 && i < n->filters; i++) {
+		uint32_t filter = REG(n, FTQF(i));
+		const uint8_t *ports = (const uint8_t *)&REG(n, SDPQF(i));
+		unsigned int differ;
+
+		if (!(filter & FTQF_ENABLE))
+			continue;
+		differ = !!memcmp(&REG(n, SAQF(i)), info->tuple, 4) << 0 |
+			 !!memcmp(&REG(n, DAQF(i)), info->tuple + 4, 4) << 1 |
+			 !!memcmp(ports, info->tuple + 8, 2) << 2 |
+			 !!memcmp(ports + 2, info->tuple + 10, 2) << 3 |
+			 ((filter & 3) != protocol) << 4;
+		if (!(differ & ~FTQF_IGNORED(filter)))
+			f->queue = L34T_QUEUE(REG(n, L34T_IMIR(i)));
+	}
+}
+
+/* Checks the checksums and lets RSS and the filters choose the queue. */
 static void rx_classify(struct nic *n, struct rx_frame *f, const uint8_t *frame)
 {
 	static const struct {
@@ -72,8 +97,9 @@ static void rx_classify(struct nic *n, struct rx_frame *f, const uint8_t *frame)
 		f->type |= rss[v6][l4].type;
 		f->hash = toeplitz_hash((uint8_t *)&REG(n, RSSRK), info.tuple,
 					info.address_bytes + (l4 ? 4 : 0));
-		f->queue = reg_byte(n, RETA + f->hash % 128) & 15;
+		f->queue = reg_byte(n, RETA + f->hash % RSS_ENTRIES) & 15;
 	}
+	rx_filter(n, &info, f);
 }
 
 unsigned int rx_queue_for(struct nic *n, const uint8_t *frame, size_t len)
@@ -90,10 +116,13 @@ static void rx_strip_vlan(struct nic *n, struct rx_frame *f)
 			      REG(n, RX_RING(f->queue) + RING_CTL) & RING_VME :
 			      REG(n, VLNCTRL) & VLNCTRL_VME;
 
-	if (!wanted || get16(f->data + 12) != ETHERTYPE_VLAN)
+	if (get16(f->data + 12) != ETHERTYPE_VLAN || !(wanted || n->is_82599))
 		return;
+	/* The 82599 reports a tag that it leaves on, too. */
 	f->status |= RXD_VP;
 	f->vlan = get16(f->data + 14);
+	if (!wanted)
+		return;
 	f->len -= VLAN_TAG;
 	memmove(f->data + 12, f->data + 12 + VLAN_TAG, f->len - 12);
 }
@@ -113,10 +142,14 @@ static bool rx_store(struct nic *n, struct rx_frame *f)
 				       RXD_DD |
 					       (last ? RXD_EOP | f->status : 0),
 				       f->vlan << 16 | part };
-		uint64_t desc = ring_take(&r), buffer;
+		uint64_t desc = ring_take(&r), read[2] = {};
 
-		if (port_dma(n, desc, &buffer, 8, false))
-			port_dma(n, buffer, f->data + done, part, true);
+		if (queue_dma(n, f->queue, desc, read, DESCRIPTOR, false) &&
+		    !(read[1] & RXD_DD && rx_queue_is_polled(n, f->queue)))
+			queue_dma(n, f->queue, read[0], f->data + done, part,
+				  true);
+		else if (read[1] & RXD_DD)
+			rule_broken(n, RULE_DESCRIPTOR, f->queue);
 		/*
 		 * Another CPU may be polling the second half, so that goes
 		 * last.
@@ -158,6 +191,21 @@ int64_t rx_due(struct nic *n)
 	return limits_rx_start(n, rx_ready(n));
 }
 
+/* Whether to store the frame again. The first half lets the guest settle, untimed. */
+static bool rx_repeats(struct nic *n, int64_t when)
+{
+	if (!n->knob[KNOB_RX_REPEAT])
+		return false;
+	if (++n->repeats == n->knob[KNOB_RX_REPEAT] / 2)
+		n->repeats_halfway = when;
+	if (n->repeats < n->knob[KNOB_RX_REPEAT])
+		return true;
+	n->count[COUNT_REPEAT_NS] += when - n->repeats_halfway;
+	n->knob[KNOB_RX_REPEAT] = 0;
+	n->repeats = 0;
+	return false;
+}
+
 /* A frame that waits for a descriptor holds up those of every other queue. */
 void rx_step(struct nic *n, int64_t when)
 {
@@ -168,7 +216,12 @@ void rx_step(struct nic *n, int64_t when)
 		limits_rx_charge(n, f->len, rx_ready(n), when);
 		n->peer->count[COUNT_CORRUPT] += f->corrupt;
 		n->peer->count[COUNT_DUPLICATE] += f->duplicate;
-	} else if (enabled && drops_when_full(n, f->queue)) {
+		if (rx_repeats(n, when))
+			return;
+	} else if (enabled && f->queue &&
+		   !(REG(n, RX_RING(f->queue) + RING_CTL) & RING_ENABLE)) {
+		n->count[COUNT_NO_QUEUE]++;
+	} else if (enabled && drops_when_full(n, f->queue) && !n->repeats) {
 		REG(n, QPRDC) += n->is_82599;
 		n->count[COUNT_RING_MISSED]++;
 		/* A copy of this frame would now be the first to arrive. */

@@ -45,6 +45,9 @@ static struct maybe receiver_is_busy(const struct raw_port *port)
 	if (rx->nic.rx_no_buffer > th.most_share * (or_zero(host_drops(rx)) +
 						    or_zero(rx->nic.tx_pause)))
 		return maybe(true);
+	if (known(rx->polling_seconds))
+		return reaches(100 * rx->polling_seconds / seconds,
+			       th.irq_half_percent, th.irq_full_percent);
 	if (seconds <= th.load_seconds)
 		return UNSURE;
 	return reaches(known(irq) ? irq : core, th.irq_half_percent,
@@ -59,12 +62,12 @@ static bool outruns(double frames, const struct nic *nic, double ring)
 	       frames > th.ring_share * ring * nic->interrupts;
 }
 
-/* A full CPU polls, and takes no interrupts. */
+/* A full CPU polls, and takes no interrupts. Nor does a queue of our own. */
 bool rx_ring_is_outrun(const struct subject *s)
 {
 	const struct rx *rx = s->port ? &s->port->rx : BLANK(rx);
 
-	return s->signs.receiver_behind.yes &&
+	return s->signs.receiver_behind.yes && rx->hook != HOOK_DIRECT &&
 	       outruns(rx->frames, &rx->nic, rx->nic.rx_ring) &&
 	       !(100 * rx->busiest_core_seconds >
 		 th.full_core_percent * s->port->tx.seconds);

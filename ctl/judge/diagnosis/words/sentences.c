@@ -85,6 +85,9 @@ static const struct sentence {
 	  "spread the work over more cores: --flows {cores}" },
 	{ "sender_core receiver_core", FOR_ANY,
 	  "{mtu_would_help}reduce the work with a larger MTU" },
+	{ "sender_core receiver_core behind", FOR_SEND | FOR_STUDY,
+	  "{receiver_counts}{can_steer}a receive queue of our own costs the least a frame: "
+	  "add --direct-recv{in_xdp:, in place of any --xdp-recv}" },
 	{ "sender_core receiver_core behind", FOR_SEND | FOR_COMPARE,
 	  "{receiver_counts}{has_xdp}count in XDP, which costs far less a frame: add --xdp-recv" },
 	{ "receiver_core", FOR_ANY,

@@ -146,8 +146,11 @@ static void find_frames(struct lookup *l, const struct saying *y, const struct r
 	HOLDS("has_engines", text_is(port->driver, "ixgbe") &&
 		port->engine != WIRERATE_ENGINE_DIRECT &&
 			     port->engine != WIRERATE_ENGINE_OFFLOAD);
-	HOLDS("has_xdp", text_is(rx->driver, "ixgbe") && rx->hook != HOOK_XDP);
-	HOLDS("one_queue", rx->queues == 1 && rx->nic.host_cpus > 1);
+	HOLDS("has_xdp", text_is(rx->driver, "ixgbe") && rx->hook != HOOK_XDP &&
+			 rx->hook != HOOK_DIRECT);
+	HOLDS("in_xdp", rx->hook == HOOK_XDP);
+	HOLDS("can_steer", rx->direct_possible);
+	HOLDS("one_queue", rx->queues == 1 && rx->hook != HOOK_DIRECT && rx->nic.host_cpus > 1);
 
 	HOLDS("all_arrived", rx->lost == 0);
 	FIGURE("arrived", BPS, rx->wire_bps);
