@@ -12,7 +12,7 @@ doc: >-
 definitions:
   - { type: const, name: max-runs, value: 256 }
   - { type: const, name: max-streams, value: 1024 }
-  - { type: const, name: max-receivers, value: 64 }
+  - { type: const, name: max-receivers, value: 128 }
   - { type: const, name: max-fields, value: 32 }
   - { type: const, name: max-checksums, value: 2 }
   - { type: const, name: max-frame-len, value: 16380 }
@@ -183,6 +183,13 @@ attribute-sets:
         doc: >-
           Nothing is sent. The receiver on the port, which has a queue of its own
           and its reference, is to expect these frames, from as many workers.
+      - name: delay-ns
+        type: u32
+        doc: How long after the start a paced sender's schedule begins. Up to 1 ms.
+      - name: dst-mac
+        type: u64
+        doc: The destination in a sender's first template.
+      - { name: new-dst-mac, type: u64 }
   - name: stamp
     attributes:
       - name: stream
@@ -221,6 +228,11 @@ attribute-sets:
         type: u32
         doc: Bit N is set if the field feeds checksum N.
       - { name: pad, type: pad }
+      - name: draw
+        type: u32
+        doc: >-
+          Random fields with the same draw and steps move together. By default it is
+          the field's place, from 0.
   - name: worker
     attributes:
       - { name: cpu, type: u32 }
@@ -458,7 +470,7 @@ operations:
           attributes:
             [ run, ifindex, engine, first-frame, frames, count, millipps, bps,
               final-rate, timing, burst, seed, flow-length, slots, stamp,
-              checksum, field, worker, catch-up-ns, shadow ]
+              checksum, field, worker, catch-up-ns, shadow, delay-ns ]
     - name: receiver-add
       doc: Starts counting on a port. For the owner, before the start.
       attribute-set: receiver
@@ -556,6 +568,16 @@ operations:
         request:
           attributes:
             [ run, reference-at, reference ]
+    - name: redirect
+      doc: >-
+        Gives a new destination to the port's senders that had this one at first, as
+        when a gateway has moved. It acts on the runs of the caller's process, at any
+        time.
+      attribute-set: sender
+      flags: [ admin-perm ]
+      do:
+        request:
+          attributes: [ ifindex, dst-mac, new-dst-mac ]
 
 mcast-groups:
   list:

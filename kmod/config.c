@@ -4,6 +4,7 @@
  * by itself; here they are checked against each other. A refused request
  * changes nothing.
  */
+#include <linux/etherdevice.h>
 #include <linux/if_vlan.h>
 #include <linux/overflow.h>
 
@@ -116,6 +117,8 @@ static int wr_config_templates(struct wr_sender *sender, struct genl_info *info)
 	l->first = frameset.frames + first;
 	l->end = l->first + n;
 	l->nr_frames = n;
+	sender->config.ifindex = port->dev->ifindex;
+	sender->config.dst_mac = ether_addr_to_u64(l->bytes + l->first->offset);
 	l->min_len = U32_MAX;
 	for (const struct wr_frame *f = l->first; f < l->end; f++) {
 		const struct ethhdr *eth = (void *)(frameset.bytes + f->offset);
@@ -223,6 +226,7 @@ static int wr_config_field(struct wr_sender *sender, const struct nlattr *nest,
 		return wr_refuse(extack, nest, "the values overflow the field");
 	f->values = steps + 1;
 	f->random = tb[WIRERATE_A_FIELD_RANDOM];
+	f->draw = wr_u32(tb[WIRERATE_A_FIELD_DRAW], l->nr_fields);
 	f->checksums = wr_u32(tb[WIRERATE_A_FIELD_CHECKSUMS], 0);
 	if (f->checksums >> l->nr_checksums)
 		return wr_refuse(extack, tb[WIRERATE_A_FIELD_CHECKSUMS],
@@ -278,6 +282,7 @@ static int wr_config_timing(struct wr_sender *sender, struct genl_info *info)
 	t->frame_cost = WR_FRAME_COST;
 	t->catch_up_ns = wr_u64(info->attrs[WIRERATE_A_SENDER_CATCH_UP_NS],
 				WR_CATCH_UP_NS);
+	t->delay_ns = wr_u32(info->attrs[WIRERATE_A_SENDER_DELAY_NS], 0);
 	rate = wr_u64(bps ?: millipps, 0);
 	final = wr_u64(ramp, rate);
 	s->ramp_ns = sender->port.run->time_ns;
@@ -436,4 +441,34 @@ int wr_config_reference(struct wr_run *run, struct genl_info *info)
 				"more than receiver-add announced");
 	mutex_unlock(&wr_lock);
 	return err;
+}
+
+int wr_config_redirect(struct genl_info *info)
+{
+	struct nlattr **tb = info->attrs;
+	struct wr_sender *sender;
+	struct wr_run *run;
+	u64 mac, new_mac;
+
+	if (GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_IFINDEX) ||
+	    GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_DST_MAC) ||
+	    GENL_REQ_ATTR_CHECK(info, WIRERATE_A_SENDER_NEW_DST_MAC))
+		return -EINVAL;
+	mac = nla_get_u64(tb[WIRERATE_A_SENDER_DST_MAC]);
+	new_mac = nla_get_u64(tb[WIRERATE_A_SENDER_NEW_DST_MAC]);
+	mutex_lock(&wr_lock);
+	list_for_each_entry(run, &wr_runs, node) {
+		if (run->pid != task_tgid(current) ||
+		    !net_eq(run->net, genl_info_net(info)))
+			continue;
+		list_for_each_entry(sender, &run->senders, node)
+			if (sender->config.ifindex ==
+				    nla_get_u32(
+					    tb[WIRERATE_A_SENDER_IFINDEX]) &&
+			    sender->config.dst_mac == mac &&
+			    (sender->new_dst_mac || new_mac != mac))
+				WRITE_ONCE(sender->new_dst_mac, new_mac);
+	}
+	mutex_unlock(&wr_lock);
+	return 0;
 }

@@ -106,8 +106,9 @@ static __always_inline void wr_cursor_put_field(struct wr_cursor *c, u32 i,
 						u64 index, u32 n, bool random,
 						u32 flow_length)
 {
-	u64 flow = index / flow_length, seed = wr_random(c->layout.seed, i);
 	const struct wr_field f = c->layout.field[i];
+	u64 flow = index / flow_length,
+	    seed = wr_random(c->layout.seed, f.draw);
 	u32 left = flow_length - index % flow_length;
 	/* The sums that a field does not feed go to a spare row. */
 	u64 *first = c->gain[f.checksums & BIT(0) ? 0 : WIRERATE_MAX_CHECKSUMS];
@@ -373,6 +374,8 @@ void wr_cursor_patch(struct wr_cursor *c, const struct wr_buffer *ring,
 	u32 seq = c->seq_base + c->index;
 	u32 unwrapped = min_t(u64, n, BIT_ULL(32) - seq);
 
+	for (u32 k = 0; unlikely(c->dst_mac) && k < n; k++)
+		wr_cursor_redirect(c, ring[first + k].data);
 	if (c->patched_fields) {
 		wr_cursor_put_fields(c, c->patched_fields, ring + first,
 				     c->index, n);

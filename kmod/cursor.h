@@ -8,6 +8,7 @@
 #ifndef WR_CURSOR_H
 #define WR_CURSOR_H
 
+#include <linux/etherdevice.h>
 #include <linux/kernel.h>
 #include <linux/ktime.h>
 #include <linux/string.h>
@@ -31,7 +32,7 @@ struct wr_field {
 	u64 values; /* 0 stands for 2^64 */
 	__be64 keep; /* the rest of the window */
 	u32 window;
-	u8 checksums;
+	u8 checksums, draw;
 	bool random;
 };
 
@@ -67,6 +68,7 @@ struct wr_cursor {
 	u32 seq_base; /* the sequence number, less @index */
 	__be16 stream;
 	__be32 time, seconds;
+	u64 dst_mac; /* in place of the templates', or 0 */
 
 	/* Whether buffers are loaded once, and not for each frame. */
 	bool prebuilt;
@@ -98,6 +100,12 @@ void wr_cursor_patch(struct wr_cursor *c, const struct wr_buffer *ring,
 		     u32 first, u32 n);
 /* Steps over @n frames, and returns their bytes. */
 u64 wr_cursor_advance(struct wr_cursor *c, u32 n);
+
+static inline void wr_cursor_redirect(const struct wr_cursor *c, u8 *frame)
+{
+	if (unlikely(c->dst_mac))
+		u64_to_ether_addr(c->dst_mac, frame);
+}
 
 static inline void wr_cursor_seek(struct wr_cursor *c, u64 index)
 {

@@ -24,6 +24,7 @@ WR_RANGE(wr_millipps_range, 1, WR_MAX_MILLIPPS);
 WR_RANGE(wr_bps_range, 1, WR_MAX_BPS);
 WR_RANGE(wr_burst_range, 1, WIRERATE_MAX_BURST);
 WR_RANGE(wr_catch_up_range, 1, WR_CATCH_UP_NS);
+WR_RANGE(wr_delay_range, 1, NSEC_PER_MSEC);
 WR_RANGE(wr_stream_range, 0, WR_STREAM_IDS - 1);
 WR_RANGE(wr_reference_range, 0, WR_REFERENCE_MAX);
 WR_RANGE(wr_mac_range, 0, BIT_ULL(48) - 1);
@@ -85,6 +86,7 @@ static const struct nla_policy wr_field_policy[] = {
 	[WIRERATE_A_FIELD_STEPS] = { .type = NLA_U64 },
 	[WIRERATE_A_FIELD_RANDOM] = { .type = NLA_FLAG },
 	[WIRERATE_A_FIELD_CHECKSUMS] = NLA_POLICY_MASK(NLA_U32, 0x3),
+	[WIRERATE_A_FIELD_DRAW] = NLA_POLICY_MAX(NLA_U32, WIRERATE_MAX_FIELDS),
 };
 
 static const struct nla_policy wr_worker_policy[] = {
@@ -122,6 +124,16 @@ static const struct nla_policy wr_sender_add_policy[] = {
 	[WIRERATE_A_SENDER_CATCH_UP_NS] =
 		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_catch_up_range),
 	[WIRERATE_A_SENDER_SHADOW] = { .type = NLA_FLAG },
+	[WIRERATE_A_SENDER_DELAY_NS] =
+		NLA_POLICY_FULL_RANGE(NLA_U32, &wr_delay_range),
+};
+
+static const struct nla_policy wr_redirect_policy[] = {
+	[WIRERATE_A_SENDER_IFINDEX] = { .type = NLA_U32 },
+	[WIRERATE_A_SENDER_DST_MAC] =
+		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_mac_range),
+	[WIRERATE_A_SENDER_NEW_DST_MAC] =
+		NLA_POLICY_FULL_RANGE(NLA_U64, &wr_mac_range),
 };
 
 static const struct nla_policy wr_receiver_add_policy[] = {
@@ -254,6 +266,12 @@ static int wr_run_doit(struct sk_buff *skb, struct genl_info *info)
 	return err;
 }
 
+static int wr_redirect_doit(struct sk_buff *skb, struct genl_info *info)
+{
+	return wr_check_version(info->nlhdr, info->extack) ?:
+		       wr_config_redirect(info);
+}
+
 /*
  * GENL_UNS_ADMIN_PERM would let in any user who makes a user namespace, and our
  * threads run outside the caller's cgroup.
@@ -282,6 +300,7 @@ static const struct genl_ops wr_ops[] = {
 	WR_DO(WIRERATE_CMD_SENDER_ADD, wr_run_doit, wr_sender_add_policy),
 	WR_DO(WIRERATE_CMD_RECEIVER_ADD, wr_run_doit, wr_receiver_add_policy),
 	WR_DO(WIRERATE_CMD_REFERENCE_ADD, wr_run_doit, wr_reference_add_policy),
+	WR_DO(WIRERATE_CMD_REDIRECT, wr_redirect_doit, wr_redirect_policy),
 	WR_DO(WIRERATE_CMD_RUN_START, wr_run_doit, wr_id_policy),
 	WR_DO(WIRERATE_CMD_RUN_STOP, wr_run_doit, wr_stop_policy),
 	WR_DO(WIRERATE_CMD_RUN_DEL, wr_run_doit, wr_id_policy),

@@ -28,6 +28,7 @@ int wr_config_frames(struct wr_run *run, struct genl_info *info);
 int wr_config_sender(struct wr_run *run, struct genl_info *info);
 int wr_config_receiver(struct wr_run *run, struct genl_info *info);
 int wr_config_reference(struct wr_run *run, struct genl_info *info);
+int wr_config_redirect(struct genl_info *info);
 
 /* report.c */
 int wr_report_reply(struct genl_info *info, int attr, u32 value);

@@ -53,7 +53,8 @@ void wr_pace_init(struct wr_pace *p, const struct wr_timing *timing,
 	p->timing = *timing;
 	p->timing.frame_cost *= workers;
 	p->timing.byte_cost *= workers;
-	p->spent = worker * wr_pace_cost(timing, l->first);
+	p->spent = worker * wr_pace_cost(timing, l->first) +
+		   wr_earned(schedule->rate, timing->delay_ns);
 	p->catch_up = wr_earned(max(schedule->rate, schedule->final_rate),
 				timing->catch_up_ns);
 	p->batch_credit = wr_pace_batch_credit(timing, l);

@@ -25,7 +25,7 @@ struct wr_timing {
 	struct wr_schedule schedule; /* a rate of 0 is unpaced */
 	u64 frame_cost, byte_cost;
 	u64 catch_up_ns;
-	u32 burst;
+	u32 burst, delay_ns;
 };
 
 struct wr_pace {

@@ -15,6 +15,8 @@ struct wr_sender_config {
 	struct wr_timing timing;
 	u64 count; /* U64_MAX for no limit */
 	u32 slots;
+	u32 ifindex;
+	u64 dst_mac; /* of the first template */
 };
 
 /* Written by the worker alone, and read without a lock. */
@@ -60,6 +62,7 @@ struct wr_sender {
 	struct list_head local; /* among the senders that share our clock */
 	struct wr_port port;
 	struct wr_sender_config config;
+	u64 new_dst_mac; /* for every frame from now on, or 0 */
 	u32 nr_streams;
 	struct wr_stream *stream[];
 };

@@ -190,6 +190,7 @@ static u64 wr_stream_step(struct wr_stream *s, const struct wr_run *run,
 	}
 
 	wr_cursor_set_time(&s->cursor, now);
+	s->cursor.dst_mac = READ_ONCE(s->sender->new_dst_mac);
 	sent = s->engine->xmit(s, due);
 	if (!sent)
 		return wr_stream_blocked(s, now);

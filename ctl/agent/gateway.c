@@ -1,28 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "agent/gateway.h"
 #include "base/interrupt.h"
+#include "base/wire.h"
 
 /* How long to wait for the router's ARP or ND request, which it repeats once a second. */
 #define TRACE_WAIT_NS (1200 * NSEC_PER_MSEC)
 
+/* For a router that is still starting. */
+#define BOOT_WAIT_NS (60 * NSEC_PER_SEC)
+
 /* The ends that have joined a subnet. */
-static struct endpoint *joined[2 * PER_PORT_MAX];
+static struct endpoint *joined[2 * LINKS_MAX];
 static size_t nr_joined;
 
 int link_join(struct link *link, enum side side, struct join_request *request)
 {
 	struct endpoint *end = &link->end[side];
 	const struct op *op = &gateway_ops[GATEWAY_JOIN];
+	struct subnet *subnet = &link->subnet[side];
+	u64 until = now_ns() + BOOT_WAIT_NS;
 	DEFINE_LOCAL(station_reply, reply);
+	struct range given;
 	int err;
 
+	if (subnet->assumed && request->given.n &&
+	    !parse_ip_range(request->given.item[0]->text, &given) &&
+	    !group_mac(given.first, given.len))
+		subnet->network = ip_from(given.first, given.len);
 	set_text(&request->dev, end->at.dev);
-	set_text(&request->gateway, subnet_text(&link->subnet[side]).s);
+	set_text(&request->gateway, subnet_text(subnet).s);
 	request->svlan = link->tags.svlan;
 	request->vlan = link->tags.vlan;
-	err = host_call(end->host, op, request, &reply);
+	while ((err = host_call(end->host, op, request, &reply)) &&
+	       reply.unanswered && !interrupted() && now_ns() < until)
+		link->observer->note(
+			"waiting for the gateway: no answer yet from %s on %s",
+			ip_text(&subnet->gateway).s, end->at.dev);
 	if (err)
-		return err;
+		return reply.unanswered ? ERR_FAILED : err;
 	record_move(&end->station, &reply);
 	joined[nr_joined++] = end;
 	return 0;
@@ -85,6 +100,7 @@ void link_leave(struct link *link, struct station_info_array *gateways)
 				joined[i] = joined[--nr_joined];
 		call(end, GATEWAY_LEAVE, NULL, &last);
 		end->station.info.asked = last.info.asked;
+		set_text(&end->station.info.moved_to, last.info.moved_to);
 		if (gateways)
 			record_move(array_add(gateways), &end->station.info);
 		record_clear(&end->station);

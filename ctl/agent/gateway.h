@@ -15,8 +15,10 @@ enum {
 	GATEWAY_OPS
 };
 
-/* station.c */
+/* gateway_ops.c */
 extern const struct op gateway_ops[GATEWAY_OPS + 1];
+/* For a station of this process: the gateway's MAC address, which another thread updates. */
+const u64 *station_next_hop(u64 station);
 
 /*
  * Sets the station of that end, which lasts until link_leave() or hosts_close().

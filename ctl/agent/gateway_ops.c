@@ -27,12 +27,15 @@ static void leave_all(void)
 static void describe(struct station_reply *out, size_t i)
 {
 	const struct responder *r = stations[i];
+	u64 next_hop = __atomic_load_n(&r->next_hop, __ATOMIC_RELAXED);
 	struct station_info *info = &out->info;
 
 	out->station = i;
 	set_text(&info->dev, r->port.name);
 	set_text(&info->gateway, subnet_text(&r->subnet).s);
 	set_text(&info->gateway_mac, fmt_mac(be_get(r->gateway_mac, 6)).s);
+	if (next_hop != be_get(r->gateway_mac, 6))
+		set_text(&info->moved_to, fmt_mac(next_hop).s);
 	set_text(&info->address, ip_text(&r->home).s);
 	set_text(&info->chosen, r->chosen.n ? block_text(&r->chosen).s : NULL);
 	set_text(&out->spare, r->spare.len ? ip_text(&r->spare).s : NULL);
@@ -42,6 +45,11 @@ static void describe(struct station_reply *out, size_t i)
 			  fmt_mac(be_get(r->conflict.sender_mac, 6)).s,
 			  ip_text(&r->conflict.sender).s);
 	out->asked_spare = __atomic_load_n(&r->asked_spare, __ATOMIC_RELAXED);
+}
+
+const u64 *station_next_hop(u64 station)
+{
+	return &stations[station]->next_hop;
 }
 
 static int take_request(struct responder *r, const struct join_request *in)
@@ -60,11 +68,11 @@ static int take_request(struct responder *r, const struct join_request *in)
 		return refuse("more than %d ranges of addresses",
 			      RESPONDER_BLOCKS_MAX);
 	for_each(range, in->given) {
-		struct block *block = &r->given[r->nr_given];
+		struct block block;
 
-		if (subnet_clip(&r->subnet, range->text ?: "", block))
+		if (subnet_clip(&r->subnet, range->text ?: "", &block))
 			return ERR_REFUSED;
-		r->nr_given += block->n > 0;
+		responder_give(r, block);
 	}
 	return 0;
 }
@@ -92,6 +100,7 @@ static int on_join(const struct session *s, const void *request, void *reply)
 		err = responder_survey(r, in->wanted);
 	if (!err)
 		err = responder_start(r);
+	((struct station_reply *)reply)->unanswered = err == -ETIMEDOUT;
 	if (err)
 		leave(i);
 	else
@@ -132,7 +141,8 @@ static int on_trace(const struct session *s, const void *request, void *reply)
 	r = stations[in->station];
 	trace.sender = r->home;
 	trace.target = ip_from(to.first, to.len);
-	memcpy(trace.to_mac, r->gateway_mac, sizeof(trace.to_mac));
+	be_put(trace.to_mac, 6,
+	       __atomic_load_n(&r->next_hop, __ATOMIC_RELAXED));
 	for (int i = 0; i < TRACE_PACKETS; i++)
 		responder_send(r, trace);
 	return 0;

@@ -44,7 +44,11 @@ static int find_ports(struct link *link, enum lock_mode mode)
 		struct endpoint *end = &link->end[side];
 		int err;
 
-		if (!link_has(link, side))
+		if (end->like) {
+			end->host = end->like->host;
+			record_copy(&end->port, &end->like->port);
+		}
+		if (!link_has(link, side) || end->like)
 			continue;
 		err = host_open(end->at.host, &login, &end->host);
 		if (err)
@@ -63,9 +67,11 @@ static int find_ports(struct link *link, enum lock_mode mode)
 int link_open(struct link *link, enum lock_mode mode,
 	      const struct observer *observer)
 {
-	u64 until = now_ns() + (mode == LOCK_STUDY ? LINK_WAIT_NS : 0);
+	bool waits = mode == LOCK_STUDY || link->options.gateway;
+	u64 until = now_ns() + (waits ? LINK_WAIT_NS : 0);
 	int err = observer->begin();
 
+	link->observer = observer;
 	while (!err && !(err = find_ports(link, mode))) {
 		const struct endpoint *end =
 			&link->end[!link->end[NEAR].port.no_carrier];

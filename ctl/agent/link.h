@@ -10,6 +10,9 @@
 #include "agent/measure.h"
 #include "sys/subnet.h"
 
+/* Of one command: enough for a mesh of 32 ports. */
+#define LINKS_MAX 1024
+
 /* As the user gave them. Zeros are the defaults. */
 struct link_options {
 	const char *dev, *to; /* either may be NULL, for a link with one end */
@@ -23,6 +26,8 @@ struct endpoint {
 	struct target at;
 	struct host *host; /* NULL if the link has no such end */
 	struct port_info port;
+	/* An end of an earlier link with the same name, which saves asking again; or NULL. */
+	const struct endpoint *like;
 	struct station_reply station; /* see gateway.h */
 	/* From raw_plan_queues(): XDP is to be attached, or why it is left off. */
 	bool xdp;
@@ -31,6 +36,7 @@ struct endpoint {
 
 struct link {
 	struct link_options options;
+	const struct observer *observer; /* once it is open */
 	struct endpoint end[2]; /* by side */
 	double bps; /* the slower port's, unless the user knows better; or NAN */
 	struct subnet subnet[2]; /* by side, if it has gateways */
@@ -39,7 +45,7 @@ struct link {
 
 /* Reads the names, and touches nothing. Free @link also on failure. */
 int link_init(struct link *link, const struct link_options *options);
-/* Logs in, and finds, guards and locks the ports. A study waits longer for a carrier. */
+/* Logs in, and finds, guards and locks the ports. A study or a router may wait for a carrier. */
 int link_open(struct link *link, enum lock_mode mode,
 	      const struct observer *observer);
 /* Adds its speed to @run. Fails with -ENOLINK if a port is slower than --link says. */
@@ -60,6 +66,11 @@ static inline bool link_has(const struct link *link, enum side side)
 static inline bool link_is_local(const struct link *link)
 {
 	return !*link->end[FAR].at.host;
+}
+
+static inline bool same_name(const struct endpoint *a, const struct endpoint *b)
+{
+	return !strcmp(a->at.dev, b->at.dev) && !strcmp(a->at.host, b->at.host);
 }
 
 static inline bool same_port(const struct endpoint *a, const struct endpoint *b)

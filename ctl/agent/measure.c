@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "agent/gateway.h"
 #include "agent/measure.h"
+#include "base/format.h"
 
 /* How long before --start-at the measurements get their last preparation. */
 #define LEAD_NS (100 * NSEC_PER_MSEC)
@@ -62,10 +63,20 @@ static void await_start(struct loop *l, u64 lead_ns)
 
 static void start(struct loop *l)
 {
+	static bool has_started;
+	double late_ns;
+
 	call_each(l, prepare);
-	await_start(l, LEAD_NS);
+	await_start(l, LEAD_NS + l->all[0]->cue_ns);
 	call_each(l, cue);
 	await_start(l, 0);
+	late_ns = (double)clock_ns(CLOCK_REALTIME) -
+		  (double)l->observer->start_at_ns;
+	if (!has_started && l->observer->start_at_ns && late_ns > LEAD_NS)
+		warning_add(
+			"the traffic began %s after --start-at; allow more time to set up",
+			NS(late_ns));
+	has_started = true;
 	if (!l->first && interrupted())
 		keep(l, 0,
 		     fail("interrupted%s",

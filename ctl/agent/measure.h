@@ -27,6 +27,7 @@ struct observer {
 /* Each kind has one of these first in a struct of its own, from malloc(). */
 struct measurement {
 	const struct measurement_ops *ops;
+	u64 cue_ns; /* how long its cue may take, if that is not brief */
 	const struct observer *observer; /* the loop sets it */
 	u64 warmup_ns,
 		time_ns; /* intervals cover the second; it may be FOREVER */

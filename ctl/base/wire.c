@@ -49,6 +49,20 @@ double wire_tcp_goodput_bps(const struct wire_tcp *tcp)
 	return tcp->link_bps * ratio(payload, cost);
 }
 
+double frame_bps(double wire_bps, double pps)
+{
+	return wire_bps - wire_bits(pps, 0);
+}
+
+u64 group_mac(const u8 *ip, unsigned int len)
+{
+	if (len == 16)
+		return *ip == 0xff ? 0x333300000000 | be_get(ip + 12, 4) : 0;
+	if (len && *ip >> 4 == 0xe)
+		return 0x01005e000000 | (be_get(ip, 4) & 0x7fffff);
+	return len && be_get(ip, 4) == UINT32_MAX ? BROADCAST_MAC : 0;
+}
+
 u16 ip_checksum(const u8 *p, size_t len, u32 sum)
 {
 	for (size_t i = 0; i < len; i++)

@@ -18,6 +18,14 @@ double wire_pps(double link_bps, double frame_bytes);
 /* The bits of wire that @frames took, whose sizes with FCS add up to @bytes. */
 double wire_bits(double frames, double bytes);
 
+/* A rate without the preambles and gaps, as contracts count it. */
+double frame_bps(double wire_bps, double pps);
+
+/* The MAC address of an IP group (RFC 1112, RFC 2464) or of 255.255.255.255; else 0. */
+u64 group_mac(const u8 *ip, unsigned int len);
+#define BROADCAST_MAC 0xffffffffffff
+#define mac_is_group(mac) ((mac) >> 40 & 1)
+
 /* The Internet checksum of @len bytes, with @sum added in. */
 u16 ip_checksum(const u8 *bytes, size_t len, u32 sum);
 

@@ -33,6 +33,8 @@ static const struct {
 	{ " Z ", "sendfile" },
 	{ " A affinity ", "cpus" },
 	{ " B ", "bind" },
+	{ " B bind ", "src" },
+	{ " S tos ", "dscp" },
 	{ " 1 one-off ", "once" },
 	{ " J ", "json" },
 	{ " duration ", "time" },

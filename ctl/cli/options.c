@@ -131,8 +131,8 @@ int call_traffic(const struct call *call, const struct section *section,
 	for (s = call->setting; s < end; s++) {
 		struct per_port values = {};
 
-		if (!s->group->per_stream || !s->opt->repeats ||
-		    s->section != section)
+		if (!s->group->per_stream || s->group->apart ||
+		    !s->opt->repeats || s->section != section)
 			continue;
 		for (same = call->setting; same < end; same++)
 			if (same->opt == s->opt && same->section == section &&

@@ -4,6 +4,7 @@
 
 /* A driver may take this long to report the last frame, at any rate. */
 #define RELEASE_SECONDS 0.002
+#define RATE_KEPT_SHARE 0.98
 /* A hypervisor takes a CPU away for less than this. */
 #define HELD_UP_SECONDS 0.5
 
@@ -67,7 +68,7 @@ double frames_not_sent(const struct raw_port *port)
 	if (has_rx(port) || count_is_void(port) || !ran_its_course(port->end) ||
 	    port->tx.nic.stacked)
 		return 0;
-	return fmax(port->tx.frames - or_zero(port->tx.held) -
+	return fmax(port_sent(&port->tx) - or_zero(port->tx.held) -
 			    port->tx.nic_frames,
 		    0);
 }
@@ -75,7 +76,7 @@ double frames_not_sent(const struct raw_port *port)
 /* Neither the offload engine nor the direct one has met a real adapter, so theirs must be exact. */
 static int check_count(const struct raw_port *port)
 {
-	double ours = port->tx.frames, nic = port->tx.nic_frames;
+	double ours = port_sent(&port->tx), nic = port->tx.nic_frames;
 	double host = fmax(port->tx.nic.host_frames, 0);
 	bool direct = port->engine == WIRERATE_ENGINE_DIRECT;
 
@@ -97,7 +98,7 @@ static int check_count(const struct raw_port *port)
 static int check_received(const struct raw_port *port)
 {
 	const struct rx *rx = &port->rx;
-	double ours = rx->frames + rx->corrupt;
+	double ours = port_received(rx) + rx->corrupt;
 
 	if (rx->hook != HOOK_DIRECT ||
 	    (rx->nic.rx_frames >= ours &&
@@ -112,7 +113,7 @@ static int check_received(const struct raw_port *port)
 static void warn_sender(struct line_array *warnings,
 			const struct raw_port *port)
 {
-	double ours = port->tx.frames, nic = port->tx.nic_frames;
+	double ours = port_sent(&port->tx), nic = port->tx.nic_frames;
 	const char *dev = text_of(port->dev);
 
 	if (port->tx.wire_bps > 1.001 * port->port_bps)
@@ -181,6 +182,18 @@ static void warn_receiver(struct line_array *warnings, const struct rx *rx)
 			dev, COUNT(rx->late));
 }
 
+/* A switch floods until it has learnt an address, so this is no fault by itself. */
+static void warn_strays(struct line_array *warnings,
+			const struct raw_port *port)
+{
+	for_each(stray, port->rx.wrong_ports)
+		if (!port->tx.repeated)
+			line_add(warnings,
+				 "%s frames from %s to %s arrived on %s",
+				 COUNT(stray->frames), text_of(port->dev),
+				 text_of(port->rx.dev), text_of(stray->dev));
+}
+
 static void warn_timeline(struct line_array *warnings,
 			  const struct raw_port *port)
 {
@@ -206,9 +219,14 @@ static int check_end(const struct raw_port *port)
 int outcome_of_ends(struct run *run, int err)
 {
 	for_each(port, run->ports) {
-		warn_sender(&run->warnings, port);
-		warn_receiver(&run->warnings, &port->rx);
-		warn_timeline(&run->warnings, port);
+		struct line_array lines = { line_type };
+
+		warn_sender(&lines, port);
+		warn_receiver(&lines, &port->rx);
+		warn_strays(&lines, port);
+		warn_timeline(&lines, port);
+		lines_merge(&run->warnings, &lines);
+		array_clear(&lines);
 	}
 	if (err)
 		return err;
@@ -256,6 +274,10 @@ static int nothing_arrived(const struct raw_port *port)
 {
 	const char *dev = text_of(port->rx.dev);
 
+	if (misdirected(&port->rx)->dev)
+		return fail(
+			"the frames from %s arrived on %s, and not on %s; check the cables, and the order of --to",
+			text_of(port->dev), misdirected(&port->rx)->dev, dev);
 	if (port->rx.corrupt > 0)
 		return fail("every frame that arrived on %s was corrupt", dev);
 	if (port->rx.crc_errors > 0)
@@ -294,8 +316,25 @@ int outcome_of_run(const struct run *run)
 	return 0;
 }
 
+/* The kernel paces two segments at a time, and each flow's last two may come just too late. */
+bool tcp_kept_rate(const struct tcp_result *tcp, double bps)
+{
+	double asked = (double)tcp->settings.rate_bps;
+	double late = 16 * (double)tcp->settings.flows *
+		      tcp->side[NEAR].socket.mss_bytes / tcp->seconds;
+
+	return !(bps + fmin(or_zero(late), asked / 4) <
+		 RATE_KEPT_SHARE * asked);
+}
+
 int outcome_of_tcp(const struct run *run)
 {
+	double asked = (double)run->tcp.settings.rate_bps;
+	double got = fmin(run->tcp.goodput_bps, run->tcp.reverse_goodput_bps);
+
+	if (!tcp_kept_rate(&run->tcp, got))
+		return fail("missed the rate: got %s of the %s asked (%s)",
+			    BPS(got), BPS(asked), PERCENT(100 * got / asked));
 	for (int side = NEAR; side <= FAR; side++) {
 		const struct tcp_side *end = &run->tcp.side[side];
 

@@ -26,6 +26,8 @@ bool host_drops_are_exact(const struct rx *rx);
 /* Whether frames were lost, and the receiving host dropped half or more. */
 bool host_dropped_most(const struct rx *rx);
 
+/* The port that got about as many of our frames as this one missed; or a blank. */
+const struct stray *misdirected(const struct rx *rx);
 /* The lost frames of which the receiver's counters know nothing. */
 double silent_losses(const struct rx *rx);
 /* Whether those may have yet to count some of the run. */
@@ -101,7 +103,9 @@ double frames_not_sent(const struct raw_port *port);
 int outcome_of_arrivals(const struct run *run);
 /* The same, or if a stream missed its rate. */
 int outcome_of_run(const struct run *run);
-/* Fails if a judged TCP test fell short because its own process was stopped. */
+/* Whether a goodput keeps the rate that the test asked for, if it did. */
+bool tcp_kept_rate(const struct tcp_result *tcp, double bps);
+/* Fails if a judged TCP test missed that, or fell short because its own process was stopped. */
 int outcome_of_tcp(const struct run *run);
 
 #define FLOORS_MAX 16
@@ -120,6 +124,7 @@ struct marks {
 	struct floors min_throughput, min_duplex;
 	u64 max_latency_ns, max_jitter_ns;
 	double ber; /* 0 if none was given */
+	bool frame_bits; /* rates in bits leave out the preambles and gaps */
 	unsigned int fail_on; /* a bit for each of finding_ids */
 	const char *stream; /* NULL for each port as a whole */
 };

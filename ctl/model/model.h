@@ -211,6 +211,17 @@ static inline double frames_due(const struct tx *tx)
 	return tx->frames + or_zero(tx->unsent);
 }
 
+/* The run's frames that the port's counters have: this direction's, and any others'. */
+static inline double port_sent(const struct tx *tx)
+{
+	return tx->frames + or_zero(tx->beside.frames);
+}
+
+static inline double port_received(const struct rx *rx)
+{
+	return rx->frames + or_zero(rx->beside.frames);
+}
+
 static inline bool has_rx(const struct raw_port *port)
 {
 	return record_known(&port->rx);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options that describe traffic, and which of them go together. */
 #include "base/format.h"
+#include "base/wire.h"
 #include "model/traffic.h"
 
 #define OPT_TYPE struct traffic
@@ -90,6 +91,7 @@ const struct opt traffic_pace_opts[] = {
 	OPT("rate", "RATE", rate, rate,
 	    "for each port: max (unpaced; the default), 50%, 100kpps, or wire bits: 300M",
 	    .letter = 'r'),
+	OPT("frame-bits", NULL, flag, frame_bits, FRAME_BITS_HELP),
 	OPT("count", "N", count, count,
 	    "exactly this many frames for each port; then there is no time limit unless --time gives one",
 	    .letter = 'n', .min = 1, .max = INT64_MAX),
@@ -102,7 +104,7 @@ const struct opt traffic_pace_opts[] = {
 	OPT("ramp", "RATE", rate, ramp,
 	    "go steadily from --rate to this over the --time"),
 	OPT("engine", "NAME", choice, engine,
-	    "auto, pool, copy, qdisc, inject, xdp, offload or direct; auto takes pool on e1000, e1000e, igb, igc and ixgbe, else copy",
+	    "auto, pool, copy, qdisc, inject, xdp, offload or direct; auto takes pool where that is known to be safe, else copy",
 	    .choices = engine_names),
 	OPT("cpus", "LIST", list, cpus,
 	    "CPUs for the workers, such as 0,2-3; by default as few as the rate needs"),
@@ -121,7 +123,7 @@ const struct opt traffic_content_opts[] = {
 	OPT("src-mac", "MAC", mac, range[VARY_SRC_MAC],
 	    "by default the port's own"),
 	OPT("dst", "IP", ip, range[VARY_DST],
-	    "an address, range or prefix (198.19.0.1); by itself it also finds the next hop's MAC",
+	    "an address, range or prefix (198.19.0.1), of hosts or groups; by itself it also finds the next hop's MAC",
 	    .repeats = true),
 	OPT("src", "IP", ip, range[VARY_SRC],
 	    "likewise (in send 198.18.0.1, else 2,016 addresses)"),
@@ -236,9 +238,12 @@ static void write_value(FILE *out, const struct opt *opt, const void *value)
 	const struct range *mac = value;
 	const struct list *list = value;
 	const struct rate *rate = value;
+	const char *comma = "";
 
-	if (opt->parse == opt_rate)
-		fprintf(out, rate->unit == RATE_PPS ? "%.3fpps" : "%g%%",
+	if (opt->parse == opt_rate && rate->unit == RATE_PERCENT)
+		fprintf(out, "%.11g%%", floor(rate->value * 1e9 + 0.5) / 1e9);
+	else if (opt->parse == opt_rate)
+		fprintf(out, rate->unit == RATE_PPS ? "%.3fpps" : "%.0fbit",
 			rate->value);
 	else if (opt->parse == opt_count)
 		fprintf(out, "%llu", *(const u64 *)value);
@@ -250,6 +255,12 @@ static void write_value(FILE *out, const struct opt *opt, const void *value)
 		fprintf(out, i ? ",%u" : "%u", sizes->part[i].first);
 	for (unsigned int i = 0; opt->parse == opt_list && i < list->n; i++)
 		fprintf(out, i ? ",%u" : "%u", list->item[i]);
+	for (int i = 0; opt->parse == opt_choices && opt->choices[i]; i++) {
+		if (*(const unsigned int *)value >> i & 1) {
+			fprintf(out, "%s%s", comma, opt->choices[i]);
+			comma = ",";
+		}
+	}
 }
 
 void traffic_to_options(const struct traffic *t, struct pair_array *options)
@@ -286,37 +297,71 @@ int traffic_from_options(struct traffic *t, const struct pair_array *options)
 	return traffic_settle(t);
 }
 
+/* With its range, a field takes whether it is drawn at random. */
 static void take_range(struct traffic *t, enum vary to,
 		       const struct traffic *other, enum vary from)
 {
 	t->range[to] = other->range[from];
 	t->given[opt_index(vary_names[to])] =
 		traffic_given(other, vary_names[from]);
+	t->random = (t->random & ~(1U << to)) | (other->random >> from & 1)
+							<< to;
 }
 
-/* One MAC address alone says nothing about the way back. */
+static void swap_ranges(struct traffic *t, const struct traffic *out,
+			enum vary a, enum vary b)
+{
+	if (!t->range[a].len && !t->range[b].len)
+		return;
+	take_range(t, a, out, b);
+	take_range(t, b, out, a);
+}
+
+/* One MAC address alone says nothing about the way back. Both ways go to a group. */
 void traffic_reverse(struct traffic *t, bool another_host)
 {
-	static const enum vary pairs[][2] = {
-		{ VARY_SRC_MAC, VARY_DST_MAC },
-		{ VARY_SRC, VARY_DST },
-		{ VARY_SRC_PORT, VARY_DST_PORT },
-	};
 	static const struct traffic none;
 	const struct traffic out = *t;
 	bool has_macs = traffic_given(t, "src-mac") &&
 			traffic_given(t, "dst-mac");
 
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
-		const struct traffic *from = i || has_macs ? &out : &none;
-
-		take_range(t, pairs[i][0], from, pairs[i][1]);
-		take_range(t, pairs[i][1], from, pairs[i][0]);
-	}
+	if (mac_is_group(range_first(&t->range[VARY_DST_MAC], 0)))
+		take_range(t, VARY_SRC_MAC, &none, VARY_SRC_MAC);
+	else
+		swap_ranges(t, has_macs ? &out : &none, VARY_SRC_MAC,
+			    VARY_DST_MAC);
+	if (!traffic_has_groups(t))
+		swap_ranges(t, &out, VARY_SRC, VARY_DST);
+	swap_ranges(t, &out, VARY_SRC_PORT, VARY_DST_PORT);
+	if (t->random != out.random)
+		t->given[opt_index("random")] = t->random ? "" : NULL;
 	if (another_host) {
 		t->cpus.n = 0;
 		t->given[opt_index("cpus")] = NULL;
 	}
+}
+
+int traffic_divide(struct traffic *t, unsigned int i, unsigned int n)
+{
+	if (t->count && t->count < n)
+		return refuse(
+			"--count %llu leaves no frame for some of the %u receivers",
+			t->count, n);
+	t->shares = n;
+	if (t->count)
+		traffic_set(t, count, (t->count + n - 1 - i) / n);
+	if (t->rate.unit != RATE_MAX)
+		traffic_set(t, rate,
+			    (struct rate){ t->rate.unit, t->rate.value / n });
+	if (t->ramp.unit != RATE_MAX)
+		traffic_set(t, ramp,
+			    (struct rate){ t->ramp.unit, t->ramp.value / n });
+	return 0;
+}
+
+bool traffic_has_groups(const struct traffic *t)
+{
+	return group_mac(t->range[VARY_DST].first, t->range[VARY_DST].len);
 }
 
 static int check_pairs(const struct traffic *t)
@@ -428,11 +473,32 @@ static int settle_ranges(struct traffic *t)
 	return 0;
 }
 
+/* Each group has its own MAC address, so the two ranges must keep step. */
+static int settle_groups(struct traffic *t)
+{
+	const struct range *dst = &t->range[VARY_DST];
+	u64 first = group_mac(dst->first, dst->len);
+	u64 last = group_mac(dst->last, dst->len);
+	unsigned int head = dst->len - 4;
+
+	if (!first || traffic_given(t, "dst-mac"))
+		return 0;
+	if (memcmp(dst->first, dst->last, head) != 0 ||
+	    last - first !=
+		    be_get(dst->last + head, 4) - be_get(dst->first + head, 4))
+		return refuse(
+			"--dst '%s': the MAC addresses of these groups are not one range; keep within one /%d, or give several streams",
+			traffic_given(t, "dst"), head ? 96 : 9);
+	t->range[VARY_DST_MAC] = mac_range(first);
+	be_put(t->range[VARY_DST_MAC].last, 6, last);
+	return 0;
+}
+
 int traffic_settle(struct traffic *t)
 {
 	if (check_pairs(t) || check_pace(t))
 		return ERR_REFUSED;
-	return settle_ranges(t);
+	return settle_ranges(t) ?: settle_groups(t);
 }
 
 int traffic_check_destination(const struct traffic *t)

@@ -13,7 +13,7 @@
 /* The longest round of sizes, once the weights are in their lowest terms. */
 #define ROUND_MAX 16384
 #define PAYLOAD_MAX 256
-#define TRAFFIC_OPTS 32
+#define TRAFFIC_OPTS 33
 
 /* Every size from @first to @last comes @weight times in a round. */
 struct sizes {
@@ -78,10 +78,14 @@ struct traffic {
 	} payload;
 	unsigned int random; /* a bit for each enum vary */
 	int proto, stamp;
-	bool identical, ipv6;
+	bool identical, ipv6, frame_bits;
+	u8 shares; /* of a port, if it is one of several equal ones */
 	u64 seed, flow_length;
 	const char *pcap;
 };
+
+#define FRAME_BITS_HELP \
+	"rates and marks in bits count frames alone, with no preamble or gap, as contracts do"
 
 /* The last are for frames without our stamp. */
 extern const struct opt traffic_pace_opts[], traffic_content_opts[],
@@ -105,6 +109,10 @@ const char *traffic_given(const struct traffic *traffic, const char *option);
 void traffic_mark(struct traffic *traffic, size_t offset, const char *text);
 /* Swaps the two ends' addresses. The CPUs do not hold on @another_host. */
 void traffic_reverse(struct traffic *traffic, bool another_host);
+/* Makes it stream @i of @n that share its rate and count evenly. */
+int traffic_divide(struct traffic *traffic, unsigned int i, unsigned int n);
+/* Whether its IP destinations are groups, or all hosts. */
+bool traffic_has_groups(const struct traffic *traffic);
 /* Refuses options that do not go together, and fills in what they imply. */
 int traffic_settle(struct traffic *traffic);
 /* Sets the ranges that --random implies, as if they had been given. */

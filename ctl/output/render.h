@@ -86,4 +86,11 @@ static inline const struct result *saved_result(const struct saved *saved)
 	return saved->result ?: BLANK(result);
 }
 
+/* For any record with a host and a dev. */
+#define PORT_NAME(p)                                           \
+	TEXTF("%s%s%s", (p)->host ?: "", (p)->host ? ":" : "", \
+	      text_of((p)->dev))
+/* pairs.c: nothing, unless ports share senders or receivers. */
+void pair_tables(struct doc *doc, const struct run *run);
+
 #endif

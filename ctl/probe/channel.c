@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include <linux/if_packet.h>
 #include <linux/net_tstamp.h>
 
 #include "probe/channel.h"
@@ -87,6 +88,7 @@ static void take_notes(struct msghdr *message, struct datagram *d)
 	for (struct cmsghdr *note = CMSG_FIRSTHDR(message); note;
 	     note = CMSG_NXTHDR(message, note)) {
 		int level = note->cmsg_level, type = note->cmsg_type, ttl;
+		struct tpacket_auxdata aux;
 		struct timespec time;
 
 		if (level == SOL_SOCKET && type == SCM_TIMESTAMPING) {
@@ -97,6 +99,9 @@ static void take_notes(struct msghdr *message, struct datagram *d)
 			   (level == IPPROTO_IPV6 && type == IPV6_HOPLIMIT)) {
 			memcpy(&ttl, CMSG_DATA(note), sizeof(ttl));
 			d->ttl = (u8)ttl;
+		} else if (level == SOL_PACKET && type == PACKET_AUXDATA) {
+			memcpy(&aux, CMSG_DATA(note), sizeof(aux));
+			d->tag = (u32)aux.tp_vlan_tpid << 16 | aux.tp_vlan_tci;
 		}
 	}
 }
@@ -144,7 +149,7 @@ static void take_departures(struct channel *c)
 	}
 }
 
-static bool unwrap_udp(const struct channel *c, const u8 *bytes, size_t len,
+static bool unwrap_udp(struct channel *c, const u8 *bytes, size_t len,
 		       struct datagram *d)
 {
 	struct ip from = address_ip(&d->envelope.peer);

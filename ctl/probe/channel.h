@@ -14,12 +14,15 @@
 #include "sys/address.h"
 #include "sys/port.h"
 
+#define PROBE_FRAME_MAX 128
+
 /* The addresses of a packet, ours first. UDP leaves all but @peer to the stack. */
 struct envelope {
 	union address peer;
 	u64 mac[2];
 	struct ip ip[2];
-	u16 port[2];
+	u16 port[2], session;
+	const u64 *next_hop; /* any gateway, in place of mac[1] */
 	u8 tos;
 };
 
@@ -27,6 +30,7 @@ struct datagram {
 	struct packet packet;
 	struct envelope envelope;
 	u64 received_ns; /* on the wall clock */
+	u32 tag; /* that the kernel took off, with its type; or 0 */
 	u8 ttl;
 };
 
@@ -34,7 +38,8 @@ struct channel {
 	int fd;
 	struct port port; /* its index is 0 when unknown */
 	struct envelope to; /* for a reflector, only what tells its client */
-	double svlan_tag, vlan_tag; /* of frames; NAN for none */
+	u8 ethernet[PROBE_FRAME_MAX]; /* the header of frames, with their tags */
+	size_t ethernet_len; /* 0 until a reflector has seen a probe */
 	bool framed; /* we write the headers; otherwise it is UDP */
 	bool any_peer; /* UDP is heard from any host, and not only from @to's */
 
@@ -55,12 +60,10 @@ struct channel {
 	bool ring_known;
 };
 
-#define PROBE_FRAME_MAX 128
-
 /* frames.c: make a frame of a packet, returning its length, and the reverse. */
 size_t probe_wrap(const struct channel *c, const struct envelope *to,
 		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX]);
-bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
+bool probe_unwrap(struct channel *c, const u8 *frame, size_t len,
 		  struct datagram *d);
 
 /*
@@ -69,10 +72,12 @@ bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
  */
 int channel_over_udp(struct channel *c, int fd, const union address *local,
 		     const union address *peer, const struct port *port);
-/* frames.c: @to has the ports and the length of the addresses, at the least. */
+/*
+ * frames.c: @to has the session and the length of the addresses, at the least. A reflector
+ * has no @tags, outer one first, and answers with those that the first probe arrives with.
+ */
 int channel_over_frames(struct channel *c, const struct port *port,
-			const struct envelope *to, double svlan_tag,
-			double vlan_tag);
+			const struct envelope *to, const double *tags);
 
 /* Starts the thread. Close @c also if that fails. */
 int channel_start(struct channel *c);

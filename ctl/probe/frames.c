@@ -11,53 +11,75 @@
 #include "sys/headers.h"
 
 #define DATAGRAM_LEN (UDP_LEN + PROBE_LEN)
+#define TYPE_AT (ETH_HLEN - 2)
 
 static bool is_ipv6(const struct channel *c)
 {
 	return c->to.ip->len == 16;
 }
 
-/* The kernel takes the outer tag off a frame before we get it. */
-static bool keeps_a_tag(const struct channel *c)
+/* Bound to one type of frame, it comes after the module's hook, and costs the load nothing. */
+static int listen_for(const struct channel *c, u16 type)
 {
-	return known(c->svlan_tag) && known(c->vlan_tag);
-}
+	struct sockaddr_ll at = { AF_PACKET, htons(type), c->port.ifindex };
 
-static u32 arriving_len(const struct channel *c)
-{
-	return ETH_HLEN + VLAN_TAG * keeps_a_tag(c) +
-	       (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN) + DATAGRAM_LEN;
+	return bind(c->fd, (struct sockaddr *)&at, sizeof(at));
 }
 
 size_t probe_wrap(const struct channel *c, const struct envelope *to,
 		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
 {
-	u8 *ip = put_ethernet(frame, to->mac[1], to->mac[0], c->svlan_tag,
-			      c->vlan_tag, is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
+	u8 *ip = mempcpy(frame, c->ethernet, c->ethernet_len);
 	u8 *p = put_ip(ip, &to->ip[0], &to->ip[1], to->tos, IPPROTO_UDP, 255);
 
+	be_put(frame, ETH_ALEN,
+	       to->next_hop ? __atomic_load_n(to->next_hop, __ATOMIC_RELAXED) :
+			      to->mac[1]);
+	be_put(frame + ETH_ALEN, ETH_ALEN, to->mac[0]);
 	p = put_be(put_be(p, 2, to->port[0]), 2, to->port[1]);
 	p = mempcpy(put_be(p, 4, 0), packet, PROBE_LEN);
 	ip_finish(ip, p, is_ipv6(c), IPPROTO_UDP);
 	return p - frame;
 }
 
-/* The filter has seen to the length and the ports. A damaged probe is lost. */
-bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
+/* Only a socket for every type is told of the outer tag. */
+static void adopt_tags(struct channel *c, const u8 *frame, const u8 *ip,
+		       u32 tag)
+{
+	u8 *p = put_be(c->ethernet + TYPE_AT, tag ? VLAN_TAG : 0, tag);
+
+	c->ethernet_len =
+		(u8 *)mempcpy(p, frame + TYPE_AT, ip - frame - TYPE_AT) -
+		c->ethernet;
+	listen_for(c, be_get(frame + TYPE_AT, 2));
+}
+
+/* It is read from its end, since tags may come and go. A damaged probe is lost. */
+bool probe_unwrap(struct channel *c, const u8 *frame, size_t len,
 		  struct datagram *d)
 {
-	const u8 *udp = frame + arriving_len(c) - DATAGRAM_LEN;
-	const u8 *ip = udp - (is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN);
-	size_t each = c->to.ip->len;
+	size_t each = c->to.ip->len,
+	       ip_len = is_ipv6(c) ? WR_IPV6_LEN : WR_IPV4_LEN;
+	size_t ethernet_len = len - DATAGRAM_LEN - ip_len;
 	struct envelope *e = &d->envelope;
+	const u8 *ip, *udp;
 
-	if (len != arriving_len(c) ||
-	    ip_checksum(udp - 2 * each, 2 * each + DATAGRAM_LEN,
-			IPPROTO_UDP + DATAGRAM_LEN))
+	if (ethernet_len - ETH_HLEN > 2 * VLAN_TAG)
 		return false;
+	ip = frame + ethernet_len;
+	udp = ip + ip_len;
+	/* A NAT may clear the checksum. */
+	if (be_get(udp + 4, 2) != DATAGRAM_LEN ||
+	    (be_get(udp + 6, 2) &&
+	     ip_checksum(udp - 2 * each, 2 * each + DATAGRAM_LEN,
+			 IPPROTO_UDP + DATAGRAM_LEN)))
+		return false;
+	if (!c->ethernet_len)
+		adopt_tags(c, frame, ip, d->tag);
 	*e = c->to;
 	for (size_t i = 0; i < 2; i++) {
 		e->mac[i] = be_get(frame + i * ETH_ALEN, ETH_ALEN);
+		e->port[i] = be_get(udp + 2 * !i, 2);
 		memcpy(e->ip[i].bytes, udp - (i + 1) * each, each);
 	}
 	e->tos = is_ipv6(c) ? (u8)(be_get(ip, 2) >> 4) : ip[1];
@@ -69,13 +91,14 @@ bool probe_unwrap(const struct channel *c, const u8 *frame, size_t len,
 /* Where a receiver only taps the port, the whole load comes this way. */
 static int add_filter(const struct channel *c)
 {
-	u32 ports = (u32)c->to.port[1] << 16 | c->to.port[0];
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, arriving_len(c), 0, 3),
-		BPF_STMT(BPF_LD | BPF_W | BPF_ABS,
-			 arriving_len(c) - DATAGRAM_LEN),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ports, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, PROBE_FRAME_MAX, 5, 0),
+		BPF_STMT(BPF_ALU | BPF_SUB | BPF_K, PROBE_LEN),
+		BPF_STMT(BPF_MISC | BPF_TAX, 0),
+		BPF_STMT(BPF_LD | BPF_H | BPF_IND,
+			 offsetof(struct packet, head.session)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, c->to.session, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, PROBE_FRAME_MAX),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
@@ -85,21 +108,26 @@ static int add_filter(const struct channel *c)
 			  sizeof(program));
 }
 
-/* Bound to one type of frame, it comes after the module's hook, and costs the load nothing. */
 int channel_over_frames(struct channel *c, const struct port *port,
-			const struct envelope *to, double svlan_tag,
-			double vlan_tag)
+			const struct envelope *to, const double *tags)
 {
 	struct packet_mreq all = { port->ifindex, PACKET_MR_PROMISC };
-	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
-	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err;
+	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err, on = 1;
+	u16 type = to->ip->len == 16 ? ETH_P_IPV6 : ETH_P_IP;
 
-	*c = (struct channel){ fd, *port, *to, svlan_tag, vlan_tag, true };
-	at.sll_protocol = htons(is_ipv6(c) ? ETH_P_IPV6 : ETH_P_IP);
-	if (keeps_a_tag(c))
-		at.sll_protocol = htons(ETH_P_8021Q);
+	*c = (struct channel){ fd, *port, *to, .framed = true };
+	if (tags)
+		c->ethernet_len = put_ethernet(c->ethernet, 0, 0, tags[0],
+					       tags[1], type) -
+				  c->ethernet;
+	/* The kernel takes the outer tag off a frame before we get it. */
+	if (c->ethernet_len > ETH_HLEN + VLAN_TAG)
+		type = ETH_P_8021Q;
 	if (fd >= 0 && !add_filter(c) &&
-	    !bind(fd, (struct sockaddr *)&at, sizeof(at)) &&
+	    !listen_for(c, tags ? type : ETH_P_ALL) &&
+	    !setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &on, sizeof(on)) &&
+	    !setsockopt(fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, &on,
+			sizeof(on)) &&
 	    !setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
 			sizeof(all)))
 		return 0;

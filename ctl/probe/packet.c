@@ -22,20 +22,21 @@ static s64 ns_between(u64 from_ntp, u64 to_ntp)
 		       NSEC_PER_SEC / 0x1p32);
 }
 
-struct packet packet_probe(u32 number, u64 sent_ns)
+struct packet packet_probe(u32 number, u64 sent_ns, u16 session)
 {
 	return (struct packet){ { htobe32(number), to_ntp(sent_ns),
-				  htobe16(ERROR_ESTIMATE) } };
+				  htobe16(ERROR_ESTIMATE), htobe16(session) } };
 }
 
 struct packet packet_answer(const struct packet *probe, u32 number,
 			    u64 received_ns, u64 sent_ns, u8 ttl)
 {
-	struct packet p = packet_probe(number, sent_ns);
+	struct packet p =
+		packet_probe(number, sent_ns, be16toh(probe->head.session));
 
 	p.received = to_ntp(received_ns);
 	p.echo = probe->head;
-	p.echo.zero = 0;
+	p.echo.session = 0;
 	p.ttl = ttl;
 	return p;
 }

@@ -14,7 +14,8 @@ struct packet {
 	struct packet_head {
 		u32 number; /* each end counts its own */
 		u64 sent;
-		u16 error, zero;
+		u16 error;
+		u16 session; /* RFC 8972; a device on the way may change the ports, but not this */
 	} __attribute__((packed)) head;
 	/* The rest is zero in a probe. */
 	u64 received;
@@ -22,7 +23,7 @@ struct packet {
 	u8 ttl, zero[3];
 } __attribute__((packed));
 
-struct packet packet_probe(u32 number, u64 sent_ns);
+struct packet packet_probe(u32 number, u64 sent_ns, u16 session);
 /* @number is the reflector's own count, and @ttl that with which @probe came. */
 struct packet packet_answer(const struct packet *probe, u32 number,
 			    u64 received_ns, u64 sent_ns, u8 ttl);

@@ -59,7 +59,7 @@ static u64 send_probe(struct channel *c)
 		struct packet probe;
 
 		*sent = (struct pending){ clock_ns(CLOCK_REALTIME), now };
-		probe = packet_probe(p->next++, sent->wall_ns);
+		probe = packet_probe(p->next++, sent->wall_ns, c->to.session);
 		channel_send(c, &c->to, &probe);
 		phase->sent++;
 		phase->due_ns =

@@ -10,10 +10,13 @@ static struct {
 
 static void reflect(struct channel *c, const struct datagram *d)
 {
-	struct packet answer = packet_answer(&d->packet, reflector.answers++,
-					     d->received_ns,
-					     clock_ns(CLOCK_REALTIME), d->ttl);
+	struct packet answer;
 
+	/* On a loopback plug, our own answers come back. */
+	if (d->packet.received)
+		return;
+	answer = packet_answer(&d->packet, reflector.answers++, d->received_ns,
+			       clock_ns(CLOCK_REALTIME), d->ttl);
 	channel_send(c, &d->envelope, &answer);
 }
 
@@ -39,11 +42,6 @@ int reflector_start(const struct channel *channel)
 	return err;
 }
 
-static double tag_of(double tag)
-{
-	return tag >= 0 && tag <= UINT16_MAX ? tag : NAN;
-}
-
 static int on_frames(const struct session *session, const void *request,
 		     void *reply)
 {
@@ -51,16 +49,14 @@ static int on_frames(const struct session *session, const void *request,
 	unsigned int len = in->ipv6 ? 16 : 4;
 	struct envelope client = {
 		.ip = { { len }, { len } },
-		.port = { STAMP_PORT, (u16)in->source_port },
+		.session = (u16)in->session,
 	};
 	struct channel channel;
 	struct port port;
 	int err = agent_find_port(in->dev, true, &port);
 
 	if (!err)
-		err = channel_over_frames(&channel, &port, &client,
-					  tag_of(in->svlan_tag),
-					  tag_of(in->vlan_tag));
+		err = channel_over_frames(&channel, &port, &client, NULL);
 	return err ? err : reflector_start(&channel);
 }
 

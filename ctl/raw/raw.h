@@ -7,7 +7,7 @@
 #include "agent/measure.h"
 #include "model/traffic.h"
 
-#define RAW_DIRECTIONS_MAX (2 * PER_PORT_MAX)
+#define RAW_DIRECTIONS_MAX (2 * LINKS_MAX)
 #define RAW_STREAMS_MAX 64
 /*
  * A receiver's tracks: for each stream on each queue, whose interrupt may move to
@@ -25,6 +25,10 @@ struct raw_direction {
 	enum side from;
 	unsigned int nr_streams;
 	struct traffic *stream;
+	unsigned int port; /* which of the user's */
+	/* One stream to several receivers has a direction for each. Only the first sends. */
+	bool listed;
+	unsigned int repeats; /* how many of them come before */
 };
 
 struct raw_job {

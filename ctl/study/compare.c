@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What compare measures: floods of raw frames, and then TCP tests. */
+#include "base/wire.h"
 #include "judge/judge.h"
 #include "study/trial.h"
 
@@ -32,6 +33,7 @@ struct comparing {
 	struct study study;
 	const struct compare_options *options;
 	struct comparison *result;
+	struct tcp_test test; /* what all the steps share */
 	struct prober *prober;
 	size_t nr_raw, nr_tcp, done;
 };
@@ -87,7 +89,7 @@ static int run_raw(struct comparing *c)
 static int run_step(struct comparing *c, struct tcp_client *client,
 		    const struct tcp_step *step)
 {
-	struct tcp_test test = TCP_TEST_DEFAULTS;
+	struct tcp_test test = c->test;
 	struct run *whole = c->study.whole;
 	DEFINE_LOCAL(run, run);
 	int err;
@@ -124,7 +126,7 @@ static int run_step(struct comparing *c, struct tcp_client *client,
 /* Warns of options that only the raw frames get, and that may change their path. */
 static void warn_of_contents(const struct comparing *c)
 {
-	static const char *const raw_only[] = { "dscp", "mpls", "dst-mac",
+	static const char *const raw_only[] = { "mpls", "dst-mac",
 						"vlan-priority",
 						"svlan-priority" };
 
@@ -136,19 +138,42 @@ static void warn_of_contents(const struct comparing *c)
 				raw_only[i]);
 }
 
+/* The first address of the raw frames, unless it is a group's, or only a route leads to it. */
+static const char *address_of_side(const struct study *s, enum side side,
+				   struct ip_text *room)
+{
+	const struct range *range =
+		&s->contents.range[side == NEAR ? VARY_SRC : VARY_DST];
+	struct block block = { ip_from(range->first, range->len), 1 };
+
+	if (!traffic_given(&s->contents, side == NEAR ? "src" : "dst") ||
+	    group_mac(range->first, range->len))
+		return NULL;
+	*room = ip_text(&block.first);
+	if (link_is_routed(&s->link) &&
+	    subnet_clip(&s->link.subnet[side], room->s, &block))
+		return NULL;
+	return block.n ? room->s : NULL;
+}
+
 static int run_tcp(struct comparing *c)
 {
+	struct ip_text addresses[2];
 	struct tcp_options options = c->options->tcp;
 	struct tcp_client *client = NULL;
 	int err = interrupted() ? fail("interrupted") : 0;
 
 	c->result->tcp_runs.known = true;
 	options.ipv6 = c->study.contents.ipv6;
+	for (enum side side = NEAR; side <= FAR; side++)
+		options.address[side] =
+			address_of_side(&c->study, side, &addresses[side]);
+	c->test.dscp = range_first(&c->study.contents.range[VARY_DSCP], 0);
 	warn_of_contents(c);
 	if (!err)
 		err = tcp_open(&c->study.link, &options, &client);
 	if (!err)
-		err = tcp_prober(client, 0, &c->prober);
+		err = tcp_prober(client, &c->test, &c->prober);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)
 		err = run_step(c, client, &tcp_steps[i]);
 	prober_close(c->prober);
@@ -182,6 +207,7 @@ int study_compare(const struct compare_options *o,
 		.study.log = &result->compare.log,
 		.study.whole = &result->run,
 		.options = o,
+		.test = TCP_TEST_DEFAULTS,
 		.result = &result->compare,
 		.nr_raw = o->link.one_way ? 1 : ARRAY_SIZE(raw_steps),
 		.nr_tcp = o->link.one_way ? ONE_WAY_TCP_STEPS :
@@ -190,7 +216,7 @@ int study_compare(const struct compare_options *o,
 	int err;
 
 	/* Checks TCP's options now, so that they are not refused after the floods. */
-	if (tcp_check(&o->link, &o->tcp, &(struct tcp_test)TCP_TEST_DEFAULTS))
+	if (tcp_check(&o->link, &o->tcp, &c.test))
 		return ERR_REFUSED;
 	result->run.probed = true;
 	err = study_open(&c.study, &o->link);

@@ -85,7 +85,8 @@ static void describe_format(struct study *s, enum side from,
 	contents_make(&t, &(struct series){ s, .mixed = true }, from);
 	traffic_name_ranges(&t);
 	traffic_default(&t, "src-mac", src.s);
-	traffic_default(&t, "dst-mac", dst.s);
+	if (!traffic_has_groups(&t))
+		traffic_default(&t, "dst-mac", dst.s);
 	traffic_default(&t, "dst-port", "9");
 	traffic_default(&t, "dscp", "0");
 	traffic_default(&t, "ttl", "64");

@@ -107,7 +107,8 @@ void routed_aim(struct traffic *t, const struct link *link, enum side from,
 
 	if (!link_is_routed(link))
 		return;
-	traffic_parse(t, "dst-mac", out->gateway_mac);
+	if (!traffic_has_groups(t))
+		traffic_parse(t, "dst-mac", out->gateway_mac);
 	traffic_default(t, "src",
 			address_of(out, spread || is_random(t, NEAR)));
 	traffic_default(t, "dst", address_of(in, is_random(t, FAR)));

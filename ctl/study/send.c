@@ -30,7 +30,23 @@ static void set_addresses(const struct raw_job *job,
 		routed_aim(t, d->link, d->from, spread);
 		if (spread)
 			contents_spread(t, d->from);
+		if (d->repeats)
+			*t = *d[-1].stream;
 	}
+}
+
+/* Each port is found and inspected once, however many links it is in. */
+static void find_likes(const struct raw_job *job, const struct raw_direction *d)
+{
+	for (const struct raw_direction *other = job->direction; other < d;
+	     other++)
+		for (int i = 0; i < 4; i++)
+			if (!d->link->end[i / 2].like &&
+			    other->link->end[i % 2].host &&
+			    same_name(&d->link->end[i / 2],
+				      &other->link->end[i % 2]))
+				d->link->end[i / 2].like =
+					&other->link->end[i % 2];
 }
 
 /* Every link is checked, and then opened, before any joins a subnet. */
@@ -44,10 +60,13 @@ static int open_links(const struct raw_job *job,
 			err = routed_check(d->link,
 					   &(struct link_load){
 						   d->stream, d->nr_streams });
-	for_each_raw_direction(d, job)
-		if (!err && d->from == NEAR)
-			err = link_open(d->link, LOCK_SHARED, observer) ?:
-				      link_note_speed(d->link, run);
+	for_each_raw_direction(d, job) {
+		if (err || d->from == FAR)
+			continue;
+		find_likes(job, d);
+		err = link_open(d->link, LOCK_SHARED, observer) ?:
+			      link_note_speed(d->link, run);
+	}
 	if (!err)
 		err = raw_plan_queues(job);
 	for_each_raw_direction(d, job) {

@@ -49,7 +49,8 @@ void study_describe(const struct link *link, const struct observer *observer)
 	     side++) {
 		DEFINE_LOCAL(inspected_port, port);
 
-		if (!link->end[side].host || link_inspect(link, side, &port) ||
+		if (!link->end[side].host || link->end[side].like ||
+		    link_inspect(link, side, &port) ||
 		    find_port(observer->equipment, &port))
 			continue;
 		judge_end(link, side, &port);
@@ -68,7 +69,8 @@ void study_look_again(const struct link *link, struct inspection *before)
 	     side++) {
 		DEFINE_LOCAL(inspected_port, after);
 
-		if (link->end[side].host && !link_inspect(link, side, &after) &&
+		if (link->end[side].host && !link->end[side].like &&
+		    !link_inspect(link, side, &after) &&
 		    find_port(before, &after) &&
 		    (side == NEAR || !same_port(link->end, link->end + FAR)))
 			judge_new_errors(find_port(before, &after), &after);

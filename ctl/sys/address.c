@@ -100,6 +100,24 @@ bool address_parse(const char *text, union address *a)
 	return true;
 }
 
+struct ip ip_parse(const char *text)
+{
+	union address a;
+
+	return text && address_parse(text, &a) ? address_ip(&a) : (struct ip){};
+}
+
+int socket_bind(int fd, struct ip ip)
+{
+	union address a = address_from(&ip, 0);
+	int on = 1;
+
+	setsockopt(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &on, sizeof(on));
+	return bind(fd, &a.any, sizeof(a)) ?
+		       fail("cannot send from %s: %m", address_text(&a).s) :
+		       0;
+}
+
 int connect_finish(int fd, u64 deadline)
 {
 	struct pollfd watch = { .fd = fd, .events = POLLOUT };
@@ -116,7 +134,7 @@ int connect_finish(int fd, u64 deadline)
 }
 
 /* Returns the socket or a negated errno. */
-static int dial(union address a, unsigned int port)
+static int dial(union address a, unsigned int port, struct ip from)
 {
 	int type = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK;
 	int fd = socket(a.any.sa_family, type, 0), err;
@@ -125,7 +143,9 @@ static int dial(union address a, unsigned int port)
 		return -errno;
 	a.v4.sin_port = htons(port);
 	socket_make_hardy(fd);
-	if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
+	if (from.len && socket_bind(fd, from))
+		err = -EADDRNOTAVAIL;
+	else if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
 		err = -errno;
 	else
 		err = connect_finish(fd, now_ns() + DIAL_TIMEOUT_NS);
@@ -135,7 +155,8 @@ static int dial(union address a, unsigned int port)
 	return err;
 }
 
-int address_dial(const char *host, unsigned int port, int family)
+int address_dial(const char *host, unsigned int port, int family,
+		 struct ip from)
 {
 	struct addrinfo hints = { .ai_socktype = SOCK_STREAM }, *found;
 	size_t len = strlen(host);
@@ -155,7 +176,7 @@ int address_dial(const char *host, unsigned int port, int family)
 		return -ENOENT;
 	}
 	for (struct addrinfo *i = found; i && fd < 0; i = i->ai_next)
-		fd = dial(address_copy(i), port);
+		fd = dial(address_copy(i), port, from);
 	freeaddrinfo(found);
 	if (fd < 0)
 		error_set("cannot connect to %s port %u: %s", host, port,

@@ -34,11 +34,16 @@ struct address_text address_text(const union address *a);
 /* Takes a numeric address only. */
 bool address_parse(const char *text, union address *a);
 
+/* The same; of length 0 for NULL, or for anything else. */
+struct ip ip_parse(const char *text);
+/* Gives a socket its address, and leaves the port for later. */
+int socket_bind(int fd, struct ip ip);
 /*
  * Returns a control connection to the first address of @host that answers, or an
- * error: -ENOENT if there is no such host. @family may be AF_UNSPEC.
+ * error: -ENOENT if there is no such host. @family may be AF_UNSPEC, and @from none.
  */
-int address_dial(const char *host, unsigned int port, int family);
+int address_dial(const char *host, unsigned int port, int family,
+		 struct ip from);
 /* Waits for a non-blocking connect(). Returns 0 or a negated errno. */
 int connect_finish(int fd, u64 deadline);
 

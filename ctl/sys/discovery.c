@@ -2,6 +2,7 @@
 #include <linux/if_ether.h>
 #include <net/if_arp.h>
 #include <netinet/icmp6.h>
+#include <netinet/igmp.h>
 
 #include "base/wire.h"
 #include "sys/discovery.h"
@@ -16,6 +17,10 @@
 #define ND_HOPS 255
 #define NA_SOLICITED 0x40
 #define NA_OVERRIDE 0x20
+/* The router alert, as an IPv4 option and as a hop-by-hop header before ICMPv6. */
+#define IPV4_ALERT 0x94040000
+#define IPV6_ALERT 0x3a00050200000100
+#define MLD_LEN 24
 #define TRACE_HOPS 64
 #define TRACE_PORTS (49184U << 16 | 9)
 
@@ -39,7 +44,7 @@ static u8 *put_arp(u8 *p, const struct discovery *m)
 {
 	bool asks = m->kind == DISCOVERY_ASK;
 
-	p = put_link(p, m, 0xffffffffffff, ETH_P_ARP);
+	p = put_link(p, m, BROADCAST_MAC, ETH_P_ARP);
 	p = put_be(p, 6, ARP_KIND);
 	p = put_be(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
 	p = mempcpy(p, m->sender_mac, ETH_ALEN);
@@ -68,8 +73,7 @@ static u8 *put_nd(u8 *p, const struct discovery *m)
 	struct ip to = nd_destination(m);
 	u8 *ip, *icmp;
 
-	ip = put_link(p, m, 0x333300000000 | be_get(to.bytes + 12, 4),
-		      ETH_P_IPV6);
+	ip = put_link(p, m, group_mac(to.bytes, to.len), ETH_P_IPV6);
 	icmp = put_ip(ip, &m->sender, &to, 0, IPPROTO_ICMPV6, ND_HOPS);
 	if (!m->sender.len)
 		be_put(ip + 1, 3, PROBE_MARK);
@@ -97,6 +101,48 @@ static u8 *put_trace(u8 *p, const struct discovery *m)
 	return p;
 }
 
+struct ip link_local_address(const u8 *mac)
+{
+	return (struct ip){ 16,
+			    { 0xfe, 0x80, [8] = mac[0] ^ 2, mac[1], mac[2],
+			      0xff, 0xfe, mac[3], mac[4], mac[5] } };
+}
+
+/* IGMP 2 and MLD 1, which every snooping switch takes (RFC 4541). */
+static u8 *put_igmp(u8 *p, const struct discovery *m)
+{
+	bool joins = m->kind == DISCOVERY_JOIN;
+	struct ip to = joins ? m->target : (struct ip){ 4, { 224, 0, 0, 2 } };
+	u8 *ip = put_link(p, m, group_mac(to.bytes, to.len), ETH_P_IP);
+
+	p = put_be(put_ip(ip, &m->sender, &to, 0xc0, IPPROTO_IGMP, 1), 4,
+		   IPV4_ALERT);
+	ip[0]++;
+	be_put(ip + 2, 2, p - ip + IGMP_MINLEN);
+	be_put(ip + 10, 2, ip_checksum(ip, p - ip, 0));
+	p[0] = joins ? IGMP_V2_MEMBERSHIP_REPORT : IGMP_V2_LEAVE_GROUP;
+	memcpy(p + 4, m->target.bytes, 4);
+	be_put(p + 2, 2, ip_checksum(p, IGMP_MINLEN, 0));
+	return p + IGMP_MINLEN;
+}
+
+static u8 *put_mld(u8 *p, const struct discovery *m)
+{
+	bool joins = m->kind == DISCOVERY_JOIN;
+	struct ip group = *m->target.bytes == 0xff ? m->target :
+						     nd_destination(m);
+	struct ip to = joins ? group : (struct ip){ 16, { 0xff, 2, [15] = 2 } };
+	struct ip from = link_local_address(m->sender_mac);
+	u8 *ip = put_link(p, m, group_mac(to.bytes, to.len), ETH_P_IPV6);
+
+	p = put_ip(ip, &from, &to, 0, IPPROTO_ICMPV6, 1);
+	p[0] = joins ? MLD_LISTENER_REPORT : MLD_LISTENER_REDUCTION;
+	ip_finish(ip, mempcpy(p + 8, group.bytes, 16), true, IPPROTO_ICMPV6);
+	memmove(p + 8, p, MLD_LEN);
+	be_put(ip + 4, 3, (8 + MLD_LEN) << 8 | IPPROTO_HOPOPTS);
+	return put_be(p, 8, IPV6_ALERT) + MLD_LEN;
+}
+
 size_t discovery_write(const struct discovery *m, u8 frame[DISCOVERY_MAX])
 {
 	u8 *end;
@@ -104,6 +150,9 @@ size_t discovery_write(const struct discovery *m, u8 frame[DISCOVERY_MAX])
 	memset(frame, 0, DISCOVERY_MAX);
 	if (m->kind == DISCOVERY_TRACE)
 		end = put_trace(frame, m);
+	else if (m->kind >= DISCOVERY_JOIN)
+		end = m->target.len == 4 ? put_igmp(frame, m) :
+					   put_mld(frame, m);
 	else if (m->sender.len == 4 || m->target.len == 4)
 		end = put_arp(frame, m);
 	else

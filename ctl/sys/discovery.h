@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* ARP and IPv6 neighbour discovery, as one kind of message. Nothing here does I/O. */
+/* ARP, IPv6 neighbour discovery, IGMP and MLD, as one kind of message. Nothing here does I/O. */
 #ifndef WR_SYS_DISCOVERY_H
 #define WR_SYS_DISCOVERY_H
 
@@ -15,6 +15,9 @@ enum discovery_kind {
 	DISCOVERY_TELL,
 	/* An empty UDP datagram, for a router to forward. It is never read. */
 	DISCOVERY_TRACE,
+	/* Nor are these, for the target's group, or an IPv6 host's solicited-node group. */
+	DISCOVERY_JOIN,
+	DISCOVERY_LEAVE,
 };
 
 struct discovery {
@@ -26,6 +29,7 @@ struct discovery {
 	bool from_wirerate; /* a probe that was read: it only looks for a free address */
 };
 
+struct ip link_local_address(const u8 *mac);
 /* Returns the length of the frame. */
 size_t discovery_write(const struct discovery *message,
 		       u8 frame[DISCOVERY_MAX]);

@@ -208,6 +208,7 @@ static void put_layout(struct nl *nl, const struct layout *l, u32 stream)
 		nl_put_u64(nl, WIRERATE_A_FIELD_STEP, f->step);
 		nl_put_u64(nl, WIRERATE_A_FIELD_STEPS, f->steps);
 		put_flag(nl, WIRERATE_A_FIELD_RANDOM, f->random);
+		nl_put_u32(nl, WIRERATE_A_FIELD_DRAW, f->draw);
 		nl_put_u32(nl, WIRERATE_A_FIELD_CHECKSUMS, f->checksums);
 		nl_nest_end(nl, nest);
 	}
@@ -230,6 +231,7 @@ int module_sender_add(struct module *m, const struct module_sender *s)
 	put_some32(nl, WIRERATE_A_SENDER_BURST, s->burst);
 	put_some32(nl, WIRERATE_A_SENDER_FLOW_LENGTH, s->flow_length);
 	put_some32(nl, WIRERATE_A_SENDER_SLOTS, s->slots);
+	put_some32(nl, WIRERATE_A_SENDER_DELAY_NS, s->delay_ns);
 	put_some64(nl, WIRERATE_A_SENDER_COUNT, s->count);
 	put_some64(nl, WIRERATE_A_SENDER_MILLIPPS, s->millipps);
 	put_some64(nl, WIRERATE_A_SENDER_BPS, s->bps);
@@ -276,4 +278,18 @@ int module_receiver_add(struct module *m, const struct module_receiver *rx)
 		err = module_talk(m, NULL, NULL);
 	}
 	return err;
+}
+
+void module_redirect(int ifindex, u64 mac, u64 new_mac)
+{
+	struct module m = {};
+
+	if (module_open(&m, false))
+		return;
+	nl_begin_genl(m.nl, &m.family, WIRERATE_CMD_REDIRECT, false);
+	nl_put_u32(m.nl, WIRERATE_A_SENDER_IFINDEX, ifindex);
+	nl_put_u64(m.nl, WIRERATE_A_SENDER_DST_MAC, mac);
+	nl_put_u64(m.nl, WIRERATE_A_SENDER_NEW_DST_MAC, new_mac);
+	module_talk(&m, NULL, NULL);
+	module_close(&m);
 }

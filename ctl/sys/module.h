@@ -26,7 +26,7 @@ struct frameset {
 };
 
 struct frame_field {
-	u32 offset, width, checksums;
+	u32 offset, width, checksums, draw;
 	u64 first, step, steps;
 	bool random;
 };
@@ -50,7 +50,7 @@ struct place {
 /* A zero leaves the choice to the module. */
 struct module_sender {
 	int ifindex;
-	u32 engine, timing, burst, flow_length, slots, stream;
+	u32 engine, timing, burst, flow_length, slots, stream, delay_ns;
 	u64 count, millipps, bps, final_rate, seed, catch_up_ns;
 	bool shadow; /* it sends nothing, and tells the port's receiver what to expect */
 	struct frameset frameset;
@@ -115,6 +115,8 @@ int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
 		   bool keep_going);
 int module_sender_add(struct module *m, const struct module_sender *sender);
 int module_receiver_add(struct module *m, const struct module_receiver *rx);
+/* Any thread may turn this process's frames for @mac to @new_mac. It fails in silence. */
+void module_redirect(int ifindex, u64 mac, u64 new_mac);
 int module_run_start(struct module *m);
 int module_run_stop(struct module *m, u32 run, enum wirerate_part part);
 

@@ -9,20 +9,6 @@
 #define ANSWER_WAIT_NS (3 * NSEC_PER_SEC)
 #define ANSWER_POLL_US 20000
 
-/* RFC 1112 and RFC 2464 derive a group's MAC from its address. */
-static bool multicast_mac(const u8 *ip, unsigned int len, u8 *mac)
-{
-	if (len == 4 && ip[0] >> 4 == 0xe)
-		memcpy(mac, (u8[]){ 1, 0, 0x5e, ip[1] & 0x7f, ip[2], ip[3] },
-		       6);
-	else if (len == 16 && ip[0] == 0xff)
-		memcpy(mac,
-		       (u8[]){ 0x33, 0x33, ip[12], ip[13], ip[14], ip[15] }, 6);
-	else
-		return false;
-	return true;
-}
-
 static int resolve(int ifindex, const struct ip *hop, u8 *mac)
 {
 	int err = neighbour_get(ifindex, hop, mac);
@@ -48,8 +34,6 @@ int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
 	struct route route;
 	int err;
 
-	if (multicast_mac(ip, len, mac))
-		return 0;
 	/* With no route, the address may still be on the cable. */
 	if (!route_get(port->ifindex, &hop, &route) && route.gateway.len)
 		hop = route.gateway;

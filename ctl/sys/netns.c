@@ -78,17 +78,20 @@ static int add_tag(const char *name, u16 protocol, u16 id,
 	return err || !id ? err : raise_link(name, self, ifindex);
 }
 
+/*
+ * All goes to the gateway, or to the other end, so the addresses need share no subnet.
+ * With no gateway nothing has made sure that ours is free, so it answers no ARP.
+ */
 static int add_addresses(int ifindex, const struct stack_address *self,
 			 const struct stack_address *other)
 {
-	const struct subnet *subnet = &self->subnet;
-	int err = netdev_add_address(ifindex, &self->ip,
-				     subnet->prefix ?: 8 * (self->ip.len - 1));
+	int err = netdev_add_address(ifindex, &self->ip, 8 * self->ip.len);
 
-	if (err)
-		return err;
-	return subnet->prefix ? route_add_default(ifindex, &subnet->gateway) :
-				neighbour_add(ifindex, &other->ip, other->mac);
+	if (err || self->subnet.prefix)
+		return err ?: route_add_default(ifindex, &self->subnet.gateway);
+	sysfs_write("8", "/proc/sys/net/ipv4/conf/all/arp_ignore");
+	return neighbour_add(ifindex, &other->ip, other->mac) ?:
+		       route_add_default(ifindex, &other->ip);
 }
 
 static int configure(struct netns *netns, const struct stack_address *self,

@@ -8,11 +8,14 @@
 #include <unistd.h>
 
 #include "base/wire.h"
+#include "sys/module.h"
 #include "sys/responder.h"
 
 /* A router hands these messages to a slow CPU, which drops a burst. */
 #define BURST 16
 #define BURST_GAP_US 2000
+/* The joins of one turn. */
+#define TURN 256
 /* Longer than any message that matters, with its options. */
 #define SNAP_LEN 256
 
@@ -81,16 +84,36 @@ void responder_close(struct responder *r)
 		close(r->fd);
 }
 
-void responder_send(const struct responder *r, struct discovery m)
+static void send_paced(int fd, const struct discovery *m)
 {
 	static __thread unsigned int sent;
 	u8 frame[DISCOVERY_MAX];
 
+	send(fd, frame, discovery_write(m, frame), MSG_DONTWAIT);
+	if (m->kind != DISCOVERY_TELL && ++sent % BURST == 0)
+		usleep(BURST_GAP_US);
+}
+
+void discovery_tell(int fd, struct discovery m, const struct block *targets,
+		    u32 turn)
+{
+	for (u32 i = 0; i < (turn ? MIN(targets->n, TURN) : targets->n); i++) {
+		m.target = block_at(targets, (turn * TURN + i) % targets->n);
+		send_paced(fd, &m);
+	}
+}
+
+static struct discovery from_us(const struct responder *r, struct discovery m)
+{
 	m.tags = r->tags;
 	memcpy(m.sender_mac, r->mac, sizeof(r->mac));
-	send(r->fd, frame, discovery_write(&m, frame), 0);
-	if (m.kind != DISCOVERY_TELL && ++sent % BURST == 0)
-		usleep(BURST_GAP_US);
+	return m;
+}
+
+void responder_send(const struct responder *r, struct discovery m)
+{
+	m = from_us(r, m);
+	send_paced(r->fd, &m);
 }
 
 static u16 stripped_tag(struct msghdr *header)
@@ -125,6 +148,25 @@ bool responder_receive(const struct responder *r, struct discovery *m)
 	}
 }
 
+void responder_give(struct responder *r, struct block block)
+{
+	for (struct block *had = r->given; had < r->given + r->nr_given;
+	     had++) {
+		int ahead = block_find(had, &block.first);
+		int behind = block_find(&block, &had->first);
+
+		if (ahead >= 0)
+			had->n = MAX(had->n, ahead + block.n);
+		else if (behind >= 0)
+			*had = (struct block){ block.first,
+					       MAX(block.n, behind + had->n) };
+		if (ahead >= 0 || behind >= 0)
+			return;
+	}
+	if (block.n)
+		r->given[r->nr_given++] = block;
+}
+
 bool responder_was_given(const struct responder *r, const struct ip *ip)
 {
 	for (unsigned int i = 0; i < r->nr_given; i++)
@@ -144,7 +186,8 @@ static bool is_conflict(const struct responder *r, struct discovery *m)
 {
 	if (m->kind == DISCOVERY_ASK && !m->sender.len && !m->from_wirerate)
 		m->sender = m->target;
-	return is_ours(r, &m->sender);
+	return is_ours(r, &m->sender) &&
+	       !(r->proxy && be_get(m->sender_mac, ETH_ALEN) == r->next_hop);
 }
 
 static void answer(struct responder *r, const struct discovery *ask)
@@ -164,17 +207,49 @@ static void answer(struct responder *r, const struct discovery *ask)
 	responder_send(r, tell);
 }
 
+/* A snooping switch passes the gateway's solicitations only to those who join. */
+static void join_groups(const struct responder *r, u32 turn)
+{
+	struct discovery join =
+		from_us(r, (struct discovery){ DISCOVERY_JOIN });
+
+	for (unsigned int i = 0; r->home.len == 16 && i <= r->nr_given; i++)
+		discovery_tell(r->fd, join, i ? &r->given[i - 1] : &r->chosen,
+			       turn);
+}
+
+static void follow_gateway(struct responder *r, const struct discovery *m)
+{
+	u64 mac = be_get(m->sender_mac, ETH_ALEN);
+
+	if (!ip_equal(&m->sender, &r->subnet.gateway) || mac == r->next_hop ||
+	    !mac || *m->sender_mac & 1)
+		return;
+	__atomic_store_n(&r->next_hop, mac, __ATOMIC_RELAXED);
+	responder_introduce(r);
+}
+
 static void *respond(void *responder)
 {
 	struct responder *r = responder;
 	struct pollfd watch[] = { { r->fd, POLLIN }, { r->stop, POLLIN } };
+	u64 began = now_ns();
 	struct discovery m;
 
-	while (poll(watch, ARRAY_SIZE(watch), -1) < 0 || !watch[1].revents) {
+	for (u32 turn = 0;
+	     poll(watch, ARRAY_SIZE(watch), 1000) < 0 || !watch[1].revents;) {
 		struct discovery seen;
 
+		/* The question finds a gateway that has moved and not said so. */
+		if ((now_ns() - began) / REJOIN_NS > turn) {
+			join_groups(r, ++turn);
+			responder_send(
+				r, (struct discovery){ DISCOVERY_ASK, r->home,
+						       r->subnet.gateway });
+		}
 		if (!responder_receive(r, &m))
 			continue;
+		follow_gateway(r, &m);
 		seen = m;
 		if (is_conflict(r, &seen)) {
 			r->conflict = seen;
@@ -192,6 +267,8 @@ int responder_start(struct responder *r)
 	int stop = eventfd(0, EFD_CLOEXEC);
 
 	r->stop = stop;
+	r->next_hop = be_get(r->gateway_mac, ETH_ALEN);
+	join_groups(r, 0);
 	if (stop >= 0 && !pthread_create(&r->thread, NULL, respond, r))
 		return 0;
 	r->stop = -1;
@@ -212,6 +289,10 @@ static void introduce(const struct responder *r, const struct block *block)
 
 void responder_introduce(const struct responder *r)
 {
+	u64 first = be_get(r->gateway_mac, ETH_ALEN);
+
+	module_redirect(r->port.ifindex, first,
+			__atomic_load_n(&r->next_hop, __ATOMIC_RELAXED));
 	if (__atomic_load_n(&r->gave_up, __ATOMIC_ACQUIRE))
 		return;
 	introduce(r, r->scattered ? &r->chosen : &(struct block){ r->home, 1 });

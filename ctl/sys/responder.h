@@ -29,6 +29,8 @@ struct responder {
 
 	/* And survey.c these. */
 	u8 gateway_mac[6];
+	u64 next_hop; /* that address, and then any other that the gateway announces */
+	bool proxy; /* the gateway answers for every address */
 	struct block chosen;
 	struct ip home; /* the first that is chosen, or else given */
 	struct ip spare; /* a free one that the gateway is never told of; or none */
@@ -54,14 +56,27 @@ void responder_close(struct responder *r);
  */
 int responder_survey(struct responder *r, unsigned int wanted);
 
-/* Answers for the given and chosen addresses, in a thread, until it is closed. */
+/*
+ * Answers for the given and chosen addresses, in a thread, until it is closed. If the
+ * gateway moves, the frames that this process sends to it follow.
+ */
 int responder_start(struct responder *r);
 /*
  * Asks for the gateway from each address that frames will be sent to. A router
  * notes whoever asks, and so holds up no frame in order to ask in its turn.
  */
 void responder_introduce(const struct responder *r);
+/* Adds to the given addresses those that are not there yet. */
+void responder_give(struct responder *r, struct block block);
 bool responder_was_given(const struct responder *r, const struct ip *ip);
+
+/*
+ * Sends @message about each of the @targets, from a bound packet socket. From the second
+ * @turn on it takes only some, so that turns of REJOIN_NS reach all before a switch forgets.
+ */
+void discovery_tell(int fd, struct discovery message,
+		    const struct block *targets, u32 turn);
+#define REJOIN_NS (5 * NSEC_PER_SEC)
 
 /* Sends from our MAC address and with our tags. A message that is lost is no error. */
 void responder_send(const struct responder *r, struct discovery message);

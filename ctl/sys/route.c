@@ -531,6 +531,7 @@ int route_add_default(int ifindex, const struct ip *gateway)
 		.rtm_table = RT_TABLE_MAIN,
 		.rtm_protocol = RTPROT_STATIC,
 		.rtm_type = RTN_UNICAST,
+		.rtm_flags = RTNH_F_ONLINK,
 	};
 	struct nl_msg *msg = request(RTM_NEWROUTE, CREATE, &rtm, sizeof(rtm));
 

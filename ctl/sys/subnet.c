@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <arpa/inet.h>
 
+#include "base/format.h"
 #include "base/opt.h"
 #include "sys/subnet.h"
 
@@ -40,7 +41,7 @@ static u64 ip_distance(const struct ip *first, const struct ip *last)
 
 static struct ip subnet_edge(const struct subnet *s, bool top)
 {
-	struct ip ip = s->gateway;
+	struct ip ip = s->network;
 
 	for (unsigned int bit = s->prefix; bit < 8 * ip.len; bit++) {
 		u8 mask = 0x80 >> bit % 8;
@@ -67,6 +68,11 @@ static bool is_between(const struct ip *first, const struct ip *ip,
 	return ip_compare(first, ip) <= 0 && ip_compare(ip, last) <= 0;
 }
 
+static bool is_link_local(const struct ip *ip)
+{
+	return ip->len == 16 && be_get(ip->bytes, 2) >> 6 == 0xfe80 >> 6;
+}
+
 /* Not a group, nor an address that stays on its host or its link. */
 static bool is_routable(const struct ip *ip)
 {
@@ -74,35 +80,48 @@ static bool is_routable(const struct ip *ip)
 
 	if (ip->len == 4)
 		return b[0] && b[0] != 127 && b[0] < 224;
-	return b[0] && b[0] != 0xff && !(b[0] == 0xfe && b[1] >> 6 == 2);
+	return b[0] && b[0] != 0xff && !is_link_local(ip);
+}
+
+/* Reads up to any zone, which names the port that we know already. */
+static bool read_ip(const char *text, struct ip *ip)
+{
+	const char *address = TEXTF("%.*s", (int)strcspn(text, "%@/"), text);
+
+	ip->len = strchr(address, ':') ? 16 : 4;
+	return inet_pton(ip->len == 4 ? AF_INET : AF_INET6, address,
+			 ip->bytes) == 1;
 }
 
 int subnet_parse(const char *text, struct subnet *s)
 {
+	const char *network = strchr(text, '@');
 	size_t len = strcspn(text, "/");
-	char address[INET6_ADDRSTRLEN] = "";
 	struct ip first, last;
 	u64 prefix;
 
-	*s = (struct subnet){ .gateway.len = strchr(text, ':') ? 16 : 4 };
-	if (len < sizeof(address))
-		memcpy(address, text, len);
-	if (inet_pton(s->gateway.len == 4 ? AF_INET : AF_INET6, address,
-		      s->gateway.bytes) != 1)
+	*s = (struct subnet){};
+	if (!read_ip(text, &s->gateway) ||
+	    !read_ip(network ? network + 1 : text, &s->network) ||
+	    s->network.len != s->gateway.len)
 		return refuse("'%s' is not an IP address; " PAIR_FORM, text);
+	s->assumed = !network && is_link_local(&s->gateway);
+	if (s->assumed)
+		s->network = (struct ip){ 16, { 0x20, 1, 0, 2 } };
 	prefix = s->gateway.len == 4 ? 24 : 64;
 	if (text[len] &&
 	    parse_count(text + len + 1, 1, 8 * s->gateway.len - 1, &prefix))
 		return refuse("the prefix in '%s' is not from 1 to %u", text,
 			      8 * s->gateway.len - 1);
 	s->prefix = prefix;
-	if (!is_routable(&s->gateway))
+	if (!is_routable(&s->network) ||
+	    !(is_routable(&s->gateway) || is_link_local(&s->gateway)))
 		return refuse(
-			"'%s' has no subnet to take test addresses from; give the router's global address",
+			"'%s' has no subnet to take test addresses from; give the router's own address",
 			text);
 	first = host_edge(s, false);
 	last = host_edge(s, true);
-	if (!is_between(&first, &s->gateway, &last))
+	if (!network && !s->assumed && !is_between(&first, &s->gateway, &last))
 		return refuse(
 			"'%s' is the edge of its subnet; give the router's own address, and its prefix if that is not /%u",
 			text, s->prefix);
@@ -134,10 +153,11 @@ int subnets_parse(const char *text, struct subnet side[2])
 	if (side[0].gateway.len != side[1].gateway.len)
 		return refuse("'%s' mixes IPv4 and IPv6; give two of a kind",
 			      text);
+	side[1].network.bytes[7] += side[1].assumed;
 	far_is_wider = side[1].prefix < side[0].prefix;
 	first = subnet_edge(&side[far_is_wider], false);
 	last = subnet_edge(&side[far_is_wider], true);
-	if (is_between(&first, &side[!far_is_wider].gateway, &last))
+	if (is_between(&first, &side[!far_is_wider].network, &last))
 		return refuse(
 			"'%s' lie in one subnet, so nothing would be routed; give their prefixes, as in 10.0.0.1/30,10.0.0.5/30",
 			text);
@@ -188,6 +208,15 @@ int subnet_clip(const struct subnet *s, const char *text, struct block *block)
 	return 0;
 }
 
+struct block block_of(const struct range *range)
+{
+	struct block block = { ip_from(range->first, range->len), BLOCK_MAX };
+	struct ip last = ip_from(range->last, range->len);
+
+	block.n = block_find(&block, &last) + 1;
+	return block;
+}
+
 struct ip block_at(const struct block *block, u32 index)
 {
 	return ip_plus(block->first, index);
@@ -225,7 +254,11 @@ static __printf(2, 3) struct ip_text
 
 struct ip_text subnet_text(const struct subnet *s)
 {
-	return ip_and(&s->gateway, "/%u", s->prefix);
+	struct ip network = subnet_edge(s, false);
+
+	if (ip_equal(&s->network, &s->gateway))
+		return ip_and(&s->gateway, "/%u", s->prefix);
+	return ip_and(&s->gateway, "@%s/%u", ip_text(&network).s, s->prefix);
 }
 
 struct ip_text block_text(const struct block *block)

@@ -13,7 +13,9 @@
 
 struct subnet {
 	struct ip gateway;
+	struct ip network; /* any address of the subnet: the gateway's, unless that lies outside */
 	unsigned int prefix;
+	bool assumed; /* a link-local gateway shows none, so this is the default */
 };
 
 /* @n consecutive addresses. */
@@ -23,10 +25,10 @@ struct block {
 };
 
 struct ip_text {
-	char s[2 * INET6_ADDRSTRLEN];
+	char s[3 * INET6_ADDRSTRLEN];
 };
 
-/* ADDRESS[/PREFIX], which by default is /24 or /64. */
+/* GATEWAY[@NETWORK][/PREFIX], which by default is /24 or /64. */
 int subnet_parse(const char *text, struct subnet *subnet);
 /* NEAR,FAR: two of one family that do not overlap. */
 int subnets_parse(const char *text, struct subnet side[2]);
@@ -39,6 +41,8 @@ struct block subnet_hosts(const struct subnet *subnet, u32 most);
 int subnet_clip(const struct subnet *subnet, const char *range,
 		struct block *block);
 
+/* The whole of a range; or none, if that is more than BLOCK_MAX. */
+struct block block_of(const struct range *range);
 struct ip block_at(const struct block *block, u32 index);
 /* The index of @ip, or -1. */
 int block_find(const struct block *block, const struct ip *ip);

@@ -25,6 +25,7 @@ struct survey {
 	struct responder *r;
 	struct block candidates;
 	bool taken[CHOSEN_MAX];
+	u64 holder[CHOSEN_MAX]; /* the MAC address that last claimed it */
 	bool answered; /* by the gateway */
 	struct error clash; /* with a given address */
 };
@@ -73,6 +74,7 @@ static void note_message(struct survey *s, const struct discovery *m)
 {
 	struct responder *r = s->r;
 	u64 mac = be_get(m->sender_mac, sizeof(m->sender_mac));
+	int index = block_find(&s->candidates, &m->sender);
 
 	if (ip_equal(&m->sender, &r->subnet.gateway)) {
 		if (m->kind != DISCOVERY_TELL)
@@ -80,7 +82,10 @@ static void note_message(struct survey *s, const struct discovery *m)
 		memcpy(r->gateway_mac, m->sender_mac, sizeof(r->gateway_mac));
 		s->answered = true;
 	} else if (m->sender.len) {
-		note_holder(s, &m->sender, fmt_mac(mac).s);
+		if (index >= 0)
+			s->holder[index] = mac;
+		if (!r->proxy || mac != be_get(r->gateway_mac, sizeof(r->mac)))
+			note_holder(s, &m->sender, fmt_mac(mac).s);
 	} else if (mac < be_get(r->mac, sizeof(r->mac))) {
 		/*
 		 * If two hosts probe for one address, the one with the higher MAC
@@ -107,7 +112,7 @@ static void listen_until(struct survey *s, u64 deadline)
  */
 static void ask_if_taken(struct survey *s, const struct block *block)
 {
-	for (u32 i = 0; i < block->n; i++) {
+	for (u32 i = 0; i < block->n && !interrupted(); i++) {
 		struct discovery ask = { DISCOVERY_ASK,
 					 .target = block_at(block, i) };
 
@@ -123,13 +128,10 @@ static void ask_if_taken(struct survey *s, const struct block *block)
  */
 static struct ip neutral_address(const struct responder *r)
 {
-	const u8 *m = r->mac;
-	struct ip ip = r->subnet.gateway;
+	struct ip ip = r->subnet.network;
 
 	if (ip.len == 16)
-		return (struct ip){ 16,
-				    { 0xfe, 0x80, [8] = m[0] ^ 2, m[1], m[2],
-				      0xff, 0xfe, m[3], m[4], m[5] } };
+		return link_local_address(r->mac);
 	if (r->subnet.prefix > 30)
 		return r->home;
 	be_put(ip.bytes, 4,
@@ -172,6 +174,20 @@ static void choose(struct survey *s, unsigned int wanted)
 	}
 }
 
+/* Whether no candidate is free, and the gateway has claimed most of them. */
+static bool is_proxied(const struct survey *s)
+{
+	u32 claimed = 0, others = 0;
+
+	for (u32 i = 0; i < s->candidates.n; i++) {
+		if (is_free(s, i))
+			return false;
+		claimed += s->holder[i] == be_get(s->r->gateway_mac, 6);
+		others += !!s->holder[i];
+	}
+	return s->answered && 2 * claimed > others;
+}
+
 static int survey(struct responder *r, unsigned int wanted, u32 among)
 {
 	struct survey s = { r, subnet_hosts(&r->subnet, among) };
@@ -189,7 +205,9 @@ static int survey(struct responder *r, unsigned int wanted, u32 among)
 		}
 	}
 	for (int round = 0, quiet = 0; quiet < QUIET_ROUNDS && !s.clash.err;
-	     round++, quiet += s.answered) {
+	     round++) {
+		bool probes = s.answered || round < QUIET_ROUNDS;
+
 		if (interrupted())
 			return fail("interrupted");
 		if (!s.answered && round == ROUNDS_MAX)
@@ -202,11 +220,16 @@ static int survey(struct responder *r, unsigned int wanted, u32 among)
 						    r->home;
 		if (!s.answered && ask.sender.len)
 			responder_send(r, ask);
-		ask_if_taken(&s, &s.candidates);
-		for (unsigned int i = 0; i < r->nr_given; i++)
-			ask_if_taken(&s, &r->given[i]);
+		for (unsigned int i = 0; probes && i <= r->nr_given; i++)
+			ask_if_taken(&s, i ? &r->given[i - 1] : &s.candidates);
 		listen_until(&s, now_ns() + ROUND_NS);
 		choose(&s, wanted);
+		quiet += probes && s.answered;
+	}
+	/* A router may have a few addresses of its own, so a proxy shows only among many. */
+	if (!r->proxy && is_proxied(&s)) {
+		r->proxy = among > FEW;
+		return survey(r, wanted, CHOSEN_MAX);
 	}
 	return error_resume(&s.clash);
 }
@@ -224,7 +247,7 @@ int responder_survey(struct responder *r, unsigned int wanted)
 	if (!err && !r->home.len && wanted == 1)
 		err = survey(r, wanted, CHOSEN_MAX);
 	if (err == -ETIMEDOUT)
-		return fail(
+		error_set(
 			"no answer from the gateway %s on %s; check that address, that the router's port is up%s, and that --gateway has the near side first",
 			ip_text(&r->subnet.gateway).s, r->port.name,
 			r->tags.vlan || r->tags.svlan ? " and has this VLAN" :

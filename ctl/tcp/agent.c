@@ -49,7 +49,8 @@ static int on_port(const struct session *session, const void *request,
 		err = lock_port(&stack.port, LOCK_SHARED);
 	if (!err)
 		err = agent_ready_port(&stack.port);
-	if (!err && netdev_address(stack.port.ifindex, in->ipv6 ? 16 : 4, &ip))
+	if (!err &&
+	    stack_own_address(&stack, in->address, in->ipv6 ? 16 : 4, &ip))
 		set_text(&out->address, ip_text(&ip).s);
 	return err;
 }
@@ -150,6 +151,7 @@ static int on_reflect(const struct session *session, const void *request,
 	err = stack_channel(&stack, in->data_port, &channel);
 	if (err)
 		return err;
+	socket_set_class(channel.fd, in->dscp);
 	/* A gateway may be a NAT, and nothing else leads to this namespace. */
 	channel.any_peer = stack.routed;
 	bound = address_of(channel.fd, false);

@@ -119,6 +119,12 @@ static int send_parameters(struct tcp_client *c)
 	p.len = test->size[p.reverse ? FAR : NEAR];
 	p.window = p.reverse ? test->sndbuf_bytes : test->rcvbuf_bytes;
 	p.mss = test->mss_bytes;
+	p.tos = test->dscp << 2;
+	p.fqrate = flow_bps(test);
+	p.bandwidth = p.fqrate;
+	/* It paces whole writes, so each is to last a millisecond. */
+	if (p.reverse && p.bandwidth)
+		p.len = MIN(p.len, MAX(p.bandwidth / 8000, TCP_MSS_LEAST));
 	p.nodelay = test->nodelay;
 	p.zerocopy = test->sendfile;
 	set_text(&p.congestion, *test->congestion ? test->congestion : NULL);

@@ -15,6 +15,8 @@
 /* A flow needs about this many round trips to fill a long path. A shorter warm-up is none. */
 #define WARMUP_ROUND_TRIPS 30
 #define WARMUP_LEAST_NS (50 * NSEC_PER_MSEC)
+/* The kernel does not pace the first ten segments. */
+#define WARMUP_PACED_NS (100 * NSEC_PER_MSEC)
 #define WARMUP_MOST_NS (30 * NSEC_PER_SEC)
 
 struct tcp_run {
@@ -44,6 +46,8 @@ static void fit_warmup(struct tcp_client *c)
 		return;
 	sock_read(c->set->flows->fd, &sample);
 	ns = WARMUP_ROUND_TRIPS * NSEC_PER_USEC * sample.stats.rtt_min_ns;
+	if (c->test.rate_bps)
+		ns = fmax(ns, WARMUP_PACED_NS);
 	if (ns >= WARMUP_LEAST_NS)
 		c->test.warmup_ns =
 			MAX(c->test.warmup_ns, (u64)fmin(ns, WARMUP_MOST_NS));

@@ -4,12 +4,45 @@
 
 #include "agent/gateway.h"
 #include "base/format.h"
+#include "base/wire.h"
 #include "model/traffic.h"
 #include "sys/undo.h"
 #include "tcp/client.h"
 
 #define SAME_PORT \
 	"--to: '%s' is the near port too; name the port at the other end of its cable"
+
+static bool wants_ipv6(const struct tcp_options *o)
+{
+	const char *given = o->address[NEAR] ?: o->address[FAR];
+
+	return o->ipv6 || (given && strchr(given, ':'));
+}
+
+static int check_addresses(const struct link_options *link,
+			   const struct tcp_options *o)
+{
+	bool ipv6 = link->gateway ? !!strchr(link->gateway, ':') :
+				    wants_ipv6(o) && !o->ipv4;
+
+	for (enum side side = NEAR; side <= FAR; side++) {
+		struct ip ip = ip_parse(o->address[side]),
+			  other = ip_parse(o->address[!side]);
+
+		if (o->address[side] &&
+		    (ip.len != (ipv6 ? 16 : 4) || group_mac(ip.bytes, ip.len) ||
+		     ip_equal(&ip, &other)))
+			return refuse(
+				"--%s: '%s' is not one host's own IPv%d address, such as %s",
+				side == NEAR ? "src" : "dst", o->address[side],
+				ipv6 ? 6 : 4,
+				ipv6 ? "2001:db8::7" : "192.0.2.7");
+	}
+	if (o->address[FAR] && !link->to)
+		return refuse(
+			"--dst needs --to; a server's address is the operand");
+	return 0;
+}
 
 int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	      const struct tcp_test *test)
@@ -19,6 +52,9 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 	if (test->size[NEAR] != test->size[FAR] &&
 	    !has_transactions(test->pattern))
 		return refuse("--size takes two sizes only for rr and crr");
+	if (test->rate_bps && has_transactions(test->pattern))
+		return refuse(
+			"--rate is for the patterns stream, reverse and duplex");
 	if (test->sendfile && test->zerocopy)
 		return refuse("give --sendfile or --zerocopy, not both");
 	if (o->ipv4 && o->ipv6)
@@ -44,7 +80,7 @@ int tcp_check(const struct link_options *link, const struct tcp_options *o,
 		return refuse("--wirerate-path needs --to HOST:DEV");
 	if (text_is(link->to, link->dev))
 		return refuse(SAME_PORT, link->to);
-	return o->iperf3 ? iperf3_check(test) : 0;
+	return check_addresses(link, o) ?: o->iperf3 ? iperf3_check(test) : 0;
 }
 
 bool client_activity(void *client, struct activity *activity)
@@ -57,8 +93,11 @@ int client_dial(struct tcp_client *c, unsigned int port)
 {
 	const struct tcp_options *o = c->options;
 	const char *server = c->link->options.dev;
-	int family = o->ipv6 ? AF_INET6 : AF_UNSPEC;
-	int fd = address_dial(server, port, o->ipv4 ? AF_INET : family),
+	struct ip from = ip_parse(o->address[NEAR]);
+	int family = wants_ipv6(o) ? AF_INET6 : AF_UNSPEC;
+	int fd = address_dial(server, port,
+			      o->ipv4 || from.len == 4 ? AF_INET : family,
+			      from),
 	    err = 0;
 	struct ip far;
 
@@ -68,6 +107,10 @@ int client_dial(struct tcp_client *c, unsigned int port)
 			o->iperf3 ?
 				"'iperf3 -s' there" :
 				"'wirerate serve' there, or for 'iperf3 -s' add --iperf3");
+	if (fd == -EADDRNOTAVAIL && from.len)
+		return refuse(
+			"--src: '%s' is not an address of this host; see 'ip address'",
+			o->address[NEAR]);
 	if (fd == -ENOENT && netdev_index(server) > 0)
 		return refuse(
 			"%s is a port; add --to and the port at the other end of its cable",
@@ -75,6 +118,7 @@ int client_dial(struct tcp_client *c, unsigned int port)
 	if (fd < 0)
 		return fd;
 	stack_follow(&c->stack, fd);
+	c->stack.bound = from.len;
 	far = address_ip(&c->stack.remote);
 	/* No route out of a port leads to an address of our own. */
 	c->same_host = !stack_route(&c->stack, &far, NULL);
@@ -98,31 +142,33 @@ static int open_server(struct tcp_client *c)
 static bool borrow_addresses(const struct tcp_client *c, const char *far,
 			     struct stack_address addresses[2])
 {
-	int ifindex = c->stack.port.ifindex;
-	union address a;
-
-	if (!far || !address_parse(far, &a))
-		return false;
-	addresses[FAR].ip = address_ip(&a);
-	return stack_route(&c->stack, &addresses[FAR].ip, NULL) == ifindex &&
-	       netdev_address(ifindex, addresses[FAR].ip.len,
-			      &addresses[NEAR].ip);
+	addresses[FAR].ip = ip_parse(far);
+	return addresses[FAR].ip.len &&
+	       stack_route(&c->stack, &addresses[FAR].ip, NULL) ==
+		       c->stack.port.ifindex &&
+	       stack_own_address(&c->stack, c->options->address[NEAR],
+				 addresses[FAR].ip.len, &addresses[NEAR].ip);
 }
 
 /*
- * The addresses are those set aside for benchmarks. Only the MAC addresses
+ * By default the addresses are those set aside for benchmarks. Only the MAC addresses
  * must differ from those of other tests on the same network.
  */
-static void invent_addresses(bool ipv6, struct stack_address addresses[2])
+static void invent_addresses(const struct tcp_options *o,
+			     struct stack_address addresses[2])
 {
 	static const struct ip v6 = { 16, { 0x20, 0x01, 0, 2 } };
 	static const struct ip v4 = { 4, { 198, 18 } };
 
 	for (int side = NEAR; side <= FAR; side++) {
 		struct stack_address *s = &addresses[side];
+		struct ip other = ip_parse(o->address[!side]);
 
-		s->ip = ipv6 ? v6 : v4;
+		s->ip = wants_ipv6(o) ? v6 : v4;
 		s->ip.bytes[s->ip.len - 1] = 1 + side;
+		s->ip.bytes[s->ip.len - 1] += 2 * ip_equal(&s->ip, &other);
+		if (o->address[side])
+			s->ip = ip_parse(o->address[side]);
 		s->mac[0] = 0x02;
 		s->mac[5] = side;
 		fill_random(s->mac + 1, 4);
@@ -141,15 +187,16 @@ static int find_addresses(struct tcp_client *c,
 		const struct station_info *found =
 			&link->end[side].station.info;
 		DEFINE_LOCAL(join_request, request);
-		union address a;
+		const char *given = c->options->address[side];
 
 		request.mac =
 			be_get(addresses[side].mac, sizeof(addresses->mac));
+		if (given)
+			line_add(&request.given, "%s", given);
 		err = link_join(link, side, &request);
-		if (!err && !address_parse(found->address ?: "", &a))
+		addresses[side].ip = ip_parse(given ?: found->address);
+		if (!err && !addresses[side].ip.len)
 			err = fail("the far end chose no address");
-		if (!err)
-			addresses[side].ip = address_ip(&a);
 		addresses[side].subnet = link->subnet[side];
 	}
 	link_introduce(link);
@@ -190,7 +237,8 @@ static int settle_ends(struct tcp_client *c)
 
 	set_text(&request.dev, c->link->end[FAR].at.dev);
 	request.force = true;
-	request.ipv6 = c->options->ipv6;
+	request.ipv6 = wants_ipv6(c->options);
+	set_text(&request.address, c->options->address[FAR]);
 	request.locked = c->same_host;
 	err = host_call(c->host, &tcp_ops[TCP_OP_PORT], &request, &far);
 	if (err)
@@ -198,7 +246,8 @@ static int settle_ends(struct tcp_client *c)
 	private = c->same_host || link_is_routed(c->link) || tags.svlan ||
 		  tags.vlan || !borrow_addresses(c, far.address, addresses);
 	if (private)
-		invent_addresses(c->options->ipv6, addresses);
+		invent_addresses(c->options, addresses);
+	c->stack.bound = !private && c->options->address[NEAR];
 	err = link_is_routed(c->link) ? find_addresses(c, addresses) : 0;
 	if (!err)
 		err = stack_settle(&c->stack, addresses, private);

@@ -95,7 +95,8 @@ int remote_step(struct tcp_client *c, int op, const struct tcp_request *request,
 	return err;
 }
 
-int tcp_prober(struct tcp_client *c, u64 data_port, struct prober **prober)
+int tcp_prober(struct tcp_client *c, const struct tcp_test *test,
+	       struct prober **prober)
 {
 	struct probe_path path = { c->host, c->same_host,
 				   c->link->options.bps ?: NAN };
@@ -105,7 +106,8 @@ int tcp_prober(struct tcp_client *c, u64 data_port, struct prober **prober)
 	int err;
 
 	*prober = NULL;
-	request.data_port = data_port;
+	request.data_port = test->data_port;
+	request.dscp = test->dscp;
 	err = host_call(c->host, &tcp_ops[TCP_OP_REFLECT], &request, &reply);
 	if (!err && !(reply.port >= 1 && reply.port <= UINT16_MAX))
 		return fail("the far end named no port for the probes");
@@ -113,6 +115,7 @@ int tcp_prober(struct tcp_client *c, u64 data_port, struct prober **prober)
 		err = stack_channel(&c->stack, 0, &channel);
 	if (err)
 		return err;
+	socket_set_class(channel.fd, test->dscp);
 	channel.to.peer.v4.sin_port = htons((u16)reply.port);
 	if (c->stack.port.ifindex)
 		path.link_bps = fmin(path.link_bps, c->stack.port.link_bps);

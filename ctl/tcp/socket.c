@@ -15,8 +15,18 @@ static int set_congestion(int fd, const char *name)
 		      name, errno == EPERM ? "not allowed" : "not available");
 }
 
+/* An IPv6 socket may carry IPv4, and an IPv4 one refuses the second. */
+void socket_set_class(int fd, u64 dscp)
+{
+	int class = (int)dscp << 2;
+
+	setsockopt(fd, IPPROTO_IP, IP_TOS, &class, sizeof(class));
+	setsockopt(fd, IPPROTO_IPV6, IPV6_TCLASS, &class, sizeof(class));
+}
+
 int socket_tune(int fd, const struct tcp_test *test)
 {
+	unsigned long pace = flow_bps(test) / 8;
 	const struct {
 		const char *option;
 		int level, name, value;
@@ -34,6 +44,11 @@ int socket_tune(int fd, const struct tcp_test *test)
 			       &wanted[i].value, sizeof(int)))
 			return refuse("--%s: the kernel refuses it: %m",
 				      wanted[i].option);
+	if (test->dscp)
+		socket_set_class(fd, test->dscp);
+	if (pace &&
+	    setsockopt(fd, SOL_SOCKET, SO_MAX_PACING_RATE, &pace, sizeof(pace)))
+		return refuse("--rate: the kernel refuses it: %m");
 	return 0;
 }
 
@@ -71,6 +86,8 @@ int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 	err = test ? socket_adopt(fd, test) : 0;
 	if (!err)
 		err = stack_tie(stack, fd);
+	if (!err && test && stack->bound)
+		err = socket_bind(fd, address_ip(&stack->local));
 	if (err)
 		close(fd);
 	return err ? err : fd;

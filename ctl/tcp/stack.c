@@ -54,6 +54,15 @@ void stack_ends(const struct stack *stack, char **text)
 		  end_text(near ? &stack->remote : &stack->local).s);
 }
 
+bool stack_own_address(const struct stack *stack, const char *wanted,
+		       unsigned int len, struct ip *ip)
+{
+	if (!wanted)
+		return netdev_address(stack->port.ifindex, len, ip);
+	*ip = ip_parse(wanted);
+	return ip->len && netdev_has_address(stack->port.ifindex, ip);
+}
+
 int stack_settle(struct stack *stack, const struct stack_address addresses[2],
 		 bool private)
 {

@@ -18,6 +18,7 @@ struct stack {
 	struct port port; /* its index is 0 when unknown */
 	int device; /* the link or VRF that sockets are tied to, or 0 */
 	struct netns *netns; /* NULL for the host's own stack */
+	bool bound; /* connections come from @local, whatever the route prefers */
 	bool routed; /* the namespace has a gateway */
 	unsigned int nr_tags; /* that the namespace adds */
 
@@ -33,6 +34,9 @@ void stack_ends(const struct stack *stack, char **text);
 /* The link through which the stack's sockets reach @to, or 0. */
 int stack_route(const struct stack *stack, const struct ip *to,
 		const struct ip *from);
+/* Finds the address @wanted on the stack's port, or for NULL its first of @len bytes. */
+bool stack_own_address(const struct stack *stack, const char *wanted,
+		       unsigned int len, struct ip *ip);
 /*
  * Settles on @stack->port, between two addresses: with @private in a namespace
  * that is given their addresses, and otherwise in the host's, which has them.
@@ -52,6 +56,7 @@ int stack_channel(const struct stack *stack, unsigned int port,
 		  struct channel *channel);
 /* Gives the test's options to a socket that was made without them. */
 int socket_adopt(int fd, const struct tcp_test *test);
+void socket_set_class(int fd, u64 dscp);
 /* Sets those of them that may change from one measurement to the next. */
 int socket_tune(int fd, const struct tcp_test *test);
 /* Sets the buffers and the congestion control, as the kernel took them. */

@@ -15,6 +15,7 @@
 /* How to use a link. If it has no far port, its dev is a server's name instead. */
 struct tcp_options {
 	u64 port; /* the server's; 0 for the usual one */
+	const char *address[2]; /* by side; NULL leaves the choice to us */
 	bool ipv4, ipv6, iperf3, probe;
 	struct list irq_cpus;
 };
@@ -45,8 +46,8 @@ struct measurement *tcp_measurement(struct tcp_client *client,
 				    const struct tcp_test *test,
 				    unsigned int flags, struct run *run);
 
-/* For probes between the client's stacks, to @data_port unless that is 0. */
-int tcp_prober(struct tcp_client *client, u64 data_port,
+/* For probes between the client's stacks, with the class and any data port of @test. */
+int tcp_prober(struct tcp_client *client, const struct tcp_test *test,
 	       struct prober **prober);
 
 /* sockets.c: watches the connections that have @port at either end, or all. */
@@ -59,6 +60,12 @@ static inline bool test_takes_turns(const struct tcp_test *test)
 {
 	return has_transactions(test->pattern) && test->flows == 1 &&
 	       test->burst == 1;
+}
+
+/* Each flow's pace, in whole bytes a second; 0 for none. */
+static inline u64 flow_bps(const struct tcp_test *test)
+{
+	return 8 * DIV_ROUND_UP(test->rate_bps, 8 * test->flows);
 }
 
 static inline bool test_sends(const struct tcp_test *test, enum side side)

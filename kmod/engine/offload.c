@@ -65,6 +65,7 @@ static void wr_offload_put_headers(const struct wr_stream *s,
 	__sum16 *check = (void *)skb_transport_header(skb) + skb->csum_offset;
 
 	memcpy(skb->data, wr_offload_template(s), o->head);
+	wr_cursor_redirect(&s->cursor, skb->data);
 	__skb_set_length(skb, o->l4 + len);
 	info->gso_size = segments > 1 ? o->payload : 0;
 	info->gso_segs = segments;

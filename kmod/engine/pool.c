@@ -102,7 +102,8 @@ static u32 wr_pool_xmit(struct wr_stream *s, u32 n)
 	if (!c->prebuilt)
 		wr_pool_load(c, ring, n);
 	wr_cursor_patch(c, ring->buffer, ring->next, n);
-	if (!c->prebuilt || c->layout.stamped || c->patched_fields)
+	if (!c->prebuilt || c->layout.stamped || c->patched_fields ||
+	    c->dst_mac)
 		wr_pool_seals(s, n, true);
 	return wr_ring_send(s, n);
 }

@@ -91,7 +91,10 @@ test_hints_name_what_does_it_or_nothing() {
 		did you mean --timing poisson|send --poisson
 		did you mean --rate|send --pps 100
 		did you mean --once|serve -1
-		send has it, and tcp does not|tcp --rate 1G
+		did you mean --rate|tcp -b 1G
+		did you mean --src|tcp -B 192.0.2.7
+		did you mean --dscp|tcp --tos 184
+		send has it, and tcp does not|tcp --ramp 1G
 		send has it, and recv does not|recv --size 64
 		'wirerate tcp --help' lists them|tcp --udp
 		'wirerate tcp --help' lists them|tcp -o

@@ -21,6 +21,11 @@ commands_in() {
 runner_of() {
 	case $1:$2 in
 	README.md:wirerate\ *) echo study/compare:readme_commands ;;
+	docs/recipes.md:*--mesh*) echo raw/switches:mesh_of_four_loses_nothing ;;
+	docs/recipes.md:*--to\ eth3*) echo raw/switches:swapped_cables_are_named ;;
+	docs/recipes.md:*--to\ eth0*) echo raw/switches:plug_loops_one_port ;;
+	docs/recipes.md:*--frame-bits*) echo raw/switches:carriers_service ;;
+	docs/recipes.md:*--gateway*) echo study/gateways:failover_is_timed_as_ping_sees_it ;;
 	docs/recipes.md:wirerate\ *) echo study/compare:recipes ;;
 	docs/reports.md:wirerate\ *) echo study/compare:reports ;;
 	docs/devices.md:*--profile*) echo study/devices:recipe_two_classes ;;

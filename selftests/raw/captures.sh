@@ -144,6 +144,24 @@ test_each_refusal_gives_a_command_that_works() {
 	expect_refusal 'directory' wirerate send eth0 --pcap "$TMP"
 }
 
+test_other_formats_get_their_reason_and_a_command() {
+	local format
+
+	record plain 200-209 -i d0
+	for format in nokiapcap:Nokia 'rh6_1pcap:Red Hat' suse6_3pcap:SuSE {nettl,k12text,commview-ncf}:libpcap; do
+		on_host editcap -F "${format%:*}" "$TMP"/{plain,other}
+		expect_refusal "${format#*:}" wirerate send eth0 --pcap "$TMP/other"
+		mend other
+		capture_start eth0
+		replay_once new.pcap
+		expect_same plain "${FRAME[@]}"
+	done
+	on_host editcap -F nokiapcap -r "$TMP"/{plain,other} 1
+	expect_refusal Nokia wirerate send eth0 --pcap "$TMP/other"
+	on_host editcap -F modpcap "$TMP"/{plain,other}
+	replay_once other
+}
+
 test_joined_captures_keep_their_gaps() {
 	make_pcap first 8 60 100000
 	on_host editcap -t -4.7 "$TMP"/{first,second}

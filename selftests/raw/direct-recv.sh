@@ -114,6 +114,15 @@ if [[ ${TEST_DEEP:-} ]]; then
 		[[ $(</proc/cpuinfo) != *avx2* ]] || expect_port '.rx.line_percent >= 80'
 	}
 
+	test_two_directions_share_the_adapters_counts() {
+		printf '%s\n' 'count = 500' 'rate = 1Mpps' '[a]' 'to = eth1' '[b]' 'to = eth1,eth0' \
+			'dst = 255.255.255.255' >"$TMP/profile"
+		expect_exit 1 wirerate send eth0 --profile "$TMP/profile" --engine direct --direct-recv \
+			--wait 0.1 --json
+		expect_json '[.ports[].rx.frames] == [500, 500, 0] and (.error.message | test("arrived on eth0"))'
+		expect_exit 0 wirerate send eth0 eth1 --mesh --engine direct --direct-recv -n 50000 --max-loss 0%
+	}
+
 	test_slow_receiver_is_advised_to_use_it() {
 		expect_exit 0 wirerate send eth0 --to eth1 --engine direct --time 0.25 --json
 		expect_json '.verdict | .limit == "receiver-cpu" and

@@ -85,7 +85,7 @@ test_flood_finds_the_router_ready() {
 	expect_json '.gateways[1] | .address == "198.19.0.11" and .chosen == null'
 	expect_exit 0 wirerate send eth0 --to eth1 "${V6[@]}" -n 1 --max-loss 0%
 	expect_equal "$(digest eth0 "sort | uniq | tr -s '\t\n' ' '" \
-		arp.isprobe icmpv6.type icmpv6.checksum.status _ws.malformed)" ' 135 1 1 '
+		arp.opcode icmpv6.type icmpv6.checksum.status _ws.malformed)" ' 131 1 135 1 1 '
 }
 
 test_addresses_in_use_are_left_alone() {
@@ -270,6 +270,24 @@ test_recipe_two_classes() {
 	note "${OUT//$'\n'/$'\n'# }"
 	expect_match $'voice [^\n]* 0.0% +[0-9.]+ us [^\n]*pass\n +bulk [^\n]*% +[56][0-9.]+ ms '
 	expect_match ">voice</td>.*>pass</td>.*>bulk</td>" "$(<page.html)"
+}
+
+# The model's port drops what is not for its address, so frames arrive only if they follow.
+test_every_engine_follows_a_gateway_that_moves() {
+	local engine mac=16
+
+	add_router
+	set_dut net.ipv4.conf.near.arp_notify 1 0
+	for engine in pool copy xdp offload direct; do
+		start send eth0 --to eth1 "${V4[@]}" --engine $engine --rate 1kpps --time 10m --json
+		wait_for is_sending
+		ip -n dut link set near address 02:00:00:00:77:$((++mac))
+		sleep 0.5
+		kill -INT "$PID"
+		finish 1
+		expect_port '.tx.frames > 400 and .rx.frames >= .tx.frames - 20 and .rx.corrupt == 0'
+		expect_json ".gateways[0].moved_to == \"02:00:00:00:77:$mac\""
+	done
 }
 
 QUICK=(empty_and_expiring_tables_lose_nothing recipe_two_classes)

@@ -18,10 +18,10 @@
 static void an_answer_is_laid_out_as_in_the_rfc(void **state)
 {
 	static const u8 want[PROBE_LEN] =
-		"\0\0\0\x09\x83\xaa\x7e\x82\x40\0\0\0\x20\x01\0\0"
+		"\0\0\0\x09\x83\xaa\x7e\x82\x40\0\0\0\x20\x01\x07\x08"
 		"\x83\xaa\x7e\x82\0\0\0\0"
 		"\0\0\x01\x02\x83\xaa\x7e\x80\x80\0\0\0\x20\x01\0\0\xfe\0\0";
-	struct packet probe = packet_probe(0x102, 500000000);
+	struct packet probe = packet_probe(0x102, 500000000, 0x0708);
 	struct packet answer =
 		packet_answer(&probe, 9, 2000000000, 2250000000, 254);
 

@@ -4,16 +4,19 @@
 #include "judge/judge.h"
 #include "output/output.h"
 #include "study/study.h"
+#include "sys/route.h"
 
 #define OPT_TYPE struct send_args
 
 struct send_args {
 	struct traffic traffic; /* first, for its tables' offsets */
-	struct per_port to, gateway;
+	struct far_end {
+		struct per_port to, gateway;
+	} far;
 	u64 time_ns, wait_ns;
 	struct link_options link;
 	struct marks marks;
-	bool duplex, xdp_recv, direct_recv, keep_going, probe;
+	bool duplex, mesh, xdp_recv, direct_recv, keep_going, probe;
 };
 
 static const struct send_args defaults = {
@@ -24,11 +27,7 @@ static const struct send_args defaults = {
 static const struct opt run_opts[] = {
 	OPT("time", "TIME", time, time_ns, "how long: 500ms, 2m, forever (10s)",
 	    .letter = 't', .max = FOREVER),
-	OPT("to", "PORT", per_port, to,
-	    "the other end of the cable, eth1 or [user@]host:eth1; supplies the addresses and counts there",
-	    .repeats = true),
-	OPT("gateway", "NEAR,FAR", per_port, gateway, GATEWAY_HELP,
-	    .repeats = true),
+	OPT("mesh", NULL, flag, mesh, "each port sends evenly to every other"),
 	OPT("duplex", NULL, flag, duplex, "also send back from --to"),
 	OPT("direct-recv", NULL, flag, direct_recv, DIRECT_RECV_HELP),
 	OPT("xdp-recv", NULL, flag, xdp_recv,
@@ -45,6 +44,18 @@ static const struct opt run_opts[] = {
 };
 
 #undef OPT_TYPE
+#define OPT_TYPE struct far_end
+
+static const struct opt far_opts[] = {
+	OPT("to", "PORT", per_port, to,
+	    "the other end of the cable, eth1 or [user@]host:eth1; supplies the addresses and counts there. Multicast may have a list",
+	    .repeats = true),
+	OPT("gateway", "NEAR,FAR", per_port, gateway, GATEWAY_HELP,
+	    .repeats = true),
+	{}
+};
+
+#undef OPT_TYPE
 #define OPT_TYPE struct marks
 
 static const struct opt mark_opts[] = {
@@ -53,7 +64,7 @@ static const struct opt mark_opts[] = {
 	OPT("min-throughput", "RATE", least, min_throughput,
 	    "fail if less arrives: 99% of the line, 100kpps, or wire bits: 9.5M"),
 	OPT("max-latency", "TIME", delay, max_latency_ns,
-	    "fail if the 99th percentile is longer; both ports must be on this host"),
+	    "fail if the 99th percentile is longer; between two hosts, that of --probe"),
 	OPT("max-jitter", "TIME", delay, max_jitter_ns,
 	    "likewise for the jitter"),
 	{}
@@ -62,72 +73,181 @@ static const struct opt mark_opts[] = {
 /* Collects the pass marks: first the whole run's, and then each profile section's. */
 static void take_marks(const struct call *call, struct marks *marks)
 {
-	marks[0] = ((const struct send_args *)call->args)->marks;
-	for (unsigned int i = 0; i < call->nr_sections; i++) {
-		marks[1 + i] =
-			((const struct send_args *)call->section[i].args)->marks;
-		marks[1 + i].stream = call->section[i].name;
+	for (unsigned int i = 0; i <= call->nr_sections; i++) {
+		const struct send_args *args = i ? call->section[i - 1].args :
+						   call->args;
+
+		marks[i] = args->marks;
+		marks[i].stream = i ? call->section[i - 1].name : NULL;
+		marks[i].frame_bits = args->traffic.frame_bits;
+		if (args->mesh)
+			marks[i].min_throughput.at->rate.value /=
+				call->nr_operands - 1;
 	}
 }
 
-static int add_stream(const struct call *call, const struct section *section,
-		      unsigned int i, struct raw_direction *d)
-{
-	struct traffic *t = &d->stream[d->nr_streams++];
+/* One port's share of a section, or of the command line, on its way into the job. */
+struct placing {
+	const struct call *call;
+	const struct section *section;
+	struct raw_job *job;
+	unsigned int port, receivers;
+	struct traffic traffic;
+	const char *gateway;
+	bool listed; /* it has several receivers */
+};
 
-	*t = *(const struct traffic *)(section ? section->args : call->args);
-	if (call_traffic(call, NULL, i, t))
-		return ERR_REFUSED;
-	if (!section)
-		return 0;
-	t->name = section->name;
-	return error_prefix(call_traffic(call, section, i, t), "stream '%s'",
-			    t->name);
+static int check_receiver(const struct placing *p, const char *to)
+{
+	const struct send_args *args = p->call->args;
+
+	for (const struct setting *s = p->call->setting;
+	     s < p->call->setting + p->call->nr_settings; s++) {
+		if (s->group->opts != mark_opts ||
+		    (s->section && s->section != p->section))
+			continue;
+		if (!to)
+			return refuse("--%s needs --to", s->opt->name);
+		if (s->opt->parse == opt_delay && strchr(to, ':') &&
+		    (!args->probe || s->section))
+			return refuse(
+				"--%s needs both ports on this host, since two hosts share no clock; with --probe, a mark for the whole run is on its round trips",
+				s->opt->name);
+	}
+	if (!to && (args->duplex || args->xdp_recv || args->direct_recv))
+		return refuse("--%s needs --to", args->duplex ? "duplex" :
+						 args->xdp_recv ?
+								"xdp-recv" :
+								"direct-recv");
+	if (args->probe && (!to || p->call->nr_operands > 1))
+		return refuse("--probe needs one port, and --to");
+	if (p->receivers &&
+	    (args->duplex || !(traffic_has_groups(&p->traffic) ||
+			       traffic_given(&p->traffic, "dst-mac"))))
+		return refuse(
+			"--to '%s' is a second receiver of one stream. That needs a group as --dst, or a --dst-mac, and no --duplex; or give each stream a section with its own 'to'",
+			to);
+	return 0;
 }
 
-static struct raw_direction *add_direction(const struct call *call,
-					   struct raw_job *job,
-					   struct link *link, enum side from)
+static struct traffic *add_traffic(struct raw_direction *d,
+				   const struct traffic *t)
 {
-	struct raw_direction *d = &job->direction[job->n++];
+	d->stream =
+		must(reallocarray(d->stream, d->nr_streams + 1, sizeof(*t)));
+	return memcpy(&d->stream[d->nr_streams++], t, sizeof(*t));
+}
 
-	*d = (struct raw_direction){ link, from };
-	d->stream = must(calloc(MAX(call->nr_sections, 1), sizeof(*d->stream)));
-	return d;
+/* A port's streams to one receiver share a direction, unless others receive them too. */
+static int add_receiver(const char *to, void *placing)
+{
+	static struct link links[LINKS_MAX + 1], *link = links;
+	struct placing *p = placing;
+	const struct send_args *args = p->call->args;
+	struct link_options options = args->link;
+	struct raw_direction *d = p->job->direction, *end = d + p->job->n;
+
+	options.dev = p->call->operand[p->port];
+	options.to = to;
+	options.gateway = p->gateway;
+	if (check_receiver(p, to) || link_init(link, &options))
+		return ERR_REFUSED;
+	link->options.to = NULL;
+	while (d < end &&
+	       (p->listed || d->listed || d->port != p->port ||
+		!same_name(&d->link->end[FAR], &link->end[FAR]) ||
+		!text_is(d->link->options.gateway ?: "", p->gateway ?: "")))
+		d++;
+	if (d == end && link == links + LINKS_MAX)
+		return refuse("more than %d pairs of a sender and a receiver",
+			      LINKS_MAX);
+	for (int from = NEAR; d == end && from <= args->duplex; from++)
+		p->job->direction[p->job->n++] =
+			(struct raw_direction){ link, from, .port = p->port,
+						.listed = p->listed,
+						.repeats = p->receivers };
+	link += d == end;
+	p->receivers++;
+	add_traffic(d, &p->traffic);
+	if (args->duplex)
+		traffic_reverse(add_traffic(d + 1, &p->traffic),
+				!link_is_local(d->link));
+	return 0;
+}
+
+static int add_mesh(const struct placing *whole)
+{
+	unsigned int others = whole->call->nr_operands - 1;
+
+	if (!others || call_has(whole->call, "to") ||
+	    call_has(whole->call, "gateway") ||
+	    ((const struct send_args *)whole->call->args)->duplex)
+		return refuse(
+			"--mesh needs two ports or more, and takes no --to, --gateway or --duplex");
+	for (unsigned int i = 0; i < others; i++) {
+		struct placing p = *whole;
+
+		if (traffic_divide(&p.traffic, i, others) ||
+		    add_receiver(p.call->operand[i < p.port ? i : i + 1], &p))
+			return ERR_REFUSED;
+	}
+	return 0;
+}
+
+/* With one sending port, each --to names more receivers. With several, each is one port's. */
+static int add_stream(struct placing p)
+{
+	const struct send_args *all = p.call->args,
+			       *own = p.section ? p.section->args : all;
+	const struct per_port *gateway =
+		own->far.gateway.n ? &own->far.gateway : &all->far.gateway;
+	struct per_port to = own->far.to.n ? own->far.to : all->far.to;
+	bool alone = p.call->nr_operands == 1 ||
+		     (own->far.to.n && p.section && p.section->dev);
+	int err = 0;
+
+	p.traffic = own->traffic;
+	p.traffic.name = p.section ? p.section->name : NULL;
+	if (call_traffic(p.call, NULL, p.port, &p.traffic) ||
+	    (p.section &&
+	     call_traffic(p.call, p.section, p.port, &p.traffic)) ||
+	    (!alone && per_port_check(&to, "to", p.call->nr_operands)) ||
+	    per_port_check(gateway, "gateway", p.call->nr_operands))
+		return ERR_REFUSED;
+	p.gateway = per_port_get(gateway, p.port);
+	if (all->mesh || !to.n)
+		return all->mesh ? add_mesh(&p) : add_receiver(NULL, &p);
+	if (!alone)
+		to = (struct per_port){ .n = 1,
+					.text = { per_port_get(&to, p.port) } };
+	for (unsigned int i = 0; !err && i < to.n; i++) {
+		bool list = strchr(to.text[i], ',') &&
+			    netdev_index(to.text[i]) < 0;
+
+		p.listed = list || to.n > 1;
+		err = list ? parse_items(to.text[i], add_receiver, &p) :
+			     add_receiver(to.text[i], &p);
+	}
+	return err;
 }
 
 static int add_port(const struct call *call, unsigned int i,
 		    struct raw_job *job)
 {
-	static struct link links[PER_PORT_MAX];
-	struct raw_direction *out = add_direction(call, job, &links[i], NEAR),
-			     *back;
-	const struct send_args *args = call->args;
-	struct link_options options = args->link;
+	const char *dev = call->operand[i];
+	unsigned int before = job->n;
 
-	options.dev = call->operand[i];
-	options.to = per_port_get(&args->to, i);
-	options.gateway = per_port_get(&args->gateway, i);
-	if (link_init(out->link, &options) ||
-	    (!call->nr_sections && add_stream(call, NULL, i, out)))
-		return ERR_REFUSED;
+	if (!call->nr_sections)
+		return add_stream((struct placing){ call, NULL, job, i });
 	for (const struct section *s = call->section;
 	     s < call->section + call->nr_sections; s++)
-		if (!strcmp(s->dev ?: options.dev, options.dev) &&
-		    add_stream(call, s, i, out))
-			return ERR_REFUSED;
-	if (!out->nr_streams)
-		return refuse("no stream of the profile is for %s",
-			      options.dev);
-	if (!args->duplex)
-		return 0;
-	back = add_direction(call, job, out->link, FAR);
-	for (; back->nr_streams < out->nr_streams; back->nr_streams++) {
-		back->stream[back->nr_streams] = out->stream[back->nr_streams];
-		traffic_reverse(&back->stream[back->nr_streams],
-				!link_is_local(out->link));
-	}
-	return 0;
+		if (!strcmp(s->dev ?: dev, dev) &&
+		    add_stream((struct placing){ call, s, job, i }))
+			return error_prefix(ERR_REFUSED, "stream '%s'",
+					    s->name);
+	return job->n > before ?
+		       0 :
+		       refuse("no stream of the profile is for %s", dev);
 }
 
 /* A run whose every stream has a count needs no time limit. */
@@ -138,36 +258,6 @@ static u64 default_time(const struct raw_job *job)
 			if (!d->stream[i].count && !d->stream[i].loops)
 				return DEFAULT_TIME_NS;
 	return FOREVER;
-}
-
-static int check_needs(const struct call *call)
-{
-	const struct send_args *args = call->args;
-	bool far = false;
-
-	if (args->probe && (!args->to.n || call->nr_operands > 1))
-		return refuse("--probe needs one port, and --to");
-	for (unsigned int i = 0; i < args->to.n; i++)
-		far |= !!strchr(args->to.text[i], ':');
-	for (const struct setting *s = call->setting;
-	     s < call->setting + call->nr_settings; s++) {
-		if (s->group->opts == mark_opts && !args->to.n)
-			return refuse("--%s needs --to", s->opt->name);
-		if (s->group->opts == mark_opts && s->opt->parse == opt_delay &&
-		    far)
-			return refuse(
-				"--%s needs both ports on this host, since two hosts share no clock",
-				s->opt->name);
-	}
-	if (!args->to.n &&
-	    (args->duplex || args->xdp_recv || args->direct_recv))
-		return refuse("--%s needs --to", args->duplex ? "duplex" :
-						 args->xdp_recv ?
-								"xdp-recv" :
-								"direct-recv");
-	if (per_port_check(&args->to, "to", call->nr_operands))
-		return ERR_REFUSED;
-	return per_port_check(&args->gateway, "gateway", call->nr_operands);
 }
 
 static int send_run(const struct call *call, struct result *result)
@@ -183,8 +273,6 @@ static int send_run(const struct call *call, struct result *result)
 	static struct marks marks[1 + SECTIONS_MAX];
 	int err = 0;
 
-	if (check_needs(call))
-		return ERR_REFUSED;
 	take_marks(call, marks);
 	/* A pass speaks for the ports too. */
 	for (unsigned int i = 0; i <= call->nr_sections; i++)
@@ -206,12 +294,16 @@ const struct command cmd_send = {
 	.examples =
 		"wirerate send eth0 eth1 --dst-mac 02:00:00:00:00:02 --size 256 --rate 100%\n"
 		"wirerate send eth0 --to eth1 --duplex\n"
+		"wirerate send eth0 eth1 eth2 eth3 --mesh --rate 90%\n"
 		"wirerate send eth2 --to root@far:eth2 --size imix --rate 5G --max-loss 0%\n"
 		"wirerate send eth0 --to eth1 --gateway 198.18.0.254,198.19.0.254 --duplex\n"
 		"wirerate send eth0 --dst 192.0.2.7 --src-port 1024-2047 --count 1M\n",
 	.min_operands = 1,
 	.max_operands = PER_PORT_MAX,
 	.groups = {
+		{ "Receivers, of each port or of a profile's section", far_opts,
+		  offsetof(struct send_args, far),
+		  .per_stream = true, .apart = sizeof(struct far_end) },
 		{ "The run", run_opts },
 		{ "Pace and placement", traffic_pace_opts, .per_stream = true },
 		{ "Contents", traffic_content_opts, .per_stream = true },

@@ -41,6 +41,18 @@ static int opt_warmup(const struct opt *opt, const char *text, void *to)
 	return opt_time(opt, text, to);
 }
 
+static int opt_goodput(const struct opt *opt, const char *text, void *to)
+{
+	double bps;
+
+	if (opt_bps(opt, text, &bps))
+		return ERR_REFUSED;
+	*(u64 *)to = (u64)bps;
+	return bps >= 1e3 && bps <= 1e12 ?
+		       0 :
+		       refuse("'%s' is not from 1k to 1000G", text);
+}
+
 static int opt_sweep(const struct opt *opt, const char *text, void *to)
 {
 	return sweep_parse(text, to);
@@ -65,6 +77,9 @@ static const struct opt path_opts[] = {
 	    "the far port for data, to suit a firewall (any)", .min = 1024,
 	    .max = 65535),
 	OPT("iperf3", NULL, flag, options.iperf3, "HOST runs 'iperf3 -s'"),
+	OPT("src", "IP", text, options.address[NEAR], "the near end's address"),
+	OPT("dst", "IP", text, options.address[FAR],
+	    "with --to, the far end's"),
 	OPT("ipv4", NULL, flag, options.ipv4, "use IPv4", .letter = '4'),
 	OPT("ipv6", NULL, flag, options.ipv6, "use IPv6", .letter = '6'),
 	OPT_SPEED(link),
@@ -77,6 +92,9 @@ static const struct opt traffic_opts[] = {
 	    .choices = pattern_names),
 	OPT("flows", "N", count, test.flows, "connections, up to 4096 (1)",
 	    .letter = 'P', .min = 1, .max = TCP_FLOWS_MAX),
+	OPT("rate", "RATE", goodput, test.rate_bps,
+	    "the goodput to offer each way, over all flows: 50M (no limit)",
+	    .letter = 'r'),
 	OPT("size", "BYTES", sizes, test.size,
 	    "of a write (128KiB); for rr and crr, REQUEST[,RESPONSE] (1)",
 	    .letter = 's'),
@@ -104,6 +122,8 @@ static const struct opt socket_opts[] = {
 	OPT("mss", "BYTES", bytes, test.mss_bytes,
 	    "largest segment, options included", .min = TCP_MSS_LEAST,
 	    .max = TCP_MSS_MOST),
+	OPT("dscp", "N", count, test.dscp, "the class, both ways (0)",
+	    .max = 63),
 	OPT("nodelay", NULL, flag, test.nodelay, "turn Nagle's algorithm off"),
 	OPT("congestion", "NAME", name, test.congestion,
 	    "congestion control, such as cubic or bbr"),

@@ -76,6 +76,7 @@ static const struct opt mark_opts[] = {
 	    "fail if either direction alone gets less: 99% for all sizes, or 64:14Mpps,1518:9.9G"),
 	OPT("min-duplex", "RATES", floors, marks.min_duplex,
 	    "likewise with both directions at once"),
+	OPT("frame-bits", NULL, flag, marks.frame_bits, FRAME_BITS_HELP),
 	OPT("ber", "RATIO", ber, marks.ber,
 	    "the bit error ratio that the error test must exclude, however long that takes "
 	    "(1e-10 on 1000BASE-T, else what up to 5 minutes show)"),

@@ -116,6 +116,13 @@ void judge_trial(struct verdict *v, const struct run *trial,
 	v->direction = trial->direction;
 }
 
+static void scale_rates(struct tx *tx, double scale)
+{
+	tx->pps *= scale;
+	tx->wire_bps *= scale;
+	tx->line_percent *= scale;
+}
+
 /* Frames that had no carrier to leave by are the link's loss, and not the sender's. */
 static void count_unsent(struct tx *tx)
 {
@@ -125,9 +132,7 @@ static void count_unsent(struct tx *tx)
 		return;
 	tx->frames = frames_due(tx);
 	tx->bytes *= scale;
-	tx->pps *= scale;
-	tx->wire_bps *= scale;
-	tx->line_percent *= scale;
+	scale_rates(tx, scale);
 }
 
 /*
@@ -171,12 +176,16 @@ void judge_raw(struct run *run, enum asker asker)
 	for_each(port, run->ports) {
 		struct verdict *v = &port->verdict;
 		struct raw_port view = *port;
+		double offered_bps;
 
 		if (!has_tx(port))
 			continue;
 		count_unsent(&view.tx);
-		judge_alone(v, &view, BLANK(study_log), asker,
-			    share_receiver(&view, run));
+		offered_bps = share_receiver(&view, run);
+		/* What limits a sender is judged by all that it sends. */
+		scale_rates(&view.tx, 1 + or_zero(ratio(view.tx.beside.wire_bps,
+							view.tx.wire_bps)));
+		judge_alone(v, &view, BLANK(study_log), asker, offered_bps);
 		if (!worst || verdict_is_worse(v, worst) ||
 		    (worst->limit == LIMIT_LINK &&
 		     v->limit == LIMIT_REQUESTED_RATE))

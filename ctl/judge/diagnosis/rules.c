@@ -52,6 +52,7 @@ struct rule rules[] = {
 	RULE(LOSS, BOTH, bad_crc, NOTHING, bad_crc),
 	RULE(LOSS, RAW, outage, NOTHING, outages),
 	RULE(LOSS, RAW, unsent, NOTHING, unsent),
+	RULE(LOSS, RAW, misdirected, NOTHING, misdirected),
 	RULE(HOST_SETTINGS, BOTH, filtered, NOTHING, filtered),
 	RULE(PATH_MTU, BOTH, oversize, LONGEST, oversize, IS(size_matters)),
 	RULE(LOSS, BOTH, vanished, RATE, fault,

@@ -13,6 +13,13 @@ static struct place place_of(const struct subject *w,
 
 static void judge_way(struct verdict *v, struct subject *w, enum asker asker)
 {
+	double asked = (double)w->tcp->settings.rate_bps;
+	bool paced = asked && !(asked >= w->ceiling_bps);
+
+	if (paced) {
+		w->ceiling_bps = asked;
+		w->percent = fmin(100 * w->bps / asked, 100);
+	}
 	w->signs = UNKNOWN(signs);
 	w->log = BLANK(study_log);
 	w->from = place_of(w, w->sender);
@@ -24,6 +31,9 @@ static void judge_way(struct verdict *v, struct subject *w, enum asker asker)
 				  !is_half_duplex(w->tcp) ?
 			  LIMIT_LINK :
 			  LIMIT_NONE;
+	if (paced)
+		w->full = tcp_kept_rate(w->tcp, w->bps) ? LIMIT_REQUESTED_RATE :
+							  LIMIT_NONE;
 	if (w->full == LIMIT_NONE)
 		find_flow_signs(w);
 	if (!(w->bps > 0 || w->out->busy_ns > 0 || w->in->unread_bytes > 0 ||

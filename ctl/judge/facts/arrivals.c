@@ -94,7 +94,7 @@ double lost_share(const struct raw_port *port)
 /* The frames that the adapter counted and our hook never saw. */
 static double unseen_frames(const struct rx *rx)
 {
-	return rx->nic.rx_frames - rx->frames - or_zero(rx->corrupt) -
+	return rx->nic.rx_frames - port_received(rx) - or_zero(rx->corrupt) -
 	       or_zero(rx->other);
 }
 
@@ -109,8 +109,9 @@ static double software_drops(const struct rx *rx)
 	double unseen = fmax(unseen_frames(rx) - or_zero(rx->nic.filtered), 0);
 
 	/* Some drivers count each frame that XDP has finished with. */
-	if (rx->hook == HOOK_XDP && dropped >= rx->frames)
-		dropped = fmax(dropped - rx->frames - or_zero(rx->corrupt), 0);
+	if (rx->hook == HOOK_XDP && dropped >= port_received(rx))
+		dropped = fmax(
+			dropped - port_received(rx) - or_zero(rx->corrupt), 0);
 	return fmax(dropped - or_zero(rx->other), fmin(dropped, unseen));
 }
 
@@ -157,12 +158,21 @@ static bool was_filtered(const struct rx *rx, const struct losses *l)
 	       likeness(unseen_frames(rx), l->silent) >= th.clearly_lower_share;
 }
 
+const struct stray *misdirected(const struct rx *rx)
+{
+	for_each(stray, rx->wrong_ports)
+		if (likeness(stray->frames, rx->lost) >= th.clearly_lower_share)
+			return stray;
+	return BLANK(stray);
+}
+
 /* The adapter counts other traffic's errors too, and none are of @unsent frames. */
 struct losses sort_losses(const struct rx *rx, double unsent)
 {
 	struct losses l = { .silent = or_zero(rx->lost) };
 
 	l.in_outages = take(&l.silent, unsent);
+	l.misdirected = take(&l.silent, misdirected(rx)->frames);
 	l.corrupt = take(&l.silent, rx->corrupt);
 	l.damaged = take(&l.silent, known(rx->crc_errors) ? rx->crc_errors :
 							    rx->nic.rx_errors);
@@ -184,6 +194,6 @@ double silent_losses(const struct rx *rx)
 /* A count that includes the dropped frames reaches ours before it is complete. */
 bool rx_counters_lag(const struct rx *rx, bool adapter)
 {
-	return (adapter && rx->nic.rx_frames < rx->frames) ||
+	return (adapter && rx->nic.rx_frames < port_received(rx)) ||
 	       (rx->nic.lagging && silent_losses(rx) > 0);
 }

@@ -56,14 +56,17 @@ void mark_port_loss(struct grade *t, const struct raw_port *port,
 	mark_loss(&(struct marked){ t, port, &port->rx, name, "--" }, max_loss);
 }
 
-static void mark_rate(const struct marked *m, const struct rate *least)
+static void mark_rate(const struct marked *m, const struct marks *marks)
 {
 	const struct rx *rx = m->rx;
 	/* The share of the line has no duplicates in it already. */
 	double unique = 1 - or_zero(rx->duplicates) / rx->frames;
-	struct check *c = check_rate(m->grade, "min-throughput", m->name, least,
-				     RATES(rx->line_percent, unique * rx->pps,
-					   unique * rx->wire_bps));
+	struct check *c =
+		check_rate(m->grade, "min-throughput", m->name,
+			   &marks->min_throughput.at->rate,
+			   RATES(rx->line_percent, unique * rx->pps,
+				 unique * (marks->frame_bits ? rx->frame_bps :
+							       rx->wire_bps)));
 
 	if (rx->frames == 0)
 		c->value = 0;
@@ -88,14 +91,21 @@ static double queued_at(const struct raw_port *port)
 static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 {
 	const struct check_array *checks = &m->grade->result->checks;
-	const struct latency *latency = &m->rx->latency_ns;
+	/* Between two hosts, only probes have times. */
+	bool probed = m->port->host || m->port->rx.host;
+	const struct probe_phase *probes = &m->grade->result->run.probe.loaded;
+	const struct latency *latency = probed ? &probes->latency_ns :
+						 &m->rx->latency_ns;
+	double unanswered = probed ? probes->lost_percent : 0;
 	const struct delay delays[] = {
-		{ "max-latency", "latency's 99th percentile", latency->p99,
-		  latency->min, marks->max_latency_ns, marks->stream,
-		  .queued_at_pps = queued_at(m->port) },
+		{ "max-latency",
+		  probed ? "round trip's 99th percentile" :
+			   "latency's 99th percentile",
+		  latency->p99, latency->min, marks->max_latency_ns,
+		  marks->stream, unanswered, queued_at(m->port) },
 		{ "max-jitter", "jitter", latency->jitter, 0,
-		  marks->max_jitter_ns, marks->stream,
-		  .queued_at_pps = queued_at(m->port) },
+		  marks->max_jitter_ns, marks->stream, unanswered,
+		  queued_at(m->port) },
 	};
 	enum outcome worst = OUTCOME_PASS;
 	size_t first = checks->n;
@@ -103,9 +113,9 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 	if (known(marks->max_loss))
 		mark_loss(m, marks->max_loss);
 	if (marks->min_throughput.n)
-		mark_rate(m, &marks->min_throughput.at->rate);
+		mark_rate(m, marks);
 	for (const struct delay *d = delays; d < delays + 2; d++)
-		if (d->most_ns)
+		if (d->most_ns && !m->port->host)
 			check_delay(m->grade, m->name, d, &m->port->verdict);
 	for (size_t i = first; i < checks->n; i++)
 		worst = MAX(worst, checks->item[i]->outcome);
@@ -115,13 +125,21 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 	return checks->n > first ? worst : OUTCOME_NONE;
 }
 
+/* A receiver of several senders is named with each. */
+#define subject_of(port)                                 \
+	(known((port)->rx.beside.frames) ?               \
+		 TEXTF("%s to %s", text_of((port)->dev), \
+		       text_of((port)->rx.dev)) :        \
+		 text_of((port)->rx.dev))
+
 static void mark_port(struct grade *t, struct raw_port *port,
 		      const struct marks *marks)
 {
 	const char *dev = text_of(port->rx.dev);
 
 	if (!marks->stream)
-		mark_all(&(struct marked){ t, port, &port->rx, dev, "--" },
+		mark_all(&(struct marked){ t, port, &port->rx, subject_of(port),
+					   "--" },
 			 marks);
 	for_each(stream, port->streams) {
 		struct marked m = { t, port, &stream->rx,
@@ -201,6 +219,6 @@ void mark_the_rest(struct grade *t, const struct raw_port *port,
 	if (isnan(marks->max_loss) &&
 	    (rx->crc_errors > covered || (rx->lost > covered + unmarked) ||
 	     (rx->lost > covered && port->verdict.limit == LIMIT_LOSS)))
-		check_loss(t, text_of(rx->dev), &port->verdict, rx->crc_errors,
+		check_loss(t, subject_of(port), &port->verdict, rx->crc_errors,
 			   true);
 }

@@ -7,11 +7,13 @@
 
 /* A trial at the line rate counts as the whole line. */
 static const double *rates_of(double *rates, const struct validation *v,
-			      const struct search_row *row)
+			      const struct search_row *row, bool frame_bits)
 {
 	rates[RATE_PERCENT] = row->at_line ? 100 : row->percent;
 	rates[RATE_BPS] = rates[RATE_PERCENT] / 100 * v->link_bps;
 	rates[RATE_PPS] = wire_pps(rates[RATE_BPS], row->size);
+	if (frame_bits)
+		rates[RATE_BPS] = frame_bps(rates[RATE_BPS], rates[RATE_PPS]);
 	return rates;
 }
 
@@ -37,7 +39,8 @@ static double percent_without_stalls(const struct validation *v,
 }
 
 static void mark_rate(struct grade *t, const struct validation *v,
-		      const struct search_row *row, const struct rate *least)
+		      const struct search_row *row, const struct rate *least,
+		      bool frame_bits)
 {
 	const struct search_row *alone = hardware_ceiling(v, row);
 	const struct verdict *verdict = &row->verdict;
@@ -47,13 +50,14 @@ static void mark_rate(struct grade *t, const struct validation *v,
 	struct check *c = check_rate(
 		t, row->direction == WAY_BOTH ? "min-duplex" : "min-throughput",
 		TEXTF(AT_SIZE, row->size, way_text(&v->log, row->direction).s),
-		least, rates_of(rates, v, row));
+		least, rates_of(rates, v, row, frame_bits));
 	const char *asked = *of ? TEXTF("%g%%", c->bound) :
 				  TEXTF("%s", fmt_figure(c->bound, c->unit).s);
 
 	if (c->value >= c->bound)
 		return;
-	if (alone && rates_of(rates, v, alone)[least->unit] < c->bound) {
+	if (alone &&
+	    rates_of(rates, v, alone, frame_bits)[least->unit] < c->bound) {
 		error_set(
 			"%s, the adapter sends only %s%s even with no receiver, and --%s asks for %s; the limit is %s",
 			c->subject,
@@ -67,7 +71,7 @@ static void mark_rate(struct grade *t, const struct validation *v,
 		  c->subject, fmt_beside(c->value, c->bound, c->unit).s, of,
 		  c->mark, asked);
 	if (!row->at_line &&
-	    rates_of(rates, v, &stalled)[least->unit] >= c->bound) {
+	    rates_of(rates, v, &stalled, frame_bits)[least->unit] >= c->bound) {
 		error_set("%s; the test host drops frames at lower rates too",
 			  error_message());
 		check_miss(t, c, true);
@@ -186,7 +190,7 @@ void mark_validation(struct grade *t, const struct marks *m)
 			row->size);
 
 		if (least)
-			mark_rate(t, v, row, least);
+			mark_rate(t, v, row, least, m->frame_bits);
 		mark_integrity(t, v, way, nth);
 		if (way != WAY_BOTH && m->max_latency_ns)
 			mark_latency(t, v, way, nth, m->max_latency_ns);

@@ -66,6 +66,7 @@ RECORD(station_reply)
 	PART(info, station_info, "What it found")
 	TEXT(spare, "A free address that the gateway is never told of", OMIT)
 	WHOLE(asked_spare, "How often the gateway has asked for that")
+	FLAG(unanswered, "With a failure: the gateway has yet to answer", OMIT)
 END_RECORD
 
 RECORD(sender_request)
@@ -77,6 +78,7 @@ RECORD(sender_request)
 	WHOLE(max_workers, "The most workers that it may have by default")
 	NUMBER(link_bps, "The speed that a percentage is of")
 	FLAG(smooth, "A late sender gives up its schedule rather than burst")
+	NUMBER(phase, "The share of a gap between frames by which it starts late")
 END_RECORD
 
 RECORD(sender_reply)
@@ -99,6 +101,8 @@ RECORD(learning_frame)
 	EXACT(dst, "Where to send the frame")
 	WHOLE(vlan, "Its 802.1Q tag", OMIT)
 	WHOLE(svlan, "Its 802.1ad tag", OMIT)
+	TEXT(groups, "In place of that frame, the groups to join", OMIT)
+	TEXT(address, "The IP address to join them from", OMIT)
 	FLAG(once, "The run's own frames will keep the entry fresh")
 END_RECORD
 
@@ -194,6 +198,7 @@ END_RECORD
 
 RECORD(receiver_counts)
 	ARRAY(groups, rx, "What arrived of each group; one that is no part has the port's counts too")
+	ARRAY(strays, rx_stream, "The streams that came, and are in no group", OMIT)
 	ARRAY(snapshots, snapshot, "For the timeline of each group", OMIT)
 END_RECORD
 
@@ -212,6 +217,7 @@ RECORD(tcp_port_request)
 	TEXT(dev, "The port")
 	FLAG(force, "Even if something depends on the port")
 	FLAG(ipv6, "Look for an IPv6 address")
+	TEXT(address, "Look only for this one", OMIT)
 	FLAG(locked, "The client is on this host, and holds the port's lock")
 END_RECORD
 
@@ -250,14 +256,13 @@ END_RECORD
 
 RECORD(reflect_request)
 	EXACT(data_port, "tcp-reflect: the UDP port asked for", OR_NULL, RANGE(1024, 65535))
+	EXACT(dscp, "tcp-reflect: the class of the answers", OMIT, .max = 63)
 END_RECORD
 
 RECORD(frames_request)
 	TEXT(dev, "The port on which to reflect probes")
-	EXACT(source_port, "The UDP port that they come from", RANGE(1024, 65535))
+	EXACT(session, "The id that they carry", RANGE(1, 65535))
 	FLAG(ipv6, "They are IPv6")
-	WHOLE(vlan_tag, "Their 802.1Q tag, with its priority", OMIT)
-	WHOLE(svlan_tag, "Their 802.1ad tag", OMIT)
 END_RECORD
 
 RECORD(reflect_reply)
@@ -278,6 +283,9 @@ RECORD(iperf3_parameters)
 	EXACT(mss, "The MSS", KEY("MSS"), OMIT)
 	FLAG(nodelay, "Nagle's algorithm is off", OMIT)
 	EXACT(zerocopy, "Send with sendfile()", OMIT)
+	EXACT(tos, "The class, as in the IP header", KEY("TOS"), OMIT)
+	EXACT(bandwidth, "Each connection's rate, in bits a second, for the program to keep", OMIT)
+	EXACT(fqrate, "The same for its kernel, which older servers ignore", OMIT)
 	TEXT(congestion, "The congestion control", OMIT)
 END_RECORD
 

@@ -24,6 +24,15 @@ RECORD(nic)
 	WHOLE(sending_bytes, "Their bytes")
 END_RECORD
 
+RECORD(sent_sum)
+	MEMBER(double seconds) /* the longest of its terms */
+	MEMBER(unsigned int terms)
+	WHOLE(frames, "Frames")
+	WHOLE(bytes, "Their bytes")
+	NUMBER(pps, "Frames a second")
+	NUMBER(wire_bps, "Bits a second on the wire")
+END_RECORD
+
 RECORD(asked)
 	NUMBER(pps, "The rate asked for; null if unpaced")
 	NUMBER(wire_bps, "The same, if it was given in bits or percent")
@@ -39,6 +48,7 @@ RECORD(tx)
 	NUMBER(pps, "Frames a second", REQUIRED)
 	NUMBER(wire_bps, "Bits a second on the wire", REQUIRED)
 	NUMBER(line_percent, "That as a share of the link", REQUIRED)
+	NUMBER(frame_bps, "Bits a second of the frames alone")
 	NUMBER(size_bytes, "The mean size of a frame")
 	FLAG(mixed, "The frames were of several sizes", OMIT)
 	WHOLE(dropped, "Offers that the driver dropped, and that were made again")
@@ -52,6 +62,8 @@ RECORD(tx)
 	NUMBER(behind_seconds, "How far a paced stream fell behind", WHEN(of_port, false))
 	WHOLE(nic_frames, "Frames that the adapter counted as sent, the host's own included; a count that lags gets 2.2 s", WHEN(of_port, true))
 	FLAG(direct_possible, "The port could use the direct engine, and the run did not", WHEN(of_port, true))
+	PART(beside, sent_sum, "What the port sent to the run's other receivers, which its counters have too", OMIT)
+	FLAG(repeated, "These are the frames of the entry before, which several ports receive", OMIT)
 	PART(nic, nic, "What the sending port's counters gained", WHEN(of_port, true))
 END_RECORD
 
@@ -73,12 +85,19 @@ RECORD(rx_stream)
 	INLINE(counts, rx_counts)
 END_RECORD
 
+RECORD(stray)
+	TEXT(dev, "A receiving port of the run")
+	TEXT(host, "The far host that has it", OMIT)
+	WHOLE(frames, "The frames that arrived there")
+END_RECORD
+
 RECORD(rx)
 	TEXT(dev, "The receiving port")
 	INLINE(counts, rx_counts)
 	NUMBER(seconds, "From the first arrival to the last")
 	NUMBER(pps, "Frames a second, over the longer of the sender's and the receiver's time")
-	NUMBER(wire_bps, "Bits a second on the wire")
+	NUMBER(wire_bps, "Bits a second on the wire; where the sender is known, with the tags that it gave them")
+	NUMBER(frame_bps, "The same, of the frames alone")
 	MEMBER(int of_sender) /* the rates are over its time */
 	NUMBER(line_percent, "The same without duplicates, as a share of the link", WHEN(of_sender, true))
 	WHOLE(lost_in_outages, "The part of the loss that the outages account for", OMIT)
@@ -100,6 +119,8 @@ RECORD(rx)
 	FLAG(direct_possible, "The port could use the direct hook, and the run did not", OMIT)
 	CHOICE(end, int, end_names, "Why the receiver ended early", WITH(hook))
 	WHOLE(other, "Frames that were not of this run", WITH(hook))
+	PART(beside, sent_sum, "What the port received from the run's other senders", OMIT)
+	ARRAY(wrong_ports, stray, "Where else this sender's frames arrived; they count there as other frames", OMIT)
 	FLAG(wrapped, "Those seem to be ours inside a tunnel's headers, so the loss is unknown", OMIT)
 	WHOLE(untracked, "Frames of more streams than there was room to follow", WITH(hook))
 	WHOLE(corrupt, "Frames of ours that arrived damaged; they count as lost", WITH(hook))
@@ -156,11 +177,13 @@ RECORD(raw_port)
 	INLINE(timeline, timeline)
 END_RECORD
 
-RECORD(sent_sum)
-	WHOLE(frames, "Frames")
-	WHOLE(bytes, "Their bytes")
-	NUMBER(pps, "Frames a second")
-	NUMBER(wire_bps, "Bits a second on the wire")
+RECORD(port_total)
+	TEXT(dev, "The port")
+	TEXT(host, "The far host that has it", OMIT)
+	PART(tx, sent_sum, "What it sent, to all receivers", OMIT)
+	PART(rx, sent_sum, "What it received, from all senders", OMIT)
+	WHOLE(tx_lost, "The frames that its receivers missed", OMIT)
+	WHOLE(rx_lost, "Those that it missed", OMIT)
 END_RECORD
 
 RECORD(raw_gain)
@@ -170,6 +193,7 @@ END_RECORD
 
 RECORD(port_progress)
 	TEXT(dev, "The port")
+	TEXT(to, "The receiving port, where the sender has several", OMIT)
 	PART(tx, raw_gain, "What it sent", OMIT)
 	PART(rx, raw_gain, "What arrived", OMIT)
 	INLINE(interval, interval)

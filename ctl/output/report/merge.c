@@ -29,7 +29,9 @@ static double add_result(struct merged *m, const struct result *saved)
 		const struct tx *tx = &array_at(saved->run.ports, i)->tx;
 		const struct rx *rx = &array_at(saved->run.ports, i)->rx;
 
-		add_sent(&m->tx, tx->frames, tx->bytes, tx->pps, tx->wire_bps);
+		if (!tx->repeated)
+			add_sent(&m->tx, tx->frames, tx->bytes, tx->pps,
+				 tx->wire_bps);
 		add_sent(&m->rx.arrived, rx->frames, rx->bytes, rx->pps,
 			 rx->wire_bps);
 		m->rx.lost += rx->lost;
@@ -37,8 +39,9 @@ static double add_result(struct merged *m, const struct result *saved)
 		m->rx.duplicates += rx->duplicates;
 		m->rx.corrupt += rx->corrupt;
 		m->rx.crc_errors += rx->crc_errors;
-		bps += text_is(m->command, "send") ? tx->wire_bps :
-						     rx->wire_bps;
+		bps += text_is(m->command, "send") ?
+			       !tx->repeated * tx->wire_bps :
+			       rx->wire_bps;
 	}
 	return text_is(m->command, "tcp") ? tcp->goodput_bps : bps;
 }

@@ -1,15 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The result and progress of send and recv: what each port sent and received. */
+#include "base/wire.h"
 #include "output/render.h"
+
+/* Of a table of senders by receivers, text gives this many entries in full. */
+#define ENTRIES_SHOWN 4
 
 static void print_heading(struct doc *doc, const struct raw_port *port)
 {
-	const char *engine = engine_names[port->engine], *far = port->rx.host;
-	const char *to = TEXTF(" -> %s%s%s", far ?: "", far ? ":" : "",
-			       text_of(port->rx.dev));
+	const char *engine = engine_names[port->engine];
+	const char *to = TEXTF(" -> %s", PORT_NAME(&port->rx));
 
-	doc_heading(doc, "%s%s%s%s (%s, %s%s), %s%s", port->host ?: "",
-		    port->host ? ":" : "", text_of(port->dev),
+	doc_heading(doc, "%s%s (%s, %s%s), %s%s", PORT_NAME(port),
 		    port->streams.n && has_rx(port) ? to : "",
 		    text_of(port->driver),
 		    known(port->link_bps) ? BPS(port->link_bps) :
@@ -49,8 +51,11 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 		known(tx->line_percent) ?
 			TEXTF(", %s of the line", PERCENT(tx->line_percent)) :
 			"");
+	doc_row(doc, "frame bits", "%s, without preambles and gaps",
+		BPS(frame_bps(tx->wire_bps, tx->pps)));
 	if (port->engine != WIRERATE_ENGINE_INJECT)
-		doc_row(doc, "NIC count", "%s frames", COUNT(tx->nic_frames));
+		doc_row(doc, "NIC count", "%s frames%s", COUNT(tx->nic_frames),
+			known(tx->beside.frames) ? ", to all receivers" : "");
 	doc_counters(doc, "retried", NULL,
 		     COUNTERS({ "that the driver dropped", tx->dropped },
 			      { "that found it busy", tx->busy }));
@@ -106,8 +111,17 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 
 void render_raw(struct doc *doc, const struct result *result)
 {
+	bool many = result->run.totals.n && result->run.ports.n > ENTRIES_SHOWN;
+	size_t shown = 0;
+
 	render_gateways(doc, result);
 	for_each(port, result->run.ports) {
+		bool sound = ran_its_course(port->end) && port->rx.lost == 0 &&
+			     !rx_has_faults(&port->rx);
+
+		if (many &&
+		    (sound || (++shown > ENTRIES_SHOWN && !doc->lists_all)))
+			continue;
 		print_heading(doc, port);
 		if (has_tx(port))
 			print_tx(doc, port);
@@ -117,10 +131,34 @@ void render_raw(struct doc *doc, const struct result *result)
 			print_rx(doc, &port->rx);
 		render_timeline(doc, &port->timeline);
 	}
+	pair_tables(doc, &result->run);
 	stream_tables(doc, result);
 	if (array_at(array_at(result->run.ports, 0)->streams, 0)->name)
 		doc_gap(doc);
 	render_probe(doc, &result->run.probe);
+}
+
+/* A port with several receivers has one line, at the first of them. */
+static bool add_up(struct port_progress *sum, const struct port_progress *port,
+		   const struct raw_progress *all)
+{
+	const struct port_progress *first = NULL;
+
+	*sum = *port;
+	for_each(other, all->ports) {
+		if (!port->to || !other->to ||
+		    !text_is(other->dev, port->dev) ||
+		    isnan(other->tx.frames + port->tx.frames))
+			continue;
+		first = first ?: other;
+		if (other == port)
+			continue;
+		sum->tx.pps += other->tx.pps;
+		sum->tx.wire_bps += other->tx.wire_bps;
+		sum->tx.line_percent += other->tx.line_percent;
+		sum->rx.pps += other->rx.pps;
+	}
+	return !first || first == port;
 }
 
 void render_raw_progress(FILE *out, const void *record)
@@ -129,16 +167,22 @@ void render_raw_progress(FILE *out, const void *record)
 
 	for_each(port, interval->ports) {
 		bool tx = known(port->tx.frames), rx = known(port->rx.frames);
-		const struct raw_gain *side = tx ? &port->tx : &port->rx;
+		struct port_progress sum;
+		const struct raw_gain *side = tx ? &sum.tx : &sum.rx;
 
+		if (!add_up(&sum, port, interval)) {
+			render_interval(out, port);
+			continue;
+		}
 		text_printf(out, "%6.1f s %-8s %s %11s %11s",
-			    interval->end_seconds, text_of(port->dev),
+			    interval->end_seconds,
+			    text_of(!tx && port->to ? port->to : port->dev),
 			    tx ? "tx" : "rx", PPS(side->pps),
 			    BPS(side->wire_bps));
 		if (known(side->line_percent))
 			fprintf(out, " %7s", PERCENT(side->line_percent));
 		if (tx && rx)
-			fprintf(out, "  rx %11s", PPS(port->rx.pps));
+			fprintf(out, "  rx %11s", PPS(sum.rx.pps));
 		fputc('\n', out);
 		render_interval(out, port);
 	}

@@ -22,9 +22,11 @@ void stream_tables(struct doc *doc, const struct result *result)
 			       columns };
 
 	for_each(port, result->run.ports) {
-		const char *heading = TEXTF("from %s%s%s", port->host ?: "",
-					    port->host ? ":" : "",
-					    text_of(port->dev));
+		const char *heading =
+			TEXTF("from %s%s", PORT_NAME(port),
+			      result->run.totals.n && has_rx(port) ?
+				      TEXTF(" to %s", PORT_NAME(&port->rx)) :
+				      "");
 
 		if (array_at(port->streams, 0)->name)
 			table_add(&table,
@@ -37,7 +39,9 @@ void stream_tables(struct doc *doc, const struct result *result)
 void render_gateways(struct doc *doc, const struct result *result)
 {
 	for_each(side, result->run.gateways)
-		doc_line(doc, "%s is %s, behind the gateway %s (%s)",
+		doc_line(doc, "%s is %s, behind the gateway %s (%s%s%s)",
 			 text_of(side->dev), text_of(side->address),
-			 text_of(side->gateway), text_of(side->gateway_mac));
+			 text_of(side->gateway), text_of(side->gateway_mac),
+			 side->moved_to ? ", which moved to " : "",
+			 side->moved_to ?: "");
 }

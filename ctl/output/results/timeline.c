@@ -19,9 +19,11 @@ void render_interval(FILE *out, const struct port_progress *p)
 {
 	char *text = NULL;
 
-	if (!known(p->received) && !known(p->unsent))
+	if ((!known(p->received) && !known(p->unsent)) ||
+	    (p->to && !interval_is_bad(&p->interval)))
 		return;
-	set_text(&text, fmt_time_of_day(p->unix_ns, false).s);
+	set_textf(&text, "%s%s%s", fmt_time_of_day(p->unix_ns, false).s,
+		  p->to ? " to " : "", p->to ?: "");
 	if (known(p->received))
 		set_textf(&text, "%s lost %s", text, COUNT(p->lost));
 	if (p->total_lost > 0)

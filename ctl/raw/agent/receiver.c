@@ -12,6 +12,8 @@
 #include "raw/frames/frames.h"
 #include "sys/xdp.h"
 #include "sys/headers.h"
+#include "sys/address.h"
+#include "sys/responder.h"
 
 /*
  * The adapter's filters drop other addresses and VLANs with no counter moving.
@@ -21,10 +23,12 @@ int receiver_accept_all(const struct port *port, int *fd)
 {
 	struct packet_mreq request = { .mr_ifindex = port->ifindex,
 				       .mr_type = PACKET_MR_PROMISC };
+	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
 
 	*fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	if (*fd < 0 || setsockopt(*fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP,
-				  &request, sizeof(request)))
+	if (*fd < 0 || bind(*fd, (struct sockaddr *)&at, sizeof(at)) ||
+	    setsockopt(*fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
+		       sizeof(request)))
 		return fail("cannot make %s promiscuous: %m", port->name);
 	return 0;
 }
@@ -70,19 +74,18 @@ int receiver_attach(struct receiver *r)
 static struct wr_reference *make_reference(struct receiver *r)
 {
 	struct wr_reference *reference;
-	u32 first = 0, n = 0;
+	u64 first = WR_STREAM_IDS, end = 0;
 
-	/* A run's ids rise from group to group. A lone receiver knows none. */
+	/* A lone receiver knows no ids. */
 	for_each(group, r->plan.groups) {
-		u64 ids = group->first + group->ids;
-
-		if (group->part || ids > WR_STREAM_IDS)
+		if (group->first + group->ids > WR_STREAM_IDS)
 			continue;
-		if (!n)
-			first = group->first;
-		n = MIN(ids - first, WIRERATE_MAX_TRACKS);
+		first = MIN(first, group->first);
+		end = MAX(end, group->first + group->ids);
 	}
-	reference = reference_new(first, n);
+	reference = end ? reference_new(first,
+					MIN(end - first, WIRERATE_MAX_TRACKS)) :
+			  reference_new(0, 0);
 	/* A group that keeps its options is one that is compared. */
 	for_each(group, r->plan.groups)
 		if (group->spec.n && !reference_add(&reference, group))
@@ -121,25 +124,58 @@ int receiver_add(struct receiver *r, struct module *module)
 	return r->plan.filtered ? 0 : receiver_accept_all(&r->port, &r->socket);
 }
 
-int receiver_announce(const struct receiver *r, bool again)
+static void tell_groups(const struct receiver *r,
+			const struct learning_frame *learn,
+			enum discovery_kind kind, bool tagged, u32 turn)
 {
-	struct sockaddr_ll to = { .sll_family = AF_PACKET,
-				  .sll_ifindex = r->port.ifindex };
+	struct discovery m = { kind, .sender.len = 4 };
+	struct block groups;
+	struct range range;
 
+	if (parse_ip_range(learn->groups, &range))
+		return;
+	groups = block_of(&range);
+	if (learn->address)
+		m.sender = ip_parse(learn->address);
+	if (tagged)
+		m.tags = (struct tags){ (u16)or_zero(learn->svlan),
+					(u16)or_zero(learn->vlan) };
+	be_put(m.sender_mac, ETH_ALEN, learn->src);
+	discovery_tell(r->socket, m, &groups, turn);
+}
+
+/* A switch may take the tag off on the way, so whatever has one also goes without. */
+static int announce(const struct receiver *r, enum discovery_kind kind,
+		    u32 turn)
+{
 	for_each(learn, r->plan.learn) {
-		u8 frame[WR_MIN_LEN] = {};
+		for (int tagged = known(learn->vlan) || known(learn->svlan);
+		     tagged >= 0; tagged--) {
+			u8 frame[WR_MIN_LEN] = {};
 
-		if (again && learn->once)
-			continue;
-		put_ethernet(frame, learn->dst, learn->src, learn->svlan,
-			     learn->vlan, ETH_P_802_EX1);
-		/* If it is dropped, the switch floods, and the run still counts. */
-		if (sendto(r->socket, frame, sizeof(frame), MSG_DONTWAIT,
-			   (struct sockaddr *)&to, sizeof(to)) < 0 &&
-		    errno != ENOBUFS && errno != EAGAIN)
-			return fail("cannot send from %s: %m", r->port.name);
+			if (learn->groups)
+				tell_groups(r, learn, kind, tagged, turn);
+			if (learn->groups || kind == DISCOVERY_LEAVE ||
+			    (turn && learn->once))
+				continue;
+			put_ethernet(frame, learn->dst, learn->src,
+				     tagged ? learn->svlan : NAN,
+				     tagged ? learn->vlan : NAN, ETH_P_802_EX1);
+			/* If it is dropped, the switch floods, and the run still counts. */
+			if (send(r->socket, frame, sizeof(frame),
+				 MSG_DONTWAIT) < 0 &&
+			    errno != ENOBUFS && errno != EAGAIN)
+				return fail("cannot send from %s: %m",
+					    r->port.name);
+		}
 	}
 	return 0;
+}
+
+int receiver_announce(struct receiver *r, bool again)
+{
+	r->turns = again ? r->turns + 1 : 1;
+	return announce(r, DISCOVERY_JOIN, r->turns - 1);
 }
 
 static void take_track(const struct wr_track *track, void *arrivals)
@@ -213,6 +249,15 @@ void receiver_report(struct receiver *r, struct receiver_counts *o, bool turned)
 		if (!group->part)
 			other -= rx->frames;
 	}
+	for_each(stream, all.streams) {
+		bool ours = isnan(stream->id);
+
+		for_each(group, r->plan.groups)
+			ours = ours ||
+			       (u64)stream->id - group->first < group->ids;
+		if (!ours)
+			record_move(array_add(&o->strays), stream);
+	}
 	for_each(group, r->plan.groups)
 		if (!group->part)
 			set_port_counts(
@@ -253,6 +298,8 @@ void receiver_snapshot(struct receiver *r, struct receiver_counts *o,
 
 void receiver_free(struct receiver *r)
 {
+	if (r->turns)
+		announce(r, DISCOVERY_LEAVE, 0);
 	if (r->socket >= 0)
 		close(r->socket);
 	arrivals_free(&r->arrivals);

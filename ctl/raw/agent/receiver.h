@@ -12,6 +12,7 @@ struct receiver {
 	struct port port;
 	struct receiver_request plan;
 	int socket; /* keeps the port promiscuous, for as long as it is open */
+	u32 turns; /* in which it has announced itself */
 
 	bool xdp;
 	char xdp_note[256]; /* why not, or what it cannot see */
@@ -31,8 +32,8 @@ struct receiver {
 
 int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
-/* Sends a frame from each address, so that a switch knows where it is. */
-int receiver_announce(const struct receiver *r, bool again);
+/* Sends a frame from each address, and joins each group, so that a switch knows where they are. */
+int receiver_announce(struct receiver *r, bool again);
 /* With @turned, the tracks have just ended an interval of latency. */
 void receiver_report(struct receiver *r, struct receiver_counts *counts,
 		     bool turned);

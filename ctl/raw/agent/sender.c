@@ -17,6 +17,8 @@
 /* Bounds on catching up: a burst that fits a small switch, and a usual timer delay. */
 #define SMOOTH_BYTES 65536
 #define SMOOTH_NS NSEC_PER_MSEC
+/* Senders that are this far apart meet in no queue. */
+#define PHASE_MOST_NS NSEC_PER_MSEC
 /* Under CoDel's target of 5 ms, and under the usual queue of 1,000 frames. */
 #define STACKED_SECONDS 3e-3
 #define STACKED_LEAST_SLOTS 8
@@ -50,14 +52,14 @@ static int find_addresses(struct traffic *t, const struct port *port,
 			  struct module *module)
 {
 	const struct range *dst = &t->range[VARY_DST];
-	u8 found[16];
+	u8 found[16] = {};
 	int err;
 
 	if (t->pcap)
 		return 0;
 	if (!t->range[VARY_SRC_MAC].len)
 		t->range[VARY_SRC_MAC] = range_of(port->mac, 6);
-	if (t->range[VARY_DST_MAC].len)
+	if (traffic_given(t, "dst-mac"))
 		return 0;
 	if (t->engine == WIRERATE_ENGINE_INJECT) {
 		t->range[VARY_DST_MAC] = range_of(port->mac, 6);
@@ -66,29 +68,39 @@ static int find_addresses(struct traffic *t, const struct port *port,
 
 	/* Asking the network takes privilege, and is no use without the module. */
 	err = module_open(module, true);
-	if (!err)
+	if (!err && !traffic_has_groups(t)) {
 		err = port_next_hop(port, dst->first, dst->len, found);
+		t->range[VARY_DST_MAC] = range_of(found, 6);
+	}
 	if (err)
 		return err;
-	t->range[VARY_DST_MAC] = range_of(found, 6);
 	if (!t->range[VARY_SRC].len &&
 	    port_source(port, dst->first, dst->len, found))
 		t->range[VARY_SRC] = range_of(found, dst->len);
 	return 0;
 }
 
-/* In the module's unit for a rate of this kind; 0 for none. */
-static double in_units(const struct rate *rate, double link_bps)
+static double mean_size(const struct frameset *frameset)
+{
+	return ratio((double)frameset->nr_bytes, (double)frameset->nr_frames) +
+	       WR_FCS_LEN;
+}
+
+/* In the module's unit for a rate of this kind. @per_bit is the wire that a bit takes. */
+static u64 in_units(const struct rate *rate, double link_bps, double per_bit)
 {
 	if (rate->unit == RATE_PERCENT)
-		return fmax(round(rate->value * link_bps / 100), 1);
-	return round(rate->value * (rate->unit == RATE_PPS ? 1000 : 1));
+		return (u64)fmax(round(rate->value * link_bps / 100), 1);
+	return (u64)round(rate->value *
+			  (rate->unit == RATE_PPS ? 1000 : per_bit));
 }
 
 static int set_pace(struct module_sender *config, const struct traffic *t,
 		    const char *dev, double link_bps)
 {
 	u64 *rate = t->rate.unit == RATE_PPS ? &config->millipps : &config->bps;
+	double size = mean_size(&config->frameset);
+	double per_bit = t->frame_bits ? wire_bytes(size) / size : 1;
 
 	if (isnan(link_bps) &&
 	    (t->rate.unit == RATE_PERCENT || t->ramp.unit == RATE_PERCENT))
@@ -98,19 +110,13 @@ static int set_pace(struct module_sender *config, const struct traffic *t,
 			t->rate.unit == RATE_PERCENT ? t->rate.value :
 						       t->ramp.value);
 	if (t->rate.unit != RATE_MAX)
-		*rate = (u64)in_units(&t->rate, link_bps);
+		*rate = in_units(&t->rate, link_bps, per_bit);
 	if (t->ramp.unit != RATE_MAX)
-		config->final_rate = (u64)in_units(&t->ramp, link_bps);
+		config->final_rate = in_units(&t->ramp, link_bps, per_bit);
 	config->count = t->count ?: t->loops * config->frameset.nr_frames;
 	config->timing = t->timing;
 	config->burst = t->burst;
 	return 0;
-}
-
-static double mean_size(const struct frameset *frameset)
-{
-	return ratio((double)frameset->nr_bytes, (double)frameset->nr_frames) +
-	       WR_FCS_LEN;
 }
 
 /* Frames a second at @rate, which is in the sender's unit; NAN if unpaced. */
@@ -253,6 +259,12 @@ int sender_plan(struct sender *s, const struct sender_request *request,
 	if (request->smooth)
 		c->catch_up_ns = smooth_catch_up_ns(c);
 	describe(c, reply);
+	if (request->phase < 1 && request->phase > 0 && known(reply->asked.pps))
+		c->delay_ns =
+			(u32)(request->phase *
+			      fmin(NSEC_PER_SEC * (double)MAX(t.burst, 1) /
+					   reply->asked.pps,
+				   PHASE_MOST_NS));
 	return 0;
 }
 

@@ -6,6 +6,10 @@
 
 /* For a learning frame to reach the switch, and the filters to open. */
 #define LEARN_NS (20 * NSEC_PER_MSEC)
+/* For a switch's CPU to act on a join. */
+#define JOIN_NS (500 * NSEC_PER_MSEC)
+/* A message for each of many addresses is paced, and a range takes up to this. */
+#define RANGE_NS (1500 * NSEC_PER_MSEC)
 /* A far host sends no events, so it is asked this often. */
 #define FAR_POLL_NS (200 * NSEC_PER_MSEC)
 #define SETTLE_NS (20 * NSEC_PER_MSEC)
@@ -24,6 +28,7 @@ struct raw_run {
 	struct error first; /* failure of a host; the others carry on */
 	u64 learn_ns; /* when to send the learning frames again */
 	struct progress progress;
+	u64 join_ns; /* JOIN_NS if a receiver joins groups */
 	bool interval_polled; /* the latest poll ended an interval */
 	bool ended_unstarted, stopped;
 	bool enough; /* the job has seen all that it needs */
@@ -121,6 +126,11 @@ static int raw_prepare(struct measurement *m)
 					&h->attach, NULL);
 	if (err)
 		return err;
+	for_each_direction(d, &r->plan)
+		for_each(frame, d->learn)
+			r->join_ns = frame->groups ? JOIN_NS : r->join_ns;
+	m->cue_ns = r->join_ns +
+		    (r->join_ns || gateways_are_joined() ? RANGE_NS : 0);
 	request.time_ns = m->time_ns;
 	request.keep_going = r->plan.job->keep_going;
 	return call_all(r, RAW_ARM, &request);
@@ -145,7 +155,9 @@ static int raw_cue(struct measurement *m)
 		link_introduce(r->plan.job->direction[i].link);
 	if (!r->ended_unstarted && counts_its_own(r) &&
 	    !call_all(r, RAW_LEARN, NULL))
-		wait_until(now_ns() + (r->plan.job->learn_ns ?: LEARN_NS), -1);
+		wait_until(now_ns() + MAX(r->plan.job->learn_ns ?: LEARN_NS,
+					  r->join_ns),
+			   -1);
 	return call_all(r, RAW_MARK, NULL);
 }
 
@@ -253,7 +265,7 @@ static double count_arrivals(const struct raw_run *r, bool *missing)
 	DEFINE_LOCAL(run, now);
 
 	*missing = false;
-	plan_summarize(&r->plan, &now.ports);
+	plan_summarize(&r->plan, &now);
 	for_each(port, now.ports) {
 		const struct rx *rx = &port->rx;
 		double frames = or_zero(rx->frames) - or_zero(rx->duplicates) +
@@ -322,7 +334,7 @@ static bool counters_lag(const struct raw_run *r)
 		if (!ran_its_course(port->end))
 			continue;
 		if (d->from.port->adapter && !port->tx.carrier_lost &&
-		    port->tx.nic_frames < port->tx.frames)
+		    port->tx.nic_frames < port_sent(&port->tx))
 			return true;
 		if (rx_counters_lag(&port->rx, d->to.port->adapter))
 			return true;
@@ -336,8 +348,7 @@ static void take_figures(struct raw_run *r)
 
 	for (;;) {
 		poll_all(r, POLL_FINAL);
-		array_clear(&r->run->ports);
-		plan_summarize(&r->plan, &r->run->ports);
+		plan_summarize(&r->plan, r->run);
 		if (r->first.err || interrupted() || now_ns() >= deadline ||
 		    !counters_lag(r))
 			return;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <wirerate/stamp.h>
 
+#include "base/wire.h"
 #include "raw/frames/frames.h"
 #include "raw/client/plan.h"
 
@@ -32,6 +33,11 @@ static int check_stream(const struct raw_job *job,
 	if (t.pcap && *d->link->end[d->from].at.host)
 		return refuse(
 			"the far host cannot send our --pcap back; leave out --duplex");
+	if (link_has(d->link, !d->from) && traffic_has_groups(&t) &&
+	    !block_of(&t.range[VARY_DST]).n)
+		return refuse(
+			"--dst '%s' has more than the %d groups that a receiver joins",
+			traffic_given(&t, "dst"), BLOCK_MAX);
 	return link_has(d->link, !d->from) ? 0 : traffic_check_destination(&t);
 }
 
@@ -41,6 +47,7 @@ int raw_check(const struct raw_job *job)
 		for (const struct raw_direction *other = job->direction;
 		     other < d; other++)
 			if (d->from == NEAR && other->from == NEAR &&
+			    d->port != other->port &&
 			    text_is(d->link->options.dev,
 				    other->link->options.dev))
 				return refuse(
@@ -89,6 +96,16 @@ static int end_enrol(struct plan *p, const struct raw_direction *d,
 	request.force = true;
 	request.receives = side != d->from;
 	request.alone = resets_a_port(p, d);
+	for (const struct raw_direction *other = p->job->direction;
+	     other < d && !request.alone; other++) {
+		const struct endpoint *had =
+			&other->link->end[other->from ^ request.receives];
+
+		if (same_name(had, e)) {
+			record_copy(&e->port, &had->port);
+			return 0;
+		}
+	}
 	return host_call(e->host, &port_ops[OP_PORT], &request, &e->port);
 }
 
@@ -103,6 +120,7 @@ static int direction_add(struct plan *p, const struct raw_direction *asked)
 	int err;
 
 	d->way = way_from(asked->from);
+	d->repeats = asked->repeats;
 	d->link_bps = asked->link->bps;
 	d->learn.type = learning_frame_type;
 	d->stream = must(calloc(asked->nr_streams, sizeof(*d->stream)));
@@ -121,11 +139,17 @@ static int direction_add(struct plan *p, const struct raw_direction *asked)
 	if (err)
 		return err;
 	for (const struct direction *other = p->direction; other < d; other++) {
-		if (same_end(&d->from, &other->from))
+		const struct raw_direction *its =
+			&p->job->direction[other - p->direction];
+
+		if (same_end(&d->from, &other->from) &&
+		    (its->port != asked->port || its->from != asked->from))
 			return refuse(
 				"%s would send twice; name each port once",
 				d->from.port->dev);
-		if (!d->from.at && same_end(&d->to, &other->to))
+		if ((!d->from.at ||
+		     (d->repeats && other >= d - asked->repeats)) &&
+		    same_end(&d->to, &other->to))
 			return refuse(
 				"%s would receive twice; name each port once",
 				d->to.port->dev);
@@ -149,6 +173,33 @@ static double first_tag(const struct range *tags)
 	return tags->len ? (double)range_first(tags, 0) : NAN;
 }
 
+static struct learning_frame *add_learning(struct direction *d,
+					   const struct traffic *t, u64 mac)
+{
+	struct learning_frame *frame = array_add(&d->learn);
+
+	frame->src = mac;
+	frame->dst = d->from.port->mac;
+	frame->vlan = first_tag(&t->range[VARY_VLAN]);
+	frame->svlan = first_tag(&t->range[VARY_SVLAN]);
+	return frame;
+}
+
+/* The source is named, since a sender would otherwise take its port's, which we do not know. */
+static void join_groups(struct direction *d, struct traffic *t)
+{
+	const struct range *dst = &t->range[VARY_DST];
+	struct learning_frame *frame;
+
+	if (!t->range[VARY_SRC].len)
+		traffic_default(t, "src", t->ipv6 ? "2001:2::1" : "198.18.0.1");
+	if (group_mac(dst->first, dst->len) == BROADCAST_MAC)
+		return;
+	frame = add_learning(d, t, d->to.port->mac);
+	set_text(&frame->groups, traffic_given(t, "dst"));
+	set_text(&frame->address, d->to.endpoint->station.info.address);
+}
+
 /*
  * Frames with no stamp are known only by their destination, so they get one
  * that nothing else has. An address that the user gave may be a router's, and
@@ -158,7 +209,6 @@ static void aim(const struct plan *p, struct direction *d, struct traffic *t,
 		bool stamped)
 {
 	const struct range *given = &t->range[VARY_DST_MAC];
-	struct learning_frame *frame;
 	u64 mac = d->to.port->mac;
 
 	if (!stamped) {
@@ -166,6 +216,8 @@ static void aim(const struct plan *p, struct direction *d, struct traffic *t,
 		d->first_mac = range_first(given, mac);
 		d->last_mac = range_last(given, mac);
 	}
+	if (traffic_has_groups(t))
+		join_groups(d, t);
 	if (given->len)
 		return;
 	traffic_set(t, range[VARY_DST_MAC], mac_range(mac));
@@ -173,12 +225,22 @@ static void aim(const struct plan *p, struct direction *d, struct traffic *t,
 	if (t->pcap && !t->range[VARY_SRC_MAC].len)
 		traffic_set(t, range[VARY_SRC_MAC],
 			    mac_range(d->from.port->mac));
-	frame = array_add(&d->learn);
-	frame->src = mac;
-	frame->dst = d->from.port->mac;
-	frame->once = stamped && sends_as_itself(p, &d->to);
-	frame->vlan = first_tag(&t->range[VARY_VLAN]);
-	frame->svlan = first_tag(&t->range[VARY_SVLAN]);
+	add_learning(d, t, mac)->once = stamped && sends_as_itself(p, &d->to);
+}
+
+/* Senders into one port take turns, in a cycle that also spreads each sender's own frames. */
+static double phase_of(const struct plan *p, const struct direction *d)
+{
+	double before = 0, all = 0;
+
+	for_each_direction(other, p) {
+		if (!same_end(&other->to, &d->to))
+			continue;
+		before += other->from.port->port - d->to.port->port <
+			  d->from.port->port - d->to.port->port;
+		all++;
+	}
+	return ratio(before, all);
 }
 
 static int stream_plan(struct plan *p, struct direction *d,
@@ -186,11 +248,22 @@ static int stream_plan(struct plan *p, struct direction *d,
 {
 	struct traffic *t = &s->traffic;
 	bool stamped = !t->identical && !t->pcap;
+	/* Unpaced shares would meet in the switch, in batches. This pace may be missed. */
+	bool evened = t->shares > 1 && t->rate.unit == RATE_MAX &&
+		      known(d->link_bps) &&
+		      t->timing != WIRERATE_TIMING_RECORDED;
 	DEFINE_LOCAL(sender_request, request);
 	int err;
 
 	if (d->to.at)
 		aim(p, d, t, stamped);
+	if (d->repeats) {
+		*s = *d[-1].stream;
+		return 0;
+	}
+	if (evened)
+		traffic_set(t, rate,
+			    (struct rate){ RATE_PERCENT, 100.0 / t->shares });
 	for_each_direction(other, p) {
 		request.ports += other->from.at == d->from.at;
 		request.index += other->from.at == d->from.at && other < d;
@@ -201,9 +274,14 @@ static int stream_plan(struct plan *p, struct direction *d,
 	request.max_workers =
 		raw_max_workers(p->job, &p->job->direction[d - p->direction]);
 	request.link_bps = d->link_bps;
-	request.smooth = p->job->smooth;
+	request.smooth = p->job->smooth || evened;
+	request.phase = phase_of(p, d);
 	err = host_call(d->from.at->host, &raw_ops[RAW_SENDER], &request,
 			&s->sender);
+	if (evened) {
+		s->sender.asked.pps = NAN;
+		s->sender.asked.wire_bps = NAN;
+	}
 	s->first = p->next_id;
 	s->ids = s->sender.workers;
 	p->next_id += s->ids;
@@ -248,6 +326,7 @@ static void expect(const struct direction *d, const struct planned_stream *s,
 		   struct id_group *group)
 {
 	struct traffic t = s->traffic;
+	u64 mac = range_first(&t.range[VARY_DST_MAC], 0);
 
 	if (s->first >= WR_STREAM_IDS)
 		return;
@@ -257,9 +336,9 @@ static void expect(const struct direction *d, const struct planned_stream *s,
 	traffic_to_options(&t, &group->spec);
 	group->mtu = (u64)d->from.port->mtu;
 	/* One address that is not the receiver's own is taken for a router's. */
-	group->routed = !range_varies(&t.range[VARY_DST_MAC]) &&
-			range_first(&t.range[VARY_DST_MAC], 0) !=
-				d->to.port->mac;
+	group->routed = d->to.endpoint->station.info.address ||
+			(!range_varies(&t.range[VARY_DST_MAC]) &&
+			 !mac_is_group(mac) && mac != d->to.port->mac);
 }
 
 /* Whether a stream of the request's arrives under the same stand-in for an id. */
@@ -336,8 +415,14 @@ int plan_make(struct plan *p)
 	p->next_id = (pick & 0xff) << 16 | (pick >> 8) % room;
 	for (unsigned int i = 0; !err && i < p->job->n; i++)
 		err = direction_add(p, &p->job->direction[i]);
-	for (unsigned int i = 0; !err && i < p->n; i++)
-		err = senders_plan(p, &p->direction[i]);
+	/* A receiver's table spans its first id to its last, so they are given in a row. */
+	for_each_direction(d, p)
+		for (struct direction *same = d;
+		     !err && same < p->direction + p->n; same++)
+			if (!same->stream->ids &&
+			    (same == d ||
+			     (!same->repeats && same_end(&same->to, &d->to))))
+				err = senders_plan(p, same);
 	for (unsigned int i = 0; !err && i < p->n; i++)
 		if (p->direction[i].to.at)
 			err = receiver_plan(p, &p->direction[i]);

@@ -30,6 +30,7 @@ struct planned_stream {
 struct direction {
 	struct planned_end from, to;
 	enum way way;
+	bool repeats; /* the senders are those of the direction before */
 	double link_bps;
 	unsigned int nr_streams;
 	struct planned_stream *stream;
@@ -56,8 +57,11 @@ struct plan {
 int plan_make(struct plan *plan);
 void plan_free(struct plan *plan);
 
-/* summary.c: the figures, from the hosts' latest polls. */
-void plan_summarize(const struct plan *plan, struct raw_port_array *ports);
+/* summary.c: sets the ports and totals of @run, from the hosts' latest polls. */
+void plan_summarize(const struct plan *plan, struct run *run);
+
+/* totals.c: adds up the ports that have several directions, and tells each of the others. */
+void totals_of_ports(struct run *run);
 
 /* loss.c: takes out of a summary what is no loss of the path's. */
 void loss_settle(struct raw_port *port);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Probes that take the way of a run's first stream: its tags, class and addresses. */
+/* Probes that take the way of a run's first stream: its tags, class, addresses and ports. */
 #include "agent/gateway.h"
+#include "base/wire.h"
 #include "probe/probe.h"
 #include "raw/raw.h"
 
@@ -19,7 +20,7 @@ static struct ip ip_of(const struct traffic *t, enum side side)
 
 	if (t->ipv6)
 		ip = (struct ip){ 16, { 0x20, 1, 0, 2, [7] = side, [15] = 1 } };
-	if (given->len)
+	if (given->len && !group_mac(given->first, given->len))
 		memcpy(ip.bytes, given->first, ip.len);
 	return ip;
 }
@@ -35,27 +36,35 @@ static struct envelope envelope_of(const struct traffic *t,
 		.ip = { ip_of(t, NEAR), ip_of(t, FAR) },
 		.tos = range_first(&t->range[VARY_DSCP], 0) << 2,
 	};
-	u64 pick;
+	u64 pick, mac = range_first(&t->range[VARY_DST_MAC], BROADCAST_MAC);
 
 	fill_random(&pick, sizeof(pick));
-	e.port[0] = EPHEMERAL_PORTS | (u16)pick;
-	e.port[1] = STAMP_PORT;
+	e.session = (u16)(pick >> 8) ?: 1;
+	e.port[0] = range_first(&t->range[VARY_SRC_PORT],
+				EPHEMERAL_PORTS | (u16)pick);
+	e.port[1] = range_first(&t->range[VARY_DST_PORT], STAMP_PORT);
 	e.mac[0] = 0x020000000000 | pick >> 24;
-	e.mac[1] = range_first(&t->range[VARY_DST_MAC], e.mac[0] ^ 1);
-	if (t->range[VARY_DST_MAC].len)
+	e.mac[1] = mac_is_group(mac) ? e.mac[0] ^ 1 : mac;
+	if (!mac_is_group(mac))
 		e.mac[0] = range_first(&t->range[VARY_SRC_MAC],
 				       link->end[NEAR].port.mac);
+	if (link_is_routed(link))
+		e.next_hop = station_next_hop(link->end[NEAR].station.station);
 	return e;
 }
 
-/* Addresses the probes for a router: the stream's own ranges may include the router. */
+/*
+ * Addresses the probes for a router: the stream's own ranges may include the router.
+ * A single destination stays, since a NAT may pass no other.
+ */
 static void aim_at_gateway(struct traffic *t, const struct link *link)
 {
 	const struct station_info *near = &link->end[NEAR].station.info;
 
 	traffic_parse(t, "dst-mac", near->gateway_mac);
 	traffic_parse(t, "src", near->address);
-	traffic_parse(t, "dst", link->end[FAR].station.info.address);
+	if (range_varies(&t->range[VARY_DST]) || traffic_has_groups(t))
+		traffic_parse(t, "dst", link->end[FAR].station.info.address);
 }
 
 static int open_prober(const struct raw_job *job, struct prober **prober)
@@ -80,17 +89,18 @@ static int open_prober(const struct raw_job *job, struct prober **prober)
 		return ERR_REFUSED;
 	to = envelope_of(&t, link);
 	set_text(&request.dev, link->end[FAR].port.dev);
-	request.source_port = to.port[0];
+	request.session = to.session;
 	request.ipv6 = t.ipv6;
-	request.vlan_tag = tag_of(&t.range[VARY_VLAN], t.vlan_priority);
-	request.svlan_tag = tag_of(&t.range[VARY_SVLAN], t.svlan_priority);
 	err = port_find(link->end[NEAR].port.dev, &port);
 	if (!err)
 		err = host_call(path.host, &probe_ops[PROBE_FRAMES], &request,
 				NULL);
 	if (!err)
-		err = channel_over_frames(&channel, &port, &to,
-					  request.svlan_tag, request.vlan_tag);
+		err = channel_over_frames(
+			&channel, &port, &to,
+			(double[]){
+				tag_of(&t.range[VARY_SVLAN], t.svlan_priority),
+				tag_of(&t.range[VARY_VLAN], t.vlan_priority) });
 	return err ? err : prober_open(&channel, &path, prober);
 }
 

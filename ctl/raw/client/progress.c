@@ -121,8 +121,12 @@ static void report_port(struct progress *p, size_t i, const struct raw_port *is,
 	struct recorder *l = &p->recorder[i];
 
 	set_text(&o->dev, is->dev);
-	set_gain(&o->tx, is->tx.frames - or_zero(was->tx.frames),
-		 is->tx.bytes - or_zero(was->tx.bytes), seconds, is->link_bps);
+	if (known(is->tx.beside.frames) || p->plan->job->direction[i].listed)
+		set_text(&o->to, is->rx.dev);
+	if (!is->tx.repeated)
+		set_gain(&o->tx, is->tx.frames - or_zero(was->tx.frames),
+			 is->tx.bytes - or_zero(was->tx.bytes), seconds,
+			 is->link_bps);
 	set_gain(&o->rx, is->rx.frames - or_zero(was->rx.frames),
 		 is->rx.bytes - or_zero(was->rx.bytes), seconds, is->link_bps);
 	o->interval =
@@ -178,7 +182,7 @@ void progress_report(struct progress *p, const struct observer *observer,
 	DEFINE_LOCAL(raw_progress, progress);
 	DEFINE_LOCAL(run, totals);
 
-	plan_summarize(p->plan, &totals.ports);
+	plan_summarize(p->plan, &totals);
 	progress.start_seconds = p->reported_seconds;
 	progress.end_seconds = p->plan->host->poll.elapsed_ns / NSEC_PER_SEC;
 	for_each(port, totals.ports)

@@ -29,7 +29,7 @@ static struct port_demand demand_on(const struct raw_job *job,
 
 	for_each_raw_direction(d, job) {
 		demand.receives |= same_port(end, &d->link->end[!d->from]);
-		if (!same_port(end, &d->link->end[d->from]))
+		if (d->repeats || !same_port(end, &d->link->end[d->from]))
 			continue;
 		for (const struct traffic *t = d->stream;
 		     t < d->stream + d->nr_streams; t++) {
@@ -173,7 +173,8 @@ unsigned int raw_max_workers(const struct raw_job *job,
 	for_each_raw_direction(other, job) {
 		const struct endpoint *end = other->link->end;
 
-		senders += end[other->from].host == from->host;
+		senders += end[other->from].host == from->host &&
+			   !other->repeats;
 		receives |= end[!other->from].host == from->host;
 		if (same_port(&end[!other->from], to))
 			streams += other->nr_streams;
@@ -189,7 +190,8 @@ unsigned int raw_max_workers(const struct raw_job *job,
 					  (TRACKS_EACH * to->port.rss_queues *
 					   streams));
 	if (demand_on(job, from).spare_queues)
-		most = fmin(most, raw_spare_queues(from) / d->nr_streams);
+		most = fmin(most, raw_spare_queues(from) /
+					  demand_on(job, from).spare_queues);
 	return (unsigned int)fmax(most, 1);
 }
 
@@ -223,5 +225,7 @@ bool raw_needs_sources(const struct raw_direction *d, struct traffic t)
 	pps = rate_pps(&t.rate, d->link->bps, size);
 	if (t.ramp.unit != RATE_MAX)
 		pps = fmax(pps, rate_pps(&t.ramp, d->link->bps, size));
+	if (t.rate.unit != RATE_MAX)
+		pps *= MAX(t.shares, 1);
 	return pps * d->nr_streams > (to->xdp ? XDP_PPS : HANDLER_PPS);
 }

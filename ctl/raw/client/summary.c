@@ -215,17 +215,24 @@ static void set_rx(struct rx *rx, const struct direction *d, size_t group)
 
 /*
  * Frames arrive no faster than they were sent, though a few that wait for one
- * interrupt seem to. So the rate is over the longer of the two times.
+ * interrupt seem to. So the rate is over the longer of the two times. A tag
+ * that comes or goes on the way changes no rate.
  */
 static void set_arrival_rate(struct rx *rx, const struct tx *tx,
 			     double link_bps)
 {
 	double seconds = fmax(tx->seconds, ratio(rx->frames, rx->pps));
 	double unique = rx->frames - or_zero(rx->duplicates);
+	double added = rx->bytes / rx->frames - tx->size_bytes;
+	bool retagged = fabs(added) <= 2 * VLAN_TAG &&
+			(added == round(added) || rx->lost == 0);
 
 	rx->of_sender = true;
 	rx->pps = ratio(rx->frames, seconds);
-	rx->wire_bps = ratio(wire_bits(rx->frames, rx->bytes), seconds);
+	rx->wire_bps = ratio(wire_bits(rx->frames,
+				       retagged ? rx->frames * tx->size_bytes :
+						  rx->bytes),
+			     seconds);
 	rx->line_percent =
 		100 *
 		ratio(rx->wire_bps * (rx->frames ? unique / rx->frames : 1),
@@ -275,6 +282,32 @@ static void set_sharing(struct raw_port *port, const struct direction *d)
 	}
 }
 
+static void find_strays(struct rx *rx, const struct plan *p,
+			const struct direction *d)
+{
+	const struct planned_stream *last = &d->stream[d->nr_streams - 1];
+
+	for (const struct participant *h = p->host; h < p->host + p->nr_hosts;
+	     h++) {
+		for_each(receiver, h->poll.receivers) {
+			struct stray *stray = NULL;
+
+			for_each(s, receiver->strays) {
+				if (s->id < d->stream->first ||
+				    s->id >= last->first + last->ids)
+					continue;
+				stray = stray ?: array_add(&rx->wrong_ports);
+				stray->frames =
+					or_zero(stray->frames) + s->frames;
+				set_text(&stray->dev,
+					 array_at(receiver->groups, 0)->dev);
+				set_text(&stray->host,
+					 h->host->peer ? h->host->name : NULL);
+			}
+		}
+	}
+}
+
 static void set_receiver(struct raw_port *port, const struct plan *p,
 			 const struct direction *d)
 {
@@ -299,6 +332,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	set_loss(&rx->counts, frames_due(&port->tx), is_counted(p, d));
 	set_stream_losses(port, is_counted(p, d));
 	set_sharing(port, d);
+	find_strays(rx, p, d);
 	set_arrival_rate(rx, &port->tx, d->link_bps);
 	/* Corrupt frames have no known stream, so a direction gets no more of them than it lost. */
 	if (rx->corrupt > rx->lost)
@@ -375,6 +409,7 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 	port->end = total.end;
 	set_tx(&port->tx, &total, d);
 	port->tx.of_port = true;
+	port->tx.repeated = d->repeats;
 	port->tx.carrier_lost = first->carrier_lost;
 	port->tx.direct_possible = has_tx(port) &&
 				   raw_spare_queues(d->from.endpoint) > 0 &&
@@ -384,11 +419,18 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 		port->tx.nic_frames = port->tx.nic.tx_frames;
 }
 
-void plan_summarize(const struct plan *p, struct raw_port_array *ports)
+static void set_frame_bits(struct tx *tx, struct rx *rx)
 {
+	tx->frame_bps = frame_bps(tx->wire_bps, tx->pps);
+	rx->frame_bps = frame_bps(rx->wire_bps, rx->pps);
+}
+
+void plan_summarize(const struct plan *p, struct run *run)
+{
+	array_clear(&run->ports);
 	for_each_direction(d, p) {
 		const struct planned_end *near = d->from.at ? &d->from : &d->to;
-		struct raw_port *port = array_add(ports);
+		struct raw_port *port = array_add(&run->ports);
 
 		set_text(&port->dev, near->port->dev);
 		set_text(&port->host,
@@ -404,5 +446,9 @@ void plan_summarize(const struct plan *p, struct raw_port_array *ports)
 		if (d->to.at)
 			set_receiver(port, p, d);
 		loss_settle(port);
+		set_frame_bits(&port->tx, &port->rx);
+		for_each(stream, port->streams)
+			set_frame_bits(&stream->tx, &stream->rx);
 	}
+	totals_of_ports(run);
 }

@@ -101,14 +101,10 @@ static int find_link_type(struct reading *r, pcap_t *pcap)
 	for (size_t i = 0; i < ARRAY_SIZE(link_types); i++)
 		if (link_types[i].dlt == dlt)
 			r->link = &link_types[i];
-	if (dlt == DLT_ERF)
-		return refuse(
-			"it has link type ERF; convert it with: editcap -F nsecpcap -T ether %s new.pcap",
-			capture_word(r->path));
 	if (!r->link)
 		return refuse(
-			"it has link type %s (%d), which holds neither Ethernet frames nor IP packets",
-			name, dlt);
+			"it has link type %s (%d), which is neither plain Ethernet nor IP; if Wireshark shows Ethernet frames, convert it with: editcap -F nsecpcap -T ether %s new.pcap",
+			name, dlt, capture_word(r->path));
 	r->capture->lacks_addresses = r->link->type_of ? name : NULL;
 	r->snap_len = r->file.snap_len ?: (u32)pcap_snapshot(pcap);
 	r->fcs_len = r->link->has_fcs ? WR_FCS_LEN : 0;

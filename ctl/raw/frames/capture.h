@@ -24,6 +24,7 @@ struct capture_file {
 	u64 bytes;
 	u8 magic[4];
 	u32 snap_len; /* as the header of a classic file had it; else 0 */
+	const char *dialect; /* of a classic file that libpcap would misread */
 	bool cut_off; /* the compressed data ended too soon */
 	struct error error;
 };

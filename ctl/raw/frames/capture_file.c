@@ -8,10 +8,53 @@
 
 #define CLASSIC_HEADER 24
 #define SNAP_LEN_AT 16
+#define RECORD_MAX (256 << 10)
 
 static bool is_classic(u32 magic)
 {
 	return magic == 0xa1b2c3d4 || magic == 0xa1b23c4d;
+}
+
+/* Whether records with headers of @header bytes follow each other to the end of the bytes. */
+static bool records_fit(const char *bytes, size_t n, bool whole, bool swapped,
+			size_t header)
+{
+	size_t at = CLASSIC_HEADER;
+
+	for (u32 word[4]; at + header <= n; at += header + word[2]) {
+		memcpy(word, bytes + at, sizeof(word));
+		for (int i = 0; swapped && i < 4; i++)
+			word[i] = __builtin_bswap32(word[i]);
+		if (word[1] >= 1000000 || !word[2] || word[2] > word[3] ||
+		    word[3] > RECORD_MAX)
+			return false;
+	}
+	return !whole || at == n;
+}
+
+/* Some old writers have longer headers than their magic number says, which libpcap misreads. */
+static void check_dialect(struct capture_file *f, const char *bytes, size_t n,
+			  bool whole)
+{
+	static const struct {
+		u32 magic;
+		size_t usual, header;
+		const char *name;
+	} dialects[] = { { 0xa1b2c3d4, 16, 20, "Nokia" },
+			 { 0xa1b2c3d4, 16, 24, "Red Hat 6.1" },
+			 { 0xa1b2cd34, 24, 28, "SuSE 6.3" } };
+	u32 magic;
+
+	memcpy(&magic, bytes, sizeof(magic));
+	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++) {
+		bool swapped = __builtin_bswap32(magic) == dialects[i].magic;
+
+		if ((swapped || magic == dialects[i].magic) &&
+		    !records_fit(bytes, n, whole, swapped, dialects[i].usual) &&
+		    n > CLASSIC_HEADER + dialects[i].header &&
+		    records_fit(bytes, n, whole, swapped, dialects[i].header))
+			f->dialect = dialects[i].name;
+	}
 }
 
 /*
@@ -46,7 +89,9 @@ static ssize_t read_bytes(void *cookie, char *bytes, size_t size)
 			&f->error,
 			refuse("it has over %d GiB; 'editcap -c N' splits it",
 			       WIRERATE_MAX_FRAME_BYTES >> 30));
-	if (f->error.err)
+	if (!f->bytes && n >= CLASSIC_HEADER)
+		check_dialect(f, bytes, n, (size_t)n < size);
+	if (f->error.err || f->dialect)
 		return -1;
 	if (!f->bytes)
 		memcpy(f->magic, bytes, MIN(sizeof(f->magic), (size_t)n));
@@ -64,6 +109,7 @@ static int close_file(void *cookie)
 
 int capture_file_open(struct capture_file *f, int fd)
 {
+	static char buffer[RECORD_MAX];
 	static const cookie_io_functions_t ops = { .read = read_bytes,
 						   .close = close_file };
 
@@ -74,6 +120,7 @@ int capture_file_open(struct capture_file *f, int fd)
 		return fail("out of memory");
 	}
 	f->stream = must(fopencookie(f, "r", ops));
+	setvbuf(f->stream, buffer, _IOFBF, sizeof(buffer));
 	return 0;
 }
 
@@ -105,6 +152,10 @@ int capture_file_refusal(const struct capture_file *f, const char *path,
 
 	if (f->error.err)
 		return error_resume(&f->error);
+	if (f->dialect)
+		return refuse(
+			"it is in the %s variant of pcap, which libpcap cannot read; convert it with: editcap -F nsecpcap %s new.pcap",
+			f->dialect, word);
 	if (!f->bytes)
 		return refuse("it is empty");
 	for (size_t i = 0; i < ARRAY_SIZE(packers); i++)
@@ -122,6 +173,6 @@ int capture_file_refusal(const struct capture_file *f, const char *path,
 			"its interfaces differ in link type, which libpcap cannot read; keep the Ethernet frames with: tshark -r %s -Y 'frame.encap_type == 1' -w - | editcap -F nsecpcap -T ether - new.pcap",
 			word);
 	return refuse(
-		"libpcap cannot read it (%s); if Wireshark can, convert it with: editcap -F nsecpcap %s new.pcap",
-		why, word);
+		"libpcap cannot read it (%s); if Wireshark can, convert it with: editcap -F nsecpcap %s new.pcap || editcap -F nsecpcap -T ether %s new.pcap",
+		why, word, word);
 }

@@ -67,7 +67,7 @@ static u32 set_headers(struct wr_sent_stream *s, const struct templates *all,
 		struct wr_range *r = &s->range[s->nr_ranges++];
 
 		*r = (struct wr_range){ .values = f->steps + 1,
-					.seed = wr_random(t->seed, i),
+					.seed = wr_random(t->seed, f->draw),
 					.random = f->random };
 		read_items(all, t, f, item);
 		while (r->item < WR_ITEMS - 1 &&

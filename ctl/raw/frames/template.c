@@ -46,8 +46,14 @@ static void put(struct headers *h, u32 width, u64 value)
 /* A field with a single value goes into the template and costs nothing. */
 static void put_field(struct headers *h, struct frame_field f, enum vary which)
 {
+	/* A group moves with its MAC address, which is the first field. */
+	bool tied = (which == VARY_DST_MAC || which == VARY_DST) &&
+		    traffic_has_groups(h->traffic) &&
+		    !traffic_given(h->traffic, "dst-mac");
+
 	f.offset = h->len;
-	f.random = h->traffic->random >> which & 1;
+	f.random = h->traffic->random >> (tied ? VARY_DST : which) & 1;
+	f.draw = tied ? 0 : h->layout->nr_fields;
 	if (f.steps)
 		h->layout->field[h->layout->nr_fields++] = f;
 	put(h, f.width, f.steps ? 0 : f.first);

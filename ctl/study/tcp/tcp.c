@@ -23,7 +23,7 @@ static int run_one(struct tcp_client *client, const struct tcp_study *study,
 			 test_takes_turns(&test) &&
 			 MAX(test.size[NEAR], test.size[FAR]) <= SMALL_MESSAGE;
 	if (study->options.probe)
-		err = tcp_prober(client, test.data_port, &prober);
+		err = tcp_prober(client, &test, &prober);
 	if (!err)
 		err = measure_probed(tcp_measurement(client, &test,
 						     TCP_INTERVALS, run),
@@ -59,8 +59,8 @@ int study_tcp(const struct tcp_study *study, const struct observer *observer,
 {
 	/* A server's name is no port's, so that link has no ends to open. */
 	struct link link = { study->link,
-			     { { .port = UNKNOWN(port_info) },
-			       { .port = UNKNOWN(port_info) } } };
+			     .end = { { .port = UNKNOWN(port_info) },
+				      { .port = UNKNOWN(port_info) } } };
 	struct tcp_client *client = NULL;
 	int err;
 

@@ -293,6 +293,13 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 	row->size = s->size;
 	row->pps = t.pps;
 	row->round_trip = probe;
+	if (probe && s->study->contents.mpls.n && !r->unanswered) {
+		line_add(
+			&s->study->whole->warnings,
+			"latency is left out: between two hosts it is a round trip, and --mpls labels give no way back");
+		r->unanswered = true;
+		timed = false;
+	}
 	while (timed && n < r->latency_repeats) {
 		if (r->latency_ns || below)
 			err = latency_trial(r, s, t, probe, &id);

@@ -68,7 +68,7 @@ bool rx_ring_is_outrun(const struct subject *s)
 	const struct rx *rx = s->port ? &s->port->rx : BLANK(rx);
 
 	return s->signs.receiver_behind.yes && rx->hook != HOOK_DIRECT &&
-	       outruns(rx->frames, &rx->nic, rx->nic.rx_ring) &&
+	       outruns(port_received(rx), &rx->nic, rx->nic.rx_ring) &&
 	       !(100 * rx->busiest_core_seconds >
 		 th.full_core_percent * s->port->tx.seconds);
 }
@@ -77,8 +77,9 @@ bool rx_ring_is_outrun(const struct subject *s)
 double converging_percent(const struct raw_port *port)
 {
 	const struct rx *rx = &port->rx;
-	double bits = wire_bits(rx->nic.rx_frames - rx->frames,
-				rx->nic.rx_bytes - rx->bytes);
+	double bits = wire_bits(rx->nic.rx_frames - port_received(rx),
+				rx->nic.rx_bytes - rx->bytes -
+					or_zero(rx->beside.bytes));
 
 	return 100 * bits / rx->nic.seconds / port->link_bps -
 	       other_percent(port);
@@ -133,6 +134,7 @@ static double find_losses(struct subject *s, double cost)
 					  &g->outage_percent) = cost;
 		return 0;
 	}
+	g->misdirected_percent = each * l.misdirected;
 	g->corrupt_percent = each * l.corrupt;
 	g->bad_crc_percent = each * l.damaged;
 	g->outage_percent = each * l.in_outages;

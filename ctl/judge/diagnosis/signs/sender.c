@@ -70,7 +70,7 @@ double other_pps(const struct raw_port *port)
 {
 	const struct nic *nic = &port->tx.nic;
 
-	return fmax((nic->sending_frames - port->tx.frames) /
+	return fmax((nic->sending_frames - port_sent(&port->tx)) /
 			    fmax(nic->sending_seconds, port->tx.seconds),
 		    0);
 }
@@ -79,8 +79,9 @@ double other_pps(const struct raw_port *port)
 double other_percent(const struct raw_port *port)
 {
 	const struct nic *nic = &port->tx.nic;
-	double size = (nic->sending_bytes - port->tx.bytes) /
-		      (nic->sending_frames - port->tx.frames);
+	double size = (nic->sending_bytes - port->tx.bytes -
+		       or_zero(port->tx.beside.bytes)) /
+		      (nic->sending_frames - port_sent(&port->tx));
 
 	return fmax(100 * other_pps(port) /
 			    wire_pps(port->link_bps,

@@ -86,7 +86,8 @@ static inline const struct raw_port *same_sender(const struct run *trial,
 
 /* arrivals.c: the lost frames, by what became of them. */
 struct losses {
-	double corrupt, damaged, dropped, filtered, in_outages, silent;
+	double misdirected, corrupt, damaged, dropped, filtered, in_outages,
+		silent;
 } sort_losses(const struct rx *rx, double unsent);
 bool queue_drained(const struct raw_port *port);
 bool delay_grew(const struct raw_port *port);

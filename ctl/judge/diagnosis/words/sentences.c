@@ -23,7 +23,8 @@ static const struct sentence {
 	  "{exchange}{transactions?} transactions a second, at a median round trip of {median?}" },
 	{ "rate", BECAUSE, "{tcp}{!exchange}{!share}{label} was {goodput?}" },
 	{ "rate", BECAUSE,
-	  "{tcp}{label} was {goodput?}, {share} of the {ceiling?} that the link allows" },
+	  "{tcp}{label} was {goodput?}, {share} of the {ceiling?} that "
+	  "{!paced:the link allows}{paced:was asked for}" },
 	{ "rate", BECAUSE,
 	  "{meets_raw}raw frames stop at the same point, so the stack is not the limit" },
 	{ "rate", BECAUSE, "{raw_full}raw frames had filled the link" },
@@ -32,7 +33,8 @@ static const struct sentence {
 	{ "rate", BECAUSE,
 	  "{from} {unsent:offered}{!unsent:sent} {pps?}, {line_share} of its {line?} line" },
 	{ "rate", BECAUSE, "{!tcp}{!line_share}{from} {unsent:offered}{!unsent:sent} {pps?}" },
-	{ "full", BECAUSE, "{requested}that is what was asked for" },
+	{ "full", BECAUSE, "{!tcp}{requested}that is what was asked for" },
+	{ "full", FOR_TCP, "{requested}to find the limit, leave out the rate" },
 	{ "full", FOR_SEND, "{requested}to find the limit, give --rate max" },
 	{ "full", BECAUSE, "{!requested}{all_arrived}every frame arrived on {to}" },
 
@@ -252,6 +254,8 @@ static const struct sentence {
 	{ "filtered", BECAUSE, "tc dropped {tc_drops} packets as they came in at the receiver" },
 	{ "filtered", FOR_ANY,
 	  "see the filters{to.on}: tc -s filter show dev {to.dev} ingress, and nft list ruleset" },
+	{ "misdirected", BECAUSE, "{strays} frames for {to} arrived on {wrong_port} instead" },
+	{ "misdirected", FOR_ANY, "check the cables, and which port each --to names" },
 	{ "mislaid", BECAUSE, "yet the receiver's adapter counted every frame" },
 	{ "oversize", BECAUSE,
 	  "the connection was made, but no segment of {mss} bytes has arrived" },

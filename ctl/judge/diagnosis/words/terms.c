@@ -66,6 +66,7 @@ static void find_signs(struct lookup *l, const struct saying *y, const struct ra
 	HOLDS("sure", y->sure);
 	HOLDS("tcp", !s->port);
 	HOLDS("requested", s->full == LIMIT_REQUESTED_RATE);
+	HOLDS("paced", s->ceiling_bps == (double)s->tcp->settings.rate_bps);
 	HOLDS("no_speed", isnan(s->percent) && !is_exchange(s));
 	HOLDS("uncounted", isnan(s->cost));
 	HOLDS("too_short", g->too_short.yes);
@@ -163,6 +164,8 @@ static void find_frames(struct lookup *l, const struct saying *y, const struct r
 	FIGURE_IF("far_pauses", rx->nic.tx_pause > 0, COUNT, rx->nic.tx_pause);
 	FIGURE_IF("silent", s->port, COUNT, silent_losses(rx));
 	FIGURE("silent_share", PERCENT, 100 * silent_losses(rx) / tx->frames);
+	FIGURE("strays", COUNT, misdirected(rx)->frames);
+	TERM("wrong_port", misdirected(rx)->dev, misdirected(rx)->dev);
 	FIGURE("filtered", COUNT, sort_losses(rx, 0).filtered);
 	FIGURE_IF("burst", s->signs.in_bursts.yes, COUNT, rx->longest_gap);
 	HOLDS("delay_grew", delay_grew(port));
