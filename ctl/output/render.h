@@ -90,6 +90,7 @@ static inline const struct result *saved_result(const struct saved *saved)
 #define PORT_NAME(p)                                           \
 	TEXTF("%s%s%s", (p)->host ?: "", (p)->host ? ":" : "", \
 	      text_of((p)->dev))
+void render_batch(struct doc *doc, const struct saved_array *results);
 /* pairs.c: nothing, unless ports share senders or receivers. */
 void pair_tables(struct doc *doc, const struct run *run);
 

@@ -85,6 +85,33 @@ test_the_page_lists_what_the_text_cuts_short() {
 	expect_equal "$(grep -c '<th>peer<' "$TMP/page.html")" 22
 }
 
+# card NAME OUTCOME
+card() {
+	jq -n --arg name "$1" --argjson outcome "$2" '{schema: 1, command: "validate",
+		ok: ($outcome == "pass" or $outcome == null), outcome: $outcome, note: "<b>\($name)",
+		inspection: {ports: [{dev: "eth0", adapter: {name: "CX4", serial: "S-\($name)"}}]},
+		verdict: {limit: "link", ceiling_bps: 1e10, delivered_percent: 99.5}}' >"$TMP/$1"
+}
+
+test_batch_is_one_table_under_the_worst_outcome() {
+	cd "$TMP"
+	card a '"pass"' && card b '"pass"' && card c '"pass"'
+	card bad '"fail"' && card doubt '"inconclusive"' && card bare null
+	expect_exit 0 wirerate report a b c
+	expect_match '^PASS: .*3 passed' "$OUT"
+	expect_match $'\n +b +pass +9.950 Gb/s +99.5% +link +S-b +CX4 +<b>b\n' "$OUT"
+	expect_between "$(wc -l <<<"$OUT")" 5 25
+	expect_exit 0 wirerate report a doubt bad b --html page
+	expect_match '^FAIL: .*1 failed, 1 inconclusive' "$OUT"
+	expect_match "<strong>FAIL</strong>.*>S-bad<" "$(<page)"
+	expect_no_match '>PASS<|<b>bad' "$(<page)"
+	expect_exit 0 wirerate report a b bare
+	expect_match '^INCONCLUSIVE: .*1 with no pass marks' "$OUT"
+	expect_no_match 'Note: ' "$OUT"
+	expect_exit 0 wirerate report a b c --verbose
+	expect_match 'Note: <b>a.*Note: <b>b.*Note: <b>c' "$OUT"
+}
+
 test_merge_adds_up() {
 	sent a.json a 1800000000000000001 1e8
 	sent b.json b 1800000000000000004 2e8

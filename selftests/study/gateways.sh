@@ -206,7 +206,7 @@ test_marks_between_hosts_are_on_the_probes() {
 	add_switch 2
 	far_host
 	tc -n switch qdisc add dev s0 root netem delay 3ms
-	set -- wirerate send p0 "${FAR[@]}" --rate 1kpps --time 0.2
+	set -- wirerate send p0 "${FAR[@]}" --rate 1kpps --time 1
 	expect_exit 0 "$@" --probe --max-latency 4ms --max-jitter 1ms --duplex
 	expect_exit 1 "$@" --probe --max-latency 2ms
 	expect_match "round trip's 99th percentile is 3"

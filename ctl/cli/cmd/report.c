@@ -9,7 +9,7 @@
 
 struct report_args {
 	double max_regression;
-	bool merge;
+	bool merge, verbose;
 };
 
 static const struct report_args defaults = { NAN };
@@ -17,6 +17,8 @@ static const struct report_args defaults = { NAN };
 static const struct opt opts[] = {
 	OPT("merge", NULL, flag, merge,
 	    "add up the results of send, recv or tcp on several hosts"),
+	OPT("verbose", NULL, flag, verbose,
+	    "after the table of three or more results, show each in full"),
 	OPT("max-regression", "PERCENT", percent, max_regression,
 	    "fail if a rate of the second result is more than this far below the first's"),
 	{}
@@ -43,6 +45,7 @@ static int report_run(const struct call *call, struct result *result)
 		err = report_merge(report);
 	if (!err && marked)
 		err = report_is_alike(report);
+	report->verbose = args->verbose;
 	if (err)
 		array_clear(&report->results);
 	if (report->results.n != 2)
@@ -59,6 +62,7 @@ const struct command cmd_report = {
 	.examples =
 		"wirerate report before.json after.json --html both.html\n"
 		"wirerate report before.json after.json --max-regression 2% --junit ci.xml\n"
+		"wirerate report card*.json --html batch.html\n"
 		"wirerate report --merge host*.json\n",
 	.min_operands = 1,
 	.max_operands = FILES_MAX,

@@ -139,6 +139,7 @@ RECORD(merged)
 END_RECORD
 
 RECORD(report)
+	MEMBER(bool verbose) /* a batch is shown in full too */
 	ARRAY(results, saved, "Each saved result, whole", OMIT)
 	ARRAY(changes, change, "Of two results, the headline figures that both have", OMIT)
 	ARRAY(differences, difference, "Of two results, what was not the same", OMIT)

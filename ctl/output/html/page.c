@@ -185,8 +185,12 @@ void render_html(FILE *out, const struct result *result)
 			       .lists_all = true } };
 
 	fprintf(out, "%s<title>", page_head);
-	put_title(out, saved->n ? saved_result(saved->item[0]) : result);
+	put_title(out, saved->n && saved->n <= 2 ?
+			       saved_result(saved->item[0]) :
+			       result);
 	fputs("</title></head><body>\n", out);
+	if (saved->n > 2)
+		fprintf(out, "<h1>%zu results</h1>\n", saved->n);
 	if (saved->n == 2) {
 		fputs("<h1>Two results side by side</h1>\n", out);
 		put_brief(out, "First", saved_result(saved->item[0]));
@@ -196,5 +200,6 @@ void render_html(FILE *out, const struct result *result)
 		render_result(&page.doc, result);
 	else
 		render_in_full(&page.doc, result);
-	fputs("</section></body></html>\n", page_out(&page.doc, false));
+	fprintf(page_out(&page.doc, false), "%s</body></html>\n",
+		page.in_section ? "</section>" : "");
 }

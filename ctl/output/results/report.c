@@ -83,9 +83,13 @@ void render_report(struct doc *doc, const struct result *result)
 		doc->plots(doc, saved_result(report->results.item[0]),
 			   saved_result(report->results.item[1]));
 	print_changes(doc, report);
+	if (report->results.n > 2)
+		render_batch(doc, &report->results);
+	if (report->results.n > 2 && !report->verbose)
+		return;
 	for_each(saved, report->results) {
-		if (index_of(saved, report->results) || report->changes.n ||
-		    report->differences.n)
+		if (index_of(saved, report->results) || report->results.n > 2 ||
+		    report->changes.n || report->differences.n)
 			doc_gap(doc);
 		render_in_full(doc, saved_result(saved));
 	}
