@@ -19,7 +19,7 @@ override BUILD := $(patsubst $(CURDIR)/%,%,$(abspath $(BUILD)))
 KDIR ?= /lib/modules/$(shell uname -r)/build
 TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/wirerate/tools
 
-PKGS := libmnl libnl-route-3.0 json-c libpcap libpci inih zlib
+PKGS := libmnl json-c libpcap libpci inih zlib
 
 # Without these two the controller still builds, and refuses to use XDP.
 # libbpf has bpf_xdp_query_id() from 0.7.

@@ -22,10 +22,11 @@ enum {
 __printf(1, 2) void error_set(const char *fmt, ...);
 const char *error_message(void);
 
-#define fail(...) (error_set(__VA_ARGS__), ERR_FAILED)
-#define refuse(...) (error_set(__VA_ARGS__), ERR_REFUSED)
+#define fail_with(err, ...) (error_set(__VA_ARGS__), (err))
+#define fail(...) fail_with(ERR_FAILED, __VA_ARGS__)
+#define refuse(...) fail_with(ERR_REFUSED, __VA_ARGS__)
 /* A failure for want of root. A far end's reply tells it from the others. */
-#define deny(...) (error_set(__VA_ARGS__), -EPERM)
+#define deny(...) fail_with(-EPERM, __VA_ARGS__)
 
 static inline int exit_status(int err)
 {

@@ -116,7 +116,7 @@ void array_empty(struct array *array);
 #define BLANK(tag) ((const struct tag *)record_blank(tag##_type))
 /* Declares a record that is cleared as it goes out of scope. */
 #define DEFINE_LOCAL(tag, name) \
-	struct tag name __attribute__((cleanup(record_clear))) = UNKNOWN(tag)
+	struct tag name __cleanup(record_clear) = UNKNOWN(tag)
 
 /* Both first clear @to, and a move leaves @from unknown. */
 #define record_copy(to, from) \

@@ -3,7 +3,10 @@
 #ifndef WR_UTIL_H
 #define WR_UTIL_H
 
+#include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -13,6 +16,7 @@
 #include <string.h>
 #include <sys/random.h>
 #include <time.h>
+#include <unistd.h>
 
 #include <wirerate/rate.h>
 
@@ -26,6 +30,8 @@
 #define DIV_ROUND_UP(n, d) (((n) + (d) - 1) / (d))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#define __cleanup(fn) __attribute__((cleanup(fn)))
 #define __printf(f, a) __attribute__((format(printf, f, a)))
 #define __cacheline __attribute__((aligned(64)))
 
@@ -51,6 +57,11 @@ static inline u64 clock_ns(clockid_t clock)
 static inline u64 now_ns(void)
 {
 	return clock_ns(CLOCK_MONOTONIC);
+}
+
+static inline double to_seconds(double ns)
+{
+	return ns / NSEC_PER_SEC;
 }
 
 static inline struct timespec to_timespec(u64 ns)
@@ -89,6 +100,32 @@ static inline void *must(void *allocated)
 		_Exit(1);
 	}
 	return allocated;
+}
+
+/* Lengthens a plain array of @n items by one, and points at that. */
+#define vector_add(v, n) \
+	((v) = must(reallocarray(v, (n) + 1, sizeof(*(v)))), &(v)[(n)++])
+
+/* For __cleanup(): these release a variable as it goes out of scope. */
+static inline void closep(const int *fd)
+{
+	if (*fd >= 0)
+		close(*fd);
+}
+
+static inline void fclosep(FILE **file)
+{
+	if (*file)
+		fclose(*file);
+}
+
+/* Takes a descriptor out of such a variable, so that it stays open. */
+static inline int take_fd(int *fd)
+{
+	int taken = *fd;
+
+	*fd = -1;
+	return taken;
 }
 
 /* In a function like printf(), the text that its arguments make. The caller frees it. */

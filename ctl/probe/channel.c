@@ -3,7 +3,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include <linux/if_packet.h>
 #include <linux/net_tstamp.h>
 
 #include "probe/channel.h"
@@ -18,20 +17,17 @@ int channel_over_udp(struct channel *c, int fd, const union address *local,
 		     const union address *peer, const struct port *port)
 {
 	const bool v4 = local->any.sa_family == AF_INET;
-	const int level = v4 ? IPPROTO_IP : IPPROTO_IPV6, on = 1, ttl = 255;
-	int err;
+	const int level = v4 ? IPPROTO_IP : IPPROTO_IPV6;
 
 	*c = (struct channel){ fd, *port, { *peer } };
-	setsockopt(fd, level, v4 ? IP_TTL : IPV6_UNICAST_HOPS, &ttl,
-		   sizeof(ttl));
-	setsockopt(fd, level, v4 ? IP_RECVTTL : IPV6_RECVHOPLIMIT, &on,
-		   sizeof(on));
+	socket_set(fd, level, v4 ? IP_TTL : IPV6_UNICAST_HOPS, 255);
+	socket_set(fd, level, v4 ? IP_RECVTTL : IPV6_RECVHOPLIMIT, 1);
 	if (!bind(fd, &local->any, sizeof(*local)))
 		return 0;
-	err = fail("cannot take UDP at %s for the probes: %m",
-		   address_text(local).s);
+	error_set("cannot take UDP at %s for the probes: %m",
+		  address_text(local).s);
 	close(fd);
-	return err;
+	return ERR_FAILED;
 }
 
 /* A driver that keeps a byte queue limit has raised it by its first completion. */
@@ -83,52 +79,6 @@ void channel_report(struct channel *c, struct probe_port *queues)
 	c->ring_samples = 0;
 }
 
-static void take_notes(struct msghdr *message, struct datagram *d)
-{
-	for (struct cmsghdr *note = CMSG_FIRSTHDR(message); note;
-	     note = CMSG_NXTHDR(message, note)) {
-		int level = note->cmsg_level, type = note->cmsg_type, ttl;
-		struct tpacket_auxdata aux;
-		struct timespec time;
-
-		if (level == SOL_SOCKET && type == SCM_TIMESTAMPING) {
-			memcpy(&time, CMSG_DATA(note), sizeof(time));
-			d->received_ns =
-				time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
-		} else if ((level == IPPROTO_IP && type == IP_TTL) ||
-			   (level == IPPROTO_IPV6 && type == IPV6_HOPLIMIT)) {
-			memcpy(&ttl, CMSG_DATA(note), sizeof(ttl));
-			d->ttl = (u8)ttl;
-		} else if (level == SOL_PACKET && type == PACKET_AUXDATA) {
-			memcpy(&aux, CMSG_DATA(note), sizeof(aux));
-			d->tag = (u32)aux.tp_vlan_tpid << 16 | aux.tp_vlan_tci;
-		}
-	}
-}
-
-/* Returns the length, or a negative number once there is nothing more. */
-static ssize_t receive(const struct channel *c, int flags,
-		       u8 bytes[PROBE_FRAME_MAX], struct datagram *d)
-{
-	struct cmsghdr notes[16];
-	struct msghdr message = {
-		.msg_name = &d->envelope.peer,
-		.msg_namelen = sizeof(d->envelope.peer),
-		.msg_iov = &(struct iovec){ bytes, PROBE_FRAME_MAX },
-		.msg_iovlen = 1,
-		.msg_control = notes,
-		.msg_controllen = sizeof(notes),
-	};
-	ssize_t len;
-
-	*d = (struct datagram){};
-	len = recvmsg(c->fd, &message, flags | MSG_DONTWAIT);
-	if (len >= 0)
-		take_notes(&message, d);
-	d->received_ns = d->received_ns ?: clock_ns(CLOCK_REALTIME);
-	return len;
-}
-
 /*
  * The kernel gives each of our packets back with the time at which a driver took
  * it. A second driver on its way through this host does so again.
@@ -139,7 +89,8 @@ static void take_departures(struct channel *c)
 	struct datagram d;
 	ssize_t len;
 
-	while ((len = receive(c, MSG_ERRQUEUE, bytes, &d)) >= PROBE_LEN) {
+	while ((len = socket_receive(c->fd, MSG_ERRQUEUE, bytes, sizeof(bytes),
+				     &d.receipt)) >= PROBE_LEN) {
 		memcpy(&d.packet, bytes + len - PROBE_LEN, PROBE_LEN);
 		if ((s32)(ntohl(d.packet.head.number) - c->timed) < 0)
 			continue;
@@ -152,12 +103,12 @@ static void take_departures(struct channel *c)
 static bool unwrap_udp(struct channel *c, const u8 *bytes, size_t len,
 		       struct datagram *d)
 {
-	struct ip from = address_ip(&d->envelope.peer);
+	struct ip from = address_ip(&d->from);
 	struct ip peer = address_ip(&c->to.peer);
 
-	if (len < PROBE_LEN ||
-	    (!c->any_peer && memcmp(&from, &peer, sizeof(peer)) != 0))
+	if (len < PROBE_LEN || (!c->any_peer && !ip_equal(&from, &peer)))
 		return false;
+	d->envelope.peer = d->from;
 	memcpy(&d->packet, bytes, PROBE_LEN);
 	return true;
 }
@@ -165,10 +116,11 @@ static bool unwrap_udp(struct channel *c, const u8 *bytes, size_t len,
 static void take_arrivals(struct channel *c)
 {
 	u8 bytes[PROBE_FRAME_MAX];
-	struct datagram d;
 
 	for (int i = 0; i < PACKETS_AT_ONCE; i++) {
-		ssize_t len = receive(c, 0, bytes, &d);
+		struct datagram d = {};
+		ssize_t len = socket_receive(c->fd, 0, bytes, sizeof(bytes),
+					     &d.receipt);
 
 		if (len < 0)
 			return;
@@ -210,7 +162,7 @@ int channel_start(struct channel *c)
 			  SOF_TIMESTAMPING_RX_SOFTWARE |
 			  SOF_TIMESTAMPING_TX_SOFTWARE;
 
-	setsockopt(c->fd, SOL_SOCKET, SO_TIMESTAMPING, &times, sizeof(times));
+	socket_set(c->fd, SOL_SOCKET, SO_TIMESTAMPING, times);
 	pthread_mutex_init(&c->lock, NULL);
 	c->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (c->bell < 0)

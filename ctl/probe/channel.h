@@ -29,9 +29,10 @@ struct envelope {
 struct datagram {
 	struct packet packet;
 	struct envelope envelope;
-	u64 received_ns; /* on the wall clock */
-	u32 tag; /* that the kernel took off, with its type; or 0 */
-	u8 ttl;
+	union {
+		struct receipt;
+		struct receipt receipt;
+	};
 };
 
 struct channel {

@@ -18,14 +18,6 @@ static bool is_ipv6(const struct channel *c)
 	return c->to.ip->len == 16;
 }
 
-/* Bound to one type of frame, it comes after the module's hook, and costs the load nothing. */
-static int listen_for(const struct channel *c, u16 type)
-{
-	struct sockaddr_ll at = { AF_PACKET, htons(type), c->port.ifindex };
-
-	return bind(c->fd, (struct sockaddr *)&at, sizeof(at));
-}
-
 size_t probe_wrap(const struct channel *c, const struct envelope *to,
 		  const struct packet *packet, u8 frame[PROBE_FRAME_MAX])
 {
@@ -47,11 +39,13 @@ static void adopt_tags(struct channel *c, const u8 *frame, const u8 *ip,
 		       u32 tag)
 {
 	u8 *p = put_be(c->ethernet + TYPE_AT, tag ? VLAN_TAG : 0, tag);
+	struct sockaddr_ll at = { AF_PACKET, htons(be_get(frame + TYPE_AT, 2)),
+				  c->port.ifindex };
 
 	c->ethernet_len =
 		(u8 *)mempcpy(p, frame + TYPE_AT, ip - frame - TYPE_AT) -
 		c->ethernet;
-	listen_for(c, be_get(frame + TYPE_AT, 2));
+	bind(c->fd, (struct sockaddr *)&at, sizeof(at));
 }
 
 /* It is read from its end, since tags may come and go. A damaged probe is lost. */
@@ -88,8 +82,11 @@ bool probe_unwrap(struct channel *c, const u8 *frame, size_t len,
 	return true;
 }
 
-/* Where a receiver only taps the port, the whole load comes this way. */
-static int add_filter(const struct channel *c)
+/*
+ * Bound to one type of frame, it comes after the module's hook, and costs the load nothing.
+ * But where a receiver only taps the port, the whole load comes this way.
+ */
+static int open_socket(const struct channel *c, u16 type)
 {
 	struct sock_filter steps[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_LEN, 0),
@@ -104,18 +101,15 @@ static int add_filter(const struct channel *c)
 	};
 	struct sock_fprog program = { ARRAY_SIZE(steps), steps };
 
-	return setsockopt(c->fd, SOL_SOCKET, SO_ATTACH_FILTER, &program,
-			  sizeof(program));
+	return socket_on_port(c->port.ifindex, type, &program);
 }
 
 int channel_over_frames(struct channel *c, const struct port *port,
 			const struct envelope *to, const double *tags)
 {
-	struct packet_mreq all = { port->ifindex, PACKET_MR_PROMISC };
-	int fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0), err, on = 1;
 	u16 type = to->ip->len == 16 ? ETH_P_IPV6 : ETH_P_IP;
 
-	*c = (struct channel){ fd, *port, *to, .framed = true };
+	*c = (struct channel){ -1, *port, *to, .framed = true };
 	if (tags)
 		c->ethernet_len = put_ethernet(c->ethernet, 0, 0, tags[0],
 					       tags[1], type) -
@@ -123,19 +117,11 @@ int channel_over_frames(struct channel *c, const struct port *port,
 	/* The kernel takes the outer tag off a frame before we get it. */
 	if (c->ethernet_len > ETH_HLEN + VLAN_TAG)
 		type = ETH_P_8021Q;
-	if (fd >= 0 && !add_filter(c) &&
-	    !listen_for(c, tags ? type : ETH_P_ALL) &&
-	    !setsockopt(fd, SOL_PACKET, PACKET_AUXDATA, &on, sizeof(on)) &&
-	    !setsockopt(fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, &on,
-			sizeof(on)) &&
-	    !setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
-			sizeof(all)))
+	c->fd = open_socket(c, tags ? type : ETH_P_ALL);
+	if (c->fd >= 0)
 		return 0;
 	if (errno == EPERM)
-		err = deny("cannot open %s for the probes: %m; try sudo",
-			   port->name);
-	else
-		err = fail("cannot open %s for the probes: %m", port->name);
-	close(fd);
-	return err;
+		return deny("cannot open %s for the probes: %m; try sudo",
+			    port->name);
+	return fail("cannot open %s for the probes: %m", port->name);
 }

@@ -4,6 +4,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <linux/filter.h>
+#include <linux/if_packet.h>
+
 #include "base/interrupt.h"
 #include "sys/address.h"
 
@@ -13,16 +16,11 @@
 
 struct ip address_ip(const union address *a)
 {
-	struct ip ip = { .len = 4 };
-
-	if (a->any.sa_family == AF_INET) {
-		memcpy(ip.bytes, &a->v4.sin_addr, ip.len);
-		return ip;
-	}
-	if (!IN6_IS_ADDR_V4MAPPED(&a->v6.sin6_addr))
-		ip.len = 16;
-	memcpy(ip.bytes, a->v6.sin6_addr.s6_addr + 16 - ip.len, ip.len);
-	return ip;
+	if (a->any.sa_family == AF_INET)
+		return ip_from(&a->v4.sin_addr, 4);
+	if (IN6_IS_ADDR_V4MAPPED(&a->v6.sin6_addr))
+		return ip_from(a->v6.sin6_addr.s6_addr + 12, 4);
+	return ip_from(&a->v6.sin6_addr, 16);
 }
 
 union address address_from(const struct ip *ip, unsigned int port)
@@ -35,25 +33,21 @@ union address address_from(const struct ip *ip, unsigned int port)
 	return a;
 }
 
+union address address_plain(const union address *a)
+{
+	struct ip ip = address_ip(a);
+
+	return address_from(&ip, address_port(a));
+}
+
 union address address_of(int fd, bool far)
 {
 	union address a = { .v6 = {} };
 	socklen_t len = sizeof(a);
-	struct ip ip;
 
 	if (far ? getpeername(fd, &a.any, &len) : getsockname(fd, &a.any, &len))
 		return a;
-	ip = address_ip(&a);
-	return ip.len == 4 ? address_from(&ip, address_port(&a)) : a;
-}
-
-int device_of(int fd)
-{
-	socklen_t len = sizeof(int);
-	int ifindex = 0;
-
-	getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &ifindex, &len);
-	return ifindex;
+	return address_ip(&a).len == 4 ? address_plain(&a) : a;
 }
 
 struct address_text address_text(const union address *a)
@@ -107,21 +101,32 @@ struct ip ip_parse(const char *text)
 	return text && address_parse(text, &a) ? address_ip(&a) : (struct ip){};
 }
 
+int socket_set(int fd, int level, int name, int value)
+{
+	return setsockopt(fd, level, name, &value, sizeof(value));
+}
+
+int socket_get(int fd, int level, int name)
+{
+	socklen_t len = sizeof(int);
+	int value;
+
+	return getsockopt(fd, level, name, &value, &len) ? -1 : value;
+}
+
 int socket_bind(int fd, struct ip ip)
 {
 	union address a = address_from(&ip, 0);
-	int on = 1;
 
-	setsockopt(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, &on, sizeof(on));
-	return bind(fd, &a.any, sizeof(a)) ?
-		       fail("cannot send from %s: %m", address_text(&a).s) :
-		       0;
+	socket_set(fd, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
+	if (bind(fd, &a.any, sizeof(a)))
+		return fail("cannot send from %s: %m", address_text(&a).s);
+	return 0;
 }
 
 int connect_finish(int fd, u64 deadline)
 {
 	struct pollfd watch = { .fd = fd, .events = POLLOUT };
-	socklen_t len = sizeof(int);
 	int err;
 
 	while (poll(&watch, 1, NAP_MS) <= 0) {
@@ -130,29 +135,24 @@ int connect_finish(int fd, u64 deadline)
 		if (now_ns() >= deadline)
 			return -ETIMEDOUT;
 	}
-	return getsockopt(fd, SOL_SOCKET, SO_ERROR, &err, &len) ? -errno : -err;
+	err = socket_get(fd, SOL_SOCKET, SO_ERROR);
+	return err < 0 ? -errno : -err;
 }
 
 /* Returns the socket or a negated errno. */
 static int dial(union address a, unsigned int port, struct ip from)
 {
-	int type = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK;
-	int fd = socket(a.any.sa_family, type, 0), err;
+	int fd __cleanup(closep) = socket(a.any.sa_family, SOCKET_TCP, 0);
 
 	if (fd < 0)
 		return -errno;
 	a.v4.sin_port = htons(port);
 	socket_make_hardy(fd);
 	if (from.len && socket_bind(fd, from))
-		err = -EADDRNOTAVAIL;
-	else if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
-		err = -errno;
-	else
-		err = connect_finish(fd, now_ns() + DIAL_TIMEOUT_NS);
-	if (!err)
-		return fd;
-	close(fd);
-	return err;
+		return -EADDRNOTAVAIL;
+	if (connect(fd, &a.any, sizeof(a)) && errno != EINPROGRESS)
+		return -errno;
+	return connect_finish(fd, now_ns() + DIAL_TIMEOUT_NS) ?: take_fd(&fd);
 }
 
 int address_dial(const char *host, unsigned int port, int family,
@@ -171,10 +171,9 @@ int address_dial(const char *host, unsigned int port, int family,
 		 host + bracketed);
 	hints.ai_family = family;
 	err = getaddrinfo(name, NULL, &hints, &found);
-	if (err) {
-		error_set("cannot find host '%s': %s", host, gai_strerror(err));
-		return -ENOENT;
-	}
+	if (err)
+		return fail_with(-ENOENT, "cannot find host '%s': %s", host,
+				 gai_strerror(err));
 	for (struct addrinfo *i = found; i && fd < 0; i = i->ai_next)
 		fd = dial(address_copy(i), port, from);
 	freeaddrinfo(found);
@@ -182,4 +181,68 @@ int address_dial(const char *host, unsigned int port, int family,
 		error_set("cannot connect to %s port %u: %s", host, port,
 			  strerror(-fd));
 	return fd;
+}
+
+int socket_on_port(int ifindex, u16 type, const struct sock_fprog *filter)
+{
+	int fd __cleanup(closep) =
+		socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
+	struct packet_mreq all = { ifindex, PACKET_MR_PROMISC };
+	struct sockaddr_ll at = { AF_PACKET, htons(type), ifindex };
+
+	if (fd < 0 ||
+	    (filter && setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, filter,
+				  sizeof(*filter))) ||
+	    socket_set(fd, SOL_PACKET, PACKET_AUXDATA, 1) ||
+	    socket_set(fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, 1) ||
+	    setsockopt(fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
+		       sizeof(all)) ||
+	    bind(fd, (struct sockaddr *)&at, sizeof(at)))
+		return -1;
+	return take_fd(&fd);
+}
+
+static void take_notes(struct msghdr *message, struct receipt *r)
+{
+	for (struct cmsghdr *note = CMSG_FIRSTHDR(message); note;
+	     note = CMSG_NXTHDR(message, note)) {
+		int level = note->cmsg_level, type = note->cmsg_type, ttl;
+		struct tpacket_auxdata aux;
+		struct timespec time;
+
+		if (level == SOL_SOCKET && type == SCM_TIMESTAMPING) {
+			memcpy(&time, CMSG_DATA(note), sizeof(time));
+			r->received_ns =
+				time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+		} else if ((level == IPPROTO_IP && type == IP_TTL) ||
+			   (level == IPPROTO_IPV6 && type == IPV6_HOPLIMIT)) {
+			memcpy(&ttl, CMSG_DATA(note), sizeof(ttl));
+			r->ttl = (u8)ttl;
+		} else if (level == SOL_PACKET && type == PACKET_AUXDATA) {
+			memcpy(&aux, CMSG_DATA(note), sizeof(aux));
+			r->tag = (u32)aux.tp_vlan_tpid << 16 | aux.tp_vlan_tci;
+		}
+	}
+}
+
+ssize_t socket_receive(int fd, int flags, void *data, size_t size,
+		       struct receipt *r)
+{
+	struct cmsghdr notes[16];
+	struct msghdr message = {
+		.msg_name = &r->from,
+		.msg_namelen = sizeof(r->from),
+		.msg_iov = &(struct iovec){ data, size },
+		.msg_iovlen = 1,
+		.msg_control = notes,
+		.msg_controllen = sizeof(notes),
+	};
+	ssize_t len;
+
+	*r = (struct receipt){};
+	len = recvmsg(fd, &message, flags | MSG_DONTWAIT);
+	if (len >= 0)
+		take_notes(&message, r);
+	r->received_ns = r->received_ns ?: clock_ns(CLOCK_REALTIME);
+	return len;
 }

@@ -2,10 +2,10 @@
 /* Reads a port's counters, under the names that each driver gives them. */
 #include "sys/port.h"
 #include "sys/ethtool.h"
-#include "sys/lower.h"
 
 #define AS(member) offsetof(struct counters, member)
-#define LINK(field) .in_link = true, .at = offsetof(struct netdev_stats, field)
+#define LINK(field) \
+	.in_link = true, .at = offsetof(struct rtnl_link_stats64, field)
 
 enum {
 	/* The link's statistics that only some drivers keep. The others leave them 0. */
@@ -91,13 +91,14 @@ static u64 other_overruns(const struct readings *r)
 /* An unknown driver may count a frame in several of these, so take just one. */
 static u64 link_overruns(const struct readings *r)
 {
-	const struct netdev_stats *s = &r->link.stats;
+	const struct rtnl_link_stats64 *s = &r->link.stats;
 
 	if (!r->traits)
-		return MAX(s->rx_missed, MAX(s->rx_over, s->rx_fifo));
-	return (r->traits & KEEPS_MISSED ? s->rx_missed : 0) +
-	       (r->traits & KEEPS_OVER ? s->rx_over : 0) +
-	       (r->traits & KEEPS_FIFO ? s->rx_fifo : 0);
+		return MAX(s->rx_missed_errors,
+			   MAX(s->rx_over_errors, s->rx_fifo_errors));
+	return (r->traits & KEEPS_MISSED ? s->rx_missed_errors : 0) +
+	       (r->traits & KEEPS_OVER ? s->rx_over_errors : 0) +
+	       (r->traits & KEEPS_FIFO ? s->rx_fifo_errors : 0);
 }
 
 /* mlx5 leaves these out of rx_packets. */
@@ -139,18 +140,19 @@ static const struct counter {
 	u64 (*from_link)(const struct readings *r);
 	u64 (*more)(const struct readings *r);
 } counters[] = {
-	{ AS(tx_frames), { "tx_pkts_nic", "tx_packets" }, LINK(tx_frames) },
+	{ AS(tx_frames), { "tx_pkts_nic", "tx_packets" }, LINK(tx_packets) },
 	{ AS(tx_bytes), { "tx_bytes_nic", "tx_bytes" }, LINK(tx_bytes) },
 	{ AS(rx_frames),
 	  { "rx_pkts_nic", "rx_packets" },
 	  STANDARD_RX_FRAMES,
-	  LINK(rx_frames),
+	  LINK(rx_packets),
 	  .more = xdp_drops },
 	{ AS(rx_bytes),
 	  { "rx_bytes_nic", "rx_bytes" },
 	  STANDARD_RX_BYTES,
 	  LINK(rx_bytes) },
-	{ AS(rx_missed), MISSED_NAMES, LINK(rx_missed), .needs = KEEPS_MISSED },
+	{ AS(rx_missed), MISSED_NAMES, LINK(rx_missed_errors),
+	  .needs = KEEPS_MISSED },
 	{ AS(rx_no_buffer),
 	  { "rx_no_buffer_count", "rx_no_dma_resources" },
 	  .sum = true,
@@ -162,7 +164,7 @@ static const struct counter {
 	{ AS(rx_crc_errors),
 	  { "rx_crc_errors", "rx_crc_errors.nic", "rx_fcs_err_frames" },
 	  STANDARD_FCS_ERRORS,
-	  LINK(rx_crc),
+	  LINK(rx_crc_errors),
 	  .needs = KEEPS_CRC },
 	{ AS(rx_dropped), LINK(rx_dropped) },
 	{ AS(tx_errors), LINK(tx_errors) },
@@ -287,17 +289,16 @@ static void counters_without_adapter(struct counters *c)
 static void take_from_adapters(const struct port *port, struct counters *totals,
 			       struct caveats *caveats)
 {
+	struct netdevs layers __cleanup(netdevs_free) = {};
 	struct counters sum = { counters_type };
-	struct layers layers;
 	bool any = false;
 
-	layers_find(port->ifindex, &layers);
-	for (unsigned int i = 0; i < layers.n; i++) {
-		struct port lower = { .ifindex = layers.link[i].ifindex };
+	netdev_layers(port->ifindex, &layers);
+	for_each_netdev(link, &layers) {
+		struct port lower = { .ifindex = link->ifindex };
 		struct counters its;
 
-		if (!layers.link[i].bottom || port_refresh(&lower) ||
-		    !*lower.bus_id)
+		if (!link->bottom || port_refresh(&lower) || !*lower.bus_id)
 			continue;
 		its = read_totals(&lower, caveats);
 		for (size_t k = 0; k < ARRAY_SIZE(of_adapters); k++)

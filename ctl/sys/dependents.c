@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The routes and connections that need an exposed link. */
-#include <glob.h>
 #include <unistd.h>
 
 #include "sys/diag.h"
@@ -98,19 +97,17 @@ static void collect(const struct diag_socket *sk, void *arg)
 	/* A transparent proxy's source is not one that a lookup accepts. */
 	if (route_links_to(&to, &from, sk->device, sk->mark, on_egress, s))
 		route_links_to(&to, NULL, sk->device, sk->mark, on_egress, s);
-	if (!s->egress)
-		return;
-	s->connections = must(reallocarray(s->connections, s->n + 1,
-					   sizeof(*s->connections)));
-	s->connections[s->n++] =
-		(struct candidate){ .inode = sk->inode, .link = s->egress };
+	if (s->egress)
+		*vector_add(s->connections, s->n) =
+			(struct candidate){ .inode = sk->inode,
+					    .link = s->egress };
 }
 
 static int by_inode(const void *a, const void *b)
 {
 	const struct candidate *x = a, *y = b;
 
-	return (x->inode > y->inode) - (x->inode < y->inode);
+	return COMPARE(x->inode, y->inode);
 }
 
 static struct candidate *find_connection(const struct search *s, u32 inode)
@@ -126,29 +123,15 @@ bool other_program(int pid, char name[32])
 	       strcmp(name, "wirerate") != 0;
 }
 
-static void find_holders(struct search *s)
+static void note_holder(u32 inode, int pid, void *search)
 {
-	glob_t files;
+	struct candidate *c = find_connection(search, inode);
+	char name[32];
 
-	if (glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
-		return;
-	for (size_t i = 0; i < files.gl_pathc; i++) {
-		const char *path = files.gl_pathv[i];
-		char target[32] = "", name[32];
-		struct candidate *c;
-
-		if (readlink(path, target, sizeof(target) - 1) < 0 ||
-		    strncmp(target, "socket:[", 8) != 0)
-			continue;
-		c = find_connection(s, strtoul(target + 8, NULL, 10));
-		if (!c)
-			continue;
-		if (other_program((int)strtol(path + 6, NULL, 10), name))
-			memcpy(c->holder, name, sizeof(name));
-		else
-			c->ours = true;
-	}
-	globfree(&files);
+	if (c && other_program(pid, name))
+		memcpy(c->holder, name, sizeof(name));
+	else if (c)
+		c->ours = true;
 }
 
 static void judge(const struct diag_socket *sk, void *arg)
@@ -174,7 +157,7 @@ int find_dependents(struct exposure *e)
 		err = diag_connections(collect, s);
 	if (!err && s->n) {
 		qsort(s->connections, s->n, sizeof(*s->connections), by_inode);
-		find_holders(s);
+		socket_holders(note_holder, s);
 		/* One with no holder is the kernel's only if it is still open. */
 		err = diag_connections(judge, s);
 	}

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <glob.h>
 #include <netinet/tcp.h>
 
 #include <linux/inet_diag.h>
@@ -10,6 +11,7 @@
 #define STATES                                                            \
 	(1 << TCP_ESTABLISHED | 1 << TCP_FIN_WAIT1 | 1 << TCP_FIN_WAIT2 | \
 	 1 << TCP_CLOSE_WAIT | 1 << TCP_LAST_ACK)
+#define SOCKET_LINK "socket:["
 #define EXTENSION(name) (1 << (INET_DIAG_##name - 1))
 
 struct dump {
@@ -40,14 +42,10 @@ static void take_attributes(struct diag_socket *s, const struct nlmsghdr *h)
 
 static union address endpoint(int family, const void *bytes, u16 port)
 {
-	struct ip ip = { .len = family == AF_INET ? 4 : 16 };
-	union address a;
+	struct ip ip = ip_from(bytes, family == AF_INET ? 4 : 16);
+	union address a = address_from(&ip, ntohs(port));
 
-	memcpy(ip.bytes, bytes, ip.len);
-	/* Converting there and back turns an IPv4-mapped IPv6 address into IPv4. */
-	a = address_from(&ip, 0);
-	ip = address_ip(&a);
-	return address_from(&ip, ntohs(port));
+	return address_plain(&a);
 }
 
 static void on_message(const struct nlmsghdr *header, void *arg)
@@ -73,26 +71,20 @@ static void on_message(const struct nlmsghdr *header, void *arg)
 		dump->fn(&s, dump->arg);
 }
 
+static int dump_family(u8 family, struct dump *dump)
+{
+	struct inet_diag_req_v2 request = { family, dump->protocol,
+					    dump->extensions,
+					    .idiag_states = STATES };
+
+	return nl_finish(nl_request(NETLINK_SOCK_DIAG, SOCK_DIAG_BY_FAMILY,
+				    NLM_F_DUMP, &request, sizeof(request)),
+			 on_message, dump);
+}
+
 static int dump_protocol(struct dump *dump)
 {
-	static const u8 families[] = { AF_INET, AF_INET6 };
-	struct nl *nl = nl_open(NETLINK_SOCK_DIAG);
-	struct inet_diag_req_v2 *request;
-	int err = 0;
-
-	if (!nl)
-		return -errno;
-	for (size_t i = 0; !err && i < ARRAY_SIZE(families); i++) {
-		request = nl_begin(nl, SOCK_DIAG_BY_FAMILY, true,
-				   sizeof(*request));
-		request->sdiag_family = families[i];
-		request->sdiag_protocol = dump->protocol;
-		request->idiag_states = STATES;
-		request->idiag_ext = dump->extensions;
-		err = nl_talk(nl, on_message, dump);
-	}
-	nl_close(nl);
-	return err;
+	return dump_family(AF_INET, dump) ?: dump_family(AF_INET6, dump);
 }
 
 int diag_dump(diag_fn *fn, void *arg)
@@ -116,4 +108,21 @@ int diag_connections(diag_fn *fn, void *arg)
 	err = dump_protocol(&(struct dump){ fn, arg, IPPROTO_UDP, 0 });
 	/* Many kernels are built without udp_diag. */
 	return err == -ENOENT ? 0 : err;
+}
+
+void socket_holders(void (*fn)(u32 inode, int pid, void *arg), void *arg)
+{
+	glob_t files __cleanup(globfree) = {};
+
+	glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++) {
+		const char *path = files.gl_pathv[i];
+		char link[32] = "";
+
+		/* Following the link could hang, on a dead NFS server. */
+		if (readlink(path, link, sizeof(link) - 1) > 0 &&
+		    !strncmp(link, SOCKET_LINK, strlen(SOCKET_LINK)))
+			fn(strtoul(link + strlen(SOCKET_LINK), NULL, 10),
+			   (int)strtol(path + strlen("/proc/"), NULL, 10), arg);
+	}
 }

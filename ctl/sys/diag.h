@@ -22,5 +22,7 @@ typedef void diag_fn(const struct diag_socket *socket, void *arg);
 int diag_dump(diag_fn *fn, void *arg);
 /* Also connected UDP, but no statistics. Returns a negated errno, with no message. */
 int diag_connections(diag_fn *fn, void *arg);
+/* Calls @fn for each socket of each process. Without root, only our own user's show theirs. */
+void socket_holders(void (*fn)(u32 inode, int pid, void *arg), void *arg);
 
 #endif

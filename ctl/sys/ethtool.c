@@ -19,16 +19,12 @@
 
 int ethtool_call(const char *dev, void *request)
 {
-	int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd __cleanup(closep) =
+		socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct ifreq ifr = { .ifr_data = request };
-	int err;
 
-	if (fd < 0)
-		return -errno;
 	snprintf(ifr.ifr_name, sizeof(ifr.ifr_name), "%s", dev);
-	err = ioctl(fd, SIOCETHTOOL, &ifr) < 0 ? -errno : 0;
-	close(fd);
-	return err;
+	return fd < 0 || ioctl(fd, SIOCETHTOOL, &ifr) < 0 ? -errno : 0;
 }
 
 struct pause ethtool_pause(const char *dev)
@@ -136,13 +132,15 @@ static void on_mac(const struct nlmsghdr *reply, void *arg)
 	}
 }
 
-static void put_header(struct nl *nl, u16 type, int ifindex, u32 flags)
+static struct nl *request(u8 command, u16 type, int ifindex, u32 flags)
 {
+	struct nl *nl = genl_request(ETHTOOL_GENL_NAME, command, 0);
 	struct nlattr *header = nl_nest_begin(nl, type);
 
 	nl_put_u32(nl, ETHTOOL_A_HEADER_DEV_INDEX, ifindex);
 	nl_put_u32(nl, ETHTOOL_A_HEADER_FLAGS, flags);
 	nl_nest_end(nl, header);
+	return nl;
 }
 
 /* The highest speed in a set of link modes, whose names begin with their megabits. */
@@ -176,41 +174,27 @@ static void on_modes(const struct nlmsghdr *reply, void *bps)
 
 double ethtool_best_bps(int ifindex)
 {
-	struct nl *nl = nl_open(NETLINK_GENERIC);
-	struct genl_family family;
 	double bps = NAN;
 
-	if (nl && !nl_family(nl, ETHTOOL_GENL_NAME, &family)) {
-		nl_begin_genl(nl, &family, ETHTOOL_MSG_LINKMODES_GET, false);
-		put_header(nl, ETHTOOL_A_LINKMODES_HEADER, ifindex, 0);
-		nl_talk(nl, on_modes, &bps);
-	}
-	nl_close(nl);
+	nl_finish(request(ETHTOOL_MSG_LINKMODES_GET, ETHTOOL_A_LINKMODES_HEADER,
+			  ifindex, 0),
+		  on_modes, &bps);
 	return bps;
 }
 
 void ethtool_standards_read(int ifindex, struct ethtool_standards *s)
 {
-	struct nl *nl = nl_open(NETLINK_GENERIC);
-	struct nlattr *groups;
-	struct genl_family family;
+	struct nl *nl = request(ETHTOOL_MSG_STATS_GET, ETHTOOL_A_STATS_HEADER,
+				ifindex, 0);
+	struct nlattr *groups = nl_nest_begin(nl, ETHTOOL_A_STATS_GROUPS);
 
 	*s = (struct ethtool_standards){};
-	if (!nl || nl_family(nl, ETHTOOL_GENL_NAME, &family))
-		goto out_close;
-
-	nl_begin_genl(nl, &family, ETHTOOL_MSG_PAUSE_GET, false);
-	put_header(nl, ETHTOOL_A_PAUSE_HEADER, ifindex, ETHTOOL_FLAG_STATS);
-	nl_talk(nl, on_pause, s);
-
-	nl_begin_genl(nl, &family, ETHTOOL_MSG_STATS_GET, false);
-	put_header(nl, ETHTOOL_A_STATS_HEADER, ifindex, 0);
-	groups = nl_nest_begin(nl, ETHTOOL_A_STATS_GROUPS);
 	nl_put(nl, ETHTOOL_A_BITSET_NOMASK, "", 0);
 	nl_put_u32(nl, ETHTOOL_A_BITSET_SIZE, ETHTOOL_STATS_ETH_MAC + 1);
 	nl_put_u32(nl, ETHTOOL_A_BITSET_VALUE, 1 << ETHTOOL_STATS_ETH_MAC);
 	nl_nest_end(nl, groups);
-	nl_talk(nl, on_mac, s);
-out_close:
-	nl_close(nl);
+	nl_finish(nl, on_mac, s);
+	nl_finish(request(ETHTOOL_MSG_PAUSE_GET, ETHTOOL_A_PAUSE_HEADER,
+			  ifindex, ETHTOOL_FLAG_STATS),
+		  on_pause, s);
 }

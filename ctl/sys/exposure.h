@@ -9,10 +9,7 @@
 #include "sys/route.h"
 
 struct exposure {
-	struct netdev *links; /* by ifindex */
-	size_t n;
-	/* For each link: itself if flooded, the flooded one under it, or NULL. */
-	const struct netdev **via;
+	struct netdevs links; /* by ifindex */
 	/* The first exposed link that anything depends on, and what does. */
 	const struct netdev *victim;
 	char load[256];
@@ -20,16 +17,20 @@ struct exposure {
 
 /* Functions return 0 or a negated errno. Free it even after a failure. */
 int exposure_map(struct exposure *e, int top);
-void exposure_free(struct exposure *e);
 /* The link with this index if it is exposed, or NULL. */
 const struct netdev *exposed(const struct exposure *e, int ifindex);
 /* Sets the link that is in use, and what uses it, unless there is one already. */
 __printf(3, 4) void exposure_note(struct exposure *e, const struct netdev *link,
 				  const char *fmt, ...);
 
-static inline bool flooded(const struct exposure *e, const struct netdev *link)
+static inline void exposure_free(struct exposure *e)
 {
-	return e->via[link - e->links] == link;
+	netdevs_free(&e->links);
+}
+
+static inline bool flooded(const struct netdev *link)
+{
+	return link->via == link;
 }
 
 /* dependents.c: notes a default route, or another program's connection. */

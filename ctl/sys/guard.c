@@ -82,7 +82,7 @@ static void explain(struct guard *g, const struct exposure *e,
 	if (!victim || g->found)
 		return;
 	g->found = true;
-	shared = e->via[victim - e->links];
+	shared = victim->via;
 	if (victim->ifindex == port)
 		error_set("%s carries %s", name, e->load);
 	else if (shared == victim)
@@ -99,9 +99,8 @@ static void explain(struct guard *g, const struct exposure *e,
 /* How the virtual function at @path is in use, or NULL. */
 static const char *function_use(const char *path)
 {
+	glob_t links __cleanup(globfree) = {};
 	char text[256] = "";
-	const char *use = NULL;
-	glob_t links;
 
 	if (readlink(TEXTF("%s/driver", path), text, sizeof(text) - 1) > 0 &&
 	    strstr(text, "vfio"))
@@ -111,11 +110,9 @@ static const char *function_use(const char *path)
 	/* sysfs hides the links of other namespaces, but not their folder. */
 	if (glob(TEXTF("%s/net/*/flags", path), 0, NULL, &links))
 		return "in another namespace";
-	if (sysfs_line(text, sizeof(text), "%s", links.gl_pathv[0]) &&
-	    strtoul(text, NULL, 16) & IFF_UP)
-		use = "up";
-	globfree(&links);
-	return use;
+	if (!sysfs_line(text, sizeof(text), "%s", links.gl_pathv[0]))
+		return NULL;
+	return strtoul(text, NULL, 16) & IFF_UP ? "up" : NULL;
 }
 
 static void check_functions(struct exposure *e, const struct netdev *link)
@@ -138,36 +135,32 @@ static void check_functions(struct exposure *e, const struct netdev *link)
 static int check_container(struct visit *v, const struct space *space,
 			   const struct netdev *inner)
 {
-	struct netdev *outer = v->e.links, *end = outer + v->e.n;
-	const struct netdev *bridge;
-	struct exposure e;
+	struct exposure e __cleanup(exposure_free) = {};
+	const struct netdev *outer = netdevs_find(&v->e.links, inner->foreign);
+	const struct netdev *bridge = outer ? exposed(&v->e, outer->master) :
+					      NULL;
 	int err;
 
-	while (outer < end && outer->ifindex != inner->foreign)
-		outer++;
-	bridge = outer < end ? exposed(&v->e, outer->master) : NULL;
 	/* Where the port is this member, the cable is still the one under test. */
-	if (!bridge || (flooded(&v->e, outer) && !flooded(&v->e, bridge)))
+	if (!bridge || (flooded(outer) && !flooded(bridge)))
 		return 0;
 	err = exposure_map(&e, inner->ifindex) ?: find_dependents(&e);
 	if (e.victim)
 		exposure_note(&v->e, bridge, "%s%s, with %s", e.victim->name,
 			      space->name, e.load);
-	exposure_free(&e);
 	return err;
 }
 
 /* Looks in @space, which we are in, for links that lean on those of @v. */
 static int check_uppers(struct visit *v, const struct space *space)
 {
-	struct netdev *links = NULL;
-	size_t n = 0;
-	int err = netdev_list(&links, &n);
+	struct netdevs links __cleanup(netdevs_free) = {};
+	int err = netdev_list(&links);
 	/* Listing the links is what gives a namespace its id. */
 	int nsid = netns_id(v->fd);
 
-	for (size_t i = 0; i < n && !err && !v->e.victim; i++) {
-		const struct netdev *link = &links[i];
+	for (size_t i = 0; i < links.n && !err && !v->e.victim; i++) {
+		const struct netdev *link = &links.link[i];
 		const struct netdev *lower = exposed(&v->e, link->foreign);
 
 		if (!link->up || !link->foreign || link->nsid != nsid)
@@ -178,7 +171,6 @@ static int check_uppers(struct visit *v, const struct space *space)
 			exposure_note(&v->e, lower, "%s%s", link->name,
 				      space->name);
 	}
-	free(links);
 	return err;
 }
 
@@ -190,15 +182,14 @@ static int check_lowers(struct guard *g, const struct visit *v,
 {
 	int err = 0;
 
-	for (size_t i = 0; i < v->e.n && !err && !g->found; i++) {
-		const struct netdev *link = &v->e.links[i];
+	for_each_netdev(link, &v->e.links) {
 		struct visit below = { .space = space,
 				       .from = v->space,
 				       .fd = fd,
 				       .depth = v->depth + 1 };
 
-		if (flooded(&v->e, link) && link->foreign && !link->paired &&
-		    link->nsid == nsid && v->depth < DEPTH_MAX)
+		if (!err && !g->found && flooded(link) && link->foreign &&
+		    !link->paired && link->nsid == nsid && v->depth < DEPTH_MAX)
 			err = check_space(g, &below, link->foreign);
 	}
 	return err;
@@ -207,18 +198,13 @@ static int check_lowers(struct guard *g, const struct visit *v,
 static int check_neighbour(struct guard *g, struct visit *v,
 			   const struct space *space)
 {
-	int fd = open(space->path, O_RDONLY | O_CLOEXEC);
-	int nsid, err = 0;
+	int fd __cleanup(closep) = open(space->path, O_RDONLY | O_CLOEXEC);
+	int nsid = netns_id(fd), err;
 
-	if (fd < 0)
+	if (fd < 0 || setns(fd, CLONE_NEWNET))
 		return 0;
-	nsid = netns_id(fd);
-	if (!setns(fd, CLONE_NEWNET)) {
-		err = check_uppers(v, space) ?:
-			      check_lowers(g, v, space, fd, nsid);
-		netns_move(v->fd);
-	}
-	close(fd);
+	err = check_uppers(v, space) ?: check_lowers(g, v, space, fd, nsid);
+	netns_move(v->fd);
 	return err;
 }
 
@@ -230,9 +216,9 @@ static int check_space(struct guard *g, struct visit *v, int top)
 	bool roam = !setns(v->fd, CLONE_NEWNET);
 
 	/* sysfs shows only the links of the namespace that we started in. */
-	for (size_t i = 0; i < e->n && !v->from; i++)
-		if (flooded(e, &e->links[i]))
-			check_functions(e, &e->links[i]);
+	for_each_netdev(link, &e->links)
+		if (!v->from && flooded(link))
+			check_functions(e, link);
 	for (size_t i = 0; roam && i < g->n; i++) {
 		const struct space *space = &g->spaces[i];
 
@@ -255,8 +241,7 @@ int port_guard(const struct port *port)
 	home.space = g.spaces;
 	home.fd = g.n ? open(g.spaces->path, O_RDONLY | O_CLOEXEC) : -1;
 	err = check_space(&g, &home, port->ifindex);
-	if (home.fd >= 0)
-		close(home.fd);
+	closep(&home.fd);
 	globfree(&g.paths);
 	free(g.spaces);
 	if (g.found)

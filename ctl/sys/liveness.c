@@ -1,10 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <limits.h>
 #include <netinet/in.h>
-#include <sys/socket.h>
+#include <poll.h>
+#include <unistd.h>
 
 #include <linux/tcp.h>
 
 #include "base/interrupt.h"
+#include "sys/address.h"
 #include "sys/liveness.h"
 
 /* With the 10 s that a deep queue takes to drain, a dead host shows within 30 s. */
@@ -23,6 +26,7 @@
 #define PROBES 127
 /* Every IP path carries segments of this size whole (RFC 879). */
 #define SAFE_MSS 536
+#define NAP_MAX_MS 1000
 
 /* Of a socket that is not TCP, all is 0. */
 static struct tcp_info read_info(int fd)
@@ -98,25 +102,93 @@ u64 timeout_end(struct timeout *p)
 	return MAX(p->deadline, end_by_signs(p->liveness, p->began));
 }
 
-/* A connection works without any of these, so a refusal is no failure. */
-static void set_option(int fd, int level, int name, int value)
-{
-	setsockopt(fd, level, name, &value, sizeof(value));
-}
-
+/* A connection works without any of these options, so a refusal is no failure. */
 void socket_keep_alive(int fd)
 {
-	set_option(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_SECONDS);
-	set_option(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
-	set_option(fd, IPPROTO_TCP, TCP_KEEPCNT, PROBES);
-	set_option(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPIDLE, PROBE_SECONDS);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPINTVL, PROBE_SECONDS);
+	socket_set(fd, IPPROTO_TCP, TCP_KEEPCNT, PROBES);
+	socket_set(fd, SOL_SOCKET, SO_KEEPALIVE, 1);
 }
 
 void socket_make_hardy(int fd)
 {
 	socket_keep_alive(fd);
-	set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);
+	socket_set(fd, IPPROTO_TCP, TCP_NODELAY, 1);
 	/* The SYN carries it, so it holds both ways whatever the other end is. */
-	set_option(fd, IPPROTO_TCP, TCP_MAXSEG, SAFE_MSS);
-	set_option(fd, IPPROTO_TCP, TCP_THIN_LINEAR_TIMEOUTS, 1);
+	socket_set(fd, IPPROTO_TCP, TCP_MAXSEG, SAFE_MSS);
+	socket_set(fd, IPPROTO_TCP, TCP_THIN_LINEAR_TIMEOUTS, 1);
+}
+
+enum transfer {
+	READ,
+	PEEK,
+	WRITE
+};
+
+static int await(int fd, short event, struct timeout *timeout)
+{
+	struct pollfd watch = { .fd = fd, .events = event };
+
+	for (;;) {
+		u64 end = timeout_end(timeout), now = now_ns();
+		u64 left = end > now ? DIV_ROUND_UP(end - now, NSEC_PER_MSEC) :
+				       0;
+
+		if (poll(&watch, 1, (int)MIN(left, NAP_MAX_MS)) > 0)
+			return 0;
+		if (!left)
+			return fail("%s", interrupted() ?
+						  "the wait was interrupted" :
+						  "it went silent");
+	}
+}
+
+static ssize_t transfer_some(int fd, void *data, size_t len, enum transfer how)
+{
+	ssize_t n;
+
+	if (how != WRITE)
+		return how == PEEK ? recv(fd, data, len, MSG_PEEK) :
+				     read(fd, data, len);
+	n = send(fd, data, len, MSG_DONTWAIT | MSG_NOSIGNAL);
+	/* A writable pipe takes this much without blocking. */
+	return n < 0 && errno == ENOTSOCK ?
+		       write(fd, data, MIN(len, PIPE_BUF)) :
+		       n;
+}
+
+static int transfer(int fd, void *data, size_t len, enum transfer how,
+		    struct timeout *timeout)
+{
+	for (size_t done = 0; done < len;) {
+		ssize_t n;
+
+		if (await(fd, how == WRITE ? POLLOUT : POLLIN, timeout))
+			return ERR_FAILED;
+		n = transfer_some(fd, data + done, len - done, how);
+		if (n > 0)
+			done += n;
+		else if (!n || errno == EPIPE || errno == ECONNRESET)
+			return fail_with(-ECONNRESET,
+					 "it closed the connection");
+		else if (errno != EINTR && errno != EAGAIN)
+			return fail("%m");
+	}
+	return 0;
+}
+
+int read_all(int fd, void *data, size_t len, struct timeout timeout)
+{
+	return transfer(fd, data, len, READ, &timeout);
+}
+
+int peek_byte(int fd, u8 *byte, struct timeout timeout)
+{
+	return transfer(fd, byte, 1, PEEK, &timeout);
+}
+
+int write_all(int fd, const void *data, size_t len, struct timeout timeout)
+{
+	return transfer(fd, (void *)data, len, WRITE, &timeout);
 }

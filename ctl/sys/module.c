@@ -57,16 +57,17 @@ int module_open(struct module *m, bool to_run)
 	if (m->nl)
 		return 0;
 	m->nl = nl_open(NETLINK_GENERIC);
-	if (!m->nl)
-		return fail("cannot open a netlink socket: %m");
-	err = find_family(m, to_run);
+	if (m->nl->err)
+		err = fail("cannot open a netlink socket: %m");
+	else
+		err = find_family(m, to_run);
 	/* No run has the id 0, so this only tries the permission. */
 	if (!err && to_run &&
 	    module_run_stop(m, 0, WIRERATE_PART_SENDERS) == -EPERM)
 		err = -EPERM;
 	if (!err && to_run) {
 		m->events = nl_open(NETLINK_GENERIC);
-		if (!m->events ||
+		if (m->events->err ||
 		    mnl_socket_setsockopt(m->events->socket,
 					  NETLINK_ADD_MEMBERSHIP,
 					  &m->family.group, sizeof(u32)))
@@ -99,7 +100,7 @@ void module_events_clear(struct module *m)
 
 static void begin(struct module *m, u8 command, u32 run)
 {
-	nl_begin_genl(m->nl, &m->family, command, false);
+	nl_begin_genl(m->nl, &m->family, command, 0);
 	nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
 }
 
@@ -143,7 +144,7 @@ static void on_run_new(const struct nlmsghdr *reply, void *id)
 int module_run_new(struct module *m, u64 time_ns, size_t frames, size_t bytes,
 		   bool keep_going)
 {
-	nl_begin_genl(m->nl, &m->family, WIRERATE_CMD_RUN_NEW, false);
+	nl_begin_genl(m->nl, &m->family, WIRERATE_CMD_RUN_NEW, 0);
 	put_some64(m->nl, WIRERATE_A_RUN_TIME_NS,
 		   time_ns == FOREVER ? 0 : time_ns);
 	put_some32(m->nl, WIRERATE_A_RUN_FRAMES, frames);
@@ -286,7 +287,7 @@ void module_redirect(int ifindex, u64 mac, u64 new_mac)
 
 	if (module_open(&m, false))
 		return;
-	nl_begin_genl(m.nl, &m.family, WIRERATE_CMD_REDIRECT, false);
+	nl_begin_genl(m.nl, &m.family, WIRERATE_CMD_REDIRECT, 0);
 	nl_put_u32(m.nl, WIRERATE_A_SENDER_IFINDEX, ifindex);
 	nl_put_u64(m.nl, WIRERATE_A_SENDER_DST_MAC, mac);
 	nl_put_u64(m.nl, WIRERATE_A_SENDER_NEW_DST_MAC, new_mac);

@@ -130,7 +130,7 @@ static void take_nests(void *array, size_t size, size_t most, u32 *n,
 
 static void begin(struct module *m, u8 command, u32 run)
 {
-	nl_begin_genl(m->nl, &m->family, command, true);
+	nl_begin_genl(m->nl, &m->family, command, NLM_F_DUMP);
 	if (run)
 		nl_put_u32(m->nl, WIRERATE_A_RUN_ID, run);
 }

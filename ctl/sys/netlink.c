@@ -17,49 +17,44 @@ static struct nlmsghdr *request(const struct nl *nl)
 
 struct nl *nl_open(int bus)
 {
-	struct mnl_socket *socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
-	struct nl *nl;
+	struct nl *nl = must(calloc(1, sizeof(*nl)));
 	int on = 1;
 
-	if (!socket)
-		return NULL;
-	if (mnl_socket_bind(socket, 0, MNL_SOCKET_AUTOPID)) {
-		mnl_socket_close(socket);
-		return NULL;
+	nl->socket = mnl_socket_open2(bus, SOCK_CLOEXEC);
+	if (!nl->socket || mnl_socket_bind(nl->socket, 0, MNL_SOCKET_AUTOPID)) {
+		nl->err = -errno;
+		return nl;
 	}
-	mnl_socket_setsockopt(socket, NETLINK_EXT_ACK, &on, sizeof(on));
-	mnl_socket_setsockopt(socket, NETLINK_CAP_ACK, &on, sizeof(on));
-	nl = must(calloc(1, sizeof(*nl)));
-	nl->socket = socket;
+	mnl_socket_setsockopt(nl->socket, NETLINK_EXT_ACK, &on, sizeof(on));
+	mnl_socket_setsockopt(nl->socket, NETLINK_CAP_ACK, &on, sizeof(on));
 	return nl;
 }
 
 void nl_close(struct nl *nl)
 {
-	if (nl)
+	if (nl && nl->socket)
 		mnl_socket_close(nl->socket);
 	free(nl);
 }
 
-void *nl_begin(struct nl *nl, u16 type, bool dump, size_t header_len)
+static void begin(struct nl *nl, u16 type, u16 flags, const void *header,
+		  size_t len)
 {
 	struct nlmsghdr *nlh = mnl_nlmsg_put_header(nl->buffer);
 
 	nlh->nlmsg_type = type;
-	nlh->nlmsg_flags = NLM_F_REQUEST | (dump ? NLM_F_DUMP : NLM_F_ACK);
+	nlh->nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | flags;
 	nlh->nlmsg_seq = ++nl->seq;
 	nl->overflow = false;
-	return mnl_nlmsg_put_extra_header(nlh, header_len);
+	memcpy(mnl_nlmsg_put_extra_header(nlh, len), header, len);
 }
 
 void nl_begin_genl(struct nl *nl, const struct genl_family *family, u8 command,
-		   bool dump)
+		   u16 flags)
 {
-	struct genlmsghdr *header =
-		nl_begin(nl, family->id, dump, sizeof(*header));
+	struct genlmsghdr header = { command, family->version };
 
-	header->cmd = command;
-	header->version = family->version;
+	begin(nl, family->id, flags, &header, sizeof(header));
 }
 
 void nl_put(struct nl *nl, u16 type, const void *data, size_t len)
@@ -76,6 +71,11 @@ void nl_put_u32(struct nl *nl, u16 type, u32 value)
 void nl_put_u64(struct nl *nl, u16 type, u64 value)
 {
 	nl_put(nl, type, &value, sizeof(value));
+}
+
+void nl_put_text(struct nl *nl, u16 type, const char *text)
+{
+	nl_put(nl, type, text, strlen(text) + 1);
 }
 
 struct nlattr *nl_nest_begin(struct nl *nl, u16 type)
@@ -128,6 +128,25 @@ bool nl_copy(void *to, size_t size, const struct nlattr *attr)
 	return attr;
 }
 
+u32 nl_u32(const struct nlattr *attr)
+{
+	return attr ? mnl_attr_get_u32(attr) : 0;
+}
+
+const char *nl_text(const struct nlattr *attr)
+{
+	return attr ? mnl_attr_get_str(attr) : "";
+}
+
+struct ip nl_ip(const struct nlattr *attr, size_t skip)
+{
+	size_t len = attr ? mnl_attr_get_payload_len(attr) - skip : 0;
+
+	if (len != 4 && len != 16)
+		return (struct ip){};
+	return ip_from(mnl_attr_get_payload(attr) + skip, len);
+}
+
 static int on_reply(const struct nlmsghdr *nlh, void *data)
 {
 	struct talk *talk = data;
@@ -161,8 +180,8 @@ int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 	int status = MNL_CB_OK;
 
 	nl->reason[0] = '\0';
-	if (nl->overflow)
-		return -EMSGSIZE;
+	if (nl->err || nl->overflow)
+		return nl->err ?: -EMSGSIZE;
 	if (mnl_socket_sendto(nl->socket, nl->buffer, request(nl)->nlmsg_len) <
 	    0)
 		return -errno;
@@ -182,21 +201,17 @@ int nl_talk(struct nl *nl, nl_reply_fn *fn, void *arg)
 
 static void on_family(const struct nlmsghdr *reply, void *arg)
 {
-	const struct nlattr *attr, *group, *part;
+	const struct nlattr *groups =
+		nl_attr(reply, GENL_HDRLEN, CTRL_ATTR_MCAST_GROUPS);
 	struct genl_family *family = arg;
 
-	mnl_attr_for_each(attr, reply, GENL_HDRLEN) {
-		if (mnl_attr_get_type(attr) == CTRL_ATTR_FAMILY_ID)
-			family->id = mnl_attr_get_u16(attr);
-		if (mnl_attr_get_type(attr) == CTRL_ATTR_VERSION)
-			family->version = mnl_attr_get_u32(attr);
-		if (mnl_attr_get_type(attr) != CTRL_ATTR_MCAST_GROUPS)
-			continue;
-		group = mnl_attr_get_payload(attr);
-		mnl_attr_for_each_nested(part, group)
-			if (mnl_attr_get_type(part) == CTRL_ATTR_MCAST_GRP_ID)
-				family->group = mnl_attr_get_u32(part);
-	}
+	nl_copy(&family->id, sizeof(family->id),
+		nl_attr(reply, GENL_HDRLEN, CTRL_ATTR_FAMILY_ID));
+	family->version =
+		nl_u32(nl_attr(reply, GENL_HDRLEN, CTRL_ATTR_VERSION));
+	/* The groups are numbered from 1. */
+	family->group = nl_u32(
+		nl_attr_in(nl_attr_in(groups, 1), CTRL_ATTR_MCAST_GRP_ID));
 }
 
 int nl_family(struct nl *nl, const char *name, struct genl_family *family)
@@ -204,7 +219,36 @@ int nl_family(struct nl *nl, const char *name, struct genl_family *family)
 	static const struct genl_family control = { GENL_ID_CTRL, 1 };
 
 	*family = (struct genl_family){};
-	nl_begin_genl(nl, &control, CTRL_CMD_GETFAMILY, false);
-	nl_put(nl, CTRL_ATTR_FAMILY_NAME, name, strlen(name) + 1);
+	nl_begin_genl(nl, &control, CTRL_CMD_GETFAMILY, 0);
+	nl_put_text(nl, CTRL_ATTR_FAMILY_NAME, name);
 	return nl_talk(nl, on_family, family);
+}
+
+struct nl *nl_request(int bus, u16 type, u16 flags, const void *header,
+		      size_t len)
+{
+	struct nl *nl = nl_open(bus);
+
+	begin(nl, type, flags, header, len);
+	return nl;
+}
+
+struct nl *genl_request(const char *name, u8 command, u16 flags)
+{
+	struct nl *nl = nl_open(NETLINK_GENERIC);
+	struct genl_family family;
+
+	nl->err = nl_family(nl, name, &family);
+	nl_begin_genl(nl, &family, command, flags);
+	return nl;
+}
+
+int nl_finish(struct nl *nl, nl_reply_fn *fn, void *arg)
+{
+	int err = nl_talk(nl, fn, arg);
+
+	/* WireGuard's replies hold its keys. */
+	explicit_bzero(nl->buffer, sizeof(nl->buffer));
+	nl_close(nl);
+	return err;
 }

@@ -85,7 +85,7 @@ static int add_tag(const char *name, u16 protocol, u16 id,
 static int add_addresses(int ifindex, const struct stack_address *self,
 			 const struct stack_address *other)
 {
-	int err = netdev_add_address(ifindex, &self->ip, 8 * self->ip.len);
+	int err = netdev_add_address(ifindex, &self->ip);
 
 	if (err || self->subnet.prefix)
 		return err ?: route_add_default(ifindex, &self->subnet.gateway);

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <unistd.h>
 
-#include <linux/rtnetlink.h>
-
 #include "base/format.h"
-#include "sys/netlink.h"
 #include "sys/port.h"
+#include "sys/subnet.h"
 #include "sys/sysfs.h"
 #include "sys/ethtool.h"
 #include "sys/route.h"
@@ -13,6 +11,9 @@
 #define SYSFS_NET "/sys/class/net"
 #define CARRIER_POLL_US 20000
 #define PORTS_LISTED 32
+/* By default the kernel asks three times, a second apart. */
+#define ANSWER_WAIT_NS (3 * NSEC_PER_SEC)
+#define ANSWER_POLL_US 20000
 
 static void read_driver(struct port *port)
 {
@@ -46,7 +47,7 @@ static bool sysfs_shows(const struct port *port)
  * Only sysfs lists the queues in use. Without it, a driver that uses fewer
  * than it allocated tells so by its channels.
  */
-static void read_queues(struct port *port, const struct netdev *link)
+static void read_queues(struct port *port)
 {
 	struct ethtool_channels channels = { .cmd = ETHTOOL_GCHANNELS };
 	unsigned int tx = 0, rx = 0;
@@ -60,29 +61,18 @@ static void read_queues(struct port *port, const struct netdev *link)
 		tx = channels.combined_count + channels.tx_count;
 		rx = channels.combined_count + channels.rx_count;
 	}
-	port->tx_queues = tx ?: MAX(link->tx_queues, 1);
-	port->rx_queues = rx ?: MAX(link->rx_queues, 1);
+	port->tx_queues = tx ?: MAX(port->tx_queues, 1);
+	port->rx_queues = rx ?: MAX(port->rx_queues, 1);
 }
 
 static void describe(struct port *port, const struct netdev *link)
 {
 	struct ethtool_ringparam rings = { .cmd = ETHTOOL_GRINGPARAM };
 
-	*port = (struct port){
-		.ifindex = link->ifindex,
-		.ethernet = link->ethernet,
-		.up = link->up,
-		.carrier = link->carrier,
-		.carrier_changes = link->carrier_changes,
-		.stacked = link->stacked,
-		.mtu = link->mtu,
-		.numa_node = -1,
-	};
+	*port = (struct port){ .link = *link, .numa_node = -1 };
 	port->link_bps = ethtool_link_bps(link->name, &port->half_duplex);
-	memcpy(port->name, link->name, sizeof(port->name));
-	memcpy(port->mac, link->mac, sizeof(port->mac));
 	read_driver(port);
-	read_queues(port, link);
+	read_queues(port);
 	if (ethtool_call(port->name, &rings))
 		return;
 	port->tx_ring = rings.tx_pending;
@@ -92,20 +82,18 @@ static void describe(struct port *port, const struct netdev *link)
 
 static int no_such_port(const char *name)
 {
+	struct netdevs links __cleanup(netdevs_free) = {};
 	unsigned int listed = 0;
-	struct netdev *links;
-	size_t n;
 
 	error_set("there is no port '%s'", name);
-	if (netdev_list(&links, &n))
+	if (netdev_list(&links))
 		return ERR_REFUSED;
-	for (size_t i = 0; i < n; i++)
-		if (links[i].ethernet && listed++ < PORTS_LISTED)
+	for_each_netdev(link, &links)
+		if (link->ethernet && listed++ < PORTS_LISTED)
 			error_set("%s%s %s", error_message(),
 				  listed == 1 ? "; the Ethernet ports are" :
 						",",
-				  links[i].name);
-	free(links);
+				  link->name);
 	if (!listed)
 		return refuse("%s, nor any Ethernet port in this network "
 			      "namespace; see 'ip link'",
@@ -129,27 +117,6 @@ int port_find(const char *name, struct port *port)
 		return fail("cannot look up '%s': %s", name, strerror(-err));
 	describe(port, &link);
 	return 0;
-}
-
-static void on_link(const struct nlmsghdr *reply, void *mtu)
-{
-	nl_copy(mtu, sizeof(u32),
-		nl_attr(reply, sizeof(struct ifinfomsg), IFLA_MAX_MTU));
-}
-
-double port_max_mtu(const struct port *port)
-{
-	struct nl *nl = nl_open(NETLINK_ROUTE);
-	struct ifinfomsg *request;
-	u32 mtu = 0;
-
-	if (!nl)
-		return NAN;
-	request = nl_begin(nl, RTM_GETLINK, false, sizeof(*request));
-	request->ifi_index = port->ifindex;
-	nl_talk(nl, on_link, &mtu);
-	nl_close(nl);
-	return mtu ?: NAN;
 }
 
 int port_refresh(struct port *port)
@@ -208,8 +175,67 @@ struct link_modes port_modes(const struct port *port)
 
 int no_carrier(const char *dev)
 {
-	error_set(
+	return fail_with(
+		-ENOLINK,
 		"%s has no carrier; check the cable, and that the port at its other end is up",
 		dev);
-	return -ENOLINK;
+}
+
+static int resolve(int ifindex, const struct ip *hop, u8 *mac)
+{
+	int err = neighbour_get(ifindex, hop, mac);
+	u64 start = now_ns();
+
+	if (err != -ENOENT)
+		return err;
+	err = neighbour_add(ifindex, hop, NULL);
+	if (err)
+		return err;
+	do {
+		usleep(ANSWER_POLL_US);
+		err = neighbour_get(ifindex, hop, mac);
+	} while (err == -ENOENT && now_ns() - start < ANSWER_WAIT_NS);
+	return err;
+}
+
+int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
+		  u8 mac[6])
+{
+	struct ip hop = ip_from(ip, len);
+	struct route route;
+	int err;
+
+	/* With no route, the address may still be on the cable. */
+	if (!route_get(port->ifindex, &hop, &route) && route.gateway.len)
+		hop = route.gateway;
+	if (route.broadcast) {
+		memset(mac, 0xff, 6);
+		return 0;
+	}
+	err = resolve(port->ifindex, &hop, mac);
+	if (!err && be_get(mac, 6))
+		return 0;
+	if (err && err != -ENOENT)
+		return refuse("cannot ask for the MAC address of %s on %s: %s; "
+			      "%sgive --dst-mac",
+			      ip_text(&hop).s, port->name, strerror(-err),
+			      err == -EPERM ? "run as root or " : "");
+	return refuse("%s%s does not answer on %s, so its MAC address is "
+		      "unknown; check the address, or give --dst-mac",
+		      route.gateway.len ? "the gateway " : "", ip_text(&hop).s,
+		      port->name);
+}
+
+bool port_source(const struct port *port, const u8 *ip, unsigned int len,
+		 u8 *source)
+{
+	struct ip to = ip_from(ip, len);
+	struct route route;
+
+	/* For a port with no address, the kernel borrows another port's. */
+	if (route_get(port->ifindex, &to, &route) || route.source.len != len ||
+	    !netdev_has_address(port->ifindex, &route.source))
+		return false;
+	memcpy(source, route.source.bytes, len);
+	return true;
 }

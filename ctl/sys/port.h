@@ -3,25 +3,23 @@
 #ifndef WR_PORT_H
 #define WR_PORT_H
 
-#include <net/if.h>
 #include <sched.h>
 
 #include "base/units.h"
 #include "model/model.h"
+#include "sys/route.h"
 
 /* The most vectors that MSI-X has. */
 #define IRQS_MAX 2048
 
 struct port {
-	char name[IFNAMSIZ];
+	/* Here its counts of queues are those in use, and at least 1. */
+	union {
+		struct netdev;
+		struct netdev link;
+	};
 	char driver[32]; /* empty when unknown */
 	char bus_id[32]; /* such as 0000:01:00.0; empty when there is none */
-	int ifindex;
-	bool ethernet, up, carrier;
-	bool stacked; /* other links lie under it, as under a VLAN or a bond */
-	u8 mac[6];
-	unsigned int mtu, carrier_changes;
-	unsigned int tx_queues, rx_queues; /* in use, at least 1 */
 	unsigned int tx_ring, rx_ring, ring_max; /* 0 when unknown */
 	int numa_node; /* -1 when unknown */
 	double link_bps; /* NAN when unknown */
@@ -32,8 +30,6 @@ struct port {
 int port_find(const char *name, struct port *port);
 /* Reads @port again by its index, so it follows a rename. */
 int port_refresh(struct port *port);
-/* NAN if it has no limit. */
-double port_max_mtu(const struct port *port);
 /*
  * Refuses a port that is not Ethernet or is down, each with what to do about it.
  * A port that is up gets @wait_ns to find its carrier.

@@ -5,7 +5,6 @@
 #include <linux/rtnetlink.h>
 
 #include "base/format.h"
-#include "sys/lower.h"
 #include "sys/netlink.h"
 #include "sys/port.h"
 
@@ -13,7 +12,7 @@
 
 struct search {
 	int ifindex;
-	struct layers layers;
+	struct netdevs layers;
 	struct qdiscs found;
 };
 
@@ -37,9 +36,8 @@ static double tbf_bps(const struct nlattr *options)
 static struct qdisc read_qdisc(const struct nlmsghdr *reply)
 {
 	const size_t skip = sizeof(struct tcmsg);
-	const struct nlattr *kind = nl_attr(reply, skip, TCA_KIND);
 	const struct nlattr *stats2 = nl_attr(reply, skip, TCA_STATS2);
-	struct qdisc q = { kind ? mnl_attr_get_str(kind) : "",
+	struct qdisc q = { nl_text(nl_attr(reply, skip, TCA_KIND)),
 			   nl_attr(reply, skip, TCA_OPTIONS) };
 
 	nl_copy(&q.stats, sizeof(q.stats), nl_attr(reply, skip, TCA_STATS));
@@ -50,7 +48,7 @@ static struct qdisc read_qdisc(const struct nlmsghdr *reply)
 }
 
 /* A root counts for the qdiscs under it too. netem stands for a path. */
-static void take_root(struct search *search, const struct layer *layer,
+static void take_root(struct search *search, const struct netdev *layer,
 		      const struct qdisc *q)
 {
 	bool queues = strcmp(q->kind, "noqueue") != 0;
@@ -65,7 +63,7 @@ static void take_root(struct search *search, const struct layer *layer,
 		o->shaper_bps = fmin(o->shaper_bps, tbf_bps(q->options));
 	if (!layer->bottom)
 		return;
-	o->passed += (double)(queues ? q->packets : layer->tx_frames);
+	o->passed += (double)(queues ? q->packets : layer->stats.tx_packets);
 	if (is_path)
 		o->passed += (double)q->stats.drops + q->stats.qlen;
 }
@@ -74,14 +72,12 @@ static void on_qdisc(const struct nlmsghdr *reply, void *arg)
 {
 	const struct tcmsg *header = mnl_nlmsg_get_payload(reply);
 	struct search *search = arg;
-	const struct layer *layer = search->layers.link,
-			   *end = layer + search->layers.n;
+	const struct netdev *layer =
+		netdevs_find(&search->layers, header->tcm_ifindex);
 	struct qdiscs *o = &search->found;
 	struct qdisc q;
 
-	while (layer < end && layer->ifindex != header->tcm_ifindex)
-		layer++;
-	if (layer == end)
+	if (!layer)
 		return;
 	q = read_qdisc(reply);
 	if (header->tcm_parent == TC_H_INGRESS)
@@ -106,19 +102,17 @@ void port_qdiscs_since(const struct port *port, const struct qdiscs *before,
 		       struct qdiscs *gains)
 {
 	struct search search = { port->ifindex, .found = UNKNOWN(qdiscs) };
-	struct nl *nl = nl_open(NETLINK_ROUTE);
+	struct nl *nl =
+		rtnl_request(RTM_GETQDISC, NLM_F_DUMP, &(struct tcmsg){});
 	struct qdiscs *o = &search.found;
 
-	layers_find(port->ifindex, &search.layers);
-	if (nl) {
-		o->passed = search.layers.n ? 0 : NAN;
-		o->filtered = 0;
-		o->throttled = 0;
-		nl_begin(nl, RTM_GETQDISC, true, sizeof(struct tcmsg));
-		if (nl_talk(nl, on_qdisc, &search))
-			record_clear(o);
-		nl_close(nl);
-	}
+	netdev_layers(port->ifindex, &search.layers);
+	o->passed = search.layers.n ? 0 : NAN;
+	o->filtered = 0;
+	o->throttled = 0;
+	if (nl_finish(nl, on_qdisc, &search))
+		record_clear(o);
+	netdevs_free(&search.layers);
 	if (before) {
 		/* It starts again with a new qdisc. */
 		o->passed = o->passed >= before->passed ?

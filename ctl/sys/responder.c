@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/filter.h>
 #include <linux/if_ether.h>
-#include <linux/if_packet.h>
 #include <netinet/icmp6.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/wire.h"
+#include "sys/address.h"
 #include "sys/module.h"
 #include "sys/responder.h"
 
@@ -44,30 +44,16 @@ static struct sock_filter only_discovery[] = {
 	BPF_STMT(BPF_RET | BPF_K, 0),
 };
 
-/* Promiscuous, since the adapter's filters know nothing of our groups and tags. */
 int responder_open(struct responder *r)
 {
 	const struct sock_fprog filter = { ARRAY_SIZE(only_discovery),
 					   only_discovery };
-	const struct packet_mreq all = { r->port.ifindex, PACKET_MR_PROMISC };
-	const struct sockaddr_ll at = { AF_PACKET, htons(ETH_P_ALL),
-					r->port.ifindex };
-	const int on = 1;
 
-	r->stop = -1;
-	r->fd = socket(AF_PACKET, SOCK_RAW | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+	r->fd = socket_on_port(r->port.ifindex, ETH_P_ALL, &filter);
 	if (r->fd < 0 && errno == EPERM)
 		return deny("--gateway needs root, to answer on %s; use sudo",
 			    r->port.name);
-	if (r->fd < 0 ||
-	    setsockopt(r->fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter,
-		       sizeof(filter)) ||
-	    setsockopt(r->fd, SOL_PACKET, PACKET_AUXDATA, &on, sizeof(on)) ||
-	    setsockopt(r->fd, SOL_PACKET, PACKET_IGNORE_OUTGOING, &on,
-		       sizeof(on)) ||
-	    setsockopt(r->fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &all,
-		       sizeof(all)) ||
-	    bind(r->fd, (const struct sockaddr *)&at, sizeof(at)))
+	if (r->fd < 0)
 		return fail("cannot listen for the gateway on %s: %m",
 			    r->port.name);
 	return 0;
@@ -80,8 +66,7 @@ void responder_close(struct responder *r)
 		pthread_join(r->thread, NULL);
 		close(r->stop);
 	}
-	if (r->fd >= 0)
-		close(r->fd);
+	closep(&r->fd);
 }
 
 static void send_paced(int fd, const struct discovery *m)
@@ -116,36 +101,18 @@ void responder_send(const struct responder *r, struct discovery m)
 	send_paced(r->fd, &m);
 }
 
-static u16 stripped_tag(struct msghdr *header)
-{
-	struct cmsghdr *c = CMSG_FIRSTHDR(header);
-	struct tpacket_auxdata aux = {};
-
-	if (c && c->cmsg_type == PACKET_AUXDATA)
-		memcpy(&aux, CMSG_DATA(c), sizeof(aux));
-	return aux.tp_status & TP_STATUS_VLAN_VALID ? aux.tp_vlan_tci & 0xfff :
-						      0;
-}
-
 bool responder_receive(const struct responder *r, struct discovery *m)
 {
-	for (;;) {
-		u64 control[CMSG_SPACE(sizeof(struct tpacket_auxdata))];
-		u8 frame[SNAP_LEN];
-		struct iovec data = { frame, sizeof(frame) };
-		struct msghdr header = { .msg_iov = &data,
-					 .msg_iovlen = 1,
-					 .msg_control = control,
-					 .msg_controllen = sizeof(control) };
-		ssize_t len = recvmsg(r->fd, &header, 0);
+	struct receipt receipt;
+	u8 frame[SNAP_LEN];
+	ssize_t len;
 
-		if (len < 0)
-			return false;
-		if (discovery_read(frame, len, stripped_tag(&header), m) &&
+	while ((len = socket_receive(r->fd, 0, frame, SNAP_LEN, &receipt)) >= 0)
+		if (discovery_read(frame, len, receipt.tag & 0xfff, m) &&
 		    tags_equal(m->tags, r->tags) &&
 		    memcmp(m->sender_mac, r->mac, sizeof(r->mac)) != 0)
 			return true;
-	}
+	return false;
 }
 
 void responder_give(struct responder *r, struct block block)

@@ -46,7 +46,7 @@ struct responder {
 	pthread_t thread;
 };
 
-/* Close it also on failure. */
+/* Set @fd and @stop to -1 first, and close it also on failure. */
 int responder_open(struct responder *r);
 void responder_close(struct responder *r);
 

@@ -1,23 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Routes are read as plain messages: libnl's route objects know nothing of
- * nexthop objects, and would leave such a route with no link.
- */
-#include "sys/route.h"
+#include "sys/netlink.h"
 
 #include <net/if_arp.h>
+#include <netinet/in.h>
 
 #include <linux/net_namespace.h>
 #include <linux/nexthop.h>
-#include <netlink/msg.h>
-#include <netlink/route/addr.h>
-#include <netlink/route/link.h>
-#include <netlink/route/link/vxlan.h>
-#include <netlink/route/neighbour.h>
+#include <linux/rtnetlink.h>
+
+#include "base/format.h"
 
 #define NUD_ANSWERED \
 	(NUD_PERMANENT | NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE)
-#define CREATE (NLM_F_CREATE | NLM_F_ACK)
+/* Of a bridge with more members, the rest are left out. */
+#define LAYERS_MAX 256
+/* The kinds of link that have members. */
+#define MASTERS " bond team bridge openvswitch "
+
+#define link_attr(h, type) nl_attr(h, sizeof(struct ifinfomsg), type)
+#define route_attr(h, type) nl_attr(h, sizeof(struct rtmsg), type)
 
 struct walk {
 	route_link_fn fn;
@@ -26,286 +27,224 @@ struct walk {
 	int err;
 };
 
-static int to_errno(int err)
-{
-	static const int known[NLE_MAX + 1] = {
-		[NLE_NODEV] = ENODEV,	  [NLE_OBJ_NOTFOUND] = ENOENT,
-		[NLE_PERM] = EPERM,	  [NLE_NOACCESS] = EACCES,
-		[NLE_NOMEM] = ENOMEM,	  [NLE_INVAL] = EINVAL,
-		[NLE_DUMP_INTR] = EAGAIN,
-	};
+struct neighbour {
+	u8 *mac;
+	bool answered;
+};
 
-	if (err >= 0)
-		return 0;
-	return -err <= NLE_MAX && known[-err] ? -known[-err] : -EIO;
-}
-
-/* One socket a request keeps threads and namespaces apart. */
-static int sock_open(struct nl_sock **sk)
-{
-	*sk = must(nl_socket_alloc());
-	return nl_connect(*sk, NETLINK_ROUTE);
-}
+struct address_search {
+	int ifindex;
+	struct ip ip;
+	bool any; /* usable address of that length will do, and replaces @ip */
+	bool found;
+};
 
 static int family_of(const struct ip *ip)
 {
 	return ip->len == 4 ? AF_INET : AF_INET6;
 }
 
-static bool copy_mac(struct nl_addr *addr, u8 *mac)
+static bool copy_mac(u8 *mac, const struct nlattr *attr)
 {
-	if (!addr || nl_addr_get_len(addr) != 6)
-		return false;
-	memcpy(mac, nl_addr_get_binary_addr(addr), 6);
-	return true;
+	return attr && mnl_attr_get_payload_len(attr) == 6 &&
+	       nl_copy(mac, 6, attr);
 }
 
-static void copy_parent(struct rtnl_link *l, struct netdev *link)
+static void read_stacking(const struct nlmsghdr *h, struct netdev *link)
 {
-	const char *kind = rtnl_link_get_type(l) ?: "";
-	u32 other = rtnl_link_get_link(l);
+	const struct nlattr *info = link_attr(h, IFLA_LINKINFO);
+	const struct nlattr *data = nl_attr_in(info, IFLA_INFO_DATA);
+	const char *kind = nl_text(nl_attr_in(info, IFLA_INFO_KIND));
+	int other = (int)nl_u32(link_attr(h, IFLA_LINK));
 
 	/* These name the other end of their cable where others name a parent. */
 	link->paired = !strcmp(kind, "veth") || !strcmp(kind, "netkit");
-	if (rtnl_link_is_vxlan(l))
-		rtnl_link_vxlan_get_link(l, &other);
-	if (!rtnl_link_get_link_netnsid(l, &link->nsid))
-		link->foreign = (int)other;
+	if (!strcmp(kind, "vxlan"))
+		nl_copy(&other, sizeof(int), nl_attr_in(data, IFLA_VXLAN_LINK));
+	if (nl_copy(&link->nsid, sizeof(int), link_attr(h, IFLA_LINK_NETNSID)))
+		link->foreign = other;
 	else if (!link->paired)
-		link->parent = (int)other;
-}
-
-static bool has_members(struct rtnl_link *l)
-{
-	static const char *const kinds[] = { "bond", "team", "bridge",
-					     "openvswitch" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
-		if (!strcmp(rtnl_link_get_type(l) ?: "", kinds[i]))
-			return true;
-	return false;
-}
-
-static void copy_link(struct rtnl_link *l, struct netdev *link)
-{
-	*link = (struct netdev){
-		.ifindex = rtnl_link_get_ifindex(l),
-		.master = rtnl_link_get_master(l),
-		.ethernet = rtnl_link_get_arptype(l) == ARPHRD_ETHER,
-		.up = rtnl_link_get_flags(l) & IFF_UP,
-		.mtu = rtnl_link_get_mtu(l),
-		.tx_queues = rtnl_link_get_num_tx_queues(l),
-		.rx_queues = rtnl_link_get_num_rx_queues(l),
-	};
-	copy_parent(l, link);
+		link->parent = other;
 	link->stacked = (link->parent && link->parent != link->ifindex) ||
-			has_members(l);
-	link->carrier = link->up && rtnl_link_get_carrier(l);
-	rtnl_link_get_carrier_changes(l, &link->carrier_changes);
-	link->stats = (struct netdev_stats){
-		.tx_frames = rtnl_link_get_stat(l, RTNL_LINK_TX_PACKETS),
-		.tx_bytes = rtnl_link_get_stat(l, RTNL_LINK_TX_BYTES),
-		.tx_errors = rtnl_link_get_stat(l, RTNL_LINK_TX_ERRORS),
-		.tx_dropped = rtnl_link_get_stat(l, RTNL_LINK_TX_DROPPED),
-		.rx_frames = rtnl_link_get_stat(l, RTNL_LINK_RX_PACKETS),
-		.rx_bytes = rtnl_link_get_stat(l, RTNL_LINK_RX_BYTES),
-		.rx_errors = rtnl_link_get_stat(l, RTNL_LINK_RX_ERRORS),
-		.rx_dropped = rtnl_link_get_stat(l, RTNL_LINK_RX_DROPPED),
-		.rx_missed = rtnl_link_get_stat(l, RTNL_LINK_RX_MISSED_ERR),
-		.rx_over = rtnl_link_get_stat(l, RTNL_LINK_RX_OVER_ERR),
-		.rx_fifo = rtnl_link_get_stat(l, RTNL_LINK_RX_FIFO_ERR),
-		.rx_crc = rtnl_link_get_stat(l, RTNL_LINK_RX_CRC_ERR),
+			strstr(MASTERS, TEXTF(" %s ", kind));
+}
+
+static void on_link(const struct nlmsghdr *h, void *arg)
+{
+	const struct ifinfomsg *ifi = mnl_nlmsg_get_payload(h);
+	struct netdev *link = arg;
+
+	*link = (struct netdev){
+		.ifindex = ifi->ifi_index,
+		.master = (int)nl_u32(link_attr(h, IFLA_MASTER)),
+		.ethernet = ifi->ifi_type == ARPHRD_ETHER,
+		.up = ifi->ifi_flags & IFF_UP,
+		.mtu = nl_u32(link_attr(h, IFLA_MTU)),
+		.max_mtu = nl_u32(link_attr(h, IFLA_MAX_MTU)),
+		.carrier_changes = nl_u32(link_attr(h, IFLA_CARRIER_CHANGES)),
+		.tx_queues = nl_u32(link_attr(h, IFLA_NUM_TX_QUEUES)),
+		.rx_queues = nl_u32(link_attr(h, IFLA_NUM_RX_QUEUES)),
 	};
-	snprintf(link->name, sizeof(link->name), "%s", rtnl_link_get_name(l));
-	copy_mac(rtnl_link_get_addr(l), link->mac);
+	if (link->up)
+		nl_copy(&link->carrier, 1, link_attr(h, IFLA_CARRIER));
+	nl_copy(link->name, sizeof(link->name) - 1, link_attr(h, IFLA_IFNAME));
+	nl_copy(&link->stats, sizeof(link->stats), link_attr(h, IFLA_STATS64));
+	copy_mac(link->mac, link_attr(h, IFLA_ADDRESS));
+	read_stacking(h, link);
+}
+
+static struct nl *link_request(u16 type, u16 flags, int ifindex)
+{
+	return rtnl_request(type, flags,
+			    &(struct ifinfomsg){ .ifi_index = ifindex });
 }
 
 int netdev_get(int ifindex, struct netdev *link)
 {
-	struct rtnl_link *l = NULL;
-	struct nl_sock *sk;
-	int err = sock_open(&sk);
-
-	if (!err)
-		err = rtnl_link_get_kernel(sk, ifindex, NULL, &l);
-	if (!err)
-		copy_link(l, link);
-	rtnl_link_put(l);
-	nl_socket_free(sk);
-	return to_errno(err);
-}
-
-int netdev_list(struct netdev **links, size_t *count)
-{
-	struct nl_cache *cache = NULL;
-	struct nl_object *o;
-	struct nl_sock *sk;
-	int err;
-
-	err = sock_open(&sk);
-	if (!err)
-		err = rtnl_link_alloc_cache(sk, AF_UNSPEC, &cache);
-	nl_socket_free(sk);
-	if (err)
-		return to_errno(err);
-	*links = must(calloc(nl_cache_nitems(cache) + 1, sizeof(**links)));
-	*count = 0;
-	for (o = nl_cache_get_first(cache); o; o = nl_cache_get_next(o))
-		copy_link((struct rtnl_link *)o, &(*links)[(*count)++]);
-	nl_cache_free(cache);
-	return 0;
-}
-
-/* Finds @ip, or with @any stores there a usable address of its length. */
-static bool find_address(int ifindex, struct ip *ip, bool any)
-{
-	struct nl_cache *cache = NULL;
-	struct nl_object *o = NULL;
-	struct nl_sock *sk;
-
-	if (!sock_open(&sk) && !rtnl_addr_alloc_cache(sk, &cache))
-		o = nl_cache_get_first(cache);
-	for (; o; o = nl_cache_get_next(o)) {
-		struct rtnl_addr *entry = (struct rtnl_addr *)o;
-		struct nl_addr *a = rtnl_addr_get_local(entry);
-
-		if (rtnl_addr_get_ifindex(entry) != ifindex || !a ||
-		    nl_addr_get_len(a) != ip->len ||
-		    (any && rtnl_addr_get_scope(entry) >= RT_SCOPE_LINK))
-			continue;
-		if (any)
-			memcpy(ip->bytes, nl_addr_get_binary_addr(a), ip->len);
-		if (!memcmp(nl_addr_get_binary_addr(a), ip->bytes, ip->len))
-			break;
-	}
-	nl_cache_free(cache);
-	nl_socket_free(sk);
-	return o;
-}
-
-bool netdev_has_address(int ifindex, const struct ip *ip)
-{
-	struct ip wanted = *ip;
-
-	return find_address(ifindex, &wanted, false);
-}
-
-bool netdev_address(int ifindex, unsigned int len, struct ip *ip)
-{
-	*ip = (struct ip){ .len = len };
-	return find_address(ifindex, ip, true);
-}
-
-static struct nl_msg *request(int type, int flags, void *header, size_t len)
-{
-	struct nl_msg *msg = must(nlmsg_alloc_simple(type, flags));
-
-	nlmsg_append(msg, header, len, NLMSG_ALIGNTO);
-	return msg;
-}
-
-static int keep_errno(struct sockaddr_nl *from, struct nlmsgerr *e, void *arg)
-{
-	*(int *)arg = e->error;
-	return NL_STOP;
-}
-
-/* Sends and frees @msg, and gives each reply to @fn. */
-static int exchange(struct nl_msg *msg, nl_recvmsg_msg_cb_t fn, void *arg)
-{
-	struct nl_sock *sk;
-	int err, refusal = 0;
-
-	err = sock_open(&sk);
-	nl_socket_disable_auto_ack(sk);
-	nl_socket_modify_cb(sk, NL_CB_VALID, NL_CB_CUSTOM, fn, arg);
-	nl_socket_modify_err_cb(sk, NL_CB_CUSTOM, keep_errno, &refusal);
-	if (!err)
-		err = nl_send_auto(sk, msg);
-	if (err >= 0)
-		err = nl_recvmsgs_default(sk);
-	nl_socket_free(sk);
-	nlmsg_free(msg);
-	return refusal ?: to_errno(err);
-}
-
-static int on_index(struct nl_msg *msg, void *ifindex)
-{
-	const struct ifinfomsg *ifi = nlmsg_data(nlmsg_hdr(msg));
-
-	*(int *)ifindex = ifi->ifi_index;
-	return NL_OK;
+	return nl_finish(link_request(RTM_GETLINK, 0, ifindex), on_link, link);
 }
 
 int netdev_index(const char *name)
 {
 	size_t len = strlen(name);
-	struct ifinfomsg ifi = {};
-	struct nl_msg *msg;
-	int ifindex = 0, err;
+	struct netdev link = {};
+	struct nl *nl;
 
 	if (!len || len >= PORT_NAME_SIZE)
 		return -ENODEV;
-	msg = request(RTM_GETLINK, 0, &ifi, sizeof(ifi));
+	nl = link_request(RTM_GETLINK, 0, 0);
 	/* Either attribute finds a link by any name that it can hold. */
-	nla_put_string(msg, len < IFNAMSIZ ? IFLA_IFNAME : IFLA_ALT_IFNAME,
-		       name);
-	err = exchange(msg, on_index, &ifindex);
-	/* Before Linux 5.5 there are no long names, and no such attribute. */
-	return err == -EINVAL ? -ENODEV : err ?: ifindex;
+	nl_put_text(nl, len < IFNAMSIZ ? IFLA_IFNAME : IFLA_ALT_IFNAME, name);
+	return nl_finish(nl, on_link, &link) ?: link.ifindex;
 }
 
-static int on_nsid(struct nl_msg *msg, void *nsid)
+static void add_link(const struct nlmsghdr *h, void *arg)
 {
-	struct nlattr *attr = nlmsg_find_attr(
-		nlmsg_hdr(msg), sizeof(struct rtgenmsg), NETNSA_NSID);
+	struct netdevs *links = arg;
 
-	if (attr)
-		*(int *)nsid = nla_get_s32(attr);
-	return NL_OK;
+	on_link(h, vector_add(links->link, links->n));
+}
+
+int netdev_list(struct netdevs *links)
+{
+	int err;
+
+	do {
+		links->n = 0;
+		err = nl_finish(link_request(RTM_GETLINK, NLM_F_DUMP, 0),
+				add_link, links);
+	} while (err == -EINTR);
+	return err;
+}
+
+const struct netdev *netdevs_find(const struct netdevs *links, int ifindex)
+{
+	for_each_netdev(link, links)
+		if (link->ifindex == ifindex)
+			return link;
+	return NULL;
+}
+
+static bool lies_on(const struct netdev *upper, const struct netdev *lower)
+{
+	return lower->ifindex != upper->ifindex &&
+	       (lower->ifindex == upper->parent ||
+		lower->master == upper->ifindex);
+}
+
+void netdev_layers(int top, struct netdevs *links)
+{
+	struct netdevs all __cleanup(netdevs_free) = {};
+	struct netdev first;
+
+	if (netdev_get(top, &first))
+		return;
+	*vector_add(links->link, links->n) = first;
+	/* Listing every link is slow on a host with thousands. */
+	if (first.stacked)
+		netdev_list(&all);
+	for (size_t i = 0; i < links->n; i++) {
+		links->link[i].bottom = true;
+		for_each_netdev(lower, &all) {
+			if (!lies_on(&links->link[i], lower))
+				continue;
+			links->link[i].bottom = false;
+			if (links->n < LAYERS_MAX &&
+			    !netdevs_find(links, lower->ifindex))
+				*vector_add(links->link, links->n) = *lower;
+		}
+	}
+}
+
+static void on_address(const struct nlmsghdr *h, void *arg)
+{
+	const struct ifaddrmsg *ifa = mnl_nlmsg_get_payload(h);
+	const struct nlattr *local = nl_attr(h, sizeof(*ifa), IFA_LOCAL);
+	struct ip ip = nl_ip(local ?: nl_attr(h, sizeof(*ifa), IFA_ADDRESS), 0);
+	struct address_search *s = arg;
+
+	if (s->found || (int)ifa->ifa_index != s->ifindex ||
+	    ip.len != s->ip.len ||
+	    (s->any ? ifa->ifa_scope >= RT_SCOPE_LINK : !ip_equal(&ip, &s->ip)))
+		return;
+	s->ip = ip;
+	s->found = true;
+}
+
+static bool find_address(struct address_search *s)
+{
+	struct ifaddrmsg all = {};
+
+	while (nl_finish(rtnl_request(RTM_GETADDR, NLM_F_DUMP, &all),
+			 on_address, s) == -EINTR)
+		;
+	return s->found;
+}
+
+bool netdev_has_address(int ifindex, const struct ip *ip)
+{
+	return find_address(&(struct address_search){ ifindex, *ip });
+}
+
+bool netdev_address(int ifindex, unsigned int len, struct ip *ip)
+{
+	struct address_search s = { ifindex, { len }, .any = true };
+
+	find_address(&s);
+	*ip = s.ip;
+	return s.found;
+}
+
+static void on_nsid(const struct nlmsghdr *h, void *id)
+{
+	nl_copy(id, sizeof(int),
+		nl_attr(h, sizeof(struct rtgenmsg), NETNSA_NSID));
 }
 
 int netns_id(int fd)
 {
-	struct rtgenmsg header = {};
-	struct nl_msg *msg = request(RTM_GETNSID, 0, &header, sizeof(header));
-	int nsid = -1;
+	struct nl *nl = rtnl_request(RTM_GETNSID, 0, &(struct rtgenmsg){});
+	int id = -1;
 
-	nla_put_u32(msg, NETNSA_FD, fd);
-	exchange(msg, on_nsid, &nsid);
-	return nsid;
+	nl_put_u32(nl, NETNSA_FD, fd);
+	nl_finish(nl, on_nsid, &id);
+	return id;
 }
 
-static struct nlattr *route_attr(struct nl_msg *msg, int type)
+static void on_route(const struct nlmsghdr *h, void *arg)
 {
-	return nlmsg_find_attr(nlmsg_hdr(msg), sizeof(struct rtmsg), type);
-}
-
-static void copy_ip(struct nlattr *attr, int skip, struct ip *ip)
-{
-	int len = attr ? nla_len(attr) - skip : 0;
-
-	if (len != 4 && len != 16)
-		return;
-	ip->len = len;
-	memcpy(ip->bytes, (u8 *)nla_data(attr) + skip, len);
-}
-
-static int on_route(struct nl_msg *msg, void *arg)
-{
-	struct rtmsg *rtm = nlmsg_data(nlmsg_hdr(msg));
+	const struct rtmsg *rtm = mnl_nlmsg_get_payload(h);
+	const struct nlattr *via = route_attr(h, RTA_VIA);
 	struct route *route = arg;
 
 	route->broadcast = rtm->rtm_type == RTN_BROADCAST;
-	copy_ip(route_attr(msg, RTA_GATEWAY), 0, &route->gateway);
-	copy_ip(route_attr(msg, RTA_VIA), sizeof(struct rtvia),
-		&route->gateway);
-	copy_ip(route_attr(msg, RTA_PREFSRC), 0, &route->source);
-	return NL_OK;
+	route->gateway = via ? nl_ip(via, sizeof(struct rtvia)) :
+			       nl_ip(route_attr(h, RTA_GATEWAY), 0);
+	route->source = nl_ip(route_attr(h, RTA_PREFSRC), 0);
 }
 
-static struct nl_msg *lookup(const struct ip *to, const struct ip *from,
-			     unsigned int flags)
+static struct nl *lookup(const struct ip *to, const struct ip *from, int device,
+			 unsigned int flags)
 {
 	struct rtmsg rtm = {
 		.rtm_family = family_of(to),
@@ -313,52 +252,46 @@ static struct nl_msg *lookup(const struct ip *to, const struct ip *from,
 		.rtm_src_len = from ? from->len * 8 : 0,
 		.rtm_flags = flags,
 	};
-	struct nl_msg *msg = request(RTM_GETROUTE, 0, &rtm, sizeof(rtm));
+	struct nl *nl = rtnl_request(RTM_GETROUTE, 0, &rtm);
 
-	nla_put(msg, RTA_DST, (int)to->len, to->bytes);
+	nl_put(nl, RTA_DST, to->bytes, to->len);
 	if (from)
-		nla_put(msg, RTA_SRC, (int)from->len, from->bytes);
-	return msg;
+		nl_put(nl, RTA_SRC, from->bytes, from->len);
+	if (device)
+		nl_put_u32(nl, RTA_OIF, device);
+	return nl;
 }
 
 int route_get(int ifindex, const struct ip *to, struct route *route)
 {
-	struct nl_msg *msg = lookup(to, NULL, 0);
-
 	*route = (struct route){};
-	nla_put_u32(msg, RTA_OIF, ifindex);
-	return exchange(msg, on_route, route);
+	return nl_finish(lookup(to, NULL, ifindex, 0), on_route, route);
 }
 
 static void walk_nexthop(struct walk *w, u32 id);
 
-static int on_nexthop(struct nl_msg *msg, void *arg)
+static void on_nexthop(const struct nlmsghdr *h, void *arg)
 {
-	struct nlmsghdr *h = nlmsg_hdr(msg);
-	struct nexthop_grp *member;
+	const struct nlattr *oif = nl_attr(h, sizeof(struct nhmsg), NHA_OIF);
+	const struct nlattr *all = nl_attr(h, sizeof(struct nhmsg), NHA_GROUP);
+	const struct nexthop_grp *member;
 	struct walk *w = arg;
-	struct nlattr *attr;
 
-	attr = nlmsg_find_attr(h, sizeof(struct nhmsg), NHA_OIF);
-	if (attr)
-		w->fn((int)nla_get_u32(attr), w->arg);
-	attr = nlmsg_find_attr(h, sizeof(struct nhmsg), NHA_GROUP);
-	if (!attr)
-		return NL_OK;
-	member = nla_data(attr);
-	for (size_t i = 0; i < nla_len(attr) / sizeof(*member); i++)
-		walk_nexthop(w, member[i].id);
-	return NL_OK;
+	if (oif)
+		w->fn((int)nl_u32(oif), w->arg);
+	if (!all)
+		return;
+	member = mnl_attr_get_payload(all);
+	for (size_t n = mnl_attr_get_payload_len(all) / sizeof(*member); n; n--)
+		walk_nexthop(w, member++->id);
 }
 
 static void walk_nexthop(struct walk *w, u32 id)
 {
-	struct nhmsg nhm = {};
-	struct nl_msg *msg;
+	struct nl *nl = rtnl_request(RTM_GETNEXTHOP, 0, &(struct nhmsg){});
 
-	msg = request(RTM_GETNEXTHOP, 0, &nhm, sizeof(nhm));
-	nla_put_u32(msg, NHA_ID, id);
-	w->err = exchange(msg, on_nexthop, w) ?: w->err;
+	nl_put_u32(nl, NHA_ID, id);
+	w->err = nl_finish(nl, on_nexthop, w) ?: w->err;
 }
 
 static void walk_multipath(struct walk *w, struct rtnexthop *hop, int len)
@@ -370,76 +303,70 @@ static void walk_multipath(struct walk *w, struct rtnexthop *hop, int len)
 	}
 }
 
-static int on_route_links(struct nl_msg *msg, void *arg)
+static void on_route_links(const struct nlmsghdr *h, void *arg)
 {
-	struct nlattr *multipath = route_attr(msg, RTA_MULTIPATH);
-	struct nlattr *object = route_attr(msg, RTA_NH_ID);
-	struct nlattr *oif = route_attr(msg, RTA_OIF);
-	struct rtmsg *rtm = nlmsg_data(nlmsg_hdr(msg));
+	const struct nlattr *multipath = route_attr(h, RTA_MULTIPATH);
+	const struct nlattr *object = route_attr(h, RTA_NH_ID);
+	const struct nlattr *oif = route_attr(h, RTA_OIF);
+	const struct rtmsg *rtm = mnl_nlmsg_get_payload(h);
 	struct walk *w = arg;
 
 	if ((rtm->rtm_family != AF_INET && rtm->rtm_family != AF_INET6) ||
 	    rtm->rtm_type != RTN_UNICAST)
-		return NL_OK;
+		return;
 	if (w->prefix) {
-		*w->prefix = (struct prefix){ .bits = rtm->rtm_dst_len };
+		w->prefix->ip = nl_ip(route_attr(h, RTA_DST), 0);
+		/* A default route has no destination to give the length. */
 		w->prefix->ip.len = rtm->rtm_family == AF_INET ? 4 : 16;
-		copy_ip(route_attr(msg, RTA_DST), 0, &w->prefix->ip);
+		w->prefix->bits = rtm->rtm_dst_len;
 	}
 	if (oif)
-		w->fn((int)nla_get_u32(oif), w->arg);
+		w->fn((int)nl_u32(oif), w->arg);
 	if (multipath)
-		walk_multipath(w, nla_data(multipath), nla_len(multipath));
+		walk_multipath(w, mnl_attr_get_payload(multipath),
+			       mnl_attr_get_payload_len(multipath));
 	if (object && !oif && !multipath)
-		walk_nexthop(w, nla_get_u32(object));
-	return NL_OK;
+		walk_nexthop(w, nl_u32(object));
 }
 
 int route_links(struct prefix *prefix, route_link_fn fn, void *arg)
 {
-	struct walk w = { .fn = fn, .arg = arg, .prefix = prefix };
-	struct rtmsg rtm = {};
-	struct nl_msg *msg;
+	struct nl *nl =
+		rtnl_request(RTM_GETROUTE, NLM_F_DUMP, &(struct rtmsg){});
+	struct walk w = { fn, arg, prefix };
 
-	msg = request(RTM_GETROUTE, NLM_F_DUMP, &rtm, sizeof(rtm));
-	return exchange(msg, on_route_links, &w) ?: w.err;
+	return nl_finish(nl, on_route_links, &w) ?: w.err;
 }
 
 int route_links_to(const struct ip *to, const struct ip *from, int device,
 		   u32 mark, route_link_fn fn, void *arg)
 {
 	/* The whole entry, since any of its paths may be the one in use. */
-	struct nl_msg *msg = lookup(to, from, RTM_F_FIB_MATCH);
-	struct walk w = { .fn = fn, .arg = arg };
+	struct nl *nl = lookup(to, from, device, RTM_F_FIB_MATCH);
+	struct walk w = { fn, arg };
 
-	if (device)
-		nla_put_u32(msg, RTA_OIF, device);
 	if (mark)
-		nla_put_u32(msg, RTA_MARK, mark);
-	return exchange(msg, on_route_links, &w) ?: w.err;
+		nl_put_u32(nl, RTA_MARK, mark);
+	return nl_finish(nl, on_route_links, &w) ?: w.err;
+}
+
+static void on_neighbour(const struct nlmsghdr *h, void *arg)
+{
+	const struct ndmsg *ndm = mnl_nlmsg_get_payload(h);
+	struct neighbour *n = arg;
+
+	n->answered = ndm->ndm_state & NUD_ANSWERED &&
+		      copy_mac(n->mac, nl_attr(h, sizeof(*ndm), NDA_LLADDR));
 }
 
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6])
 {
-	struct nl_addr *addr = nl_addr_build(family_of(ip), ip->bytes, ip->len);
-	struct nl_cache *cache = NULL;
-	struct rtnl_neigh *n = NULL;
-	struct nl_sock *sk;
-	int err;
+	struct ndmsg ndm = { family_of(ip), .ndm_ifindex = ifindex };
+	struct nl *nl = rtnl_request(RTM_GETNEIGH, 0, &ndm);
+	struct neighbour n = { mac };
 
-	err = sock_open(&sk);
-	if (!err)
-		err = rtnl_neigh_alloc_cache(sk, &cache);
-	if (!err)
-		n = rtnl_neigh_get(cache, ifindex, must(addr));
-	if (!err && !(n && rtnl_neigh_get_state(n) & NUD_ANSWERED &&
-		      copy_mac(rtnl_neigh_get_lladdr(n), mac)))
-		err = -NLE_OBJ_NOTFOUND;
-	rtnl_neigh_put(n);
-	nl_addr_put(addr);
-	nl_cache_free(cache);
-	nl_socket_free(sk);
-	return to_errno(err);
+	nl_put(nl, NDA_DST, ip->bytes, ip->len);
+	return nl_finish(nl, on_neighbour, &n) ?: n.answered ? 0 : -ENOENT;
 }
 
 int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac)
@@ -450,52 +377,48 @@ int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac)
 		.ndm_state = mac ? NUD_PERMANENT : 0,
 		.ndm_flags = mac ? 0 : NTF_USE,
 	};
-	struct nl_msg *msg = request(RTM_NEWNEIGH, CREATE, &ndm, sizeof(ndm));
+	struct nl *nl = rtnl_request(RTM_NEWNEIGH, NLM_F_CREATE, &ndm);
 
-	nla_put(msg, NDA_DST, (int)ip->len, ip->bytes);
+	nl_put(nl, NDA_DST, ip->bytes, ip->len);
 	if (mac)
-		nla_put(msg, NDA_LLADDR, 6, mac);
-	return exchange(msg, NULL, NULL);
+		nl_put(nl, NDA_LLADDR, mac, 6);
+	return nl_finish(nl, NULL, NULL);
 }
 
 int macvlan_add(int parent, const char *name, const u8 mac[6], int netns)
 {
-	struct ifinfomsg ifi = {};
+	struct nl *nl = link_request(RTM_NEWLINK, NLM_F_CREATE, 0);
 	struct nlattr *info, *data;
-	struct nl_msg *msg;
 
-	msg = request(RTM_NEWLINK, CREATE, &ifi, sizeof(ifi));
-	nla_put_string(msg, IFLA_IFNAME, name);
-	nla_put(msg, IFLA_ADDRESS, 6, mac);
-	nla_put_u32(msg, IFLA_LINK, parent);
-	nla_put_u32(msg, IFLA_NET_NS_FD, netns);
-	info = nla_nest_start(msg, IFLA_LINKINFO);
-	nla_put_string(msg, IFLA_INFO_KIND, "macvlan");
-	data = nla_nest_start(msg, IFLA_INFO_DATA);
+	nl_put_text(nl, IFLA_IFNAME, name);
+	nl_put(nl, IFLA_ADDRESS, mac, 6);
+	nl_put_u32(nl, IFLA_LINK, parent);
+	nl_put_u32(nl, IFLA_NET_NS_FD, netns);
+	info = nl_nest_begin(nl, IFLA_LINKINFO);
+	nl_put_text(nl, IFLA_INFO_KIND, "macvlan");
+	data = nl_nest_begin(nl, IFLA_INFO_DATA);
 	/* Never straight to another macvlan: always out through the parent. */
-	nla_put_u32(msg, IFLA_MACVLAN_MODE, MACVLAN_MODE_PRIVATE);
-	nla_nest_end(msg, data);
-	nla_nest_end(msg, info);
-	return exchange(msg, NULL, NULL);
+	nl_put_u32(nl, IFLA_MACVLAN_MODE, MACVLAN_MODE_PRIVATE);
+	nl_nest_end(nl, data);
+	nl_nest_end(nl, info);
+	return nl_finish(nl, NULL, NULL);
 }
 
 int vlan_add(int parent, const char *name, u16 protocol, u16 id)
 {
-	struct ifinfomsg ifi = {};
+	struct nl *nl = link_request(RTM_NEWLINK, NLM_F_CREATE, 0);
 	struct nlattr *info, *data;
-	struct nl_msg *msg;
 
-	msg = request(RTM_NEWLINK, CREATE, &ifi, sizeof(ifi));
-	nla_put_string(msg, IFLA_IFNAME, name);
-	nla_put_u32(msg, IFLA_LINK, parent);
-	info = nla_nest_start(msg, IFLA_LINKINFO);
-	nla_put_string(msg, IFLA_INFO_KIND, "vlan");
-	data = nla_nest_start(msg, IFLA_INFO_DATA);
-	nla_put_u16(msg, IFLA_VLAN_PROTOCOL, htons(protocol));
-	nla_put_u16(msg, IFLA_VLAN_ID, id);
-	nla_nest_end(msg, data);
-	nla_nest_end(msg, info);
-	return exchange(msg, NULL, NULL);
+	nl_put_text(nl, IFLA_IFNAME, name);
+	nl_put_u32(nl, IFLA_LINK, parent);
+	info = nl_nest_begin(nl, IFLA_LINKINFO);
+	nl_put_text(nl, IFLA_INFO_KIND, "vlan");
+	data = nl_nest_begin(nl, IFLA_INFO_DATA);
+	nl_put(nl, IFLA_VLAN_PROTOCOL, &(u16){ htons(protocol) }, sizeof(u16));
+	nl_put(nl, IFLA_VLAN_ID, &id, sizeof(id));
+	nl_nest_end(nl, data);
+	nl_nest_end(nl, info);
+	return nl_finish(nl, NULL, NULL);
 }
 
 int netdev_raise(int ifindex)
@@ -506,22 +429,21 @@ int netdev_raise(int ifindex)
 		.ifi_change = IFF_UP,
 	};
 
-	return exchange(request(RTM_SETLINK, NLM_F_ACK, &ifi, sizeof(ifi)),
-			NULL, NULL);
+	return nl_finish(rtnl_request(RTM_SETLINK, 0, &ifi), NULL, NULL);
 }
 
-int netdev_add_address(int ifindex, const struct ip *ip, unsigned int prefix)
+int netdev_add_address(int ifindex, const struct ip *ip)
 {
 	struct ifaddrmsg ifa = {
 		.ifa_family = family_of(ip),
-		.ifa_prefixlen = prefix,
+		.ifa_prefixlen = 8 * ip->len,
 		.ifa_flags = IFA_F_NODAD,
 		.ifa_index = ifindex,
 	};
-	struct nl_msg *msg = request(RTM_NEWADDR, CREATE, &ifa, sizeof(ifa));
+	struct nl *nl = rtnl_request(RTM_NEWADDR, NLM_F_CREATE, &ifa);
 
-	nla_put(msg, IFA_LOCAL, (int)ip->len, ip->bytes);
-	return exchange(msg, NULL, NULL);
+	nl_put(nl, IFA_LOCAL, ip->bytes, ip->len);
+	return nl_finish(nl, NULL, NULL);
 }
 
 int route_add_default(int ifindex, const struct ip *gateway)
@@ -533,17 +455,14 @@ int route_add_default(int ifindex, const struct ip *gateway)
 		.rtm_type = RTN_UNICAST,
 		.rtm_flags = RTNH_F_ONLINK,
 	};
-	struct nl_msg *msg = request(RTM_NEWROUTE, CREATE, &rtm, sizeof(rtm));
+	struct nl *nl = rtnl_request(RTM_NEWROUTE, NLM_F_CREATE, &rtm);
 
-	nla_put(msg, RTA_GATEWAY, (int)gateway->len, gateway->bytes);
-	nla_put_u32(msg, RTA_OIF, ifindex);
-	return exchange(msg, NULL, NULL);
+	nl_put(nl, RTA_GATEWAY, gateway->bytes, gateway->len);
+	nl_put_u32(nl, RTA_OIF, ifindex);
+	return nl_finish(nl, NULL, NULL);
 }
 
 int netdev_delete(int ifindex)
 {
-	struct ifinfomsg ifi = { .ifi_index = ifindex };
-
-	return exchange(request(RTM_DELLINK, NLM_F_ACK, &ifi, sizeof(ifi)),
-			NULL, NULL);
+	return nl_finish(link_request(RTM_DELLINK, 0, ifindex), NULL, NULL);
 }

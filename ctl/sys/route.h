@@ -8,6 +8,8 @@
 
 #include <net/if.h>
 
+#include <linux/if_link.h>
+
 #include "base/util.h"
 
 /* An altname may be much longer than a name. */
@@ -28,12 +30,18 @@ struct tags {
 	u16 svlan, vlan;
 };
 
-struct netdev_stats {
-	u64 tx_frames, tx_bytes, tx_errors, tx_dropped;
-	u64 rx_frames, rx_bytes, rx_errors, rx_dropped;
-	/* These are 0 too where the driver does not keep them. */
-	u64 rx_missed, rx_over, rx_fifo, rx_crc;
-};
+static inline bool ip_equal(const struct ip *a, const struct ip *b)
+{
+	return a->len == b->len && !memcmp(a->bytes, b->bytes, a->len);
+}
+
+static inline struct ip ip_from(const void *bytes, unsigned int len)
+{
+	struct ip ip = { .len = len };
+
+	memcpy(ip.bytes, bytes, len);
+	return ip;
+}
 
 struct netdev {
 	char name[IFNAMSIZ];
@@ -45,21 +53,42 @@ struct netdev {
 	bool ethernet, up, carrier;
 	bool stacked; /* it has a parent, or is of a kind that has members */
 	u8 mac[6];
+	bool bottom; /* from netdev_layers(): nothing lies under it */
 	unsigned int mtu, carrier_changes;
+	unsigned int max_mtu; /* 0 if it has no limit */
 	unsigned int tx_queues, rx_queues; /* allocated; fewer may be in use */
-	struct netdev_stats stats;
+	struct rtnl_link_stats64 stats;
+	/* From exposure_map(): itself if flooded, the flooded link under it, or NULL. */
+	const struct netdev *via;
 };
+
+struct netdevs {
+	struct netdev *link;
+	size_t n;
+};
+
+#define for_each_netdev(l, all)                                               \
+	for (struct netdev *l = (all)->link; l && l < (all)->link + (all)->n; \
+	     l++)
+
+static inline void netdevs_free(struct netdevs *links)
+{
+	free(links->link);
+}
 
 /* Returns the index of the link with this name or altname, or -ENODEV. */
 int netdev_index(const char *name);
 /* -ENODEV if there is none. */
 int netdev_get(int ifindex, struct netdev *link);
-/* The caller frees @links. */
-int netdev_list(struct netdev **links, size_t *count);
+/* These two add to @links, which starts as zeros. Free it even after a failure. */
+int netdev_list(struct netdevs *links);
+/* A link and all that its frames may cross in this namespace; none if it has gone. */
+void netdev_layers(int top, struct netdevs *links);
+/* NULL if it is not among them. */
+const struct netdev *netdevs_find(const struct netdevs *links, int ifindex);
 /* The id by which this namespace knows the one open at @fd, or -1. */
 int netns_id(int fd);
 bool netdev_has_address(int ifindex, const struct ip *ip);
-
 /* Its first address of @len bytes that is not merely link-local. */
 bool netdev_address(int ifindex, unsigned int len, struct ip *ip);
 
@@ -68,7 +97,8 @@ int macvlan_add(int parent, const char *name, const u8 mac[6], int netns);
 /* Makes a VLAN device on @parent; @protocol is the type of its tag. */
 int vlan_add(int parent, const char *name, u16 protocol, u16 id);
 int netdev_raise(int ifindex);
-int netdev_add_address(int ifindex, const struct ip *ip, unsigned int prefix);
+/* The address alone, with no subnet. */
+int netdev_add_address(int ifindex, const struct ip *ip);
 int route_add_default(int ifindex, const struct ip *gateway);
 int netdev_delete(int ifindex);
 
@@ -90,6 +120,11 @@ int route_links(struct prefix *prefix, route_link_fn fn, void *arg);
  */
 int route_links_to(const struct ip *to, const struct ip *from, int device,
 		   u32 mark, route_link_fn fn, void *arg);
+
+typedef void underlay_fn(int tunnel, int underlay, void *arg);
+
+/* tunnel.c: the links by which tunnels reach their far ends. It may repeat a pair. */
+int tunnel_underlays(underlay_fn *fn, void *arg);
 
 /* -ENOENT unless the neighbour has answered or was entered by hand. */
 int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);

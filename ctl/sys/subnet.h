@@ -52,17 +52,4 @@ struct ip_text ip_text(const struct ip *ip);
 struct ip_text subnet_text(const struct subnet *subnet);
 struct ip_text block_text(const struct block *block);
 
-static inline bool ip_equal(const struct ip *a, const struct ip *b)
-{
-	return a->len == b->len && !memcmp(a->bytes, b->bytes, a->len);
-}
-
-static inline struct ip ip_from(const void *bytes, unsigned int len)
-{
-	struct ip ip = { .len = len };
-
-	memcpy(ip.bytes, bytes, len);
-	return ip;
-}
-
 #endif

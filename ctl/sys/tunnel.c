@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+/* The links by which the tunnels of this namespace reach their far ends. */
 #include "sys/address.h"
 
 #include <linux/genetlink.h>
@@ -7,7 +8,6 @@
 #include <linux/wireguard.h>
 
 #include "sys/netlink.h"
-#include "sys/tunnel.h"
 
 /* The attributes that may hold the address of each kind's far end. */
 static const struct {
@@ -46,13 +46,9 @@ static void on_underlay(int ifindex, void *arg)
 
 static void follow(struct search *s, const struct nlattr *remote)
 {
-	struct ip ip = { .len = remote ? mnl_attr_get_payload_len(remote) : 0 };
-	static const u8 any[16];
+	struct ip ip = nl_ip(remote, 0), any = { ip.len };
 
-	if (ip.len != 4 && ip.len != 16)
-		return;
-	memcpy(ip.bytes, mnl_attr_get_payload(remote), ip.len);
-	if (memcmp(ip.bytes, any, ip.len) != 0)
+	if (!ip_equal(&ip, &any))
 		route_links_to(&ip, NULL, 0, 0, on_underlay, s);
 }
 
@@ -81,28 +77,19 @@ static void on_peers(const struct nlmsghdr *h, void *arg)
 
 static void follow_wireguard(struct search *s)
 {
-	struct nl *nl = nl_open(NETLINK_GENERIC);
-	struct genl_family family;
+	struct nl *nl =
+		genl_request(WG_GENL_NAME, WG_CMD_GET_DEVICE, NLM_F_DUMP);
 
-	if (!nl)
-		return;
-	if (!nl_family(nl, WG_GENL_NAME, &family)) {
-		nl_begin_genl(nl, &family, WG_CMD_GET_DEVICE, true);
-		nl_put_u32(nl, WGDEVICE_A_IFINDEX, s->tunnel);
-		nl_talk(nl, on_peers, s);
-	}
-	/* The reply holds the tunnel's keys. */
-	explicit_bzero(nl->buffer, sizeof(nl->buffer));
-	nl_close(nl);
+	nl_put_u32(nl, WGDEVICE_A_IFINDEX, s->tunnel);
+	nl_finish(nl, on_peers, s);
 }
 
 static void on_link(const struct nlmsghdr *h, void *arg)
 {
 	const struct ifinfomsg *ifi = mnl_nlmsg_get_payload(h);
 	const struct nlattr *info = nl_attr(h, sizeof(*ifi), IFLA_LINKINFO);
-	const struct nlattr *name = nl_attr_in(info, IFLA_INFO_KIND);
 	const struct nlattr *data = nl_attr_in(info, IFLA_INFO_DATA);
-	const char *kind = name ? mnl_attr_get_str(name) : "";
+	const char *kind = nl_text(nl_attr_in(info, IFLA_INFO_KIND));
 	struct search *s = arg;
 
 	/* Our routes say nothing of an underlay in another namespace. */
@@ -133,19 +120,13 @@ static void on_forwarding_entry(const struct nlmsghdr *h, void *arg)
 int tunnel_underlays(underlay_fn *fn, void *arg)
 {
 	struct search s = { .fn = fn, .arg = arg };
-	struct nl *nl = nl_open(NETLINK_ROUTE);
-	struct ndmsg *ndm;
-	int err;
+	struct ndmsg bridges = { AF_BRIDGE };
+	struct ifinfomsg all = {};
+	int err = nl_finish(rtnl_request(RTM_GETLINK, NLM_F_DUMP, &all),
+			    on_link, &s);
 
-	if (!nl)
-		return -errno;
-	nl_begin(nl, RTM_GETLINK, true, sizeof(struct ifinfomsg));
-	err = nl_talk(nl, on_link, &s);
-	if (!err && s.vxlan) {
-		ndm = nl_begin(nl, RTM_GETNEIGH, true, sizeof(*ndm));
-		ndm->ndm_family = AF_BRIDGE;
-		err = nl_talk(nl, on_forwarding_entry, &s);
-	}
-	nl_close(nl);
-	return err;
+	if (err || !s.vxlan)
+		return err;
+	return nl_finish(rtnl_request(RTM_GETNEIGH, NLM_F_DUMP, &bridges),
+			 on_forwarding_entry, &s);
 }

@@ -383,7 +383,7 @@ static void report_port(struct tcp_port *o, const struct flowset *set,
 	}
 	o->link_bps = port->link_bps;
 	o->link_changed = m->link_changed;
-	o->max_mtu = port_max_mtu(port);
+	o->max_mtu = port->max_mtu ?: NAN;
 	o->vlan = !strcmp(port->driver, VLAN_DRIVER);
 	o->added_tags = set->stack->nr_tags;
 	o->ignores_pause = port_ignores_pause(port);

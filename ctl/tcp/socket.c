@@ -18,10 +18,8 @@ static int set_congestion(int fd, const char *name)
 /* An IPv6 socket may carry IPv4, and an IPv4 one refuses the second. */
 void socket_set_class(int fd, u64 dscp)
 {
-	int class = (int)dscp << 2;
-
-	setsockopt(fd, IPPROTO_IP, IP_TOS, &class, sizeof(class));
-	setsockopt(fd, IPPROTO_IPV6, IPV6_TCLASS, &class, sizeof(class));
+	socket_set(fd, IPPROTO_IP, IP_TOS, (int)dscp << 2);
+	socket_set(fd, IPPROTO_IPV6, IPV6_TCLASS, (int)dscp << 2);
 }
 
 int socket_tune(int fd, const struct tcp_test *test)
@@ -40,8 +38,8 @@ int socket_tune(int fd, const struct tcp_test *test)
 
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++)
 		if (wanted[i].value &&
-		    setsockopt(fd, wanted[i].level, wanted[i].name,
-			       &wanted[i].value, sizeof(int)))
+		    socket_set(fd, wanted[i].level, wanted[i].name,
+			       wanted[i].value))
 			return refuse("--%s: the kernel refuses it: %m",
 				      wanted[i].option);
 	if (test->dscp)
@@ -54,43 +52,34 @@ int socket_tune(int fd, const struct tcp_test *test)
 
 int socket_adopt(int fd, const struct tcp_test *test)
 {
-	int err = socket_tune(fd, test);
-
-	return err ? err : set_congestion(fd, test->congestion);
+	return socket_tune(fd, test) ?: set_congestion(fd, test->congestion);
 }
 
 /* Keeps a socket to the stack's port. Under 'ip vrf exec' it is, and a repeat takes privilege. */
 static int stack_tie(const struct stack *stack, int fd)
 {
-	const char *name = stack->port.name;
-
 	if (!stack->device ||
-	    !setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &stack->device,
-			sizeof(stack->device)) ||
-	    device_of(fd) == stack->device)
-		return 0;
-	/* Linux before 5.0 takes only a name. */
-	if (!setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, name, strlen(name)))
+	    !socket_set(fd, SOL_SOCKET, SO_BINDTOIFINDEX, stack->device) ||
+	    socket_get(fd, SOL_SOCKET, SO_BINDTOIFINDEX) == stack->device)
 		return 0;
 	return fail("cannot tie a socket to its port or VRF: %m");
 }
 
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 {
-	int type = test ? SOCK_STREAM | SOCK_NONBLOCK : SOCK_DGRAM;
-	int fd = socket(stack->local.any.sa_family, type | SOCK_CLOEXEC, 0),
-	    err;
+	int fd __cleanup(closep) =
+		socket(stack->local.any.sa_family,
+		       test ? SOCKET_TCP : SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
 	if (fd < 0)
 		return fail("cannot make a socket: %m");
-	err = test ? socket_adopt(fd, test) : 0;
-	if (!err)
-		err = stack_tie(stack, fd);
-	if (!err && test && stack->bound)
-		err = socket_bind(fd, address_ip(&stack->local));
-	if (err)
-		close(fd);
-	return err ? err : fd;
+	if (test && socket_adopt(fd, test))
+		return ERR_REFUSED;
+	if (stack_tie(stack, fd) ||
+	    (test && stack->bound &&
+	     socket_bind(fd, address_ip(&stack->local))))
+		return ERR_FAILED;
+	return take_fd(&fd);
 }
 
 int stack_socket(const struct stack *stack, const struct tcp_test *test)
@@ -119,10 +108,9 @@ int stack_channel(const struct stack *stack, unsigned int port,
 /* The kernel doubles what it grants, to allow for its own bookkeeping. */
 static void describe_buffer(struct tcp_buffer *o, int fd, int name, u64 asked)
 {
-	socklen_t len = sizeof(int);
-	int bytes;
+	int bytes = socket_get(fd, SOL_SOCKET, name);
 
-	if (!asked || getsockopt(fd, SOL_SOCKET, name, &bytes, &len))
+	if (!asked || bytes < 0)
 		return;
 	o->asked_bytes = (double)asked;
 	o->granted_bytes = floor(bytes / 2.0);

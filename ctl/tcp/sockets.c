@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The socket statistics of other processes' connections. */
-#include <glob.h>
 #include <search.h>
 #include <unistd.h>
 
@@ -10,7 +9,6 @@
 #include "tcp/tcp.h"
 
 #define SOCKETS_MAX 8192
-#define SOCKET_LINK "socket:["
 
 struct watched {
 	struct diag_socket id; /* first, to serve as the key */
@@ -36,15 +34,14 @@ static int compare_cookies(const void *a, const void *b)
 {
 	const struct diag_socket *x = a, *y = b;
 
-	return (x->cookie > y->cookie) - (x->cookie < y->cookie);
+	return COMPARE(x->cookie, y->cookie);
 }
 
 static int compare_inodes(const void *a, const void *b)
 {
 	const struct watched *const *x = a, *const *y = b;
 
-	return ((*x)->id.inode > (*y)->id.inode) -
-	       ((*x)->id.inode < (*y)->id.inode);
+	return COMPARE((*x)->id.inode, (*y)->id.inode);
 }
 
 static void on_socket(const struct diag_socket *s, void *arg)
@@ -74,33 +71,18 @@ static void on_socket(const struct diag_socket *s, void *arg)
 	}
 }
 
-/* Without root, only our own user's processes show their files. */
-static void find_owners(struct survey *o)
+static void note_owner(u32 inode, int pid, void *arg)
 {
 	struct watched key, *wanted = &key, **found;
-	glob_t files;
+	struct survey *o = arg;
 
-	if (!o->n || glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &files))
+	key.id.inode = inode;
+	found = bsearch(&wanted, o->all, o->n, sizeof(void *), compare_inodes);
+	if (!found)
 		return;
-	qsort(o->all, o->n, sizeof(void *), compare_inodes);
-	for (size_t i = 0; i < files.gl_pathc; i++) {
-		const char *path = files.gl_pathv[i];
-		char link[32] = "";
-
-		/* Following the link could hang, on a dead NFS server. */
-		if (readlink(path, link, sizeof(link) - 1) < 0 ||
-		    strncmp(link, SOCKET_LINK, strlen(SOCKET_LINK)) != 0)
-			continue;
-		key.id.inode = strtoul(link + strlen(SOCKET_LINK), NULL, 10);
-		found = bsearch(&wanted, o->all, o->n, sizeof(void *),
-				compare_inodes);
-		if (!found)
-			continue;
-		(*found)->pid = (int)strtol(path + strlen("/proc/"), NULL, 10);
-		sysfs_line((*found)->process, sizeof(key.process),
-			   "/proc/%d/comm", (*found)->pid);
-	}
-	globfree(&files);
+	(*found)->pid = pid;
+	sysfs_line((*found)->process, sizeof(key.process), "/proc/%d/comm",
+		   pid);
 }
 
 static void describe(struct connection *o, const struct watched *w,
@@ -128,10 +110,9 @@ static void describe(struct connection *o, const struct watched *w,
 static int compare_goodputs(const void *a, const void *b)
 {
 	const struct connection *const *one = a, *const *other = b;
-	double x = fmax((*one)->goodput_bps, -1),
-	       y = fmax((*other)->goodput_bps, -1);
 
-	return (x < y) - (x > y);
+	return COMPARE(fmax((*other)->goodput_bps, -1),
+		       fmax((*one)->goodput_bps, -1));
 }
 
 static void list_sockets(struct connection_array *list, struct survey *o,
@@ -192,7 +173,9 @@ static int survey_finish(struct measurement *m, int err)
 		return err;
 	load_read(&o->after, NULL, 0);
 	result->seconds = (double)(now_ns() - m->began_ns) / NSEC_PER_SEC;
-	find_owners(o);
+	qsort(o->all, o->n, sizeof(void *), compare_inodes);
+	if (o->n)
+		socket_holders(note_owner, o);
 	list_sockets(&result->sockets, o, true);
 	load_report(&result->load, &o->before, &o->after, result->seconds,
 		    true);

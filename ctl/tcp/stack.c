@@ -29,7 +29,8 @@ void stack_follow(struct stack *stack, int fd)
 	if (to.len == 16 && stack->remote.v6.sin6_scope_id) {
 		stack->port.ifindex = (int)stack->remote.v6.sin6_scope_id;
 	} else {
-		stack->device = device_of(fd);
+		stack->device =
+			MAX(socket_get(fd, SOL_SOCKET, SO_BINDTOIFINDEX), 0);
 		stack->port.ifindex = stack_route(stack, &to, &from);
 	}
 	if (stack->port.ifindex && port_refresh(&stack->port))
@@ -37,21 +38,14 @@ void stack_follow(struct stack *stack, int fd)
 }
 
 /* Without the zone of a link-local address, which each host names its own way. */
-static struct address_text end_text(const union address *end)
-{
-	struct ip ip = address_ip(end);
-	union address bare = address_from(&ip, address_port(end));
-
-	return address_text(&bare);
-}
-
 void stack_ends(const struct stack *stack, char **text)
 {
-	bool near = stack->side == NEAR;
+	union address end[2];
 
-	set_textf(text, "%s %s",
-		  end_text(near ? &stack->local : &stack->remote).s,
-		  end_text(near ? &stack->remote : &stack->local).s);
+	end[stack->side] = address_plain(&stack->local);
+	end[!stack->side] = address_plain(&stack->remote);
+	set_textf(text, "%s %s", address_text(&end[NEAR]).s,
+		  address_text(&end[FAR]).s);
 }
 
 bool stack_own_address(const struct stack *stack, const char *wanted,

@@ -10,7 +10,7 @@
 #include <libmnl/libmnl.h>
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
-#include <netlink/route/link.h>
+#include <linux/rtnetlink.h>
 
 #include "sys/port.h"
 #include "sys/ethtool.h"
@@ -74,16 +74,20 @@ int ioctl(int fd, unsigned long request, ...)
 	return 0;
 }
 
-uint64_t rtnl_link_get_stat(struct rtnl_link *link, rtnl_link_stat_id_t id)
+static void put_link(struct nlmsghdr *reply)
 {
-	static const char *const names[RTNL_LINK_STATS_MAX + 1] = {
-		[RTNL_LINK_RX_MISSED_ERR] = "/link/missed",
-		[RTNL_LINK_RX_OVER_ERR] = "/link/over",
-		[RTNL_LINK_RX_FIFO_ERR] = "/link/fifo",
-		[RTNL_LINK_RX_CRC_ERR] = "/link/crc",
+	struct rtnl_link_stats64 stats = {
+		.rx_missed_errors =
+			json_object_get_uint64(described("/link/missed")),
+		.rx_over_errors =
+			json_object_get_uint64(described("/link/over")),
+		.rx_fifo_errors =
+			json_object_get_uint64(described("/link/fifo")),
+		.rx_crc_errors = json_object_get_uint64(described("/link/crc")),
 	};
 
-	return names[id] ? json_object_get_uint64(described(names[id])) : 0;
+	mnl_nlmsg_put_extra_header(reply, sizeof(struct ifinfomsg));
+	mnl_attr_put(reply, IFLA_STATS64, sizeof(stats), &stats);
 }
 
 ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *request,
@@ -104,8 +108,9 @@ static void put_answer(struct nlmsghdr *reply)
 {
 	struct nlattr *group, *stat;
 
+	mnl_nlmsg_put_extra_header(reply, GENL_HDRLEN);
 	if (asked.header.nlmsg_type == GENL_ID_CTRL) {
-		mnl_attr_put_u16(reply, CTRL_ATTR_FAMILY_ID, GENL_ID_CTRL + 9);
+		mnl_attr_put_u16(reply, CTRL_ATTR_FAMILY_ID, GENL_ID_CTRL + 99);
 	} else if (asked.genl.cmd == ETHTOOL_MSG_PAUSE_GET) {
 		mnl_attr_put_u8(reply, ETHTOOL_A_PAUSE_TX, 1);
 		group = mnl_attr_nest_start(reply, ETHTOOL_A_PAUSE_STATS);
@@ -140,8 +145,10 @@ ssize_t mnl_socket_recvfrom(const struct mnl_socket *nl, void *to, size_t room)
 	struct nlmsghdr *reply = mnl_nlmsg_put_header(to), *ack;
 
 	reply->nlmsg_type = asked.header.nlmsg_type;
-	mnl_nlmsg_put_extra_header(reply, GENL_HDRLEN);
-	put_answer(reply);
+	if (reply->nlmsg_type == RTM_GETLINK)
+		put_link(reply);
+	else
+		put_answer(reply);
 	ack = mnl_nlmsg_put_header(mnl_nlmsg_get_payload_tail(reply));
 	ack->nlmsg_type = NLMSG_ERROR;
 	mnl_nlmsg_put_extra_header(ack, sizeof(struct nlmsgerr));

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_ether.h>
-#include <linux/if_packet.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <wirerate/rate.h>
@@ -15,22 +13,10 @@
 #include "sys/address.h"
 #include "sys/responder.h"
 
-/*
- * The adapter's filters drop other addresses and VLANs with no counter moving.
- * A socket's membership lifts them, and ends with the process.
- */
 int receiver_accept_all(const struct port *port, int *fd)
 {
-	struct packet_mreq request = { .mr_ifindex = port->ifindex,
-				       .mr_type = PACKET_MR_PROMISC };
-	struct sockaddr_ll at = { AF_PACKET, .sll_ifindex = port->ifindex };
-
-	*fd = socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0);
-	if (*fd < 0 || bind(*fd, (struct sockaddr *)&at, sizeof(at)) ||
-	    setsockopt(*fd, SOL_PACKET, PACKET_ADD_MEMBERSHIP, &request,
-		       sizeof(request)))
-		return fail("cannot make %s promiscuous: %m", port->name);
-	return 0;
+	*fd = socket_on_port(port->ifindex, 0, NULL);
+	return *fd < 0 ? fail("cannot make %s promiscuous: %m", port->name) : 0;
 }
 
 static bool strips_tags(const struct port *port)
@@ -300,8 +286,7 @@ void receiver_free(struct receiver *r)
 {
 	if (r->turns)
 		announce(r, DISCOVERY_LEAVE, 0);
-	if (r->socket >= 0)
-		close(r->socket);
+	closep(&r->socket);
 	arrivals_free(&r->arrivals);
 	direct_free(r);
 	record_clear(&r->plan);

@@ -66,8 +66,8 @@ static void report_port(struct nic *nic, const struct port_watch *w,
 	if (!port_refresh(port)) {
 		nic->mtu = port->mtu;
 		nic->link_bps = port->link_bps;
+		nic->max_mtu = port->max_mtu ?: NAN;
 	}
-	nic->max_mtu = port_max_mtu(port);
 	nic->ring = port->tx_ring ?: NAN;
 	nic->rx_ring = port->rx_ring ?: NAN;
 	nic->ring_max = port->ring_max ?: NAN;
