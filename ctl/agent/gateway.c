@@ -69,10 +69,10 @@ int gateways_check(void)
 		    !now.info.conflict)
 			continue;
 		set_text(&joined[i]->station.info.conflict, now.info.conflict);
-		error_set(
+		return fail_with(
+			-EADDRINUSE,
 			"on %s, the host %s, which the test was using and gave up; run it again, and it takes another address",
 			joined[i]->at.dev, now.info.conflict);
-		return -EADDRINUSE;
 	}
 	return 0;
 }

@@ -77,7 +77,7 @@ static int take_request(struct responder *r, const struct join_request *in)
 	return 0;
 }
 
-static int on_join(const struct session *s, const void *request, void *reply)
+static int on_join(const void *request, void *reply)
 {
 	const struct join_request *in = request;
 	struct responder *r;
@@ -108,35 +108,34 @@ static int on_join(const struct session *s, const void *request, void *reply)
 	return err;
 }
 
-static int on_state(const struct session *s, const void *request, void *reply)
+static int on_state(const void *request, void *reply)
 {
 	const struct station_request *in = request;
 
 	if (in->station >= AGENT_PORTS_MAX || !stations[in->station])
-		return refuse("the request came out of order");
+		return out_of_order();
 	describe(reply, in->station);
 	return 0;
 }
 
-static int on_introduce(const struct session *s, const void *request,
-			void *reply)
+static int on_introduce(const void *request, void *reply)
 {
 	const struct station_request *in = request;
-	int err = on_state(s, request, reply);
+	int err = on_state(request, reply);
 
 	if (!err)
 		responder_introduce(stations[in->station]);
 	return err;
 }
 
-static int on_trace(const struct session *s, const void *request, void *reply)
+static int on_trace(const void *request, void *reply)
 {
 	const struct station_request *in = request;
 	struct discovery trace = { DISCOVERY_TRACE };
 	const struct responder *r;
 	struct range to;
 
-	if (on_state(s, request, reply) || parse_ip_range(in->to ?: "", &to))
+	if (on_state(request, reply) || parse_ip_range(in->to ?: "", &to))
 		return ERR_REFUSED;
 	r = stations[in->station];
 	trace.sender = r->home;
@@ -148,10 +147,10 @@ static int on_trace(const struct session *s, const void *request, void *reply)
 	return 0;
 }
 
-static int on_leave(const struct session *s, const void *request, void *reply)
+static int on_leave(const void *request, void *reply)
 {
 	const struct station_request *in = request;
-	int err = on_state(s, request, reply);
+	int err = on_state(request, reply);
 
 	if (!err)
 		leave(in->station);

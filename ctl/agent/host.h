@@ -11,10 +11,7 @@
 #define HOST_TIMEOUT_NS (10 * NSEC_PER_SEC)
 #define HOSTS_MAX (PER_PORT_MAX + 2)
 
-struct host {
-	char name[TARGET_HOST_MAX]; /* empty for this one */
-	struct peer *peer; /* NULL for this process */
-};
+struct host;
 
 /* Logs in, unless this command has done so already. */
 int host_open(const char *name, const struct login *login, struct host **host);
@@ -33,7 +30,8 @@ int host_call(struct host *host, const struct op *op, const void *request,
 	      void *reply);
 /* From now on, calls wait while @sample finds signs of life. Both may be NULL. */
 void host_watch(struct host *host, activity_fn *sample, void *arg);
-/* Accepts NULL. */
+/* Both accept NULL. This process has no name. */
+const char *host_name(const struct host *host);
 bool host_lost(const struct host *host);
 
 #endif

@@ -44,19 +44,16 @@ struct server {
 
 static int listen_on(union address a, unsigned int port)
 {
-	int type = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK;
-	int fd = socket(a.any.sa_family, type, 0), on = 1, off = 0, err;
+	int fd __cleanup(closep) = socket(a.any.sa_family, SOCKET_TCP, 0);
 
 	if (fd < 0)
 		return -errno;
 	a.v4.sin_port = htons(port);
-	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
-	setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &off, sizeof(off));
-	if (!bind(fd, &a.any, sizeof(a)) && !listen(fd, SOMAXCONN))
-		return fd;
-	err = -errno;
-	close(fd);
-	return err;
+	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
+	socket_set(fd, IPPROTO_IPV6, IPV6_V6ONLY, 0);
+	if (bind(fd, &a.any, sizeof(a)) || listen(fd, SOMAXCONN))
+		return -errno;
+	return take_fd(&fd);
 }
 
 static int open_socket(const struct listener *config)
@@ -74,8 +71,8 @@ static int open_socket(const struct listener *config)
 	if (fd < 0)
 		return fail("cannot listen on %s port %llu: %s; choose another "
 			    "with --bind or --port",
-			    config->bind ?: "every address",
-			    (unsigned long long)config->port, strerror(-fd));
+			    config->bind ?: "every address", config->port,
+			    strerror(-fd));
 	return fd;
 }
 

@@ -74,23 +74,17 @@ int message_write(int fd, json_object *message, struct timeout timeout)
 	return err;
 }
 
-int message_reply(int fd, json_object *reply, int err, struct timeout timeout)
+int message_reply(int fd, const void *reply, int err, struct timeout timeout)
 {
+	json_object *message __cleanup(json_putp) = NULL;
 	DEFINE_LOCAL(reply_status, status);
-	json_object *message;
 
 	status.ok = maybe(!err);
 	status.refused = err == ERR_REFUSED;
 	status.denied = err == -EPERM;
 	set_text(&status.error, err ? error_message() : NULL);
 	message = json_encode(&status);
-	if (reply) {
-		json_object_object_foreach(reply, key, value)
-			json_object_object_add(message, key,
-					       json_object_get(value));
-	}
-	json_object_put(reply);
-	err = message_write(fd, message, timeout);
-	json_object_put(message);
-	return err;
+	if (reply)
+		json_encode_more(message, reply);
+	return message_write(fd, message, timeout);
 }

@@ -30,7 +30,12 @@ int message_read(int fd, size_t max, struct timeout timeout,
 		 json_object **message);
 int message_write(int fd, json_object *message, struct timeout timeout);
 
-/* Takes over @reply, which may be NULL, and sends it with the status @err. */
-int message_reply(int fd, json_object *reply, int err, struct timeout timeout);
+/* Sends the record @reply, which may be NULL, with the status @err. */
+int message_reply(int fd, const void *reply, int err, struct timeout timeout);
+
+static inline void json_putp(json_object **json)
+{
+	json_object_put(*json);
+}
 
 #endif

@@ -68,8 +68,8 @@ static void find_receiver(const struct receiver_state *state, void *arg)
 
 int agent_lock_alone(const struct port *port, enum lock_mode mode)
 {
+	struct module module __cleanup(module_close) = {};
 	struct port_use use = { port->name };
-	struct module module = {};
 	int err = module_open(&module, true);
 
 	if (!err)
@@ -78,7 +78,6 @@ int agent_lock_alone(const struct port *port, enum lock_mode mode)
 		err = module_workers(&module, 0, find_worker, &use);
 	if (!err)
 		err = module_receivers(&module, 0, find_receiver, &use);
-	module_close(&module);
 	return !err && use.found ? lock_refusal(port) : err;
 }
 
@@ -98,7 +97,7 @@ static void describe(struct port_info *info, const struct port *port)
 	info->adapter = *port->bus_id;
 }
 
-static int on_port(const struct session *s, const void *request, void *reply)
+static int on_port(const void *request, void *reply)
 {
 	const struct port_request *in = request;
 	struct agent_ports *all = &agent_ports;
@@ -134,7 +133,7 @@ static int on_port(const struct session *s, const void *request, void *reply)
 	return 0;
 }
 
-static int on_inspect(const struct session *s, const void *request, void *reply)
+static int on_inspect(const void *request, void *reply)
 {
 	const struct port_request *in = request;
 	struct port port;

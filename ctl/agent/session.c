@@ -4,12 +4,14 @@
 
 #include "agent/message.h"
 #include "agent/session.h"
+#include "base/format.h"
 #include "base/interrupt.h"
 
 /* A listener's clients often share the loaded link with their test. */
 #define PUBLIC_LEASE_NS (15 * NSEC_PER_SEC)
 #define UNDO_MAX 8
 
+const struct session *agent_session;
 static void (*undoers[UNDO_MAX])(void);
 
 void agent_on_close(void (*undo)(void))
@@ -29,15 +31,14 @@ void agent_close(void)
 }
 
 /* The hello alone is read loosely, so that any version learns of the mismatch. */
-static int greet(const char *name, json_object *request, json_object **reply)
+static int greet(const char *name, json_object *request, void **reply)
 {
-	size_t memory = DECODE_MEMORY_MAX;
+	struct hello *ours = record_new(hello_type);
 	DEFINE_LOCAL(hello, theirs);
-	DEFINE_LOCAL(hello, ours);
 
-	ours.protocol = PEER_PROTOCOL;
-	*reply = json_encode(&ours);
-	json_decode(request, &theirs, &memory);
+	ours->protocol = PEER_PROTOCOL;
+	*reply = ours;
+	json_decode(request, &theirs, NULL);
 	if (strcmp(name, "hello") != 0)
 		return fail("the first request must be 'hello'");
 	if (theirs.protocol != PEER_PROTOCOL)
@@ -59,10 +60,10 @@ static const struct op *find_op(const struct session *session, const char *name)
 }
 
 static int dispatch(const struct session *session, const char *name,
-		    json_object *request, json_object **reply)
+		    json_object *request, void **reply)
 {
 	const struct op *op = find_op(session, name);
-	void *in, *out;
+	void *in;
 	int err;
 
 	if (!op)
@@ -70,13 +71,9 @@ static int dispatch(const struct session *session, const char *name,
 	if (!op->public && !session->trusted)
 		return refuse("'%s' is served only over ssh", name);
 	in = record_new(op->request);
-	out = record_new(op->reply);
-	err = json_decode_request(request, in);
-	if (!err)
-		err = op->handle(session, in, out);
-	*reply = json_encode(out);
+	*reply = record_new(op->reply);
+	err = json_decode_request(request, in) ?: op->handle(in, *reply);
 	record_free(in);
-	record_free(out);
 	return err;
 }
 
@@ -92,10 +89,11 @@ static struct timeout lease(const struct session *session, bool greeted,
 static int answer(const struct session *session, json_object *request,
 		  bool greeted, struct liveness *liveness)
 {
-	json_object *op =
-		json_object_get(json_object_object_get(request, "op"));
-	const char *name = json_object_get_string(op) ?: "";
-	json_object *reply = NULL;
+	const char *name = TEXTF(
+		"%s",
+		json_object_get_string(json_object_object_get(request, "op")) ?:
+			"");
+	void *reply = NULL;
 	int err, lost;
 
 	if (request)
@@ -104,12 +102,10 @@ static int answer(const struct session *session, json_object *request,
 		err = dispatch(session, name, request, &reply);
 	else
 		err = greet(name, request, &reply);
-	json_object_put(op);
 	lost = message_reply(session->out, reply, err,
 			     lease(session, greeted, liveness));
-	if (lost)
-		return lost;
-	return greeted ? 0 : err;
+	record_free(reply);
+	return lost ?: greeted ? 0 : err;
 }
 
 static bool await_request(const struct session *session,
@@ -154,8 +150,10 @@ static int converse(const struct session *session)
 
 int session_run(const struct session *session)
 {
-	int err = converse(session);
+	int err;
 
+	agent_session = session;
+	err = converse(session);
 	agent_close();
 	return error_prefix(err, "dropped the client");
 }

@@ -33,18 +33,21 @@ struct op {
 	 * @request has the right types, but is only the client's word. @reply is
 	 * sent also on failure. The lease is not watched meanwhile, so be brief.
 	 */
-	int (*handle)(const struct session *session, const void *request,
-		      void *reply);
+	int (*handle)(const void *request, void *reply);
 	record_type *request, *reply;
 	unsigned int seconds; /* that it may take, if it waits for something */
 	bool public; /* a listener serves it too */
 };
+
+/* The one that this process serves, while session_run() lasts. */
+extern const struct session *agent_session;
 
 /* Serves requests until the client leaves. Fails if it leaves rudely. */
 int session_run(const struct session *session);
 
 /* Answers a client that cannot be served with the recorded message. */
 void session_decline(int fd);
+#define out_of_order() refuse("the request came out of order")
 
 /* Has agent_close() call @undo, once however often it is named. */
 void agent_on_close(void (*undo)(void));

@@ -110,23 +110,21 @@ static int open_log(void)
 int shell_start(struct shell *shell, const char *host,
 		const struct login *login)
 {
+	int log __cleanup(closep) = open_log();
 	int pair[2], err;
 
-	*shell = (struct shell){ .log = open_log() };
-	if (shell->log < 0)
+	if (log < 0)
 		return fail("cannot make a file in memory: %m");
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair)) {
-		err = fail("cannot make a pair of sockets: %m");
-		goto close_log;
-	}
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair))
+		return fail("cannot make a pair of sockets: %m");
+	*shell = (struct shell){ .log = log };
 	err = run(shell, host, login, pair[1]);
 	close(pair[1]);
-	if (!err)
-		return pair[0];
-	close(pair[0]);
-close_log:
-	close(shell->log);
-	return err;
+	if (err)
+		close(pair[0]);
+	else
+		take_fd(&log);
+	return err ?: pair[0];
 }
 
 bool shell_last_words(const struct shell *shell, char *line, size_t size)

@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include "base/format.h"
+#include "base/record.h"
 
 char *format_into(char *room, const char *fmt, ...)
 {
@@ -100,16 +101,14 @@ char *shell_escape(const char *text)
 
 char *shell_quote(const char *text)
 {
-	char *escaped = shell_escape(text), *word;
+	char *word = shell_escape(text);
 	bool plain = *text;
 
 	for (; *text; text++)
 		plain &= isalnum((u8)*text) || strchr("_-.,:@%/=+", *text);
-	if (plain)
-		return escaped;
-	word = asprintf(&word, "'%s'", escaped) < 0 ? NULL : word;
-	free(escaped);
-	return must(word);
+	if (!plain)
+		set_textf(&word, "'%s'", word);
+	return word;
 }
 
 struct fmt word_of(const char *name)

@@ -8,8 +8,6 @@
 #include "base/json.h"
 #include "base/units.h"
 
-#define KEY_MAX 64
-
 /* The layout of every record in a map. */
 struct map_item {
 	record_type *type;
@@ -184,9 +182,7 @@ static void encode_fields(json_object *to, const void *record,
 {
 	for_each_field(f, record_table(record)) {
 		bool is_known = field_known(f, record);
-		char key[KEY_MAX];
 
-		snprintf(key, sizeof(key), "%s%s", prefix, field_key(f));
 		if (!applies(f, record))
 			continue;
 		if (f->kind == FIELD_INLINE) {
@@ -198,7 +194,8 @@ static void encode_fields(json_object *to, const void *record,
 		if (!is_known && !is_shown_unknown(f, record))
 			continue;
 		if (!filter || filter(f))
-			put(to, key, encode_field(f, record, filter));
+			put(to, TEXTF("%s%s", prefix, field_key(f)),
+			    encode_field(f, record, filter));
 	}
 }
 
@@ -212,6 +209,11 @@ json_object *json_encode_some(const void *record, field_filter *filter)
 	json = must(json_object_new_object());
 	encode_fields(json, record, "", filter);
 	return json;
+}
+
+void json_encode_more(json_object *json, const void *record)
+{
+	encode_fields(json, record, "", NULL);
 }
 
 struct decoder {
@@ -398,12 +400,11 @@ static int decode_fields(struct decoder *d, json_object *json, void *record,
 {
 	for_each_field(f, record_table(record)) {
 		void *at = record + f->offset;
-		char key[KEY_MAX];
+		const char *key = TEXTF("%s%s", prefix, field_key(f));
 		int err;
 
 		if (!applies(f, record))
 			continue;
-		snprintf(key, sizeof(key), "%s%s", prefix, field_key(f));
 		if (f->kind == FIELD_INLINE)
 			err = decode_fields(d, json, at, f->prefix ?: prefix);
 		else if (*key)
@@ -443,7 +444,9 @@ static int decode(struct decoder *d, json_object *json, void *record)
 
 int json_decode(json_object *json, void *record, size_t *memory)
 {
-	return decode(&(struct decoder){ false, memory }, json, record);
+	size_t all = DECODE_MEMORY_MAX;
+
+	return decode(&(struct decoder){ false, memory ?: &all }, json, record);
 }
 
 int json_decode_request(json_object *json, void *record)

@@ -19,11 +19,13 @@ struct json_object *json_new_text(const char *text);
 /* The fields that @filter allows. */
 struct json_object *json_encode_some(const void *record, field_filter *filter);
 #define json_encode(record) json_encode_some(record, NULL)
+/* Adds the keys of another record to such an object. */
+void json_encode_more(struct json_object *json, const void *record);
 
 /*
  * Fills a record that is still unknown. What is absent, null or of another type
  * stays so, and other keys are ignored. @memory has the bytes that arrays may
- * still take.
+ * still take, or is NULL for the whole of DECODE_MEMORY_MAX.
  */
 int json_decode(struct json_object *json, void *record, size_t *memory);
 /* The same for a request, but refuses all that cannot be taken as it is. */

@@ -42,8 +42,7 @@ int reflector_start(const struct channel *channel)
 	return err;
 }
 
-static int on_frames(const struct session *session, const void *request,
-		     void *reply)
+static int on_frames(const void *request, void *reply)
 {
 	const struct frames_request *in = request;
 	unsigned int len = in->ipv6 ? 16 : 4;
@@ -60,13 +59,12 @@ static int on_frames(const struct session *session, const void *request,
 	return err ? err : reflector_start(&channel);
 }
 
-static int on_report(const struct session *session, const void *request,
-		     void *reply)
+static int on_report(const void *request, void *reply)
 {
 	struct reflect_reply *out = reply;
 
 	if (!reflector.open)
-		return refuse("the request came out of order");
+		return out_of_order();
 	pthread_mutex_lock(&reflector.channel.lock);
 	out->reflected = reflector.answers - reflector.reported;
 	reflector.reported = reflector.answers;
@@ -75,8 +73,7 @@ static int on_report(const struct session *session, const void *request,
 	return 0;
 }
 
-static int on_close(const struct session *session, const void *request,
-		    void *reply)
+static int on_close(const void *request, void *reply)
 {
 	reflector_stop();
 	return 0;

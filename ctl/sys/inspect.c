@@ -12,14 +12,12 @@
 
 static void read_cpu_model(char **model)
 {
-	FILE *file = fopen("/proc/cpuinfo", "re");
+	FILE *file __cleanup(fclosep) = fopen("/proc/cpuinfo", "re");
 	char line[256], name[128];
 
 	while (file && !*model && fgets(line, sizeof(line), file))
 		if (sscanf(line, "model name : %127[^\n]", name) == 1)
 			set_text(model, name);
-	if (file)
-		fclose(file);
 }
 
 void inspect_host(struct host_info *host)
@@ -82,11 +80,10 @@ static void read_settings(const struct port *port, struct inspected_port *o)
 /* "performance" only if every CPU has it, since any may take an interrupt. */
 static void read_governor(char **governor)
 {
+	glob_t files __cleanup(globfree) = {};
 	char name[32];
-	glob_t files;
 
-	if (glob(GOVERNOR_FILES, 0, NULL, &files))
-		return;
+	glob(GOVERNOR_FILES, 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		if (!sysfs_line(name, sizeof(name), "%s", files.gl_pathv[i]))
 			continue;
@@ -94,7 +91,6 @@ static void read_governor(char **governor)
 		if (strcmp(name, "performance") != 0)
 			break;
 	}
-	globfree(&files);
 }
 
 static struct maybe offload(const struct port *port, u32 command, u32 mask)
@@ -125,9 +121,8 @@ static double index_or_unknown(int index)
 static void read_irqs(const struct port *port, struct irq_array *list)
 {
 	int irqs[IRQS_LISTED];
-	unsigned int n;
+	unsigned int n = port_irqs(port, irqs, IRQS_LISTED);
 
-	n = port_irqs(port, irqs, IRQS_LISTED);
 	for (unsigned int i = 0; i < n; i++) {
 		struct irq *irq = array_add(list);
 		int cpu = irq_cpu(irqs[i]);

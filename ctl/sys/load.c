@@ -71,21 +71,15 @@ void load_parse(struct load_reading *load, FILE *stat, const int *irqs,
 
 void load_read(struct load_reading *load, const int *irqs, unsigned int nr_irqs)
 {
-	FILE *stat = fopen("/proc/stat", "re");
+	FILE *stat __cleanup(fclosep) = fopen("/proc/stat", "re");
 
 	load_parse(load, stat, irqs, nr_irqs);
 	load->process_ns = clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	if (stat)
-		fclose(stat);
 }
 
 static bool is_online(const u64 *ticks)
 {
-	u64 any = 0;
-
-	for (int i = 0; i < TICKS_KINDS; i++)
-		any |= ticks[i];
-	return any;
+	return memcmp(ticks, (u64[TICKS_KINDS]){}, TICKS_KINDS * sizeof(u64));
 }
 
 /*
@@ -147,8 +141,7 @@ void load_report(struct load *load, const struct load_reading *from,
 	}
 	load->mean_percent = ratio(sum, n);
 	load->busy_seconds = n ? sum / 100 * seconds : NAN;
-	load->process_seconds =
-		(double)(to->process_ns - from->process_ns) / NSEC_PER_SEC;
+	load->process_seconds = to_seconds(to->process_ns - from->process_ns);
 	load->interrupts_per_second =
 		ratio(to->interrupts - from->interrupts, seconds);
 }
@@ -186,19 +179,16 @@ static void take_counters(struct stack_counters *totals, char *names,
 /* Each group of counters is a line of names and a line of values. */
 static void read_counters(struct stack_counters *totals, const char *path)
 {
+	FILE *file __cleanup(fclosep) = fopen(path, "re");
 	size_t names_size = 0, values_size = 0;
 	char *names = NULL, *values = NULL;
-	FILE *file = fopen(path, "re");
 
-	if (!file)
-		return;
-	while (getline(&names, &names_size, file) > 0 &&
+	while (file && getline(&names, &names_size, file) > 0 &&
 	       getline(&values, &values_size, file) > 0)
 		if (!strncmp(names, "Tcp", 3) || !strncmp(names, "IpExt", 5))
 			take_counters(totals, names, values);
 	free(names);
 	free(values);
-	fclose(file);
 }
 
 struct stack_counters stack_counters_since(const struct stack_counters *before)

@@ -2,8 +2,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <wirerate/rate.h>
-
 #include "sys/lock.h"
 
 #define LOCK_FILE "/run/wirerate.lock"

@@ -39,11 +39,10 @@ void netns_leave(const struct netns *netns)
  */
 static void copy_tcp_settings(const struct netns *netns)
 {
+	glob_t files __cleanup(globfree) = {};
 	char host[256], ours[256];
-	glob_t files;
 
-	if (glob("/proc/sys/net/ipv4/tcp_*", 0, NULL, &files))
-		return;
+	glob("/proc/sys/net/ipv4/tcp_*", 0, NULL, &files);
 	for (size_t i = 0; i < files.gl_pathc; i++) {
 		const char *path = files.gl_pathv[i];
 
@@ -55,7 +54,6 @@ static void copy_tcp_settings(const struct netns *netns)
 			sysfs_write(host, "%s", path);
 		netns_leave(netns);
 	}
-	globfree(&files);
 }
 
 /* The stack must neither ask for routers nor take addresses from them. */

@@ -92,12 +92,13 @@ static bool is_virtual(const char *address)
 /* The physical Ethernet functions of the same device, which share its link. */
 static unsigned int count_ports(const char *address)
 {
-	char class[16], other[64];
+	char class[16];
 	unsigned int n = 0;
 
 	for (int f = 0; f < FUNCTIONS; f++) {
-		snprintf(other, sizeof(other), "%.*s%d",
-			 (int)strlen(address) - 1, address, f);
+		const char *other =
+			TEXTF("%.*s%d", (int)strlen(address) - 1, address, f);
+
 		n += sysfs_line(class, sizeof(class), SYSFS_PCI "/%s/class",
 				other) &&
 		     !strncmp(class, "0x0200", 6) && !is_virtual(other);
@@ -181,17 +182,15 @@ static void read_parallel(struct slot *slot, struct pci_dev *dev, bool whole)
 /* A slot's address is that of its device, or of its bus, less the rest. */
 static void read_label(struct slot *slot)
 {
+	glob_t all __cleanup(globfree) = {};
 	char address[32];
-	glob_t all;
 
-	if (glob("/sys/bus/pci/slots/*", 0, NULL, &all))
-		return;
-	for (char **path = all.gl_pathv; *path; path++)
+	glob("/sys/bus/pci/slots/*", 0, NULL, &all);
+	for (char **path = all.gl_pathv; path && *path; path++)
 		if (sysfs_line(address, sizeof(address), "%s/address", *path) &&
 		    *address &&
 		    !strncmp(slot->address, address, strlen(address)))
 			set_text(&slot->label, basename(*path));
-	globfree(&all);
 }
 
 static void read_config(struct inspected_port *o, const struct port *port,

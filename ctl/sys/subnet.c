@@ -239,16 +239,11 @@ struct ip_text ip_text(const struct ip *ip)
 	return text;
 }
 
-static __printf(2, 3) struct ip_text
-	ip_and(const struct ip *ip, const char *fmt, ...)
+static struct ip_text ip_and(const struct ip *ip, const char *more)
 {
 	struct ip_text text = ip_text(ip);
-	size_t len = strlen(text.s);
-	va_list ap;
 
-	va_start(ap, fmt);
-	vsnprintf(text.s + len, sizeof(text.s) - len, fmt, ap);
-	va_end(ap);
+	strncat(text.s, more, sizeof(text.s) - 1 - strlen(text.s));
 	return text;
 }
 
@@ -257,8 +252,9 @@ struct ip_text subnet_text(const struct subnet *s)
 	struct ip network = subnet_edge(s, false);
 
 	if (ip_equal(&s->network, &s->gateway))
-		return ip_and(&s->gateway, "/%u", s->prefix);
-	return ip_and(&s->gateway, "@%s/%u", ip_text(&network).s, s->prefix);
+		return ip_and(&s->gateway, TEXTF("/%u", s->prefix));
+	return ip_and(&s->gateway,
+		      TEXTF("@%s/%u", ip_text(&network).s, s->prefix));
 }
 
 struct ip_text block_text(const struct block *block)
@@ -267,5 +263,5 @@ struct ip_text block_text(const struct block *block)
 
 	if (block->n == 1)
 		return ip_text(&last);
-	return ip_and(&block->first, "-%s", ip_text(&last).s);
+	return ip_and(&block->first, TEXTF("-%s", ip_text(&last).s));
 }

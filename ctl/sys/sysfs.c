@@ -16,21 +16,6 @@ static FILE *open_file(char *path)
 	return file;
 }
 
-/* Closes @file, which may be NULL. */
-static bool read_line(char *line, size_t size, FILE *file)
-{
-	bool whole;
-
-	if (!file)
-		return false;
-	whole = fgets(line, (int)size, file) &&
-		(strchr(line, '\n') || feof(file));
-	fclose(file);
-	if (whole)
-		line[strcspn(line, "\n")] = '\0';
-	return whole;
-}
-
 static int to_number(const char *text)
 {
 	char *end;
@@ -42,30 +27,34 @@ static int to_number(const char *text)
 
 bool sysfs_line(char *line, size_t size, const char *fmt, ...)
 {
-	return read_line(line, size, open_file(format_args(fmt)));
+	FILE *file __cleanup(fclosep) = open_file(format_args(fmt));
+
+	if (!file || !fgets(line, (int)size, file) ||
+	    !(strchr(line, '\n') || feof(file)))
+		return false;
+	line[strcspn(line, "\n")] = '\0';
+	return true;
 }
 
 int sysfs_number(const char *fmt, ...)
 {
-	FILE *file = open_file(format_args(fmt));
-	char line[32];
+	char *path = format_args(fmt), line[32];
+	bool found = sysfs_line(line, sizeof(line), "%s", path);
 
-	return read_line(line, sizeof(line), file) ? to_number(line) : -1;
+	free(path);
+	return found ? to_number(line) : -1;
 }
 
 double sysfs_field(const char *name, const char *fmt, ...)
 {
-	FILE *file = open_file(format_args(fmt));
+	FILE *file __cleanup(fclosep) = open_file(format_args(fmt));
 	size_t len = strlen(name);
 	double value = NAN;
 	char line[128];
 
-	if (!file)
-		return NAN;
-	while (fgets(line, sizeof(line), file))
+	while (file && fgets(line, sizeof(line), file))
 		if (!strncmp(line, name, len) && line[len] == ' ')
 			value = strtod(line + len, NULL);
-	fclose(file);
 	return value;
 }
 
@@ -75,8 +64,7 @@ int sysfs_write(const char *text, const char *fmt, ...)
 	int fd = open(path, O_WRONLY | O_CLOEXEC);
 	int err = fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
 
-	if (fd >= 0)
-		close(fd);
+	closep(&fd);
 	free(path);
 	return err;
 }

@@ -113,8 +113,7 @@ static int entry_add(enum undo_kind kind, int number, const char *value)
 	err = entry_lock(&e, kind, number, O_CREAT);
 	if (err)
 		return err;
-	own = must(reallocarray(own, nr_own + 1, sizeof(*own)));
-	own[nr_own++] = e;
+	*vector_add(own, nr_own) = e;
 	/* A value that is already there is older, and so the true one. */
 	if (!lseek(e.fd, 0, SEEK_END) && dprintf(e.fd, "%s\n", value) < 0)
 		return -errno;
@@ -124,24 +123,20 @@ static int entry_add(enum undo_kind kind, int number, const char *value)
 static int steer(int irq, unsigned int cpu)
 {
 	char value[VALUE_MAX];
-	int err;
 
 	if (entry_find(UNDO_IRQ, irq))
 		return 0;
 	if (!sysfs_line(value, sizeof(value), AFFINITY, irq))
 		return -ENOENT;
-	err = entry_add(UNDO_IRQ, irq, value);
-	if (err)
-		return err;
-	return sysfs_write(TEXTF("%u", cpu), AFFINITY, irq);
+	return entry_add(UNDO_IRQ, irq, value) ?:
+		       sysfs_write(TEXTF("%u", cpu), AFFINITY, irq);
 }
 
 int undo_steer_irqs(const struct port *port, const struct list *cpus)
 {
 	int irqs[IRQS_MAX];
-	unsigned int n;
+	unsigned int n = port_irqs(port, irqs, IRQS_MAX);
 
-	n = port_irqs(port, irqs, IRQS_MAX);
 	if (!n)
 		return refuse("--irq-cpus: %s has no interrupts of its own",
 			      port->name);
@@ -168,13 +163,12 @@ int undo_steer_irqs(const struct port *port, const struct list *cpus)
 int undo_keep_pause(const struct port *port)
 {
 	struct pause pause = ethtool_pause(port->name);
-	char value[64];
+	const char *value = TEXTF("%d%d%d %s", pause.autoneg.yes, pause.rx.yes,
+				  pause.tx.yes, port->bus_id);
 	int err;
 
 	if (entry_find(UNDO_PAUSE, port->ifindex))
 		return 0;
-	snprintf(value, sizeof(value), "%d%d%d %s", pause.autoneg.yes,
-		 pause.rx.yes, pause.tx.yes, port->bus_id);
 	err = record_known(&pause) ?
 		      entry_add(UNDO_PAUSE, port->ifindex, value) :
 		      -EOPNOTSUPP;

@@ -28,13 +28,7 @@ static void close_all(void)
 	stack_close(&stack);
 }
 
-static int out_of_order(void)
-{
-	return refuse("the request came out of order");
-}
-
-static int on_port(const struct session *session, const void *request,
-		   void *reply)
+static int on_port(const void *request, void *reply)
 {
 	const struct tcp_port_request *in = request;
 	struct stack_address_text *out = reply;
@@ -55,8 +49,7 @@ static int on_port(const struct session *session, const void *request,
 	return err;
 }
 
-static int on_settle(const struct session *session, const void *request,
-		     void *reply)
+static int on_settle(const void *request, void *reply)
 {
 	const struct settle_request *in = request;
 	struct stack_address addresses[2] = {};
@@ -83,13 +76,13 @@ static int on_settle(const struct session *session, const void *request,
 	return err ? err : stack_take_irqs(&stack, &in->irq_cpus);
 }
 
-static int check_test(const struct session *session,
-		      const struct tcp_test *test)
+static int check_test(const struct tcp_test *test)
 {
 	if (!test->flows || test->pattern == PATTERN_UNKNOWN)
 		return refuse("the request lacks a test, or its pattern");
 	if (test->time_ns != FOREVER &&
-	    now_ns() + test->warmup_ns + test->time_ns > session->deadline)
+	    now_ns() + test->warmup_ns + test->time_ns >
+		    agent_session->deadline)
 		return refuse(
 			"the test would outlast the server's --max-time; shorten --time");
 	return 0;
@@ -105,39 +98,36 @@ static bool wants_key(const struct tcp_request *in)
 			     !text_is(in->ends, ends.text));
 }
 
-static int listen_for_data(const struct session *session,
-			   const struct tcp_request *in, struct tcp_reply *out)
+static int listen_for_data(const struct tcp_request *in, struct tcp_reply *out)
 {
-	const char *key = NULL;
 	int err;
 
-	if (session->channel && wants_key(in))
-		err = flowset_listen_keyed(set, session->channel, &key);
+	if (agent_session->channel && wants_key(in))
+		err = flowset_listen_keyed(set, agent_session->channel);
 	else
 		err = flowset_listen(set);
 	if (err > 0)
 		out->port = err;
 	if (!err)
-		set_text(&out->key, key);
+		set_text(&out->key, set->key.text);
 	return MIN(err, 0);
 }
 
 /* A listener's stack is that of its client's connection. */
-static bool has_stack(const struct session *session)
+static bool has_stack(void)
 {
-	if (!session->trusted && !stack.public) {
+	if (!agent_session->trusted && !stack.public) {
 		agent_on_close(close_all);
 		stack.side = FAR;
 		stack.public = true;
-		stack.slot = session->slot;
-		stack_follow(&stack, session->in);
+		stack.slot = agent_session->slot;
+		stack_follow(&stack, agent_session->in);
 		stack_take_irqs(&stack, &(struct list){});
 	}
 	return stack.local.any.sa_family;
 }
 
-static int on_reflect(const struct session *session, const void *request,
-		      void *reply)
+static int on_reflect(const void *request, void *reply)
 {
 	const struct reflect_request *in = request;
 	struct reflect_reply *out = reply;
@@ -145,7 +135,7 @@ static int on_reflect(const struct session *session, const void *request,
 	union address bound;
 	int err;
 
-	if (!has_stack(session))
+	if (!has_stack())
 		return out_of_order();
 	reflector_stop();
 	err = stack_channel(&stack, in->data_port, &channel);
@@ -159,29 +149,27 @@ static int on_reflect(const struct session *session, const void *request,
 	return reflector_start(&channel);
 }
 
-static int on_open(const struct session *session, const void *request,
-		   void *reply)
+static int on_open(const void *request, void *reply)
 {
 	const struct tcp_request *in = request;
 	int err;
 
 	drop_flows();
-	if (!has_stack(session))
+	if (!has_stack())
 		return out_of_order();
-	if (check_test(session, &in->test))
+	if (check_test(&in->test))
 		return ERR_REFUSED;
 	err = flowset_new(&stack, &in->test, &set);
 	if (err)
 		return err;
 	has_tested = true;
-	err = listen_for_data(session, in, reply);
+	err = listen_for_data(in, reply);
 	if (err)
 		drop_flows();
 	return err;
 }
 
-static int on_accept(const struct session *session, const void *request,
-		     void *reply)
+static int on_accept(const void *request, void *reply)
 {
 	const struct tcp_request *in = request;
 
@@ -189,8 +177,7 @@ static int on_accept(const struct session *session, const void *request,
 				  out_of_order();
 }
 
-static int on_prepare(const struct session *session, const void *request,
-		      void *reply)
+static int on_prepare(const void *request, void *reply)
 {
 	const struct tcp_request *in = request;
 	struct list cpus;
@@ -198,7 +185,7 @@ static int on_prepare(const struct session *session, const void *request,
 
 	if (!set || prepared)
 		return out_of_order();
-	if (check_test(session, &in->test))
+	if (check_test(&in->test))
 		return ERR_REFUSED;
 	err = stack_place(&stack, &in->test, &in->taken_cpus, &cpus);
 	if (!err)
@@ -207,8 +194,7 @@ static int on_prepare(const struct session *session, const void *request,
 	return err;
 }
 
-static int on_go(const struct session *session, const void *request,
-		 void *reply)
+static int on_go(const void *request, void *reply)
 {
 	if (!prepared)
 		return out_of_order();
@@ -216,14 +202,12 @@ static int on_go(const struct session *session, const void *request,
 	return 0;
 }
 
-static int on_check(const struct session *session, const void *request,
-		    void *reply)
+static int on_check(const void *request, void *reply)
 {
 	return prepared ? flowset_check(set) : out_of_order();
 }
 
-static int on_interval(const struct session *session, const void *request,
-		       void *reply)
+static int on_interval(const void *request, void *reply)
 {
 	const struct tcp_request *in = request;
 	struct tcp_reply *out = reply;
@@ -234,8 +218,7 @@ static int on_interval(const struct session *session, const void *request,
 	return flowset_check(set);
 }
 
-static int on_stop(const struct session *session, const void *request,
-		   void *reply)
+static int on_stop(const void *request, void *reply)
 {
 	const struct tcp_request *in = request;
 	struct tcp_reply *out = reply;

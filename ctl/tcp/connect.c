@@ -12,20 +12,20 @@
 int flowset_listen(struct flowset *set)
 {
 	union address a = set->stack->local;
-	int fd = stack_socket(set->stack, &set->test), on = 1;
+	int fd = stack_socket(set->stack, &set->test);
 
 	if (fd < 0)
 		return fd;
 	set->listener = fd;
 	a.v4.sin_port = htons(set->test.data_port);
-	setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
+	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 	if (bind(fd, &a.any, sizeof(a)) || listen(fd, TCP_FLOWS_MAX))
 		return fail("cannot listen on %s: %m", address_text(&a).s);
 	a = address_of(fd, false);
 	return address_port(&a);
 }
 
-int flowset_listen_keyed(struct flowset *set, int channel, const char **key)
+int flowset_listen_keyed(struct flowset *set, int channel)
 {
 	/* Tries the options on a socket now, so that a refusal comes before the test. */
 	int fd = stack_socket(set->stack, &set->test);
@@ -36,13 +36,7 @@ int flowset_listen_keyed(struct flowset *set, int channel, const char **key)
 	set->listener = fcntl(channel, F_DUPFD_CLOEXEC, 0);
 	if (set->listener < 0)
 		return fail("cannot listen: %m");
-	*key = set->key.text;
 	return handover_begin(channel, &set->key);
-}
-
-void flowset_use_key(struct flowset *set, const char *key)
-{
-	memcpy(set->key.text, key, DATA_KEY_LEN);
 }
 
 static int take_keyed(const struct flowset *set)
@@ -77,7 +71,7 @@ int flowset_take_connection(const struct flowset *set)
 		if (fd < 0)
 			return -1;
 		ip = address_ip(&from);
-		if (set->stack->routed || !memcmp(&ip, &client, sizeof(ip)))
+		if (set->stack->routed || ip_equal(&ip, &client))
 			return fd;
 		close(fd);
 	}
@@ -128,12 +122,11 @@ static int explain(const struct flowset *set, int err)
 
 	if (err == -EINTR)
 		return fail("interrupted");
-	if (stack->netns) {
-		error_set("nothing answers through %s: %s; check that its "
-			  "cable leads to the port that --to names",
-			  stack->port.name, strerror(-err));
-		return -EHOSTUNREACH;
-	}
+	if (stack->netns)
+		return fail_with(
+			-EHOSTUNREACH,
+			"nothing answers through %s: %s; check that its cable leads to the port that --to names",
+			stack->port.name, strerror(-err));
 	return fail("cannot make a data connection to %s: %s",
 		    address_text(&set->target).s, strerror(-err));
 }
@@ -189,13 +182,5 @@ int flowset_connect(struct flowset *set, unsigned int port, u64 count,
 			return explain(set, err);
 		socket_keep_alive(fd);
 	}
-	return 0;
-}
-
-int flowset_greet(struct flowset *set, const void *greeting, size_t len)
-{
-	for (u64 i = 0; i < set->nr_connected; i++)
-		if (send(set->flows[i].fd, greeting, len, 0) < 0)
-			return fail("a data connection broke: %m");
 	return 0;
 }

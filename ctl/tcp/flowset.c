@@ -23,8 +23,7 @@ static int allow_files(u64 flows)
 	if (limit.rlim_max < needed)
 		return refuse("%llu flows need %llu open files, and the limit "
 			      "is %llu; raise it with 'ulimit -Hn'",
-			      (unsigned long long)flows,
-			      (unsigned long long)needed,
+			      flows, needed,
 			      (unsigned long long)limit.rlim_max);
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
@@ -159,11 +158,6 @@ int flowset_prepare(struct flowset *set, const struct tcp_test *test,
 	if (err)
 		unprepare(set);
 	return err;
-}
-
-int flowset_done_fd(const struct flowset *set)
-{
-	return set->done_fd;
 }
 
 int flowset_check(struct flowset *set)

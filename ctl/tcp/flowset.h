@@ -29,16 +29,12 @@ void flowset_free(struct flowset *set);
 
 /* Returns the port, or an error. */
 int flowset_listen(struct flowset *set);
-/* In place of that, takes those that a listener hands over. Points @key at their key. */
-int flowset_listen_keyed(struct flowset *set, int channel, const char **key);
+/* In place of that, takes those that a listener hands over. It makes their key. */
+int flowset_listen_keyed(struct flowset *set, int channel);
 int flowset_accept(struct flowset *set, u64 count);
-/* Has each new connection start with @key, of DATA_KEY_LEN bytes. */
-void flowset_use_key(struct flowset *set, const char *key);
 /* Makes the next @count connections; @numbered, as flowset_accept() expects. */
 int flowset_connect(struct flowset *set, unsigned int port, u64 count,
 		    bool numbered);
-/* Sends a few bytes on every connection, before flowset_go(). */
-int flowset_greet(struct flowset *set, const void *greeting, size_t len);
 
 /*
  * Starts threads on @cpus, which wait. @test may differ from the first in
@@ -47,8 +43,6 @@ int flowset_greet(struct flowset *set, const void *greeting, size_t len);
 int flowset_prepare(struct flowset *set, const struct tcp_test *test,
 		    const struct list *cpus);
 void flowset_go(struct flowset *set);
-/* Readable once the window has closed, in time or by a failure. */
-int flowset_done_fd(const struct flowset *set);
 /* Fails if a connection has. */
 int flowset_check(struct flowset *set);
 /* Adds its connections to @activity. Accepts NULL. */

@@ -98,11 +98,9 @@ static int announce(struct tcp_client *c, u8 state)
 
 static int send_record(struct tcp_client *c, const void *record)
 {
-	json_object *json = json_encode(record);
-	int err = message_write(c->control, json, timeout(c));
+	json_object *json __cleanup(json_putp) = json_encode(record);
 
-	json_object_put(json);
-	return err;
+	return message_write(c->control, json, timeout(c));
 }
 
 static int send_parameters(struct tcp_client *c)
@@ -178,8 +176,10 @@ static int iperf3_go(struct tcp_client *c)
 {
 	c->liveness = (struct liveness){ c->control, client_activity, c };
 	c->go_ns = now_ns();
-	if (flowset_greet(c->set, cookie, COOKIE_SIZE) ||
-	    expect(c, TEST_START) || expect(c, TEST_RUNNING))
+	for (u64 i = 0; i < c->set->nr_connected; i++)
+		if (send(c->set->flows[i].fd, cookie, COOKIE_SIZE, 0) < 0)
+			return hang_up(c, fail("a data connection broke: %m"));
+	if (expect(c, TEST_START) || expect(c, TEST_RUNNING))
 		return hang_up(c, ERR_FAILED);
 	return 0;
 }
@@ -221,9 +221,8 @@ static int take_streams(const struct iperf3_results *results, bool sends,
 int iperf3_decode(json_object *json, const struct tcp_test *test,
 		  struct tcp_side *figures)
 {
-	size_t memory = DECODE_MEMORY_MAX;
 	DEFINE_LOCAL(iperf3_results, results);
-	int err = json_decode(json, &results, &memory);
+	int err = json_decode(json, &results, NULL);
 
 	json_object_put(json);
 	if (err || results.streams.n != test->flows)

@@ -101,7 +101,7 @@ static int tcp_start(struct measurement *m)
 	flowset_go(t->client->set);
 	t->run->start_unix_ns = t->run->start_unix_ns ?:
 							clock_ns(CLOCK_REALTIME);
-	m->fd = flowset_done_fd(t->client->set);
+	m->fd = t->client->set->done_fd;
 	m->wake_ns = now_ns() + CHECK_NS;
 	return 0;
 }
@@ -152,7 +152,7 @@ static int tcp_report(struct measurement *m, u64 elapsed_ns)
 	err = far_step(c, TCP_OP_INTERVAL, &request, &interval.side[FAR]);
 	if (m->reports_to_the_end)
 		elapsed_ns = m->time_ns;
-	interval.elapsed_seconds = (double)elapsed_ns / NSEC_PER_SEC;
+	interval.elapsed_seconds = to_seconds(elapsed_ns);
 	tcp_summarize(&interval.span, &c->test);
 	/* A slow answer can make the previous interval the last. */
 	if (!fmax(interval.seconds, interval.side[FAR].seconds))
@@ -227,8 +227,7 @@ static void describe(struct tcp_result *tcp, const struct tcp_client *c)
 	tcp->ip_version = remote.any.sa_family == AF_INET ? 4 : 6;
 	tcp->same_host = c->same_host;
 	if (!c->same_host)
-		set_text(&tcp->side[FAR].port.host,
-			 c->host ? c->host->name : NULL);
+		set_text(&tcp->side[FAR].port.host, host_name(c->host));
 	tcp->settings = c->test;
 	record_move(&tcp->latency_ns, &tcp->side[NEAR].latency_ns);
 	tcp_summarize(&tcp->span, &c->test);
@@ -243,7 +242,7 @@ static int tcp_finish(struct measurement *m, int err)
 
 	if (m->started) {
 		err = halt(c, err, t->keep, tcp->side);
-		tcp->setup_seconds = (double)t->setup_ns / NSEC_PER_SEC;
+		tcp->setup_seconds = to_seconds(t->setup_ns);
 		describe(tcp, c);
 		tcp_warn(tcp, &t->run->warnings);
 		if (!err && !(tcp->bytes > 0))

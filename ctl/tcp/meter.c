@@ -348,7 +348,7 @@ static void report_span(const struct flowset *set, enum span span, bool detail,
 			totals_report(&flow->socket, &g->totals[span]);
 		}
 	}
-	o->seconds = (double)(m->now_ns - m->from_ns[span]) / NSEC_PER_SEC;
+	o->seconds = to_seconds(m->now_ns - m->from_ns[span]);
 	totals_report(&o->socket, &all);
 	load_report(&o->load, &m->load_from[span], &m->load, o->seconds,
 		    span == WINDOW);

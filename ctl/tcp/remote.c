@@ -17,7 +17,7 @@ static int ask_to_listen(struct tcp_client *c)
 		return err;
 	if (reply.key && strlen(reply.key) == DATA_KEY_LEN) {
 		c->keyed = true;
-		flowset_use_key(c->set, reply.key);
+		memcpy(c->set->key.text, reply.key, DATA_KEY_LEN);
 		return address_port(&c->stack.remote);
 	}
 	if (!(reply.port >= 1 && reply.port <= UINT16_MAX))

@@ -158,7 +158,7 @@ static int survey_report(struct measurement *m, u64 elapsed_ns)
 {
 	DEFINE_LOCAL(connections_progress, progress);
 
-	progress.elapsed_seconds = (double)elapsed_ns / NSEC_PER_SEC;
+	progress.elapsed_seconds = to_seconds(elapsed_ns);
 	list_sockets(&progress.sockets, (struct survey *)m, false);
 	m->observer->progress(&progress, measurement_share(m, elapsed_ns));
 	return 0;
@@ -172,7 +172,7 @@ static int survey_finish(struct measurement *m, int err)
 	if (!m->started)
 		return err;
 	load_read(&o->after, NULL, 0);
-	result->seconds = (double)(now_ns() - m->began_ns) / NSEC_PER_SEC;
+	result->seconds = to_seconds(now_ns() - m->began_ns);
 	qsort(o->all, o->n, sizeof(void *), compare_inodes);
 	if (o->n)
 		socket_holders(note_owner, o);

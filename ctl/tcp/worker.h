@@ -74,7 +74,7 @@ struct flowset {
 	struct flow *flows;
 	u64 nr_connected;
 	int listener; /* with a @key, the channel on which connections are handed over */
-	struct data_key key;
+	struct data_key key; /* each new connection starts with it */
 	union address target;
 
 	/* From flowset_prepare() to flowset_halt(). */
@@ -92,7 +92,7 @@ struct flowset {
 	int phase;
 	bool cut_short, halting;
 	struct error failure;
-	int done_fd;
+	int done_fd; /* readable once the window has closed, in time or by a failure */
 };
 
 static inline bool flowset_reconnects(const struct flowset *set)
@@ -108,13 +108,6 @@ static inline void flowset_signal(struct flowset *set, bool *flag)
 	pthread_cond_broadcast(&set->changed);
 	pthread_mutex_unlock(&set->lock);
 }
-
-/*
- * flow.c. Both return how many messages they completed, or an error, which
- * is -EPIPE when the other end has closed.
- */
-int flow_send(struct worker *w, struct flow *f);
-int flow_receive(struct worker *w, struct flow *f, u32 events);
 
 /* pattern.c */
 const struct role *role_of(const struct tcp_test *test, enum side side);

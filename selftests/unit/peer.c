@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "agent/message.h"
-#include "agent/peer.h"
 #include "agent/host.h"
 
 /* cmocka has a fail() of its own. */
@@ -83,13 +82,11 @@ static void expect_no_more(void)
 
 static void a_far_end_of_another_version_is_asked_nothing(void **state)
 {
-	struct peer *peer;
+	struct host *host;
 
 	connect_ends();
 	say("{'ok':false,'error':'no','protocol':1,'supports':['raw-port']}");
-	assert_int_equal(peer_open(fds[TESTED], "far", &(struct shell){},
-				   &peer),
-			 ERR_FAILED);
+	assert_int_equal(host_adopt(fds[TESTED], "far", &host), ERR_FAILED);
 	assert_non_null(strstr(
 		error_message(),
 		"far speaks protocol version 1, and this one version 2; install"));
@@ -99,8 +96,7 @@ static void a_far_end_of_another_version_is_asked_nothing(void **state)
 
 static unsigned int handled;
 
-static int on_count(const struct session *session, const void *request,
-		    void *reply)
+static int on_count(const void *request, void *reply)
 {
 	handled++;
 	return 0;

@@ -38,7 +38,7 @@ bool raw_has_senders(void)
 	return run.nr_senders;
 }
 
-static int on_reset(const struct session *s, const void *request, void *reply)
+static int on_reset(const void *request, void *reply)
 {
 	xdp_idle_all();
 	module_close(&run.module);
@@ -59,21 +59,19 @@ static void close_listeners(void)
 
 static void close_all(void)
 {
-	on_reset(NULL, NULL, NULL);
+	on_reset(NULL, NULL);
 	xdp_detach_all();
 	close_listeners();
-	if (wakeful >= 0)
-		close(wakeful);
-	wakeful = -1;
+	close(take_fd(&wakeful));
 }
 
-static int on_close(const struct session *s, const void *request, void *reply)
+static int on_close(const void *request, void *reply)
 {
 	close_all();
 	return 0;
 }
 
-static int on_listen(const struct session *s, const void *request, void *reply)
+static int on_listen(const void *request, void *reply)
 {
 	const struct port_request *in = request;
 	struct port port;
@@ -101,7 +99,7 @@ static int named_port(u64 number, struct port *port)
 	return 0;
 }
 
-static int on_sender(const struct session *s, const void *request, void *reply)
+static int on_sender(const void *request, void *reply)
 {
 	const struct sender_request *in = request;
 	struct sender_reply *out = reply;
@@ -163,7 +161,7 @@ static int lock_to_attach(const struct port *port, bool wanted)
 }
 
 /* Every port is locked before any is reset. */
-static int on_attach(const struct session *s, const void *request, void *reply)
+static int on_attach(const void *request, void *reply)
 {
 	const struct attach_request *in = request;
 	int err = module_open(&run.module, true);
@@ -192,13 +190,11 @@ static void keep_cpus_awake(void)
 	if (wakeful >= 0)
 		return;
 	wakeful = open("/dev/cpu_dma_latency", O_WRONLY | O_CLOEXEC);
-	if (wakeful >= 0 && write(wakeful, &us, sizeof(us)) < 0) {
-		close(wakeful);
-		wakeful = -1;
-	}
+	if (wakeful >= 0 && write(wakeful, &us, sizeof(us)) < 0)
+		close(take_fd(&wakeful));
 }
 
-static int on_arm(const struct session *s, const void *request, void *reply)
+static int on_arm(const void *request, void *reply)
 {
 	const struct run_request *in = request;
 	int err = module_open(&run.module, true);
@@ -223,7 +219,7 @@ static int check_armed(void)
 	return run.module.run ? 0 : fail("there is no run");
 }
 
-static int on_learn(const struct session *s, const void *request, void *reply)
+static int on_learn(const void *request, void *reply)
 {
 	const struct run_request *in = request;
 	int err = check_armed();
@@ -239,7 +235,7 @@ static void take_receiver(const struct receiver_state *state, void *arg)
 		run.receiver[state->index].state = *state;
 }
 
-static int on_mark(const struct session *s, const void *request, void *reply)
+static int on_mark(const void *request, void *reply)
 {
 	int err = check_armed();
 
@@ -252,7 +248,7 @@ static int on_mark(const struct session *s, const void *request, void *reply)
 	return err;
 }
 
-static int on_start(const struct session *s, const void *request, void *reply)
+static int on_start(const void *request, void *reply)
 {
 	int err = check_armed();
 
@@ -263,13 +259,12 @@ static int on_start(const struct session *s, const void *request, void *reply)
 	return err == -EALREADY ? 0 : err;
 }
 
-static int on_stop(const struct session *s, const void *request, void *reply)
+static int on_stop(const void *request, void *reply)
 {
 	const struct run_request *in = request;
-	int err = check_armed();
 
-	return err ? err :
-		     module_run_stop(&run.module, run.module.run, in->part);
+	return check_armed() ?:
+		       module_run_stop(&run.module, run.module.run, in->part);
 }
 
 static void take_run(const struct run_state *state, void *reply)
@@ -336,7 +331,7 @@ static void report_receiver(struct receiver *r, const struct run_request *in,
 }
 
 /* The state is read first, so that the counts of an ended run are final. */
-static int on_poll(const struct session *s, const void *request, void *reply)
+static int on_poll(const void *request, void *reply)
 {
 	const struct run_request *in = request;
 	bool timed = in->final || in->interval;

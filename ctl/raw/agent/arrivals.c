@@ -49,8 +49,7 @@ void arrivals_add(struct arrivals *a, const struct wr_track *t)
 	/* A track is listed a moment before its first frame is counted. */
 	if (!t->seq.frames)
 		return;
-	a->track = must(reallocarray(a->track, a->n + 1, sizeof(*a->track)));
-	to = &a->track[a->n++];
+	to = vector_add(a->track, a->n);
 	*to = (struct arrival){
 		.stream = t->stream,
 		.queue = t->queue,
@@ -86,10 +85,8 @@ static int by_stream_and_time(const void *a, const void *b)
 {
 	const struct arrival *x = a, *y = b;
 
-	if (x->stream != y->stream)
-		return x->stream < y->stream ? -1 : 1;
-	return (x->counts.first_ns > y->counts.first_ns) -
-	       (x->counts.first_ns < y->counts.first_ns);
+	return COMPARE(x->stream, y->stream) ?:
+		       COMPARE(x->counts.first_ns, y->counts.first_ns);
 }
 
 static void counts_add(struct track_counts *to, const struct track_counts *from)
@@ -177,8 +174,7 @@ static void set_stream(struct rx_stream *o, const struct arrival *s, u64 end_ns)
 	if (stamped)
 		set_text(&o->stamp,
 			 s->stream == WR_STREAM_PKTGEN ? "pktgen" : "wirerate");
-	o->silent_seconds = (double)(end_ns - MIN(s->counts.last_ns, end_ns)) /
-			    NSEC_PER_SEC;
+	o->silent_seconds = to_seconds(end_ns - MIN(s->counts.last_ns, end_ns));
 	set_counts(&o->counts, &s->counts, arrivals_lost(s), stamped);
 }
 
@@ -186,7 +182,7 @@ static void set_stream(struct rx_stream *o, const struct arrival *s, u64 end_ns)
 static void set_rates(struct rx *rx, const struct track_counts *c)
 {
 	if (c->frames)
-		rx->seconds = (double)(c->last_ns - c->first_ns) / NSEC_PER_SEC;
+		rx->seconds = to_seconds(c->last_ns - c->first_ns);
 	rx->pps = ratio(rx->frames - 1, rx->seconds);
 	rx->wire_bps =
 		rx->pps * ratio(wire_bits(rx->frames, rx->bytes), rx->frames);

@@ -91,7 +91,7 @@ void direct_report(struct rx *rx, const struct receiver *r)
 {
 	rx->hook = HOOK_DIRECT;
 	rx->bulk_frames = (double)r->state.matched;
-	rx->polling_seconds = (double)r->state.busy_ns / NSEC_PER_SEC;
+	rx->polling_seconds = to_seconds(r->state.busy_ns);
 	if (r->direct.elsewhere)
 		set_textf(
 			&rx->hook_note,

@@ -60,9 +60,7 @@ static void count_forgotten(struct poll_state *v, struct arrival *t)
 		told->first_ns != t->counts.first_ns))
 		told++;
 	if (told == v->told + v->nr_told) {
-		v->told = must(
-			reallocarray(v->told, v->nr_told + 1, sizeof(*told)));
-		told = &v->told[v->nr_told++];
+		told = vector_add(v->told, v->nr_told);
 		*told = (struct told){ t->stream, t->queue, 0,
 				       t->counts.first_ns };
 	}
@@ -152,8 +150,7 @@ static void try_gap(const struct stream *s, struct mark next,
 	    lost > arrivals_lost(&s->sum))
 		return;
 	gap = array_add(gaps);
-	gap->ago_seconds =
-		(double)(v->now_ns - next.at_ns) / NSEC_PER_SEC + seconds;
+	gap->ago_seconds = to_seconds(v->now_ns - next.at_ns) + seconds;
 	gap->seconds = seconds;
 	gap->missing = lost;
 }
@@ -292,10 +289,8 @@ void snapshot_carrier(const struct carrier_log *log, u64 *told, u64 now_ns,
 		if (l->number < *told)
 			continue;
 		gap = array_add(gaps);
-		gap->ago_seconds =
-			(double)(s64)(now_ns - l->from_ns) / NSEC_PER_SEC;
-		gap->seconds = l->to_ns ? (double)(l->to_ns - l->from_ns) /
-						  NSEC_PER_SEC :
+		gap->ago_seconds = to_seconds((s64)(now_ns - l->from_ns));
+		gap->seconds = l->to_ns ? to_seconds(l->to_ns - l->from_ns) :
 					  gap->ago_seconds;
 		gap->unsent = (double)l->unsent;
 		gap->carrier_lost = true;

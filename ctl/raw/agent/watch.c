@@ -98,7 +98,7 @@ static double unspun_seconds(const struct poll_reply *reply, double cpu,
 
 void watch_report(const struct watch *w, struct poll_reply *reply)
 {
-	double seconds = (double)(now_ns() - w->since_ns) / NSEC_PER_SEC;
+	double seconds = to_seconds(now_ns() - w->since_ns);
 	static struct load_reading now;
 	DEFINE_LOCAL(load, load);
 
@@ -122,7 +122,6 @@ void watch_report(const struct watch *w, struct poll_reply *reply)
 		nic->host_cpus = (double)load.cores.n;
 		if (w->sent_ns)
 			nic->sending_seconds =
-				(double)(w->sent_ns - w->since_ns) /
-				NSEC_PER_SEC;
+				to_seconds(w->sent_ns - w->since_ns);
 	}
 }

@@ -232,7 +232,7 @@ static int raw_poll(struct measurement *m, bool stop, bool report_due)
 	}
 	m->wake_ns = MIN(r->learn_ns, now_ns() + GAPS_NS);
 	for_each_host(h, r)
-		if (h->host->peer)
+		if (host_name(h->host))
 			m->wake_ns = MIN(m->wake_ns, now_ns() + FAR_POLL_NS);
 	if (only_listens(r) && m->time_ns != FOREVER)
 		m->wake_ns = MIN(m->wake_ns, m->began_ns + m->time_ns);

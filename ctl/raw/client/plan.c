@@ -133,9 +133,8 @@ static int direction_add(struct plan *p, const struct raw_direction *asked)
 			return ERR_REFUSED;
 	}
 	err = end_enrol(p, asked, asked->from, &d->from);
-	if (err)
-		return err;
-	err = end_enrol(p, asked, !asked->from, &d->to);
+	if (!err)
+		err = end_enrol(p, asked, !asked->from, &d->to);
 	if (err)
 		return err;
 	for (const struct direction *other = p->direction; other < d; other++) {

@@ -29,7 +29,7 @@ void progress_free(struct progress *p)
 
 double progress_now(const struct progress *p)
 {
-	return (double)(now_ns() - p->began_ns) / NSEC_PER_SEC;
+	return to_seconds(now_ns() - p->began_ns);
 }
 
 /* The latest snapshot of a direction; blank once its host is lost. */
@@ -168,7 +168,7 @@ static void save_draft(struct progress *p, const struct observer *observer,
 	if (!observer->draft || now < p->draft_seconds)
 		return;
 	p->draft_seconds = now + fmin(DRAFT_SHARE * now, DRAFT_SECONDS) -
-			   (double)observer->interval_ns / NSEC_PER_SEC;
+			   to_seconds(observer->interval_ns);
 	progress_so_far(p, &draft);
 	draft.start_unix_ns = run->start_unix_ns;
 	observer->draft(&draft);
@@ -199,7 +199,7 @@ void progress_report(struct progress *p, const struct observer *observer,
 void progress_close(struct progress *p, const struct observer *observer,
 		    struct run *run)
 {
-	double sliver = (double)observer->interval_ns / NSEC_PER_SEC / 10;
+	double sliver = to_seconds(observer->interval_ns) / 10;
 
 	for_each(port, run->ports) {
 		size_t i = index_of(port, run->ports);

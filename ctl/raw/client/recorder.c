@@ -20,7 +20,7 @@ void recorder_init(struct recorder *l, u64 wait_ns)
 	*l = (struct recorder){
 		.timeline = UNKNOWN(timeline),
 		.total = { interval_type },
-		.wait_seconds = WAIT_SHARE * (double)wait_ns / NSEC_PER_SEC,
+		.wait_seconds = WAIT_SHARE * to_seconds(wait_ns),
 	};
 }
 
@@ -154,12 +154,9 @@ static double follow_workers(struct recorder *l, const struct raw_port *port,
 		struct stream_snapshot s = *find_stream(snapshot, w->stream);
 		size_t i = index_of(w, port->workers);
 
-		if (i == l->nr_streams) {
-			l->stream =
-				must(reallocarray(l->stream, ++l->nr_streams,
-						  sizeof(*l->stream)));
-			l->stream[i] = (struct recorder_stream){ 0, 0, NAN };
-		}
+		if (i == l->nr_streams)
+			*vector_add(l->stream, l->nr_streams) =
+				(struct recorder_stream){ 0, 0, NAN };
 		if (!known(w->stream) || !known(s.reached))
 			continue;
 		s = settle_laps(&l->timeline, &l->stream[i], s, due_of(w));

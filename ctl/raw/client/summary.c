@@ -78,7 +78,7 @@ static struct worker_state totals_stream(const struct plan *p,
 	else if (asked->timing == WIRERATE_TIMING_CONSTANT)
 		t.slot_seconds = t.frames / asked->pps;
 	else if (t.end == WIRERATE_END_TIME)
-		t.slot_seconds = (double)p->job->time_ns / NSEC_PER_SEC;
+		t.slot_seconds = to_seconds(p->job->time_ns);
 	if (asked->timing == WIRERATE_TIMING_CONSTANT && t.unsent > 0)
 		t.slot_seconds *= 1 + ratio(t.unsent, t.frames);
 	return t;
@@ -92,8 +92,8 @@ static double totals_seconds(const struct worker_state *t,
 			     const struct port_info *port)
 {
 	bool gigabit = port->link_bps <= 1e9 && !text_is(port->driver, "ixgbe");
-	double seconds = fmax((double)(t->last_ns - t->first_ns) / NSEC_PER_SEC,
-			      t->slot_seconds);
+	double seconds =
+		fmax(to_seconds(t->last_ns - t->first_ns), t->slot_seconds);
 	double bits = wire_bits(t->frames, t->bytes);
 	double waiting_bits = bits - seconds * port->link_bps;
 
@@ -301,8 +301,7 @@ static void find_strays(struct rx *rx, const struct plan *p,
 					or_zero(stray->frames) + s->frames;
 				set_text(&stray->dev,
 					 array_at(receiver->groups, 0)->dev);
-				set_text(&stray->host,
-					 h->host->peer ? h->host->name : NULL);
+				set_text(&stray->host, host_name(h->host));
 			}
 		}
 	}
@@ -315,7 +314,7 @@ static void set_receiver(struct raw_port *port, const struct plan *p,
 	struct rx *rx = &port->rx;
 
 	set_rx(rx, d, d->group);
-	set_text(&rx->host, at->host->peer ? at->host->name : NULL);
+	set_text(&rx->host, host_name(at->host));
 	set_text(&rx->driver, d->to.port->driver);
 	set_text(&rx->hook_note, rx->hook_note ?: d->to.endpoint->no_xdp);
 	rx->direct_possible = d->to.port->can_steer && rx->hook != HOOK_DIRECT;
@@ -363,8 +362,7 @@ static double seconds_behind(const struct raw_stream *s, u64 time_ns)
 	behind = fmax(tx->seconds * (1 - share), tx->seconds - asked->seconds);
 	/* A schedule that is not even must at least end on time. */
 	if (timed && !even)
-		behind = fmax(behind,
-			      tx->seconds - (double)time_ns / NSEC_PER_SEC);
+		behind = fmax(behind, tx->seconds - to_seconds(time_ns));
 	/*
 	 * Adds the worker's own slip, since tx->seconds starts at the first frame and
 	 * hides a late start.
@@ -433,8 +431,7 @@ void plan_summarize(const struct plan *p, struct run *run)
 		struct raw_port *port = array_add(&run->ports);
 
 		set_text(&port->dev, near->port->dev);
-		set_text(&port->host,
-			 near->at->host->peer ? near->at->host->name : NULL);
+		set_text(&port->host, host_name(near->at->host));
 		set_text(&port->driver, near->port->driver);
 		port->direction = d->way;
 		port->link_bps = d->link_bps;

@@ -236,11 +236,10 @@ static int read_frames(struct reading *r, pcap_t *pcap)
 	while ((status = pcap_next_ex(pcap, &header, &data)) == 1) {
 		int err = add_frame(r, header, data);
 
-		if (err) {
-			error_set("frame %zu %s", frameset->nr_frames + 1,
-				  error_message());
-			return err;
-		}
+		if (err)
+			return fail_with(err, "frame %zu %s",
+					 frameset->nr_frames + 1,
+					 error_message());
 		note_time(r, &header->ts);
 	}
 	if (status == PCAP_ERROR && !feof(r->file.stream))

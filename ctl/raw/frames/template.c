@@ -33,7 +33,7 @@ enum {
 struct headers {
 	const struct traffic *traffic;
 	struct layout *layout;
-	u32 l3, l4, len; /* @len includes the stamp */
+	u32 l3, len; /* @len includes the stamp */
 	u8 bytes[ETH_HLEN + WR_STAMP_REACH];
 };
 
@@ -113,7 +113,7 @@ static u8 protocol(const struct traffic *t)
 }
 
 /* The default addresses are those set aside for benchmarks (RFC 2544). */
-static int put_ipv4(struct headers *h)
+static void put_ipv4(struct headers *h)
 {
 	put_word(h, VARY_DSCP, 0, 2, 0x4500, 2, SUM_IP);
 	put(h, 4, 0); /* length and id */
@@ -123,7 +123,6 @@ static int put_ipv4(struct headers *h)
 	put(h, 2, 0);
 	put_word(h, VARY_SRC, 0xc6120001, 4, 0, 0, SUM_L4 | SUM_IP);
 	put_word(h, VARY_DST, 0xc6130001, 4, 0, 0, SUM_L4 | SUM_IP);
-	return 0;
 }
 
 /* A field has 64 bits at most, so each half of the address is one. */
@@ -281,16 +280,15 @@ static size_t count_payloads(const struct headers *h, size_t sizes)
 static int lay_out(struct headers *h, u32 stream)
 {
 	const struct traffic *t = h->traffic;
-	int err;
 
 	h->layout->stamped = !t->identical;
 	h->layout->pktgen = t->stamp == STAMP_PKTGEN;
 	put_link_layer(h);
 	h->l3 = h->len;
-	err = t->ipv6 ? put_ipv6(h) : put_ipv4(h);
-	if (err)
-		return err;
-	h->l4 = h->len;
+	if (!t->ipv6)
+		put_ipv4(h);
+	else if (put_ipv6(h))
+		return ERR_REFUSED;
 	put_transport(h, (u32)WR_STAMP_MAGIC << 8 | stream >> 16);
 	return 0;
 }
