@@ -166,7 +166,7 @@ $(BUILD)/$(RELEASE)/wrtest.ko: $(wildcard selftests/driver/*)
 # Only what reads or renders outside input is instrumented.
 FUZZ_SRCS := selftests/fuzz/fuzz.c $(filter ctl/cli/% ctl/model/% ctl/output/% \
 	$(addprefix ctl/,base/format.c base/json.c base/lines.c base/opt.c \
-	base/ranges.c base/record.c base/units.c agent/message.c agent/target.c \
+	base/ranges.c base/record.c base/units.c agent/message.c agent/link.c \
 	raw/frames/capture.c raw/frames/capture_file.c raw/frames/template.c raw/frames/frameset.c \
 	study/tcp/sweep.c tcp/iperf3.c), \
 	$(filter-out ctl/cli/main.c,$(CTL_SRCS)))

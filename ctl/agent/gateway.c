@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "agent/gateway.h"
-#include "base/interrupt.h"
+#include "agent/link.h"
 #include "base/wire.h"
 
 /* How long to wait for the router's ARP or ND request, which it repeats once a second. */

@@ -3,7 +3,7 @@
  * The agent's side of --gateway: it takes addresses on a router's subnet, and answers
  * ARP and ND.
  */
-#include "agent/gateway.h"
+#include "agent/link.h"
 #include "base/format.h"
 
 #define TRACE_PACKETS 3

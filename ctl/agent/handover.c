@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/socket.h>
-#include <unistd.h>
 
-#include "agent/handover.h"
+#include "agent/session.h"
 
 /* A key, with room for one socket. */
 struct parcel {

@@ -5,13 +5,10 @@
  * the path is cut, the far end cleans up and exits.
  */
 #include <assert.h>
-#include <unistd.h>
 #include <wirerate/version.h>
 
-#include "agent/host.h"
+#include "agent/link.h"
 #include "agent/message.h"
-#include "base/interrupt.h"
-#include "sys/address.h"
 
 #define HEARTBEAT_NS (500 * NSEC_PER_MSEC)
 /* Someone may have to type a password. */

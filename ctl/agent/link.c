@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-
 #include "agent/link.h"
-#include "agent/target.h"
 #include "base/format.h"
 #include "sys/xdp.h"
 

@@ -1,16 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
-#include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <linux/capability.h>
 
-#include "agent/handover.h"
-#include "agent/listener.h"
-#include "sys/address.h"
+#include "agent/session.h"
 
 #define REAP_MS 100
 #define BACKOFF_US 100000
@@ -90,7 +86,7 @@ static int drop_privilege(void)
 
 static void note_dropped(const struct server *server, int fd, const char *why)
 {
-	union address from = address_of(fd, true);
+	union address from = socket_address(fd, true);
 
 	server->config->observer->note("%s: dropped the client: %s",
 				       address_text(&from).s, why);
@@ -115,7 +111,7 @@ static void run_child(struct server *server, int fd, unsigned int slot,
 		      int channel)
 {
 	u64 limit = server->config->max_time_ns;
-	union address from = address_of(fd, true);
+	union address from = socket_address(fd, true);
 	struct session session = {
 		.tables = server->config->tables,
 		.in = fd,
@@ -297,7 +293,7 @@ int listener_run(const struct listener *config, struct service *result)
 	if (server.fd < 0)
 		return server.fd;
 	err = drop_privilege();
-	bound = address_of(server.fd, false);
+	bound = socket_address(server.fd, false);
 	set_text(&result->listening, address_text(&bound).s);
 	if (!err)
 		config->observer->note("listening on %s",

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "agent/gateway.h"
-#include "agent/measure.h"
+#include "agent/link.h"
 #include "base/format.h"
 
 /* How long before --start-at the measurements get their last preparation. */

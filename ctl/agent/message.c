@@ -3,7 +3,6 @@
 
 #include "agent/message.h"
 #include "model/model.h"
-#include "sys/address.h"
 
 int message_decode(const void *body, size_t len, json_object **message)
 {

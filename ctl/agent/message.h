@@ -12,7 +12,7 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
-#include "sys/liveness.h"
+#include "sys/address.h"
 
 /* Both ends must have the same. A release that changes any message raises it. */
 #define PEER_PROTOCOL 2

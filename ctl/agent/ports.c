@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "agent/ports.h"
-#include "sys/inspect.h"
+#include "agent/session.h"
 #include "sys/module.h"
 
 #define CARRIER_WAIT_NS (2 * NSEC_PER_SEC)

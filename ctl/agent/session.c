@@ -5,7 +5,6 @@
 #include "agent/message.h"
 #include "agent/session.h"
 #include "base/format.h"
-#include "base/interrupt.h"
 
 /* A listener's clients often share the loaded link with their test. */
 #define PUBLIC_LEASE_NS (15 * NSEC_PER_SEC)

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 #include <wordexp.h>
 
-#include "agent/shell.h"
+#include "agent/link.h"
 #include "base/format.h"
 
 #define SSH "ssh -T -o ConnectTimeout=10"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/units.h"

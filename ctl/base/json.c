@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-
 #include <json-c/json.h>
 #include <json-c/json_visit.h>
 

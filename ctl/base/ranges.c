@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Parses lists of CPUs, and ranges of numbers, MAC addresses and IP addresses. */
 #include <arpa/inet.h>
-#include <ctype.h>
 
 #include "base/units.h"
 

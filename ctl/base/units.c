@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-
 #include "base/format.h"
 #include "base/units.h"
 

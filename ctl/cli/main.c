@@ -4,12 +4,11 @@
 
 #include <wirerate/version.h>
 
-#include "agent/host.h"
+#include "agent/link.h"
 #include "base/format.h"
 #include "cli/command.h"
 #include "output/output.h"
-#include "sys/inspect.h"
-#include "sys/undo.h"
+#include "sys/port.h"
 
 static bool has_word(char **argv, const char *word)
 {

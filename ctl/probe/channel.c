@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include <linux/net_tstamp.h>
 
-#include "probe/channel.h"
-#include "sys/sysfs.h"
+#include "probe/probe.h"
 
 #define GAUGE_NS (100 * NSEC_PER_MSEC)
 /* The thread releases its lock after this many packets. */

@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Probes in frames of our own making, for ports that have no addresses. */
-#include <unistd.h>
-
 #include <linux/filter.h>
 #include <linux/if_ether.h>
 #include <linux/if_packet.h>
 
 #include "base/wire.h"
-#include "probe/channel.h"
-#include "sys/headers.h"
+#include "probe/probe.h"
 
 #define DATAGRAM_LEN (UDP_LEN + PROBE_LEN)
 #define TYPE_AT (ETH_HLEN - 2)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <endian.h>
 
-#include "probe/packet.h"
+#include "probe/probe.h"
 
 _Static_assert(sizeof(struct packet) == PROBE_LEN, "as on the wire");
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "raw/timeline.h"
+#include "raw/raw.h"
 
 /* The latest intervals stay apart, since loss in them may yet come to light. */
 #define FRESH_INTERVALS 30

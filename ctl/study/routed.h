@@ -3,7 +3,7 @@
 #ifndef WR_STUDY_ROUTED_H
 #define WR_STUDY_ROUTED_H
 
-#include "agent/gateway.h"
+#include "agent/link.h"
 #include "model/traffic.h"
 
 /* What is to cross a link. */

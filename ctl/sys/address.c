@@ -2,7 +2,6 @@
 #include <arpa/inet.h>
 #include <netdb.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include <linux/filter.h>
 #include <linux/if_packet.h>
@@ -40,7 +39,7 @@ union address address_plain(const union address *a)
 	return address_from(&ip, address_port(a));
 }
 
-union address address_of(int fd, bool far)
+union address socket_address(int fd, bool far)
 {
 	union address a = { .v6 = {} };
 	socklen_t len = sizeof(a);

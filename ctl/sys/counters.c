@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads a port's counters, under the names that each driver gives them. */
 #include "sys/port.h"
-#include "sys/ethtool.h"
 
 #define AS(member) offsetof(struct counters, member)
 #define LINK(field) \

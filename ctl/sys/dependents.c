@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The routes and connections that need an exposed link. */
-#include <unistd.h>
-
-#include "sys/diag.h"
-#include "sys/exposure.h"
-#include "sys/sysfs.h"
+#include "sys/load.h"
 
 /* Routes are measured in the blocks of this prefix length that they cover. */
 #define BLOCK_BITS 16

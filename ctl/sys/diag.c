@@ -5,7 +5,7 @@
 #include <linux/inet_diag.h>
 #include <linux/sock_diag.h>
 
-#include "sys/diag.h"
+#include "sys/load.h"
 #include "sys/netlink.h"
 
 #define STATES                                                            \

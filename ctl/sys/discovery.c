@@ -5,8 +5,7 @@
 #include <netinet/igmp.h>
 
 #include "base/wire.h"
-#include "sys/discovery.h"
-#include "sys/headers.h"
+#include "sys/responder.h"
 
 /* ARP's first six bytes: Ethernet, IPv4, and address lengths of 6 and 4. */
 #define ARP_KIND 0x000108000604ULL

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <linux/ethtool_netlink.h>
 #include <linux/genetlink.h>
 #include <linux/sockios.h>
 
-#include "sys/ethtool.h"
 #include "sys/netlink.h"
+#include "sys/port.h"
 
 /*
  * The kernel writes as many counters as there are now, whatever room we have,

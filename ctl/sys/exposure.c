@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sys/exposure.h"
+#include "sys/route.h"
 
 struct graph {
 	const struct exposure *e;

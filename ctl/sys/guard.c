@@ -3,15 +3,11 @@
  * The guard looks for anything that depends on a port, in its own namespace and
  * in those that its links reach.
  */
-#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/format.h"
-#include "sys/exposure.h"
-#include "sys/netns.h"
-#include "sys/sysfs.h"
+#include "sys/port.h"
 
 /* The kernel stacks links no deeper. */
 #define DEPTH_MAX 8

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_ether.h>
-#include <netinet/in.h>
 
 #include "base/wire.h"
-#include "sys/headers.h"
+#include "sys/address.h"
 
 u8 *put_be(u8 *p, unsigned int len, u64 value)
 {

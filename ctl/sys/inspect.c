@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <glob.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 #include "base/format.h"
-#include "sys/inspect.h"
-#include "sys/sysfs.h"
-#include "sys/ethtool.h"
+#include "sys/port.h"
 
 #define IRQS_LISTED 256
 

@@ -1,14 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
-#include <netinet/in.h>
 #include <poll.h>
-#include <unistd.h>
 
 #include <linux/tcp.h>
 
 #include "base/interrupt.h"
 #include "sys/address.h"
-#include "sys/liveness.h"
 
 /* With the 10 s that a deep queue takes to drain, a dead host shows within 30 s. */
 #define SILENCE_NS (20 * NSEC_PER_SEC)

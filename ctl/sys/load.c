@@ -1,10 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
-#include <limits.h>
-#include <unistd.h>
-
 #include "sys/load.h"
-#include "sys/sysfs.h"
 
 /* The columns are whole ticks, so a span of fewer than this says little. */
 #define FEWEST_TICKS 5

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "sys/lock.h"
+#include "sys/port.h"
 
 #define LOCK_FILE "/run/wirerate.lock"
 

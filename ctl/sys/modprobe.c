@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads the installed module, or says why that cannot be done. */
-#include <fcntl.h>
 #include <spawn.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include "sys/module.h"
 

@@ -3,9 +3,8 @@
 #include <linux/genetlink.h>
 #include <wirerate/version.h>
 
-#include "base/units.h"
 #include "sys/module.h"
-#include "sys/sysfs.h"
+#include "sys/port.h"
 
 int module_talk(struct module *m, nl_reply_fn *fn, void *arg)
 {

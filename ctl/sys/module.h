@@ -3,8 +3,6 @@
 #ifndef WR_MODULE_H
 #define WR_MODULE_H
 
-#include <net/if.h>
-
 #include <linux/wirerate.h>
 #include <wirerate/reference.h>
 #include <wirerate/track.h>

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <glob.h>
 #include <linux/if_ether.h>
-#include <unistd.h>
 
-#include "sys/lock.h"
-#include "sys/netns.h"
-#include "sys/sysfs.h"
+#include "sys/port.h"
 
 #define OWN_NETNS "/proc/thread-self/ns/net"
 #define LINK_NAME "wirerate"

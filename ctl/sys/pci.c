@@ -4,14 +4,9 @@
  * sysfs, but only root the capabilities in configuration space.
  */
 #include <glob.h>
-#include <limits.h>
-#include <unistd.h>
 
-#include "base/format.h"
-#include "sys/inspect.h"
-#include "sys/sysfs.h"
 #include "model/bus.h"
-#include "sys/ethtool.h"
+#include "sys/port.h"
 
 /* libpci then takes our u8 to u64 instead of defining its own. */
 #define PCI_HAVE_Uxx_TYPES

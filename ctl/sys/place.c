@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The CPUs that we may use, with their cores and NUMA nodes, and the choice among them. */
-#include "sys/place.h"
 #include "sys/port.h"
-#include "sys/sysfs.h"
 
 /* Workers share a CPU while together they leave most of it free. */
 #define LIGHT_LOAD 0.25

@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <unistd.h>
-
 #include "base/format.h"
 #include "sys/port.h"
-#include "sys/subnet.h"
-#include "sys/sysfs.h"
-#include "sys/ethtool.h"
-#include "sys/route.h"
 
 #define SYSFS_NET "/sys/class/net"
 #define CARRIER_POLL_US 20000

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The queues that a port has and that its chip could have, and their interrupts. */
-#include <ctype.h>
 #include <wirerate/drivers.h>
 
-#include "sys/ethtool.h"
-#include "sys/port.h"
-#include "sys/sysfs.h"
 #include "sys/xdp.h"
 
 /* ixgbe adds a transmit ring for each possible CPU under XDP, up to this many. */

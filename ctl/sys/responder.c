@@ -4,10 +4,8 @@
 #include <netinet/icmp6.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "base/wire.h"
-#include "sys/address.h"
 #include "sys/module.h"
 #include "sys/responder.h"
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <netinet/in.h>
 #include <sys/ioctl.h>
 
 #include <linux/sock_diag.h>
 #include <linux/tcp.h>
 
-#include "sys/sockstat.h"
+#include "sys/load.h"
 
 #define PERIOD_MIN_NS (10 * NSEC_PER_MSEC)
 /* The kernel times an ACK by its tick, which is at most this long. */

@@ -3,7 +3,7 @@
 
 #include "base/format.h"
 #include "base/opt.h"
-#include "sys/subnet.h"
+#include "sys/address.h"
 
 #define PAIR_FORM \
 	"give the router's address on each side, as in 198.18.0.254,198.19.0.254/16"

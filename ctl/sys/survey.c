@@ -7,8 +7,6 @@
 
 #include "base/format.h"
 #include "base/interrupt.h"
-#include "sys/address.h"
-#include "sys/lock.h"
 #include "sys/responder.h"
 
 /*

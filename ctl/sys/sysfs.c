@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <ctype.h>
 #include <dirent.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <unistd.h>
 
-#include "sys/sysfs.h"
+#include "sys/port.h"
 
 /* Frees @path. */
 static FILE *open_file(char *path)

@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/format.h"
-#include "sys/sysfs.h"
-#include "sys/undo.h"
-#include "sys/ethtool.h"
+#include "sys/port.h"
 
 #define UNDO_DIR "/run/wirerate"
 #define AFFINITY "/proc/irq/%d/smp_affinity_list"

@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include "base/opt.h"
-#include "sys/undo.h"
-#include "sys/xdp_table.h"
 #include "sys/xdp.h"
+#include "sys/xdp_table.h"
 
 struct attachment {
 	struct port port;
@@ -38,7 +36,6 @@ static void unmap(const struct attachment *a)
 
 #ifdef XDP_OBJECT
 #include <linux/if_ether.h>
-#include <linux/if_link.h>
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>

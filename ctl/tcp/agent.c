@@ -144,7 +144,7 @@ static int on_reflect(const void *request, void *reply)
 	socket_set_class(channel.fd, in->dscp);
 	/* A gateway may be a NAT, and nothing else leads to this namespace. */
 	channel.any_peer = stack.routed;
-	bound = address_of(channel.fd, false);
+	bound = socket_address(channel.fd, false);
 	out->port = address_port(&bound);
 	return reflector_start(&channel);
 }

@@ -3,7 +3,7 @@
 #ifndef WR_TCP_CLIENT_H
 #define WR_TCP_CLIENT_H
 
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 struct json_object;
 

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Makes an end's connections. */
-#include <fcntl.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
-#include "base/interrupt.h"
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 #define CONNECT_TIMEOUT_NS (8 * NSEC_PER_SEC)
 
@@ -21,7 +18,7 @@ int flowset_listen(struct flowset *set)
 	socket_set(fd, SOL_SOCKET, SO_REUSEADDR, 1);
 	if (bind(fd, &a.any, sizeof(a)) || listen(fd, TCP_FLOWS_MAX))
 		return fail("cannot listen on %s: %m", address_text(&a).s);
-	a = address_of(fd, false);
+	a = socket_address(fd, false);
 	return address_port(&a);
 }
 

@@ -3,11 +3,10 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <linux/sockios.h>
 
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 #define SPARE_FILES 64
 #define DRAIN_TIMEOUT_NS (8 * NSEC_PER_SEC)

@@ -3,8 +3,6 @@
  * A client for a stock iperf3 server. Each connection starts with the test's cookie. The
  * control connection then carries states of one byte, and JSON after its length.
  */
-#include <unistd.h>
-
 #include "agent/message.h"
 #include "tcp/client.h"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Leads both ends through one test. */
-#include "sys/sockstat.h"
 #include "tcp/client.h"
-#include "tcp/worker.h"
 
 #define STREAM_SIZE (128 << 10)
 #define CHECK_NS NSEC_PER_SEC

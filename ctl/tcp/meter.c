@@ -4,10 +4,8 @@
  * between. Static functions are called with the end's lock held.
  */
 #include <sys/eventfd.h>
-#include <unistd.h>
 
-#include "sys/sockstat.h"
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 #define VLAN_DRIVER "802.1Q VLAN Support"
 /* A sleep that overruns by this much means that the process was stopped or frozen. */

@@ -1,12 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reaches the far end, and gives both ends their addresses. */
-#include <unistd.h>
-
-#include "agent/gateway.h"
 #include "base/format.h"
 #include "base/wire.h"
 #include "model/traffic.h"
-#include "sys/undo.h"
 #include "tcp/client.h"
 
 #define SAME_PORT \

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What each side of each pattern does when its socket is ready. */
 #include <sys/sendfile.h>
-#include <unistd.h>
 
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 #include <linux/errqueue.h>
 

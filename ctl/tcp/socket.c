@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options of a test's sockets: setting them, and what came of it. */
 #include <netinet/tcp.h>
-#include <unistd.h>
 
-#include "tcp/stack.h"
+#include "tcp/flowset.h"
 
 static int set_congestion(int fd, const char *name)
 {

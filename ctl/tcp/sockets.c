@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The socket statistics of other processes' connections. */
 #include <search.h>
-#include <unistd.h>
 
-#include "sys/diag.h"
 #include "sys/load.h"
-#include "sys/sysfs.h"
 #include "tcp/tcp.h"
 
 #define SOCKETS_MAX 8192

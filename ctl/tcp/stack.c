@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "sys/place.h"
-#include "sys/undo.h"
-#include "tcp/stack.h"
+#include "tcp/flowset.h"
 
 static void keep_first(int ifindex, void *first)
 {
@@ -22,8 +20,8 @@ void stack_follow(struct stack *stack, int fd)
 {
 	struct ip from, to;
 
-	stack->local = address_of(fd, false);
-	stack->remote = address_of(fd, true);
+	stack->local = socket_address(fd, false);
+	stack->remote = socket_address(fd, true);
 	from = address_ip(&stack->local);
 	to = address_ip(&stack->remote);
 	if (to.len == 16 && stack->remote.v6.sin6_scope_id) {

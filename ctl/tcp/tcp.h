@@ -3,7 +3,6 @@
 #ifndef WR_TCP_TCP_H
 #define WR_TCP_TCP_H
 
-#include "agent/link.h"
 #include "probe/probe.h"
 
 #define TCP_THREADS_MAX 256

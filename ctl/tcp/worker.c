@@ -2,9 +2,8 @@
 /* Pinned threads. Of N workers, each drives every Nth flow. */
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <unistd.h>
 
-#include "tcp/worker.h"
+#include "tcp/flowset.h"
 
 #define EVENTS_MAX 64
 #define SMALL_WRITE (16 << 10)

@@ -4,13 +4,12 @@
 #include <unistd.h>
 
 #include "agent/message.h"
-#include "agent/target.h"
+#include "agent/link.h"
 #include "cli/command.h"
 #include "cli/pktgen/pktgen.h"
 #include "output/output.h"
 #include "output/render.h"
 #include "raw/agent/agent.h"
-#include "raw/frames/capture.h"
 #include "raw/frames/frames.h"
 #include "tcp/client.h"
 

@@ -7,7 +7,7 @@
 
 #include <wirerate/check.h>
 
-#include "raw/agent/arrivals.h"
+#include "raw/agent/agent.h"
 #include "raw/frames/frames.h"
 
 /* cmocka has a fail() of its own. */

@@ -6,7 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "raw/frames/capture.h"
 #include "raw/frames/frames.h"
 
 /* cmocka has a fail() of its own. */

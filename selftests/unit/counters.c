@@ -13,7 +13,6 @@
 #include <linux/rtnetlink.h>
 
 #include "sys/port.h"
-#include "sys/ethtool.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

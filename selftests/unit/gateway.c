@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "sys/discovery.h"
+#include "sys/responder.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "agent/message.h"
-#include "agent/host.h"
+#include "agent/link.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "raw/agent/sender.h"
+#include "raw/agent/agent.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

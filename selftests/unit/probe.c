@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "judge/judge.h"
-#include "probe/packet.h"
+#include "probe/probe.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

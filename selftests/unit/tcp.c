@@ -10,10 +10,9 @@
 
 #include "sys/load.h"
 #include "agent/message.h"
-#include "agent/target.h"
+#include "agent/link.h"
 #include "output/render.h"
 #include "tcp/client.h"
-#include "sys/sockstat.h"
 #include "tcp/tcp.h"
 
 /* cmocka has a fail() of its own. */

@@ -8,8 +8,8 @@
 #include <json-c/json.h>
 
 #include "base/json.h"
-#include "raw/client/recorder.h"
-#include "raw/agent/snapshot.h"
+#include "raw/client/plan.h"
+#include "raw/agent/agent.h"
 
 /* cmocka has a fail() of its own. */
 #undef fail

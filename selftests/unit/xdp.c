@@ -9,7 +9,7 @@
 
 #include "base/wire.h"
 #include "raw/frames/frames.h"
-#include "sys/headers.h"
+#include "sys/address.h"
 #include "sys/xdp_table.h"
 
 /* cmocka has a fail() of its own. */

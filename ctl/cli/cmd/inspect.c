@@ -2,7 +2,7 @@
 /* The inspect command: a port's adapter, bus and settings. */
 #include "cli/command.h"
 #include "judge/judge.h"
-#include "sys/inspect.h"
+#include "sys/port.h"
 
 static int inspect_run(const struct call *call, struct result *result)
 {

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "agent/gateway.h"
-#include "agent/listener.h"
+#include "agent/link.h"
+#include "agent/session.h"
 #include "cli/command.h"
 #include "output/output.h"
 #include "raw/agent/agent.h"

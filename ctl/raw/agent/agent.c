@@ -1,11 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <fcntl.h>
-#include <unistd.h>
-
 #include "raw/agent/agent.h"
-#include "raw/agent/receiver.h"
-#include "raw/agent/sender.h"
-#include "raw/agent/watch.h"
 #include "sys/xdp.h"
 
 /* The wake-up latency that we allow a CPU, which rules out its deep sleep states. */

@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <sched.h>
-
-#include <wirerate/rate.h>
-
 #include "base/wire.h"
-#include "raw/agent/arrivals.h"
+#include "raw/agent/agent.h"
 
 /* The rise of the least delay from one window to another, in ns; NAN if one is empty. */
 static double rise(const struct wr_trend *t, int from, int to)

@@ -2,8 +2,7 @@
 #include <wirerate/drivers.h>
 
 #include "base/format.h"
-#include "raw/agent/receiver.h"
-#include "raw/frames/frames.h"
+#include "raw/agent/agent.h"
 
 /* The least that covers @t, so that most of the host's own traffic stays with the driver. */
 static enum wirerate_steering steering_for(const struct traffic *t)

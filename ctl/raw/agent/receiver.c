@@ -1,17 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/if_ether.h>
-#include <unistd.h>
 
-#include <wirerate/rate.h>
-
-#include "sys/ethtool.h"
+#include "raw/agent/agent.h"
 #include "raw/raw.h"
-#include "raw/agent/receiver.h"
-#include "raw/frames/frames.h"
 #include "sys/xdp.h"
-#include "sys/headers.h"
-#include "sys/address.h"
-#include "sys/responder.h"
 
 int receiver_accept_all(const struct port *port, int *fd)
 {

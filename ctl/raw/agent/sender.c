@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <wirerate/drivers.h>
-#include <wirerate/rate.h>
 
 #include "base/wire.h"
-#include "raw/frames/frames.h"
-#include "raw/agent/sender.h"
-#include "sys/lock.h"
+#include "raw/agent/agent.h"
 #include "sys/xdp.h"
 
 /* Slots beyond the ring, so that the pool is never what runs out. */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* wirerate/history.h says what cuts and silences are. */
-#include "raw/agent/snapshot.h"
-#include "raw/timeline.h"
+#include "raw/agent/agent.h"
+#include "raw/raw.h"
 
 /* One receive queue may lag another by this much, and one path another by this. */
 #define QUEUE_LAG_NS (50 * NSEC_PER_MSEC)

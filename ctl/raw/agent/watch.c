@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "raw/agent/watch.h"
-#include "sys/ethtool.h"
+#include "raw/agent/agent.h"
 
 static double port_interrupts(const struct port *port)
 {

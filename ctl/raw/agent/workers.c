@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "raw/agent/workers.h"
+#include "raw/agent/agent.h"
 
 static int check_lists(const struct demand *d, const cpu_set_t *allowed)
 {

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Takes a job through its steps, on all its hosts together. */
-#include "agent/gateway.h"
 #include "judge/judge.h"
-#include "raw/client/progress.h"
+#include "raw/client/plan.h"
 
 /* For a learning frame to reach the switch, and the filters to open. */
 #define LEARN_NS (20 * NSEC_PER_MSEC)

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <wirerate/stamp.h>
-
 #include "base/wire.h"
-#include "raw/frames/frames.h"
 #include "raw/client/plan.h"
 
 /* A lone receiver has room for this many streams on each of its queues. */

@@ -66,4 +66,69 @@ void totals_of_ports(struct run *run);
 /* loss.c: takes out of a summary what is no loss of the path's. */
 void loss_settle(struct raw_port *port);
 
+/*
+ * recorder.c: keeps one direction's timeline, from its running totals. A frame is lost once
+ * a later one has arrived. While none does, those that are overdue are shown as
+ * lost, but booked only when it is known how the outage ended.
+ */
+struct recorder {
+	struct timeline timeline;
+	struct interval total; /* of its intervals */
+	double wait_seconds; /* after which a frame is overdue */
+	double lost, shown; /* with those; and the most that this has been */
+	/* Outages that the sending and the receiving host could only count. */
+	double forgotten[2];
+	size_t nr_streams;
+	struct recorder_stream *stream; /* one for each worker */
+};
+
+void recorder_init(struct recorder *l, u64 wait_ns);
+void recorder_free(struct recorder *l);
+
+/* Takes the outages that have ended from one poll, whose times are since the start. */
+void recorder_add_gaps(struct recorder *l, const struct gap_array *gaps,
+		       bool receiver, double end);
+
+/*
+ * Adds the interval that ends at @now, and returns it as a live view should have
+ * it. @port has the totals, and @snapshot what the receiver says, if there is one.
+ */
+struct interval recorder_add(struct recorder *l, const struct raw_port *port,
+			     const struct snapshot *snapshot, double now);
+
+/*
+ * Gives @port the timeline as it would be if the run ended now. Unless it has,
+ * which is @final, the port's own loss is replaced by what is certain.
+ */
+void recorder_export(const struct recorder *l, struct raw_port *port,
+		     const struct gap_array *ongoing, bool final);
+
+/* progress.c: follows a run from poll to poll: its reports, its timelines and its saved drafts. */
+
+/* Times are seconds since the start. All zeros may be freed. */
+struct progress {
+	const struct plan *plan;
+	u64 began_ns;
+	struct recorder
+		*recorder; /* one for each direction; NULL until it begins */
+	struct run reported; /* the figures at the last report */
+	double reported_seconds, draft_seconds;
+	double end; /* of the traffic; INFINITY until then */
+};
+
+void progress_begin(struct progress *p, const struct plan *plan);
+void progress_free(struct progress *p);
+double progress_now(const struct progress *p);
+
+/* Takes the outages from a host's latest poll, which has each only once. */
+void progress_take(struct progress *p, const struct participant *host);
+/* These two follow a poll for an interval. @share of the time has passed. */
+void progress_report(struct progress *p, const struct observer *observer,
+		     const struct run *run, double share);
+/* The figures of the latest report, with only the loss that is certain. */
+void progress_so_far(const struct progress *p, struct run *so_far);
+/* Gives the ports of @run, whose figures are final, their timelines. */
+void progress_close(struct progress *p, const struct observer *observer,
+		    struct run *run);
+
 #endif

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Probes that take the way of a run's first stream: its tags, class, addresses and ports. */
-#include "agent/gateway.h"
 #include "base/wire.h"
 #include "probe/probe.h"
 #include "raw/raw.h"

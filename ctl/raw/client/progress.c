@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/wire.h"
-#include "raw/client/progress.h"
+#include "raw/client/plan.h"
 
 /* Results are saved so often that a crash loses no more than this share, or this time. */
 #define DRAFT_SHARE 0.1

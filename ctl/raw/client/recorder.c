@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "raw/client/recorder.h"
+#include "raw/client/plan.h"
 
 /* A frame is overdue a little before the full wait, since reports come early or late. */
 #define WAIT_SHARE 0.9

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Turns the counts that the agents report into the figures of a result. */
-#include <wirerate/stamp.h>
-
 #include "base/wire.h"
 #include "raw/client/plan.h"
 
@@ -44,7 +42,8 @@ static int end_rank(int end)
 }
 
 /* Adds up the counts of workers, or of whole streams. @to starts as zeros. */
-static void totals_add(struct worker_state *to, const struct worker_state *from)
+static void add_worker_counts(struct worker_state *to,
+			      const struct worker_state *from)
 {
 	if (from->frames && (!to->frames || from->first_ns < to->first_ns))
 		to->first_ns = from->first_ns;
@@ -71,7 +70,7 @@ static struct worker_state totals_stream(const struct plan *p,
 	if (!state_of(d, s)->workers.n)
 		return UNKNOWN(worker_state);
 	for_each(w, state_of(d, s)->workers)
-		totals_add(&t, w);
+		add_worker_counts(&t, w);
 	t.bytes += WR_FCS_LEN * t.frames;
 	if (asked->timing == WIRERATE_TIMING_CONSTANT && known(asked->wire_bps))
 		t.slot_seconds = wire_bits(t.frames, t.bytes) / asked->wire_bps;
@@ -399,7 +398,7 @@ static void set_sender(struct raw_port *port, const struct plan *p,
 			set_arrival_rate(&s->rx, &s->tx, d->link_bps);
 		}
 		add_workers(port, d, planned);
-		totals_add(&total, &t);
+		add_worker_counts(&total, &t);
 	}
 	if (first->dev)
 		set_text(&port->dev, first->dev);

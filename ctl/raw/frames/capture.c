@@ -11,7 +11,6 @@
 
 #include "base/format.h"
 #include "base/wire.h"
-#include "raw/frames/capture.h"
 #include "raw/frames/frames.h"
 
 #define GAP_MAX_NS (86400 * NSEC_PER_SEC)

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Unpacks a capture for libpcap, and knows how to convert what that cannot read. */
-#include <unistd.h>
 #include <zlib.h>
 
+/* zlib defines FAR for DOS, and we use the name for the far end. */
+#undef FAR
+
 #include "base/format.h"
-#include "raw/frames/capture.h"
+#include "raw/frames/frames.h"
 
 #define CLASSIC_HEADER 24
 #define SNAP_LEN_AT 16

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holds the frames of a sender, within the limits of the module. */
 #include "base/format.h"
-#include "sys/sysfs.h"
 #include "raw/frames/frames.h"
+#include "sys/port.h"
 
 /* The free memory is looked at each time the frames have grown by this much. */
 #define MEMORY_STEP (4 << 20)

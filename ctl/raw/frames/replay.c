@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Gives a sender the frames of a capture, which a run reads only once. */
-#include <fcntl.h>
 #include <linux/if_ether.h>
-#include <unistd.h>
 
 #include "base/wire.h"
-#include "raw/frames/frames.h"
-#include "raw/agent/sender.h"
+#include "raw/agent/agent.h"
 
 /* A smaller capture is copied for each sender, which then has nothing to patch. */
 #define SHARED_BYTES (1 << 20)

@@ -5,15 +5,13 @@
  * and checksums. What the module will write is left as zeros.
  */
 #include <linux/if_ether.h>
-#include <netinet/in.h>
 
 #include <wirerate/drivers.h>
-#include <wirerate/rate.h>
 
 #include "base/format.h"
 #include "base/wire.h"
 #include "raw/frames/frames.h"
-#include "sys/headers.h"
+#include "sys/address.h"
 
 /* The module's checksums, as the bits of a field's mask. */
 enum {

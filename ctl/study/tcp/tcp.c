@@ -3,7 +3,7 @@
 #include "judge/judge.h"
 #include "study/routed.h"
 #include "study/study.h"
-#include "sys/inspect.h"
+#include "sys/port.h"
 
 #define SMALL_MESSAGE 1024
 
