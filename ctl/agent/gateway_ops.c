@@ -5,6 +5,7 @@
  */
 #include "agent/link.h"
 #include "base/format.h"
+#include "base/wire.h"
 
 #define TRACE_PACKETS 3
 
@@ -33,8 +34,8 @@ static void describe(struct station_reply *out, size_t i)
 	out->station = i;
 	set_text(&info->dev, r->port.name);
 	set_text(&info->gateway, subnet_text(&r->subnet).s);
-	set_text(&info->gateway_mac, fmt_mac(be_get(r->gateway_mac, 6)).s);
-	if (next_hop != be_get(r->gateway_mac, 6))
+	set_text(&info->gateway_mac, fmt_mac(r->gateway_mac).s);
+	if (next_hop != r->gateway_mac)
 		set_text(&info->moved_to, fmt_mac(next_hop).s);
 	set_text(&info->address, ip_text(&r->home).s);
 	set_text(&info->chosen, r->chosen.n ? block_text(&r->chosen).s : NULL);
@@ -42,7 +43,7 @@ static void describe(struct station_reply *out, size_t i)
 	info->asked = __atomic_load_n(&r->asked, __ATOMIC_RELAXED);
 	if (__atomic_load_n(&r->gave_up, __ATOMIC_ACQUIRE))
 		set_textf(&info->conflict, "%s came up with %s",
-			  fmt_mac(be_get(r->conflict.sender_mac, 6)).s,
+			  fmt_mac(r->conflict.sender_mac).s,
 			  ip_text(&r->conflict.sender).s);
 	out->asked_spare = __atomic_load_n(&r->asked_spare, __ATOMIC_RELAXED);
 }
@@ -63,7 +64,7 @@ static int take_request(struct responder *r, const struct join_request *in)
 	r->receives = in->receives;
 	r->scattered = in->receives && in->scattered;
 	r->tags = (struct tags){ in->svlan, in->vlan };
-	be_put(r->mac, sizeof(r->mac), in->mac ?: be_get(r->port.mac, 6));
+	r->mac = in->mac & BROADCAST_MAC ?: r->port.mac;
 	if (in->given.n > RESPONDER_BLOCKS_MAX)
 		return refuse("more than %d ranges of addresses",
 			      RESPONDER_BLOCKS_MAX);
@@ -140,8 +141,7 @@ static int on_trace(const void *request, void *reply)
 	r = stations[in->station];
 	trace.sender = r->home;
 	trace.target = ip_from(to.first, to.len);
-	be_put(trace.to_mac, 6,
-	       __atomic_load_n(&r->next_hop, __ATOMIC_RELAXED));
+	trace.to_mac = __atomic_load_n(&r->next_hop, __ATOMIC_RELAXED);
 	for (int i = 0; i < TRACE_PACKETS; i++)
 		responder_send(r, trace);
 	return 0;

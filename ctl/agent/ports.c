@@ -87,7 +87,7 @@ static void describe(struct port_info *info, const struct port *port)
 	cpus_given(&cpus);
 	set_text(&info->dev, port->name);
 	set_text(&info->driver, *port->driver ? port->driver : NULL);
-	info->mac = be_get(port->mac, sizeof(port->mac));
+	info->mac = port->mac;
 	info->mtu = port->mtu;
 	port_describe_queues(port, info);
 	info->link_bps = port->link_bps;

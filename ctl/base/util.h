@@ -73,14 +73,12 @@ static inline struct timespec to_timespec(u64 ns)
 }
 
 /* For names that should differ from run to run; not for secrets. */
-static inline void fill_random(void *bytes, size_t len)
+static inline u64 random_u64(void)
 {
-	u64 seed = clock_ns(CLOCK_REALTIME);
+	u64 value;
 
-	if (getrandom(bytes, len, GRND_NONBLOCK) == (ssize_t)len)
-		return;
-	for (size_t i = 0; i < len; i++)
-		((u8 *)bytes)[i] = wr_random(seed, i);
+	return getrandom(&value, sizeof(value), GRND_INSECURE) > 0 ? value :
+								     now_ns();
 }
 
 /* A ratio with nothing below the line is unknown. */

@@ -24,6 +24,7 @@ double frame_bps(double wire_bps, double pps);
 /* The MAC address of an IP group (RFC 1112, RFC 2464) or of 255.255.255.255; else 0. */
 u64 group_mac(const u8 *ip, unsigned int len);
 #define BROADCAST_MAC 0xffffffffffff
+#define LOCAL_MAC 0x020000000000 /* the bit of one that no maker gave out */
 #define mac_is_group(mac) ((mac) >> 40 & 1)
 
 /* The Internet checksum of @len bytes, with @sum added in. */

@@ -49,11 +49,11 @@ union address socket_address(int fd, bool far)
 	return address_ip(&a).len == 4 ? address_plain(&a) : a;
 }
 
-struct address_text address_text(const union address *a)
+struct ip_text address_text(const union address *a)
 {
 	char host[INET6_ADDRSTRLEN + IFNAMSIZ] = "unknown";
 	bool v6 = a->any.sa_family == AF_INET6;
-	struct address_text text;
+	struct ip_text text;
 
 	getnameinfo(&a->any, sizeof(*a), host, sizeof(host), NULL, 0,
 		    NI_NUMERICHOST);

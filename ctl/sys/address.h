@@ -115,10 +115,6 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-struct address_text {
-	char s[INET6_ADDRSTRLEN + IFNAMSIZ + 8];
-};
-
 /* An IPv4 address inside an IPv6 one comes out as IPv4. */
 struct ip address_ip(const union address *a);
 union address address_from(const struct ip *ip, unsigned int port);
@@ -130,7 +126,7 @@ union address socket_address(int fd, bool far);
 #define address_port(a) ntohs((a)->v4.sin_port)
 
 /* 192.0.2.1:5301 or [2001:db8::1]:5301; the bare address if the port is 0. */
-struct address_text address_text(const union address *a);
+struct ip_text address_text(const union address *a);
 /* Takes a numeric address only. */
 bool address_parse(const char *text, union address *a);
 

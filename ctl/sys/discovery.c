@@ -33,8 +33,7 @@ static const u8 zeros[16];
 
 static u8 *put_link(u8 *p, const struct discovery *m, u64 group, u16 type)
 {
-	return put_ethernet(p, be_get(m->to_mac, ETH_ALEN) ?: group,
-			    be_get(m->sender_mac, ETH_ALEN),
+	return put_ethernet(p, m->to_mac ?: group, m->sender_mac,
 			    m->tags.svlan ? (double)m->tags.svlan : NAN,
 			    m->tags.vlan ? (double)m->tags.vlan : NAN, type);
 }
@@ -46,10 +45,10 @@ static u8 *put_arp(u8 *p, const struct discovery *m)
 	p = put_link(p, m, BROADCAST_MAC, ETH_P_ARP);
 	p = put_be(p, 6, ARP_KIND);
 	p = put_be(p, 2, asks ? ARPOP_REQUEST : ARPOP_REPLY);
-	p = mempcpy(p, m->sender_mac, ETH_ALEN);
+	p = put_be(p, ETH_ALEN, m->sender_mac);
 	p = mempcpy(p, m->sender.bytes, 4);
 	p = put_be(p, ETH_ALEN,
-		   !asks	 ? be_get(m->to_mac, ETH_ALEN) :
+		   !asks	 ? m->to_mac :
 		   m->sender.len ? 0 :
 				   PROBE_MARK);
 	return mempcpy(p, m->target.bytes, 4);
@@ -83,7 +82,7 @@ static u8 *put_nd(u8 *p, const struct discovery *m)
 	if (m->sender.len) {
 		*p++ = asks ? ND_OPT_SOURCE_LINKADDR : ND_OPT_TARGET_LINKADDR;
 		*p++ = 1;
-		p = mempcpy(p, m->sender_mac, ETH_ALEN);
+		p = put_be(p, ETH_ALEN, m->sender_mac);
 	}
 	ip_finish(ip, p, true, IPPROTO_ICMPV6);
 	return p;
@@ -100,11 +99,15 @@ static u8 *put_trace(u8 *p, const struct discovery *m)
 	return p;
 }
 
-struct ip link_local_address(const u8 *mac)
+/* From the MAC address, as RFC 4291's modified EUI-64. */
+struct ip link_local_address(u64 mac)
 {
-	return (struct ip){ 16,
-			    { 0xfe, 0x80, [8] = mac[0] ^ 2, mac[1], mac[2],
-			      0xff, 0xfe, mac[3], mac[4], mac[5] } };
+	struct ip ip = { 16, { 0xfe, 0x80 } };
+
+	be_put(ip.bytes + 8, 8,
+	       (mac >> 24 ^ 0x020000) << 40 | 0xfffeULL << 24 |
+		       (mac & 0xffffff));
+	return ip;
 }
 
 /* IGMP 2 and MLD 1, which every snooping switch takes (RFC 4541). */
@@ -173,7 +176,7 @@ static bool read_arp(const u8 *p, size_t len, struct discovery *m)
 		return false;
 	op = be_get(p + 6, 2);
 	m->kind = op == ARPOP_REQUEST ? DISCOVERY_ASK : DISCOVERY_TELL;
-	memcpy(m->sender_mac, p + 8, ETH_ALEN);
+	m->sender_mac = be_get(p + 8, ETH_ALEN);
 	m->sender = read_ip(p + 14, 4);
 	m->target = read_ip(p + 24, 4);
 	m->from_wirerate = be_get(p + 18, ETH_ALEN) == PROBE_MARK;
@@ -198,7 +201,7 @@ static bool read_nd(const u8 *p, size_t len, struct discovery *m)
 	     at += 8 * (size_t)icmp[at + 1])
 		if (icmp[at] ==
 		    (asks ? ND_OPT_SOURCE_LINKADDR : ND_OPT_TARGET_LINKADDR))
-			memcpy(m->sender_mac, icmp + at + 2, ETH_ALEN);
+			m->sender_mac = be_get(icmp + at + 2, ETH_ALEN);
 	return asks || icmp[0] == ND_NEIGHBOR_ADVERT;
 }
 
@@ -210,8 +213,8 @@ bool discovery_read(const u8 *frame, size_t len, u16 stripped,
 	if (len < ETH_HLEN + VLAN_TAG)
 		return false;
 	*m = (struct discovery){ .tags.vlan = stripped };
-	memcpy(m->to_mac, frame, ETH_ALEN);
-	memcpy(m->sender_mac, frame + ETH_ALEN, ETH_ALEN);
+	m->to_mac = be_get(frame, ETH_ALEN);
+	m->sender_mac = be_get(frame + ETH_ALEN, ETH_ALEN);
 	if (be_get(frame + at - 2, 2) == ETH_P_8021Q) {
 		m->tags = (struct tags){ stripped,
 					 be_get(frame + at, 2) & 0xfff };

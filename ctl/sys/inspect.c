@@ -37,7 +37,7 @@ static void read_link(const struct port *port, struct inspected_port *o)
 	if (!ethtool_call(port->name, &info) && *info.fw_version)
 		set_textf(&o->firmware, "%.32s", info.fw_version);
 	if (port->ethernet)
-		set_text(&o->mac, fmt_mac(be_get(port->mac, 6)).s);
+		set_text(&o->mac, fmt_mac(port->mac).s);
 	o->up = port->up;
 	o->carrier = port->carrier;
 	o->carrier_changes = port->carrier_changes;

@@ -80,9 +80,9 @@ void nl_put_text(struct nl *nl, u16 type, const char *text)
 
 struct nlattr *nl_nest_begin(struct nl *nl, u16 type)
 {
-	struct nlattr *nest;
+	struct nlattr *nest =
+		mnl_attr_nest_start_check(request(nl), NL_BUFFER, type);
 
-	nest = mnl_attr_nest_start_check(request(nl), NL_BUFFER, type);
 	nl->overflow |= !nest;
 	return nest;
 }

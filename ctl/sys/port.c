@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/format.h"
+#include "base/wire.h"
 #include "sys/port.h"
 
 #define SYSFS_NET "/sys/class/net"
@@ -32,7 +33,7 @@ static bool sysfs_shows(const struct port *port)
 
 	return sysfs_line(shown, sizeof(shown), SYSFS_NET "/%s/address",
 			  port->name) &&
-	       !strcmp(shown, fmt_mac(be_get(port->mac, 6)).s) &&
+	       !strcmp(shown, fmt_mac(port->mac).s) &&
 	       sysfs_number(SYSFS_NET "/%s/ifindex", port->name) ==
 		       port->ifindex;
 }
@@ -175,14 +176,14 @@ int no_carrier(const char *dev)
 		dev);
 }
 
-static int resolve(int ifindex, const struct ip *hop, u8 *mac)
+static int resolve(int ifindex, const struct ip *hop, u64 *mac)
 {
 	int err = neighbour_get(ifindex, hop, mac);
 	u64 start = now_ns();
 
 	if (err != -ENOENT)
 		return err;
-	err = neighbour_add(ifindex, hop, NULL);
+	err = neighbour_add(ifindex, hop, 0);
 	if (err)
 		return err;
 	do {
@@ -192,10 +193,8 @@ static int resolve(int ifindex, const struct ip *hop, u8 *mac)
 	return err;
 }
 
-int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
-		  u8 mac[6])
+int port_next_hop(const struct port *port, struct ip hop, u64 *mac)
 {
-	struct ip hop = ip_from(ip, len);
 	struct route route;
 	int err;
 
@@ -203,11 +202,11 @@ int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
 	if (!route_get(port->ifindex, &hop, &route) && route.gateway.len)
 		hop = route.gateway;
 	if (route.broadcast) {
-		memset(mac, 0xff, 6);
+		*mac = BROADCAST_MAC;
 		return 0;
 	}
 	err = resolve(port->ifindex, &hop, mac);
-	if (!err && be_get(mac, 6))
+	if (!err && *mac)
 		return 0;
 	if (err && err != -ENOENT)
 		return refuse("cannot ask for the MAC address of %s on %s: %s; "
@@ -220,16 +219,14 @@ int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
 		      port->name);
 }
 
-bool port_source(const struct port *port, const u8 *ip, unsigned int len,
-		 u8 *source)
+struct ip port_source(const struct port *port, struct ip ip)
 {
-	struct ip to = ip_from(ip, len);
 	struct route route;
 
 	/* For a port with no address, the kernel borrows another port's. */
-	if (route_get(port->ifindex, &to, &route) || route.source.len != len ||
+	if (route_get(port->ifindex, &ip, &route) ||
+	    route.source.len != ip.len ||
 	    !netdev_has_address(port->ifindex, &route.source))
-		return false;
-	memcpy(source, route.source.bytes, len);
-	return true;
+		return (struct ip){};
+	return route.source;
 }

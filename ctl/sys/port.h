@@ -61,14 +61,12 @@ void port_describe_queues(const struct port *port, struct port_info *info);
 int port_guard(const struct port *port);
 
 /*
- * Finds the MAC address of the next hop from @port to @ip, of @len 4 or 16,
- * asking the network if need be. Refuses when nobody answers.
+ * Finds the MAC address of the next hop from @port to @ip, asking the network
+ * if need be. Refuses when nobody answers.
  */
-int port_next_hop(const struct port *port, const u8 *ip, unsigned int len,
-		  u8 mac[6]);
-/* The address of @port from which the host would reach @ip; false if none. */
-bool port_source(const struct port *port, const u8 *ip, unsigned int len,
-		 u8 *source);
+int port_next_hop(const struct port *port, struct ip ip, u64 *mac);
+/* The address of @port from which the host would reach @ip; or none. */
+struct ip port_source(const struct port *port, struct ip ip);
 
 /*
  * The port's running totals, fresh from the adapter where the driver offers
@@ -235,7 +233,7 @@ void undo_abandoned(void);
  * host's addresses and routes never see it, and it dies with the process.
  */
 struct stack_address {
-	u8 mac[6];
+	u64 mac;
 	struct ip ip;
 	struct tags tags;
 	struct subnet

@@ -89,7 +89,7 @@ void discovery_tell(int fd, struct discovery m, const struct block *targets,
 static struct discovery from_us(const struct responder *r, struct discovery m)
 {
 	m.tags = r->tags;
-	memcpy(m.sender_mac, r->mac, sizeof(r->mac));
+	m.sender_mac = r->mac;
 	return m;
 }
 
@@ -107,8 +107,7 @@ bool responder_receive(const struct responder *r, struct discovery *m)
 
 	while ((len = socket_receive(r->fd, 0, frame, SNAP_LEN, &receipt)) >= 0)
 		if (discovery_read(frame, len, receipt.tag & 0xfff, m) &&
-		    tags_equal(m->tags, r->tags) &&
-		    memcmp(m->sender_mac, r->mac, sizeof(r->mac)) != 0)
+		    tags_equal(m->tags, r->tags) && m->sender_mac != r->mac)
 			return true;
 	return false;
 }
@@ -152,7 +151,7 @@ static bool is_conflict(const struct responder *r, struct discovery *m)
 	if (m->kind == DISCOVERY_ASK && !m->sender.len && !m->from_wirerate)
 		m->sender = m->target;
 	return is_ours(r, &m->sender) &&
-	       !(r->proxy && be_get(m->sender_mac, ETH_ALEN) == r->next_hop);
+	       !(r->proxy && m->sender_mac == r->next_hop);
 }
 
 static void answer(struct responder *r, const struct discovery *ask)
@@ -168,7 +167,7 @@ static void answer(struct responder *r, const struct discovery *ask)
 	if (!ours)
 		return;
 	if (ask->sender.len || ask->target.len == 4)
-		memcpy(tell.to_mac, ask->sender_mac, sizeof(tell.to_mac));
+		tell.to_mac = ask->sender_mac;
 	responder_send(r, tell);
 }
 
@@ -185,10 +184,10 @@ static void join_groups(const struct responder *r, u32 turn)
 
 static void follow_gateway(struct responder *r, const struct discovery *m)
 {
-	u64 mac = be_get(m->sender_mac, ETH_ALEN);
+	u64 mac = m->sender_mac;
 
 	if (!ip_equal(&m->sender, &r->subnet.gateway) || mac == r->next_hop ||
-	    !mac || *m->sender_mac & 1)
+	    !mac || mac_is_group(mac))
 		return;
 	__atomic_store_n(&r->next_hop, mac, __ATOMIC_RELAXED);
 	responder_introduce(r);
@@ -232,7 +231,7 @@ int responder_start(struct responder *r)
 	int stop = eventfd(0, EFD_CLOEXEC);
 
 	r->stop = stop;
-	r->next_hop = be_get(r->gateway_mac, ETH_ALEN);
+	r->next_hop = r->gateway_mac;
 	join_groups(r, 0);
 	if (stop >= 0 && !pthread_create(&r->thread, NULL, respond, r))
 		return 0;
@@ -254,9 +253,7 @@ static void introduce(const struct responder *r, const struct block *block)
 
 void responder_introduce(const struct responder *r)
 {
-	u64 first = be_get(r->gateway_mac, ETH_ALEN);
-
-	module_redirect(r->port.ifindex, first,
+	module_redirect(r->port.ifindex, r->gateway_mac,
 			__atomic_load_n(&r->next_hop, __ATOMIC_RELAXED));
 	if (__atomic_load_n(&r->gave_up, __ATOMIC_ACQUIRE))
 		return;

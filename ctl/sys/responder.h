@@ -27,13 +27,13 @@ enum discovery_kind {
 struct discovery {
 	enum discovery_kind kind;
 	struct ip sender, target;
-	u8 sender_mac[6];
-	u8 to_mac[6]; /* zeros for the group that it concerns */
+	u64 sender_mac;
+	u64 to_mac; /* 0 for the group that it concerns */
 	struct tags tags;
 	bool from_wirerate; /* a probe that was read: it only looks for a free address */
 };
 
-struct ip link_local_address(const u8 *mac);
+struct ip link_local_address(u64 mac);
 /* Returns the length of the frame. */
 size_t discovery_write(const struct discovery *message,
 		       u8 frame[DISCOVERY_MAX]);
@@ -63,7 +63,7 @@ struct responder {
 	/* The caller sets these. */
 	struct port port;
 	struct tags tags;
-	u8 mac[6]; /* that the addresses are to have */
+	u64 mac; /* that the addresses are to have */
 	struct subnet subnet;
 	unsigned int nr_given;
 	struct block given[RESPONDER_BLOCKS_MAX];
@@ -71,7 +71,7 @@ struct responder {
 	bool scattered; /* and for all that are chosen, not only for the first */
 
 	/* And survey.c these. */
-	u8 gateway_mac[6];
+	u64 gateway_mac;
 	u64 next_hop; /* that address, and then any other that the gateway announces */
 	bool proxy; /* the gateway answers for every address */
 	struct block chosen;

@@ -14,6 +14,7 @@
 	(NUD_PERMANENT | NUD_REACHABLE | NUD_STALE | NUD_DELAY | NUD_PROBE)
 /* Of a bridge with more members, the rest are left out. */
 #define LAYERS_MAX 256
+#define NO_MAC UINT64_MAX
 /* The kinds of link that have members. */
 #define MASTERS " bond team bridge openvswitch "
 
@@ -25,11 +26,6 @@ struct walk {
 	void *arg;
 	struct prefix *prefix; /* if set, takes that of each route */
 	int err;
-};
-
-struct neighbour {
-	u8 *mac;
-	bool answered;
 };
 
 struct address_search {
@@ -44,10 +40,19 @@ static int family_of(const struct ip *ip)
 	return ip->len == 4 ? AF_INET : AF_INET6;
 }
 
-static bool copy_mac(u8 *mac, const struct nlattr *attr)
+static u64 mac_in(const struct nlattr *attr, u64 absent)
 {
-	return attr && mnl_attr_get_payload_len(attr) == 6 &&
-	       nl_copy(mac, 6, attr);
+	if (!attr || mnl_attr_get_payload_len(attr) != 6)
+		return absent;
+	return be_get(mnl_attr_get_payload(attr), 6);
+}
+
+static void put_mac(struct nl *nl, u16 type, u64 mac)
+{
+	u8 bytes[6];
+
+	be_put(bytes, sizeof(bytes), mac);
+	nl_put(nl, type, bytes, sizeof(bytes));
 }
 
 static void read_stacking(const struct nlmsghdr *h, struct netdev *link)
@@ -79,6 +84,7 @@ static void on_link(const struct nlmsghdr *h, void *arg)
 		.master = (int)nl_u32(link_attr(h, IFLA_MASTER)),
 		.ethernet = ifi->ifi_type == ARPHRD_ETHER,
 		.up = ifi->ifi_flags & IFF_UP,
+		.mac = mac_in(link_attr(h, IFLA_ADDRESS), 0),
 		.mtu = nl_u32(link_attr(h, IFLA_MTU)),
 		.max_mtu = nl_u32(link_attr(h, IFLA_MAX_MTU)),
 		.carrier_changes = nl_u32(link_attr(h, IFLA_CARRIER_CHANGES)),
@@ -89,7 +95,6 @@ static void on_link(const struct nlmsghdr *h, void *arg)
 		nl_copy(&link->carrier, 1, link_attr(h, IFLA_CARRIER));
 	nl_copy(link->name, sizeof(link->name) - 1, link_attr(h, IFLA_IFNAME));
 	nl_copy(&link->stats, sizeof(link->stats), link_attr(h, IFLA_STATS64));
-	copy_mac(link->mac, link_attr(h, IFLA_ADDRESS));
 	read_stacking(h, link);
 }
 
@@ -350,26 +355,26 @@ int route_links_to(const struct ip *to, const struct ip *from, int device,
 	return nl_finish(nl, on_route_links, &w) ?: w.err;
 }
 
-static void on_neighbour(const struct nlmsghdr *h, void *arg)
+static void on_neighbour(const struct nlmsghdr *h, void *mac)
 {
 	const struct ndmsg *ndm = mnl_nlmsg_get_payload(h);
-	struct neighbour *n = arg;
 
-	n->answered = ndm->ndm_state & NUD_ANSWERED &&
-		      copy_mac(n->mac, nl_attr(h, sizeof(*ndm), NDA_LLADDR));
+	if (ndm->ndm_state & NUD_ANSWERED)
+		*(u64 *)mac =
+			mac_in(nl_attr(h, sizeof(*ndm), NDA_LLADDR), NO_MAC);
 }
 
-int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6])
+int neighbour_get(int ifindex, const struct ip *ip, u64 *mac)
 {
 	struct ndmsg ndm = { family_of(ip), .ndm_ifindex = ifindex };
 	struct nl *nl = rtnl_request(RTM_GETNEIGH, 0, &ndm);
-	struct neighbour n = { mac };
 
+	*mac = NO_MAC;
 	nl_put(nl, NDA_DST, ip->bytes, ip->len);
-	return nl_finish(nl, on_neighbour, &n) ?: n.answered ? 0 : -ENOENT;
+	return nl_finish(nl, on_neighbour, mac) ?: *mac == NO_MAC ? -ENOENT : 0;
 }
 
-int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac)
+int neighbour_add(int ifindex, const struct ip *ip, u64 mac)
 {
 	struct ndmsg ndm = {
 		.ndm_family = family_of(ip),
@@ -381,17 +386,17 @@ int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac)
 
 	nl_put(nl, NDA_DST, ip->bytes, ip->len);
 	if (mac)
-		nl_put(nl, NDA_LLADDR, mac, 6);
+		put_mac(nl, NDA_LLADDR, mac);
 	return nl_finish(nl, NULL, NULL);
 }
 
-int macvlan_add(int parent, const char *name, const u8 mac[6], int netns)
+int macvlan_add(int parent, const char *name, u64 mac, int netns)
 {
 	struct nl *nl = link_request(RTM_NEWLINK, NLM_F_CREATE, 0);
 	struct nlattr *info, *data;
 
 	nl_put_text(nl, IFLA_IFNAME, name);
-	nl_put(nl, IFLA_ADDRESS, mac, 6);
+	put_mac(nl, IFLA_ADDRESS, mac);
 	nl_put_u32(nl, IFLA_LINK, parent);
 	nl_put_u32(nl, IFLA_NET_NS_FD, netns);
 	info = nl_nest_begin(nl, IFLA_LINKINFO);

@@ -52,7 +52,7 @@ struct netdev {
 	bool paired; /* one end of a cable, as a veth is */
 	bool ethernet, up, carrier;
 	bool stacked; /* it has a parent, or is of a kind that has members */
-	u8 mac[6];
+	u64 mac;
 	bool bottom; /* from netdev_layers(): nothing lies under it */
 	unsigned int mtu, carrier_changes;
 	unsigned int max_mtu; /* 0 if it has no limit */
@@ -93,7 +93,7 @@ bool netdev_has_address(int ifindex, const struct ip *ip);
 bool netdev_address(int ifindex, unsigned int len, struct ip *ip);
 
 /* Makes a macvlan on @parent, called @name in the namespace open at @netns. */
-int macvlan_add(int parent, const char *name, const u8 mac[6], int netns);
+int macvlan_add(int parent, const char *name, u64 mac, int netns);
 /* Makes a VLAN device on @parent; @protocol is the type of its tag. */
 int vlan_add(int parent, const char *name, u16 protocol, u16 id);
 int netdev_raise(int ifindex);
@@ -126,10 +126,10 @@ typedef void underlay_fn(int tunnel, int underlay, void *arg);
 /* tunnel.c: the links by which tunnels reach their far ends. It may repeat a pair. */
 int tunnel_underlays(underlay_fn *fn, void *arg);
 
-/* -ENOENT unless the neighbour has answered or was entered by hand. */
-int neighbour_get(int ifindex, const struct ip *ip, u8 mac[6]);
+/* -ENOENT unless the neighbour has answered or was entered by hand, when @mac may be 0. */
+int neighbour_get(int ifindex, const struct ip *ip, u64 *mac);
 /* With no @mac, has the kernel start ARP or neighbour discovery instead. */
-int neighbour_add(int ifindex, const struct ip *ip, const u8 *mac);
+int neighbour_add(int ifindex, const struct ip *ip, u64 mac);
 
 /*
  * exposure.c: what a flood on one link would disturb in this thread's namespace. Frames
@@ -160,7 +160,7 @@ static inline bool flooded(const struct netdev *link)
 	return link->via == link;
 }
 
-/* dependents.c: notes a default route, or another program's connection. */
+/* Notes a default route, or another program's connection. */
 int find_dependents(struct exposure *e);
 /* Its name, if process @pid is not wirerate. */
 bool other_program(int pid, char name[32]);

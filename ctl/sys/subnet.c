@@ -8,64 +8,56 @@
 #define PAIR_FORM \
 	"give the router's address on each side, as in 198.18.0.254,198.19.0.254/16"
 
-/* An address is counted by its last four or eight bytes. */
-static unsigned int head_len(const struct ip *ip)
+/* The addresses from @first to @last, as numbers. */
+struct span {
+	unsigned __int128 first, last;
+};
+
+static unsigned __int128 number_of(const struct ip *ip)
 {
-	return ip->len == 16 ? 8 : 0;
+	unsigned __int128 number = 0;
+
+	for (unsigned int i = 0; i < ip->len; i++)
+		number = number << 8 | ip->bytes[i];
+	return number;
 }
 
-static u64 tail_of(const struct ip *ip)
+static struct ip ip_of(unsigned int len, unsigned __int128 number)
 {
-	return be_get(ip->bytes + head_len(ip), ip->len - head_len(ip));
-}
+	struct ip ip = { len };
 
-static struct ip ip_plus(struct ip ip, u64 n)
-{
-	be_put(ip.bytes + head_len(&ip), ip.len - head_len(&ip),
-	       tail_of(&ip) + n);
+	for (; len--; number >>= 8)
+		ip.bytes[len] = (u8)number;
 	return ip;
 }
 
-static int ip_compare(const struct ip *a, const struct ip *b)
+static struct ip_text number_text(unsigned int len, unsigned __int128 number)
 {
-	return memcmp(a->bytes, b->bytes, a->len);
+	struct ip ip = ip_of(len, number);
+
+	return ip_text(&ip);
 }
 
-/* How many addresses follow @first up to @last, or UINT64_MAX if more than that. */
-static u64 ip_distance(const struct ip *first, const struct ip *last)
+static struct span span_of(const struct subnet *s)
 {
-	if (memcmp(first->bytes, last->bytes, head_len(first)) != 0)
-		return UINT64_MAX;
-	return tail_of(last) - tail_of(first);
-}
+	unsigned __int128 network = number_of(&s->network), one = 1;
+	unsigned __int128 hosts = (one << (8 * s->network.len - s->prefix)) - 1;
 
-static struct ip subnet_edge(const struct subnet *s, bool top)
-{
-	struct ip ip = s->network;
-
-	for (unsigned int bit = s->prefix; bit < 8 * ip.len; bit++) {
-		u8 mask = 0x80 >> bit % 8;
-
-		ip.bytes[bit / 8] = (ip.bytes[bit / 8] & ~mask) |
-				    (top ? mask : 0);
-	}
-	return ip;
+	return (struct span){ network & ~hosts, network | hosts };
 }
 
 /* The edges are reserved, unless they are all there is (RFC 3021, RFC 6164). */
-static struct ip host_edge(const struct subnet *s, bool top)
+static struct span hosts_of(const struct subnet *s)
 {
-	struct ip ip = subnet_edge(s, top);
+	struct span all = span_of(s);
+	bool reserved = all.last - all.first > 1;
 
-	if (s->prefix == 8 * ip.len - 1)
-		return ip;
-	return ip_plus(ip, top ? UINT64_MAX : 1);
+	return (struct span){ all.first + reserved, all.last - reserved };
 }
 
-static bool is_between(const struct ip *first, const struct ip *ip,
-		       const struct ip *last)
+static bool is_in(struct span span, const struct ip *ip)
 {
-	return ip_compare(first, ip) <= 0 && ip_compare(ip, last) <= 0;
+	return span.first <= number_of(ip) && number_of(ip) <= span.last;
 }
 
 static bool is_link_local(const struct ip *ip)
@@ -97,7 +89,6 @@ int subnet_parse(const char *text, struct subnet *s)
 {
 	const char *network = strchr(text, '@');
 	size_t len = strcspn(text, "/");
-	struct ip first, last;
 	u64 prefix;
 
 	*s = (struct subnet){};
@@ -119,9 +110,7 @@ int subnet_parse(const char *text, struct subnet *s)
 		return refuse(
 			"'%s' has no subnet to take test addresses from; give the router's own address",
 			text);
-	first = host_edge(s, false);
-	last = host_edge(s, true);
-	if (!network && !s->assumed && !is_between(&first, &s->gateway, &last))
+	if (!network && !s->assumed && !is_in(hosts_of(s), &s->gateway))
 		return refuse(
 			"'%s' is the edge of its subnet; give the router's own address, and its prefix if that is not /%u",
 			text, s->prefix);
@@ -143,7 +132,6 @@ static int take_subnet(const char *item, void *to)
 int subnets_parse(const char *text, struct subnet side[2])
 {
 	struct subnets list = { side };
-	struct ip first, last;
 	bool far_is_wider;
 
 	if (parse_items(text, take_subnet, &list))
@@ -155,9 +143,7 @@ int subnets_parse(const char *text, struct subnet side[2])
 			      text);
 	side[1].network.bytes[7] += side[1].assumed;
 	far_is_wider = side[1].prefix < side[0].prefix;
-	first = subnet_edge(&side[far_is_wider], false);
-	last = subnet_edge(&side[far_is_wider], true);
-	if (is_between(&first, &side[!far_is_wider].network, &last))
+	if (is_in(span_of(&side[far_is_wider]), &side[!far_is_wider].network))
 		return refuse(
 			"'%s' lie in one subnet, so nothing would be routed; give their prefixes, as in 10.0.0.1/30,10.0.0.5/30",
 			text);
@@ -166,16 +152,15 @@ int subnets_parse(const char *text, struct subnet side[2])
 
 struct block subnet_hosts(const struct subnet *s, u32 most)
 {
-	struct ip first = host_edge(s, false), last = host_edge(s, true);
+	struct span hosts = hosts_of(s);
 
-	return (struct block){ first,
-			       MIN(ip_distance(&first, &last), most - 1) + 1 };
+	return (struct block){ ip_of(s->network.len, hosts.first),
+			       MIN(hosts.last - hosts.first + 1, most) };
 }
 
 int subnet_clip(const struct subnet *s, const char *text, struct block *block)
 {
-	struct ip low = subnet_edge(s, false), high = subnet_edge(s, true);
-	struct ip least = host_edge(s, false), most = host_edge(s, true);
+	struct span all = span_of(s), hosts = hosts_of(s), given;
 	struct ip first, last;
 	struct range range;
 
@@ -188,23 +173,24 @@ int subnet_clip(const struct subnet *s, const char *text, struct block *block)
 			      ip_text(&s->gateway).s);
 	first = ip_from(range.first, range.len);
 	last = ip_from(range.last, range.len);
-	if (ip_compare(&last, &low) < 0 || ip_compare(&first, &high) > 0)
+	given = (struct span){ number_of(&first), number_of(&last) };
+	if (given.last < all.first || given.first > all.last)
 		return 0;
-	if (is_between(&first, &s->gateway, &last))
+	if (is_in(given, &s->gateway))
 		return refuse(
 			"'%s' includes the gateway's own address, %s; give a range beside it",
 			text, ip_text(&s->gateway).s);
-	if (!is_between(&least, &first, &most) ||
-	    !is_between(&least, &last, &most))
+	if (!is_in(hosts, &first) || !is_in(hosts, &last))
 		return refuse(
 			"'%s' includes an edge of the subnet of %s, which no host may have; keep from %s to %s",
-			text, subnet_text(s).s, ip_text(&least).s,
-			ip_text(&most).s);
-	if (ip_distance(&first, &last) >= BLOCK_MAX)
+			text, subnet_text(s).s,
+			number_text(range.len, hosts.first).s,
+			number_text(range.len, hosts.last).s);
+	if (given.last - given.first >= BLOCK_MAX)
 		return refuse(
 			"'%s' has more than %d addresses in the subnet of %s; give fewer, or some that the router sends on to that port",
 			text, BLOCK_MAX, subnet_text(s).s);
-	*block = (struct block){ first, ip_distance(&first, &last) + 1 };
+	*block = (struct block){ first, given.last - given.first + 1 };
 	return 0;
 }
 
@@ -219,12 +205,12 @@ struct block block_of(const struct range *range)
 
 struct ip block_at(const struct block *block, u32 index)
 {
-	return ip_plus(block->first, index);
+	return ip_of(block->first.len, number_of(&block->first) + index);
 }
 
 int block_find(const struct block *block, const struct ip *ip)
 {
-	u64 index = ip_distance(&block->first, ip);
+	unsigned __int128 index = number_of(ip) - number_of(&block->first);
 
 	return ip->len == block->first.len && index < block->n ? (int)index :
 								 -1;
@@ -249,7 +235,7 @@ static struct ip_text ip_and(const struct ip *ip, const char *more)
 
 struct ip_text subnet_text(const struct subnet *s)
 {
-	struct ip network = subnet_edge(s, false);
+	struct ip network = ip_of(s->network.len, span_of(s).first);
 
 	if (ip_equal(&s->network, &s->gateway))
 		return ip_and(&s->gateway, TEXTF("/%u", s->prefix));

@@ -71,20 +71,20 @@ static void note_own_addresses(struct survey *s)
 static void note_message(struct survey *s, const struct discovery *m)
 {
 	struct responder *r = s->r;
-	u64 mac = be_get(m->sender_mac, sizeof(m->sender_mac));
+	u64 mac = m->sender_mac;
 	int index = block_find(&s->candidates, &m->sender);
 
 	if (ip_equal(&m->sender, &r->subnet.gateway)) {
 		if (m->kind != DISCOVERY_TELL)
 			return;
-		memcpy(r->gateway_mac, m->sender_mac, sizeof(r->gateway_mac));
+		r->gateway_mac = m->sender_mac;
 		s->answered = true;
 	} else if (m->sender.len) {
 		if (index >= 0)
 			s->holder[index] = mac;
-		if (!r->proxy || mac != be_get(r->gateway_mac, sizeof(r->mac)))
+		if (!r->proxy || mac != r->gateway_mac)
 			note_holder(s, &m->sender, fmt_mac(mac).s);
-	} else if (mac < be_get(r->mac, sizeof(r->mac))) {
+	} else if (mac < r->mac) {
 		/*
 		 * If two hosts probe for one address, the one with the higher MAC
 		 * address yields.
@@ -180,7 +180,7 @@ static bool is_proxied(const struct survey *s)
 	for (u32 i = 0; i < s->candidates.n; i++) {
 		if (is_free(s, i))
 			return false;
-		claimed += s->holder[i] == be_get(s->r->gateway_mac, 6);
+		claimed += s->holder[i] == s->r->gateway_mac;
 		others += !!s->holder[i];
 	}
 	return s->answered && 2 * claimed > others;

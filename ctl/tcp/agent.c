@@ -70,7 +70,7 @@ static int on_settle(const void *request, void *reply)
 			return ERR_REFUSED;
 		addresses[side].tags = (struct tags){ in->svlan, in->vlan };
 		addresses[side].ip = address_ip(&a);
-		memcpy(addresses[side].mac, mac.first, sizeof(addresses->mac));
+		addresses[side].mac = be_get(mac.first, mac.len);
 	}
 	err = stack_settle(&stack, addresses, in->private);
 	return err ? err : stack_take_irqs(&stack, &in->irq_cpus);

@@ -135,9 +135,8 @@ static int connect_control(struct tcp_client *c, unsigned int port)
 		return fd;
 	c->control = fd;
 	c->liveness = (struct liveness){ fd };
-	fill_random(cookie, COOKIE_SIZE - 1);
 	for (int i = 0; i < COOKIE_SIZE - 1; i++)
-		cookie[i] = (char)('a' + (u8)cookie[i] % 26);
+		cookie[i] = (char)('a' + random_u64() % 26);
 	err = write_all(fd, cookie, COOKIE_SIZE, timeout(c));
 	if (!err)
 		err = expect(c, PARAM_EXCHANGE);

@@ -165,9 +165,7 @@ static void invent_addresses(const struct tcp_options *o,
 		s->ip.bytes[s->ip.len - 1] += 2 * ip_equal(&s->ip, &other);
 		if (o->address[side])
 			s->ip = ip_parse(o->address[side]);
-		s->mac[0] = 0x02;
-		s->mac[5] = side;
-		fill_random(s->mac + 1, 4);
+		s->mac = LOCAL_MAC | (u64)(u32)random_u64() << 8 | side;
 	}
 }
 
@@ -185,8 +183,7 @@ static int find_addresses(struct tcp_client *c,
 		DEFINE_LOCAL(join_request, request);
 		const char *given = c->options->address[side];
 
-		request.mac =
-			be_get(addresses[side].mac, sizeof(addresses->mac));
+		request.mac = addresses[side].mac;
 		if (given)
 			line_add(&request.given, "%s", given);
 		err = link_join(link, side, &request);
@@ -209,7 +206,7 @@ static int settle_far_end(struct tcp_client *c,
 		struct stack_address_text *text = &request.side[side];
 
 		set_text(&text->address, ip_text(&addresses[side].ip).s);
-		set_text(&text->mac, fmt_mac(be_get(addresses[side].mac, 6)).s);
+		set_text(&text->mac, fmt_mac(addresses[side].mac).s);
 		set_text(&text->gateway,
 			 subnet->prefix ? subnet_text(subnet).s : NULL);
 	}

@@ -99,7 +99,7 @@ static void messages_come_back_and_stay_in_bounds(void **state)
 		struct discovery out = { i & 2 ? DISCOVERY_TELL : DISCOVERY_ASK,
 					 { len, { 32, 1, 0, 2 } },
 					 { len, { 32, 1, 0, 3 } },
-					 { 2, 0, 0, 0, 0, 1 },
+					 0x020000000001,
 					 .tags.vlan = i & 4 ? 100 : 0 },
 				 in;
 		u8 frame[DISCOVERY_MAX];
@@ -110,7 +110,7 @@ static void messages_come_back_and_stay_in_bounds(void **state)
 			    tags_equal(in.tags, out.tags));
 		assert_true(ip_equal(&in.sender, &out.sender) &&
 			    ip_equal(&in.target, &out.target));
-		assert_memory_equal(in.sender_mac, out.sender_mac, 6);
+		assert_int_equal(in.sender_mac, out.sender_mac);
 		assert_true(discovery_read(frame, size, 7, &in));
 		assert_false(tags_equal(in.tags, out.tags));
 		while (--size) {

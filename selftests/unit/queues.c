@@ -24,7 +24,8 @@ static const struct chip i82598 = { "ixgbe", 10e9, 32, 16, 16 };
 static const struct chip i82599 = { "ixgbe", 10e9, 64, 63, 16 };
 static const struct chip fast = { "mlx5_core", 400e9, 0, 256, 256 };
 
-static struct host here, there;
+/* Hosts are only told apart, by their addresses. */
+static char here, there;
 static struct traffic traffic[2];
 static struct link cable;
 static struct raw_job job;
@@ -41,7 +42,7 @@ static void set_up(const struct chip *chip, unsigned int online,
 	for (enum side side = NEAR; side <= FAR; side++) {
 		struct port_info *port = &cable.end[side].port;
 
-		cable.end[side].host = &here;
+		cable.end[side].host = (struct host *)&here;
 		port->port = side;
 		set_textf(&port->dev, "eth%d", side);
 		set_text(&port->driver, chip->driver);
@@ -159,7 +160,7 @@ static void a_host_that_only_sends_gives_every_cpu(void **state)
 	job.unreceived = true;
 	assert_int_equal(workers(), 12);
 	job.unreceived = false;
-	cable.end[FAR].host = &there;
+	cable.end[FAR].host = (struct host *)&there;
 	assert_int_equal(workers(), 12);
 }
 

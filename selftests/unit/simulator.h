@@ -436,7 +436,6 @@ static inline struct result *simulation_open(struct rfc2544 *r,
 						  .progress = ignore_progress };
 	struct result *result = parse(
 		result, "{'command':'validate','dev':'eth0','to':'eth1'}");
-	static struct host here;
 
 	free(sim.suffered);
 	sim = *s;
@@ -459,7 +458,7 @@ static inline struct result *simulation_open(struct rfc2544 *r,
 		struct endpoint *end = &r->study.link.end[side];
 
 		snprintf(end->at.dev, sizeof(end->at.dev), "eth%d", side);
-		end->host = &here;
+		host_open("", NULL, &end->host);
 		end->port = UNKNOWN(port_info);
 		end->port.port = side;
 		end->port.mac = 0x020000000010 + side;

@@ -106,7 +106,7 @@ static void tell_groups(const struct receiver *r,
 			const struct learning_frame *learn,
 			enum discovery_kind kind, bool tagged, u32 turn)
 {
-	struct discovery m = { kind, .sender.len = 4 };
+	struct discovery m = { kind, { 4 }, .sender_mac = learn->src };
 	struct block groups;
 	struct range range;
 
@@ -118,7 +118,6 @@ static void tell_groups(const struct receiver *r,
 	if (tagged)
 		m.tags = (struct tags){ (u16)or_zero(learn->svlan),
 					(u16)or_zero(learn->vlan) };
-	be_put(m.sender_mac, ETH_ALEN, learn->src);
 	discovery_tell(r->socket, m, &groups, turn);
 }
 

@@ -48,33 +48,34 @@ static int likely_engine(int engine, const struct port *port)
 static int find_addresses(struct traffic *t, const struct port *port,
 			  struct module *module)
 {
-	const struct range *dst = &t->range[VARY_DST];
-	u8 found[16] = {};
+	struct ip dst =
+		ip_from(t->range[VARY_DST].first, t->range[VARY_DST].len);
+	u64 mac = 0;
 	int err;
 
 	if (t->pcap)
 		return 0;
 	if (!t->range[VARY_SRC_MAC].len)
-		t->range[VARY_SRC_MAC] = range_of(port->mac, 6);
+		t->range[VARY_SRC_MAC] = mac_range(port->mac);
 	if (traffic_given(t, "dst-mac"))
 		return 0;
 	if (t->engine == WIRERATE_ENGINE_INJECT) {
-		t->range[VARY_DST_MAC] = range_of(port->mac, 6);
+		t->range[VARY_DST_MAC] = mac_range(port->mac);
 		return 0;
 	}
 
 	/* Asking the network takes privilege, and is no use without the module. */
 	err = module_open(module, true);
 	if (!err && !traffic_has_groups(t)) {
-		err = port_next_hop(port, dst->first, dst->len, found);
-		t->range[VARY_DST_MAC] = range_of(found, 6);
+		err = port_next_hop(port, dst, &mac);
+		t->range[VARY_DST_MAC] = mac_range(mac);
 	}
-	if (err)
-		return err;
-	if (!t->range[VARY_SRC].len &&
-	    port_source(port, dst->first, dst->len, found))
-		t->range[VARY_SRC] = range_of(found, dst->len);
-	return 0;
+	if (!err && !t->range[VARY_SRC].len) {
+		struct ip src = port_source(port, dst);
+
+		t->range[VARY_SRC] = range_of(src.bytes, src.len);
+	}
+	return err;
 }
 
 static double mean_size(const struct frameset *frameset)

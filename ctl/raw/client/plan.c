@@ -5,14 +5,6 @@
 /* A lone receiver has room for this many streams on each of its queues. */
 #define LISTEN_STREAMS 32
 
-static u64 random_u64(void)
-{
-	u64 value;
-
-	fill_random(&value, sizeof(value));
-	return value;
-}
-
 static int in_stream(int err, const struct traffic *t)
 {
 	return t->name ? error_prefix(err, "stream '%s'", t->name) : err;
@@ -208,7 +200,7 @@ static void aim(const struct plan *p, struct direction *d, struct traffic *t,
 	u64 mac = d->to.port->mac;
 
 	if (!stamped) {
-		mac = 0x020000000000 | random_u64() >> 24;
+		mac = LOCAL_MAC | random_u64() >> 24;
 		d->first_mac = range_first(given, mac);
 		d->last_mac = range_last(given, mac);
 	}

@@ -35,14 +35,14 @@ static struct envelope envelope_of(const struct traffic *t,
 		.ip = { ip_of(t, NEAR), ip_of(t, FAR) },
 		.tos = range_first(&t->range[VARY_DSCP], 0) << 2,
 	};
-	u64 pick, mac = range_first(&t->range[VARY_DST_MAC], BROADCAST_MAC);
+	u64 pick = random_u64();
+	u64 mac = range_first(&t->range[VARY_DST_MAC], BROADCAST_MAC);
 
-	fill_random(&pick, sizeof(pick));
 	e.session = (u16)(pick >> 8) ?: 1;
 	e.port[0] = range_first(&t->range[VARY_SRC_PORT],
 				EPHEMERAL_PORTS | (u16)pick);
 	e.port[1] = range_first(&t->range[VARY_DST_PORT], STAMP_PORT);
-	e.mac[0] = 0x020000000000 | pick >> 24;
+	e.mac[0] = LOCAL_MAC | pick >> 24;
 	e.mac[1] = mac_is_group(mac) ? e.mac[0] ^ 1 : mac;
 	if (!mac_is_group(mac))
 		e.mac[0] = range_first(&t->range[VARY_SRC_MAC],

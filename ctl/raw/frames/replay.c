@@ -87,7 +87,7 @@ static int check_fit(struct traffic *t, const struct capture *capture,
 			"its link type, %s, has no Ethernet destination; give --to or --dst-mac",
 			capture->lacks_addresses);
 	if (capture->lacks_addresses && !t->range[VARY_SRC_MAC].len)
-		t->range[VARY_SRC_MAC] = range_of(port->mac, ETH_ALEN);
+		t->range[VARY_SRC_MAC] = mac_range(port->mac);
 	if (check_sizes(&capture->frameset, port))
 		return ERR_REFUSED;
 	if (t->timing == WIRERATE_TIMING_RECORDED)
