@@ -94,9 +94,7 @@ static int on_join(const void *request, void *reply)
 	r = stations[i];
 	r->fd = -1;
 	r->stop = -1;
-	err = take_request(r, in);
-	if (!err)
-		err = responder_open(r);
+	err = take_request(r, in) ?: responder_open(r);
 	if (!err)
 		err = responder_survey(r, in->wanted);
 	if (!err)

@@ -3,24 +3,12 @@
 
 #include "agent/session.h"
 
-/* A key, with room for one socket. */
-struct parcel {
-	struct data_key key;
-	struct iovec data;
-	struct msghdr header;
-	char control[CMSG_SPACE(sizeof(int))]
-		__attribute__((aligned(sizeof(size_t))));
-};
-
-static void parcel_init(struct parcel *p)
-{
-	memset(p, 0, sizeof(*p));
-	p->data = (struct iovec){ p->key.text, DATA_KEY_LEN };
-	p->header.msg_iov = &p->data;
-	p->header.msg_iovlen = 1;
-	p->header.msg_control = p->control;
-	p->header.msg_controllen = sizeof(p->control);
-}
+/* A message of a key, with room for one socket. It lasts to the end of the block. */
+#define PARCEL(key)                                                        \
+	{ .msg_iov = &(struct iovec){ (char *)(key)->text, DATA_KEY_LEN }, \
+	  .msg_iovlen = 1,                                                 \
+	  .msg_control = (size_t[CMSG_SPACE(sizeof(int))]){},              \
+	  .msg_controllen = CMSG_SPACE(sizeof(int)) }
 
 bool data_keys_match(const struct data_key *a, const struct data_key *b)
 {
@@ -47,20 +35,20 @@ int handover_begin(int channel, struct data_key *key)
 int handover_take(int channel, const struct data_key *key)
 {
 	for (;;) {
+		struct data_key sent = {};
+		struct msghdr parcel = PARCEL(&sent);
 		const struct cmsghdr *socket;
-		struct parcel p;
 		int fd;
 
-		parcel_init(&p);
 		errno = EPIPE;
-		if (recvmsg(channel, &p.header, MSG_CMSG_CLOEXEC) <= 0)
+		if (recvmsg(channel, &parcel, MSG_CMSG_CLOEXEC) <= 0)
 			return -1;
-		socket = CMSG_FIRSTHDR(&p.header);
+		socket = CMSG_FIRSTHDR(&parcel);
 		errno = EMFILE;
 		if (!socket)
 			return -1;
 		memcpy(&fd, CMSG_DATA(socket), sizeof(fd));
-		if (data_keys_match(&p.key, key))
+		if (data_keys_match(&sent, key))
 			return fd;
 		/* It is left over from the test before. */
 		close(fd);
@@ -75,16 +63,13 @@ void handover_learn(int channel, struct data_key *key)
 
 bool handover_give(int channel, const struct data_key *key, int fd)
 {
-	struct cmsghdr *socket;
-	struct parcel p;
+	struct msghdr parcel = PARCEL(key);
+	struct cmsghdr *socket = parcel.msg_control;
 
-	parcel_init(&p);
-	p.key = *key;
-	socket = (struct cmsghdr *)p.control;
 	socket->cmsg_level = SOL_SOCKET;
 	socket->cmsg_type = SCM_RIGHTS;
 	socket->cmsg_len = CMSG_LEN(sizeof(fd));
 	memcpy(CMSG_DATA(socket), &fd, sizeof(fd));
-	return sendmsg(channel, &p.header, MSG_NOSIGNAL) > 0 ||
+	return sendmsg(channel, &parcel, MSG_NOSIGNAL) > 0 ||
 	       (errno != EAGAIN && errno != ETOOMANYREFS);
 }

@@ -20,7 +20,6 @@
 
 struct host {
 	char name[TARGET_HOST_MAX]; /* empty for this process */
-	int fd;
 	char *lost; /* the message, once the session is of no more use */
 	struct shell shell;
 	struct liveness liveness;
@@ -29,6 +28,7 @@ struct host {
 	pthread_t heart;
 	pthread_mutex_t lock; /* covers writing to @fd, and @beating */
 	pthread_cond_t wake;
+	int fd;
 	bool beating;
 };
 

@@ -40,7 +40,7 @@ struct server {
 
 static int listen_on(union address a, unsigned int port)
 {
-	int fd __cleanup(closep) = socket(a.any.sa_family, SOCKET_TCP, 0);
+	int fd __cleanup(closep) = socket_tcp(a.any.sa_family);
 
 	if (fd < 0)
 		return -errno;
@@ -126,9 +126,7 @@ static void run_child(struct server *server, int fd, unsigned int slot,
 	leave_listener(server, fd);
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	socket_make_hardy(fd);
-	err = interrupt_init();
-	if (!err)
-		err = session_run(&session);
+	err = interrupt_init() ?: session_run(&session);
 	if (err)
 		server->config->observer->note("%s: %s", address_text(&from).s,
 					       error_message());

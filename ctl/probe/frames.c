@@ -42,7 +42,8 @@ static void adopt_tags(struct channel *c, const u8 *frame, const u8 *ip,
 	c->ethernet_len =
 		(u8 *)mempcpy(p, frame + TYPE_AT, ip - frame - TYPE_AT) -
 		c->ethernet;
-	bind(c->fd, (struct sockaddr *)&at, sizeof(at));
+	/* If this fails it still hears the probes, among all the rest. */
+	(void)bind(c->fd, (struct sockaddr *)&at, sizeof(at));
 }
 
 /* It is read from its end, since tags may come and go. A damaged probe is lost. */

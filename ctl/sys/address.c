@@ -141,7 +141,7 @@ int connect_finish(int fd, u64 deadline)
 /* Returns the socket or a negated errno. */
 static int dial(union address a, unsigned int port, struct ip from)
 {
-	int fd __cleanup(closep) = socket(a.any.sa_family, SOCKET_TCP, 0);
+	int fd __cleanup(closep) = socket_tcp(a.any.sa_family);
 
 	if (fd < 0)
 		return -errno;

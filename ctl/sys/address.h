@@ -107,7 +107,6 @@ void socket_keep_alive(int fd);
 void socket_make_hardy(int fd);
 
 /* address.c: socket addresses of either family. */
-#define SOCKET_TCP (SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK)
 
 union address {
 	struct sockaddr any;
@@ -132,6 +131,8 @@ bool address_parse(const char *text, union address *a);
 
 /* The same; of length 0 for NULL, or for anything else. */
 struct ip ip_parse(const char *text);
+#define socket_tcp(family) \
+	socket(family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)
 /* For the options that are an int. As setsockopt(); and -1 for one that cannot be read. */
 int socket_set(int fd, int level, int name, int value);
 int socket_get(int fd, int level, int name);
@@ -175,7 +176,10 @@ int write_all(int fd, const void *data, size_t len, struct timeout timeout);
 /* Waits for a socket's next byte, and leaves it to be read. */
 int peek_byte(int fd, u8 *byte, struct timeout timeout);
 
-/* headers.c: writes the headers of a frame. Each put_*() returns the end of what it wrote. */
+/*
+ * headers.c: writes the headers of a frame.
+ * Each put_*() returns the end of what it wrote.
+ */
 #define UDP_LEN 8
 
 u8 *put_be(u8 *p, unsigned int len, u64 value);

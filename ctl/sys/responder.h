@@ -7,7 +7,7 @@
 
 #include "sys/port.h"
 
-/* discovery.c: ARP, IPv6 neighbour discovery, IGMP and MLD, as one kind of message. Nothing here does I/O. */
+/* discovery.c: ARP, IPv6 neighbour discovery, IGMP and MLD, as one kind of message. No I/O. */
 
 /* Two tags, IPv6, and a solicitation with its one option. */
 #define DISCOVERY_MAX 96

@@ -7,26 +7,20 @@
 #include <linux/rtnetlink.h>
 #include <linux/wireguard.h>
 
+#include "base/format.h"
 #include "sys/netlink.h"
 
 /* The attributes that may hold the address of each kind's far end. */
 static const struct {
-	const char *kind;
+	const char *kinds;
 	u16 remote[2];
-} kinds[] = {
-	{ "vxlan", { IFLA_VXLAN_GROUP, IFLA_VXLAN_GROUP6 } },
-	{ "geneve", { IFLA_GENEVE_REMOTE, IFLA_GENEVE_REMOTE6 } },
-	{ "gre", { IFLA_GRE_REMOTE } },
-	{ "gretap", { IFLA_GRE_REMOTE } },
-	{ "erspan", { IFLA_GRE_REMOTE } },
-	{ "ip6gre", { IFLA_GRE_REMOTE } },
-	{ "ip6gretap", { IFLA_GRE_REMOTE } },
-	{ "ip6erspan", { IFLA_GRE_REMOTE } },
-	{ "ipip", { IFLA_IPTUN_REMOTE } },
-	{ "sit", { IFLA_IPTUN_REMOTE } },
-	{ "ip6tnl", { IFLA_IPTUN_REMOTE } },
-	{ "vti", { IFLA_VTI_REMOTE } },
-	{ "vti6", { IFLA_VTI_REMOTE } },
+} tunnels[] = {
+	{ " vxlan ", { IFLA_VXLAN_GROUP, IFLA_VXLAN_GROUP6 } },
+	{ " geneve ", { IFLA_GENEVE_REMOTE, IFLA_GENEVE_REMOTE6 } },
+	{ " gre gretap erspan ip6gre ip6gretap ip6erspan ",
+	  { IFLA_GRE_REMOTE } },
+	{ " ipip sit ip6tnl ", { IFLA_IPTUN_REMOTE } },
+	{ " vti vti6 ", { IFLA_VTI_REMOTE } },
 };
 
 struct search {
@@ -99,11 +93,11 @@ static void on_link(const struct nlmsghdr *h, void *arg)
 	s->vxlan |= !strcmp(kind, "vxlan");
 	if (!strcmp(kind, "wireguard"))
 		follow_wireguard(s);
-	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
-		if (strcmp(kind, kinds[i].kind) != 0)
+	for (size_t i = 0; i < ARRAY_SIZE(tunnels); i++) {
+		if (!strstr(tunnels[i].kinds, TEXTF(" %s ", kind)))
 			continue;
-		follow(s, nl_attr_in(data, kinds[i].remote[0]));
-		follow(s, nl_attr_in(data, kinds[i].remote[1]));
+		follow(s, nl_attr_in(data, tunnels[i].remote[0]));
+		follow(s, nl_attr_in(data, tunnels[i].remote[1]));
 	}
 }
 

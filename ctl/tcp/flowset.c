@@ -62,7 +62,6 @@ int flowset_new(const struct stack *stack, const struct tcp_test *test,
 static int make_payload(struct flowset *set)
 {
 	size_t size = set->test.size[set->stack->side];
-	u64 noise = 1;
 	u8 *bytes;
 
 	set->payload_fd = memfd_create("payload", MFD_CLOEXEC);
@@ -72,10 +71,8 @@ static int make_payload(struct flowset *set)
 		     set->payload_fd, 0);
 	if (bytes == MAP_FAILED)
 		return fail("there is no memory for a message: %m");
-	for (size_t i = 0; i < size; i++) {
-		noise = noise * 6364136223846793005ULL + 1;
-		bytes[i] = noise >> 56;
-	}
+	for (size_t i = 0; i < size; i++)
+		bytes[i] = wr_random(1, i);
 	set->payload = bytes;
 	set->payload_size = size;
 	return 0;

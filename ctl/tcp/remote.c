@@ -56,9 +56,7 @@ static int connect_by_key(struct tcp_client *c)
 	c->keyed = true;
 	flowset_free(c->set);
 	c->set = NULL;
-	err = flowset_new(&c->stack, &c->test, &c->set);
-	if (!err)
-		err = ask_to_listen(c);
+	err = flowset_new(&c->stack, &c->test, &c->set) ?: ask_to_listen(c);
 	return err < 0 ? err : connect_flows(c, err);
 }
 

@@ -210,10 +210,11 @@ static int stack_tie(const struct stack *stack, int fd)
 
 int stack_socket_inside(const struct stack *stack, const struct tcp_test *test)
 {
-	int fd __cleanup(closep) =
-		socket(stack->local.any.sa_family,
-		       test ? SOCKET_TCP : SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd __cleanup(closep) = -1;
+	int family = stack->local.any.sa_family;
 
+	fd = test ? socket_tcp(family) :
+		    socket(family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	if (fd < 0)
 		return fail("cannot make a socket: %m");
 	if (test && socket_adopt(fd, test))

@@ -146,7 +146,7 @@ void snapshot_streams(struct arrivals *a, const struct id_group *group,
 void snapshot_carrier(const struct carrier_log *log, u64 *told, u64 now_ns,
 		      struct gap_array *gaps);
 
-/* direct.c: what a receiver needs to have a hardware queue of its own. */
+/* What a receiver needs to have a hardware queue of its own. */
 struct direct_receiver {
 	enum wirerate_steering steering;
 	u32 cpu;
@@ -154,16 +154,6 @@ struct direct_receiver {
 		*shadow; /* for each group; with no workers if it has none */
 	u64 elsewhere; /* the frames that came through the driver, in the tracks so far */
 };
-
-struct receiver;
-
-/* Adds the shadows' frames to the run's @frames and @bytes. */
-int direct_plan(struct receiver *r, struct cpu_use *cpu_use, size_t *frames,
-		size_t *bytes);
-/* Follows the receiver's own addition, which gave @err, and explains a refusal. */
-int direct_add(struct receiver *r, struct module *module, int err);
-void direct_report(struct rx *rx, const struct receiver *r);
-void direct_free(struct receiver *r);
 
 /* receiver.c: a receiver on a port of this host. */
 struct receiver {
@@ -188,6 +178,9 @@ struct receiver {
 	u64 outages_told;
 };
 
+/* Adds the frames of its shadows, if it has any, to the run's @frames and @bytes. */
+int direct_plan(struct receiver *r, struct cpu_use *cpu_use, size_t *frames,
+		size_t *bytes);
 int receiver_attach(struct receiver *r);
 int receiver_add(struct receiver *r, struct module *module);
 /* Sends a frame from each address, and joins each group, so that a switch knows where they are. */

@@ -286,9 +286,7 @@ int capture_read(struct capture *capture, int fd, const char *path)
 		fclose(r.file.stream);
 		return capture_file_refusal(&r.file, path, why);
 	}
-	err = find_link_type(&r, pcap);
-	if (!err)
-		err = read_frames(&r, pcap);
+	err = find_link_type(&r, pcap) ?: read_frames(&r, pcap);
 	if (!err)
 		conclude(&r);
 	pcap_close(pcap);

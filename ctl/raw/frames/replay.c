@@ -143,9 +143,7 @@ int frames_replay(struct traffic *t, struct sender *s)
 		if (range_varies(&t->range[i]))
 			return refuse(
 				"--pcap takes single MAC addresses, not ranges");
-	err = load(s, t->pcap, &capture);
-	if (!err)
-		err = check_fit(t, capture, &s->port);
+	err = load(s, t->pcap, &capture) ?: check_fit(t, capture, &s->port);
 	if (!err && capture->frameset.nr_bytes < SHARED_BYTES)
 		err = copy_frames(&s->config.frameset, &capture->frameset, t);
 	else if (!err)
