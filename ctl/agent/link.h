@@ -8,9 +8,9 @@
 #include "agent/session.h"
 #include "sys/responder.h"
 
-/* The other end of a cable, as --to names it. */
 #define TARGET_HOST_MAX 320
 
+/* The other end of a cable, as --to names it. */
 struct target {
 	/* [user@]host as ssh takes it, with no brackets; empty for this host. */
 	char host[TARGET_HOST_MAX];
@@ -101,7 +101,7 @@ struct endpoint {
 	struct port_info port;
 	/* An end of an earlier link with the same name, which saves asking again; or NULL. */
 	const struct endpoint *like;
-	struct station_reply station; /* see gateway.h */
+	struct station_reply station; /* see link_join() */
 	/* From raw_plan_queues(): XDP is to be attached, or why it is left off. */
 	bool xdp;
 	char *no_xdp;

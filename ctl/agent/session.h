@@ -25,7 +25,7 @@ struct session {
 	unsigned int slot; /* differs among a listener's live sessions */
 	u64 deadline; /* when it ends at the latest, or FOREVER */
 	activity_fn *sample; /* may be NULL */
-	int channel; /* for handover.h; 0 if it has no listener */
+	int channel; /* for handover.c; 0 if it has no listener */
 };
 
 struct op {

@@ -168,8 +168,8 @@ ssize_t socket_receive(int fd, int flags, void *data, size_t size,
 		       struct receipt *receipt);
 
 /*
- * liveness.c: whole reads and writes. They fail with a clause that says what the other side did, such
- * as "it closed the connection", whose code is -ECONNRESET.
+ * liveness.c: whole reads and writes. They fail with a clause that says what the other side
+ * did, such as "it closed the connection", whose code is -ECONNRESET.
  */
 int read_all(int fd, void *data, size_t len, struct timeout timeout);
 int write_all(int fd, const void *data, size_t len, struct timeout timeout);
