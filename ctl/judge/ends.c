@@ -8,6 +8,10 @@
 /* A hypervisor takes a CPU away for less than this. */
 #define HELD_UP_SECONDS 0.5
 
+#define NOT_ALL_SENT \
+	"%s: the driver accepted %s frames, but the adapter counted only %s as sent"
+#define warn(run, ...) line_merge(&(run)->warnings, __VA_ARGS__)
+
 /* A port's own fault comes first, since it ends the others too. */
 static const struct {
 	int end;
@@ -44,7 +48,7 @@ static int early_end(const struct raw_port *port, const char *dev,
 
 	for_each(w, port->workers)
 		queue = fmax(queue, w->queue);
-	error_set("%s: ended early: %s", dev, endings[ending].what);
+	error_set("%s: ended early: %s", text_of(dev), endings[ending].what);
 	if (end == WIRERATE_END_QUEUE_REMOVED)
 		error_set("%s (queue %.0f)", error_message(), queue);
 	if (end == WIRERATE_END_MTU_LOWERED)
@@ -57,16 +61,11 @@ static int early_end(const struct raw_port *port, const char *dev,
 	return ERR_FAILED;
 }
 
-/* A reset or a lost carrier discards frames that the driver had accepted. */
-static bool count_is_void(const struct raw_port *port)
-{
-	return port->tx.carrier_lost;
-}
-
+/* A reset or a lost carrier discards frames that the driver had accepted, which voids any count. */
 double frames_not_sent(const struct raw_port *port)
 {
-	if (has_rx(port) || count_is_void(port) || !ran_its_course(port->end) ||
-	    port->tx.nic.stacked)
+	if (has_rx(port) || port->tx.carrier_lost ||
+	    !ran_its_course(port->end) || port->tx.nic.stacked)
 		return 0;
 	return fmax(port_sent(&port->tx) - or_zero(port->tx.held) -
 			    port->tx.nic_frames,
@@ -79,14 +78,13 @@ static int check_count(const struct raw_port *port)
 	double ours = port_sent(&port->tx), nic = port->tx.nic_frames;
 	double host = fmax(port->tx.nic.host_frames, 0);
 	bool direct = port->engine == WIRERATE_ENGINE_DIRECT;
+	bool exact = direct || port->engine == WIRERATE_ENGINE_OFFLOAD;
 
-	if (frames_not_sent(port) > 0 &&
-	    port->engine != WIRERATE_ENGINE_OFFLOAD && !direct)
-		return fail(
-			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
-			text_of(port->dev), COUNT(ours), COUNT(nic));
-	if ((port->engine != WIRERATE_ENGINE_OFFLOAD && !direct) ||
-	    count_is_void(port) || (nic >= ours && nic <= ours + host))
+	if (!exact && frames_not_sent(port) > 0)
+		return fail(NOT_ALL_SENT, text_of(port->dev), COUNT(ours),
+			    COUNT(nic));
+	if (!exact || port->tx.carrier_lost ||
+	    (nic >= ours && nic <= ours + host))
 		return 0;
 	return fail(
 		"%s: the adapter counted %s frames for our %s and %s of the host's own, so it does not %s as asked; use --engine pool",
@@ -110,99 +108,76 @@ static int check_received(const struct raw_port *port)
 		text_of(rx->dev), COUNT(rx->nic.rx_frames), COUNT(ours));
 }
 
-static void warn_sender(struct line_array *warnings,
-			const struct raw_port *port)
+static void warn_sender(struct run *run, const struct raw_port *port)
 {
 	double ours = port_sent(&port->tx), nic = port->tx.nic_frames;
 	const char *dev = text_of(port->dev);
 
 	if (port->tx.wire_bps > 1.001 * port->port_bps)
-		line_add(
-			warnings,
-			"%s sent above 100%% of %s, so the link's stated speed is not a real limit",
-			dev, BPS(port->port_bps));
+		warn(run,
+		     "%s sent above 100%% of %s, so the link's stated speed is not a real limit",
+		     dev, BPS(port->port_bps));
 	else if (port->tx.line_percent > 100.1)
-		line_add(
-			warnings,
-			"%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
-			dev, BPS(port->link_bps));
+		warn(run,
+		     "%s sent above 100%% of the path's %s; --rate 100%% keeps to that",
+		     dev, BPS(port->link_bps));
 	if (port->tx.host_dropped > 0)
-		line_add(
-			warnings,
-			"%s: this host took %s more frames and dropped them before the wire%s; see 'tc -s qdisc'",
-			dev, COUNT(port->tx.host_dropped),
-			has_rx(port) && isnan(port->rx.lost) ?
-				", among other traffic, so the path's loss is unknown" :
-				", so they count as neither sent nor lost");
+		warn(run,
+		     "%s: this host took %s more frames and dropped them before the wire%s; see 'tc -s qdisc'",
+		     dev, COUNT(port->tx.host_dropped),
+		     has_rx(port) && isnan(port->rx.lost) ?
+			     ", among other traffic, so the path's loss is unknown" :
+			     ", so they count as neither sent nor lost");
 	if (port->tx.held > 0)
-		line_add(
-			warnings,
-			"%s: the driver still held %s of the frames at the end; they may not have left",
-			dev, COUNT(port->tx.held));
-	else if (nic < ours && !count_is_void(port))
-		line_add(
-			warnings,
-			"%s: the driver accepted %s frames, but the adapter counted only %s as sent",
-			dev, COUNT(ours), COUNT(nic));
+		warn(run,
+		     "%s: the driver still held %s of the frames at the end; they may not have left",
+		     dev, COUNT(port->tx.held));
+	else if (nic < ours && !port->tx.carrier_lost)
+		warn(run, NOT_ALL_SENT, dev, COUNT(ours), COUNT(nic));
 	if (has_tx(port) && isnan(nic) &&
 	    port->engine != WIRERATE_ENGINE_INJECT)
-		line_add(
-			warnings,
-			"%s: the adapter's count could not be read, so not every accepted frame may have left",
-			dev);
+		warn(run,
+		     "%s: the adapter's count could not be read, so not every accepted frame may have left",
+		     dev);
 }
 
-static void warn_receiver(struct line_array *warnings, const struct rx *rx)
+static void warn_receiver(struct run *run, const struct raw_port *port)
 {
+	double outages =
+		(double)port->outages.n + or_zero(port->outages_omitted);
+	const struct rx *rx = &port->rx;
 	const char *dev = text_of(rx->dev);
 
 	if (rx->crc_errors > 0)
-		line_add(
-			warnings,
-			"%s counted frames with a bad CRC, which points to the cable or a connector",
-			dev);
+		warn(run,
+		     "%s counted frames with a bad CRC, which points to the cable or a connector",
+		     dev);
 	if (rx->hook_note)
-		line_add(warnings, "%s", rx->hook_note);
+		warn(run, "%s", rx->hook_note);
 	if (rx->untracked > 0)
-		line_add(
-			warnings,
-			"%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
-			dev, COUNT(rx->untracked));
+		warn(run,
+		     "%s: %s frames were of more streams than there was room to follow, so the loss is unknown",
+		     dev, COUNT(rx->untracked));
 	for_each(stream, rx->streams)
 		if (text_is(stream->stamp, "pktgen") && isnan(rx->lost) &&
 		    isnan(stream->lost))
-			line_add(
-				warnings,
-				"%s: pktgen's numbers show loss only from one thread with clone_skb 0, in order on one queue; so the loss is unknown",
-				dev);
+			warn(run,
+			     "%s: pktgen's numbers show loss only from one thread with clone_skb 0, in order on one queue; so the loss is unknown",
+			     dev);
 	if (rx->late > 0)
-		line_add(
-			warnings,
-			"%s: %s frames came too late to be told from duplicates, and count as reordered",
-			dev, COUNT(rx->late));
-}
-
-/* A switch floods until it has learnt an address, so this is no fault by itself. */
-static void warn_strays(struct line_array *warnings,
-			const struct raw_port *port)
-{
-	for_each(stray, port->rx.wrong_ports)
+		warn(run,
+		     "%s: %s frames came too late to be told from duplicates, and count as reordered",
+		     dev, COUNT(rx->late));
+	/* A switch floods until it has learnt an address, so this is no fault by itself. */
+	for_each(stray, rx->wrong_ports)
 		if (!port->tx.repeated)
-			line_add(warnings,
-				 "%s frames from %s to %s arrived on %s",
-				 COUNT(stray->frames), text_of(port->dev),
-				 text_of(port->rx.dev), text_of(stray->dev));
-}
-
-static void warn_timeline(struct line_array *warnings,
-			  const struct raw_port *port)
-{
-	const char *dev = text_of(has_rx(port) ? port->rx.dev : port->dev);
-	double n = (double)port->outages.n + or_zero(port->outages_omitted);
-
-	if (n)
-		line_add(warnings, "%s had %s outage%s", dev, COUNT(n),
-			 n == 1 ? "" : "s");
+			warn(run, "%s frames from %s to %s arrived on %s",
+			     COUNT(stray->frames), text_of(port->dev), dev,
+			     text_of(stray->dev));
+	if (outages)
+		warn(run, "%s had %s outage%s",
+		     has_rx(port) ? dev : text_of(port->dev), COUNT(outages),
+		     outages == 1 ? "" : "s");
 }
 
 static int check_end(const struct raw_port *port)
@@ -219,36 +194,23 @@ static int check_end(const struct raw_port *port)
 int outcome_of_ends(struct run *run, int err)
 {
 	for_each(port, run->ports) {
-		struct line_array lines = { line_type };
-
-		warn_sender(&lines, port);
-		warn_receiver(&lines, &port->rx);
-		warn_strays(&lines, port);
-		warn_timeline(&lines, port);
-		lines_merge(&run->warnings, &lines);
-		array_clear(&lines);
+		warn_sender(run, port);
+		warn_receiver(run, port);
 	}
 	if (err)
 		return err;
 	for (size_t i = 0; i < ARRAY_SIZE(endings); i++) {
 		for_each(port, run->ports) {
 			if (port->end == endings[i].end)
-				return early_end(port, text_of(port->dev), i);
+				return early_end(port, port->dev, i);
 			if (port->rx.end == endings[i].end)
-				return early_end(port, text_of(port->rx.dev),
-						 i);
+				return early_end(port, port->rx.dev, i);
 		}
 	}
 	for_each(port, run->ports)
 		if (check_end(port))
 			return ERR_FAILED;
 	return 0;
-}
-
-static bool missed_its_rate(const struct raw_stream *stream)
-{
-	return stream->tx.behind_seconds >
-	       fmax(stream->tx.seconds / 100, RELEASE_SECONDS);
 }
 
 static int check_rate(const struct raw_port *port,
@@ -259,7 +221,8 @@ static int check_rate(const struct raw_port *port,
 	double got = in_bits ? stream->tx.wire_bps : stream->tx.pps;
 	const char *unit = in_bits ? "b/s" : "pps";
 
-	if (!missed_its_rate(stream))
+	if (!(stream->tx.behind_seconds >
+	      fmax(stream->tx.seconds / 100, RELEASE_SECONDS)))
 		return 0;
 	if (!(got < 0.99 * asked))
 		return fail("%s: missed the rate: fell %s behind its schedule",

@@ -22,12 +22,8 @@ static const struct raw_port *find_damage(const struct validation *all,
 
 			if (trial->direction != way || !same_sizes(port, first))
 				continue;
-			if (known(rx->corrupt))
-				row->corrupt =
-					or_zero(row->corrupt) + rx->corrupt;
-			if (known(rx->crc_errors))
-				row->crc_errors = or_zero(row->crc_errors) +
-						  rx->crc_errors;
+			add_known(&row->corrupt, rx->corrupt);
+			add_known(&row->crc_errors, rx->crc_errors);
 			if (rx->corrupt > or_zero(worst->rx.corrupt))
 				worst = port;
 		}
@@ -184,11 +180,9 @@ static const struct search_row *judge_size(const struct validation *all,
 	for (enum way way = 0; way < WAYS && (row = search_row(all, way, i));
 	     way++) {
 		judge_row(all, way, i);
-		if (row->verdict.limit == LIMIT_CORRUPTION &&
-		    worst->verdict.limit != LIMIT_CORRUPTION)
-			worst = row;
 		if (worst->verdict.limit != LIMIT_CORRUPTION &&
-		    way_is_worse(&row->verdict, &worst->verdict))
+		    (row->verdict.limit == LIMIT_CORRUPTION ||
+		     way_is_worse(&row->verdict, &worst->verdict)))
 			worst = row;
 	}
 	return worst;
@@ -263,13 +257,11 @@ void judge_validate(struct validation *all, struct verdict *whole)
 	judge_errors(all);
 	for (size_t i = 0; search_row(all, WAY_FORWARD, i); i++) {
 		const struct search_row *row = judge_size(all, i);
-		int more = worst ? (int)limit_weight(row->verdict.limit) -
-					   (int)limit_weight(
-						   worst->verdict.limit) :
-				   1;
+		enum limit_kind weight = limit_weight(row->verdict.limit);
 
-		if (more > 0 ||
-		    (!more && verdict_is_worse(&row->verdict, &worst->verdict)))
+		if (!worst || weight > limit_weight(worst->verdict.limit) ||
+		    (weight == limit_weight(worst->verdict.limit) &&
+		     verdict_is_worse(&row->verdict, &worst->verdict)))
 			worst = row;
 	}
 	if (!worst)

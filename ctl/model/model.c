@@ -50,11 +50,20 @@ bool lines_have(const struct line_array *lines, const char *text)
 	return false;
 }
 
+void line_merge(struct line_array *lines, const char *fmt, ...)
+{
+	char *text = format_args(fmt);
+
+	if (lines_have(lines, text))
+		free(text);
+	else
+		array_add(lines)->text = text;
+}
+
 void lines_merge(struct line_array *lines, const struct line_array *from)
 {
 	for_each(line, *from)
-		if (!lines_have(lines, line->text))
-			line_add(lines, "%s", line->text);
+		line_merge(lines, "%s", line->text);
 }
 
 void latency_set(struct latency *latency, const struct wr_hist *hist)
@@ -97,6 +106,14 @@ void interval_merge(struct interval *to, const struct interval *next)
 	to->lost += next->lost;
 	to->corrupt += next->corrupt;
 	to->crc_errors += next->crc_errors;
+}
+
+const struct raw_port *run_port(const struct run *run, enum way way)
+{
+	for_each(port, run->ports)
+		if (port->direction == way)
+			return port;
+	return BLANK(raw_port);
 }
 
 const struct line_array *result_warnings(const struct result *result)

@@ -173,7 +173,8 @@ void pair_delete(struct pair_array *pairs, const char *key);
 
 __printf(2, 3) void line_add(struct line_array *lines, const char *fmt, ...);
 bool lines_have(const struct line_array *lines, const char *text);
-/* Adds those of @from that @lines does not have yet. */
+/* These add only what @lines does not have yet. */
+__printf(2, 3) void line_merge(struct line_array *lines, const char *fmt, ...);
 void lines_merge(struct line_array *lines, const struct line_array *from);
 
 struct wr_hist;
@@ -200,6 +201,22 @@ struct search_row *next_search_row(const struct validation *v,
 #define for_each_search_row(row, v)         \
 	for (unsigned int way = 0, nth = 0; \
 	     ((row) = next_search_row(v, &way, &nth)); nth++)
+
+/* The port that sends in this direction, or a blank. */
+const struct raw_port *run_port(const struct run *run, enum way way);
+
+/* The sum stays unknown until one of its terms is known. */
+static inline void add_known(double *sum, double term)
+{
+	if (known(term))
+		*sum = or_zero(*sum) + term;
+}
+
+static inline bool lost_carrier(const struct raw_port *port)
+{
+	return port->end == WIRERATE_END_CARRIER_LOST ||
+	       port->rx.end == WIRERATE_END_CARRIER_LOST;
+}
 
 static inline bool has_tx(const struct raw_port *port)
 {

@@ -96,17 +96,15 @@ static int check_path(struct study *study, enum way way, struct run *run)
 }
 
 /* A link can drop again a moment after the reset that attaching XDP causes. */
-static bool lost_carrier(struct study *study, const struct run *run, int err)
+static bool carrier_dropped(struct study *study, const struct run *run, int err)
 {
-	const struct raw_port *port = array_at(run->ports, 0);
 	const struct target *down;
 	struct error kept = {};
 
 	error_keep(&kept, err);
 	find_down(study, &down);
 	error_resume(&kept);
-	return down || port->end == WIRERATE_END_CARRIER_LOST ||
-	       port->rx.end == WIRERATE_END_CARRIER_LOST;
+	return down || lost_carrier(array_at(run->ports, 0));
 }
 
 static int give_up(struct study *study, enum way way, struct run *run)
@@ -136,7 +134,7 @@ static int await_frames(struct settling *s, enum way way, u64 timeout)
 		err = check_path(study, way, &run);
 		open = !err && arrived(&run);
 		if (err && !over && !interrupted() &&
-		    lost_carrier(study, &run, err))
+		    carrier_dropped(study, &run, err))
 			err = await_carrier(s);
 		else if (!err && !open && over)
 			err = give_up(study, way, &run);

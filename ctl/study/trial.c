@@ -140,23 +140,14 @@ static void forget_receiver(struct raw_port *port)
 		record_clear(&port->rx);
 }
 
-static void add_known(double *sum, double count)
-{
-	if (known(count))
-		*sum = or_zero(*sum) + count;
-}
-
 static void add_to_log(struct study_log *log, const struct raw_port *port)
 {
-	DEFINE_LOCAL(rx, worded);
-
 	add_known(&log->duplicate_frames, port->rx.duplicates);
 	add_known(&log->reordered_frames, port->rx.reordered);
 	log->only_checksums |= text_is(port->rx.checked_by, "checksums");
 	for_each(change, port->rx.changes)
-		line_add(&worded.changes, "%s, %s",
-			 way_text(log, port->direction).s, change->text);
-	lines_merge(&log->changes, &worded.changes);
+		line_merge(&log->changes, "%s, %s",
+			   way_text(log, port->direction).s, change->text);
 }
 
 int series_run(const struct series *s, const struct trial *t, struct run *run)

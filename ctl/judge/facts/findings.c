@@ -7,22 +7,18 @@
 #include "model/bus.h"
 
 #define SLOW_MODERATION_USECS 50
+#define DEV(port) word_of((port)->dev).s
 
-/* Adds a finding, whose message is a format. */
-static __printf(3, 4) void found(struct inspected_port *port, const char *id,
-				 const char *fmt, ...)
+/* The @advice says what would mend it. */
+static struct finding *found(struct inspected_port *port, const char *id,
+			     const char *message, const char *advice)
 {
 	struct finding *f = array_add(&port->findings);
 
 	set_text(&f->id, id);
-	f->message = format_args(fmt);
-}
-
-/* Says what would mend the latest finding. */
-static __printf(2, 3) void advise(struct inspected_port *port, const char *fmt,
-				  ...)
-{
-	port->findings.item[port->findings.n - 1]->advice = format_args(fmt);
+	set_text(&f->message, message);
+	set_text(&f->advice, advice);
+	return f;
 }
 
 /* Ethernet inside a chipset or processor, which claims 2.5 GT/s x1. */
@@ -96,29 +92,22 @@ static void decode_moderation(struct inspected_port *port)
 
 static void check_link(struct inspected_port *port)
 {
-	if (!port->up) {
-		found(port, "port-down", "the port is down");
-		advise(port, "ip link set %s up", word_of(port->dev).s);
-	} else if (!port->carrier) {
-		found(port, "no-carrier", "the port has no carrier");
-		advise(port, "check the cable, and that its other end is up");
-	} else if (text_is(port->duplex, "half")) {
+	if (!port->up)
+		found(port, "port-down", "the port is down",
+		      TEXTF("ip link set %s up", DEV(port)));
+	else if (!port->carrier)
+		found(port, "no-carrier", "the port has no carrier",
+		      "check the cable, and that its other end is up");
+	else if (text_is(port->duplex, "half"))
 		found(port, "half-duplex",
-		      "the link is half duplex, so frames collide");
-		advise(port, "ethtool -s %s autoneg on", word_of(port->dev).s);
-	}
-}
-
-static void check_speed(struct inspected_port *port)
-{
-	if (!(port->link_bps < port->best_bps))
-		return;
-	found(port, "slow-link",
-	      "the link runs at %s, and the port advertises %s",
-	      BPS(port->link_bps), BPS(port->best_bps));
-	advise(port,
-	       "check the cable, and what its other end advertises: ethtool %s",
-	       word_of(port->dev).s);
+		      "the link is half duplex, so frames collide",
+		      TEXTF("ethtool -s %s autoneg on", DEV(port)));
+	if (port->link_bps < port->best_bps)
+		found(port, "slow-link",
+		      TEXTF("the link runs at %s, and the port advertises %s",
+			    BPS(port->link_bps), BPS(port->best_bps)),
+		      TEXTF("check the cable, and what its other end advertises: ethtool %s",
+			    DEV(port)));
 }
 
 static void check_slot(struct inspected_port *port)
@@ -127,48 +116,39 @@ static void check_slot(struct inspected_port *port)
 	double width = bus->width, gts = bus->speed_gts;
 	const struct bridge *bridge = &bus->narrowest_bridge;
 
-	if (width < bus->max_width) {
+	if (width < bus->max_width)
 		found(port, "narrow-slot",
-		      "the link trained to x%g, and the adapter supports x%g",
-		      width, bus->max_width);
-		advise(port,
-		       "reseat the card, or move it to a slot wired for x%g",
-		       bus->max_width);
-	}
-	if (gts < bus->max_speed_gts) {
+		      TEXTF("the link trained to x%g, and the adapter supports x%g",
+			    width, bus->max_width),
+		      TEXTF("reseat the card, or move it to a slot wired for x%g",
+			    bus->max_width));
+	if (gts < bus->max_speed_gts)
 		found(port, "slow-slot",
-		      "the link trained to %g GT/s, and the adapter supports %g",
-		      gts, bus->max_speed_gts);
-		advise(port,
-		       "use a faster slot, or raise the slot's speed in the firmware");
-	}
-	if (bridge->width * bridge->speed_gts < width * gts) {
+		      TEXTF("the link trained to %g GT/s, and the adapter supports %g",
+			    gts, bus->max_speed_gts),
+		      "use a faster slot, or raise the slot's speed in the firmware");
+	if (bridge->width * bridge->speed_gts < width * gts)
 		found(port, "narrow-bridge",
-		      "the bridge %s above it has only %s",
-		      text_of(bridge->address), fmt_bus(&bridge->link).s);
-		advise(port,
-		       "move the card to a slot nearer the CPU: lspci -tv");
-	}
+		      TEXTF("the bridge %s above it has only %s",
+			    text_of(bridge->address), fmt_bus(&bridge->link).s),
+		      "move the card to a slot nearer the CPU: lspci -tv");
 }
 
 static void check_parallel_slot(struct inspected_port *port)
 {
 	const struct slot *bus = &port->bus;
 
-	if (bus->width_bits < bus->max_width_bits) {
+	if (bus->width_bits < bus->max_width_bits)
 		found(port, "narrow-slot",
-		      "the slot has %g bits, and the adapter supports %g",
-		      bus->width_bits, bus->max_width_bits);
-		advise(port, "move the card to a slot of %g bits",
-		       bus->max_width_bits);
-	}
-	if (bus->clock_mhz < bus->max_clock_mhz) {
+		      TEXTF("the slot has %g bits, and the adapter supports %g",
+			    bus->width_bits, bus->max_width_bits),
+		      TEXTF("move the card to a slot of %g bits",
+			    bus->max_width_bits));
+	if (bus->clock_mhz < bus->max_clock_mhz)
 		found(port, "slow-slot",
-		      "the bus runs at %g MHz, and the adapter supports %g",
-		      floor(bus->clock_mhz), floor(bus->max_clock_mhz));
-		advise(port,
-		       "use a faster slot, with no slower card on the same bus");
-	}
+		      TEXTF("the bus runs at %g MHz, and the adapter supports %g",
+			    floor(bus->clock_mhz), floor(bus->max_clock_mhz)),
+		      "use a faster slot, with no slower card on the same bus");
 }
 
 static const char *unfilled(double ports, double sendable)
@@ -193,43 +173,40 @@ static void check_ceiling(struct inspected_port *port)
 	if (!(both < ports))
 		return;
 	found(port, "bus-ceiling",
-	      "the bus cannot fill %s: of the %s of its line%s, it is calculated to carry %s one way, or %s each way at once",
-	      unfilled(ports, send), BPS(ports * port->link_bps),
-	      ports == 1 ? "" : "s", BPS(fmin(send, ports) * port->link_bps),
-	      BPS(both * port->link_bps));
-	advise(port,
-	       "a faster slot; to measure this one: wirerate validate %s --to PORT",
-	       word_of(port->dev).s);
+	      TEXTF("the bus cannot fill %s: of the %s of its line%s, it is calculated to carry %s one way, or %s each way at once",
+		    unfilled(ports, send), BPS(ports * port->link_bps),
+		    ports == 1 ? "" : "s",
+		    BPS(fmin(send, ports) * port->link_bps),
+		    BPS(both * port->link_bps)),
+	      TEXTF("a faster slot; to measure this one: wirerate validate %s --to PORT",
+		    DEV(port)));
 }
 
 static void check_transfers(struct inspected_port *port)
 {
 	const struct slot *bus = &port->bus;
 
-	if (bus->payload_bytes < bus->max_payload_bytes) {
+	if (bus->payload_bytes < bus->max_payload_bytes)
 		found(port, "small-payload",
-		      "PCIe's max payload is set to %g bytes, and the adapter supports %g",
-		      bus->payload_bytes, bus->max_payload_bytes);
-		advise(port,
-		       "if the chipset has more, boot with pci=pcie_bus_perf");
-	}
-	if (bus->read_request_bytes < 512) {
+		      TEXTF("PCIe's max payload is set to %g bytes, and the adapter supports %g",
+			    bus->payload_bytes, bus->max_payload_bytes),
+		      "if the chipset has more, boot with pci=pcie_bus_perf");
+	if (bus->read_request_bytes < 512)
 		found(port, "small-read-request",
-		      "the max read request is %g bytes; 512 takes less of the bus",
-		      bus->read_request_bytes);
-		advise(port, "setpci -s %s CAP_EXP+8.w=2000:7000",
-		       word_of(bus->address).s);
-	}
+		      TEXTF("the max read request is %g bytes; 512 takes less of the bus",
+			    bus->read_request_bytes),
+		      TEXTF("setpci -s %s CAP_EXP+8.w=2000:7000",
+			    word_of(bus->address).s));
 }
 
 static void check_offload(struct inspected_port *port, const char *name,
 			  struct maybe on)
 {
-	if (!on.no || !record_known(&port->bus))
-		return;
-	found(port, "offload-off",
-	      "the %s offload is off, so TCP costs more CPU", name);
-	advise(port, "ethtool -K %s %s on", word_of(port->dev).s, name);
+	if (on.no && record_known(&port->bus))
+		found(port, "offload-off",
+		      TEXTF("the %s offload is off, so TCP costs more CPU",
+			    name),
+		      TEXTF("ethtool -K %s %s on", DEV(port), name));
 }
 
 static void check_offloads(struct inspected_port *port)
@@ -254,28 +231,24 @@ static void check_interrupts(struct inspected_port *port)
 			far = irq;
 	}
 	if (together && port->irqs.n > 1 && port->rx_queues > 1 &&
-	    port->host.cpus > 1) {
-		found(port, "irqs-on-one-cpu", "every queue interrupts CPU %g",
-		      cpu);
-		advise(port, "echo %d > /proc/irq/%g/smp_affinity_list",
-		       cpu == 0, port->irqs.item[1]->irq);
-	}
+	    port->host.cpus > 1)
+		found(port, "irqs-on-one-cpu",
+		      TEXTF("every queue interrupts CPU %g", cpu),
+		      TEXTF("echo %d > /proc/irq/%g/smp_affinity_list",
+			    cpu == 0, port->irqs.item[1]->irq));
 	/* With a queue for each CPU, some are far by design. */
-	if (far && !any_near) {
+	if (far && !any_near)
 		found(port, "irq-on-far-node",
-		      "no interrupt fires on the adapter's node %g; IRQ %g is on %g",
-		      node, far->irq, far->numa_node);
-		advise(port,
-		       "cat /sys/devices/system/node/node%g/cpulist > /proc/irq/%g/smp_affinity_list",
-		       node, far->irq);
-	}
+		      TEXTF("no interrupt fires on the adapter's node %g; IRQ %g is on %g",
+			    node, far->irq, far->numa_node),
+		      TEXTF("cat /sys/devices/system/node/node%g/cpulist > /proc/irq/%g/smp_affinity_list",
+			    node, far->irq));
 	if (port->moderation.rx_usecs >= SLOW_MODERATION_USECS &&
-	    !port->moderation.adaptive.yes) {
+	    !port->moderation.adaptive.yes)
 		found(port, "slow-moderation",
-		      "an interrupt waits up to %g us, and so does a reply",
-		      port->moderation.rx_usecs);
-		advise(port, "ethtool -C %s rx-usecs 0", word_of(port->dev).s);
-	}
+		      TEXTF("an interrupt waits up to %g us, and so does a reply",
+			    port->moderation.rx_usecs),
+		      TEXTF("ethtool -C %s rx-usecs 0", DEV(port)));
 }
 
 static void check_counters(struct inspected_port *port)
@@ -284,18 +257,17 @@ static void check_counters(struct inspected_port *port)
 		fmax(port->counters.rx_overruns, port->counters.rx_missed);
 	double pauses = port->counters.rx_pause;
 
-	if (missed > 0 && port->rings.rx < port->rings.rx_max) {
+	if (missed > 0 && port->rings.rx < port->rings.rx_max)
 		found(port, "missed-frames",
-		      "the adapter has missed %s frames, with a ring of %g",
-		      COUNT(missed), port->rings.rx);
-		advise(port, "ethtool -G %s rx %g", word_of(port->dev).s,
-		       port->rings.rx_max);
-	}
-	if (pauses > 0 && port->pause.rx.yes) {
-		found(port, "paused", "the port has received %s pause frames",
-		      COUNT(pauses));
-		advise(port, PAUSE_OFF, word_of(port->dev).s);
-	}
+		      TEXTF("the adapter has missed %s frames, with a ring of %g",
+			    COUNT(missed), port->rings.rx),
+		      TEXTF("ethtool -G %s rx %g", DEV(port),
+			    port->rings.rx_max));
+	if (pauses > 0 && port->pause.rx.yes)
+		found(port, "paused",
+		      TEXTF("the port has received %s pause frames",
+			    COUNT(pauses)),
+		      TEXTF(PAUSE_OFF, DEV(port)));
 }
 
 /* Settings that trade speed for power or protection. */
@@ -304,35 +276,28 @@ static void check_savings(struct inspected_port *port)
 	const char *governor = port->cpu_governor;
 	const char *aspm = port->bus.aspm;
 
-	if (text_is(port->iommu, "strict")) {
+	if (text_is(port->iommu, "strict"))
 		found(port, "iommu-strict",
-		      "the IOMMU is flushed for each buffer, which can cost more CPU than the frame does");
-		advise(port,
-		       "boot with iommu.strict=0, or on a test host iommu.passthrough=1");
-	} else if (text_is(port->iommu, "lazy")) {
+		      "the IOMMU is flushed for each buffer, which can cost more CPU than the frame does",
+		      "boot with iommu.strict=0, or on a test host iommu.passthrough=1");
+	else if (text_is(port->iommu, "lazy"))
 		found(port, "iommu-translates",
-		      "the IOMMU translates the adapter's DMA, which costs CPU for each buffer");
-		advise(port, "on a test host, boot with iommu.passthrough=1");
-	}
-	if (governor && strcmp(governor, "performance") != 0) {
+		      "the IOMMU translates the adapter's DMA, which costs CPU for each buffer",
+		      "on a test host, boot with iommu.passthrough=1");
+	if (governor && strcmp(governor, "performance") != 0)
 		found(port, "cpu-governor",
-		      "the CPU governor is %s, so a core may be slow when a burst arrives",
-		      governor);
-		advise(port, "echo performance | tee " GOVERNOR_FILES);
-	}
-	if (port->eee.active.yes) {
+		      TEXTF("the CPU governor is %s, so a core may be slow when a burst arrives",
+			    governor),
+		      "echo performance | tee " GOVERNOR_FILES);
+	if (port->eee.active.yes)
 		found(port, "eee-active",
-		      "Energy-Efficient Ethernet is active, so a frame after a gap waits for the link to wake");
-		advise(port, "ethtool --set-eee %s eee off",
-		       word_of(port->dev).s);
-	}
-	if (aspm && strcmp(aspm, "off") != 0) {
+		      "Energy-Efficient Ethernet is active, so a frame after a gap waits for the link to wake",
+		      TEXTF("ethtool --set-eee %s eee off", DEV(port)));
+	if (aspm && strcmp(aspm, "off") != 0)
 		found(port, "aspm-on",
-		      "ASPM lets the PCIe link sleep (%s), and frames can be missed while it wakes",
-		      aspm);
-		advise(port,
-		       "echo performance > /sys/module/pcie_aspm/parameters/policy");
-	}
+		      TEXTF("ASPM lets the PCIe link sleep (%s), and frames can be missed while it wakes",
+			    aspm),
+		      "echo performance > /sys/module/pcie_aspm/parameters/policy");
 }
 
 /* Corrects the readings of a port, and adds its findings. */
@@ -342,7 +307,6 @@ void judge_port(struct inspected_port *port)
 	decode_moderation(port);
 	array_clear(&port->findings);
 	check_link(port);
-	check_speed(port);
 	check_slot(port);
 	check_parallel_slot(port);
 	check_ceiling(port);
@@ -353,24 +317,25 @@ void judge_port(struct inspected_port *port)
 	check_savings(port);
 }
 
-/* The latest finding arose during the run. */
-static void advise_on_bus_errors(struct inspected_port *port, bool fatal)
+static void bus_error(struct inspected_port *port, const char *message,
+		      bool fatal)
 {
-	port->findings.item[port->findings.n - 1]->fatal = fatal;
-	advise(port,
-	       "reseat the card or try another slot; for details: lspci -vvs %s",
-	       word_of(port->bus.address).s);
+	const char *advice = TEXTF(
+		"reseat the card or try another slot; for details: lspci -vvs %s",
+		word_of(port->bus.address).s);
+
+	found(port, "bus-errors", message, advice)->fatal = fatal;
 }
 
 static void check_count(struct inspected_port *port, const char *who,
 			const char *kind, double gain)
 {
-	if (!(gain > 0))
-		return;
-	found(port, "bus-errors",
-	      "the %s counted %s %s bus error(s) during the run", who,
-	      COUNT(gain), kind);
-	advise_on_bus_errors(port, !text_is(kind, "correctable"));
+	if (gain > 0)
+		bus_error(
+			port,
+			TEXTF("the %s counted %s %s bus error(s) during the run",
+			      who, COUNT(gain), kind),
+			!text_is(kind, "correctable"));
 }
 
 static void check_aer(struct inspected_port *port, const char *who,
@@ -385,18 +350,19 @@ static void check_aer(struct inspected_port *port, const char *who,
 static void check_steadiness(struct inspected_port *port,
 			     const struct inspected_port *after)
 {
-	if (!port->is_virtual && fabs(after->link_bps - port->link_bps) > 0)
-		found(port, "link-changed",
-		      "the speed changed from %s to %s during the run",
+	const char *advice =
+		"check the cable and its connectors, and see what dmesg says";
+	const char *slowed =
+		TEXTF("the speed changed from %s to %s during the run",
 		      BPS(port->link_bps), BPS(after->link_bps));
-	else if (after->carrier_changes > port->carrier_changes)
+	bool changed = !port->is_virtual &&
+		       fabs(after->link_bps - port->link_bps) > 0;
+
+	if (changed || after->carrier_changes > port->carrier_changes)
 		found(port, "link-changed",
-		      "the carrier was lost during the run");
-	else
-		return;
-	port->findings.item[port->findings.n - 1]->fatal = true;
-	advise(port,
-	       "check the cable and its connectors, and see what dmesg says");
+		      changed ? slowed : "the carrier was lost during the run",
+		      advice)
+			->fatal = true;
 }
 
 /* What either inspection could not read gives no finding. */
@@ -404,19 +370,18 @@ void judge_new_errors(struct inspected_port *port,
 		      const struct inspected_port *after)
 {
 	const struct slot *then = &port->bus, *now = &after->bus;
+	/* Anything that probes the bus may leave the second and the third. */
+	const char *harmless = "correctable, unsupported request, master abort";
 
 	for_each(flag, now->errors) {
-		if (!then->errors.known ||
-		    lines_have(&then->errors, flag->text))
-			continue;
-		found(port, "bus-errors",
-		      "the adapter flagged a bus error (%s) during the run",
-		      text_of(flag->text));
-		/* Anything that probes the bus may leave the second and the third. */
-		advise_on_bus_errors(
-			port,
-			!strstr("correctable, unsupported request, master abort",
-				text_of(flag->text)));
+		const char *name = text_of(flag->text);
+
+		if (then->errors.known && !lines_have(&then->errors, name))
+			bus_error(
+				port,
+				TEXTF("the adapter flagged a bus error (%s) during the run",
+				      name),
+				!strstr(harmless, name));
 	}
 	check_aer(port, "adapter", &then->aer, &now->aer);
 	check_aer(port, "bridge above", &then->bridge_aer, &now->bridge_aer);

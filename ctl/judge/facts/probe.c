@@ -17,22 +17,11 @@ static double load_bps(const struct run *run, enum side side)
 {
 	const struct tcp_result *tcp = &run->tcp;
 
-	for_each(port, run->ports)
-		if (port->direction == way_from(side))
-			return port->rx.wire_bps;
+	if (run->ports.n)
+		return run_port(run, way_from(side))->rx.wire_bps;
 	if (side == FAR)
 		return tcp->reverse_goodput_bps;
 	return tcp->pattern == PATTERN_REVERSE ? NAN : tcp->goodput_bps;
-}
-
-/* These engines have rings of their own, which the driver does not count. */
-static bool hides_its_ring(const struct run *run, enum side side)
-{
-	for_each(port, run->ports)
-		if (port->direction == way_from(side))
-			return port->engine == WIRERATE_ENGINE_DIRECT ||
-			       port->engine == WIRERATE_ENGINE_XDP;
-	return false;
 }
 
 /* What one port's queues added. Without @whole, only the part that is known. */
@@ -41,10 +30,12 @@ static double port_ns(const struct run *run, enum side side, bool whole)
 	const struct probe_port *loaded = &run->probe.loaded.side[side];
 	double wait = loaded->wait_ns - run->probe.idle.side[side].wait_ns;
 	double bps = load_bps(run, side);
-	double ring = hides_its_ring(run, side) ?
-			      NAN :
-			      8e9 * ratio(loaded->ring_bytes, bps);
+	int engine = run_port(run, way_from(side))->engine;
+	double ring = 8e9 * ratio(loaded->ring_bytes, bps);
 
+	/* These engines have rings of their own, which the driver does not count. */
+	if (engine == WIRERATE_ENGINE_DIRECT || engine == WIRERATE_ENGINE_XDP)
+		ring = NAN;
 	if (whole && known(bps) && isnan(wait + ring))
 		return NAN;
 	return fmax(wait, 0) + or_zero(ring);

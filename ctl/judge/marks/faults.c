@@ -23,11 +23,9 @@ struct evidence {
 	} queue[WAY_BOTH][LIST_MAX], all[WAY_BOTH];
 };
 
-static void fault(struct grade *t, const char *mark, const char *subject,
-		  double count)
-{
-	check_miss(t, check_add(t, mark, NULL, count, 0, "%s", subject), false);
-}
+#define fault(t, mark, subject, count, ...)                               \
+	check_miss(t, check_add(t, mark, NULL, count, 0, subject), false, \
+		   __VA_ARGS__)
 
 static void hit(struct hits *hits, const struct raw_port *port, double frames)
 {
@@ -59,13 +57,11 @@ static void check_carrier(struct grade *t, const struct raw_port *port,
 					  port->dev :
 					  port->rx.dev);
 
-	if ((port->end != WIRERATE_END_CARRIER_LOST &&
-	     port->rx.end != WIRERATE_END_CARRIER_LOST) ||
-	    (was_reset && !settled &&
-	     !(fmax(port->tx.seconds, port->rx.seconds) > RESET_SECONDS)))
-		return;
-	error_set("%s lost its carrier during the run", dev);
-	fault(t, "link-changed", dev, 1);
+	if (lost_carrier(port) &&
+	    (!was_reset || settled ||
+	     fmax(port->tx.seconds, port->rx.seconds) > RESET_SECONDS))
+		fault(t, "link-changed", dev, 1,
+		      "%s lost its carrier during the run", dev);
 }
 
 static double arrivals_of(const struct raw_port *port,
@@ -83,42 +79,37 @@ static void check_delivery(struct grade *t, const struct delivery *own,
 {
 	double others_lost = 1 - all->arrived / (all->sent - own->sent);
 
-	if (own->arrived != 0 || !(own->sent > 0) ||
-	    !(pow(others_lost, own->sent) < DEAD_CHANCE) ||
-	    host_drops(&own->port->rx) >= own->sent)
-		return;
-	error_set("none of the %s frames of %s reached %s", COUNT(own->sent),
-		  name, text_of(own->port->rx.dev));
-	fault(t, "delivery", name, own->sent);
+	if (own->arrived == 0 && own->sent > 0 &&
+	    pow(others_lost, own->sent) < DEAD_CHANCE &&
+	    !(host_drops(&own->port->rx) >= own->sent))
+		fault(t, "delivery", name, own->sent,
+		      "none of the %s frames of %s reached %s",
+		      COUNT(own->sent), name, text_of(own->port->rx.dev));
 }
 
-static const char *queue_name(char *room, const struct raw_port *port,
-			      double queue)
-{
-	return format_into(room, "transmit queue %s of %s", COUNT(queue),
-			   text_of(port->dev));
-}
+#define QUEUE_NAME(port, queue) \
+	TEXTF("transmit queue %s of %s", COUNT(queue), text_of((port)->dev))
 
 /* In a lone run, each named stream and each worker. */
 static void check_streams(struct grade *t, const struct raw_port *port)
 {
 	const struct delivery all = { port->tx.frames, port->rx.frames };
 	size_t checks = t->result->checks.n;
-	char name[TEXTF_MAX];
 
-	for_each(stream, port->streams)
-		check_delivery(t,
-			       &(struct delivery){ stream->tx.frames,
-						   stream->rx.frames, port },
-			       &all,
+	for_each(stream, port->streams) {
+		struct delivery own = { stream->tx.frames, stream->rx.frames,
+					port };
+
+		check_delivery(t, &own, &all,
 			       TEXTF("stream '%s'", text_of(stream->name)));
-	for_each(w, port->workers)
+	}
+	for_each(w, port->workers) {
+		struct delivery own = { w->frames, arrivals_of(port, w), port };
+
 		if (t->result->checks.n == checks)
-			check_delivery(t,
-				       &(struct delivery){ w->frames,
-							   arrivals_of(port, w),
-							   port },
-				       &all, queue_name(name, port, w->queue));
+			check_delivery(t, &own, &all,
+				       QUEUE_NAME(port, w->queue));
+	}
 }
 
 /* A study sums each queue over its trials, since an overload may starve one for a while. */
@@ -158,21 +149,20 @@ static void check_hits(struct grade *t, const struct hits *hits,
 {
 	const struct raw_port *port = hits->first;
 
-	if (!port)
-		return;
-	error_set("%s frame%s arrived %s on %s", COUNT(hits->frames),
-		  hits->frames == 1 ? "" : "s", how, text_of(port->rx.dev));
-	if (has_tx(port))
-		error_set("%s, the first from %s at %s bytes", error_message(),
-			  text_of(port->dev), COUNT(port->tx.size_bytes));
-	fault(t, mark, text_of(port->rx.dev), hits->frames);
+	if (port)
+		fault(t, mark, text_of(port->rx.dev), hits->frames,
+		      "%s frame%s arrived %s on %s%s", COUNT(hits->frames),
+		      hits->frames == 1 ? "" : "s", how, text_of(port->rx.dev),
+		      has_tx(port) ? TEXTF(", the first from %s at %s bytes",
+					   text_of(port->dev),
+					   COUNT(port->tx.size_bytes)) :
+				     "");
 }
 
 void mark_faults(struct grade *t)
 {
 	const struct study_log *log = result_log(t->result);
 	struct evidence *e = must(calloc(1, sizeof(*e)));
-	char name[TEXTF_MAX];
 
 	e->grade = t;
 	add_run(e, &t->result->run, false);
@@ -182,21 +172,19 @@ void mark_faults(struct grade *t)
 		add_run(e, trial, true);
 	check_hits(t, &e->corrupt, "integrity", "corrupt");
 	check_hits(t, &e->duplicates, "duplicates", "twice");
-	for (enum way way = 0; way < WAY_BOTH; way++)
+	for (enum way way = 0; way < WAY_BOTH; way++) {
+		const struct delivery *queue = e->queue[way];
+
 		for (int i = 0; i < LIST_MAX; i++)
-			if (e->queue[way][i].port)
-				check_delivery(
-					t, &e->queue[way][i], &e->all[way],
-					queue_name(name, e->queue[way][i].port,
-						   i));
-	free(e);
-	for_each(port, result_equipment(t->result)->ports) {
-		for_each(finding, port->findings) {
-			if (!finding->fatal)
-				continue;
-			error_set("%s: %s", text_of(port->dev),
-				  finding->message);
-			fault(t, finding->id, text_of(port->dev), 1);
-		}
+			if (queue[i].port)
+				check_delivery(t, &queue[i], &e->all[way],
+					       QUEUE_NAME(queue[i].port, i));
 	}
+	free(e);
+	for_each(port, result_equipment(t->result)->ports)
+		for_each(finding, port->findings)
+			if (finding->fatal)
+				fault(t, finding->id, text_of(port->dev), 1,
+				      "%s: %s", text_of(port->dev),
+				      finding->message);
 }

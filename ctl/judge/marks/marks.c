@@ -41,7 +41,7 @@ int grade_close(struct grade *t)
 }
 
 struct check *check_add(struct grade *t, const char *mark, const char *unit,
-			double value, double bound, const char *subject, ...)
+			double value, double bound, const char *subject)
 {
 	struct check *check = array_add(&t->result->checks);
 
@@ -50,7 +50,7 @@ struct check *check_add(struct grade *t, const char *mark, const char *unit,
 	check->value = value;
 	check->bound = bound;
 	check->outcome = OUTCOME_PASS;
-	check->subject = format_args(subject);
+	set_text(&check->subject, subject);
 	return check;
 }
 
@@ -69,55 +69,58 @@ bool check_is_worse(const struct check *c, const struct check *than)
 				   c->value > than->value;
 }
 
-void check_miss(struct grade *t, struct check *check, bool doubt)
+void check_miss(struct grade *t, struct check *check, bool doubt,
+		const char *fmt, ...)
 {
 	check->outcome = doubt || isnan(check->value) ? OUTCOME_INCONCLUSIVE :
 							OUTCOME_FAIL;
-	set_text(&check->message, error_message());
+	check->message = format_args(fmt);
+	error_set("%s", check->message);
 	if (check->outcome > t->outcome ||
 	    (t->blamed && check_is_worse(check, t->blamed)))
 		blame(t, check->outcome, check);
 }
 
-struct check *check_delay(struct grade *t, const char *subject,
-			  const struct delay *d, const struct verdict *verdict)
+/* A test host that is short of CPU cannot have caused the @least_ns. */
+static void check_delay(struct grade *t, struct check *c, const struct delay *d,
+			const char *what, double least_ns, const char *dashes)
 {
-	double most = (double)d->most_ns;
-	bool host = limit_is_cpu(verdict->limit) && !(d->least_ns > most);
-	bool own_queue = !host && d->queued_at_pps > 0 && !(d->least_ns > most);
-	struct check *c =
-		check_add(t, d->mark, "ns", d->ns, most, "%s", subject);
+	bool host = limit_is_cpu(d->verdict->limit) && !(least_ns > c->bound);
+	bool own_queue = d->queued_at_pps > 0 && !(least_ns > c->bound);
+	const char *advice = TEXTF(
+		"; frames waited in the sender's own ring, so give --rate %.0fpps",
+		floor(0.9 * d->queued_at_pps));
 
-	if (d->ns <= most && d->probes_lost_percent > PROBES_LOST_PERCENT) {
-		error_set(
+	if (!(c->value <= c->bound))
+		check_miss(t, c, host || own_queue,
+			   "%s: the %s is %s, and %s%s allows %s%s", c->subject,
+			   what, fmt_beside(c->value, c->bound, "ns").s, dashes,
+			   c->mark, NS(c->bound),
+			   host	     ? "; the test host was at its limit" :
+			   own_queue ? advice :
+				       "");
+	else if (d->probes_lost_percent > PROBES_LOST_PERCENT)
+		check_miss(
+			t, c, true,
 			"%s: %s of the probes got no answer, so the 99th percentile is unknown",
-			subject, PERCENT(d->probes_lost_percent));
-		check_miss(t, c, true);
-	}
-	if (d->ns <= most)
-		return c;
-	error_set("%s: the %s is %s, and %s%s allows %s%s", subject, d->what,
-		  fmt_beside(d->ns, most, "ns").s, d->of_stream ? "its " : "--",
-		  d->mark, NS(most),
-		  host ? "; the test host was at its limit" : "");
-	if (own_queue)
-		error_set(
-			"%s; frames waited in the sender's own ring, so give --rate %s",
-			error_message(),
-			TEXTF("%.0fpps", floor(0.9 * d->queued_at_pps)));
-	check_miss(t, c, host || own_queue);
-	return c;
+			c->subject, PERCENT(d->probes_lost_percent));
 }
 
-const struct rate *floor_at(const struct floors *floors, double size)
+void mark_delay(struct grade *t, const struct delay *d, const struct marks *m)
 {
-	const struct rate *rate = NULL;
+	const char *what = d->round_trip ? "round trip's 99th percentile" :
+					   "latency's 99th percentile";
 
-	for (const struct floor *f = floors->at; f < floors->at + floors->n;
-	     f++)
-		if ((double)f->size == size || (!f->size && !rate))
-			rate = &f->rate;
-	return rate;
+	if (m->max_latency_ns)
+		check_delay(t,
+			    check_add(t, "max-latency", "ns", d->ns->p99,
+				      (double)m->max_latency_ns, d->subject),
+			    d, what, d->ns->min, DASHES(m));
+	if (m->max_jitter_ns)
+		check_delay(t,
+			    check_add(t, "max-jitter", "ns", d->ns->jitter,
+				      (double)m->max_jitter_ns, d->subject),
+			    d, "jitter", 0, DASHES(m));
 }
 
 struct check *check_rate(struct grade *t, const char *mark, const char *subject,
@@ -128,30 +131,27 @@ struct check *check_rate(struct grade *t, const char *mark, const char *subject,
 	};
 
 	return check_add(t, mark, units[least->unit], rates[least->unit],
-			 least->value, "%s", subject);
+			 least->value, subject);
 }
 
 void check_loss(struct grade *t, const char *subject, const struct verdict *v,
 		double crc_errors, bool can_fail)
 {
 	bool sure = (v->limit == LIMIT_LOSS && can_fail) || crc_errors > 0;
+	double percent =
+		fmax(verdict_share(v, LIMIT_LOSS), v->unexplained_percent);
+	const char *why =
+		sure ? "frames are lost, and no overload explains it" :
+		       "frames are lost, perhaps by a fault";
 
-	if (!sure && v->limit != LIMIT_LOSS && !verdict_suspects(v, LIMIT_LOSS))
-		return;
-	if (crc_errors > 0)
-		error_set("%s: %s frames had a bad CRC", subject,
-			  COUNT(crc_errors));
-	else
-		error_set("%s: frames are lost, %s", subject,
-			  sure ? "and no overload explains it" :
-				 "perhaps by a fault");
-	error_set("%s; to allow some loss, give --max-loss", error_message());
-	check_miss(t,
-		   check_add(t, "max-loss", "%",
-			     fmax(verdict_share(v, LIMIT_LOSS),
-				  v->unexplained_percent),
-			     0, "%s", subject),
-		   !sure);
+	if (sure || v->limit == LIMIT_LOSS || verdict_suspects(v, LIMIT_LOSS))
+		check_miss(t,
+			   check_add(t, "max-loss", "%", percent, 0, subject),
+			   !sure, "%s: %s; to allow some loss, give --max-loss",
+			   subject,
+			   crc_errors > 0 ? TEXTF("%s frames had a bad CRC",
+						  COUNT(crc_errors)) :
+					    why);
 }
 
 bool may_be_the_host(const struct verdict *verdict)

@@ -10,6 +10,9 @@
 
 #define SLOW_LINK "the link runs at only %s, where its ports advertise %s"
 
+/* What goes before a mark's name: one in a profile's section has no dashes. */
+#define DASHES(marks) ((marks)->stream ? "its " : "--")
+
 /* The worst outcome so far, and why: the first mark that gave it, at its worst. */
 struct grade {
 	struct result *result;
@@ -25,34 +28,26 @@ int grade_close(struct grade *t);
 /* Takes the message that was recorded last as the reason for @outcome. */
 void grade_worsen(struct grade *t, enum outcome outcome);
 
-/* Adds a check that has passed. Its @subject is a format. */
-__printf(6, 7) struct check *check_add(struct grade *t, const char *mark,
-				       const char *unit, double value,
-				       double bound, const char *subject, ...);
-/* It has not, and the recorded message says why. An unknown value is in doubt. */
-void check_miss(struct grade *t, struct check *check, bool doubt);
+/* Adds a check that has passed. */
+struct check *check_add(struct grade *t, const char *mark, const char *unit,
+			double value, double bound, const char *subject);
+/* It has not, for this reason. An unknown value is in doubt. */
+__printf(4, 5) void check_miss(struct grade *t, struct check *check, bool doubt,
+			       const char *fmt, ...);
 
 struct delay {
-	const char *mark, *what;
-	double ns;
-	double least_ns; /* which a test host that is short of CPU cannot have caused */
-	u64 most_ns;
-	bool of_stream; /* the mark is in a profile's section, and has no dashes */
+	const char *subject;
+	const struct verdict *verdict;
+	const struct latency *ns;
+	bool round_trip;
 	double probes_lost_percent; /* if probes timed it */
 	double queued_at_pps; /* the rate of a sender that kept its own queue full, or 0 */
 };
 
-/* Holds a latency or a jitter to its mark. */
-struct check *check_delay(struct grade *t, const char *subject,
-			  const struct delay *d, const struct verdict *verdict);
+/* Holds it to the marks for latency and jitter, where those are set. */
+void mark_delay(struct grade *t, const struct delay *d, const struct marks *m);
 
-/* The rate that @floors ask for at @size, or NULL. */
-const struct rate *floor_at(const struct floors *floors, double size);
-#define RATES(percent, pps, bps)                       \
-	((const double[]){ [RATE_PERCENT] = (percent), \
-			   [RATE_PPS] = (pps),         \
-			   [RATE_BPS] = (bps) })
-/* Adds a check that has passed, of the one of @rates that has the unit of @least. */
+/* Adds a check that has passed, of the one of @rates that the unit of @least indexes. */
 struct check *check_rate(struct grade *t, const char *mark, const char *subject,
 			 const struct rate *least, const double *rates);
 /* Where no --max-loss was given, lets nothing pass above a loss that may be a fault. */
@@ -69,9 +64,9 @@ void mark_validation(struct grade *t, const struct marks *marks);
 /* raw.c: what a port's pass needs, and none of its @n marks asks for. */
 void mark_the_rest(struct grade *t, const struct raw_port *port,
 		   const struct marks *marks, size_t n);
-/* Holds a port's loss to @max_loss. */
-void mark_port_loss(struct grade *t, const struct raw_port *port,
-		    const char *name, double max_loss);
+/* Holds @rx, which is the port's or one stream's, to the mark for loss. */
+void mark_loss(struct grade *t, const char *name, const struct raw_port *port,
+	       const struct rx *rx, const struct marks *m);
 
 bool check_is_floor(const struct check *c);
 /* Figures count only between checks of one mark. */

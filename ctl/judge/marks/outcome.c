@@ -22,26 +22,28 @@ bool marks_are_set(const struct marks *m)
 static void mark_finding(struct grade *t, const struct inspected_port *port,
 			 unsigned int id)
 {
+	struct check *c =
+		check_add(t, finding_ids[id], NULL, 0, 0, text_of(port->dev));
 	const struct slot *bus = &port->bus;
-	struct check *c = check_add(t, finding_ids[id], NULL, 0, 0, "%s",
-				    text_of(port->dev));
+	const char *message = NULL;
 
 	for_each(finding, port->findings) {
 		if (!text_is(finding->id, c->mark))
 			continue;
 		c->value++;
-		error_set("%s: %s (--fail-on %s)", c->subject, finding->message,
-			  c->mark);
+		message = finding->message;
 	}
-	if (!c->value && id < BUS_FINDINGS && isnan(bus->width) &&
-	    isnan(bus->width_bits) && !bus->built_in.yes) {
+	if (c->value) {
+		check_miss(t, c, false, "%s: %s (--fail-on %s)", c->subject,
+			   text_of(message), c->mark);
+	} else if (id < BUS_FINDINGS && isnan(bus->width) &&
+		   isnan(bus->width_bits) && !bus->built_in.yes) {
 		c->value = NAN;
-		error_set(
+		check_miss(
+			t, c, true,
 			"the bus of %s cannot be read, so --fail-on %s cannot be checked",
 			c->subject, c->mark);
 	}
-	if (c->value != 0)
-		check_miss(t, c, false);
 }
 
 /* A share of a line that is slower than it could be shows nothing, unless that is meant. */
@@ -49,17 +51,15 @@ static void doubt_shares(struct grade *t, const struct link_speed *link)
 {
 	if (!link_is_slow(link) || known(link->stated_bps))
 		return;
-	for_each(c, t->result->checks) {
-		if (c->outcome != OUTCOME_PASS || !check_is_floor(c) ||
-		    !text_is(c->unit, "%"))
-			continue;
-		error_set(
-			SLOW_LINK
-			", so --%s %g%% proves little; if that speed is meant, give --link %gM",
-			BPS(link->bps), BPS(link->best_bps), c->mark, c->bound,
-			link->bps / 1e6);
-		check_miss(t, c, true);
-	}
+	for_each(c, t->result->checks)
+		if (c->outcome == OUTCOME_PASS && check_is_floor(c) &&
+		    text_is(c->unit, "%"))
+			check_miss(
+				t, c, true,
+				SLOW_LINK
+				", so --%s %g%% proves little; if that speed is meant, give --link %gM",
+				BPS(link->bps), BPS(link->best_bps), c->mark,
+				c->bound, link->bps / 1e6);
 }
 
 int judge_outcome(struct result *result, const struct marks *marks, size_t n,

@@ -8,18 +8,11 @@
 /* A queue that is full for longer shows in a 99th percentile. */
 #define FULL_QUEUE_PERCENT 1
 
-/* A port's frames, or one stream's share of them. */
-struct marked {
-	struct grade *grade;
-	const struct raw_port *port;
-	const struct rx *rx;
-	const char *name;
-	const char *dashes; /* before a mark's name: a section's has none */
-};
-
-static void mark_loss(const struct marked *m, double max_loss)
+void mark_loss(struct grade *t, const char *name, const struct raw_port *port,
+	       const struct rx *rx, const struct marks *m)
 {
-	const struct rx *rx = m->rx, *whole = &m->port->rx;
+	const struct rx *whole = &port->rx;
+	double max_loss = m->max_loss;
 	/* A bad CRC is an error even if the frame was not ours. */
 	double percent =
 		rx == whole && rx->crc_errors > rx->lost ?
@@ -34,48 +27,44 @@ static void mark_loss(const struct marked *m, double max_loss)
 	bool sure = (on_path > max_loss && host_drops_are_exact(whole)) ||
 		    percent * damaged / rx->lost > max_loss ||
 		    !(rx->frames > 0) || percent > rx->lost_percent;
-	struct check *c = check_add(m->grade, "max-loss", "%", percent,
-				    max_loss, "%s", m->name);
+	struct check *c =
+		check_add(t, "max-loss", "%", percent, max_loss, name);
 
-	if (percent <= max_loss)
-		return;
-	error_set(
-		"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
-		m->name, fmt_beside(percent, max_loss, "%").s,
-		COUNT(percent > rx->lost_percent ? rx->crc_errors : rx->lost),
-		m->dashes, max_loss,
-		on_path <= max_loss && !sure ?
-			"; the receiving host dropped them" :
-			"");
-	check_miss(m->grade, c, !sure);
+	if (!(percent <= max_loss))
+		check_miss(
+			t, c, !sure,
+			"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
+			name, fmt_beside(percent, max_loss, "%").s,
+			COUNT(percent > rx->lost_percent ? rx->crc_errors :
+							   rx->lost),
+			DASHES(m), max_loss,
+			on_path <= max_loss && !sure ?
+				"; the receiving host dropped them" :
+				"");
 }
 
-void mark_port_loss(struct grade *t, const struct raw_port *port,
-		    const char *name, double max_loss)
+static void mark_rate(struct grade *t, const char *name,
+		      const struct raw_port *port, const struct rx *rx,
+		      const struct marks *m)
 {
-	mark_loss(&(struct marked){ t, port, &port->rx, name, "--" }, max_loss);
-}
-
-static void mark_rate(const struct marked *m, const struct marks *marks)
-{
-	const struct rx *rx = m->rx;
 	/* The share of the line has no duplicates in it already. */
 	double unique = 1 - or_zero(rx->duplicates) / rx->frames;
-	struct check *c =
-		check_rate(m->grade, "min-throughput", m->name,
-			   &marks->min_throughput.at->rate,
-			   RATES(rx->line_percent, unique * rx->pps,
-				 unique * (marks->frame_bits ? rx->frame_bps :
-							       rx->wire_bps)));
+	const double rates[] = {
+		[RATE_PERCENT] = rx->line_percent,
+		[RATE_PPS] = unique * rx->pps,
+		[RATE_BPS] =
+			unique * (m->frame_bits ? rx->frame_bps : rx->wire_bps),
+	};
+	struct check *c = check_rate(t, "min-throughput", name,
+				     &m->min_throughput.at->rate, rates);
 
 	if (rx->frames == 0)
 		c->value = 0;
-	if (c->value >= c->bound)
-		return;
-	error_set("%s: %s arrived, and %smin-throughput asks for %s", m->name,
-		  fmt_beside(c->value, c->bound, c->unit).s, m->dashes,
-		  fmt_figure(c->bound, c->unit).s);
-	check_miss(m->grade, c, may_be_the_host(&m->port->verdict));
+	if (!(c->value >= c->bound))
+		check_miss(t, c, may_be_the_host(&port->verdict),
+			   "%s: %s arrived, and %smin-throughput asks for %s",
+			   name, fmt_beside(c->value, c->bound, c->unit).s,
+			   DASHES(m), fmt_figure(c->bound, c->unit).s);
 }
 
 /* A frame's time includes its wait in the ring, which a sender with no pace keeps full. */
@@ -88,40 +77,33 @@ static double queued_at(const struct raw_port *port)
 }
 
 /* Returns the worst outcome of the checks that it adds. */
-static enum outcome mark_all(const struct marked *m, const struct marks *marks)
+static enum outcome mark_all(struct grade *t, const char *name,
+			     const struct raw_port *port, const struct rx *rx,
+			     const struct marks *m)
 {
-	const struct check_array *checks = &m->grade->result->checks;
+	const struct probe_phase *probes = &t->result->run.probe.loaded;
+	const struct check_array *checks = &t->result->checks;
 	/* Between two hosts, only probes have times. */
-	bool probed = m->port->host || m->port->rx.host;
-	const struct probe_phase *probes = &m->grade->result->run.probe.loaded;
-	const struct latency *latency = probed ? &probes->latency_ns :
-						 &m->rx->latency_ns;
-	double unanswered = probed ? probes->lost_percent : 0;
-	const struct delay delays[] = {
-		{ "max-latency",
-		  probed ? "round trip's 99th percentile" :
-			   "latency's 99th percentile",
-		  latency->p99, latency->min, marks->max_latency_ns,
-		  marks->stream, unanswered, queued_at(m->port) },
-		{ "max-jitter", "jitter", latency->jitter, 0,
-		  marks->max_jitter_ns, marks->stream, unanswered,
-		  queued_at(m->port) },
-	};
-	enum outcome worst = OUTCOME_PASS;
+	bool probed = port->rx.host;
+	const struct delay delay = { name,
+				     &port->verdict,
+				     probed ? &probes->latency_ns :
+					      &rx->latency_ns,
+				     probed,
+				     probed ? probes->lost_percent : 0,
+				     queued_at(port) };
+	/* A run that ended early has passed nothing. */
+	enum outcome worst = t->run.err ? OUTCOME_INCONCLUSIVE : OUTCOME_PASS;
 	size_t first = checks->n;
 
-	if (known(marks->max_loss))
-		mark_loss(m, marks->max_loss);
-	if (marks->min_throughput.n)
-		mark_rate(m, marks);
-	for (const struct delay *d = delays; d < delays + 2; d++)
-		if (d->most_ns && !m->port->host)
-			check_delay(m->grade, m->name, d, &m->port->verdict);
+	if (known(m->max_loss))
+		mark_loss(t, name, port, rx, m);
+	if (m->min_throughput.n)
+		mark_rate(t, name, port, rx, m);
+	if (!port->host)
+		mark_delay(t, &delay, m);
 	for (size_t i = first; i < checks->n; i++)
 		worst = MAX(worst, checks->item[i]->outcome);
-	/* A run that ended early has passed nothing. */
-	if (m->grade->run.err)
-		worst = MAX(worst, OUTCOME_INCONCLUSIVE);
 	return checks->n > first ? worst : OUTCOME_NONE;
 }
 
@@ -132,65 +114,53 @@ static enum outcome mark_all(const struct marked *m, const struct marks *marks)
 		       text_of((port)->rx.dev)) :        \
 		 text_of((port)->rx.dev))
 
-static void mark_port(struct grade *t, struct raw_port *port,
-		      const struct marks *marks)
+void mark_frames(struct grade *t, const struct marks *m)
 {
-	const char *dev = text_of(port->rx.dev);
+	for_each(port, t->result->run.ports) {
+		const char *name = TEXTF("stream '%s' to %s",
+					 text_of(m->stream),
+					 text_of(port->rx.dev));
 
-	if (!marks->stream)
-		mark_all(&(struct marked){ t, port, &port->rx, subject_of(port),
-					   "--" },
-			 marks);
-	for_each(stream, port->streams) {
-		struct marked m = { t, port, &stream->rx,
-				    TEXTF("stream '%s' to %s",
-					  text_of(stream->name), dev),
-				    "its " };
-
-		if (text_is(stream->name, marks->stream))
-			stream->outcome = mark_all(&m, marks);
+		if (has_rx(port) && !m->stream)
+			mark_all(t, subject_of(port), port, &port->rx, m);
+		for_each(stream, port->streams)
+			if (has_rx(port) && text_is(stream->name, m->stream))
+				stream->outcome =
+					mark_all(t, name, port, &stream->rx, m);
 	}
-}
-
-void mark_frames(struct grade *t, const struct marks *marks)
-{
-	for_each(port, t->result->run.ports)
-		if (has_rx(port))
-			mark_port(t, port, marks);
 }
 
 /* With no sender's count, a stream that has ended looks like one whose frames are all lost. */
 static void check_tail(struct grade *t, const struct rx *rx,
 		       const struct rx_stream *stream)
 {
-	if (!(stream->silent_seconds >
-	      fmax(TAIL_SECONDS, TAIL_GAPS * rx->seconds / stream->frames)))
-		return;
-	error_set(
-		"%s: a stream was silent for the last %s, so what was lost then is unknown; 'send --to' knows what was sent",
-		text_of(rx->dev), SECONDS(stream->silent_seconds));
-	check_miss(t,
-		   check_add(t, "silence", "s", stream->silent_seconds,
-			     TAIL_SECONDS, "%s", text_of(rx->dev)),
-		   true);
+	double seconds = stream->silent_seconds;
+	const char *dev = text_of(rx->dev);
+
+	if (seconds >
+	    fmax(TAIL_SECONDS, TAIL_GAPS * rx->seconds / stream->frames))
+		check_miss(
+			t,
+			check_add(t, "silence", "s", seconds, TAIL_SECONDS,
+				  dev),
+			true,
+			"%s: a stream was silent for the last %s, so what was lost then is unknown; 'send --to' knows what was sent",
+			dev, SECONDS(seconds));
 }
 
 /* Only frames with our stamp are sure to have something to check. */
 static void check_unchecked(struct grade *t, const struct rx *rx)
 {
+	const char *dev = text_of(rx->dev);
 	double frames = -rx->checked;
 
 	for_each(stream, rx->streams)
-		frames += text_is(stream->stamp, "wirerate") ? stream->frames :
-							       0;
-	if (!(frames > 0))
-		return;
-	error_set("%s: %s frames could not be checked", text_of(rx->dev),
-		  COUNT(frames));
-	check_miss(t,
-		   check_add(t, "unchecked", NULL, frames, 0, "%s",
-			     text_of(rx->dev)),
-		   true);
+		if (text_is(stream->stamp, "wirerate"))
+			frames += stream->frames;
+	if (frames > 0)
+		check_miss(t, check_add(t, "unchecked", NULL, frames, 0, dev),
+			   true, "%s: %s frames could not be checked", dev,
+			   COUNT(frames));
 }
 
 void mark_the_rest(struct grade *t, const struct raw_port *port,

@@ -21,43 +21,25 @@ static bool was_rising(const struct tcp_result *tcp)
 static void mark_share(struct grade *t, const char *subject, double percent,
 		       const struct verdict *v, double mark, bool rising)
 {
-	struct check *c = check_add(t, "min-throughput", "%", percent, mark,
-				    "%s", subject);
+	struct check *c =
+		check_add(t, "min-throughput", "%", percent, mark, subject);
+	const char *advice =
+		v->limit == LIMIT_LINK ? ", so try a longer --time" : "";
 
-	if (percent >= mark)
-		return;
-	if (known(percent))
-		error_set(
-			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s%s",
-			subject, fmt_beside(percent, mark, "%").s, mark,
-			limit_name(v->limit),
-			rising ?
-				", and the rate was still rising, so try a longer --time" :
-			v->limit == LIMIT_LINK ? ", so try a longer --time" :
-						 "");
-	else
-		error_set(
+	if (rising)
+		advice =
+			", and the rate was still rising, so try a longer --time";
+	if (isnan(percent))
+		check_miss(
+			t, c, true,
 			"%s: its share of the ceiling is unknown; --link gives the speed of a path that has none",
 			subject);
-	check_miss(t, c,
-		   rising || may_be_the_host(v) || v->limit == LIMIT_LINK);
-}
-
-static void mark_delay(struct grade *t, const char *subject,
-		       const struct tcp_result *tcp,
-		       const struct probe_phase *loaded,
-		       const struct verdict *v, u64 mark)
-{
-	bool own = record_known(&tcp->latency_ns);
-	const struct latency *l = own ? &tcp->latency_ns : &loaded->latency_ns;
-
-	check_delay(t, subject,
-		    &(struct delay){ "max-latency",
-				     "round trip's 99th percentile", l->p99,
-				     l->min, mark,
-				     .probes_lost_percent =
-					     own ? 0 : loaded->lost_percent },
-		    v);
+	else if (percent < mark)
+		check_miss(
+			t, c, *advice || may_be_the_host(v),
+			"%s gets %s of its ceiling, and --min-throughput asks for %g%%; the limit is %s%s",
+			subject, fmt_beside(percent, mark, "%").s, mark,
+			limit_name(v->limit), advice);
 }
 
 static void mark_test(struct grade *t, const char *subject,
@@ -65,6 +47,7 @@ static void mark_test(struct grade *t, const char *subject,
 		      const struct verdict *v, const struct marks *m)
 {
 	double least = m->min_throughput.at->rate.value;
+	struct delay delay = { subject, v, &tcp->latency_ns, true };
 
 	if (m->min_throughput.n)
 		mark_share(t, subject, tcp->ceiling_percent, v, least,
@@ -72,9 +55,11 @@ static void mark_test(struct grade *t, const char *subject,
 	if (m->min_throughput.n && tcp->pattern == PATTERN_DUPLEX)
 		mark_share(t, "TCP's way back", tcp->reverse_ceiling_percent, v,
 			   least, was_rising(tcp));
-	if (m->max_latency_ns)
-		mark_delay(t, subject, tcp, &probe->loaded, v,
-			   m->max_latency_ns);
+	if (!record_known(delay.ns)) {
+		delay.ns = &probe->loaded.latency_ns;
+		delay.probes_lost_percent = probe->loaded.lost_percent;
+	}
+	mark_delay(t, &delay, m);
 }
 
 void mark_tcp(struct grade *t, const struct marks *m)
@@ -92,20 +77,19 @@ void mark_tcp(struct grade *t, const struct marks *m)
 
 /* The floods' verdicts have the experiments in them, and CRC errors count in any trial. */
 static void mark_flood(struct grade *t, const struct comparison *c,
-		       enum way way, double max_loss)
+		       enum way way, const struct marks *m)
 {
 	const char *name = TEXTF("raw frames, %s", way_text(&c->log, way).s);
 	double crc_errors = 0;
 
 	for_each(trial, c->trials)
 		for_each(port, trial->ports)
-			crc_errors += trial->direction == way ?
-					      or_zero(port->rx.crc_errors) :
-					      0;
+			if (trial->direction == way)
+				crc_errors += or_zero(port->rx.crc_errors);
 	for_each(port, c->raw[way].ports)
-		if (known(max_loss))
-			mark_port_loss(t, port, name, max_loss);
-	if (isnan(max_loss))
+		if (known(m->max_loss))
+			mark_loss(t, name, port, &port->rx, m);
+	if (isnan(m->max_loss))
 		check_loss(t, name, &c->raw[way].verdict, crc_errors, true);
 }
 
@@ -130,7 +114,7 @@ void mark_comparison(struct grade *t, const struct marks *m)
 			  &run->tcp, &run->probe, &run->verdict, &own);
 	}
 	for (enum way way = 0; way < WAYS; way++)
-		mark_flood(t, c, way, m->max_loss);
+		mark_flood(t, c, way, m);
 	if (!c->tcp_runs.n && (m->min_throughput.n || m->max_latency_ns)) {
 		error_set("the pass marks are for TCP, which did not run");
 		grade_worsen(t, OUTCOME_INCONCLUSIVE);

@@ -3,7 +3,21 @@
 #include "base/wire.h"
 #include "judge/marks/marks.h"
 
-#define AT_SIZE "at %.0f bytes, %s"
+#define SUBJECT(v, row)                         \
+	TEXTF("at %.0f bytes, %s", (row)->size, \
+	      way_text(&(v)->log, (row)->direction).s)
+
+/* The rate that @floors ask for at @size, or NULL. */
+static const struct rate *floor_at(const struct floors *floors, double size)
+{
+	const struct rate *rate = NULL;
+
+	for (const struct floor *f = floors->at; f < floors->at + floors->n;
+	     f++)
+		if ((double)f->size == size || (!f->size && !rate))
+			rate = &f->rate;
+	return rate;
+}
 
 /* A trial at the line rate counts as the whole line. */
 static const double *rates_of(double *rates, const struct validation *v,
@@ -43,49 +57,43 @@ static void mark_rate(struct grade *t, const struct validation *v,
 		      bool frame_bits)
 {
 	const struct search_row *alone = hardware_ceiling(v, row);
-	const struct verdict *verdict = &row->verdict;
+	const struct search_row stalled = {
+		.size = row->size, .percent = percent_without_stalls(v, row)
+	};
 	const char *of = least->unit == RATE_PERCENT ? " of the line" : "";
-	struct search_row stalled = { .size = row->size };
+	enum limit limit = row->verdict.limit;
 	double rates[RATE_BPS + 1];
 	struct check *c = check_rate(
 		t, row->direction == WAY_BOTH ? "min-duplex" : "min-throughput",
-		TEXTF(AT_SIZE, row->size, way_text(&v->log, row->direction).s),
-		least, rates_of(rates, v, row, frame_bits));
+		SUBJECT(v, row), least, rates_of(rates, v, row, frame_bits));
 	const char *asked = *of ? TEXTF("%g%%", c->bound) :
 				  TEXTF("%s", fmt_figure(c->bound, c->unit).s);
+	const char *missed = TEXTF(
+		"%s, the throughput is %s%s, and --%s asks for %s", c->subject,
+		fmt_beside(c->value, c->bound, c->unit).s, of, c->mark, asked);
+	/* With the line all but full, a stall of the test host explains the rest. */
+	bool doubt = !row->at_line && !(row->crc_errors > 0) &&
+		     (limit == LIMIT_LINK || may_be_the_host(&row->verdict));
 
 	if (c->value >= c->bound)
 		return;
 	if (alone &&
-	    rates_of(rates, v, alone, frame_bits)[least->unit] < c->bound) {
-		error_set(
+	    rates_of(rates, v, alone, frame_bits)[least->unit] < c->bound)
+		check_miss(
+			t, c, false,
 			"%s, the adapter sends only %s%s even with no receiver, and --%s asks for %s; the limit is %s",
 			c->subject,
 			fmt_beside(rates[least->unit], c->bound, c->unit).s, of,
 			c->mark, asked, limit_name(alone->verdict.limit));
-		check_miss(t, c, false);
-		return;
-	}
-	stalled.percent = percent_without_stalls(v, row);
-	error_set("%s, the throughput is %s%s, and --%s asks for %s",
-		  c->subject, fmt_beside(c->value, c->bound, c->unit).s, of,
-		  c->mark, asked);
-	if (!row->at_line &&
-	    rates_of(rates, v, &stalled, frame_bits)[least->unit] >= c->bound) {
-		error_set("%s; the test host drops frames at lower rates too",
-			  error_message());
-		check_miss(t, c, true);
-		return;
-	}
-	error_set("%s; the limit is %s%s", error_message(),
-		  limit_name(verdict->limit),
-		  limit_is_host(verdict->limit) ? ", in the test host" : "");
-	/* With the line all but full, a stall of the test host explains the rest. */
-	check_miss(t, c,
-		   !row->at_line &&
-			   (verdict->limit == LIMIT_LINK ||
-			    may_be_the_host(verdict)) &&
-			   !(row->crc_errors > 0));
+	else if (!row->at_line && rates_of(rates, v, &stalled,
+					   frame_bits)[least->unit] >= c->bound)
+		check_miss(t, c, true,
+			   "%s; the test host drops frames at lower rates too",
+			   missed);
+	else
+		check_miss(t, c, doubt, "%s; the limit is %s%s", missed,
+			   limit_name(limit),
+			   limit_is_host(limit) ? ", in the test host" : "");
 }
 
 static void mark_errors(struct grade *t, const struct validation *v)
@@ -93,25 +101,27 @@ static void mark_errors(struct grade *t, const struct validation *v)
 	const struct error_test *test = &v->error_test;
 	struct check *c = check_add(t, "ber", "ratio", test->ber_below,
 				    test->ber_goal, "the error test");
-	char *words = errors_in_words(v);
+	bool doubt = test->outcome != OUTCOME_FAIL;
+	const char *why = "";
+	char *words;
 
+	if (test->outcome == OUTCOME_PASS)
+		return;
+	if (test->doubtful)
+		why = "; the test host may have caused that loss";
+	else if (test->in_bursts > CLEAN_ERRORS)
+		why = "; several came together, as in a burst or an outage";
+	words = errors_in_words(v);
 	if (test->unchecked > 0)
-		error_set("%s frames of the error test could not be checked",
-			  COUNT(test->unchecked));
+		check_miss(t, c, doubt,
+			   "%s frames of the error test could not be checked",
+			   COUNT(test->unchecked));
 	else if (!words)
-		error_set("the error test has no result");
+		check_miss(t, c, doubt, "the error test has no result");
 	else
-		error_set(
-			"%s, and the goal is %s%s", words,
-			POWER(test->ber_goal),
-			test->doubtful ?
-				"; the test host may have caused that loss" :
-			test->in_bursts > CLEAN_ERRORS ?
-				"; several came together, as in a burst or an outage" :
-				"");
+		check_miss(t, c, doubt, "%s, and the goal is %s%s", words,
+			   POWER(test->ber_goal), why);
 	free(words);
-	if (test->outcome != OUTCOME_PASS)
-		check_miss(t, c, test->outcome != OUTCOME_FAIL);
 }
 
 static void mark_integrity(struct grade *t, const struct validation *v,
@@ -125,50 +135,38 @@ static void mark_integrity(struct grade *t, const struct validation *v,
 
 	if (isnan(all->corrupt) && !(row->checked < row->frames))
 		return;
-	c = check_add(t, "integrity", NULL, all->corrupt, 0, AT_SIZE, all->size,
-		      way_text(&v->log, way).s);
-	if (all->corrupt > 0) {
-		error_set("%s, %s frames arrived corrupt", c->subject,
-			  COUNT(all->corrupt));
-		check_miss(t, c, false);
-	} else if (row->checked < row->frames) {
-		error_set("%s, only %s of %s frames could be checked",
-			  c->subject, COUNT(row->checked), COUNT(row->frames));
-		check_miss(t, c, true);
-	}
+	c = check_add(t, "integrity", NULL, all->corrupt, 0, SUBJECT(v, all));
+	if (all->corrupt > 0)
+		check_miss(t, c, false, "%s, %s frames arrived corrupt",
+			   c->subject, COUNT(all->corrupt));
+	else if (row->checked < row->frames)
+		check_miss(t, c, true,
+			   "%s, only %s of %s frames could be checked",
+			   c->subject, COUNT(row->checked), COUNT(row->frames));
 }
 
 static void mark_latency(struct grade *t, const struct validation *v,
-			 enum way way, size_t i, u64 mark)
+			 enum way way, size_t i, const struct marks *m)
 {
 	const struct latency_row *row = array_at(v->way[way].latency, i);
 	const struct search_row *rate = search_row(v, way, i);
-	const struct delay delay = { "max-latency",
-				     row->round_trip ?
-					     "round trip's 99th percentile" :
-					     "latency's 99th percentile",
-				     row->latency_ns.p99,
-				     row->latency_ns.min,
-				     mark,
-				     .probes_lost_percent =
-					     row->probes_lost_percent };
+	const struct delay delay = { SUBJECT(v, rate), &rate->verdict,
+				     &row->latency_ns, row->round_trip,
+				     row->probes_lost_percent };
 
-	check_delay(t, TEXTF(AT_SIZE, rate->size, way_text(&v->log, way).s),
-		    &delay, &rate->verdict);
+	mark_delay(t, &delay, m);
 }
 
 /* Only loss that is known to be a fault, since the error test decides what is in doubt. */
-static void mark_loss(struct grade *t, const struct validation *v,
-		      const struct search_row *row)
+static void mark_sure_loss(struct grade *t, const struct validation *v,
+			   const struct search_row *row)
 {
 	bool held = array_at(v->trials, row->passed_trial)->sustained;
 
 	if (row->verdict.limit == LIMIT_LOSS &&
 	    (!v->method.max_loss_percent || row->percent == 0))
-		check_loss(t,
-			   TEXTF(AT_SIZE, row->size,
-				 way_text(&v->log, row->direction).s),
-			   &row->verdict, 0, !held && loses_above_goal(v, row));
+		check_loss(t, SUBJECT(v, row), &row->verdict, 0,
+			   !held && loses_above_goal(v, row));
 }
 
 void mark_validation(struct grade *t, const struct marks *m)
@@ -192,12 +190,12 @@ void mark_validation(struct grade *t, const struct marks *m)
 		if (least)
 			mark_rate(t, v, row, least, m->frame_bits);
 		mark_integrity(t, v, way, nth);
-		if (way != WAY_BOTH && m->max_latency_ns)
-			mark_latency(t, v, way, nth, m->max_latency_ns);
+		if (way != WAY_BOTH)
+			mark_latency(t, v, way, nth, m);
 	}
 	if (v->error_test.outcome != OUTCOME_FAIL)
 		mark_errors(t, v);
 	for_each_search_row(row, v)
 		if (t->outcome != OUTCOME_FAIL)
-			mark_loss(t, v, row);
+			mark_sure_loss(t, v, row);
 }

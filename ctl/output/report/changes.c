@@ -257,8 +257,8 @@ static const char *why_incomparable(const struct result *a,
 static void mark_change(struct grade *t, const struct change *row, double mark)
 {
 	double fall = row->second == row->first ? 0 : -row->change_percent;
-	struct check *c = check_add(t, "max-regression", "%", fall, mark, "%s",
-				    row->name);
+	struct check *c =
+		check_add(t, "max-regression", "%", fall, mark, row->name);
 
 	if (row->second >= row->first * (1 - mark / 100))
 		return;
@@ -270,7 +270,7 @@ static void mark_change(struct grade *t, const struct change *row, double mark)
 			fmt_figure(row->second, row->unit).s, mark);
 	else
 		error_set("the second result has no figure for %s", row->name);
-	check_miss(t, c, false);
+	check_miss(t, c, false, "%s", error_message());
 }
 
 /* A run that only missed one of its pass marks still measured everything. */
