@@ -36,9 +36,7 @@ static int take_part(const char *item, void *to)
 			      item);
 	if (sizes->n == SIZES_MAX)
 		return refuse("more than %d sizes", SIZES_MAX);
-	sizes->part[sizes->n].first = low;
-	sizes->part[sizes->n].last = high;
-	sizes->part[sizes->n++].weight = times;
+	sizes->part[sizes->n++] = (struct size_part){ low, high, times };
 	return 0;
 }
 

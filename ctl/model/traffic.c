@@ -8,7 +8,7 @@
 
 static const char *const timings[] = { "constant", "poisson", "recorded",
 				       NULL };
-const char *const traffic_protocols[] = { "udp", "tcp", NULL };
+static const char *const protocols[] = { "udp", "tcp", NULL };
 static const char *const stamps[] = { "wirerate", "pktgen", NULL };
 
 static const char *const vary_names[] = {
@@ -134,7 +134,7 @@ const struct opt traffic_content_opts[] = {
 	OPT("ipv6", NULL, flag, ipv6, "IPv6, with default addresses"),
 	OPT("proto", "NAME", choice, proto,
 	    "udp (the default), or tcp for TCP-shaped frames",
-	    .choices = traffic_protocols),
+	    .choices = protocols),
 	OPT("vlan", "ID", range, range[VARY_VLAN], "an 802.1Q tag; or a range",
 	    .max = 4095),
 	OPT("vlan-priority", "N", count, vlan_priority, "its priority",
@@ -371,23 +371,16 @@ static int check_pairs(const struct traffic *t)
 		{ "svlan-priority", "svlan" },
 		{ "loops", "pcap" },
 	};
-	static const char *const excludes[][2] = {
-		{ "loops", "count" },
-		{ "ramp", "count" },
-	};
-	static const char *const with_pcap =
-		" dst-mac src-mac seed pcap loops ";
+	static const char with_pcap[] = " dst-mac src-mac seed pcap loops ";
 
 	for (size_t i = 0; i < ARRAY_SIZE(needs); i++)
 		if (traffic_given(t, needs[i][0]) &&
 		    !traffic_given(t, needs[i][1]))
 			return refuse("--%s needs --%s", needs[i][0],
 				      needs[i][1]);
-	for (size_t i = 0; i < ARRAY_SIZE(excludes); i++)
-		if (traffic_given(t, excludes[i][0]) &&
-		    traffic_given(t, excludes[i][1]))
-			return refuse("give --%s or --%s, not both",
-				      excludes[i][0], excludes[i][1]);
+	if (t->count && (t->loops || traffic_given(t, "ramp")))
+		return refuse("give --%s or --count, not both",
+			      t->loops ? "loops" : "ramp");
 	for (size_t i = PACE_OPTS; t->pcap && i < TRAFFIC_OPTS; i++)
 		if (t->given[i] &&
 		    !strstr(with_pcap, TEXTF(" %s ", opt_at(i)->name)))
@@ -399,11 +392,6 @@ static int check_pairs(const struct traffic *t)
 	if (t->stamp == STAMP_PKTGEN && t->proto == PROTO_TCP)
 		return refuse("--stamp pktgen needs --proto udp");
 	return 0;
-}
-
-static bool in_frames(const struct rate *rate)
-{
-	return rate->unit == RATE_PPS;
 }
 
 static int check_pace(const struct traffic *t)
@@ -418,7 +406,7 @@ static int check_pace(const struct traffic *t)
 		return refuse("--timing poisson needs a mean --rate");
 	if (traffic_given(t, "ramp") &&
 	    (!paced || t->ramp.unit == RATE_MAX ||
-	     in_frames(&t->rate) != in_frames(&t->ramp)))
+	     (t->rate.unit == RATE_PPS) != (t->ramp.unit == RATE_PPS)))
 		return refuse(
 			"--ramp '%s' needs a --rate to start from, both in frames or both in bits or percent",
 			traffic_given(t, "ramp"));

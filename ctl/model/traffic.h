@@ -20,7 +20,7 @@ struct sizes {
 	const char *text; /* as it was typed, if it was */
 	bool mtu;
 	unsigned int n;
-	struct {
+	struct size_part {
 		u32 first, last, weight;
 	} part[SIZES_MAX];
 };
@@ -90,7 +90,6 @@ struct traffic {
 /* The last are for frames without our stamp. */
 extern const struct opt traffic_pace_opts[], traffic_content_opts[],
 	traffic_stamp_opts[];
-extern const char *const traffic_protocols[];
 
 /* Sets an option from its text, which must outlive @traffic. */
 int traffic_parse(struct traffic *traffic, const char *option,

@@ -32,11 +32,11 @@ static void write_profile(const struct reader *r)
 	for_each(skipped, r->result->skipped)
 		text_printf(out, "# Not carried over, from line %.0f: %s: %s\n",
 			    skipped->line, skipped->setting, skipped->why);
-	for (size_t i = 0; i < r->nr_devices; i++) {
-		if (pair_find(&r->devices[i].options, "count"))
+	for_each(dev, r->devices) {
+		if (pair_find(&dev->options, "count"))
 			continue;
 		endless = true;
-		floods |= !pair_find(&r->devices[i].options, "rate");
+		floods |= !pair_find(&dev->options, "rate");
 	}
 	if (floods) {
 		fprintf(out, "# Note: %s\n", flood);
@@ -44,11 +44,12 @@ static void write_profile(const struct reader *r)
 	}
 	if (endless)
 		fputs("time = forever\n", out);
-	for (size_t i = 0; i < r->nr_devices; i++) {
-		if (r->nr_devices > 1)
-			fprintf(out, "\n[pktgen-%zu]\n", i);
-		write_dev(out, r->devices[i].name);
-		for_each(option, r->devices[i].options)
+	for_each(dev, r->devices) {
+		if (r->devices.n > 1)
+			fprintf(out, "\n[pktgen-%zu]\n",
+				index_of(dev, r->devices));
+		write_dev(out, dev->name);
+		for_each(option, dev->options)
 			text_printf(out, "%s = %s\n", option->key,
 				    option->text);
 	}
@@ -59,8 +60,7 @@ static int convert_all(struct reader *r)
 {
 	bool understood = false;
 
-	for (struct pktgen_device *dev = r->devices;
-	     dev < r->devices + r->nr_devices; dev++) {
+	for_each(dev, r->devices) {
 		size_t settings;
 
 		set_text(&dev->name,
@@ -89,7 +89,7 @@ static int by_line(const void *a, const void *b)
 int pktgen_import(FILE *file, struct import *result)
 {
 	struct skipped_array *skipped = &result->skipped;
-	struct reader r = { { file }, result };
+	struct reader r = { { file }, result, { pktgen_device_type } };
 	char *line;
 	int err = script_read(&r, &line);
 	bool is_script = err || (!line && !r.lines.err);
@@ -108,8 +108,7 @@ int pktgen_import(FILE *file, struct import *result)
 			 each->setting, each->why);
 	if (!err)
 		write_profile(&r);
-	while (r.nr_devices)
-		pktgen_device_free(&r.devices[--r.nr_devices]);
+	array_clear(&r.devices);
 	free(r.current);
 	return err;
 }

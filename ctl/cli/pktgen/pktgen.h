@@ -7,19 +7,12 @@
 #include "base/lines.h"
 #include "model/model.h"
 
-#define PKTGEN_DEVICES_MAX 256
 #define THREAD_FILE "kpktgend_"
 
 struct reader {
 	struct lines lines;
 	struct import *result;
-	unsigned int nr_devices;
-	struct pktgen_device {
-		char *name;
-		/* Each setting has its line. Flags are named "flag NAME". */
-		struct pair_array settings, options;
-		bool removed;
-	} devices[PKTGEN_DEVICES_MAX];
+	struct pktgen_device_array devices;
 	char *current; /* the device that was last added or set, or NULL */
 	bool started;
 };
@@ -38,13 +31,14 @@ int reader_device(struct reader *r, const char *name,
 /* The @value of "flag" is a list of flags. */
 int reader_set(struct reader *r, struct pktgen_device *dev, const char *key,
 	       char *value);
-void pktgen_device_free(struct pktgen_device *dev);
 bool is_pktgen_command(const char *text);
 
 /* convert.c: turns settings into send's options, and leaves only the others. */
 int pktgen_convert(struct pktgen_device *dev, struct import *result);
 void pktgen_skip(struct import *result, unsigned int line, const char *setting,
 		 const char *why);
+#define reader_skip(r, ...) \
+	pktgen_skip((r)->result, (r)->lines.number, __VA_ARGS__)
 
 int pktgen_import(FILE *file, struct import *result);
 

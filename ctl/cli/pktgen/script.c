@@ -159,8 +159,7 @@ static int take_form(struct script *s, const struct form *form,
 	if (form->action == SET_PGDEV)
 		set_text(&s->pgdev, file);
 	else if (form->action == SOURCE)
-		pktgen_skip(s->reader->result, s->reader->lines.number,
-			    "functions.sh",
+		reader_skip(s->reader, "functions.sh",
 			    "it is not read, and is taken to be the kernel's");
 	else if (form->text)
 		err = reader_write(s->reader, file, text);
@@ -215,7 +214,7 @@ static int skip_to_report(struct reader *r, char **line)
 
 	while (*line && !is_report_start(*line))
 		*line = lines_next(&r->lines, "");
-	if (*line && !r->nr_devices) {
+	if (*line && !r->devices.n) {
 		pktgen_skip(r->result, number, quoted,
 			    "nothing is read from there to the report");
 		return 0;

@@ -4,6 +4,7 @@
 
 #include "cli/pktgen/pktgen.h"
 
+#define DEVICES_MAX 256
 #define SETTINGS_MAX 1024
 
 /* The commands of pgctrl, of a thread's file, and of a device's file. */
@@ -35,26 +36,19 @@ bool is_pktgen_command(const char *text)
 int reader_device(struct reader *r, const char *name,
 		  struct pktgen_device **dev)
 {
-	for (*dev = r->devices; *dev < r->devices + r->nr_devices; (*dev)++)
-		if (!strcmp((*dev)->name, name))
+	for_each(had, r->devices) {
+		*dev = had;
+		if (!strcmp(had->name, name))
 			return 0;
-	if (r->nr_devices == PKTGEN_DEVICES_MAX)
-		return refuse("more than %d devices", PKTGEN_DEVICES_MAX);
-	if (r->nr_devices && !*r->devices->name)
+	}
+	if (r->devices.n == DEVICES_MAX)
+		return refuse("more than %d devices", DEVICES_MAX);
+	if (text_is(array_at(r->devices, 0)->name, ""))
 		return refuse(
 			"the settings before it name no device; put add_device first");
-	**dev = (struct pktgen_device){ must(strdup(name)),
-					{ pair_type },
-					{ pair_type } };
-	r->nr_devices++;
+	*dev = array_add(&r->devices);
+	set_text(&(*dev)->name, name);
 	return 0;
-}
-
-void pktgen_device_free(struct pktgen_device *dev)
-{
-	free(dev->name);
-	array_clear(&dev->settings);
-	array_clear(&dev->options);
 }
 
 static int set(struct reader *r, struct pktgen_device *dev, const char *key,
@@ -128,28 +122,22 @@ static int set_command(struct reader *r, struct pktgen_device *dev,
 static int add_device(struct reader *r, const char *cpu, const char *name)
 {
 	struct pktgen_device *dev;
-	unsigned int kept = 0;
 
-	for (unsigned int i = 0; i < r->nr_devices; i++) {
-		if (r->devices[i].removed)
-			pktgen_device_free(&r->devices[i]);
-		else
-			r->devices[kept++] = r->devices[i];
-	}
-	r->nr_devices = kept;
+	for (size_t i = r->devices.n; i--;)
+		if (r->devices.item[i]->removed)
+			array_delete(&r->devices, i);
 	set_text(&r->current, name);
-	return reader_device(r, name, &dev) ?:
-		       cpu		    ? set(r, dev, "cpu", cpu) :
-					      0;
+	if (reader_device(r, name, &dev))
+		return ERR_REFUSED;
+	return cpu ? set(r, dev, "cpu", cpu) : 0;
 }
 
 /* With no @cpu, it removes those of every thread. */
 static void remove_devices(struct reader *r, const char *cpu)
 {
-	for (unsigned int i = 0; i < r->nr_devices; i++)
-		r->devices[i].removed |=
-			!cpu ||
-			text_is(cpu, pair_text(&r->devices[i].settings, "cpu"));
+	for_each(dev, r->devices)
+		if (!cpu || text_is(cpu, pair_text(&dev->settings, "cpu")))
+			dev->removed = true;
 }
 
 /* The profile is of the first run, so a later setting is only named. */
@@ -160,12 +148,11 @@ static int take_after_start(struct reader *r, const char *key)
 			"%s comes after start, and a profile has one rate; import each run's settings apart",
 			key);
 	if (!strcmp(key, "stop"))
-		pktgen_skip(r->result, r->lines.number, key,
-			    "give --time to end the run");
+		reader_skip(r, key, "give --time to end the run");
 	else if (!starts_with_any(
 			 key, " start reset rem_device_all clear_counters "))
-		pktgen_skip(
-			r->result, r->lines.number, key,
+		reader_skip(
+			r, key,
 			"it comes after start, and the profile has what was set before");
 	return 0;
 }
@@ -215,12 +202,11 @@ int reader_write(struct reader *r, const char *file, char *command)
 	if (!strcmp(key, "add_device"))
 		return add_device(r, cpu, value);
 	if (!strcmp(key, "start"))
-		r->started = r->nr_devices;
+		r->started = r->devices.n;
 	else if (starts_with_any(key, " reset rem_device_all "))
 		remove_devices(r, cpu);
 	else if (!strcmp(key, "max_before_softirq"))
-		pktgen_skip(r->result, r->lines.number, key,
-			    "it does nothing in pktgen either");
+		reader_skip(r, key, "it does nothing in pktgen either");
 	else if (!starts_with_any(key, " stop clear_counters "))
 		return take_setting(r, file, key, value);
 	return 0;

@@ -76,6 +76,13 @@ RECORD(skipped)
 	TEXT(why, "Why it was not carried over")
 END_RECORD
 
+RECORD(pktgen_device)
+	TEXT(name, "pktgen's name for it")
+	MAP(settings, "Its settings, each with its line; a flag's name is 'flag NAME'")
+	MAP(options, "The options of send that they become")
+	FLAG(removed, "The script has removed it")
+END_RECORD
+
 RECORD(import)
 	ARRAY(skipped, skipped, "Settings that were not carried over", OMIT, REQUIRED)
 	TEXT(profile, "The profile, as one text", OMIT, REQUIRED)
