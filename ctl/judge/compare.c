@@ -126,8 +126,11 @@ void judge_compare(struct comparison *c, struct run *whole)
 			    &c->log, FOR_COMPARE);
 	}
 	for_each(run, c->tcp_runs) {
-		judge_tcp_beside(
-			run, like_tcp(&c->raw[pattern_way(run->tcp.pattern)]));
+		const struct flood *raw =
+			&c->raw[pattern_way(run->tcp.pattern)];
+
+		judge_test(&run->verdict, &run->tcp, like_tcp(raw),
+			   FOR_COMPARE);
 		judge_probe(run);
 	}
 	whole->probe = array_at(c->tcp_runs, 0)->probe;

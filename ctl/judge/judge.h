@@ -37,17 +37,16 @@ bool rx_counters_lag(const struct rx *rx, bool adapter);
 double loss_events(const struct raw_port *port);
 /* A size, far from @port's or @near it, that would tell; or NAN. */
 double experiment_size(const struct raw_port *port, bool near);
-/* Whether the ports of a study, of which @port is one, are on one PCI device. */
-bool on_one_card(const struct study_log *log, const struct raw_port *port);
-/* Whether both were to send the same size, or the same mix. */
-bool same_sizes(const struct raw_port *a, const struct raw_port *b);
-/* The longest frame that has arrived in this direction, or NAN. */
-double largest_arrival(const struct study_log *log, enum way way);
+/* The longest frame that has arrived this way, and the shortest of which none did; or NAN. */
+struct path_sizes {
+	double fits, vanishes;
+} path_sizes(const struct study_log *log, enum way way);
 
 /* diagnosis/tcp.c: judges a run's TCP test, and each point of a sweep. */
 void judge_tcp(struct run *run);
-/* The same for a run of compare, given the @raw frames in its direction. */
-void judge_tcp_beside(struct run *run, const struct flood *raw);
+/* Judges one test, given the @raw frames in its direction or a blank. */
+void judge_test(struct verdict *v, const struct tcp_result *tcp,
+		const struct flood *raw, enum asker asker);
 /* Judges each connection, and sets @whole by the busiest. */
 void judge_sockets(struct connections *all, struct verdict *whole);
 
@@ -86,6 +85,8 @@ struct card {
 /* @bus may be unknown. */
 void judge_limits(struct limits *limits, const struct card *card,
 		  const struct bus *bus);
+/* Whether the ports of a study, of which @port is one, are on one PCI device. */
+bool on_one_card(const struct study_log *log, const struct raw_port *port);
 /* The frames a second that the buses of a study's ports allow each way of @trial. */
 void bus_ceiling(struct estimate *pps, const struct study_log *log,
 		 const struct run *trial, double size);

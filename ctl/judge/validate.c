@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What set each throughput figure of a validation, and what that adds up to. */
-#include "judge/diagnosis/rules.h"
+#include "judge/diagnosis/diagnosis.h"
 #include "judge/marks/marks.h"
 
 /* Twice the width of a search. */

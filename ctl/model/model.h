@@ -202,6 +202,8 @@ struct search_row *next_search_row(const struct validation *v,
 	for (unsigned int way = 0, nth = 0; \
 	     ((row) = next_search_row(v, &way, &nth)); nth++)
 
+#define array_last(a) array_at(a, (a).n - 1)
+
 /* The port that sends in this direction, or a blank. */
 const struct raw_port *run_port(const struct run *run, enum way way);
 
@@ -221,6 +223,14 @@ static inline bool lost_carrier(const struct raw_port *port)
 static inline bool has_tx(const struct raw_port *port)
 {
 	return known(port->tx.frames);
+}
+
+/* A study has one mix, whose mean depends a little on where a trial ended. */
+static inline bool same_sizes(const struct raw_port *a,
+			      const struct raw_port *b)
+{
+	return a->tx.size_bytes == b->tx.size_bytes ||
+	       (a->tx.mixed && b->tx.mixed);
 }
 
 static inline double frames_due(const struct tx *tx)

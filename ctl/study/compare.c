@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What compare measures: floods of raw frames, and then TCP tests. */
 #include "base/wire.h"
-#include "judge/judge.h"
 #include "study/trial.h"
 
 #define STRAGGLERS_NS (200 * NSEC_PER_MSEC)
@@ -56,8 +55,7 @@ static int begin_step(struct comparing *c, const char *name)
 /* By default the frames are as long as TCP's, so that both meet the same limits. */
 static int run_raw(struct comparing *c)
 {
-	const struct trial flood = { .pps = NAN,
-				     .time_ns = c->options->time_ns };
+	const struct trial flood = { NAN, c->options->time_ns };
 	const struct sizes *sizes = &c->study.sizes;
 	struct series series = {
 		&c->study,
@@ -65,14 +63,13 @@ static int run_raw(struct comparing *c)
 		.mixed = sizes_differ(sizes),
 	};
 	struct run_array *trials = &c->result->trials;
-	struct trial_result done;
 	int err = study_begin(&c->study);
 
 	for (enum way way = 0; !err && way < MIN(c->nr_raw, WAYS); way++) {
 		series.way = way;
 		err = begin_step(c, raw_steps[way]);
 		if (!err)
-			err = series_trial(&series, &flood, &done);
+			err = series_trial(&series, &flood);
 		if (!err)
 			record_copy(&c->result->raw[way].run,
 				    trials->item[way]);
@@ -161,7 +158,7 @@ static int run_tcp(struct comparing *c)
 	struct ip_text addresses[2];
 	struct tcp_options options = c->options->tcp;
 	struct tcp_client *client = NULL;
-	int err = interrupted() ? fail("interrupted") : 0;
+	int err;
 
 	c->result->tcp_runs.known = true;
 	options.ipv6 = c->study.contents.ipv6;
@@ -170,8 +167,8 @@ static int run_tcp(struct comparing *c)
 			address_of_side(&c->study, side, &addresses[side]);
 	c->test.dscp = range_first(&c->study.contents.range[VARY_DSCP], 0);
 	warn_of_contents(c);
-	if (!err)
-		err = tcp_open(&c->study.link, &options, &client);
+	err = interrupted() ? fail("interrupted") :
+			      tcp_open(&c->study.link, &options, &client);
 	if (!err)
 		err = tcp_prober(client, &c->test, &c->prober);
 	for (size_t i = 0; !err && i < c->nr_tcp; i++)

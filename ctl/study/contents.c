@@ -4,9 +4,7 @@
  * its sizes against the headers and the MTU.
  */
 #include "base/wire.h"
-#include "model/verdict.h"
 #include "raw/frames/frames.h"
-#include "study/routed.h"
 #include "study/trial.h"
 
 /*

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The trials that tell apart causes whose counters look alike. */
 #include "base/wire.h"
-#include "judge/judge.h"
 #include "study/trial.h"
 
-/* A rate is known well enough in this time. */
-#define RATE_NS NSEC_PER_SEC
+/* A second shows a rate well enough, however long the flood was. */
+#define RATE_NS(q) MIN((q)->time_ns, NSEC_PER_SEC)
 /* A share of the rate that got through, low enough to pass any slower hop. */
 #define LOWER_RATE 0.8
 /* A trial is long enough for a fault to hit it this often, so that no loss is not luck. */
@@ -44,26 +43,24 @@ static bool is_open(struct experiment_set *q, enum experiment experiment)
 	return verdict_now(q)->experiments & experiment;
 }
 
-static int vary(const struct experiment_set *q, const char *what, enum way way,
-		double size, const struct trial *trial)
+/* Repeats the flood with its own workers, and with one thing changed. */
+static int vary(const struct experiment_set *q, const char *what, double pps,
+		u64 time_ns)
 {
-	struct series series = { q->series.study,
-				 way,
-				 size,
-				 q->series.mixed && size == q->series.size,
-				 .alone = q->series.alone,
-				 .varied = what,
-				 .one_flow = !strcmp(what, "flows") };
-	struct trial_result result;
+	const struct trial trial = { pps, time_ns,
+				     .workers = q->port->workers.n };
+	struct series series = q->series;
 
-	return series_trial(&series, trial, &result);
+	series.varied = what;
+	series.one_flow = !strcmp(what, "flows");
+	if (!strcmp(what, "nothing"))
+		series.way = q->port->direction;
+	return series_trial(&series, &trial);
 }
 
 static int flood_again(const struct experiment_set *q, const char *what,
 		       enum way way, double size)
 {
-	const struct trial trial = { .pps = NAN,
-				     .time_ns = MIN(q->time_ns, RATE_NS) };
 	struct series series = q->series;
 
 	if (isnan(size))
@@ -78,7 +75,9 @@ static int flood_again(const struct experiment_set *q, const char *what,
 		    done->unreceived == series.alone &&
 		    series_has_sizes(&series, array_at(done->ports, 0)))
 			return 0;
-	return vary(q, what, way, series.size, &trial);
+	series.way = way;
+	series.varied = what;
+	return series_trial(&series, &(struct trial){ NAN, RATE_NS(q) });
 }
 
 static int tell_hardware_apart(struct experiment_set *q)
@@ -87,7 +86,7 @@ static int tell_hardware_apart(struct experiment_set *q)
 	enum way way = q->series.way;
 	int err;
 
-	if (way == WAY_BOTH || !(alone->experiments & TRY_SIZE))
+	if (!(alone->experiments & TRY_SIZE))
 		return 0;
 	err = flood_again(q, "size", way, experiment_size(q->port, false));
 	/* A bus can look like pause at another size, but not with both ways. */
@@ -102,36 +101,20 @@ static int tell_hardware_apart(struct experiment_set *q)
 
 static int show_the_loads(struct experiment_set *q)
 {
-	const struct trial trial = { NAN, LOAD_NS,
-				     .workers = q->port->workers.n };
-
-	if (q->series.way == WAY_BOTH || q->time_ns >= LOAD_NS ||
+	if (q->time_ns >= LOAD_NS ||
 	    !verdict_suspects(verdict_now(q), LIMIT_RECEIVER_CPU))
 		return 0;
-	return vary(q, "time", q->series.way, q->series.size, &trial);
+	return vary(q, "time", NAN, LOAD_NS);
 }
 
 /* A port that slowed when both ways ran may have done so with time instead. */
 static int repeat_one_way(struct experiment_set *q)
 {
-	const struct trial trial = { NAN, MIN(q->time_ns, RATE_NS),
-				     .workers = q->port->workers.n };
 	const struct signs *g = &verdict_now(q)->signs;
 
-	if (q->series.way != WAY_BOTH ||
-	    !(g->joined_percent < SLOWED * g->alone_percent))
+	if (!(g->joined_percent < SLOWED * g->alone_percent))
 		return 0;
-	return vary(q, "nothing", q->port->direction, q->series.size, &trial);
-}
-
-static const struct raw_port *last_trial(const struct experiment_set *q)
-{
-	const struct run_array *trials = &q->series.study->log->trials;
-
-	for_each(port, trials->item[trials->n - 1]->ports)
-		if (port->direction == q->port->direction)
-			return port;
-	return BLANK(raw_port);
+	return vary(q, "nothing", NAN, RATE_NS(q));
 }
 
 /* Runs at @pps, for long enough to meet what @lossy met, if that is a fault. */
@@ -140,13 +123,10 @@ static int try_rate(const struct experiment_set *q, const char *what,
 {
 	double ns = NSEC_PER_SEC * TELLING_EVENTS * lossy->tx.frames /
 		    loss_events(lossy) / pps;
-	u64 least = MIN(q->time_ns, RATE_NS);
-	struct trial trial = { pps, .workers = q->port->workers.n };
+	u64 most = MAX(q->time_ns, MIN(LONGER * RATE_NS(q), LONGEST_NS));
 
-	trial.time_ns = (u64)fmin(fmax(ns, (double)least),
-				  (double)MAX(q->time_ns,
-					      MIN(LONGER * least, LONGEST_NS)));
-	return vary(q, what, q->series.way, q->series.size, &trial);
+	return vary(q, what, pps,
+		    (u64)fmin(fmax(ns, (double)RATE_NS(q)), (double)most));
 }
 
 /*
@@ -161,14 +141,16 @@ static int vary_the_rate(struct experiment_set *q)
 
 	for (int i = 0; !err && i < RATE_TRIALS && is_open(q, TRY_RATE); i++) {
 		double arrived = arrived_pps(lossy);
+		const struct raw_port *last;
 
 		err = try_rate(q, "rate", lossy,
 			       clean ? (arrived + lossy->tx.pps) / 2 :
 				       LOWER_RATE * arrived);
-		clean = !clean && !silent_losses(&last_trial(q)->rx);
-		if (!err && silent_losses(&last_trial(q)->rx) &&
-		    last_trial(q)->rx.frames > 0)
-			lossy = last_trial(q);
+		last = run_port(array_last(q->series.study->log->trials),
+				q->port->direction);
+		clean = !clean && !silent_losses(&last->rx);
+		if (silent_losses(&last->rx) && last->rx.frames > 0)
+			lossy = last;
 	}
 	return err;
 }
@@ -177,14 +159,10 @@ static int vary_the_rate(struct experiment_set *q)
 static int try_below_the_pauses(struct experiment_set *q)
 {
 	const struct signs *g = &verdict_now(q)->signs;
-	const struct trial trial = { LOWER_RATE * arrived_pps(q->port),
-				     MIN(q->time_ns, RATE_NS),
-				     .workers = q->port->workers.n };
 
-	if (q->series.way == WAY_BOTH || !g->paused.yes ||
-	    !g->receiver_behind.yes || g->receiver_full.yes)
+	if (!g->paused.yes || !g->receiver_behind.yes || g->receiver_full.yes)
 		return 0;
-	return vary(q, "rate", q->series.way, q->series.size, &trial);
+	return vary(q, "rate", LOWER_RATE * arrived_pps(q->port), RATE_NS(q));
 }
 
 /* A cable spoils any flow. A filter, or a dead member of a bond, drops some flows whole. */
@@ -192,23 +170,20 @@ static int try_one_flow(struct experiment_set *q)
 {
 	const struct signs *g = &verdict_now(q)->signs;
 
-	if (q->series.way == WAY_BOTH || !g->follows_rate.no ||
-	    g->in_bursts.yes)
+	if (!g->follows_rate.no || g->in_bursts.yes)
 		return 0;
 	return try_rate(q, "flows", q->port, LOWER_RATE * arrived_pps(q->port));
 }
 
 static int try_size(const struct experiment_set *q, double size, bool *arrived)
 {
-	const struct trial trial = { .pps = SIZE_PPS,
-				     .count = SIZE_FRAMES,
+	const struct trial trial = { SIZE_PPS, .count = SIZE_FRAMES,
 				     .workers = 1 };
 	struct series series = { q->series.study, q->series.way, size,
 				 .varied = "size" };
-	struct trial_result result;
-	int err = series_trial(&series, &trial, &result);
+	int err = series_trial(&series, &trial);
 
-	*arrived = largest_arrival(series.study->log, series.way) >= size;
+	*arrived = path_sizes(series.study->log, series.way).fits >= size;
 	return err;
 }
 
@@ -220,7 +195,7 @@ static int find_largest(const struct experiment_set *q, double fails)
 	int err = 0;
 
 	while (!err) {
-		double fits = fmax(largest_arrival(study->log, q->series.way),
+		double fits = fmax(path_sizes(study->log, q->series.way).fits,
 				   least - 1);
 		double size = floor((fits + fails) / 2);
 		bool arrived;
@@ -245,8 +220,7 @@ static int try_longest(struct experiment_set *q)
 	bool arrived = true;
 	int err = 0;
 
-	if (q->series.mixed && q->series.way != WAY_BOTH &&
-	    silent_losses(&q->port->rx) > 0)
+	if (q->series.mixed && silent_losses(&q->port->rx) > 0)
 		err = try_size(q, size, &arrived);
 	return err || arrived ? err : find_largest(q, size);
 }
@@ -255,22 +229,24 @@ static int experiment(struct experiment_set *q)
 {
 	static int (*const steps[])(struct experiment_set *) = {
 		try_longest,	      vary_the_rate,	   try_one_flow,
-		try_below_the_pauses, tell_hardware_apart, repeat_one_way,
-		show_the_loads,
+		try_below_the_pauses, tell_hardware_apart, show_the_loads,
 	};
+	bool both_ways = q->series.way == WAY_BOTH;
 	int err = 0;
 
 	if (q->series.alone)
-		return tell_hardware_apart(q);
+		return both_ways ? 0 : tell_hardware_apart(q);
 	for_each(port, q->flood->ports)
 		if (arrived_pps(port) < arrived_pps(q->port))
 			q->port = port;
-	if (!(q->port->rx.frames > 0))
-		return q->series.way != WAY_BOTH &&
-				       silent_losses(&q->port->rx) ==
-					       q->port->tx.frames ?
-			       find_largest(q, q->series.size) :
-			       0;
+	if (!(q->port->rx.frames > 0)) {
+		if (both_ways ||
+		    silent_losses(&q->port->rx) != q->port->tx.frames)
+			return 0;
+		return find_largest(q, q->series.size);
+	}
+	if (both_ways)
+		return vary_the_rate(q) ?: repeat_one_way(q);
 	for (size_t i = 0; !err && i < ARRAY_SIZE(steps); i++)
 		err = steps[i](q);
 	return err;

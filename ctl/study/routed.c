@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "judge/judge.h"
-#include "study/routed.h"
+/* Raw frames through a router: their addresses, and what to say if none arrives. */
+#include "study/trial.h"
 
 /* Options that cannot go through a router: they fix the MAC address, or drop the stamp. */
 static const struct {
@@ -94,7 +94,8 @@ int routed_join(struct link *link, const struct link_load *c)
 	return err || !link_is_routed(link) ? err : join(link, FAR, c);
 }
 
-static const char *address_of(const struct station_info *station, bool many)
+static const char *station_address(const struct station_info *station,
+				   bool many)
 {
 	return many && station->chosen ? station->chosen : station->address;
 }
@@ -110,8 +111,8 @@ void routed_aim(struct traffic *t, const struct link *link, enum side from,
 	if (!traffic_has_groups(t))
 		traffic_parse(t, "dst-mac", out->gateway_mac);
 	traffic_default(t, "src",
-			address_of(out, spread || is_random(t, NEAR)));
-	traffic_default(t, "dst", address_of(in, is_random(t, FAR)));
+			station_address(out, spread || is_random(t, NEAR)));
+	traffic_default(t, "dst", station_address(in, is_random(t, FAR)));
 }
 
 static void blame_the_route(struct verdict *verdict)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What send and recv measure: one run of raw frames. */
-#include "judge/judge.h"
 #include "study/trial.h"
 
 /* What will cross the link of @d. Its reverse direction, if any, is next in the job. */
@@ -36,17 +35,14 @@ static void set_addresses(const struct raw_job *job,
 }
 
 /* Each port is found and inspected once, however many links it is in. */
-static void find_likes(const struct raw_job *job, const struct raw_direction *d)
+static void find_like(const struct raw_job *job, const struct raw_direction *d,
+		      struct endpoint *end)
 {
-	for (const struct raw_direction *other = job->direction; other < d;
-	     other++)
-		for (int i = 0; i < 4; i++)
-			if (!d->link->end[i / 2].like &&
-			    other->link->end[i % 2].host &&
-			    same_name(&d->link->end[i / 2],
-				      &other->link->end[i % 2]))
-				d->link->end[i / 2].like =
-					&other->link->end[i % 2];
+	for (const struct raw_direction *o = job->direction; o < d; o++)
+		for (struct endpoint *e = o->link->end; e <= o->link->end + FAR;
+		     e++)
+			if (!end->like && e->host && same_name(end, e))
+				end->like = e;
 }
 
 /* Every link is checked, and then opened, before any joins a subnet. */
@@ -63,7 +59,8 @@ static int open_links(const struct raw_job *job,
 	for_each_raw_direction(d, job) {
 		if (err || d->from == FAR)
 			continue;
-		find_likes(job, d);
+		find_like(job, d, &d->link->end[NEAR]);
+		find_like(job, d, &d->link->end[FAR]);
 		err = link_open(d->link, LOCK_SHARED, observer) ?:
 			      link_note_speed(d->link, run);
 	}

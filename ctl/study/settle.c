@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits until a path passes frames, so that no trial counts its start as loss. */
-#include "judge/judge.h"
 #include "study/trial.h"
 #include "sys/xdp.h"
 
@@ -71,14 +70,6 @@ static int await_carrier(struct settling *s)
 	return fail("interrupted");
 }
 
-/* Even a corrupt frame shows that the path is open. */
-static bool arrived(const struct run *run)
-{
-	const struct rx *rx = &array_at(run->ports, 0)->rx;
-
-	return rx->frames > 0 || rx->corrupt > 0;
-}
-
 static int check_path(struct study *study, enum way way, struct run *run)
 {
 	const struct trial trial = {
@@ -86,12 +77,13 @@ static int check_path(struct study *study, enum way way, struct run *run)
 	};
 	const struct series series = { study, way, study->shortest };
 	int err = series_run(&series, &trial, run);
-	double delay_ns = fmax(array_at(run->ports, 0)->rx.latency_ns.p50, 0);
+	const struct rx *rx = &array_at(run->ports, 0)->rx;
 
-	if (rx_has_faults(&array_at(run->ports, 0)->rx))
+	if (rx_has_faults(rx))
 		record_copy(array_add(&study->log->other_trials), run);
 	/* A trial's last frames need as long as these did. */
-	study->wait_ns = MAX(study->wait_ns, 2 * (u64)delay_ns);
+	study->wait_ns =
+		MAX(study->wait_ns, 2 * (u64)fmax(rx->latency_ns.p50, 0));
 	return err;
 }
 
@@ -130,9 +122,12 @@ static int await_frames(struct settling *s, enum way way, u64 timeout)
 	while (!err && !open) {
 		bool over = now_ns() > deadline;
 		DEFINE_LOCAL(run, run);
+		const struct rx *rx;
 
 		err = check_path(study, way, &run);
-		open = !err && arrived(&run);
+		rx = &array_at(run.ports, 0)->rx;
+		/* Even a corrupt frame shows that the path is open. */
+		open = !err && (rx->frames > 0 || rx->corrupt > 0);
 		if (err && !over && !interrupted() &&
 		    carrier_dropped(study, &run, err))
 			err = await_carrier(s);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens the link of a study, prepares its ports, and puts them back. */
 #include "base/wire.h"
-#include "judge/judge.h"
 #include "study/trial.h"
 
 static void ignore(const void *record, double done)
@@ -31,15 +30,21 @@ static struct inspected_port *find_port(const struct inspection *all,
 	return NULL;
 }
 
-/* A port is slow only beside what the other could do too. */
-static void judge_end(const struct link *link, enum side side,
-		      struct inspected_port *port)
+static int describe_end(const struct link *link, enum side side,
+			struct inspected_port *port)
 {
 	const struct port_info *other = &link->end[!side].port;
+	int err = link_inspect(link, side, port);
 
+	if (err)
+		return err;
+	/* A port is slow only beside what the other could do too. */
 	if (link_has(link, !side) && !other->is_virtual)
 		port->best_bps = fmin(port->best_bps, other->best_bps);
+	/* A run may reset its ports, and the module sees every other loss of carrier. */
+	port->carrier_changes = NAN;
 	judge_port(port);
+	return 0;
 }
 
 /* A port that cannot be described is no reason to stop. */
@@ -49,14 +54,11 @@ void study_describe(const struct link *link, const struct observer *observer)
 	     side++) {
 		DEFINE_LOCAL(inspected_port, port);
 
-		if (!link->end[side].host || link->end[side].like ||
-		    link_inspect(link, side, &port) ||
-		    find_port(observer->equipment, &port))
-			continue;
-		judge_end(link, side, &port);
-		/* One run may reset its ports, and the module sees every other loss of carrier. */
-		port.carrier_changes = NAN;
-		record_move(array_add(&observer->equipment->ports), &port);
+		if (link->end[side].host && !link->end[side].like &&
+		    !describe_end(link, side, &port) &&
+		    !find_port(observer->equipment, &port))
+			record_move(array_add(&observer->equipment->ports),
+				    &port);
 	}
 }
 
@@ -102,12 +104,9 @@ int study_open(struct study *s, const struct link_options *options)
 	if (!options->to)
 		return refuse(
 			"give --to, the port at the other end of the cable");
-	if (!err)
-		err = contents_check(s);
-	if (!err)
-		err = contents_sizes(s);
-	if (!err)
-		err = link_open(&s->link, LOCK_STUDY, s->observer);
+	if (err || contents_check(s) || contents_sizes(s))
+		return err ?: ERR_REFUSED;
+	err = link_open(&s->link, LOCK_STUDY, s->observer);
 	if (!err)
 		err = link_note_speed(&s->link, s->whole);
 	if (err)
@@ -125,23 +124,15 @@ int study_open(struct study *s, const struct link_options *options)
 
 int study_begin(struct study *s)
 {
+	struct inspected_port_array *ports = &s->log->inspection.ports;
 	struct link_load load = study_load(s);
 	int err = plan_queues(s);
 
-	if (err)
-		return err;
-	for (enum side side = NEAR; side <= FAR; side++) {
-		struct inspected_port *port =
-			array_add(&s->log->inspection.ports);
-
-		err = link_inspect(&s->link, side, port);
-		if (err)
-			return err;
-		judge_end(&s->link, side, port);
-		port->carrier_changes = NAN;
-	}
+	for (enum side side = NEAR; !err && side <= FAR; side++)
+		err = describe_end(&s->link, side, array_add(ports));
 	/* Joins before any reset, after which spanning tree may block the port again. */
-	err = routed_join(&s->link, &load);
+	if (!err)
+		err = routed_join(&s->link, &load);
 	if (err)
 		return err;
 	if (s->job.xdp_recv == XDP_RECV_TRY && s->link.end[FAR].xdp)
@@ -158,15 +149,11 @@ int study_begin(struct study *s)
 	contents_describe(s, s->log);
 	err = study_settle(s);
 	/* Our own resets are over, so any change of carrier from now on is a fault. */
-	for_each(port, s->log->inspection.ports) {
+	for (enum side side = NEAR; !err && side <= FAR; side++) {
 		DEFINE_LOCAL(inspected_port, now);
 
-		err = err   ?:
-			      link_inspect(&s->link,
-					   index_of(port,
-						    s->log->inspection.ports),
-					   &now);
-		port->carrier_changes = now.carrier_changes;
+		err = link_inspect(&s->link, side, &now);
+		ports->item[side]->carrier_changes = now.carrier_changes;
 	}
 	return err;
 }

@@ -54,8 +54,7 @@ struct validate_options {
 	struct traffic contents; /* with no size for the standard ones */
 	unsigned int tests; /* a bit for each; 0 for all */
 	u64 time_ns; /* of a trial */
-	const struct marks
-		*marks; /* for their sizes, and the goal of the error test */
+	const struct marks *marks; /* for their sizes, and the goal of --ber */
 	struct aims aims; /* only its losses; none for RFC 2544's */
 	struct list cpus;
 	int engine;

@@ -1,18 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One trial of a study: its frames, its workers, and what it showed. */
 #include "base/wire.h"
-#include "judge/judge.h"
 #include "study/trial.h"
 
+/* Longer than a frame takes by satellite. */
+#define FLIGHT_NS NSEC_PER_SEC
 /* The lowest rate to ask for, since the module takes 0 to mean unpaced. */
 #define LEAST_PPS 0.001
 /* With the receiver off, this share may still arrive while its filter closes. */
 #define STRAY_SHARE 0.01
-
-static const struct raw_port *sender_in(const struct run *trial, enum side from)
-{
-	return array_at(trial->ports, trial->direction == WAY_BOTH ? from : 0);
-}
 
 bool series_has_sizes(const struct series *s, const struct raw_port *port)
 {
@@ -26,9 +22,9 @@ static const struct run *placed_like(const struct series *s,
 {
 	for_each(trial, s->study->log->trials)
 		if (trial->direction == s->way &&
-		    series_has_sizes(s, sender_in(trial, NEAR)) &&
-		    MAX(sender_in(trial, NEAR)->workers.n,
-			sender_in(trial, FAR)->workers.n) == workers)
+		    series_has_sizes(s, array_at(trial->ports, 0)) &&
+		    MAX(array_at(trial->ports, 0)->workers.n,
+			array_last(trial->ports)->workers.n) == workers)
 			return trial;
 	return NULL;
 }
@@ -44,7 +40,7 @@ static void place(struct traffic *t, const struct series *s, enum side from,
 	struct list cpus = {}, queues = {};
 
 	if (like) {
-		for_each(w, sender_in(like, from)->workers) {
+		for_each(w, run_port(like, way_from(from))->workers) {
 			if (cpus.n == LIST_MAX ||
 			    !(w->cpu < LIST_MAX && w->queue < LIST_MAX))
 				break;
@@ -89,14 +85,12 @@ static void aim_at_nobody(struct traffic *t, const struct link *link,
 static void make_traffic(struct traffic *t, const struct series *s,
 			 const struct trial *trial, enum side from)
 {
+	struct rate rate = { RATE_PERCENT, LINE_PERCENT };
+
 	contents_make(t, s, from);
 	if (known(trial->pps))
-		traffic_set(t, rate,
-			    (struct rate){ RATE_PPS,
-					   fmax(trial->pps, LEAST_PPS) });
-	else
-		traffic_set(t, rate,
-			    (struct rate){ RATE_PERCENT, LINE_PERCENT });
+		rate = (struct rate){ RATE_PPS, fmax(trial->pps, LEAST_PPS) };
+	traffic_set(t, rate, rate);
 	if (s->alone)
 		aim_at_nobody(t, &s->study->link, from);
 	if (trial->count)
@@ -131,21 +125,22 @@ static struct raw_job *make_job(const struct series *s, const struct trial *t)
 	return job;
 }
 
-/* Clears the receiver's figures, unless its port was promiscuous and took the frames. */
-static void forget_receiver(struct raw_port *port)
+static void take_port(const struct series *s, struct raw_port *port)
 {
-	port->rx.lost = NAN;
-	port->rx.lost_percent = NAN;
-	if (!(port->rx.frames > STRAY_SHARE * port->tx.frames))
-		record_clear(&port->rx);
-}
+	struct study_log *log = s->study->log;
+	struct rx *rx = &port->rx;
 
-static void add_to_log(struct study_log *log, const struct raw_port *port)
-{
-	add_known(&log->duplicate_frames, port->rx.duplicates);
-	add_known(&log->reordered_frames, port->rx.reordered);
-	log->only_checksums |= text_is(port->rx.checked_by, "checksums");
-	for_each(change, port->rx.changes)
+	/* With no receiver there is no loss, though a promiscuous port takes the frames anyway. */
+	if (s->alone) {
+		rx->lost = NAN;
+		rx->lost_percent = NAN;
+		if (!(rx->frames > STRAY_SHARE * port->tx.frames))
+			record_clear(rx);
+	}
+	add_known(&log->duplicate_frames, rx->duplicates);
+	add_known(&log->reordered_frames, rx->reordered);
+	log->only_checksums |= text_is(rx->checked_by, "checksums");
+	for_each(change, rx->changes)
 		line_merge(&log->changes, "%s, %s",
 			   way_text(log, port->direction).s, change->text);
 }
@@ -163,32 +158,13 @@ int series_run(const struct series *s, const struct trial *t, struct run *run)
 	run->of_error_test = s->of_error_test;
 	set_text(&run->varied, s->varied);
 	err = s->study->run(s->study, run);
-	for_each(port, run->ports) {
-		if (s->alone)
-			forget_receiver(port);
-		add_to_log(s->study->log, port);
-	}
+	for_each(port, run->ports)
+		take_port(s, port);
 	judge_raw(run, s->study->asker);
 	return err;
 }
 
-static void take_port(struct trial_result *r, const struct raw_port *port)
-{
-	double sent = port->tx.pps;
-	double asked = array_at(port->streams, 0)->asked.pps;
-
-	r->offered_percent = lower(r->offered_percent, 100 * sent / asked);
-	r->sent_pps = higher(r->sent_pps, sent);
-	r->arrived_pps = lower(r->arrived_pps, arrived_pps(port));
-	r->lost_percent = higher(r->lost_percent, port->rx.lost_percent);
-	r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
-	r->host_dropped |= host_dropped_most(&port->rx);
-	r->late |= arrived_late(port);
-	r->workers = MAX(r->workers, port->workers.n);
-}
-
-int series_trial(struct series *s, const struct trial *t,
-		 struct trial_result *r)
+int series_trial(const struct series *s, const struct trial *t)
 {
 	struct study *study = s->study;
 	struct run_array *trials = &study->log->trials;
@@ -206,11 +182,6 @@ int series_trial(struct series *s, const struct trial *t,
 	/* Once frames have been sent, it is too late to refuse. */
 	if (err)
 		return trials->n && err == ERR_REFUSED ? ERR_FAILED : err;
-	*r = (struct trial_result){ .id = (int)trials->n,
-				    .offered_percent = INFINITY,
-				    .arrived_pps = INFINITY };
-	for_each(port, run.ports)
-		take_port(r, port);
 	record_move(array_add(trials), &run);
 	if (!interrupted())
 		wait_until(now_ns() + study->rest_ns, -1);
@@ -220,7 +191,29 @@ int series_trial(struct series *s, const struct trial *t,
 static int device_trial(void *series, const struct trial *t,
 			struct trial_result *r)
 {
-	return series_trial(series, t, r);
+	const struct series *s = series;
+	int err = series_trial(s, t);
+
+	if (err)
+		return err;
+	*r = (struct trial_result){ .id = last_trial(s->study),
+				    .offered_percent = INFINITY,
+				    .arrived_pps = INFINITY };
+	for_each(port, array_last(s->study->log->trials)->ports) {
+		double asked = array_at(port->streams, 0)->asked.pps;
+
+		r->offered_percent =
+			lower(r->offered_percent, 100 * port->tx.pps / asked);
+		r->sent_pps = higher(r->sent_pps, port->tx.pps);
+		r->arrived_pps = lower(r->arrived_pps, arrived_pps(port));
+		r->lost_percent =
+			higher(r->lost_percent, port->rx.lost_percent);
+		r->damaged |= port->rx.crc_errors > 0 || port->rx.corrupt > 0;
+		r->host_dropped |= host_dropped_most(&port->rx);
+		r->late |= arrived_late(port);
+		r->workers = MAX(r->workers, port->workers.n);
+	}
+	return 0;
 }
 
 unsigned int series_max_workers(const struct series *s)

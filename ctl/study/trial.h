@@ -1,20 +1,38 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Many short raw runs on one link, for the studies that search or compare. */
+/* What the studies share: the link, its router if it has one, and short raw runs on it. */
 #ifndef WR_STUDY_TRIAL_H
 #define WR_STUDY_TRIAL_H
 
-#include "study/routed.h"
-#include "study/validate/search.h"
+#include "agent/gateway.h"
 #include "study/study.h"
 
-/* Longer than a frame takes by satellite. */
-#define FLIGHT_NS NSEC_PER_SEC
+/* What is to cross a link. */
+struct link_load {
+	const struct traffic *stream; /* from the near end */
+	unsigned int nr_streams;
+	bool both_ways;
+	bool spread; /* sources that are not given are to be many */
+};
+
+/* routed.c. Sets the tags of @link, and refuses what cannot go through its gateways, if any. */
+int routed_check(struct link *link, const struct link_load *load);
+/* Joins both subnets. These two do nothing for a link without gateways. */
+int routed_join(struct link *link, const struct link_load *load);
+/* Sends @traffic to the gateway, with our addresses where it has none of its own. */
+void routed_aim(struct traffic *traffic, const struct link *link,
+		enum side from, bool spread);
+
+/*
+ * As outcome_of_arrivals() for the @port of a judged @run that crossed @link. If
+ * the link is routed, the message and the verdict say how far the frames got.
+ */
+int routed_arrivals(const struct link *link, struct run *run, size_t port);
+/* Returns @err, which TCP gave; but if no connection was made, says how far it got. */
+int routed_connection(struct link *link, int err);
 
 struct study {
-	struct link
-		link; /* the end of each side sends the way of the same number */
-	struct raw_job
-		job; /* what all trials share; each gives it its directions */
+	struct link link;
+	struct raw_job job; /* what all trials share */
 	const struct observer *observer;
 	/* Measures the job, unless the ports are simulated. */
 	int (*run)(struct study *study, struct run *run);
@@ -22,11 +40,9 @@ struct study {
 	enum asker asker;
 	struct traffic contents; /* as the user gave them */
 	struct sizes sizes; /* of those, with "mtu" worked out; perhaps none */
-	u32 shortest,
-		longest; /* that hold the headers, and that both ends take */
+	u32 shortest, longest; /* that the headers and the MTU allow */
 	int engine;
-	struct list
-		cpus[2]; /* for each side's workers; empty to have them chosen */
+	struct list cpus[2]; /* by side; empty to have them chosen */
 	bool one_way;
 	u64 wait_ns, learn_ns; /* as in a job */
 	u64 rest_ns; /* after each trial */
@@ -75,8 +91,8 @@ int study_settle(struct study *study);
 int series_run(const struct series *series, const struct trial *trial,
 	       struct run *run);
 /* Appends the trial to the log, where its id is its index. */
-int series_trial(struct series *series, const struct trial *trial,
-		 struct trial_result *result);
+int series_trial(const struct series *series, const struct trial *trial);
+#define last_trial(study) ((int)(study)->log->trials.n - 1)
 unsigned int series_max_workers(const struct series *series);
 struct device series_device(struct series *series);
 bool series_has_sizes(const struct series *series, const struct raw_port *port);

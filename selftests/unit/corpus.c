@@ -4,7 +4,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
-#include "judge/diagnosis/rules.h"
+#include "judge/diagnosis/diagnosis.h"
 #include "rejudge.h"
 
 /* cmocka has a fail() of its own. */

@@ -40,8 +40,7 @@ static void the_drafts_example(void **state)
 		char bounds[ARRAY_SIZE(goals) + 1] = "";
 
 		for (size_t g = 0; g < ARRAY_SIZE(goals); g++) {
-			bool good =
-				goal_allows(&goals[g], points[i].lost_percent);
+			bool good = points[i].lost_percent <= goals[g].max_loss;
 
 			for (unsigned int n = 0; n < points[i].trials; n++)
 				add_trial_time(&counters[g], &goals[g],

@@ -116,7 +116,7 @@ static struct run *compared(struct run *run, const char *limit, int percent)
 		"'delivered_percent':%d,'evidence':['measured']}}",
 		percent, limit, percent);
 
-	judge_tcp_beside(run, raw);
+	judge_test(&run->verdict, &run->tcp, raw, FOR_COMPARE);
 	record_free(raw);
 	return run;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict on a run of raw frames: each direction's, and the worst of them. */
-#include "judge/diagnosis/rules.h"
+#include "judge/diagnosis/diagnosis.h"
 
 static bool ended_early(const struct raw_port *port)
 {
@@ -123,18 +123,6 @@ static void scale_rates(struct tx *tx, double scale)
 	tx->line_percent *= scale;
 }
 
-/* Frames that had no carrier to leave by are the link's loss, and not the sender's. */
-static void count_unsent(struct tx *tx)
-{
-	double scale = ratio(frames_due(tx), tx->frames);
-
-	if (!(scale > 1))
-		return;
-	tx->frames = frames_due(tx);
-	tx->bytes *= scale;
-	scale_rates(tx, scale);
-}
-
 /*
  * Ports that overload one receiver lose frames as their phases fall, so each is given the share
  * that all lost. Returns what they offered it; or NAN if that is no more than a port alone.
@@ -176,11 +164,17 @@ void judge_raw(struct run *run, enum asker asker)
 	for_each(port, run->ports) {
 		struct verdict *v = &port->verdict;
 		struct raw_port view = *port;
+		double due = ratio(frames_due(&port->tx), port->tx.frames);
 		double offered_bps;
 
 		if (!has_tx(port))
 			continue;
-		count_unsent(&view.tx);
+		/* Frames that had no carrier are the link's loss, and not the sender's. */
+		if (due > 1) {
+			view.tx.frames = frames_due(&port->tx);
+			view.tx.bytes *= due;
+			scale_rates(&view.tx, due);
+		}
 		offered_bps = share_receiver(&view, run);
 		/* What limits a sender is judged by all that it sends. */
 		scale_rates(&view.tx, 1 + or_zero(ratio(view.tx.beside.wire_bps,

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "judge/diagnosis/rules.h"
+#include "judge/diagnosis/diagnosis.h"
 
 struct thresholds th = {
 #define THRESHOLD(name, value, ...) .name = value,
@@ -71,8 +71,7 @@ static struct maybe holds(const struct rule *rule, const struct signs *signs)
 {
 	struct maybe all = maybe(true);
 
-	for (const struct need *n = rule->needs;
-	     n < rule->needs + NEEDS_MAX && n->sign; n++) {
+	for (const struct need *n = rule->needs; n->sign; n++) {
 		struct maybe sign =
 			*(const struct maybe *)((const char *)signs + n->sign);
 

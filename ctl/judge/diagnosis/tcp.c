@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The verdict on TCP: a test of ours, or another program's connection. */
-#include "judge/diagnosis/rules.h"
+#include "judge/diagnosis/diagnosis.h"
 
 static struct place place_of(const struct subject *w,
 			     const struct tcp_side *end)
@@ -27,14 +27,13 @@ static void judge_way(struct verdict *v, struct subject *w, enum asker asker)
 	if (w->percent > th.above_ceiling_percent || is_exchange(w))
 		w->percent = NAN;
 	w->cost = known(w->percent) ? 100 - fmin(w->percent, 100) : 100;
-	w->full = w->percent >= th.at_ceiling_percent &&
-				  !is_half_duplex(w->tcp) ?
-			  LIMIT_LINK :
-			  LIMIT_NONE;
-	if (paced)
-		w->full = tcp_kept_rate(w->tcp, w->bps) ? LIMIT_REQUESTED_RATE :
-							  LIMIT_NONE;
-	if (w->full == LIMIT_NONE)
+	w->full = LIMIT_NONE;
+	if (paced && tcp_kept_rate(w->tcp, w->bps))
+		w->full = LIMIT_REQUESTED_RATE;
+	else if (!paced && w->percent >= th.at_ceiling_percent &&
+		 !is_half_duplex(w->tcp))
+		w->full = LIMIT_LINK;
+	else
 		find_flow_signs(w);
 	if (!(w->bps > 0 || w->out->busy_ns > 0 || w->in->unread_bytes > 0 ||
 	      w->signs.cut_percent > 0))
@@ -53,15 +52,14 @@ static bool judged_in_reverse(const struct tcp_result *tcp)
 	       tcp->goodput_bps;
 }
 
-static void judge_test(struct verdict *verdict, const struct tcp_result *tcp,
-		       const struct flood *raw, enum asker asker)
+void judge_test(struct verdict *v, const struct tcp_result *tcp,
+		const struct flood *raw, enum asker asker)
 {
 	bool back = judged_in_reverse(tcp);
 	enum side from = back || tcp->pattern == PATTERN_REVERSE ? FAR : NEAR;
 	struct subject w = {
 		.raw = raw,
 		.tcp = tcp,
-		.load = BLANK(load),
 		.sender = &tcp->side[from],
 		.receiver = &tcp->side[!from],
 		.out = &tcp->side[from].socket,
@@ -92,16 +90,10 @@ static void judge_test(struct verdict *verdict, const struct tcp_result *tcp,
 		w.ceiling_bps =
 			(tcp->ceiling_bps + tcp->reverse_ceiling_bps) / 2;
 	}
-	judge_way(verdict, &w, asker);
-	verdict->direction = record_known(&tcp->in_turn) ? WAY_BOTH :
-							   way_from(from);
-	if (tcp->pattern == PATTERN_DUPLEX)
-		verdict->direction = WAY_BOTH;
-}
-
-void judge_tcp_beside(struct run *run, const struct flood *raw)
-{
-	judge_test(&run->verdict, &run->tcp, raw, FOR_COMPARE);
+	judge_way(v, &w, asker);
+	v->direction = way_from(from);
+	if (record_known(&tcp->in_turn) || tcp->pattern == PATTERN_DUPLEX)
+		v->direction = WAY_BOTH;
 }
 
 void judge_tcp(struct run *run)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a receiver's counts say of the raw frames that were lost or late. */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 double arrived_pps(const struct raw_port *port)
 {

@@ -69,6 +69,15 @@ void judge_limits(struct limits *limits, const struct card *card,
 	}
 }
 
+bool on_one_card(const struct study_log *log, const struct raw_port *port)
+{
+	const char *a = array_at(log->inspection.ports, NEAR)->bus.address;
+	const char *b = array_at(log->inspection.ports, FAR)->bus.address;
+
+	return a && b && !port->host && !port->rx.host &&
+	       !strncmp(a, b, strcspn(a, ".") + 1);
+}
+
 void bus_ceiling(struct estimate *pps, const struct study_log *log,
 		 const struct run *trial, double size)
 {

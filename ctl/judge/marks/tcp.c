@@ -8,8 +8,7 @@
 /* A flow that was still speeding up has not shown what the link can do. */
 static bool was_rising(const struct tcp_result *tcp)
 {
-	const struct tcp_interval *last =
-		array_at(tcp->intervals, tcp->intervals.n - 1);
+	const struct tcp_interval *last = array_last(tcp->intervals);
 
 	for_each(interval, tcp->intervals)
 		if (interval != last &&

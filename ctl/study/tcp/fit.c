@@ -30,26 +30,6 @@ static bool is_fitted(const struct sweep_point *point)
 	return !point->dip.yes && point->message_ns > 0;
 }
 
-static bool is_sound(const struct sweep *sweep, double latency, double slope)
-{
-	double link_bps = NAN, squares = 0, n = 0;
-
-	for_each(point, sweep->points) {
-		double x = point->value;
-		double y = point->message_ns;
-
-		if (!is_fitted(point))
-			continue;
-		link_bps = fmax(link_bps, point->link_bps);
-		squares += pow((latency + slope * x) / y - 1, 2);
-		n++;
-	}
-	if (8e9 / slope > link_bps)
-		return false;
-	return n >= FIT_POINTS_MIN && latency >= 0 && slope > 0 &&
-	       sqrt(squares / n) <= FIT_ERROR_MAX;
-}
-
 /*
  * Least squares of the relative error: sizes span five orders of magnitude,
  * and in absolute terms the small ones would say nothing about the latency.
@@ -57,7 +37,7 @@ static bool is_sound(const struct sweep *sweep, double latency, double slope)
 void sweep_fit(struct sweep *sweep)
 {
 	double w = 0, wx = 0, wy = 0, wxx = 0, wxy = 0, slope, latency;
-	unsigned int used = 0;
+	double link_bps = NAN, squares = 0, n = 0;
 
 	for_each(point, sweep->points) {
 		double x = point->value, y = message_ns(point);
@@ -71,13 +51,21 @@ void sweep_fit(struct sweep *sweep)
 		wxx += x * x / (y * y);
 		wy += 1 / y;
 		wxy += x / y;
-		used++;
+		link_bps = fmax(link_bps, point->link_bps);
+		n++;
 	}
 	slope = ratio(w * wxy - wx * wy, w * wxx - wx * wx);
 	latency = ratio(wy - slope * wx, w);
-	if (!is_sound(sweep, latency, slope))
+	for_each(point, sweep->points) {
+		double fitted = latency + slope * point->value;
+
+		if (is_fitted(point))
+			squares += pow(fitted / point->message_ns - 1, 2);
+	}
+	if (n < FIT_POINTS_MIN || !(latency >= 0 && slope > 0) ||
+	    8e9 / slope > link_bps || !(sqrt(squares / n) <= FIT_ERROR_MAX))
 		return;
 	sweep->fit.latency_ns = latency;
 	sweep->fit.bandwidth_bps = 8e9 / slope;
-	sweep->fit.points = used;
+	sweep->fit.points = n;
 }

@@ -4,7 +4,6 @@
 
 /* Points with more flows than this keep only their totals. */
 #define DETAIL_FLOWS_MAX 64
-#define TEXT_MAX 4096
 
 /* How a range is walked. Half octaves are the powers of two and halfway between: 512, 768. */
 enum stride {
@@ -45,19 +44,19 @@ static u64 next_value(enum stride stride, u64 value)
 	return (value / half + 1) * half;
 }
 
-static int parse_item(char *item, struct sweep_options *sweep)
+static int parse_item(const char *item, void *to)
 {
-	char *dash = *item ? strchr(item + 1, '-') : NULL;
+	const char *dash = strchr(item + 1, '-');
+	const char *first = dash ? strndupa(item, dash - item) : item;
+	struct sweep_options *sweep = to;
 	const struct axis *axis = sweep->axis;
 	u64 value, last;
 
-	if (dash)
-		*dash++ = '\0';
-	if (axis->parse(item, axis->min, axis->max, &value) ||
-	    axis->parse(dash ?: item, axis->min, axis->max, &last))
+	if (axis->parse(first, axis->min, axis->max, &value) ||
+	    axis->parse(dash ? dash + 1 : item, axis->min, axis->max, &last))
 		return ERR_REFUSED;
 	if (value > last)
-		return refuse("'%s-%s' runs backwards", item, dash);
+		return refuse("'%s' runs backwards", item);
 	for (;; value = MIN(next_value(axis->stride, value), last)) {
 		if (sweep->n == SWEEP_POINTS_MAX)
 			return refuse("that is more than %d points",
@@ -70,24 +69,17 @@ static int parse_item(char *item, struct sweep_options *sweep)
 
 int sweep_parse(const char *text, struct sweep_options *sweep)
 {
-	char copy[TEXT_MAX], *rest = copy, *name;
-	int err = 0;
-
-	if (snprintf(copy, sizeof(copy), "%s", text) >= TEXT_MAX)
-		return refuse("the text is longer than %d bytes", TEXT_MAX - 1);
-	name = strsep(&rest, "=");
-	sweep->axis = NULL;
 	sweep->n = 0;
-	for (size_t i = 0; rest && i < ARRAY_SIZE(axes); i++)
-		if (!strcmp(name, axes[i].name))
-			sweep->axis = &axes[i];
-	if (!sweep->axis)
-		return refuse("'%s' is not size, flows, mss, buffers or cpus "
-			      "and its values, as in size=1-64KiB or flows=1,8",
-			      text);
-	while (!err && rest)
-		err = parse_item(strsep(&rest, ","), sweep);
-	return err;
+	for (size_t i = 0; i < ARRAY_SIZE(axes); i++) {
+		size_t len = strlen(axes[i].name);
+
+		sweep->axis = &axes[i];
+		if (!strncmp(text, axes[i].name, len) && text[len] == '=')
+			return parse_items(text + len + 1, parse_item, sweep);
+	}
+	return refuse("'%s' is not size, flows, mss, buffers or cpus "
+		      "and its values, as in size=1-64KiB or flows=1,8",
+		      text);
 }
 
 const char *sweep_name(const struct sweep_options *sweep)

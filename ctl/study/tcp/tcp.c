@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the tcp command measures: one test, or a sweep. */
-#include "judge/judge.h"
-#include "study/routed.h"
-#include "study/study.h"
+#include "study/trial.h"
 #include "sys/inspect.h"
 
 #define SMALL_MESSAGE 1024

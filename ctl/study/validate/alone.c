@@ -3,16 +3,7 @@
  * What an adapter can send when nothing receives. A host that is too slow to
  * fill the link can still show that the adapter or its bus never would.
  */
-#include "judge/judge.h"
 #include "study/validate/rfc2544.h"
-
-static bool has_adapters(const struct series *s)
-{
-	const struct endpoint *end = s->study->link.end;
-
-	return (s->way == WAY_REVERSE || end[NEAR].port.adapter) &&
-	       (s->way == WAY_FORWARD || end[FAR].port.adapter);
-}
 
 /* The slower port's rate by its adapter's counter, less the host's own frames. */
 static double counted_pps(const struct run *trial)
@@ -29,41 +20,35 @@ static double counted_pps(const struct run *trial)
 	return pps;
 }
 
-static bool was_received(const struct study *study, const struct run *trial)
-{
-	for_each(port, trial->ports) {
-		if (!has_rx(port))
-			continue;
-		line_add(
-			&study->whole->warnings,
-			"%s takes frames that are for other addresses, as under a bridge or tcpdump, so the sender could not be measured alone",
-			text_of(port->rx.dev));
-		return true;
-	}
-	return false;
-}
-
 static int measure_alone(struct rfc2544 *r, struct series *s)
 {
-	const struct run *trial;
-	struct device device;
+	const struct endpoint *end = s->study->link.end;
 	struct throughput_row *row;
 	struct trial_result done;
+	const struct run *trial;
+	struct device device;
 	int err;
 
-	if (!has_adapters(s))
+	if ((s->way != WAY_REVERSE && !end[NEAR].port.adapter) ||
+	    (s->way != WAY_FORWARD && !end[FAR].port.adapter))
 		return 0;
 	s->study->observer->note(
 		"the test host limited %s at %.0f bytes; now sending with no receiver",
 		way_text(s->study->log, s->way).s, s->size);
-	s->alone = true;
 	device = series_device(s);
 	err = search_flood(&device, &r->aims, &done);
 	if (err)
 		return err;
 	trial = array_at(s->study->log->trials, done.id);
-	if (was_received(s->study, trial))
+	for_each(port, trial->ports) {
+		if (!has_rx(port))
+			continue;
+		line_add(
+			&s->study->whole->warnings,
+			"%s takes frames that are for other addresses, as under a bridge or tcpdump, so the sender could not be measured alone",
+			text_of(port->rx.dev));
 		return 0;
+	}
 	row = array_add(&r->result->sender_alone[s->way]);
 	rfc2544_set_rate(row, s, counted_pps(trial));
 	row->first_trial = done.id;
@@ -71,27 +56,22 @@ static int measure_alone(struct rfc2544 *r, struct series *s)
 	return series_experiment(s, done.id, r->aims.trial_ns);
 }
 
-static bool may_be_a_cpu(const struct verdict *v)
-{
-	return limit_is_cpu(v->limit) ||
-	       verdict_suspects(v, LIMIT_SENDER_CPU) ||
-	       verdict_suspects(v, LIMIT_RECEIVER_CPU);
-}
-
-int rfc2544_senders_alone(struct rfc2544 *r, bool mixed)
+int rfc2544_senders_alone(struct rfc2544 *r)
 {
 	const struct search_row *row;
 	DEFINE_LOCAL(verdict, whole);
 	int err = 0;
 
 	judge_validate(r->result, &whole);
-	for (enum way way = 0; way < WAYS; way++)
-		for (size_t i = 0;
-		     !err && (row = search_row(r->result, way, i)); i++)
-			if (may_be_a_cpu(&row->verdict))
-				err = measure_alone(
-					r,
-					&(struct series){ &r->study, way,
-							  row->size, mixed });
+	for_each_search_row(row, r->result) {
+		struct series s = { &r->study, way, row->size, r->mixed,
+				    .alone = true };
+		const struct verdict *v = &row->verdict;
+
+		if (!err && (limit_is_cpu(v->limit) ||
+			     verdict_suspects(v, LIMIT_SENDER_CPU) ||
+			     verdict_suspects(v, LIMIT_RECEIVER_CPU)))
+			err = measure_alone(r, &s);
+	}
 	return err;
 }

@@ -8,7 +8,7 @@
 
 static bool is_good(const struct goal *goal, const struct sample *s)
 {
-	return goal_allows(goal, s->result.lost_percent) && !s->result.late;
+	return s->result.lost_percent <= goal->max_loss && !s->result.late;
 }
 
 /*
@@ -21,8 +21,7 @@ static struct goal goal_of(const struct samples *all, unsigned int index)
 			     all->aims->strict ? 0 : EXCEED_PERCENT / 100.0,
 			     all->final_ns, all->final_ns };
 
-	for (const struct sample *s = all->sample; s < all->sample + all->n;
-	     s++)
+	for_each_sample(s, all)
 		if (goal.exceed && !is_good(&goal, s))
 			goal.sum_ns = MAX(TOLERANT_TRIALS * all->aims->trial_ns,
 					  TOLERANT_LONG_TRIALS * all->final_ns);
@@ -66,8 +65,7 @@ static struct load_state load_at(const struct samples *all,
 	struct trial_times trial_times = {};
 	double good = 0, bad = 0;
 
-	for (const struct sample *s = all->sample; s < all->sample + all->n;
-	     s++) {
+	for_each_sample(s, all) {
 		if (s->pps != pps)
 			continue;
 		load.trials++;
@@ -93,14 +91,6 @@ static struct load_state load_at(const struct samples *all,
 	return load;
 }
 
-static bool is_first_at_its_load(const struct samples *all, unsigned int index)
-{
-	for (unsigned int i = 0; i < index; i++)
-		if (all->sample[i].pps == all->sample[index].pps)
-			return false;
-	return true;
-}
-
 static void take_lower(struct bounds *b, const struct load_state *load)
 {
 	const struct sample *good = load->good;
@@ -123,9 +113,14 @@ void bounds_find(const struct samples *all, unsigned int index,
 	unsigned int n = 0;
 
 	*b = (struct bounds){ .high_pps = INFINITY };
-	for (unsigned int i = 0; i < all->n; i++)
-		if (is_first_at_its_load(all, i))
-			loads[n++] = load_at(all, &goal, all->sample[i].pps);
+	for_each_sample(s, all) {
+		const struct sample *first = all->sample;
+
+		while (first < s && first->pps != s->pps)
+			first++;
+		if (first == s)
+			loads[n++] = load_at(all, &goal, s->pps);
+	}
 	for (const struct load_state *l = loads; l < loads + n; l++) {
 		b->uppers += l->leaning == BOUND_UPPER;
 		if (l->leaning == BOUND_UPPER &&
@@ -138,7 +133,6 @@ void bounds_find(const struct samples *all, unsigned int index,
 		if (l->leaning == BOUND_LOWER &&
 		    (!b->upper.pps || l->pps < b->upper.pps))
 			take_lower(b, l);
-	for (const struct sample *s = all->sample; s < all->sample + all->n;
-	     s++)
+	for_each_sample(s, all)
 		b->lossy += s->pps <= b->lower.pps && !is_good(&goal, s);
 }

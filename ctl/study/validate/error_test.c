@@ -34,17 +34,10 @@
 /* The ends of a run are timed no better than this. */
 #define SPAN_SECONDS 0.005
 
-struct tester {
-	struct rfc2544 *r;
-	struct validation *v;
-	const struct validate_options *options;
-	bool mixed;
-	double overload_seconds; /* the longest that a run took to meet one; or 0 */
-};
-
 /* A throughput, while it is being held. */
 struct hold {
-	struct tester *tester;
+	struct rfc2544 *r;
+	struct validation *v;
 	struct series series;
 	struct search_row *row;
 	double pps, seconds;
@@ -54,15 +47,13 @@ struct hold {
 	bool is_losing; /* at the last report */
 };
 
-static struct hold hold_of(struct tester *t, struct search_row *row,
+static struct hold hold_of(struct rfc2544 *r, struct search_row *row,
 			   double seconds)
 {
-	return (struct hold){ t,
-			      { &t->r->study, row->direction, row->size,
-				t->mixed, .sustained = true },
-			      row,
-			      row_pps(row),
-			      seconds };
+	struct series series = { &r->study, row->direction, row->size, r->mixed,
+				 .sustained = true };
+
+	return (struct hold){ r, r->result, series, row, row_pps(row), seconds };
 }
 
 static double bps_of(const struct error_test *test)
@@ -71,24 +62,23 @@ static double bps_of(const struct error_test *test)
 }
 
 /* IEEE 802.3 gives the ratios. A slower link is held to what the usual length can show. */
-static void set_goal(struct tester *t, double pps)
+static void set_goal(struct rfc2544 *r, double pps)
 {
-	const struct validate_options *o = t->options;
-	const struct link *link = &t->r->study.link;
+	const struct validate_options *o = r->options;
+	const struct link *link = &r->study.link;
 	const struct port_info *near = &link->end[NEAR].port,
 			       *far = &link->end[FAR].port;
-	struct error_test *test = &t->v->error_test;
+	struct error_test *test = &r->result->error_test;
 	double in_a_second;
 
 	test->pps = pps;
 	in_a_second = CLEAN_ERRORS / (KEPT * bps_of(test));
 	if (link->bps <= 100e6 || (near->is_virtual && far->is_virtual))
 		test->ber_of_medium = in_a_second / USUAL_TRIALS;
+	else if (link->bps <= 1e9 && !near->fibre && !far->fibre)
+		test->ber_of_medium = 1e-10;
 	else
-		test->ber_of_medium = link->bps <= 1e9 && !near->fibre &&
-						      !far->fibre ?
-					      1e-10 :
-					      1e-12;
+		test->ber_of_medium = 1e-12;
 	if (o->marks->ber || o->full)
 		test->ber_goal = o->marks->ber ?: test->ber_of_medium;
 	else if (o->time_ns < NSEC_PER_SEC)
@@ -97,12 +87,6 @@ static void set_goal(struct tester *t, double pps)
 	else
 		test->ber_goal =
 			fmax(test->ber_of_medium, in_a_second / MOST_SECONDS);
-}
-
-/* The length of a test that meets no error. */
-static double clean_seconds(const struct error_test *test)
-{
-	return CLEAN_ERRORS / test->ber_goal / (KEPT * bps_of(test));
 }
 
 /* How much longer it must run to pass, or to use up its time. */
@@ -114,12 +98,11 @@ static double seconds_left(struct validation *v)
 	judge_errors(v);
 	for (const struct error_count *c = test->way; c < test->way + 2; c++) {
 		double own = c->bits - c->search_bits;
+		double to_pass =
+			errors_at_most(c->errors) / test->ber_goal - c->bits;
 
-		bits = fmax(bits, fmax(clean - own,
-				       fmin(errors_at_most(c->errors) /
-							    test->ber_goal -
-						    c->bits,
-					    LONGER * clean - own)));
+		bits = fmax(bits, clean - own);
+		bits = fmax(bits, fmin(to_pass, LONGER * clean - own));
 	}
 	return bits / (KEPT * bps_of(test));
 }
@@ -143,14 +126,14 @@ static bool has_faults(const struct run *trial)
 
 static void show_progress(const struct hold *h, double seconds)
 {
-	const struct error_test *test = &h->tester->v->error_test;
+	const struct error_test *test = &h->v->error_test;
 	bool is_test = h->series.of_error_test;
 	DEFINE_LOCAL(step, step);
 
 	set_text(&step.test, is_test ? "error test" : "holding the rate");
 	step.direction = h->series.way;
 	step.size = h->series.size;
-	step.seconds_left = is_test ? seconds_left(h->tester->v) :
+	step.seconds_left = is_test ? seconds_left(h->v) :
 				      fmax(h->seconds - seconds, 0);
 	if (is_test) {
 		seconds = test->seconds;
@@ -164,8 +147,7 @@ static void show_progress(const struct hold *h, double seconds)
 static bool is_held_back(const struct hold *h, const struct run *trial)
 {
 	for_each(port, trial->ports) {
-		const struct interval *last =
-			array_at(port->intervals, port->intervals.n - 1);
+		const struct interval *last = array_last(port->intervals);
 
 		if (last->sent < HELD_BACK * h->pps * last->seconds)
 			return true;
@@ -180,24 +162,23 @@ static bool is_held_back(const struct hold *h, const struct run *trial)
 static bool is_enough(struct run *so_far, void *arg)
 {
 	struct hold *h = arg;
-	struct validation *v = h->tester->v;
 	double seconds = array_at(so_far->ports, 0)->tx.seconds;
 	bool was_losing = h->is_losing, failed = has_faults(so_far);
 
-	h->is_losing = (h->lost + losses_of(v, so_far) > STRAYS &&
+	h->is_losing = (h->lost + losses_of(h->v, so_far) > STRAYS &&
 			h->repeats < REPEATS) ||
 		       is_held_back(h, so_far);
 	so_far->direction = h->series.way;
 	so_far->of_error_test = h->series.of_error_test;
-	record_move(array_add(&v->trials), so_far);
+	record_move(array_add(&h->v->trials), so_far);
 	show_progress(h, seconds);
 	failed |= h->series.of_error_test &&
-		  v->error_test.outcome == OUTCOME_FAIL;
-	array_delete(&v->trials, v->trials.n - 1);
+		  h->v->error_test.outcome == OUTCOME_FAIL;
+	array_delete(&h->v->trials, h->v->trials.n - 1);
 	return h->is_losing ? was_losing : failed;
 }
 
-static int run_once(struct hold *h, double seconds, int *id)
+static int run_once(struct hold *h, double seconds)
 {
 	const struct study *study = h->series.study;
 	const struct run *found =
@@ -208,8 +189,6 @@ static int run_once(struct hold *h, double seconds, int *id)
 	struct trial trial = { h->pps,
 			       (u64)(fmax(seconds, least) * NSEC_PER_SEC),
 			       .is_enough = is_enough, .arg = h };
-	struct trial_result done = { .id = NO_TRIAL };
-	int err;
 
 	for_each(port, found->ports)
 		trial.workers = MAX(trial.workers, port->workers.n);
@@ -218,9 +197,7 @@ static int run_once(struct hold *h, double seconds, int *id)
 			MAX(trial.workers, series_max_workers(&h->series));
 	h->is_losing = false;
 	show_progress(h, 0);
-	err = series_trial(&h->series, &trial, &done);
-	*id = done.id;
-	return err;
+	return series_trial(&h->series, &trial);
 }
 
 /* Frames that went on arriving for long after the last had left were queued on the way. */
@@ -263,8 +240,7 @@ static double last_pps(const struct run *trial)
 	double pps = NAN;
 
 	for_each(port, trial->ports) {
-		const struct interval *last =
-			array_at(port->intervals, port->intervals.n - 1);
+		const struct interval *last = array_last(port->intervals);
 
 		pps = fmin(pps, arrived_pps(port));
 		if (port->rx.lost || !was_queued(trial))
@@ -277,12 +253,11 @@ static double last_pps(const struct run *trial)
 static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 {
 	struct search_row *row = h->row;
-	const struct run *flood =
-		array_at(h->tester->v->trials, row->first_trial);
+	const struct run *flood = array_at(h->v->trials, row->first_trial);
 
 	h->pps = pps;
 	if (h->series.of_error_test)
-		set_goal(h->tester, pps);
+		set_goal(h->r, pps);
 	if (!(row->percent > 0))
 		return;
 	if (isnan(row->searched_percent))
@@ -293,16 +268,15 @@ static void lower_to(struct hold *h, double pps, int id, bool overloaded)
 	if (!overloaded &&
 	    !(limit_weight(flood->verdict.limit) &&
 	      (pps > WELL_BELOW * offered_pps(flood) ||
-	       !limit_weight(
-		       array_at(h->tester->v->trials, id)->verdict.limit))))
+	       !limit_weight(array_at(h->v->trials, id)->verdict.limit))))
 		row->first_trial = id;
-	rfc2544_change_rate(h->tester->r, &h->series, row, pps);
+	rfc2544_change_rate(h->r, &h->series, row, pps);
 }
 
 static void step_down(struct hold *h, int id)
 {
-	const struct run *trial = array_at(h->tester->v->trials, id);
-	bool only_queued = !h->lost && !losses_of(h->tester->v, trial);
+	const struct run *trial = array_at(h->v->trials, id);
+	bool only_queued = !h->lost && !losses_of(h->v, trial);
 	double pps = (only_queued ? KEPT : STEP_DOWN) * offered_pps(trial);
 
 	/* If nothing got through at the end, that says nothing of a rate. */
@@ -321,9 +295,9 @@ static void restore(struct hold *h, const struct search_row *before, double pps)
 	row->failed_trial = before->failed_trial;
 	row->first_trial = before->first_trial;
 	row->searched_percent = before->searched_percent;
-	rfc2544_change_rate(h->tester->r, &h->series, row, row_pps(before));
+	rfc2544_change_rate(h->r, &h->series, row, row_pps(before));
 	if (h->series.of_error_test)
-		set_goal(h->tester, pps);
+		set_goal(h->r, pps);
 }
 
 /*
@@ -332,7 +306,7 @@ static void restore(struct hold *h, const struct search_row *before, double pps)
  */
 static void follow_sender(struct hold *h, int id)
 {
-	const struct run *trial = array_at(h->tester->v->trials, id);
+	const struct run *trial = array_at(h->v->trials, id);
 	double pps = offered_pps(trial), asked = h->pps;
 
 	h->is_untried = false;
@@ -344,22 +318,19 @@ static void follow_sender(struct hold *h, int id)
 		return;
 	}
 	h->is_untried = true;
-	h->tester->overload_seconds =
-		fmax(h->tester->overload_seconds,
-		     array_at(trial->ports, 0)->tx.seconds);
+	h->r->overload_seconds = fmax(h->r->overload_seconds,
+				      array_at(trial->ports, 0)->tx.seconds);
 	lower_to(h, fmin(pps, last_pps(trial) ?: pps), id, false);
 }
 
 static double seconds_to_hold(struct hold *h, unsigned int runs)
 {
-	const struct error_test *test = &h->tester->v->error_test;
+	const struct error_test *test = &h->v->error_test;
 	double seconds;
 
 	if (!h->series.of_error_test)
-		return !runs || (h->is_untried && runs <= REPEATS) ?
-			       h->seconds :
-			       0;
-	seconds = seconds_left(h->tester->v);
+		return runs <= (h->is_untried ? REPEATS : 0) ? h->seconds : 0;
+	seconds = seconds_left(h->v);
 	if (runs == RUNS_MAX ||
 	    (test->seconds && (test->outcome != OUTCOME_INCONCLUSIVE ||
 			       test->unchecked || isnan(test->errors))))
@@ -370,21 +341,21 @@ static double seconds_to_hold(struct hold *h, unsigned int runs)
 /* Runs at @h's rate for as long as needed. Sets @id to a trial that may have met an overload. */
 static int attempt(struct hold *h, int *id)
 {
-	struct validation *v = h->tester->v;
 	int lossy = NO_TRIAL;
 	double seconds;
 
 	for (unsigned int runs = 0; (seconds = seconds_to_hold(h, runs)) > 0;
 	     runs++) {
-		int err = run_once(h, seconds, id);
-		const struct run *trial = array_at(v->trials, *id);
+		int err = run_once(h, seconds);
+		const struct run *trial = array_last(h->v->trials);
 
 		if (err)
 			return err;
-		h->lost += losses_of(v, trial);
-		if (losses_of(v, trial))
+		*id = last_trial(&h->r->study);
+		h->lost += losses_of(h->v, trial);
+		if (losses_of(h->v, trial))
 			lossy = *id;
-		if (has_faults(trial) || had_outage(v, trial)) {
+		if (has_faults(trial) || had_outage(h->v, trial)) {
 			*id = NO_TRIAL;
 			return 0;
 		}
@@ -395,16 +366,15 @@ static int attempt(struct hold *h, int *id)
 			h->row->passed_trial = *id;
 	}
 	/* A few lost frames are errors, unless the test then falls short. */
-	*id = !h->series.of_error_test ||
-			      v->error_test.outcome != OUTCOME_PASS ?
-		      lossy :
-		      NO_TRIAL;
+	if (h->series.of_error_test && h->v->error_test.outcome == OUTCOME_PASS)
+		lossy = NO_TRIAL;
+	*id = lossy;
 	return 0;
 }
 
 static int hold_rate(struct hold *h)
 {
-	struct error_test *test = &h->tester->v->error_test;
+	struct error_test *test = &h->v->error_test;
 	const struct search_row before = *h->row;
 	double pps = h->pps, longest = 0;
 	int id, err;
@@ -421,23 +391,22 @@ static int hold_rate(struct hold *h)
 	if (!err && id != NO_TRIAL)
 		restore(h, &before, pps);
 	else if (h->series.of_error_test)
-		h->tester->overload_seconds =
-			fmax(h->tester->overload_seconds, longest);
+		h->r->overload_seconds = fmax(h->r->overload_seconds, longest);
 	return err;
 }
 
 /* The search may have stepped over more loss than strays explain, so it must be tried lower. */
-static int settle_row(struct tester *t, struct search_row *row)
+static int settle_row(struct rfc2544 *r, struct search_row *row)
 {
-	struct hold h = hold_of(t, row, row->trial_seconds);
+	struct hold h = hold_of(r, row, row->trial_seconds);
 	int slowest = NO_TRIAL;
 
-	for_each(trial, t->v->trials)
-		if (row_claiming(t->v, trial) == row &&
-		    losses_of(t->v, trial) &&
+	for_each(trial, r->result->trials)
+		if (row_claiming(r->result, trial) == row &&
+		    losses_of(r->result, trial) &&
 		    !(offered_pps(trial) >=
-		      offered_pps(array_at(t->v->trials, slowest))))
-			slowest = (int)index_of(trial, t->v->trials);
+		      offered_pps(array_at(r->result->trials, slowest))))
+			slowest = (int)index_of(trial, r->result->trials);
 	if (slowest == NO_TRIAL)
 		return 0;
 	step_down(&h, slowest);
@@ -457,48 +426,48 @@ static bool has_many_strays(const struct validation *v)
 }
 
 /* If the runs both ways that stood in for a way's own lost frames, it claims no more than they. */
-static void follow_both_ways(struct tester *t, struct search_row *row,
+static void follow_both_ways(struct rfc2544 *r, struct search_row *row,
 			     const struct search_row *both)
 {
-	struct hold h = hold_of(t, row, 0);
+	struct hold h = hold_of(r, row, 0);
 
 	if (row->direction == WAY_BOTH || row->size != both->size ||
 	    row->percent <= both->percent ||
 	    !(both->searched_percent >= WELL_BELOW * row->percent))
 		return;
-	for_each(trial, t->v->trials)
-		if (is_trial_of(t->v, both, trial) &&
+	for_each(trial, r->result->trials)
+		if (is_trial_of(r->result, both, trial) &&
 		    offered_pps(trial) >= WELL_BELOW * h.pps &&
 		    KEPT * offered_pps(trial) <= h.pps &&
-		    excess_losses(t->v,
+		    excess_losses(r->result,
 				  array_at(trial->ports, row->direction))) {
 			lower_to(&h, row_pps(both),
-				 (int)index_of(trial, t->v->trials), true);
+				 (int)index_of(trial, r->result->trials), true);
 			return;
 		}
 }
 
 /* If the error test met an overload that the search did not, other rates may not hold either. */
-static int hold_row(struct tester *t, struct search_row *row,
+static int hold_row(struct rfc2544 *r, struct search_row *row,
 		    const struct search_row *tested)
 {
-	const struct error_test *test = &t->v->error_test;
-	double seconds = fmin(2 * t->overload_seconds, clean_seconds(test));
-	struct hold h;
+	const struct error_test *test = &r->result->error_test;
+	/* The length of an error test that meets no error. */
+	double clean = CLEAN_ERRORS / test->ber_goal / (KEPT * bps_of(test));
+	struct hold h = hold_of(r, row, fmin(2 * r->overload_seconds, clean));
 
 	if (row->size == test->size && test->pps < WELL_BELOW * row_pps(row))
-		seconds = fmax(seconds, OWN_RUN_SHARE * clean_seconds(test));
-	if (row == tested || !seconds || !(row->percent > 0) ||
+		h.seconds = fmax(h.seconds, OWN_RUN_SHARE * clean);
+	if (row == tested || !h.seconds || !(row->percent > 0) ||
 	    test->outcome == OUTCOME_FAIL)
 		return 0;
-	h = hold_of(t, row, seconds);
 	return hold_rate(&h);
 }
 
-static void note_left_out(struct tester *t)
+static void note_left_out(struct rfc2544 *r)
 {
-	struct error_test *test = &t->v->error_test;
-	const struct study *study = &t->r->study;
+	struct error_test *test = &r->result->error_test;
+	const struct study *study = &r->study;
 	struct line_array *out = &test->left_out;
 	bool offload = study->engine == WIRERATE_ENGINE_OFFLOAD;
 	double queues =
@@ -525,71 +494,68 @@ static void note_left_out(struct tester *t)
 }
 
 /* The search at the largest size, in the direction that the test takes. */
-static int find_row(struct tester *t, struct search_row **largest)
+static int find_row(struct rfc2544 *r, struct search_row **largest)
 {
-	struct error_test *test = &t->v->error_test;
+	struct error_test *test = &r->result->error_test;
 	struct search_row *row;
 
-	test->direction = t->r->study.one_way ? WAY_FORWARD : WAY_BOTH;
-	for (size_t i = 0; (row = search_row(t->v, WAY_FORWARD, i)); i++) {
+	test->direction = r->study.one_way ? WAY_FORWARD : WAY_BOTH;
+	for (size_t i = 0; (row = search_row(r->result, WAY_FORWARD, i)); i++) {
 		if (row->size <= test->size)
 			continue;
 		test->size = row->size;
-		*largest = search_row(t->v, test->direction, i);
+		*largest = search_row(r->result, test->direction, i);
 		for (enum way way = 0;
-		     way < WAY_BOTH && search_row(t->v, way, i); way++)
-			t->r->found[way].goal->pps =
-				row_pps(search_row(t->v, way, i));
+		     way < WAY_BOTH && search_row(r->result, way, i); way++)
+			r->found[way].goal->pps =
+				row_pps(search_row(r->result, way, i));
 	}
 	if (*largest)
 		return 0;
 	*largest = &test->search;
-	t->r->aims.n = 1;
-	return rfc2544_search(t->r,
-			      &(struct series){ &t->r->study, WAY_BOTH,
-						test->size, t->mixed },
+	r->aims.n = 1;
+	return rfc2544_search(r,
+			      &(struct series){ &r->study, WAY_BOTH, test->size,
+						r->mixed },
 			      *largest);
 }
 
-int rfc2544_error_test(struct rfc2544 *r,
-		       const struct validate_options *options, bool mixed)
+int rfc2544_error_test(struct rfc2544 *r)
 {
-	struct tester t = { r, r->result, options, mixed };
-	struct error_test *test = &t.v->error_test;
+	struct validation *v = r->result;
+	struct error_test *test = &v->error_test;
 	struct search_row *tested = NULL, *row;
-	int err = find_row(&t, &tested);
-	bool settles = has_many_strays(t.v);
+	int err = find_row(r, &tested);
+	bool settles = has_many_strays(v);
 	struct hold h;
 
-	for_each_search_row(row, t.v)
-		err = err ?: settles ? settle_row(&t, row) : 0;
+	for_each_search_row(row, v)
+		err = err ?: settles ? settle_row(r, row) : 0;
 	if (!err && settles && tested == &test->search)
-		err = settle_row(&t, tested);
+		err = settle_row(r, tested);
 	if (err)
 		return err;
-	h = hold_of(&t, tested, 0);
+	h = hold_of(r, tested, 0);
 	h.series.of_error_test = true;
 	/* With no rate that passes, it shows the loss well below the most that arrived. */
 	if (h.pps == 0)
-		h.pps = last_pps(array_at(t.v->trials, tested->first_trial)) /
-			2;
+		h.pps = last_pps(array_at(v->trials, tested->first_trial)) / 2;
 	if (!(h.pps > 0))
 		return 0;
 	test->repeats = 0;
 	test->confidence_percent = 100 * CONFIDENCE;
-	set_goal(&t, h.pps);
+	set_goal(r, h.pps);
 	err = hold_rate(&h);
-	for_each(port, array_at(t.v->trials, t.v->trials.n - 1)->ports)
+	for_each(port, array_last(v->trials)->ports)
 		test->queues = fmin(test->queues, (double)port->workers.n);
-	note_left_out(&t);
-	for_each_search_row(row, t.v)
-		err = err ?: hold_row(&t, row, tested);
+	note_left_out(r);
+	for_each_search_row(row, v)
+		err = err ?: hold_row(r, row, tested);
 	/* An error in those runs counts too, so the test may need more bits. */
 	h.pps = test->pps;
 	err = err ?: hold_rate(&h);
-	for_each_search_row(row, t.v)
-		follow_both_ways(&t, row,
-				 search_row(t.v, WAY_BOTH, nth) ?:
-								  &test->search);
+	for_each_search_row(row, v)
+		follow_both_ways(r, row,
+				 search_row(v, WAY_BOTH, nth) ?: &test->search);
 	return err;
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/wire.h"
-#include "judge/judge.h"
 #include "study/validate/rfc2544.h"
 
 /* Latency is timed at this share of a flood's rate, so the sender's queue stays empty. */
@@ -46,6 +45,7 @@ static void set_search(struct search_row *row, const struct series *s,
 {
 	const struct found_rate *found = all->goal;
 
+	set_rate(row, s, found->pps);
 	row->sent_pps = sent_in(s, found->passed);
 	row->at_line = found->at_line;
 	row->trial_seconds = (double)all->final_ns / NSEC_PER_SEC;
@@ -106,12 +106,12 @@ static int search(struct rfc2544 *r, struct series *s)
 	struct device device = series_device(s);
 	int err;
 
-	for (unsigned int i = 0; i < r->aims.n; i++)
-		r->aims.most_pps[i] =
-			s->way == WAY_BOTH ?
-				fmin(r->found[WAY_FORWARD].goal[i].pps,
-				     r->found[WAY_REVERSE].goal[i].pps) :
-				NAN;
+	for (unsigned int i = 0; i < r->aims.n; i++) {
+		double alone = fmin(r->found[WAY_FORWARD].goal[i].pps,
+				    r->found[WAY_REVERSE].goal[i].pps);
+
+		r->aims.most_pps[i] = s->way == WAY_BOTH ? alone : NAN;
+	}
 	err = search_throughput(&device, &r->aims, &r->found[s->way]);
 	if (!err)
 		warn_of_search(r, s);
@@ -122,44 +122,37 @@ int rfc2544_search(struct rfc2544 *r, struct series *s, struct search_row *row)
 {
 	int err = search(r, s);
 
-	if (err)
-		return err;
-	set_rate(row, s, r->found[s->way].goal->pps);
-	set_search(row, s, &r->found[s->way]);
-	return 0;
-}
-
-static void change_goal(const struct goal_row_array *rows,
-			const struct search_row *row, double max_loss)
-{
-	for_each(goal, *rows) {
-		if (goal->size != row->size ||
-		    goal->max_loss_percent != max_loss)
-			continue;
-		goal->pps = row_pps(row);
-		goal->line_percent = row->percent;
-		goal->sent_pps = row->sent_pps;
-		goal->at_line = row->at_line;
-	}
+	if (!err)
+		set_search(row, s, &r->found[s->way]);
+	return err;
 }
 
 void rfc2544_change_rate(struct rfc2544 *r, const struct series *s,
 			 struct search_row *row, double pps)
 {
 	struct validation *v = r->result;
+	const struct goal_row_array *goals = &v->both_ways_goals;
 
 	set_rate(row, s, pps);
 	for_each(both, v->both_ways) {
 		both->throughput_pps = row_pps(&both->search);
 		both->throughput_percent = both->percent;
 	}
-	if (s->way != WAY_BOTH)
+	if (s->way != WAY_BOTH) {
 		rfc2544_set_rate(container_of(row, struct throughput_row,
 					      search),
 				 s, pps);
-	change_goal(s->way == WAY_BOTH ? &v->both_ways_goals :
-					 &v->way[s->way].goals,
-		    row, r->aims.max_loss[0]);
+		goals = &v->way[s->way].goals;
+	}
+	for_each(goal, *goals) {
+		if (goal->size != row->size ||
+		    goal->max_loss_percent != r->aims.max_loss[0])
+			continue;
+		goal->pps = row_pps(row);
+		goal->line_percent = row->percent;
+		goal->sent_pps = row->sent_pps;
+		goal->at_line = row->at_line;
+	}
 }
 
 int rfc2544_throughput(struct rfc2544 *r, struct series *s)
@@ -181,24 +174,23 @@ int rfc2544_throughput(struct rfc2544 *r, struct series *s)
 int rfc2544_integrity(struct rfc2544 *r, struct series *s)
 {
 	const struct throughput *found = &r->found[s->way];
-	struct trial_result done = { .id = found->goal->passed != NO_TRIAL ?
-						   found->goal->passed :
-						   found->first.id };
-	const struct rx *rx = &trial_port(s->study, done.id, 0)->rx;
+	int id = found->goal->passed != NO_TRIAL ? found->goal->passed :
+						   found->first.id;
+	const struct rx *rx = &trial_port(s->study, id, 0)->rx;
 	struct integrity_row *row;
 
 	if (rx->checked < rx->frames ||
 	    s->study->engine == WIRERATE_ENGINE_OFFLOAD) {
-		struct trial t = trial_at(
-			r, s, found->goal->pps > 0 ? found->goal->pps : NAN,
-			r->aims.trial_ns);
+		double pps = found->goal->pps > 0 ? found->goal->pps : NAN;
+		struct trial t = trial_at(r, s, pps, r->aims.trial_ns);
 		int err;
 
 		s->distinct = true;
-		err = series_trial(s, &t, &done);
+		err = series_trial(s, &t);
 		if (err)
 			return err;
-		rx = &trial_port(s->study, done.id, 0)->rx;
+		id = last_trial(s->study);
+		rx = &trial_port(s->study, id, 0)->rx;
 	}
 	row = array_add(&r->result->way[s->way].integrity);
 	row->size = s->size;
@@ -206,7 +198,7 @@ int rfc2544_integrity(struct rfc2544 *r, struct series *s)
 	row->checked = rx->checked;
 	row->corrupt = rx->corrupt;
 	row->crc_errors = rx->crc_errors;
-	row->trial = done.id;
+	row->trial = id;
 	return 0;
 }
 
@@ -230,44 +222,14 @@ static double median_of(const struct latency *each, size_t n, size_t offset)
 static void latency_combine(struct latency *all, const struct latency *each,
 			    size_t n)
 {
-	static const size_t typical[] = {
-		offsetof(struct latency, mean),
-		offsetof(struct latency, p50),
-		offsetof(struct latency, p99),
-		offsetof(struct latency, p999),
-		offsetof(struct latency, jitter),
-	};
-
-	for (size_t i = 0; n && i < ARRAY_SIZE(typical); i++)
-		FIGURE_AT(all, typical[i]) = median_of(each, n, typical[i]);
+	for_each_field(f, latency_type())
+		if (n)
+			FIGURE_AT(all, f->offset) =
+				median_of(each, n, f->offset);
 	for (size_t i = 0; i < n; i++) {
 		all->min = fmin(all->min, each[i].min);
 		all->max = fmax(all->max, each[i].max);
 	}
-}
-
-static struct latency timed_by(const struct series *s, int trial)
-{
-	const struct run *run = array_at(s->study->log->trials, trial);
-
-	return run->probed ? run->probe.loaded.latency_ns :
-			     array_at(run->ports, 0)->rx.latency_ns;
-}
-
-/* A path or a far end that answers no probe is not asked again. */
-static int latency_trial(struct rfc2544 *r, struct series *s, struct trial t,
-			 bool probe, int *id)
-{
-	struct trial_result done = { .id = NO_TRIAL };
-	const struct probe_phase *idle;
-	int err;
-
-	t.probe = probe;
-	err = series_trial(s, &t, &done);
-	idle = &array_at(s->study->log->trials, done.id)->probe.idle;
-	r->unanswered |= probe && !(idle->lost < idle->sent);
-	*id = done.id;
-	return err;
 }
 
 /* Two hosts share no clock, so probes time round trips in the room that the load leaves. */
@@ -300,14 +262,23 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 		r->unanswered = true;
 		timed = false;
 	}
+	t.probe = probe;
 	while (timed && n < r->latency_repeats) {
-		if (r->latency_ns || below)
-			err = latency_trial(r, s, t, probe, &id);
-		each[n] = timed_by(s, id);
+		const struct probe *p;
+
+		if (r->latency_ns || below) {
+			err = series_trial(s, &t);
+			if (err)
+				break;
+			id = last_trial(s->study);
+		}
+		p = &array_at(s->study->log->trials, id)->probe;
+		/* A path or a far end that answers no probe is not asked again. */
+		r->unanswered |= probe && !(p->idle.lost < p->idle.sent);
+		each[n] = probe ? p->loaded.latency_ns :
+				  trial_port(s->study, id, 0)->rx.latency_ns;
 		row->probes_lost_percent =
-			fmax(row->probes_lost_percent,
-			     array_at(s->study->log->trials, id)
-				     ->probe.loaded.lost_percent);
+			fmax(row->probes_lost_percent, p->loaded.lost_percent);
 		row->pps = fmin(row->pps, sent_in(s, id));
 		timed = known(each[n].min);
 		if (timed)
@@ -322,6 +293,7 @@ int rfc2544_latency(struct rfc2544 *r, struct series *s)
 int rfc2544_loss(struct rfc2544 *r, struct series *s)
 {
 	struct trial_result done = r->found[s->way].first;
+	struct device device = series_device(s);
 	double most = done.sent_pps;
 
 	for (int tenths = 10, cleans = 0; tenths && cleans < 2; tenths--) {
@@ -331,7 +303,7 @@ int rfc2544_loss(struct rfc2544 *r, struct series *s)
 		struct loss_row *row;
 
 		if (tenths < 10 || r->aims.final_ns != r->aims.trial_ns) {
-			int err = series_trial(s, &t, &done);
+			int err = device.trial(s, &t, &done);
 
 			if (err)
 				return err;
@@ -444,7 +416,6 @@ int rfc2544_both_ways(struct rfc2544 *r, struct series *s)
 		return err;
 	back = trial_port(s->study, found->first.id, 1);
 	row = array_add(&r->result->both_ways);
-	set_rate(&row->search, s, found->goal->pps);
 	set_search(&row->search, s, found);
 	row->one_way_pps = r->found[WAY_FORWARD].first.arrived_pps;
 	set_flooded(&row->out, s, found->first.id);
@@ -460,20 +431,19 @@ int rfc2544_queues(struct rfc2544 *r, struct series *s)
 {
 	struct trial t = { .pps = NAN, .time_ns = r->aims.trial_ns };
 	unsigned int most = series_max_workers(s);
-	struct trial_result done;
 
 	for (unsigned int n = 1; t.workers < most; n *= 2) {
 		struct queues_row *row;
 		int err;
 
 		t.workers = MIN(n, most);
-		err = series_trial(s, &t, &done);
+		err = series_trial(s, &t);
 		if (err)
 			return err;
 		row = array_add(&r->result->queues);
 		row->size = s->size;
 		row->queues = t.workers;
-		set_flooded(&row->out, s, done.id);
+		set_flooded(&row->out, s, last_trial(s->study));
 	}
 	return 0;
 }

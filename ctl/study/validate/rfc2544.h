@@ -10,11 +10,14 @@
 struct rfc2544 {
 	struct study study;
 	struct validation *result;
+	const struct validate_options *options;
+	bool mixed; /* the sizes are tested as one mix */
 	struct aims aims;
 	u64 latency_ns; /* 0 to take the latency from the throughput's trial */
 	unsigned int latency_repeats, burst_repeats;
 	u64 burst_rest_ns; /* beyond the rest after every trial */
 	bool unanswered; /* probes have been tried, and none came back */
+	double overload_seconds; /* the longest that a held rate took to meet one */
 
 	/* For the size in hand. The other tests start from these. */
 	struct throughput found[WAYS];
@@ -38,12 +41,11 @@ int rfc2544_search(struct rfc2544 *r, struct series *series,
 void rfc2544_change_rate(struct rfc2544 *r, const struct series *series,
 			 struct search_row *row, double pps);
 /* error_test.c: holds the throughput for long, lowers it if it must, and bounds the error ratio. */
-int rfc2544_error_test(struct rfc2544 *r,
-		       const struct validate_options *options, bool mixed);
+int rfc2544_error_test(struct rfc2544 *r);
 /*
  * alone.c: measures the sender alone wherever a CPU limited the throughput. It
  * leaves the ports' filters closed, so it comes after the other tests.
  */
-int rfc2544_senders_alone(struct rfc2544 *r, bool mixed);
+int rfc2544_senders_alone(struct rfc2544 *r);
 
 #endif

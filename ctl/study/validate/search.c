@@ -118,14 +118,6 @@ static int take(struct search *s, struct sample *sample)
 	return 0;
 }
 
-static int step(struct search *s, double pps)
-{
-	struct sample sample = { pps, s->all.trial_ns };
-	int err = run(s, &sample);
-
-	return err ? err : take(s, &sample);
-}
-
 static bool wants_workers(const struct search *s, const struct trial_result *r)
 {
 	return !kept(r, s->all.trial_ns, OFFERED_PERCENT) &&
@@ -206,9 +198,9 @@ static bool loses_at_every_rate(const struct search *s,
 
 	if (low->pps < 2 * fmin(fmin(floor, s->line_pps / 100), top / 16))
 		return true;
-	for (const struct sample *t = s->all.sample;
-	     low->pps <= top / 8 && t < s->all.sample + s->all.n; t++)
-		if (t->pps >= 3 * low->pps && t->pps <= top &&
+	for_each_sample(t, &s->all)
+		if (low->pps <= top / 8 && t->pps >= 3 * low->pps &&
+		    t->pps <= top &&
 		    t->result.lost_percent <= 3 * low->result.lost_percent &&
 		    low->result.lost_percent > 0)
 			return true;
@@ -283,9 +275,10 @@ static int narrow(struct search *s)
 	while (!err && !s->unknown && s->all.n < SAMPLES_MAX &&
 	       goal < s->all.aims->n) {
 		double pps = next_load(s, goal);
+		struct sample sample = { pps, s->all.trial_ns };
 
 		if (pps)
-			err = step(s, pps);
+			err = run(s, &sample) ?: take(s, &sample);
 		/* Every trial counts toward every goal, and may unsettle an earlier one. */
 		goal = pps ? 0 : goal + 1;
 	}
@@ -312,16 +305,6 @@ static void conclude(const struct search *s, unsigned int goal,
 		.trials = b.lower.trials,
 		.lossy = b.lossy,
 	};
-}
-
-/* Picks the trial that other tests build on: a flood with a stray drop will not do. */
-static void choose_first(const struct search *s, struct throughput *found)
-{
-	for (const struct sample *t = s->all.sample;
-	     t < s->all.sample + s->all.n; t++)
-		if (t->result.id == found->goal->passed &&
-		    t->pps == s->line_pps && t->ns == s->all.aims->trial_ns)
-			found->first = t->result;
 }
 
 static struct search search_begin(const struct device *device,
@@ -352,7 +335,11 @@ int search_throughput(const struct device *device, const struct aims *aims,
 				      .bucket = s.bucket };
 	for (unsigned int goal = 0; goal < aims->n; goal++)
 		conclude(&s, goal, &found->goal[goal]);
-	choose_first(&s, found);
+	/* Other tests build on the first trial, and a flood with a stray drop will not do. */
+	for_each_sample(t, &s.all)
+		if (t->result.id == found->goal->passed &&
+		    t->pps == s.line_pps && t->ns == aims->trial_ns)
+			found->first = t->result;
 	return err;
 }
 

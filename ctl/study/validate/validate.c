@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What validate measures: each test, at each size and in each direction. */
-#include "model/verdict.h"
 #include "study/validate/rfc2544.h"
 
 const char *const validation_tests[] = { "throughput",	 "integrity",
@@ -164,9 +163,11 @@ int rfc2544_run(struct rfc2544 *r, const struct validate_options *v)
 	u64 began = now_ns();
 	int err = 0;
 
+	r->options = v;
+	r->mixed = is_mixed(&r->study);
 	for (size_t i = 0; !err && i < n; i++) {
 		struct series series = { &r->study, steps[i].way, steps[i].size,
-					 is_mixed(&r->study) };
+					 r->mixed };
 
 		show_progress(&r->study, &steps[i], (double)i, (double)n,
 			      began);
@@ -174,8 +175,8 @@ int rfc2544_run(struct rfc2544 *r, const struct validate_options *v)
 		observer_draft(r->study.observer);
 	}
 	if (!err)
-		err = rfc2544_error_test(r, v, is_mixed(&r->study));
-	return err ? err : rfc2544_senders_alone(r, is_mixed(&r->study));
+		err = rfc2544_error_test(r);
+	return err ? err : rfc2544_senders_alone(r);
 }
 
 static int check_ways(const struct validate_options *v, bool one_way)
@@ -210,9 +211,9 @@ static int check_floors(const struct floors *floors, const char *option,
 
 static int validate(struct rfc2544 *r, const struct validate_options *v)
 {
-	int err = check_ways(v, r->study.one_way);
+	int err;
 
-	if (err ||
+	if (check_ways(v, r->study.one_way) ||
 	    check_floors(&v->marks->min_throughput, "min-throughput",
 			 &r->study) ||
 	    check_floors(&v->marks->min_duplex, "min-duplex", &r->study))
@@ -232,25 +233,23 @@ static int validate(struct rfc2544 *r, const struct validate_options *v)
 int study_validate(const struct validate_options *v,
 		   const struct observer *observer, struct result *result)
 {
+	bool xdp = !v->no_xdp && !v->direct_recv;
 	struct rfc2544 r = {
 		.study.asker = FOR_VALIDATE,
 		.study.contents = v->contents,
 		.study.engine = v->engine,
 		.study.cpus[NEAR] = v->cpus,
-		.study.job.xdp_recv = v->no_xdp || v->direct_recv ?
-					      XDP_RECV_OFF :
-					      XDP_RECV_TRY,
+		.study.job.xdp_recv = xdp ? XDP_RECV_TRY : XDP_RECV_OFF,
 		.study.job.direct_recv = v->direct_recv,
 		.study.observer = observer,
 		.study.log = &result->validate.log,
 		.study.whole = &result->run,
 		.result = &result->validate,
 	};
-	int err = check_ways(v, v->link.one_way) ?:
-						   study_open(&r.study, &v->link);
+	int err = check_ways(v, v->link.one_way);
 
 	if (!err)
-		err = validate(&r, v);
+		err = study_open(&r.study, &v->link) ?: validate(&r, v);
 	link_free(&r.study.link);
 	result->run.measured = !err;
 	return err;

@@ -4,13 +4,12 @@
  * frames a second at every size, and pause the same share of the line. A bus charges for the
  * bytes and something for each frame, and a card's ports share it.
  */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 /* What other trials show of a port that was held. */
 struct trials {
 	const struct raw_port *resized; /* held too, at the nearest rate */
-	const struct raw_port
-		*farthest; /* held too, at the most different size */
+	const struct raw_port *farthest; /* held too, at the farthest size */
 	const struct raw_port *joined; /* held too, with both ways running */
 	const struct raw_port *alone; /* its fastest with the other way idle */
 	double joined_percent; /* both ports together, in that trial */
@@ -66,15 +65,6 @@ double experiment_size(const struct raw_port *port, bool near)
 			      fmax(floor(size / 4), FRAME_MIN);
 	room = floor(fmin(room, near ? 1.25 * size : 2 * size));
 	return room > th.size_step * size ? room : NAN;
-}
-
-bool on_one_card(const struct study_log *log, const struct raw_port *port)
-{
-	const char *a = array_at(log->inspection.ports, NEAR)->bus.address;
-	const char *b = array_at(log->inspection.ports, FAR)->bus.address;
-
-	return a && b && !port->host && !port->rx.host &&
-	       !strncmp(a, b, strcspn(a, ".") + 1);
 }
 
 /* Whether its rate is the hardware's: it was held, and no CPU slowed it. */
@@ -146,49 +136,41 @@ static struct trials gather(const struct subject *s)
 }
 
 /*
- * If @port's rate fell below that of an earlier trial with no fewer ports, that one's. Two ports
+ * If the rate in @own fell below an earlier trial's with no fewer ports, that one's. Two ports
  * split a bus differently each time, so their sum must fall too.
  */
-static double fell_from(const struct study_log *log,
-			const struct raw_port *port)
+static double fell_from(const struct subject *s, const struct run *own)
 {
-	double most[] = { NAN, NAN, NAN }; /* by the number of ports */
-	double most_sum = NAN;
+	const struct raw_port *port = same_sender(own, s->port);
+	double most = NAN, sum = NAN;
 
-	for_each(trial, log->trials) {
-		const struct raw_port *one = same_sender(trial, port);
-		double sum = trial->ports.n > 1 ? trial_percent(trial) : NAN;
-
-		if (trial->ports.n >= ARRAY_SIZE(most))
+	for_each(trial, s->log->trials) {
+		if (trial == own)
 			break;
-		if (one == port && sum >= th.lower_share * most_sum)
-			return NAN;
-		if (one == port)
-			return port_pps(port) < th.lower_share *
-							most[trial->ports.n] ?
-				       most[trial->ports.n] :
-				       NAN;
-		if (same_sizes(one, port))
-			most_sum = fmax(most_sum, sum);
-		for (size_t n = 1; same_sizes(one, port) && n <= trial->ports.n;
-		     n++)
-			most[n] = fmax(most[n], port_pps(one));
+		if (trial->ports.n < own->ports.n ||
+		    !same_sizes(same_sender(trial, port), port))
+			continue;
+		most = fmax(most, port_pps(same_sender(trial, port)));
+		sum = fmax(sum, trial_percent(trial));
 	}
-	return NAN;
+	if (own->ports.n > 1 && trial_percent(own) >= th.lower_share * sum)
+		return NAN;
+	return port_pps(port) < th.lower_share * most ? most : NAN;
 }
 
 /* The port's rate before it slowed: in the subject's trial, or to its rate with one way alone. */
 static double earlier_pps(const struct subject *s)
 {
-	double pps = fell_from(s->log, s->port);
+	double pps = NAN;
 
 	for_each(trial, s->log->trials) {
 		const struct raw_port *port = same_sender(trial, s->port);
 
-		if (trial->ports.n == 1 && same_sizes(port, s->port) &&
-		    th.lower_share * port_pps(port) <= port_pps(s->port) &&
-		    is_held_only(port))
-			pps = fmax(pps, fell_from(s->log, port));
+		if (port == s->port ||
+		    (trial->ports.n == 1 && same_sizes(port, s->port) &&
+		     th.lower_share * port_pps(port) <= port_pps(s->port) &&
+		     is_held_only(port)))
+			pps = fmax(pps, fell_from(s, trial));
 	}
 	return port_pps(s->port) < th.lower_share * pps ? pps : NAN;
 }

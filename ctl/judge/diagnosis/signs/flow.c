@@ -4,7 +4,7 @@
  * its bottleneck, and one that is held by a window builds none. So the place of the queue shows
  * the place of the limit.
  */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 /* Linux's minimum retransmission timeout. It doubles when a retransmission is lost too. */
 #define TIMEOUT_NS 200e6

@@ -4,7 +4,7 @@
  * times are not enough: they blame the window even on a full link, and miss a small send buffer
  * under TCP_NODELAY.
  */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 /* A socket that is not busy has nothing to send and nothing in flight. */
 double dry_percent(const struct subject *w)

@@ -4,7 +4,7 @@
  * a slower hop delivers the same rate whatever is offered above it, and loses nothing below;
  * a small MTU loses all of a size.
  */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 #define TRIALS_MAX 512
 
@@ -20,36 +20,20 @@ struct ladder {
 	double usual_pauses; /* that the far port sends a second with nothing lost */
 };
 
-/* A study has one mix, whose mean depends a little on where a trial ended. */
-bool same_sizes(const struct raw_port *a, const struct raw_port *b)
+struct path_sizes path_sizes(const struct study_log *log, enum way way)
 {
-	return a->tx.size_bytes == b->tx.size_bytes ||
-	       (a->tx.mixed && b->tx.mixed);
-}
+	struct path_sizes s = { NAN, NAN };
 
-/* The shortest frame of which a trial in this direction delivered none, or NAN. */
-double smallest_vanished(const struct study_log *log, enum way way)
-{
-	double size = NAN;
+	for_each(trial, log->trials) {
+		const struct raw_port *port = run_port(trial, way);
+		double size = port->tx.mixed ? NAN : port->tx.size_bytes;
 
-	for_each(trial, log->trials)
-		for_each(port, trial->ports)
-			if (port->direction == way && !port->tx.mixed &&
-			    silent_losses(&port->rx) == port->tx.frames)
-				size = fmin(size, port->tx.size_bytes);
-	return size;
-}
-
-double largest_arrival(const struct study_log *log, enum way way)
-{
-	double size = NAN;
-
-	for_each(trial, log->trials)
-		for_each(port, trial->ports)
-			if (port->direction == way && port->rx.frames > 0 &&
-			    !port->tx.mixed)
-				size = fmax(size, port->tx.size_bytes);
-	return size;
+		if (port->rx.frames > 0)
+			s.fits = fmax(s.fits, size);
+		if (silent_losses(&port->rx) == port->tx.frames)
+			s.vanishes = fmin(s.vanishes, size);
+	}
+	return s;
 }
 
 /* No burst is longer than the longest gap, so there were at least this many. */
@@ -247,23 +231,23 @@ static void find_rate_signs(struct subject *s)
 void find_loss_signs(struct subject *s)
 {
 	const struct raw_port *port = s->port;
-	double fits = largest_arrival(s->log, port->direction);
+	struct path_sizes sizes = path_sizes(s->log, port->direction);
 	double gap = 100 - s->margin - or_zero(sent_percent(port));
 	struct signs *g = &s->signs;
 
 	if (!(g->vanished_percent > 0))
 		return;
 	if (port->rx.frames > 0 ?
-		    port->tx.mixed &&
-			    fits < smallest_vanished(s->log, port->direction) :
-		    fits < port->tx.size_bytes) {
+		    port->tx.mixed && sizes.fits < sizes.vanishes :
+		    sizes.fits < port->tx.size_bytes) {
 		g->size_matters = maybe(true);
 		g->oversize_percent = fmax(s->cost, g->oversize_percent);
 		g->vanished_percent = NAN;
 		return;
 	}
 	if (g->oversize_percent > 0) {
-		g->size_matters = both(g->size_matters, perhaps(isnan(fits)));
+		g->size_matters =
+			both(g->size_matters, perhaps(isnan(sizes.fits)));
 		return;
 	}
 	if (!g->oversubscribed.yes)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The signs that one direction of one raw run shows by itself. */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 /* One pause frame stops a port for at most 65,535 times 512 bits. */
 #define PAUSE_BITS (65535 * 512.0)
@@ -85,15 +85,6 @@ double converging_percent(const struct raw_port *port)
 	       other_percent(port);
 }
 
-/* A switch that obeys our far port drops what it then has no room for. */
-static struct maybe drops_hidden(const struct raw_port *port)
-{
-	return perhaps(
-		port->rx.frames > 0 &&
-		(!host_drops_are_exact(&port->rx) ||
-		 !(port->rx.nic.tx_pause == 0 || port->tx.nic.rx_pause > 0)));
-}
-
 /* At one rate a fault and a policer look alike, unless a queue or the pattern in time tells. */
 static void find_vanished(struct subject *s, double cost)
 {
@@ -108,7 +99,11 @@ static void find_vanished(struct subject *s, double cost)
 		return;
 	}
 	g->vanished_percent = cost;
-	g->drops_hidden = drops_hidden(port);
+	/* A switch that obeys our far port drops what it then has no room for. */
+	g->drops_hidden = perhaps(
+		port->rx.frames > 0 &&
+		(!host_drops_are_exact(&port->rx) ||
+		 !(port->rx.nic.tx_pause == 0 || port->tx.nic.rx_pause > 0)));
 	g->size_matters = NO;
 	if (!(port->rx.frames > 0) &&
 	    silent_losses(&port->rx) == port->rx.lost) {
@@ -142,13 +137,6 @@ static double find_losses(struct subject *s, double cost)
 	if (l.silent)
 		find_vanished(s, each * l.silent);
 	return each * l.dropped;
-}
-
-static bool link_changed(const struct raw_port *port)
-{
-	return port->end == WIRERATE_END_CARRIER_LOST ||
-	       port->rx.end == WIRERATE_END_CARRIER_LOST ||
-	       port->tx.nic.link_bps < port->port_bps;
 }
 
 /*
@@ -204,7 +192,6 @@ struct subject subject_of_port(const struct raw_port *port)
 		.full = LIMIT_NONE,
 		.log = BLANK(study_log),
 		.tcp = BLANK(tcp_result),
-		.load = BLANK(load),
 		.sender = BLANK(tcp_side),
 		.receiver = BLANK(tcp_side),
 		.out = BLANK(socket_stats),
@@ -220,7 +207,7 @@ struct subject subject_of_port(const struct raw_port *port)
 		gap = lost || late ? 0 : 100;
 	}
 	s.cost = gap + 100 * (lost + late);
-	if (link_changed(port)) {
+	if (lost_carrier(port) || tx->link_bps < port->port_bps) {
 		g->cut_percent = 100;
 		s.cost = 100;
 		s.margin = 0;

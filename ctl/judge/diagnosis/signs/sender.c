@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a sender of raw frames fell short by, and what its threads and its port were doing. */
-#include "judge/diagnosis/signs/signs.h"
+#include "judge/diagnosis/diagnosis.h"
 
 bool is_short(const struct raw_port *port)
 {

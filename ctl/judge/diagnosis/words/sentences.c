@@ -6,7 +6,7 @@
  *   {term?}  is printed even if unknown      {term:text}   is the text if it holds
  *   {!term}  must not hold                   {!term:text}  is the text if it does not
  */
-#include "judge/diagnosis/words/words.h"
+#include "judge/diagnosis/diagnosis.h"
 
 #define BECAUSE 0
 #define HELD "behind bus adapter pause slower_wire"
@@ -291,33 +291,26 @@ static const char *fill_in(const struct saying *y, char *body, char *room)
 }
 
 /* Returns NULL for a sentence that is left out. The caller frees it. */
-static char *expand(const struct saying *y, const char *p)
+static char *expand(const struct saying *y, const char *sentence)
 {
-	char *text = NULL, room[TEXTF_MAX];
+	char *rest = TEXTF("%s", sentence), *text = NULL, room[TEXTF_MAX];
 
-	for (set_text(&text, ""); text && *p;) {
-		int plain = (int)strcspn(p, "{"), whole = (int)strcspn(p, "}");
-		char *body = TEXTF("%.*s", MAX(whole - plain - 1, 0),
-				   p + MIN(plain + 1, whole));
-		const char *part = p[plain] ? fill_in(y, body, room) : "";
+	for (set_text(&text, strsep(&rest, "{")); text && rest;) {
+		const char *part = fill_in(y, strsep(&rest, "}"), room);
 
 		if (part)
-			set_textf(&text, "%s%.*s%s", text, plain, p, part);
+			set_textf(&text, "%s%s%s", text, part,
+				  strsep(&rest, "{"));
 		else
 			set_text(&text, NULL);
-		p += whole + !!p[whole];
 	}
 	return text;
 }
 
 static bool has_word(const char *words, const char *word)
 {
-	size_t len = strlen(word);
-
-	for (const char *p = words; (p = strstr(p, word)); p++)
-		if ((p == words || p[-1] == ' ') && (!p[len] || p[len] == ' '))
-			return true;
-	return false;
+	return strstr(words, word) &&
+	       strstr(TEXTF(" %s ", words), TEXTF(" %s ", word));
 }
 
 void say(struct verdict *v, const struct saying *y)

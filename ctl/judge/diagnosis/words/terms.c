@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The figures, names and conditions of sentences. Only the one asked for is worked out. */
-#include "judge/diagnosis/words/words.h"
+#include "judge/diagnosis/diagnosis.h"
 
 struct lookup {
 	const char *name, *text;
@@ -173,10 +173,10 @@ static void find_frames(struct lookup *l, const struct saying *y, const struct r
 	FIGURE("outages", COUNT, outages);
 	HOLDS("one_outage", outages == 1);
 	FIGURE("in_outages", COUNT, fmax(rx->lost_in_outages, tx->unsent));
-	FIGURE("too_long", PLAIN, tx->mixed ? smallest_vanished(s->log, port->direction) :
+	FIGURE("too_long", PLAIN, tx->mixed ? path_sizes(s->log, port->direction).vanishes :
 		tx->size_bytes);
-	FIGURE("fits", PLAIN, largest_arrival(s->log, port->direction));
-	FIGURE("fitting_mtu", PLAIN, largest_arrival(s->log, port->direction) - HEADER_AND_FCS);
+	FIGURE("fits", PLAIN, path_sizes(s->log, port->direction).fits);
+	FIGURE("fitting_mtu", PLAIN, path_sizes(s->log, port->direction).fits - HEADER_AND_FCS);
 }
 
 /* Those of the end that the limit is about. */
@@ -269,8 +269,8 @@ static void find_segments(struct lookup *l, const struct saying *y)
 	HOLDS("backlog", has_backlog(s));
 	FIGURE("unread", BYTES, s->in->unread_bytes);
 	FIGURE("rcvbuf", BYTES, s->in->rcvbuf_bytes);
-	FIGURE_IF("full_cpu", s->load->busiest.busy_percent >= th.full_core_percent, COUNT,
-		  s->load->busiest.cpu);
+	FIGURE_IF("full_cpu", s->load && s->load->busiest.busy_percent >= th.full_core_percent,
+		  COUNT, s->load->busiest.cpu);
 	TERM("shaper", !s->port, text_of(qdiscs->shaper));
 	TERM("shaper_rate", true, y->sure ? TEXTF("; its rate is %s", BPS(qdiscs->shaper_bps)) :
 		"");

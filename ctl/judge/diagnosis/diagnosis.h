@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Signs are the facts of a run, worked out once: each is true, false or unknown, or an amount.
- * They name no limit and say nothing. model/records/signs.h lists them.
+ * Signs are the facts of a run: each is true, false or unknown, or an amount. They name no limit,
+ * and model/records/signs.h lists them. Rules turn them into an account. Words make the verdict's
+ * evidence and advice from them, and decide nothing.
  */
-#ifndef WR_DIAGNOSIS_SIGNS_H
-#define WR_DIAGNOSIS_SIGNS_H
+#ifndef WR_DIAGNOSIS_H
+#define WR_DIAGNOSIS_H
 
 #include "base/wire.h"
+#include "judge/account.h"
 #include "judge/judge.h"
 
 extern struct thresholds {
@@ -32,8 +34,7 @@ struct subject {
 	double offered_bps; /* to its receiver, by all ports */
 
 	const struct tcp_result *tcp;
-	const struct load
-		*load; /* of this host, for another program's connection */
+	const struct load *load; /* of this host for sockets; else NULL */
 	const struct tcp_side *sender, *receiver;
 	const struct socket_stats *out, *in; /* their sockets */
 	const struct flood *raw; /* the same direction, if compare tried it */
@@ -74,15 +75,8 @@ static inline double likeness(double a, double b)
 	return a < b ? a / b : b / a;
 }
 
-/* Its part in another trial, or a blank. */
-static inline const struct raw_port *same_sender(const struct run *trial,
-						 const struct raw_port *like)
-{
-	for_each(port, trial->ports)
-		if (port->direction == like->direction)
-			return port;
-	return BLANK(raw_port);
-}
+/* A port's part in another trial, or a blank. */
+#define same_sender(trial, like) run_port(trial, (like)->direction)
 
 /* arrivals.c: the lost frames, by what became of them. */
 struct losses {
@@ -112,7 +106,6 @@ double converging_percent(const struct raw_port *port);
 /* ceiling.c and loss.c: what the other trials add to that. */
 void find_ceiling_signs(struct subject *s);
 void find_loss_signs(struct subject *s);
-double smallest_vanished(const struct study_log *log, enum way way);
 
 /* hosts.c and flow.c: TCP. */
 double dry_percent(const struct subject *w);
@@ -126,5 +119,48 @@ double foreign_percent(const struct subject *w, const struct tcp_side *end);
 bool is_exchange(const struct subject *w);
 bool queue_is_here(const struct subject *w);
 void find_flow_signs(struct subject *w);
+
+/* What a rule has to say of @limit. It is @sure if it claims, and not if it only suspects. */
+struct saying {
+	const struct subject *subject;
+	const char *topic;
+	enum limit limit;
+	bool sure;
+};
+
+/* sentences.c: adds those of the topic to @v. */
+void say(struct verdict *v, const struct saying *y);
+/* terms.c: the text of a term, in @room; or NULL if it is unknown or does not hold. */
+const char *term_text(const struct saying *y, const char *name,
+		      char room[TEXTF_MAX]);
+
+/* rules.c, whose table docs/verdicts.md repeats. */
+enum traffic_kind {
+	OF_RAW = 1,
+	OF_TCP = 2,
+	OF_BOTH = 3
+};
+
+/*
+ * A rule claims its cost if its signs hold, suspects if one is unknown, and is silent
+ * if one fails.
+ */
+struct rule {
+	enum limit limit;
+	enum traffic_kind traffic;
+	size_t cost; /* these offsets are in struct signs */
+	struct need {
+		size_t sign;
+		bool holds;
+	} needs[4]; /* ends in one with no sign */
+	enum experiment experiment; /* that would tell it apart */
+	const char *words; /* the topic of its sentences */
+};
+
+/* It ends in one with no words. Tests change it, to show that each rule matters. */
+extern struct rule rules[];
+
+/* Sets @v from the signs of @s. */
+void diagnose(struct verdict *v, const struct subject *s, enum asker asker);
 
 #endif
