@@ -394,6 +394,11 @@ static int check_pairs(const struct traffic *t)
 	return 0;
 }
 
+static bool in_frames(const struct rate *rate)
+{
+	return rate->unit == RATE_PPS;
+}
+
 static int check_pace(const struct traffic *t)
 {
 	bool paced = t->rate.unit != RATE_MAX;
@@ -406,7 +411,7 @@ static int check_pace(const struct traffic *t)
 		return refuse("--timing poisson needs a mean --rate");
 	if (traffic_given(t, "ramp") &&
 	    (!paced || t->ramp.unit == RATE_MAX ||
-	     (t->rate.unit == RATE_PPS) != (t->ramp.unit == RATE_PPS)))
+	     in_frames(&t->rate) != in_frames(&t->ramp)))
 		return refuse(
 			"--ramp '%s' needs a --rate to start from, both in frames or both in bits or percent",
 			traffic_given(t, "ramp"));

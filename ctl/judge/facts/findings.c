@@ -173,7 +173,8 @@ static void check_ceiling(struct inspected_port *port)
 	if (!(both < ports))
 		return;
 	found(port, "bus-ceiling",
-	      TEXTF("the bus cannot fill %s: of the %s of its line%s, it is calculated to carry %s one way, or %s each way at once",
+	      TEXTF("the bus cannot fill %s: of the %s of its line%s, "
+		    "it is calculated to carry %s one way, or %s each way at once",
 		    unfilled(ports, send), BPS(ports * port->link_bps),
 		    ports == 1 ? "" : "s",
 		    BPS(fmin(send, ports) * port->link_bps),
@@ -241,7 +242,8 @@ static void check_interrupts(struct inspected_port *port)
 		found(port, "irq-on-far-node",
 		      TEXTF("no interrupt fires on the adapter's node %g; IRQ %g is on %g",
 			    node, far->irq, far->numa_node),
-		      TEXTF("cat /sys/devices/system/node/node%g/cpulist > /proc/irq/%g/smp_affinity_list",
+		      TEXTF("cat /sys/devices/system/node/node%g/cpulist "
+			    "> /proc/irq/%g/smp_affinity_list",
 			    node, far->irq));
 	if (port->moderation.rx_usecs >= SLOW_MODERATION_USECS &&
 	    !port->moderation.adaptive.yes)
@@ -295,7 +297,8 @@ static void check_savings(struct inspected_port *port)
 		      TEXTF("ethtool --set-eee %s eee off", DEV(port)));
 	if (aspm && strcmp(aspm, "off") != 0)
 		found(port, "aspm-on",
-		      TEXTF("ASPM lets the PCIe link sleep (%s), and frames can be missed while it wakes",
+		      TEXTF("ASPM lets the PCIe link sleep (%s), "
+			    "and frames can be missed while it wakes",
 			    aspm),
 		      "echo performance > /sys/module/pcie_aspm/parameters/policy");
 }
