@@ -27,6 +27,8 @@ struct command {
 	unsigned int min_operands, max_operands;
 
 	struct opt_group groups[7]; /* ends at the first empty one */
+	/* Shared options that it accepts and has no use for, each between spaces. */
+	const char *unlisted;
 	const void *defaults; /* the struct of arguments; NULL for zeros */
 	size_t size;
 	/* It takes time: it has progress and files, and a signal only asks. */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Prints --help from the tables of commands and options. */
+#include "base/format.h"
 #include "cli/command.h"
 #include "output/doc.h"
 
@@ -36,6 +37,20 @@ static void help_option(FILE *out, const struct opt *opt)
 	text_wrap(out, HELP_COLUMN, HELP_COLUMN, opt->help);
 }
 
+static void help_group(FILE *out, const struct opt_group *group,
+		       const char *unlisted)
+{
+	unsigned int listed = 0;
+
+	for (const struct opt *opt = group->opts; opt->name; opt++) {
+		if (strstr(unlisted, TEXTF(" %s ", opt->name)))
+			continue;
+		if (!listed++)
+			fprintf(out, "\n%s:\n", group->title);
+		help_option(out, opt);
+	}
+}
+
 void help_command(FILE *out, const struct command *command)
 {
 	const struct opt_group *group;
@@ -43,13 +58,9 @@ void help_command(FILE *out, const struct command *command)
 	fprintf(out, "Usage: wirerate %s %s%s[OPTION...]\n\n", command->name,
 		command->operands, *command->operands ? " " : "");
 	text_wrap(out, 0, 0, command->summary);
-	for (unsigned int i = 0; (group = command_group(command, i)); i++) {
-		if (group->refusal)
-			continue;
-		fprintf(out, "\n%s:\n", group->title);
-		for (const struct opt *opt = group->opts; opt->name; opt++)
-			help_option(out, opt);
-	}
+	for (unsigned int i = 0; (group = command_group(command, i)); i++)
+		if (!group->refusal)
+			help_group(out, group, command->unlisted ?: "");
 	fputs("\nExamples:\n", out);
 	for (const char *p = command->examples; *p; p = strchr(p, '\n') + 1)
 		fprintf(out, "  %.*s\n", (int)strcspn(p, "\n"), p);

@@ -95,6 +95,7 @@ static int dispatch(struct call *call, int argc, char **argv,
 		    struct result *result)
 {
 	struct error outcome = {};
+	u64 start_ns;
 	int err;
 
 	if (!call->command)
@@ -116,7 +117,12 @@ static int dispatch(struct call *call, int argc, char **argv,
 	/* Warnings about the options come before the run, which may last for hours. */
 	for (size_t i = 0; call->command->is_run && warning_at(i); i++)
 		output_observer()->note("warning: %s", warning_at(i));
+	start_ns = clock_ns(CLOCK_MONOTONIC);
 	error_keep(&outcome, call->command->run(call, result));
+	if (call->command->is_run)
+		result->elapsed_seconds =
+			(double)(clock_ns(CLOCK_MONOTONIC) - start_ns) /
+			NSEC_PER_SEC;
 	hosts_close();
 	advice_keep_options(result);
 	/* A port with no carrier has failed the test, with marks or without. */

@@ -150,7 +150,10 @@ int call_traffic(const struct call *call, const struct section *section,
 	OPT("json", NULL, flag, json, \
 	    "print one JSON document and nothing else")
 
-static const struct opt plain_opts[] = { JSON_OPT, {} };
+#define VERBOSE_OPT \
+	OPT("verbose", NULL, flag, verbose, "print all the tables and evidence")
+
+static const struct opt plain_opts[] = { JSON_OPT, VERBOSE_OPT, {} };
 
 static const struct opt run_opts[] = {
 	OPT("profile", "FILE", text, profile,
@@ -159,6 +162,7 @@ static const struct opt run_opts[] = {
 	    "begin at this time on the wall clock, to start with other hosts"),
 	OPT("interval", "TIME", time, interval_ns,
 	    "time between progress reports (1s)", .min = NSEC_PER_MSEC),
+	VERBOSE_OPT,
 	JSON_OPT,
 	OPT("json-stream", NULL, flag, json_stream,
 	    "print a line of JSON for each interval, then one for the result"),

@@ -39,11 +39,12 @@ struct doc {
 	void (*table)(struct doc *doc, const struct table *table);
 	/* Graphics, which text lacks. Any @second result is drawn over the first. */
 	void (*plots)(struct doc *doc, const struct result *first,
-		      const struct result *second);
+		      const struct result *second, bool leading);
 	void (*account)(struct doc *doc, const struct verdict *verdict);
 	/* A page is read from its top, and a terminal from its last lines. */
 	bool verdict_first;
-	bool lists_all; /* outages and connections, which text cuts short */
+	/* Beyond the answer, the figures that were asked for, and what is wrong. */
+	bool verbose;
 };
 
 /* The back end escapes @label and the text, so either may be a user's. */

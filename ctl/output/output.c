@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <json-c/json.h>
@@ -271,6 +272,15 @@ static int save(const struct output_file *f, struct result *result, int err)
 	return ERR_FAILED;
 }
 
+/* Whether one reader sees both stdout and stderr, as on a terminal. */
+static bool share_a_screen(void)
+{
+	struct stat out, err;
+
+	return !fstat(STDOUT_FILENO, &out) && !fstat(STDERR_FILENO, &err) &&
+	       out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
 static void print_text(const struct result *result, int err)
 {
 	if (err != ERR_REFUSED)
@@ -280,7 +290,8 @@ static void print_text(const struct result *result, int err)
 		text_wrap(stderr, fprintf(stderr, "warning: "), 2,
 			  text_of(warning->text));
 	/* One line, so that it can be searched for and quoted. */
-	if (err)
+	if (err &&
+	    !(answer_has_error(result) && (on_stdout || share_a_screen())))
 		text_printf(stderr, "wirerate: %s\n", result->error.message);
 }
 

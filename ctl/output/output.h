@@ -6,7 +6,7 @@
 #include "agent/measure.h"
 
 struct output {
-	bool json, json_stream;
+	bool json, json_stream, verbose;
 	bool inspects; /* the ports, even if no file is to describe them */
 	const char *profile, *save, *html, *csv, *junit, *note;
 	u64 interval_ns;

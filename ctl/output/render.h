@@ -19,15 +19,19 @@ part_fn render_result, render_in_full;
 /* NULL for a command that measures nothing. */
 const char *test_title(const struct result *result);
 
-/* html/: the plots of a result, with any @second one drawn over them. */
+/*
+ * html/: the plots of a result, with any @second one drawn over them. The @leading
+ * ones answer the question, and the others give detail.
+ */
 void render_plots(FILE *out, const struct result *first,
-		  const struct result *second);
-render_fn render_timeline_plots;
+		  const struct result *second, bool leading);
 
-/* answer.c. The sentences are from malloc(), or NULL if there is nothing to say. */
-const char *outcome_word(const struct result *result);
-char *answer_of_marks(const struct result *result);
-char *answer_of_limit(const struct result *result);
+/* answer.c: NULL for no outcome. */
+const char *outcome_word(enum outcome outcome);
+/* Why the result did not pass or its command failed, or NULL. */
+const char *reason_of(const struct result *result);
+/* Whether the answer and the table of marks say all that the error does. */
+bool answer_has_error(const struct result *result);
 
 /* facts.c: these add what someone needs to repeat a test, each under a label. */
 void host_facts(struct pair_array *facts, const struct host_info *host);
@@ -90,7 +94,11 @@ static inline const struct result *saved_result(const struct saved *saved)
 #define PORT_NAME(p)                                           \
 	TEXTF("%s%s%s", (p)->host ?: "", (p)->host ? ":" : "", \
 	      text_of((p)->dev))
-void render_batch(struct doc *doc, const struct saved_array *results);
+/* batch.c: sets the row that stands for @result among others. */
+void batch_row_of(struct batch_row *row, const struct result *result);
+part_fn render_batch;
+/* Whether files are to have a row for each result, and not its own rows. */
+bool is_batch(const struct report *report);
 /* pairs.c: nothing, unless ports share senders or receivers. */
 void pair_tables(struct doc *doc, const struct run *run);
 

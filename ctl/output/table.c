@@ -8,7 +8,7 @@
 
 static const char *const units[] = {
 	[AS_PPS] = "pps", [AS_BPS] = "b/s",   [AS_PERCENT] = "%",
-	[AS_TIME] = "ns", [AS_SECONDS] = "s",
+	[AS_TIME] = "ns", [AS_SECONDS] = "s", [AS_POWER] = "ratio",
 };
 
 /* Shows two digits, since the bus model is no more exact than that. */

@@ -14,6 +14,7 @@ enum cell_kind {
 	AS_PERCENT,
 	AS_TIME,
 	AS_SECONDS,
+	AS_POWER, /* of ten */
 	AS_PPS_RANGE, /* a struct estimate */
 	AS_FIGURE, /* a figure that is already formatted */
 	/* The rest are words, and are aligned left. */

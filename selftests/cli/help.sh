@@ -40,6 +40,18 @@ test_completion_has_every_option() {
 	expect_equal "$(grep -vx help "$TMP/offered" | sort -u)" "$tables"
 }
 
+test_help_leaves_out_what_a_command_has_no_use_for() {
+	expect_exit 0 wirerate serve --help
+	expect_no_match '--(html|junit|csv|interval)|Reports:'
+	expect_exit 0 wirerate validate --help
+	expect_no_match '--interval'
+	expect_match '--verbose.*--junit'
+	# They are still accepted, so the refusal is of something else.
+	expect_exit 2 wirerate validate absent0 --to absent1 --interval 1
+	expect_match "no port 'absent"
+	expect_exit 0 wirerate limits --verbose
+}
+
 test_completion_of_values() {
 	local ports
 

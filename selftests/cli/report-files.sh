@@ -74,6 +74,49 @@ test_csv_has_the_rows_of_the_json() {
 	csv_is 1.0-tcp-sweep .sweep.points value goodput_bps
 }
 
+test_csv_says_whose_rows_they_are() {
+	changed 1.1-validate '.inspection.ports[0].adapter.serial = "S1"'
+	expect_exit 0 wirerate report "$TMP/changed.json" --csv "$TMP/a.csv"
+	read_back a.csv
+	expect_json "all(.outcome == \"pass\" and .serial == \"S1\" and
+		[.note, .mac] == $(json '[.note, .inspection.ports[0].mac]' "$TMP/changed.json"))"
+}
+
+# Each row: a sample, and a change that takes keys from its rows or adds some.
+test_csv_always_has_the_same_columns() {
+	local sample change
+
+	while read -r sample change; do
+		changed "$sample" "$change"
+		wirerate report "$SAMPLES/$sample.json" --csv "$TMP/a.csv" >/dev/null
+		wirerate report "$TMP/changed.json" --csv "$TMP/b.csv" >/dev/null
+		expect_equal "$(head -n 1 "$TMP/b.csv")" "$(head -n 1 "$TMP/a.csv")"
+		expect_between "$(wc -l <"$TMP/b.csv")" 2 20
+	done <<-'END'
+		1.1-validate (.throughput[], .reverse_throughput[]) |= {size, pps: 0}
+		1.1-validate {schema, command, ok: false, error: {message: "no carrier"}}
+		1.1-send .ports[0] += {outages_omitted: 1, tx: {unsent: 5}}
+		1.1-send del(.ports[].rx)
+		1.1-compare {schema, command, ok: false}
+		1.1-tcp del(.tcp)
+		1.1-tcp-sweep del(.sweep)
+		1.1-sockets .sockets = []
+	END
+}
+
+test_junit_has_reasons_times_and_names_that_differ() {
+	changed 1.1-validate '.checks[0] += {outcome: "fail", message: "slow"} |
+		.checks = [.checks[0], .checks[0]] | .outcome = "fail" | .elapsed_seconds = 3'
+	expect_exit 0 wirerate report "$TMP/changed.json" "$SAMPLES/1.1-validate.json" --junit "$TMP/a.xml"
+	read_back a.xml
+	expect_json '(.[0] | .time == "3.000" and all(.cases[]; .body == "slow" and .time == "1.500")) and
+		([.[].cases[] | [.classname, .name]] | length == (unique | length))'
+	serve
+	tcp --junit "$TMP/a.xml"
+	read_back a.xml
+	expect_json '.[0].cases[0].time | tonumber >= 0.2'
+}
+
 test_unknown_is_an_empty_cell() {
 	expect_exit 0 wirerate report "$SAMPLES/1.0-send.json" --csv "$TMP/a.csv"
 	read_back a.csv
@@ -120,7 +163,7 @@ test_page_begins_with_the_answer_and_ends_with_the_method() {
 	expect_exit 0 wirerate report "$SAMPLES/1.1-validate.json" --html "$TMP/a.html"
 	expect_match $'^==[^\n]*\nPASS: '
 	page=$(<"$TMP/a.html")
-	expect_match '82599.*>PASS<.*at least 99%.*Limit: link.*<td>[0-9.]+ Mb/s.*<svg' "$page"
+	expect_match '82599.*>PASS<.*<svg.*at least 99%.*Limit: link.*>[0-9.]+ Mb/s<.*<svg' "$page"
 	expect_match '>MAC<.*>firmware<.*>slot<.*>kernel<.*>CPU model<' "$page"
 	expect_match 'command</th><td>wirerate validate eth0 ' "$page"
 }
@@ -233,7 +276,7 @@ test_odd_results_give_sound_files() {
 	for sample in 1.1-{validate,compare,send,tcp} 1.0-tcp-sweep; do
 		for odd in 'strings = null' 'numbers = null' 'numbers = -1e308'; do
 			changed "$sample" "{schema, command} as \$head | (.. | ${odd/ =/) =} | . + \$head"
-			run wirerate report "$TMP/changed.json"{,} --max-regression 1% \
+			run wirerate report "$TMP/changed.json"{,} --max-regression 1% --verbose \
 				--csv "$TMP/a.csv" --junit "$TMP/a.xml" --html "$TMP/a.html"
 			expect_between "$STATUS" 0 1
 			expect_no_match '\(null\)' "$OUT$ERR$(<"$TMP/a.html")"

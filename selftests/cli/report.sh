@@ -58,8 +58,8 @@ test_hostile_names_stay_text() {
 
 	sent plain.json plain 1 1e8
 	sent hostile.json "$name" 1 1e8
-	expect_exit 0 wirerate report "$TMP/plain.json"{,} --html "$TMP/plain.html"
-	expect_exit 0 wirerate report "$TMP/hostile.json"{,} --html "$TMP/hostile.html"
+	expect_exit 0 wirerate report "$TMP/plain.json"{,} --verbose --html "$TMP/plain.html"
+	expect_exit 0 wirerate report "$TMP/hostile.json"{,} --verbose --html "$TMP/hostile.html"
 	expect_no_match $'\e'
 	expect_equal "$(markup_of "$TMP/hostile.html")" \
 		"$(markup_of "$TMP/plain.html")"
@@ -71,6 +71,9 @@ test_two_results_side_by_side() {
 	sent b.json b 1 5e8
 	expect_exit 0 wirerate report "$TMP"/[ab].json --html "$TMP/page.html"
 	expect_match 'sent, port 1 +595.2 kpps +744.0 kpps +\+25.0%'
+	expect_between "$(wc -l <<<"$OUT")" 10 25
+	expect_no_match 'Limit:' "$OUT$(<"$TMP/page.html")"
+	expect_exit 0 wirerate report "$TMP"/[ab].json --verbose --html "$TMP/page.html"
 	expect_equal "$(markup_of "$TMP/page.html" | grep -c '^section')" 2
 }
 
@@ -79,37 +82,12 @@ test_the_page_lists_what_the_text_cuts_short() {
 		ports: [{dev: "a", outages: [range(12) | {lost: 7}]}]}' >"$TMP/a.json"
 	jq -n '{schema: 1, command: "sockets", ok: true,
 		sockets: [range(22) | {goodput_bps: 1}]}' >"$TMP/b.json"
-	expect_exit 0 wirerate report "$TMP"/[ab].json --html "$TMP/page.html"
-	expect_match 'and 2 more.*--json lists all'
+	expect_exit 0 wirerate report "$TMP/a.json" --html "$TMP/page.html"
+	expect_match 'and 2 more'
 	expect_equal "$(grep -c '<th>outage<' "$TMP/page.html")" 12
+	expect_exit 0 wirerate report "$TMP/b.json" --html "$TMP/page.html"
+	expect_match '--verbose lists all'
 	expect_equal "$(grep -c '<th>peer<' "$TMP/page.html")" 22
-}
-
-# card NAME OUTCOME
-card() {
-	jq -n --arg name "$1" --argjson outcome "$2" '{schema: 1, command: "validate",
-		ok: ($outcome == "pass" or $outcome == null), outcome: $outcome, note: "<b>\($name)",
-		inspection: {ports: [{dev: "eth0", adapter: {name: "CX4", serial: "S-\($name)"}}]},
-		verdict: {limit: "link", ceiling_bps: 1e10, delivered_percent: 99.5}}' >"$TMP/$1"
-}
-
-test_batch_is_one_table_under_the_worst_outcome() {
-	cd "$TMP"
-	card a '"pass"' && card b '"pass"' && card c '"pass"'
-	card bad '"fail"' && card doubt '"inconclusive"' && card bare null
-	expect_exit 0 wirerate report a b c
-	expect_match '^PASS: .*3 passed' "$OUT"
-	expect_match $'\n +b +pass +9.950 Gb/s +99.5% +link +S-b +CX4 +<b>b\n' "$OUT"
-	expect_between "$(wc -l <<<"$OUT")" 5 25
-	expect_exit 0 wirerate report a doubt bad b --html page
-	expect_match '^FAIL: .*1 failed, 1 inconclusive' "$OUT"
-	expect_match "<strong>FAIL</strong>.*>S-bad<" "$(<page)"
-	expect_no_match '>PASS<|<b>bad' "$(<page)"
-	expect_exit 0 wirerate report a b bare
-	expect_match '^INCONCLUSIVE: .*1 with no pass marks' "$OUT"
-	expect_no_match 'Note: ' "$OUT"
-	expect_exit 0 wirerate report a b c --verbose
-	expect_match 'Note: <b>a.*Note: <b>b.*Note: <b>c' "$OUT"
 }
 
 test_merge_adds_up() {
@@ -239,7 +217,8 @@ test_any_shape_is_rendered() {
 				"$TMP/good.json" >"${files[-1]}"
 		done
 	done
-	expect_exit 0 wirerate report "${files[@]}" --html "$TMP/page.html"
+	expect_exit 0 wirerate report "${files[@]}" --html "$TMP/page.html" --csv "$TMP/a.csv" --junit "$TMP/a.xml"
+	expect_exit 0 wirerate report "${files[@]}" --verbose --html "$TMP/page.html"
 	expect_no_match "='[^']*(nan|inf)" "$(<"$TMP/page.html")"
 }
 

@@ -13,7 +13,9 @@ from xml.etree import ElementTree
 
 def read_case(case):
     problem = next((e for e in case if e.tag in ("failure", "error")), None)
-    return {"name": case.get("name"),
+    return {**case.attrib,
+            "output": case.findtext("system-out", ""),
+            "body": "" if problem is None else problem.text,
             "state": "pass" if problem is None else problem.tag,
             "message": "" if problem is None else problem.get("message")}
 

@@ -36,8 +36,23 @@ declare -A SHOWS=(
 	[1.1-sockets]='95.9%'
 	[1.1-status]='5,026 frames'
 	[1.1-tcp-sweep]='751.8 Mb/s'
-	[1.1-tcp]='max-latency allows 1 us'
+	[1.1-tcp]='allows 1 us'
 	[1.1-validate]='An emulated adapter'
+	[2.0-compare]='TCP, 2 flows'
+	[2.0-import-pktgen]='size = 104'
+	[2.0-inspect]=8086:10f9
+	[2.0-limits]='14,880,952'
+	[2.0-recv]='kpps'
+	[2.0-refusal]='ports are eth0, eth1'
+	[2.0-report]='Of 2 results'
+	[2.0-report-merge]='2.688 Mb/s'
+	[2.0-send]='11.75 kpps'
+	[2.0-send-streams]=voice
+	[2.0-sockets]=127.0.0.1:5301
+	[2.0-status]='frames sent'
+	[2.0-tcp]='at most 1 us'
+	[2.0-tcp-sweep]='The limit at each point'
+	[2.0-validate]='1.9e9 bits each way'
 )
 
 kept() {
@@ -57,7 +72,7 @@ test_samples_are_shown_as_text_and_as_a_page() {
 
 	for file in "${SAMPLES[@]}"; do
 		shows=${SHOWS[$(basename "$file" .json)]}
-		expect_exit 0 wirerate report "$file" --html "$TMP/page.html"
+		expect_exit 0 wirerate report "$file" --verbose --html "$TMP/page.html"
 		expect_match "$shows" "$OUT"
 		expect_match "$shows" "$(<"$TMP/page.html")"
 	done
@@ -67,7 +82,7 @@ test_text_and_page_hold_the_same_figures() {
 	local file
 
 	for file in "${SAMPLES[@]}"; do
-		wirerate report "$file" --html "$TMP/page.html" >"$TMP/text"
+		wirerate report "$file" --verbose --html "$TMP/page.html" >"$TMP/text"
 		expect_exit 0 same_figures "$TMP/text" "$TMP/page.html"
 	done
 }

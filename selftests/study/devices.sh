@@ -129,7 +129,7 @@ test_message_says_how_far_things_got() {
 	expect_match 'no connection was made.*never asked for our address'
 	expect_exit 1 wirerate validate eth0 --to eth1 "${V4[@]}" --no-xdp-recv \
 		--min-throughput 1%
-	expect_match 'Outcome: fail.*never asked for our address'
+	expect_match 'FAIL: .*never asked for our address'
 	expect_no_match cable
 }
 

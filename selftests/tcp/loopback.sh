@@ -218,7 +218,7 @@ test_text_fits_the_terminal() {
 	for line in '--flows 20 --pattern duplex' '--pattern crr' \
 		'--sweep size=1KiB-4KiB'; do
 		# shellcheck disable=SC2086 # several options
-		expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" -t 0.1 $line
+		expect_exit 0 wirerate tcp 127.0.0.1 --port "$PORT" -t 0.5 --verbose $line
 		expect_match 'goodput.*Far end.*busiest'
 		expect_no_match $'[^\n]{81}'
 	done

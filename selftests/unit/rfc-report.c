@@ -5,6 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "output/output.h"
 #include "output/render.h"
 #include "study/validate/rfc2544.h"
 
@@ -59,6 +60,7 @@ static void render(void)
 
 	free(text);
 	out = open_memstream(&text, &len);
+	output.verbose = true;
 	render_text(out, result);
 	fclose(out);
 	for (size_t i = 0; i < len; i++) {

@@ -11,6 +11,7 @@
 #include "sys/load.h"
 #include "agent/message.h"
 #include "agent/link.h"
+#include "output/output.h"
 #include "output/render.h"
 #include "tcp/client.h"
 #include "tcp/tcp.h"
@@ -438,6 +439,7 @@ static void a_far_ends_text_cannot_drive_the_terminal(void **state)
 	FILE *out;
 
 	out = open_memstream(&text, &len);
+	output.verbose = true;
 	set_text(&o->command, "tcp");
 	render_text(out, o);
 	set_text(&o->command, "sockets");

@@ -88,5 +88,6 @@ const struct command cmd_compare = {
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,
+	.unlisted = " interval ",
 	.run = compare_run,
 };

@@ -25,5 +25,6 @@ const struct command cmd_import_pktgen = {
 		    "wirerate send --profile eth0.conf\n",
 	.min_operands = 1,
 	.max_operands = 1,
+	.unlisted = " verbose ",
 	.run = import_run,
 };

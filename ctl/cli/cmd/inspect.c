@@ -29,5 +29,6 @@ const struct command cmd_inspect = {
 	.examples = "wirerate inspect eth2 eth3\n",
 	.min_operands = 1,
 	.max_operands = PER_PORT_MAX,
+	.unlisted = " verbose ",
 	.run = inspect_run,
 };

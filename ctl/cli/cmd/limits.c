@@ -120,5 +120,6 @@ const struct command cmd_limits = {
 	.groups = { { "The wire", wire_opts }, { "The bus", bus_opts } },
 	.defaults = &defaults,
 	.size = sizeof(defaults),
+	.unlisted = " verbose ",
 	.run = limits_run,
 };

@@ -5,11 +5,11 @@
 #include "output/report/saved.h"
 
 #define OPT_TYPE struct report_args
-#define FILES_MAX 1024
+#define FILES_MAX 4000
 
 struct report_args {
 	double max_regression;
-	bool merge, verbose;
+	bool merge;
 };
 
 static const struct report_args defaults = { NAN };
@@ -17,19 +17,43 @@ static const struct report_args defaults = { NAN };
 static const struct opt opts[] = {
 	OPT("merge", NULL, flag, merge,
 	    "add up the results of send, recv or tcp on several hosts"),
-	OPT("verbose", NULL, flag, verbose,
-	    "after the table of three or more results, show each in full"),
 	OPT("max-regression", "PERCENT", percent, max_regression,
 	    "fail if a rate of the second result is more than this far below the first's"),
 	{}
 };
+
+/* Of a batch that is only to be a table, each result is skimmed and then dropped. */
+static int load_all(const struct call *call, struct report *report)
+{
+	const struct report_args *args = call->args;
+	bool table = call->nr_operands > 1 && !args->merge;
+	bool skim = table && call->nr_operands > 2 && !output.verbose &&
+		    !output.json;
+	struct report_load load = { .skim = skim };
+	int err;
+
+	for (unsigned int i = 0; i < call->nr_operands; i++) {
+		err = report_load(report, call->operand[i], &load);
+		if (err)
+			return err;
+		if (table)
+			batch_row_of(array_add(&report->batch),
+				     report->results
+					     .item[report->results.n - 1]
+					     ->result);
+		if (skim) {
+			array_clear(&report->results);
+			load = (struct report_load){ .skim = true };
+		}
+	}
+	return 0;
+}
 
 static int report_run(const struct call *call, struct result *result)
 {
 	const struct report_args *args = call->args;
 	bool marked = known(args->max_regression);
 	struct report *report = &result->report;
-	struct report_load load = {};
 	int err = 0;
 
 	if (marked && (args->merge || call->nr_operands != 2))
@@ -39,15 +63,14 @@ static int report_run(const struct call *call, struct result *result)
 		err = output_spare(call->operand[i]);
 	if (!err)
 		err = output_observer()->begin();
-	for (unsigned int i = 0; !err && i < call->nr_operands; i++)
-		err = report_load(report, call->operand[i], &load);
+	if (!err)
+		err = load_all(call, report);
 	if (!err && args->merge)
 		err = report_merge(report);
 	if (!err && marked)
 		err = report_is_alike(report);
-	report->verbose = args->verbose;
 	if (err)
-		array_clear(&report->results);
+		record_clear(report);
 	if (report->results.n != 2)
 		return err;
 	report_changes(report);
@@ -58,7 +81,8 @@ static int report_run(const struct call *call, struct result *result)
 const struct command cmd_report = {
 	.name = "report",
 	.operands = "FILE...",
-	.summary = "Show saved results, set two side by side, or add them up",
+	.summary =
+		"Show a saved result, compare two, list a batch, or add them up",
 	.examples =
 		"wirerate report before.json after.json --html both.html\n"
 		"wirerate report before.json after.json --max-regression 2% --junit ci.xml\n"

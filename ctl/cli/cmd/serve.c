@@ -81,5 +81,7 @@ const struct command cmd_serve = {
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,
+	.unlisted =
+		" start-at interval json-stream verbose save html csv junit note ",
 	.run = serve_run,
 };

@@ -50,5 +50,6 @@ const struct command cmd_sockets = {
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,
+	.unlisted = " junit ",
 	.run = sockets_run,
 };

@@ -71,5 +71,6 @@ const struct command cmd_status = {
 	.operands = "",
 	.summary = "List the runs in this network namespace",
 	.examples = "wirerate status\n",
+	.unlisted = " verbose ",
 	.run = status_run,
 };

@@ -59,5 +59,6 @@ const struct command cmd_stop = {
 	.examples = "wirerate stop 3\n",
 	.min_operands = 1,
 	.max_operands = 1,
+	.unlisted = " verbose ",
 	.run = stop_run,
 };

@@ -133,5 +133,6 @@ const struct command cmd_validate = {
 	.defaults = &defaults,
 	.size = sizeof(defaults),
 	.is_run = true,
+	.unlisted = " interval ",
 	.run = validate_run,
 };

@@ -235,8 +235,7 @@ char *errors_in_words(const struct validation *v)
 		  t->errors ? COUNT(t->errors) : "no", t->errors > 1 ? "s" : "",
 		  fmt_power(t->bits, floor).s, way);
 	if (t->allowed)
-		set_textf(&text, "%s, beside the loss that --max-loss allows",
-			  text);
+		set_textf(&text, "%s, beside the loss that is allowed", text);
 	set_textf(&text, "%s: the bit error ratio is %s %s at 95%% confidence",
 		  text, failed ? "above" : "below",
 		  (failed ? fmt_power(t->ber_above, floor) :

@@ -34,14 +34,14 @@ static void mark_finding(struct grade *t, const struct inspected_port *port,
 		message = finding->message;
 	}
 	if (c->value) {
-		check_miss(t, c, false, "%s: %s (--fail-on %s)", c->subject,
-			   text_of(message), c->mark);
+		check_miss(t, c, false, "%s: %s; --fail-on %s forbids that",
+			   c->subject, text_of(message), c->mark);
 	} else if (id < BUS_FINDINGS && isnan(bus->width) &&
 		   isnan(bus->width_bits) && !bus->built_in.yes) {
 		c->value = NAN;
 		check_miss(
 			t, c, true,
-			"the bus of %s cannot be read, so --fail-on %s cannot be checked",
+			"the bus of %s cannot be read; --fail-on %s needs it",
 			c->subject, c->mark);
 	}
 }

@@ -22,12 +22,11 @@ static void mark_share(struct grade *t, const char *subject, double percent,
 {
 	struct check *c =
 		check_add(t, "min-throughput", "%", percent, mark, subject);
-	const char *advice =
-		v->limit == LIMIT_LINK ? ", so try a longer --time" : "";
+	const char *advice = v->limit == LIMIT_LINK ? "; try a longer --time" :
+						      "";
 
 	if (rising)
-		advice =
-			", and the rate was still rising, so try a longer --time";
+		advice = "; the rate was still rising, so try a longer --time";
 	if (isnan(percent))
 		check_miss(
 			t, c, true,

@@ -3,10 +3,12 @@
 #include "output/render.h"
 #include "output/html/style.h"
 
+/* A phone shows so many side by side. */
+#define NARROW_COLUMNS 4
+
 struct page {
 	struct doc doc;
 	bool in_rows, in_section;
-	const struct result *overlaid[2]; /* already drawn in shared plots */
 };
 
 /* Consecutive rows share a table, which this opens or closes as needed. */
@@ -96,17 +98,16 @@ static void put_cells(FILE *out, const struct table *t,
 {
 	const char *tag = row ? "td" : "th";
 
-	fputs("<tr>", out);
+	fputs(row ? "<tr>" : "<tr class='titles'>", out);
 	for_each_column(c, t) {
 		const char *text = table_cell(t, row, c);
 		const char *style = c->kind == AS_PROSE ? "prose" : "";
 
-		if (column_is_words(c))
-			markup(out, "<%s class='words %s'>%s</%s>", tag,
-			       row && c->kind == AS_OUTCOME ? text : style,
-			       text, tag);
-		else
-			markup(out, "<%s>%s</%s>", tag, text, tag);
+		/* On a narrow screen, each cell stands under its own title. */
+		markup(out, "<%s class='%s %s' data-title='%s'>%s</%s>", tag,
+		       column_is_words(c) ? "words" : "",
+		       row && c->kind == AS_OUTCOME ? text : style, c->title,
+		       text, tag);
 	}
 	if (row && row->remark)
 		markup(out, "<td class='words'>%s</td>", row->remark);
@@ -115,10 +116,15 @@ static void put_cells(FILE *out, const struct table *t,
 
 static void put_table(struct doc *doc, const struct table *t)
 {
+	size_t columns = 0;
+
+	for_each_column(c, t)
+		columns++;
 	if (t->title)
 		doc_heading(doc, "%s", t->title);
-	fputs("<div class='wide'><table class='figures'>",
-	      page_out(doc, false));
+	markup(page_out(doc, false),
+	       "<div class='wide'><table class='figures %s'>",
+	       columns > NARROW_COLUMNS ? "many" : "");
 	put_cells(doc->out, t, NULL);
 	for (size_t i = 0; i < t->n; i++) {
 		if (t->row[i].heading)
@@ -131,19 +137,10 @@ static void put_table(struct doc *doc, const struct table *t)
 }
 
 static void put_plots(struct doc *doc, const struct result *first,
-		      const struct result *second)
+		      const struct result *second, bool leading)
 {
-	struct page *page = (struct page *)doc;
-
 	fputs("<div class='plots'>", page_out(doc, false));
-	if (first != page->overlaid[0] && first != page->overlaid[1])
-		render_plots(doc->out, first, second);
-	if (second) {
-		page->overlaid[0] = first;
-		page->overlaid[1] = second;
-	} else {
-		render_timeline_plots(doc->out, first);
-	}
+	render_plots(doc->out, first, second, leading);
 	fputs("</div>\n", doc->out);
 }
 
@@ -165,38 +162,26 @@ static void put_account(struct doc *doc, const struct verdict *v)
 	fputs("</div>\n", doc->out);
 }
 
-static void put_brief(FILE *out, const char *which, const struct result *result)
-{
-	char *limit = answer_of_limit(result);
-
-	markup(out, "<p>%s: <b>%s</b>, ", which, result->file);
-	put_title(out, result);
-	markup(out, ". <b class='%s'>%s</b> %s</p>\n",
-	       outcome_word(result) ?: "", outcome_word(result) ?: "",
-	       limit ?: "");
-	free(limit);
-}
-
 void render_html(FILE *out, const struct result *result)
 {
-	const struct saved_array *saved = &result->report.results;
+	const struct report *report = &result->report;
 	struct page page = { { out, put_begin, put_block, put_table, put_plots,
 			       put_account, .verdict_first = true,
-			       .lists_all = true } };
+			       .verbose = true } };
+	const char *many = TEXTF("%zu results%s", report->batch.n,
+				 report->batch.n == 2 ? " side by side" : "");
 
 	fprintf(out, "%s<title>", page_head);
-	put_title(out, saved->n && saved->n <= 2 ?
-			       saved_result(saved->item[0]) :
-			       result);
-	fputs("</title></head><body>\n", out);
-	if (saved->n > 2)
-		fprintf(out, "<h1>%zu results</h1>\n", saved->n);
-	if (saved->n == 2) {
-		fputs("<h1>Two results side by side</h1>\n", out);
-		put_brief(out, "First", saved_result(saved->item[0]));
-		put_brief(out, "Second", saved_result(saved->item[1]));
+	if (report->batch.n) {
+		fprintf(out, "%s</title></head><body>\n<h1>%s</h1>\n", many,
+			many);
+	} else {
+		put_title(out, report->results.n ?
+				       saved_result(report->results.item[0]) :
+				       result);
+		fputs("</title></head><body>\n", out);
 	}
-	if (saved->n)
+	if (report->results.n || report->batch.n)
 		render_result(&page.doc, result);
 	else
 		render_in_full(&page.doc, result);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which plots a result gets, and which of its figures each one draws. */
+#include "judge/judge.h"
 #include "output/render.h"
 #include "output/html/svg.h"
 
@@ -90,6 +91,7 @@ static const struct chart {
 	struct source sources[7];
 	void (*more)(struct plot *plot, const struct result *result);
 	const char *round_trip_title; /* used if probes measured the latency */
+	bool leads;
 } charts[] = {
 	{ { "Throughput by frame size", "bytes", "pps", .log_x = true },
 	  { CURVE("forward", OUT.throughput, size, pps),
@@ -100,7 +102,8 @@ static const struct chart {
 	    .y_least = 100 },
 	  { CURVE("forward", OUT.throughput, size, line_percent),
 	    CURVE("reverse", BACK.throughput, size, line_percent),
-	    CURVE("both ways", validate.both_ways, size, throughput_percent) } },
+	    CURVE("both ways", validate.both_ways, size, throughput_percent) },
+	  .leads = true },
 	{ { "Latency, software-timed", "bytes", "ns", .log_x = true },
 	  { CURVE("least", OUT.latency, size, latency_ns.min),
 	    CURVE("mean", OUT.latency, size, latency_ns.mean),
@@ -116,13 +119,6 @@ static const struct chart {
 	  .more = add_reverse_loss },
 	{ { "Scaling by queue", "queues", "pps", .bars = true },
 	  { CURVE("arrived", validate.queues, queues, pps) } },
-	{ { "Raw frames on the wire", "port", "b/s", .bars = true },
-	  { BARS("line", run.ports, link_bps),
-	    BARS("sent", run.ports, tx.wire_bps),
-	    BARS("received", run.ports, rx.wire_bps),
-	    BARS("line", FLOOD.ports, link_bps),
-	    BARS("sent", FLOOD.ports, tx.wire_bps),
-	    BARS("received", FLOOD.ports, rx.wire_bps) } },
 	{ { "Latency, software-timed", "exceeded once in", "ns",
 	    .log_x = true },
 	  .more = add_latencies },
@@ -130,17 +126,20 @@ static const struct chart {
 	  { CURVE("goodput", run.tcp.intervals, elapsed_seconds, goodput_bps),
 	    CURVE("reverse", run.tcp.intervals, elapsed_seconds,
 		  reverse_goodput_bps) },
-	  .more = add_ceiling },
+	  .more = add_ceiling,
+	  .leads = true },
 	{ { "TCP sweep", NULL, "b/s", .log_x = true },
 	  { CURVE("goodput", run.sweep.points, value, goodput_bps),
 	    CURVE("ping-pong", run.sweep.points, value, ping_pong_bps),
-	    CURVE("ceiling", run.sweep.points, value, ceiling_bps, true) } },
+	    CURVE("ceiling", run.sweep.points, value, ceiling_bps, true) },
+	  .leads = true },
 	{ { "Load per core", "CPU", "%", .bars = true, .y_least = 100 },
 	  { CURVE("near end", run.tcp.side[NEAR].load.cores, cpu, busy_percent),
 	    CURVE("far end", run.tcp.side[FAR].load.cores, cpu, busy_percent),
 	    CURVE("this host", sockets.load.cores, cpu, busy_percent) } },
 	{ { "Rate by host", "file", "b/s", .bars = true },
-	  { BARS("rate", report.merged.hosts, bps) } },
+	  { BARS("rate", report.merged.hosts, bps) },
+	  .leads = true },
 };
 
 static void add_curves(struct plot *plot, const struct chart *c,
@@ -178,24 +177,12 @@ static bool share_axes(const struct chart *c, const struct result *a,
 	       text_is(a->run.sweep.parameter, b->run.sweep.parameter);
 }
 
-void render_plots(FILE *out, const struct result *first,
-		  const struct result *second)
-{
-	for (const struct chart *c = charts; c < charts + ARRAY_SIZE(charts);
-	     c++) {
-		bool apart = second && !share_axes(c, first, second);
-
-		draw(out, c, first, apart ? NULL : second, second);
-		if (apart)
-			draw(out, c, NULL, second, true);
-	}
-}
-
 #define OVER_TIME(name, m) { name, .y = offsetof(struct interval, m) }
 
 static const struct chart time_charts[] = {
 	{ { "Frames over time", .unit = "/s", .y_least = 1 },
-	  { OVER_TIME("sent", sent), OVER_TIME("received", received) } },
+	  { OVER_TIME("sent", sent), OVER_TIME("received", received) },
+	  .leads = true },
 	{ { "Loss over time", .unit = "/s", .y_least = 1 },
 	  { OVER_TIME("lost", lost), OVER_TIME("corrupt", corrupt),
 	    OVER_TIME("bad CRC", crc_errors) } },
@@ -207,7 +194,7 @@ static const struct chart time_charts[] = {
 
 /* Draws each interval as a step, since merged intervals differ in length. */
 static void add_steps(struct curve *curve, const struct interval_array *all,
-		      size_t at, bool as_rate, double unit)
+		      size_t at, bool as_rate)
 {
 	double from = 0;
 
@@ -215,9 +202,9 @@ static void add_steps(struct curve *curve, const struct interval_array *all,
 		double y = FIGURE_AT(i, at);
 
 		y = as_rate ? ratio(y, i->seconds) : y;
-		curve_add(curve, from / unit, y);
+		curve_add(curve, from, y);
 		from += i->seconds;
-		curve_add(curve, from / unit, y);
+		curve_add(curve, from, y);
 	}
 }
 
@@ -225,27 +212,78 @@ static void draw_over_time(FILE *out, const struct raw_port *port,
 			   const struct chart *chart)
 {
 	struct plot plot = chart->plot;
-	double seconds = 0, unit;
 
-	for_each(i, port->intervals)
-		seconds += i->seconds;
-	unit = seconds > 7200 ? 3600 : seconds > 300 ? 60 : 1;
-	plot.x_label = TEXTF(
-		"%s: %s since %s", text_of(port->dev),
-		unit == 1  ? "seconds" :
-		unit == 60 ? "minutes" :
-			     "hours",
-		fmt_time_of_day(port->intervals.item[0]->unix_ns, true).s);
+	plot.origin_unix_ns = port->intervals.item[0]->unix_ns;
+	plot.x_label = TEXTF("%s, from %s", text_of(port->dev),
+			     fmt_time_of_day(plot.origin_unix_ns, true).s);
 	for (const struct source *s = chart->sources; s->name; s++)
 		add_steps(plot_curve(&plot, s->name, false), &port->intervals,
-			  s->y, text_is(plot.unit, "/s"), unit);
+			  s->y, text_is(plot.unit, "/s"));
 	plot_finish(out, &plot);
 }
 
-void render_timeline_plots(FILE *out, const struct result *result)
+static void draw_share(FILE *out, const char *name, double percent, bool raw)
 {
-	for_each(port, result->run.ports)
-		for (size_t i = 0;
-		     port->intervals.n > 1 && i < ARRAY_SIZE(time_charts); i++)
-			draw_over_time(out, port, &time_charts[i]);
+	if (isnan(percent))
+		return;
+	markup(out, "<span>%s</span>", name);
+	fprintf(out,
+		"<div class='account'><div class='s%d' style='width:%.1f%%'></div></div>",
+		raw ? 0 : 2, fmin(fmax(percent, 0), 100));
+	markup(out, "<span>%s</span>\n", PERCENT(percent));
+}
+
+/* Raw frames beside TCP, or the directions of a validation at one size. */
+static void draw_shares(FILE *out, const struct result *result)
+{
+	const struct validation *v = &result->validate;
+	bool one_size = result->OUT.throughput.n == 1;
+
+	if (!one_size && !result->compare.summary.n)
+		return;
+	fprintf(out, "<figure><figcaption>%s</figcaption><div class='shares'>",
+		one_size ? "Throughput as a share of the line" :
+			   "What arrived, as a share of its ceiling");
+	for_each(row, result->compare.summary)
+		draw_share(out,
+			   TEXTF("%s, %s%s", text_of(row->traffic),
+				 text_of(way_names[row->direction]),
+				 row->back ? ", back" : ""),
+			   row->ceiling_percent,
+			   text_is(row->traffic, RAW_FRAMES));
+	for (enum way way = 0; one_size && way < WAY_BOTH; way++)
+		draw_share(out, way_text(&v->log, way).s,
+			   array_at(v->way[way].throughput, 0)->line_percent,
+			   true);
+	draw_share(out, "both ways at once",
+		   array_at(v->both_ways, 0)->throughput_percent, true);
+	fputs("</div></figure>\n", out);
+}
+
+/* The first ports' rates lead, and those of a large mesh would bury the rest. */
+#define PORTS_LEADING 2
+
+void render_plots(FILE *out, const struct result *first,
+		  const struct result *second, bool leading)
+{
+	if (leading && !second)
+		draw_shares(out, first);
+	for (const struct chart *c = charts; c < charts + ARRAY_SIZE(charts);
+	     c++) {
+		bool apart = second && !share_axes(c, first, second);
+
+		if (c->leads != leading)
+			continue;
+		draw(out, c, first, apart ? NULL : second, second);
+		if (apart)
+			draw(out, c, NULL, second, true);
+	}
+	for_each(port, first->run.ports) {
+		bool early = index_of(port, first->run.ports) < PORTS_LEADING;
+
+		for (size_t i = 0; i < ARRAY_SIZE(time_charts); i++)
+			if (!second && port->intervals.n > 1 &&
+			    (time_charts[i].leads && early) == leading)
+				draw_over_time(out, port, &time_charts[i]);
+	}
 }

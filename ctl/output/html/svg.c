@@ -113,6 +113,19 @@ static void draw_text(FILE *out, double x, double y, const char *anchor,
 	markup(out, "%s</text>\n", text);
 }
 
+/* Outages are listed by the time of day, which has whole seconds. */
+static struct fmt x_text(const struct axes *a, double x)
+{
+	u64 origin = a->plot->origin_unix_ns;
+	struct fmt f;
+
+	if (origin && a->x_max >= X_STEPS && a->x_max < 1e9)
+		return fmt_time_of_day(origin + (u64)(x * NSEC_PER_SEC), false);
+	snprintf(f.s, sizeof(f.s), x < 100 ? "%.3g%s" : "%.0f%s", x,
+		 origin ? " s" : "");
+	return f;
+}
+
 static void draw_axes(FILE *out, const struct axes *a)
 {
 	const struct curve *s = a->plot->curve;
@@ -136,8 +149,7 @@ static void draw_axes(FILE *out, const struct axes *a)
 		if (fabs(x_at(a, x) - last) < X_LABEL_GAP)
 			continue;
 		last = x_at(a, x);
-		draw_text(out, last, BOTTOM + 18, "middle",
-			  TEXTF(x < 100 ? "%.3g" : "%.0f", x));
+		draw_text(out, last, BOTTOM + 18, "middle", x_text(a, x).s);
 	}
 	draw_text(out, (LEFT + RIGHT) / 2.0, HEIGHT - 5, "middle",
 		  a->plot->x_label);
@@ -226,9 +238,13 @@ static void draw_plot(FILE *out, const struct plot *plot)
 
 void plot_finish(FILE *out, struct plot *plot)
 {
+	size_t most = 0;
+
 	if (plot->n && !plot->curve[plot->n - 1].n)
 		plot->n--;
-	if (plot->n)
+	for (size_t i = 0; i < plot->n; i++)
+		most = MAX(most, plot->curve[i].n);
+	if (most > 1)
 		draw_plot(out, plot);
 	free(plot->curve);
 }

@@ -22,6 +22,7 @@ struct plot {
 	const char *unit; /* of y, as for fmt_figure() */
 	bool log_x, bars;
 	double x_least, y_least; /* the axes reach at least this far */
+	u64 origin_unix_ns; /* if set, x is the seconds since then */
 	/* The result that the next curves belong to: "first", "second" or NULL. */
 	const char *of;
 	size_t n;
@@ -32,7 +33,7 @@ struct plot {
 struct curve *plot_curve(struct plot *plot, const char *name, bool dashed);
 /* Leaves out a point that is unknown, negative or one too many. */
 void curve_add(struct curve *series, double x, double y);
-/* Draws the plot if it has points, and frees its curves. */
+/* Draws the plot if a curve has more than one point, and frees its curves. */
 void plot_finish(FILE *out, struct plot *plot);
 
 #endif

@@ -8,7 +8,7 @@
 /* These only say where a result goes. */
 static bool is_for_output(const char *option)
 {
-	return strstr(" save html csv junit note json json-stream ",
+	return strstr(" save html csv junit note json json-stream verbose ",
 		      TEXTF(" %s ", text_of(option)));
 }
 

@@ -34,6 +34,7 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 	static char chunk[CHUNK + 1];
 	bool empty = true;
 	size_t len, used, line = 1;
+	struct skim skim = {};
 	struct stat st;
 
 	/* By its size, a file is refused before it has filled the memory. */
@@ -45,6 +46,8 @@ static int parse(FILE *file, json_tokener *parser, struct report_load *load,
 		if (empty && !strncmp(chunk, UTF8_MARK, strlen(UTF8_MARK)))
 			memset(chunk, ' ', strlen(UTF8_MARK));
 		load->bytes += len;
+		if (load->skim)
+			len = skim_piece(&skim, chunk, len);
 		load->memory += json_parse_cost(chunk, len);
 		if (check_load(load->bytes, load->memory))
 			return ERR_REFUSED;

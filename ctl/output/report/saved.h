@@ -13,8 +13,19 @@
 /* How much of those limits the files loaded so far have used. */
 struct report_load {
 	size_t bytes, memory, decoded;
+	bool skim; /* read only what a row of a batch needs */
 };
 
+/* skim.c: where a document stands between two pieces. Start it as zeros. */
+struct skim {
+	bool in_text, escaped;
+	unsigned int depth; /* within a part that is left out */
+	size_t key_len;
+	char key[32];
+};
+
+/* Empties, in place, the lists and objects that a batch does not need. Returns the new length. */
+size_t skim_piece(struct skim *skim, char *json, size_t len);
 /* load.c: adds to the results, and gives the new one its "file". */
 int report_load(struct report *report, const char *path,
 		struct report_load *load);

@@ -63,7 +63,7 @@ void summary_table(struct doc *doc, const struct result *result)
 
 static void print_rfc6349(struct doc *doc, const struct rfc6349 *o)
 {
-	if (!record_known(o))
+	if (!doc->verbose || !record_known(o))
 		return;
 	doc_heading(doc, "One flow, as RFC 6349 measures it");
 	doc_row(doc, "path", "MTU %s, bandwidth x delay %s",

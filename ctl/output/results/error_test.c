@@ -55,9 +55,10 @@ void render_error_test(struct doc *doc, const struct validation *v)
 				COUNT(c->crc_errors), POWER(c->ber_below));
 	}
 	doc_table(doc, &table);
-	doc_row(doc, "goal",
-		"%s at 95%% confidence; as it looks again after an error, the test as a whole has %.0f%%",
-		POWER(test->ber_goal), test->confidence_percent);
+	if (doc->verbose || test->outcome != OUTCOME_PASS)
+		doc_row(doc, "goal",
+			"%s at 95%% confidence; as it looks again after an error, the test as a whole has %.0f%%",
+			POWER(test->ber_goal), test->confidence_percent);
 	if (test->quick)
 		doc_row(doc, "quick check",
 			"this medium is held to %s, which --ber %s tests",

@@ -25,7 +25,7 @@ static void print_phase(struct doc *doc, const char *label,
 			"%s of %s probes lost (%s), %s of them on the way back",
 			COUNT(phase->lost), COUNT(phase->sent),
 			PERCENT(phase->lost_percent), COUNT(phase->lost_back));
-	else
+	else if (doc->verbose)
 		doc_row(doc, label, "%s probes, none lost", COUNT(phase->sent));
 }
 
@@ -100,7 +100,7 @@ void render_probes(struct doc *doc, const struct result *result)
 	struct table added = { NULL, queueing }, spread = { NULL, range };
 
 	render_probe(doc, &result->run.probe);
-	if (!record_known(&result->run.probe.loaded))
+	if (!doc->verbose || !record_known(&result->run.probe.loaded))
 		return;
 	for_each(run, result->compare.tcp_runs)
 		add_run(&added, &spread, run);

@@ -38,6 +38,13 @@ static void add_row(struct table *table, const struct mark_row *row)
 								  c->subject);
 }
 
+/* Two checks come with any other mark. */
+static bool was_asked(const struct result *result, const struct check *c)
+{
+	return text_is(c->mark, "ber") ? !!pair_find(&result->options, "ber") :
+					 !text_is(c->mark, "integrity");
+}
+
 void marks_table(struct doc *doc, const struct result *result)
 {
 	struct table table = { "Pass marks", columns };
@@ -57,6 +64,8 @@ void marks_table(struct doc *doc, const struct result *result)
 		row->passed += check->outcome == OUTCOME_PASS;
 	}
 	for (row = rows; row < end; row++)
-		add_row(&table, row);
+		if (doc->verbose || row->passed < row->checks ||
+		    was_asked(result, row->worst))
+			add_row(&table, row);
 	doc_table(doc, &table);
 }

@@ -53,9 +53,12 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 			"");
 	doc_row(doc, "frame bits", "%s, without preambles and gaps",
 		BPS(frame_bps(tx->wire_bps, tx->pps)));
-	if (port->engine != WIRERATE_ENGINE_INJECT)
+	if (port->engine != WIRERATE_ENGINE_INJECT &&
+	    (doc->verbose || tx->nic_frames < tx->frames))
 		doc_row(doc, "NIC count", "%s frames%s", COUNT(tx->nic_frames),
 			known(tx->beside.frames) ? ", to all receivers" : "");
+	if (!doc->verbose)
+		return;
 	doc_counters(doc, "retried", NULL,
 		     COUNTERS({ "that the driver dropped", tx->dropped },
 			      { "that found it busy", tx->busy }));
@@ -120,7 +123,7 @@ void render_raw(struct doc *doc, const struct result *result)
 			     !rx_has_faults(&port->rx);
 
 		if (many &&
-		    (sound || (++shown > ENTRIES_SHOWN && !doc->lists_all)))
+		    (sound || (++shown > ENTRIES_SHOWN && !doc->verbose)))
 			continue;
 		print_heading(doc, port);
 		if (has_tx(port))

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The result of report: saved results, what changed between two, or their sum. */
+#include "output/output.h"
 #include "output/render.h"
 
 static void print_changes(struct doc *doc, const struct report *report)
@@ -79,17 +80,19 @@ void render_report(struct doc *doc, const struct result *result)
 {
 	const struct report *report = &result->report;
 
+	if (report->batch.n)
+		render_batch(doc, result);
 	if (doc->plots && report->results.n == 2)
 		doc->plots(doc, saved_result(report->results.item[0]),
-			   saved_result(report->results.item[1]));
+			   saved_result(report->results.item[1]), true);
 	print_changes(doc, report);
-	if (report->results.n > 2)
-		render_batch(doc, &report->results);
-	if (report->results.n > 2 && !report->verbose)
-		return;
+	if (doc->plots && report->results.n == 2)
+		doc->plots(doc, saved_result(report->results.item[0]),
+			   saved_result(report->results.item[1]), false);
 	for_each(saved, report->results) {
-		if (index_of(saved, report->results) || report->results.n > 2 ||
-		    report->changes.n || report->differences.n)
+		if (report->batch.n && !output.verbose)
+			break;
+		if (index_of(saved, report->results) || report->batch.n)
 			doc_gap(doc);
 		render_in_full(doc, saved_result(saved));
 	}

@@ -34,6 +34,7 @@ static void render_import(struct doc *doc, const struct result *result)
 static void render_inspect(struct doc *doc, const struct result *result)
 {
 	render_ports(doc, &result->inspect);
+	render_findings(doc, &result->inspect);
 }
 
 static const struct rendering {
@@ -83,18 +84,14 @@ const char *test_title(const struct result *result)
 	return rendering_of(result->command)->title;
 }
 
-/* At the top of a page, an error that the answer has just given is not repeated. */
 static void render_problems(struct doc *doc, const struct result *result)
 {
-	char *answer = doc->verdict_first ? answer_of_marks(result) : NULL;
-	const char *error = result->error.message;
-
 	for_each(warning, *result_warnings(result))
 		doc_put(doc, BLOCK_PROBLEM, "warning", "%s",
 			text_of(warning->text));
-	if (error && !(answer && strstr(answer, error)))
-		doc_put(doc, BLOCK_PROBLEM, "failed", "%s", error);
-	free(answer);
+	if (result->error.message && !answer_has_error(result))
+		doc_put(doc, BLOCK_PROBLEM, "failed", "%s",
+			result->error.message);
 }
 
 void render_result(struct doc *doc, const struct result *result)
@@ -127,7 +124,7 @@ static void render_method(struct doc *doc, const struct result *result)
 		for_each(option, result->options)
 			doc_row(doc, text_of(option->key), "%s",
 				text_of(option->text));
-	if (result->command_line && !outcome_word(result))
+	if (result->command_line && result->outcome == OUTCOME_NONE)
 		doc_row(doc, "pass marks", "none were set");
 	method_facts(&facts, result);
 	if (!result_equipment(result)->ports.n)
@@ -141,14 +138,18 @@ void render_in_full(struct doc *doc, const struct result *result)
 	render_result(doc, result);
 	if (!doc->verdict_first)
 		render_problems(doc, result);
+	if (!doc->verbose)
+		return;
 	if (text_is(result->command, "tcp"))
 		summary_table(doc, result);
 	if (doc->plots)
-		doc->plots(doc, result, NULL);
+		doc->plots(doc, result, NULL, false);
 	if (result_equipment(result)->ports.n) {
 		doc_gap(doc);
 		doc_put(doc, BLOCK_SIGNPOST, NULL, "Equipment and settings");
 		render_ports(doc, result_equipment(result));
+		/* A study has given its own. */
+		render_findings(doc, &result->equipment);
 	}
 	if (test_title(result))
 		render_method(doc, result);

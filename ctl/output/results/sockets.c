@@ -25,8 +25,10 @@ static void print_socket(struct doc *doc, const struct connection *s)
 			s->pid);
 	doc_row(doc, "goodput", "%s out, %s in", BPS(s->send_bps),
 		BPS(s->receive_bps));
-	render_socket(doc, &s->socket, s->socket.busy_ns > 0 || s->send_bps > 0,
-		      s->receive_bps > 0 || s->socket.unread_bytes > 0);
+	if (doc->verbose)
+		render_socket(doc, &s->socket,
+			      s->socket.busy_ns > 0 || s->send_bps > 0,
+			      s->receive_bps > 0 || s->socket.unread_bytes > 0);
 	render_verdict(doc, &s->verdict);
 	doc_gap(doc);
 }
@@ -40,7 +42,7 @@ static bool is_active(const struct connection *s)
 void render_sockets(struct doc *doc, const struct result *result)
 {
 	const struct connections *all = &result->sockets;
-	size_t active = 0, most = doc->lists_all ? SIZE_MAX : SOCKETS_LISTED;
+	size_t active = 0, most = doc->verbose ? SIZE_MAX : SOCKETS_LISTED;
 
 	if (!all->sockets.known)
 		return;
@@ -49,6 +51,6 @@ void render_sockets(struct doc *doc, const struct result *result)
 			print_socket(doc, s);
 	doc_line(doc, "%zu of %zu TCP connections were active in %s%s.", active,
 		 all->sockets.n, SECONDS(all->seconds),
-		 active > most ? "; --json lists all" : "");
+		 active > most ? "; --verbose lists all" : "");
 	render_busiest(doc, &all->load);
 }

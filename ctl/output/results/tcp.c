@@ -126,7 +126,8 @@ static void print_end(struct doc *doc, const struct tcp_result *tcp,
 	const struct tcp_side *end = &tcp->side[side];
 	char *cpus = NULL;
 
-	if (!end->cpus.n)
+	if (!end->cpus.n || !(doc->verbose || record_known(&end->sndbuf) ||
+			      record_known(&end->rcvbuf)))
 		return;
 	for (unsigned int i = 0; i < MIN(end->cpus.n, CPUS_LISTED); i++)
 		set_textf(&cpus, "%s %u", cpus ?: "", end->cpus.item[i]);
@@ -136,10 +137,12 @@ static void print_end(struct doc *doc, const struct tcp_result *tcp,
 		    end->port.dev ? ", " : "", text_of(end->congestion), cpus,
 		    end->cpus.n > CPUS_LISTED ? " ..." : "");
 	free(cpus);
-	print_load(doc, &end->load, known(tcp->transactions));
-	print_port(doc, &end->port);
 	print_buffer(doc, "sndbuf", &end->sndbuf);
 	print_buffer(doc, "rcvbuf", &end->rcvbuf);
+	if (!doc->verbose)
+		return;
+	print_load(doc, &end->load, known(tcp->transactions));
+	print_port(doc, &end->port);
 	render_socket(doc, &end->socket, end->sent_bytes > 0,
 		      end->received_bytes > 0);
 	if (end->stack.prune_calls > 0)
@@ -228,7 +231,7 @@ static void print_totals(struct doc *doc, const struct tcp_result *tcp)
 		doc_row(doc, "", "by its ACKs, as the far end gave no count");
 	if (tcp->retransmits != 0)
 		doc_row(doc, "retransmits", "%s", COUNT(tcp->retransmits));
-	if (tcp->cable.crossed)
+	if (tcp->cable.crossed && doc->verbose)
 		doc_row(doc, "cable", "crossed: %s sent %s and %s received %s",
 			text_of(tcp->side[NEAR].port.dev),
 			BYTES(tcp->cable.side[NEAR].tx_bytes),

@@ -44,7 +44,7 @@ static void print_outages(struct doc *doc, const struct timeline *t)
 	double more = or_zero(t->outages_omitted);
 
 	for_each(o, t->outages) {
-		if (!doc->lists_all && index_of(o, t->outages) >= ROWS_LISTED)
+		if (!doc->verbose && index_of(o, t->outages) >= ROWS_LISTED)
 			more++;
 		else
 			doc_row(doc, "outage", "%s for %s%s, lost %s%s",
@@ -56,7 +56,7 @@ static void print_outages(struct doc *doc, const struct timeline *t)
 				o->carrier_lost ? ", no carrier" : "");
 	}
 	if (more)
-		doc_row(doc, "", "and %s more; --json has the longest",
+		doc_row(doc, "", "and %s more; --verbose has the longest",
 			COUNT(more));
 }
 

@@ -84,9 +84,12 @@ static void print_verdict(struct doc *doc, const struct result *result,
 	doc_put(doc, heading, NULL, "Limit: %s",
 		verdict_heading(v, verdict_place(result).s).s);
 	print_account(doc, result, v);
+	/* That nothing is wrong needs no evidence. */
 	for_each(line, v->evidence)
-		doc_row(doc, index_of(line, v->evidence) ? "" : "because", "%s",
-			text_of(line->text));
+		if (doc->verbose || limit_weight(v->limit))
+			doc_row(doc,
+				index_of(line, v->evidence) ? "" : "because",
+				"%s", text_of(line->text));
 	for_each(advice, v->advice)
 		doc_row(doc, "try", "%s", text_of(advice->text));
 }
@@ -110,6 +113,4 @@ struct way_text verdict_place(const struct result *result)
 void render_conclusion(struct doc *doc, const struct result *result)
 {
 	print_verdict(doc, result, &result->run.verdict, BLOCK_SECTION);
-	if (result->outcome != OUTCOME_NONE)
-		doc_line(doc, "Outcome: %s", outcome_names[result->outcome]);
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The document writer's text back end. */
+#include "output/output.h"
 #include "output/render.h"
 
 #define ROW_INDENT 14
@@ -65,7 +66,8 @@ static void put_table(struct doc *doc, const struct table *t)
 
 void render_text(FILE *out, const struct result *result)
 {
-	struct doc doc = { out, put_begin, put_block, put_table };
+	struct doc doc = { out, put_begin, put_block, put_table,
+			   .verbose = output.verbose };
 
 	render_result(&doc, result);
 }

@@ -113,9 +113,8 @@ static void warn_of_pause(struct rfc2544 *r)
 	if (on)
 		line_add(
 			&r->study.whole->warnings,
-			"pause frames are on, so an overload slows the sender instead of losing "
-			"frames. The throughput is still true, but a loss table would understate "
-			"the loss. To see loss instead, on both ports: " PAUSE_OFF,
+			"pause frames are on, so an overload slows the sender, and the loss by rate is "
+			"understated. To see it, on both ports: " PAUSE_OFF,
 			"PORT");
 }
 
