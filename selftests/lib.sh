@@ -211,7 +211,9 @@ set_cable() {
 
 	if [[ $LAB_NIC == 8259? ]]; then
 		[[ $2 == on ]] || unplugged=1
-		setpci -s "01:00.${1#eth}" f5.b=$unplugged
+		# A counted clock would leap while setpci waits for the host's files.
+		printf %b "\\x$unplugged" | /run/lab/busybox dd status=none bs=1 seek=$((0xf5)) \
+			conv=notrunc of="/sys/bus/pci/devices/0000:01:00.${1#eth}/config"
 	elif [[ $LAB_NIC == e1000e ]]; then
 		skip "QEMU's e1000e keeps its carrier when its cable is pulled"
 	else

@@ -106,9 +106,10 @@ static void phase_stop(struct prober *p)
 	pthread_mutex_unlock(&p->channel.lock);
 }
 
+/* The reflector misses probes while it adopts the first one's tags, so await two. */
 static bool is_unanswered(const struct prober *p)
 {
-	return !p->phase.trips.count && now_ns() < p->phase.until_ns &&
+	return p->phase.trips.count < 2 && now_ns() < p->phase.until_ns &&
 	       !interrupted();
 }
 

@@ -27,10 +27,18 @@ expect_sound_server() {
 	expect_no_match 'Sanitizer|runtime error' "$(<"$TMP/serve.log")"
 }
 
-# tcp OPTION...: a short test against the server, which must succeed.
+# tcp OPTION...: a short test against the server, which must succeed. A loaded
+# machine may keep an end from its CPU for all of so short a time. The program then
+# rightly fails and says so, and is given longer.
 tcp() {
-	expect_exit 0 wirerate tcp "${HOST:-127.0.0.1}" --port "$PORT" \
-		--time "${TIME:-0.2}" --json "$@"
+	local time
+
+	for time in "${TIME:-0.2}" 1 5; do
+		run wirerate tcp "${HOST:-127.0.0.1}" --port "$PORT" --time "$time" --json "$@"
+		[[ $OUT =~ "nothing arrived within"|"the test itself was held up" ]] || break
+		note "an end was kept from its CPU in a test of $time s"
+	done
+	expect_equal "$STATUS" 0
 }
 
 # start_tcp OPTION...: returns once a test of a minute has reported progress.

@@ -29,7 +29,7 @@ fault() {
 	[[ $2 != cable ]] || change=(set_cable eth0) on=off off=on
 	"${change[@]}" "$on"
 	FROM=$EPOCHREALTIME
-	sleep "$1"
+	/run/lab/busybox sleep "$1"
 	"${change[@]}" "$off"
 	TO=$EPOCHREALTIME
 }

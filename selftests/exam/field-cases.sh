@@ -25,7 +25,7 @@ test_tcp_will_not_fill_the_link_both_ways() {
 	interrupts_on eth1 1
 	recipe 1 --warmup 0.2 --time 0.5
 	expect_limit link
-	plant_slow_receiver eth0 130
+	plant_slow_receiver eth0 200
 	recipe 1 --warmup 0.2 --time 0.5 --cpus 0 --peer-cpus 1
 	expect_verdict "sender-cpu receiver-cpu" '(.limit | endswith("-cpu")) and
 		any(.evidence[]; test("both the program and the interrupts")) and

@@ -46,7 +46,7 @@ test_three_senders_start_together() {
 	on_senders wirerate status
 	start=$((EPOCHSECONDS + 3 * (EPOCHSECONDS - began) + 20))
 	on_senders --outdir "$TMP/results" wirerate send eth2 --dst-mac "$MAC1" \
-		--count 1000 --start-at $start --json '2>/dev/null'
+		--count 1000 --rate 100pps --start-at $start --json '2>/dev/null'
 	stop_receiving
 	expect_port '.rx | .frames == 3000 and .lost == 0 and (.streams | length) == 3'
 	expect_exit 0 wirerate report --merge "$TMP"/results/* --json

@@ -174,9 +174,13 @@ test_tshark_decodes_them_and_they_take_little() {
 			udp.length udp.checksum.status ip{.dsfield,v6.tclass}.dscp >"$TMP/probes"
 		decode eth1 twamp.test.sender_{seq_number,timestamp,ttl} udp.length \
 			udp.checksum.status >"$TMP/answers"
-		expect_between "$(wc -l <"$TMP/probes")" "$sent" $((sent + 2))
+		# Those that open the path are in neither phase, and some get no answer.
+		expect_between "$(wc -l <"$TMP/probes")" "$sent" $((sent + 10))
 		expect_equal "$(cut -f1 "$TMP/probes" | xargs)" "$(seq 0 $(($(wc -l <"$TMP/probes") - 1)) | xargs)"
-		expect_equal "$(cut -f1,2 "$TMP/answers")" "$(cut -f1,2 "$TMP/probes")"
+		expect_equal "$(cut -f1,2 "$TMP/answers" | tail -n "$sent")" \
+			"$(cut -f1,2 "$TMP/probes" | tail -n "$sent")"
+		# No second goes by in waiting for those.
+		expect_equal "$(awk -F'\t' 'NR < 20 && $3 > 0.5' "$TMP/probes")" ''
 		expect_match "$(date +%Y)" "$(cut -f2 "$TMP/probes")"
 		expect_equal "$(cut -f5- "$TMP/probes" | sort -u | xargs)" '52 1 46'
 		expect_equal "$(cut -f3- "$TMP/answers" | sort -u | xargs)" '255 52 1'
