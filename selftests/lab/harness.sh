@@ -173,3 +173,43 @@ test_a_folder_selects_its_suites() {
 		expect_match "no suite or folder '$name'"
 	done
 }
+
+# A checkout whose one job, lint, counts its runs and does what $LINT says.
+# shellcheck disable=SC2016 # that script expands it
+make_checkout() {
+	mkdir "$TMP/tree"
+	cd "$TMP/tree"
+	cp -r "$ROOT/scripts" "$ROOT/.gitignore" .
+	printf '#!/bin/sh\n' >scripts/setup
+	printf '#!/bin/sh\necho run >>../runs\n${LINT:-true}\n' >scripts/lint
+	git init -q
+	commit_all
+}
+
+commit_all() {
+	git add -A
+	git -c user.name=test -c user.email=test@wirerate.invalid commit -qm test --allow-empty
+}
+
+test_release_is_resumed_only_on_its_commit() {
+	local release=(env -u BUILD scripts/test --release --resume lint)
+
+	make_checkout
+	LINT=false expect_exit 1 "${release[@]}"
+	expect_exit 0 "${release[@]}"
+	expect_exit 0 "${release[@]}"
+	expect_match "of $(git rev-parse HEAD),.*"$'\n1 passed, 0 failed$' "$OUT"
+	expect_equal "$(wc -l <../runs)" 2
+	commit_all
+	expect_exit 0 "${release[@]}"
+	expect_equal "$(wc -l <../runs)" 3
+
+	commit_all
+	LINT='touch stray' expect_exit 1 "${release[@]}"
+	expect_match 'the tree changed during the run'
+	expect_exit 2 "${release[@]}"
+	expect_match 'commit or remove.*stray'
+	rm stray
+	expect_exit 0 "${release[@]}"
+	expect_equal "$(wc -l <../runs)" 5
+}
