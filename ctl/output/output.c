@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -64,6 +65,13 @@ static int take_stdout(const char *option)
 	return 0;
 }
 
+/* As in "report --html card*.json", where the page's name was forgotten. */
+static bool is_saved_result(const char *path)
+{
+	return path && !fnmatch("*.json", path, FNM_CASEFOLD) &&
+	       !access(path, F_OK);
+}
+
 int output_check(void)
 {
 	fill_closed_stderr();
@@ -72,6 +80,10 @@ int output_check(void)
 	if (output.json || output.json_stream)
 		on_stdout = output.json ? "json" : "json-stream";
 	for_each_file(f) {
+		if (f->render != render_json && is_saved_result(*f->name))
+			return refuse(
+				"--%s '%s' would replace a saved result; give the report a name of its own",
+				f->option, *f->name);
 		if (file_init(&f->file, *f->name) ||
 		    (f->file.fd == STDOUT_FILENO && take_stdout(f->option)))
 			return ERR_REFUSED;

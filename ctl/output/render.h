@@ -96,6 +96,8 @@ static inline const struct result *saved_result(const struct saved *saved)
 	      text_of((p)->dev))
 /* batch.c: sets the row that stands for @result among others. */
 void batch_row_of(struct batch_row *row, const struct result *result);
+/* Sets the outcome of a batch that has all its rows, and its warnings. */
+void batch_finish(struct report *report);
 part_fn render_batch;
 /* Whether files are to have a row for each result, and not its own rows. */
 bool is_batch(const struct report *report);

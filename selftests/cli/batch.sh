@@ -58,6 +58,37 @@ test_run_that_broke_off_or_was_killed_fails_the_batch() {
 	expect_match '^FAIL: ' "$OUT"
 }
 
+test_saved_report_stands_for_its_results() {
+	cards
+	wirerate report a bad c --json >all
+	expect_json '.worst_outcome == "fail"' "$TMP/all"
+	wirerate report bad --json >one
+	expect_exit 0 wirerate report a b all
+	expect_match '^FAIL: ' "$OUT"
+	expect_exit 0 wirerate report a one
+	expect_match '^FAIL: ' "$OUT"
+}
+
+test_copies_and_unlike_marks_are_named() {
+	local good=$SAMPLES/2.0-validate.json
+
+	cd "$TMP"
+	jq '.date = "later"' "$good" >b
+	jq '.date = "last" | .options["min-throughput"] = "10%"' "$good" >c
+	expect_exit 0 wirerate report "$good" b --json
+	expect_json '.warnings == null'
+	expect_exit 0 wirerate report "$good" b c ./b
+	expect_match "marks differ.*99%.*'c' has.*10%.*'./b' is the same run as 'b'" "$ERR"
+}
+
+test_page_without_a_name_replaces_no_result() {
+	cards
+	cp a a.json
+	expect_exit 2 wirerate report --html a.json b c
+	expect_match "'a.json' would replace a saved result"
+	cmp a a.json
+}
+
 test_files_have_the_same_table() {
 	cards
 	expect_exit 0 wirerate report a doubt bad a bare --csv all.csv --junit all.xml

@@ -46,6 +46,8 @@ static int load_all(const struct call *call, struct report *report)
 			load = (struct report_load){ .skim = true };
 		}
 	}
+	if (table)
+		batch_finish(report);
 	return 0;
 }
 

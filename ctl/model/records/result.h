@@ -158,16 +158,19 @@ RECORD(batch_row)
 	NUMBER(delivered_percent, "The share of the ceiling where the limit was met")
 	NUMBER(ber_below, "The bit error ratio that the error test excluded")
 	CHOICE(limit, enum limit, limit_names, "What limited the traffic")
+	TEXT(marks, "Its pass marks, as options")
+	TEXT(date, "When it ran, in UTC")
 	NUMBER(elapsed_seconds, "How long the command took")
 END_RECORD
 
 RECORD(report)
 	ARRAY(batch, batch_row, "Of several results, a row for each", OMIT)
+	CHOICE(worst_outcome, enum outcome, outcome_names, "That of the batch as a whole; null if no result had one", WITH(batch))
 	ARRAY(results, saved, "Each saved result, whole", OMIT)
 	ARRAY(changes, change, "Of two results, the headline figures that both have", OMIT)
 	ARRAY(differences, difference, "Of two results, what was not the same", OMIT)
 	PART(merged, merged, "With --merge, the sums; one unknown term makes a sum unknown", OMIT)
-	ARRAY(warnings, line, "What makes the sums doubtful", OMIT)
+	ARRAY(warnings, line, "What makes the sums or the batch doubtful", OMIT)
 END_RECORD
 
 RECORD(failure)

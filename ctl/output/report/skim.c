@@ -5,7 +5,7 @@
 /* The lists and objects that batch_row_of() reads, at any depth. */
 #define NEEDED                                                                       \
 	" throughput reverse_throughput error_test verdict checks error inspection " \
-	"ports adapter tx rx tcp raw "
+	"ports adapter tx rx tcp raw options results batch "
 
 /* Whether the value that follows the last key is needed. An item of a list has no key. */
 static bool is_needed(const struct skim *s)

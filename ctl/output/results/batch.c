@@ -37,6 +37,41 @@ static void take_rates(struct batch_row *row, const struct result *result)
 	take_throughput(row, &result->validate);
 }
 
+/* A result with no marks has passed nothing, so then neither has the batch. */
+static enum outcome worse(enum outcome a, enum outcome b)
+{
+	if (a == b)
+		return a;
+	return a == OUTCOME_FAIL || b == OUTCOME_FAIL ? OUTCOME_FAIL :
+							OUTCOME_INCONCLUSIVE;
+}
+
+/* A saved report stands for the results that it holds. */
+static enum outcome outcome_of(const struct result *result)
+{
+	enum outcome outcome = result->outcome;
+
+	if (outcome == OUTCOME_FAIL || outcome == OUTCOME_INCONCLUSIVE)
+		return outcome;
+	if (!result->ok || result->run.unfinished)
+		return OUTCOME_FAIL;
+	for_each(saved, result->report.results) {
+		enum outcome own = outcome_of(saved_result(saved));
+
+		if (result->outcome == OUTCOME_NONE)
+			outcome = index_of(saved, result->report.results) ?
+					  worse(outcome, own) :
+					  own;
+	}
+	return outcome;
+}
+
+static bool is_mark(const char *option)
+{
+	return strstr(option, "min-") || strstr(option, "max-") ||
+	       !strcmp(option, "ber") || !strcmp(option, "fail-on");
+}
+
 void batch_row_of(struct batch_row *row, const struct result *result)
 {
 	const struct inspected_port *port =
@@ -48,10 +83,13 @@ void batch_row_of(struct batch_row *row, const struct result *result)
 	set_text(&row->serial, port->adapter.serial);
 	set_text(&row->adapter, port->adapter.name ?: port->driver);
 	set_text(&row->error, reason_of(result));
-	row->outcome = result->outcome;
-	if (!result->ok &&
-	    (row->outcome == OUTCOME_NONE || row->outcome == OUTCOME_PASS))
-		row->outcome = OUTCOME_FAIL;
+	set_text(&row->date, result->date);
+	for_each(option, result->options)
+		if (is_mark(text_of(option->key)))
+			set_textf(&row->marks, "%.1000s%s--%s %s",
+				  row->marks ?: "", row->marks ? " " : "",
+				  option->key, text_of(option->text));
+	row->outcome = outcome_of(result);
 	take_rates(row, result);
 	row->delivered_percent = result->run.verdict.delivered_percent;
 	row->ber_below = result->validate.error_test.ber_below;
@@ -64,9 +102,47 @@ bool is_batch(const struct report *report)
 	return report->batch.n > 2 && !output.verbose;
 }
 
-/* A result with no marks has passed nothing, so then neither has the batch. */
-static void print_answer(struct doc *doc, const struct batch_row_array *rows)
+static bool is_same_run(const struct batch_row *a, const struct batch_row *b)
 {
+	return text_is(a->date, b->date) &&
+	       text_is(a->mac ?: "", b->mac ?: "") &&
+	       text_is(a->note ?: "", b->note ?: "") && a->bps == b->bps;
+}
+
+/* The first of each kind is warned of. */
+void batch_finish(struct report *report)
+{
+	const struct batch_row *first = report->batch.item[0];
+	bool unlike = false, twice = false;
+
+	report->worst_outcome = first->outcome;
+	for_each(row, report->batch) {
+		report->worst_outcome =
+			worse(report->worst_outcome, row->outcome);
+		if (!unlike && row->marks && first->marks &&
+		    !text_is(row->marks, first->marks)) {
+			line_add(
+				&report->warnings,
+				"the pass marks differ: '%s' has %s, and '%s' has %s",
+				first->file, first->marks, row->file,
+				row->marks);
+			unlike = true;
+		}
+		for (size_t i = 0; !twice && i < index_of(row, report->batch);
+		     i++) {
+			twice = is_same_run(row, report->batch.item[i]);
+			if (twice)
+				line_add(
+					&report->warnings,
+					"'%s' is the same run as '%s', and is counted again",
+					row->file, report->batch.item[i]->file);
+		}
+	}
+}
+
+static void print_answer(struct doc *doc, const struct report *report)
+{
+	const struct batch_row_array *rows = &report->batch;
 	static const char *const words[OUTCOME_NONE + 1] = {
 		[OUTCOME_PASS] = "passed",
 		[OUTCOME_INCONCLUSIVE] = "inconclusive",
@@ -74,21 +150,15 @@ static void print_answer(struct doc *doc, const struct batch_row_array *rows)
 		[OUTCOME_NONE] = "with no pass marks",
 	};
 	size_t count[OUTCOME_NONE + 1] = {};
-	enum outcome worst = OUTCOME_PASS;
 	char *text = NULL;
 
-	for_each(row, *rows) {
+	for_each(row, *rows)
 		count[row->outcome]++;
-		worst = MAX(worst, row->outcome == OUTCOME_NONE ?
-					   OUTCOME_INCONCLUSIVE :
-					   row->outcome);
-	}
 	for (int i = 0; i <= OUTCOME_NONE; i++)
 		if (count[i])
 			set_textf(&text, "%s%s%zu %s", text ?: "",
 				  text ? ", " : "", count[i], words[i]);
-	doc_put(doc, BLOCK_ANSWER,
-		count[OUTCOME_NONE] < rows->n ? outcome_word(worst) : NULL,
+	doc_put(doc, BLOCK_ANSWER, outcome_word(report->worst_outcome),
 		"Of %zu results, %s.", rows->n, text);
 	free(text);
 }
@@ -119,7 +189,7 @@ void render_batch(struct doc *doc, const struct result *result)
 
 	/* With --max-regression, the report has an answer of its own. */
 	if (result->outcome == OUTCOME_NONE)
-		print_answer(doc, rows);
+		print_answer(doc, &result->report);
 	table_add(&table, NULL, rows);
 	doc_table(doc, &table);
 	for_each(row, *rows) {
