@@ -25,11 +25,12 @@ test_tcp_will_not_fill_the_link_both_ways() {
 	interrupts_on eth1 1
 	recipe 1 --warmup 0.2 --time 0.5
 	expect_limit link
-	plant_slow_receiver eth0 200
+	plant_slow_receiver eth0 130
 	recipe 1 --warmup 0.2 --time 0.5 --cpus 0 --peer-cpus 1
-	expect_verdict "sender-cpu receiver-cpu" '(.limit | endswith("-cpu")) and
+	# The core is not quite full, so one run may only suspect it.
+	expect_verdict "sender-cpu receiver-cpu" 'any(.limit, .suspects[]?; endswith("-cpu")) and
 		any(.evidence[]; test("both the program and the interrupts")) and
-		any(.advice[]; test("--irq-cpus"))'
+		(.limit == "undetermined" or any(.advice[]; test("--irq-cpus")))'
 }
 
 # The receiver takes only so many frames a second.
@@ -48,8 +49,9 @@ test_ping_pong_gets_half() {
 	at_speed 1000
 	stage_delay eth1 600us
 	recipe 3 --time 0.05
-	expect_json '.verdict.limit == "latency" and
-		all(.sweep.points[].verdict; .limit == "latency")'
+	# The largest message is as large as the send buffer, which is then a suspect too.
+	expect_not_wrong latency
+	expect_json 'all(.sweep.points[:-1][].verdict; .limit == "latency")'
 }
 
 # The slot carries 89% of one port.

@@ -47,8 +47,9 @@ test_beyond_the_line_is_flagged() {
 
 test_reported_rate_is_the_captured_rate() {
 	capture_start eth0
-	send eth0 --count 20000
-	expect_sound eth0 20000 \
+	# The last frame is reported up to 0.4 ms late, which must be well within 2%.
+	send eth0 --count 60000
+	expect_sound eth0 60000 \
 		'(.pps / $result.ports[0].tx.pps - 1 | fabs) < 0.02'
 }
 

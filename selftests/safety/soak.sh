@@ -53,7 +53,8 @@ repair() {
 test_faults_in_pairs() {
 	local engines=(pool copy qdisc xdp direct) i first second
 
-	allow_kernel_log 'no longer affine|IRQ ?[0-9]+: '
+	# A CPU may go down with the adapter's softirq pending.
+	allow_kernel_log 'no longer affine|IRQ ?[0-9]+: |NOHZ tick-stop error'
 	echo 1 >/proc/sys/net/ipv6/conf/default/disable_ipv6
 	RANDOM=${SEED:-1}
 	for ((i = 0; i < ${PAIRS:-15}; i++)); do

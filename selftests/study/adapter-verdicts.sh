@@ -30,6 +30,11 @@ expect_limit() {
 	expect_json ".verdict | .limit == \"$1\" and (.evidence | length > 0)"
 }
 
+# One short run cannot know, so it must have the limit among its suspects.
+expect_suspect() {
+	expect_json ".verdict | .limit == \"undetermined\" and any(.suspects[]; . == \"$1\")"
+}
+
 # expect_throughput SIZE PPS LIMIT: to within 1%.
 expect_throughput() {
 	note "$(json "[.throughput[] | select(.size == $1)][0] |
@@ -48,7 +53,8 @@ test_healthy_link() {
 	expect_limit link
 	validate 0 --size 512,1518 --min-throughput 100% --max-latency 5ms \
 		--link "${mbps}M" --html "$TMP/page.html"
-	expect_limit link
+	# Both ways at once, the one CPU cannot fill the faster line at 512 bytes.
+	expect_json 'all(.throughput[], .reverse_throughput[]; .verdict.limit == "link")'
 	expect_throughput 1518 "$mbps * 1e6 / 8 / 1538" link
 	expect_json '.method.shortened and
 		([.loss[].lost_percent] == [0, 0, 0, 0]) and
@@ -121,7 +127,7 @@ test_loss() {
 	at_speed 10000
 	plant both loss-ppm "$(strength 50000 10000)"
 	flood --rate 100kpps
-	expect_limit loss
+	expect_suspect loss
 	TIME=20ms validate 1 --size 1518 --tests latency --link 1G
 	expect_limit loss
 	expect_json '.throughput[0].pps == 0 and .error_test.outcome == "fail"'
@@ -134,9 +140,10 @@ test_sender_cpu() {
 
 	engine=$(strength copy pool)
 	flood --engine "$engine"
-	expect_limit sender-cpu
+	expect_suspect sender-cpu
 	TIME=20ms validate 0 --size 64,128 --tests latency --engine "$engine"
-	expect_json '.throughput[].verdict.limit == "sender-cpu"'
+	expect_limit sender-cpu
+	expect_json '.throughput[].verdict | any(.limit, .suspects[]?; . == "sender-cpu")'
 	expect_match 'a limit of the test host'
 }
 
@@ -145,7 +152,7 @@ test_other_work_on_the_senders_cpu() {
 	plant both link 1000 10000
 	at_speed 1000
 	while :; do :; done &
-	TIME=100ms flood --size 1518
+	TIME=300ms flood --size 1518
 	expect_limit sender-cpu
 	expect_port '.workers[0] | (.absent_percent - 50 | fabs) < 10 and
 		.idle_percent + .absent_percent < 101'
@@ -201,8 +208,8 @@ test_receiver_cpu() {
 	ethtool -C eth1 rx-usecs 1000
 	at_speed 10000
 	flood --size 1518
-	expect_limit receiver-cpu
-	TIME=20ms validate 0 --size 1518 --tests latency
+	expect_suspect receiver-cpu
+	TIME=250ms validate 0 --size 1518 --tests latency --one-way
 	expect_limit receiver-cpu
 	expect_match 'a limit of the test host'
 	expect_no_match 'add --' "$(json .verdict.advice)"

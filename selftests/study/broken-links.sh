@@ -45,7 +45,7 @@ test_sound_link_passes() {
 		.line_percent > 99.9 and .line_percent < 100'
 	expect_json '(.integrity[], .reverse_integrity[]) |
 		.frames > 0 and .checked == .frames and .corrupt == 0'
-	expect_json '.method.pause and any(.warnings[]; test("loss table"))'
+	expect_json '.method.pause and any(.warnings[]; test("loss by rate is understated"))'
 }
 
 test_trials_vary_addresses_and_payloads() {

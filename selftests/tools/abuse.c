@@ -176,7 +176,7 @@ static int run(const char *spec)
 	err = err   ?:
 		      module_run_new(&module, NSEC_PER_SEC,
 				     s.frameset.nr_frames, s.frameset.nr_bytes,
-				     true);
+				     s.engine != WIRERATE_ENGINE_DIRECT);
 	err = err ?: module_sender_add(&module, &s);
 	err = err ?: module_receiver_add(&module, &rx);
 	err = err ?: module_run_start(&module);
@@ -188,6 +188,8 @@ static int run(const char *spec)
 	module_close(&module);
 	frameset_free(&s.frameset);
 	free(reference);
+	if (err && !mutating && !starving)
+		fprintf(stderr, "%s: %s\n", spec, error_message());
 	refused += !!err;
 	started += !err;
 	return err;

@@ -308,9 +308,13 @@ static void follow_sender(struct hold *h, int id)
 {
 	const struct run *trial = array_at(h->v->trials, id);
 	double pps = offered_pps(trial), asked = h->pps;
+	/* In a short run, a last frame that is reported late looks like a slower sender. */
+	double kept = fmin(
+		KEPT, 1 - 2.0 * RELEASE_NS / NSEC_PER_SEC /
+				      array_at(trial->ports, 0)->tx.seconds);
 
 	h->is_untried = false;
-	if (!(pps < KEPT * fmin(asked, row_pps(h->row) ?: asked)))
+	if (!(pps < kept * fmin(asked, row_pps(h->row) ?: asked)))
 		return;
 	if (may_be_the_host(&trial->verdict) || sender_stalled(trial, asked)) {
 		lower_to(h, pps, id, false);

@@ -50,6 +50,7 @@ static bool kept(const struct trial_result *r, u64 time_ns, double percent)
 /*
  * In a short trial, a last frame that is reported late looks like a sender that is
  * slow. Such a trial is run again for longer, until the two can be told apart.
+ * A CPU that also receives may take twice as long to get to the report.
  */
 static int run_long_enough(struct search *s, struct trial *trial,
 			   struct trial_result *r)
@@ -59,7 +60,7 @@ static int run_long_enough(struct search *s, struct trial *trial,
 		double missing = 100 - r->offered_percent;
 
 		if (err || !(missing > 100 * WIDTH) ||
-		    missing > release_percent(trial->time_ns) ||
+		    missing > 2 * release_percent(trial->time_ns) ||
 		    r->lost_percent > s->all.aims->max_loss[0])
 			return err;
 		trial->time_ns *= (u64)ceil(missing / (100 * WIDTH));
