@@ -16,6 +16,7 @@ test_units_pass() {
 	expect_exit 0 qemu-aarch64 -L "$root" "$TMP/san/wirerate" limits --link 1G --size 64
 	expect_match '1,488,095|1.488 Mpps'
 	for unit in "$TMP"/san/unit/*; do
-		expect_exit 0 qemu-aarch64 -L "$root" "$unit"
+		# Their deep parts test logic, and would take an hour here.
+		TEST_DEEP='' expect_exit 0 qemu-aarch64 -L "$root" "$unit"
 	done
 }

@@ -15,11 +15,12 @@ paced() {
 	note "$*: $FRAMES frames, $DOORBELLS doorbells, $(json '.ports[0].tx.seconds') s"
 }
 
-# 14,881 frames are due in a millisecond, and 30 in 2 us.
+# 14,881 frames are due in a millisecond, and 30 in 2 us. The last is seen to
+# leave some 10 us later.
 test_full_line_goes_in_batches_and_ends_in_time() {
 	into_a_sink
-	paced --engine direct --rate 100% --time 2ms
-	expect_equal "$FRAMES" 29762
+	paced --engine direct --rate 100% --time 20ms
+	expect_equal "$FRAMES" 297620
 	expect_between $((FRAMES / DOORBELLS)) 28 32
 	expect_port '.tx.line_percent >= 99.9'
 }

@@ -25,10 +25,8 @@ static void print_socket(struct doc *doc, const struct connection *s)
 			s->pid);
 	doc_row(doc, "goodput", "%s out, %s in", BPS(s->send_bps),
 		BPS(s->receive_bps));
-	if (doc->verbose)
-		render_socket(doc, &s->socket,
-			      s->socket.busy_ns > 0 || s->send_bps > 0,
-			      s->receive_bps > 0 || s->socket.unread_bytes > 0);
+	render_socket(doc, &s->socket, s->socket.busy_ns > 0 || s->send_bps > 0,
+		      s->receive_bps > 0 || s->socket.unread_bytes > 0);
 	render_verdict(doc, &s->verdict);
 	doc_gap(doc);
 }
