@@ -67,12 +67,11 @@ test_a_cards_extras_and_odd_lengths_are_not_sent() {
 
 	record plain 64,1518 -i d0
 	capture_start eth0
-	for kind in {declared,damaged,hidden,counted}-fcs short-{length,snap} preamble netanalyzer; do
+	for kind in {declared,damaged,hidden,counted}-fcs short-snap preamble netanalyzer; do
 		on_host /usr/bin/python3 "$SELFTESTS/common/recapture.py" "$kind" "$TMP"/{plain,"$kind"}
 		# tshark finds the same packets in it.
-		[[ $kind == short-length ]] ||
-			expect_equal "$(digest_file "$TMP/$kind" cksum "${PACKET[@]}")" \
-				"$(digest_file "$TMP/plain" cksum "${PACKET[@]}")"
+		expect_equal "$(digest_file "$TMP/$kind" cksum "${PACKET[@]}")" \
+			"$(digest_file "$TMP/plain" cksum "${PACKET[@]}")"
 		replay_once "$kind"
 		expect_port '.tx.bytes == 5 * (64 + 1518)'
 		files+=("$TMP/plain")
@@ -83,6 +82,11 @@ test_a_cards_extras_and_odd_lengths_are_not_sent() {
 	expect_json '.warnings[0] | test("10 of its 10 frames end in their FCS")'
 	on_host mergecap -a -w "$TMP/want" "${files[@]}" "$TMP/plain"
 	expect_same want "${FRAME[@]}"
+
+	# The 8 bytes past each stated length are padding.
+	on_host /usr/bin/python3 "$SELFTESTS/common/recapture.py" short-length "$TMP"/{plain,short}
+	replay_once short
+	expect_port '.tx.bytes == 5 * (64 + 1510)'
 }
 
 test_a_capture_may_be_compressed_or_cut_off() {

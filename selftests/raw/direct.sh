@@ -120,7 +120,7 @@ if [[ ${TEST_DEEP:-} ]]; then
 	test_run_fails_if_the_adapter_counts_otherwise() {
 		into_a_sink
 		modprobe pktgen
-		start send eth0 "${DIRECT[@]}" --dst-mac "$MAC1" --rate 1000pps -n 60000
+		start send eth0 "${DIRECT[@]}" --dst-mac "$MAC1" --rate 1000pps -n 60000 --verbose
 		wait_for is_sending
 		pktgen_send eth0 7
 		wait_for 90 is_gone "$PID"

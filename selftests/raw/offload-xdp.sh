@@ -56,8 +56,13 @@ test_offload_fills_the_line() {
 test_offload_allows_for_the_hosts_own_frames() {
 	echo 0 >/proc/sys/net/ipv6/conf/eth0/disable_ipv6
 	defer eval 'echo 1 >/proc/sys/net/ipv6/conf/eth0/disable_ipv6'
-	send eth0 --engine offload --proto tcp --rate 100pps --time 6
-	expect_port '.tx.nic_frames > .tx.frames and .tx.frames == 600'
+	start send eth0 --dst-mac "$MAC1" --engine offload --proto tcp --rate 100pps --time 60 --json
+	wait_for is_sending
+	# The host checks that a new address is free, with frames of its own.
+	ip address add 2001:2::77/64 dev eth0
+	wait_for 90 is_gone "$PID"
+	finish 0
+	expect_port '.tx.nic_frames > .tx.frames and .tx.frames == 6000'
 }
 
 test_offload_refuses_what_it_cannot_do() {

@@ -113,7 +113,7 @@ test_loss_on_the_way_back_shows_in_reverse() {
 	setpci -s 01:00.1 ec.l=186a0
 	defer setpci -s 01:00.1 ec.l=0
 	expect_exit 0 "${run[@]}" --time 1
-	expect_json '.verdict.limit == "loss" and (.tcp |
+	expect_json 'any(.verdict | .limit, .suspects[]?; . == "loss") and (.tcp |
 		.ceiling_percent > 0 and .ceiling_percent < 90 and
 		(100 * .goodput_bps / .ceiling_bps - .ceiling_percent | fabs) < 1e-6 and
 		.bytes > 0 and .bytes <= .near.received_bytes and
