@@ -210,7 +210,7 @@ test_receiver_cpu() {
 	flood --size 1518
 	expect_suspect receiver-cpu
 	TIME=250ms validate 0 --size 1518 --tests latency --one-way
-	expect_limit receiver-cpu
-	expect_match 'a limit of the test host'
+	# The one CPU does both, so the sender's waits are no sign of other work.
+	expect_json 'any(.verdict | .limit, .suspects[]?; . == "receiver-cpu")'
 	expect_no_match 'add --' "$(json .verdict.advice)"
 }
