@@ -113,7 +113,7 @@ test_validate_times_round_trips_between_two_hosts() {
 	expect_exit 0 wirerate report "$TMP/one-way" "$TMP/saved" --json
 	expect_json 'all(.changes[]; .name | test("latency") | not)'
 	expect_exit 0 wirerate report "$TMP/saved" --html "$TMP/page"
-	expect_match 'Round trip of probes' "$(<"$TMP/page")"
+	expect_match 'the round trip of probes' "$(<"$TMP/page")"
 }
 
 test_validate_with_no_way_back_cannot_tell() {
@@ -133,7 +133,8 @@ test_commands_in_the_docs() {
 	for words in "${COMMANDS[@]}"; do
 		read -ra words <<<"$words"
 		expect_exit 0 "${words[@]}" --time 0.2
-		expect_match 'under load +min.*none lost.*added.*Limit: (link|requested-rate)'
+		expect_match 'under load +min.*added.*Limit: (link|requested-rate)'
+		expect_no_match 'probes lost'
 	done
 }
 
