@@ -69,12 +69,12 @@ test_every_silence_is_counted() {
 test_outage_voids_the_adapters_count() {
 	begin send eth0 --to eth1 --rate 200pps --time 4 --keep-going --engine offload
 	fault 1 cable
-	# The reset discards the frames that a stuck queue holds.
+	# The reset discards the frames that a slow adapter holds.
 	wait_for has eth0 carrier 1
-	plant eth0 stuck 1
+	plant eth0 max-pps 1
 	sleep 0.1
 	ethtool -r eth0
-	plant eth0 stuck 0
+	plant eth0 max-pps 0
 	end 0
 	expect_port '.tx.nic_frames < .tx.frames'
 	expect_no_match 'adapter counted'
