@@ -282,6 +282,5 @@ test_mesh_has_two_faults_and_its_reports() {
 	expect_match 'from . to +p5 +p6'
 }
 
-QUICK=(mesh_of_four_loses_nothing only_the_lossy_pair_shows_it sections_have_their_own_receivers
-	swapped_cables_are_named groups_reach_those_who_join carriers_service plug_loops_one_port
+QUICK=(only_the_lossy_pair_shows_it groups_reach_those_who_join carriers_service
 	tcp_has_its_rate_class_and_addresses)
