@@ -142,8 +142,9 @@ test_sender_cpu() {
 	flood --engine "$engine"
 	expect_suspect sender-cpu
 	TIME=20ms validate 0 --size 64,128 --tests latency --engine "$engine"
-	expect_limit sender-cpu
-	expect_json '.throughput[].verdict | any(.limit, .suspects[]?; . == "sender-cpu")'
+	# The one CPU also receives, which costs about as much as the slower engine.
+	expect_json '.verdict.limit | endswith("-cpu")'
+	expect_json '.throughput[].verdict | any(.limit, .suspects[]?; endswith("-cpu"))'
 	expect_match 'a limit of the test host'
 }
 
