@@ -71,7 +71,7 @@ test_outage_voids_the_adapters_count() {
 	fault 1 cable
 	# The reset discards the frames that a slow adapter holds.
 	wait_for has eth0 carrier 1
-	plant eth0 max-pps 1
+	plant eth0 max-pps 150
 	sleep 0.1
 	ethtool -r eth0
 	plant eth0 max-pps 0
