@@ -182,8 +182,12 @@ if [[ ${TEST_DEEP:-} ]]; then
 	}
 
 	# eth1's filter drops the frames, which are for another address.
+	loss_probes() {
+		nstat -asz TcpExtTCPLossProbes | awk '/^Tcp/ { print $2 }'
+	}
+
 	test_tcp_flows_beside_half_the_line() {
-		local flaps
+		local flaps probes
 
 		ip netns add far
 		defer ip netns del far
@@ -204,8 +208,12 @@ if [[ ${TEST_DEEP:-} ]]; then
 			--size 1518 --rate 50% --time 10m --json
 		wait_for is_sending
 		# iperf3 stops counting when its last write returns, so little may wait then.
+		probes=$(loss_probes)
 		expect_exit 0 iperf3 --client 198.18.9.2 --bytes 4M --window 200K --json
-		expect_json '.end | .sum_received.bytes > 2e6 and .sum_sent.retransmits == 0'
+		# An ACK that waits for the one CPU brings a tail loss probe, which is no loss.
+		probes=$(($(loss_probes) - probes))
+		note "$probes tail loss probes, $(json .end.sum_sent.retransmits) retransmits"
+		expect_json ".end | .sum_received.bytes > 2e6 and .sum_sent.retransmits <= $probes"
 		# The worker shared its CPU, and has a few milliseconds to make up.
 		sleep 0.05
 		kill -INT "$PID"
