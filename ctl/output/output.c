@@ -68,8 +68,22 @@ static int take_stdout(const char *option)
 /* As in "report --html card*.json", where the page's name was forgotten. */
 static bool is_saved_result(const char *path)
 {
-	return path && !fnmatch("*.json", path, FNM_CASEFOLD) &&
-	       !access(path, F_OK);
+	char head[64] = "";
+	struct stat st;
+	int fd;
+
+	if (!path || stat(path, &st))
+		return false;
+	if (!fnmatch("*.json", path, FNM_CASEFOLD))
+		return true;
+	/* Under any other name, a result is known by its first key. */
+	fd = S_ISREG(st.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	if (fd < 0)
+		return false;
+	if (read(fd, head, sizeof(head) - 1) < 0)
+		*head = '\0';
+	close(fd);
+	return *head == '{' && strstr(head, "\"schema\"");
 }
 
 int output_check(void)

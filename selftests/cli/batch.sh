@@ -87,6 +87,9 @@ test_page_without_a_name_replaces_no_result() {
 	expect_exit 2 wirerate report --html a.json b c
 	expect_match "'a.json' would replace a saved result"
 	cmp a a.json
+	expect_exit 2 wirerate report --csv a b c
+	expect_match "'a' would replace a saved result"
+	cmp a a.json
 }
 
 test_files_have_the_same_table() {
