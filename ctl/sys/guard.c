@@ -127,18 +127,40 @@ static void check_functions(struct exposure *e, const struct netdev *link)
 	}
 }
 
-/* A cable's other end is the device under test, unless a bridge joins them. */
+/*
+ * The exposed bridge that @member is in, or NULL. Where the port is this member, what is
+ * at its other end is the device under test.
+ */
+static const struct netdev *bridge_of(const struct exposure *e,
+				      const struct netdev *member)
+{
+	const struct netdev *bridge = member ? exposed(e, member->master) :
+					       NULL;
+
+	return bridge && (!flooded(member) || flooded(bridge)) ? bridge : NULL;
+}
+
+/* Nothing shows what a virtual machine does with its tap, so any that is open counts. */
+static void check_tap(struct exposure *e, const struct netdev *link)
+{
+	const struct netdev *lower = flooded(link) ? NULL :
+						     exposed(e, link->parent);
+
+	lower = lower ?: bridge_of(e, link);
+	if (link->tap && link->carrier && lower)
+		exposure_note(e, lower, "the tap %s, as of a virtual machine",
+			      link->name);
+}
+
 static int check_container(struct visit *v, const struct space *space,
 			   const struct netdev *inner)
 {
 	struct exposure e __cleanup(exposure_free) = {};
-	const struct netdev *outer = netdevs_find(&v->e.links, inner->foreign);
-	const struct netdev *bridge = outer ? exposed(&v->e, outer->master) :
-					      NULL;
+	const struct netdev *bridge =
+		bridge_of(&v->e, netdevs_find(&v->e.links, inner->foreign));
 	int err;
 
-	/* Where the port is this member, the cable is still the one under test. */
-	if (!bridge || (flooded(outer) && !flooded(bridge)))
+	if (!bridge)
 		return 0;
 	err = exposure_map(&e, inner->ifindex) ?: find_dependents(&e);
 	if (e.victim)
@@ -211,10 +233,12 @@ static int check_space(struct guard *g, struct visit *v, int top)
 	/* Without privilege there would be no way back from another namespace. */
 	bool roam = !setns(v->fd, CLONE_NEWNET);
 
-	/* sysfs shows only the links of the namespace that we started in. */
-	for_each_netdev(link, &e->links)
+	for_each_netdev(link, &e->links) {
+		check_tap(e, link);
+		/* sysfs shows only the links of the namespace that we started in. */
 		if (!v->from && flooded(link))
 			check_functions(e, link);
+	}
 	for (size_t i = 0; roam && i < g->n; i++) {
 		const struct space *space = &g->spaces[i];
 

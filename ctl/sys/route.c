@@ -17,6 +17,8 @@
 #define NO_MAC UINT64_MAX
 /* The kinds of link that have members. */
 #define MASTERS " bond team bridge openvswitch "
+/* Those by which a program, such as a virtual machine, joins a network. */
+#define TAPS " tun macvtap ipvtap "
 
 #define link_attr(h, type) nl_attr(h, sizeof(struct ifinfomsg), type)
 #define route_attr(h, type) nl_attr(h, sizeof(struct rtmsg), type)
@@ -64,6 +66,7 @@ static void read_stacking(const struct nlmsghdr *h, struct netdev *link)
 
 	/* These name the other end of their cable where others name a parent. */
 	link->paired = !strcmp(kind, "veth") || !strcmp(kind, "netkit");
+	link->tap = strstr(TAPS, TEXTF(" %s ", kind));
 	if (!strcmp(kind, "vxlan"))
 		nl_copy(&other, sizeof(int), nl_attr_in(data, IFLA_VXLAN_LINK));
 	if (nl_copy(&link->nsid, sizeof(int), link_attr(h, IFLA_LINK_NETNSID)))

@@ -50,6 +50,7 @@ struct netdev {
 	int parent; /* the link of this namespace that it sends through, or 0 */
 	int foreign, nsid; /* its parent or peer in another namespace, or 0 */
 	bool paired; /* one end of a cable, as a veth is */
+	bool tap; /* a program, such as a virtual machine, is at its other end */
 	bool ethernet, up, carrier;
 	bool stacked; /* it has a parent, or is of a kind that has members */
 	u64 mac;

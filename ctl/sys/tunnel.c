@@ -4,6 +4,7 @@
 
 #include <linux/genetlink.h>
 #include <linux/if_tunnel.h>
+#include <linux/lwtunnel.h>
 #include <linux/rtnetlink.h>
 #include <linux/wireguard.h>
 
@@ -29,6 +30,7 @@ struct search {
 	int tunnel;
 	u32 mark; /* of its outer packets */
 	bool vxlan; /* there is one, so forwarding tables name more far ends */
+	bool any; /* routes may name more, as for an external tunnel */
 };
 
 static void on_underlay(int ifindex, void *arg)
@@ -96,6 +98,7 @@ static void on_link(const struct nlmsghdr *h, void *arg)
 	for (size_t i = 0; i < ARRAY_SIZE(tunnels); i++) {
 		if (!strstr(tunnels[i].kinds, TEXTF(" %s ", kind)))
 			continue;
+		s->any = true;
 		follow(s, nl_attr_in(data, tunnels[i].remote[0]));
 		follow(s, nl_attr_in(data, tunnels[i].remote[1]));
 	}
@@ -111,6 +114,21 @@ static void on_forwarding_entry(const struct nlmsghdr *h, void *arg)
 		follow(s, nl_attr(h, sizeof(*ndm), NDA_DST));
 }
 
+static void on_route(const struct nlmsghdr *h, void *arg)
+{
+	size_t skip = sizeof(struct rtmsg);
+	const struct nlattr *encap = nl_attr(h, skip, RTA_ENCAP);
+	struct search *s = arg;
+	u16 type = 0;
+
+	nl_copy(&type, sizeof(type), nl_attr(h, skip, RTA_ENCAP_TYPE));
+	s->tunnel = (int)nl_u32(nl_attr(h, skip, RTA_OIF));
+	if (type == LWTUNNEL_ENCAP_IP)
+		follow(s, nl_attr_in(encap, LWTUNNEL_IP_DST));
+	if (type == LWTUNNEL_ENCAP_IP6)
+		follow(s, nl_attr_in(encap, LWTUNNEL_IP6_DST));
+}
+
 int tunnel_underlays(underlay_fn *fn, void *arg)
 {
 	struct search s = { .fn = fn, .arg = arg };
@@ -119,6 +137,10 @@ int tunnel_underlays(underlay_fn *fn, void *arg)
 	int err = nl_finish(rtnl_request(RTM_GETLINK, NLM_F_DUMP, &all),
 			    on_link, &s);
 
+	if (!err && s.any)
+		err = nl_finish(rtnl_request(RTM_GETROUTE, NLM_F_DUMP,
+					     &(struct rtmsg){}),
+				on_route, &s);
 	if (err || !s.vxlan)
 		return err;
 	return nl_finish(rtnl_request(RTM_GETNEIGH, NLM_F_DUMP, &bridges),

@@ -90,6 +90,14 @@ test_tunnels() {
 	guarded tunnel0 'a0.*default route'
 }
 
+test_external_tunnel() {
+	add_port
+	add_link tunnel0 type gre external
+	send a0 -n 1
+	ip route add default encap ip id 5 dst 10.9.0.2 dev tunnel0
+	guarded a0 'tunnel0.*default route'
+}
+
 # The kernel's own socket: no process holds it.
 test_connection_without_a_process() {
 	make_far_host
@@ -121,6 +129,37 @@ test_container_behind_a_bridge() {
 	send a0 -n 1
 	ip -n guest route add default dev inner
 	guarded a0 'inner.*default route'
+}
+
+# A tap has a carrier while a program holds it open, as a virtual machine does.
+hold_tap() {
+	python3 -c 'import fcntl, os, struct, sys
+tun = open("/dev/net/tun", "rb")
+fcntl.ioctl(tun, 0x400454CA, struct.pack("16sH22x", sys.argv[1].encode(), 0x1002))
+while True: os.read(tun.fileno(), 2000)' "$1" &
+	wait_for has "$1" carrier 1
+}
+
+test_virtual_machine_behind_a_bridge() {
+	add_veth a
+	modprobe tun
+	ip tuntap add vm0 mode tap
+	defer ip link del vm0
+	ip link set vm0 up
+	add_bridge bridge0 a0 vm0
+	send a0 -n 1
+	hold_tap vm0
+	guarded a0 'bridge0.*tap vm0'
+	guarded bridge0 'tap vm0'
+	send vm0 -n 1
+}
+
+test_virtual_machine_on_a_macvtap() {
+	add_veth a
+	add_link vm0 link a0 type macvtap
+	guarded a0 'tap vm0'
+	ip link set vm0 down
+	send a0 -n 1
 }
 
 if [[ $LAB_NIC == igb ]]; then
