@@ -99,8 +99,8 @@ void batch_row_of(struct batch_row *row, const struct result *result);
 /* Sets the outcome of a batch that has all its rows, and its warnings. */
 void batch_finish(struct report *report);
 part_fn render_batch;
-/* Whether files are to have a row for each result, and not its own rows. */
-bool is_batch(const struct report *report);
+/* Whether so many results get only a row each, and not their own rows. */
+bool is_batch(size_t results);
 /* pairs.c: nothing, unless ports share senders or receivers. */
 void pair_tables(struct doc *doc, const struct run *run);
 

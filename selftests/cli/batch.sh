@@ -108,6 +108,23 @@ test_files_have_the_same_table() {
 		(.output | test("CX4.*S-bad.*13.00 Mpps.*9.800 Gb/s.*87.0%.*1e-12.*bus"))))'
 }
 
+test_junit_is_no_greener_than_the_text() {
+	local files
+
+	cards
+	for files in 'a bare' 'bare a b --verbose'; do
+		read -ra files <<<"$files"
+		expect_exit 0 wirerate report "${files[@]}" --junit all.xml
+		expect_match '^INCONCLUSIVE'
+		read_back "$TMP/all.xml"
+		expect_json '[.[].cases[] | select(.state != "pass") | [.state, .body]] ==
+			[["error", "it has no pass marks"]]'
+	done
+	expect_exit 0 wirerate report bare bare --junit all.xml
+	read_back "$TMP/all.xml"
+	expect_json '[.[].cases[].state] == ["pass", "pass"]'
+}
+
 # With --json the results are read whole.
 test_skimmed_results_give_the_rows_of_whole_ones() {
 	local odd=$'{[\\"]}\\\\' files=("$SAMPLES"/*.json "$TMP"/{odd,packed}.json)

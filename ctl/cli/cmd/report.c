@@ -27,8 +27,7 @@ static int load_all(const struct call *call, struct report *report)
 {
 	const struct report_args *args = call->args;
 	bool table = call->nr_operands > 1 && !args->merge;
-	bool skim = table && call->nr_operands > 2 && !output.verbose &&
-		    !output.json;
+	bool skim = table && is_batch(call->nr_operands) && !output.json;
 	struct report_load load = { .skim = skim };
 	int err;
 

@@ -163,12 +163,12 @@ void render_csv(FILE *out, const struct result *result)
 			   must(json_object_new_object()),
 			   must(json_object_new_object()) };
 
-	if (is_batch(report))
+	if (is_batch(report->batch.n))
 		add_rows(&s, &report->batch);
 	else if (!report->results.n)
 		add_result(&s, result);
 	for_each(saved, report->results)
-		if (!is_batch(report))
+		if (!is_batch(report->batch.n))
 			add_result(&s, saved_result(saved));
 	put_line(out, s.columns, NULL);
 	for (size_t i = 0; i < json_object_array_length(s.rows); i++)

@@ -14,6 +14,7 @@ struct suite {
 	} *test;
 	size_t n, count[OUTCOME_NONE + 1];
 	double seconds;
+	bool among_marked; /* another result of the report has pass marks */
 	struct hsearch_data names; /* the first case to have each */
 };
 
@@ -34,6 +35,17 @@ static struct test_case *add_case(struct suite *s, enum outcome outcome,
 		set_textf(&c->name, "%s (%u)", c->name, ++first->repeats + 1);
 	s->count[outcome]++;
 	return c;
+}
+
+/* As in the text, a result with no marks keeps others that have some from passing. */
+static struct test_case *add_whole(struct suite *s, enum outcome outcome,
+				   const char *reason, const char *name,
+				   const char *subject)
+{
+	if (outcome == OUTCOME_NONE && s->among_marked)
+		return add_case(s, OUTCOME_INCONCLUSIVE, "it has no pass marks",
+				name, subject);
+	return add_case(s, outcome, reason, name, subject);
 }
 
 /* The run is a case of its own if no check tells how it ended. The cases share its time. */
@@ -59,25 +71,17 @@ static void add_checks(struct suite *s, const struct result *result)
 	}
 	batch_row_of(&whole, result);
 	if (!s->n || (whole.outcome != OUTCOME_NONE && whole.outcome > worst))
-		add_case(s, whole.outcome, result->error.message, "run", NULL);
+		add_whole(s, whole.outcome, result->error.message, "run", NULL);
 	s->seconds = result->elapsed_seconds;
 	for (size_t i = 0; i < s->n; i++)
 		s->test[i].seconds = s->seconds / (double)s->n;
 }
 
-/* As in the text, one result with no marks keeps a batch that has some from passing. */
 static void add_batch(struct suite *s, const struct batch_row_array *rows)
 {
-	bool marked = false;
-
-	for_each(row, *rows)
-		marked |= row->outcome != OUTCOME_NONE;
 	for_each(row, *rows) {
-		bool bare = marked && row->outcome == OUTCOME_NONE;
-		struct test_case *c =
-			add_case(s, bare ? OUTCOME_INCONCLUSIVE : row->outcome,
-				 bare ? "it has no pass marks" : row->error,
-				 row->file, row->note);
+		struct test_case *c = add_whole(s, row->outcome, row->error,
+						row->file, row->note);
 
 		set_textf(
 			&c->figures,
@@ -129,14 +133,15 @@ static void put_property(FILE *out, const char *name, const char *value)
 		       value);
 }
 
-static void put_suite(FILE *out, const struct result *result)
+static void put_suite(FILE *out, const struct result *result, bool among_marked)
 {
 	size_t most = result->checks.n + result->report.batch.n + 1;
-	struct suite s = { must(calloc(most, sizeof(*s.test))) };
+	struct suite s = { must(calloc(most, sizeof(*s.test))),
+			   .among_marked = among_marked };
 
 	if (!hcreate_r(2 * most, &s.names))
 		must(NULL);
-	if (is_batch(&result->report))
+	if (is_batch(result->report.batch.n))
 		add_batch(&s, &result->report.batch);
 	else
 		add_checks(&s, result);
@@ -165,15 +170,17 @@ static void put_suite(FILE *out, const struct result *result)
 void render_junit(FILE *out, const struct result *result)
 {
 	/* Under --max-regression the file must agree with the exit status. */
-	bool of_each = result->report.results.n && !is_batch(&result->report) &&
+	bool of_each = result->report.results.n &&
+		       !is_batch(result->report.batch.n) &&
 		       result->outcome == OUTCOME_NONE;
+	bool marked = result->report.worst_outcome != OUTCOME_NONE;
 
 	fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n",
 	      out);
 	for_each(saved, result->report.results)
 		if (of_each)
-			put_suite(out, saved_result(saved));
+			put_suite(out, saved_result(saved), marked);
 	if (!of_each || result->note)
-		put_suite(out, result);
+		put_suite(out, result, marked);
 	fputs("</testsuites>\n", out);
 }

@@ -97,9 +97,9 @@ void batch_row_of(struct batch_row *row, const struct result *result)
 	row->elapsed_seconds = result->elapsed_seconds;
 }
 
-bool is_batch(const struct report *report)
+bool is_batch(size_t results)
 {
-	return report->batch.n > 2 && !output.verbose;
+	return results > 2 && !output.verbose;
 }
 
 static bool is_same_run(const struct batch_row *a, const struct batch_row *b)
