@@ -308,10 +308,8 @@ static void follow_sender(struct hold *h, int id)
 {
 	const struct run *trial = array_at(h->v->trials, id);
 	double pps = offered_pps(trial), asked = h->pps;
-	/* In a short run, a last frame that is reported late looks like a slower sender. */
-	double kept = fmin(
-		KEPT, 1 - 2.0 * RELEASE_NS / NSEC_PER_SEC /
-				      array_at(trial->ports, 0)->tx.seconds);
+	double seconds = array_at(trial->ports, 0)->tx.seconds;
+	double kept = fmin(KEPT, 1 - late_report_percent(seconds) / 100);
 
 	h->is_untried = false;
 	if (!(pps < kept * fmin(asked, row_pps(h->row) ?: asked)))
@@ -322,8 +320,7 @@ static void follow_sender(struct hold *h, int id)
 		return;
 	}
 	h->is_untried = true;
-	h->r->overload_seconds = fmax(h->r->overload_seconds,
-				      array_at(trial->ports, 0)->tx.seconds);
+	h->r->overload_seconds = fmax(h->r->overload_seconds, seconds);
 	lower_to(h, fmin(pps, last_pps(trial) ?: pps), id, false);
 }
 

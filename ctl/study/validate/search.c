@@ -35,6 +35,12 @@ static double release_percent(u64 time_ns)
 	return 100.0 * RELEASE_NS / (double)time_ns;
 }
 
+/* A CPU that also receives may take twice as long to get to the report. */
+double late_report_percent(double seconds)
+{
+	return 2 * release_percent(NSEC_PER_SEC) / seconds;
+}
+
 bool trial_offered(const struct trial_result *r, u64 time_ns)
 {
 	return r->offered_percent >= OFFERED_PERCENT - release_percent(time_ns);
@@ -50,7 +56,6 @@ static bool kept(const struct trial_result *r, u64 time_ns, double percent)
 /*
  * In a short trial, a last frame that is reported late looks like a sender that is
  * slow. Such a trial is run again for longer, until the two can be told apart.
- * A CPU that also receives may take twice as long to get to the report.
  */
 static int run_long_enough(struct search *s, struct trial *trial,
 			   struct trial_result *r)
@@ -60,7 +65,8 @@ static int run_long_enough(struct search *s, struct trial *trial,
 		double missing = 100 - r->offered_percent;
 
 		if (err || !(missing > 100 * WIDTH) ||
-		    missing > 2 * release_percent(trial->time_ns) ||
+		    missing > late_report_percent(
+				      to_seconds((double)trial->time_ns)) ||
 		    r->lost_percent > s->all.aims->max_loss[0])
 			return err;
 		trial->time_ns *= (u64)ceil(missing / (100 * WIDTH));

@@ -75,6 +75,8 @@ struct throughput {
 	double bucket; /* the frames that pass beyond the rate; 0 if too few to matter */
 };
 
+/* How much slower a last frame that is reported late can make a sender look. */
+double late_report_percent(double seconds);
 /* Whether the sender kept the rate, as nearly as a trial of @time_ns can show. */
 bool trial_offered(const struct trial_result *result, u64 time_ns);
 /* The highest rate at which frames arrive, and in time. */
