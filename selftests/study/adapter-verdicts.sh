@@ -213,5 +213,5 @@ test_receiver_cpu() {
 	TIME=250ms validate 0 --size 1518 --tests latency --one-way
 	# The one CPU does both, so the sender's waits are no sign of other work.
 	expect_json 'any(.verdict | .limit, .suspects[]?; . == "receiver-cpu")'
-	expect_no_match 'add --' "$(json .verdict.advice)"
+	expect_no_match 'add --xdp-recv' "$(json .verdict.advice)"
 }

@@ -224,11 +224,11 @@ static bool all_frames_arrived(const struct subject *w)
 	       port[!from].rx_overruns == 0;
 }
 
-static double receiver_interrupts(const struct subject *w)
+static double most_interrupts(const struct tcp_side *end)
 {
 	double percent = 0;
 
-	for_each(core, w->receiver->load.cores)
+	for_each(core, end->load.cores)
 		percent = fmax(percent, interrupt_percent(core));
 	return percent;
 }
@@ -236,7 +236,7 @@ static double receiver_interrupts(const struct subject *w)
 /* A core that is this busy on average may be full for part of the time. */
 static bool receiver_is_busy(const struct subject *w)
 {
-	return receiver_interrupts(w) >= th.mostly_percent;
+	return most_interrupts(w->receiver) >= th.mostly_percent;
 }
 
 /* Segments that no counter saw. In compare, the raw frames have told which kind of loss it is. */
@@ -287,7 +287,7 @@ static void book_loss(struct subject *w, double cost)
 			book_vanished(w, cost);
 		if (overran &&
 		    (lost_segments(w) >= th.matching_frames ||
-		     receiver_interrupts(w) >= th.irq_half_percent)) {
+		     most_interrupts(w->receiver) >= th.irq_half_percent)) {
 			g->held_percent = fmax(cost, g->loss_most_percent);
 			g->receiver_behind = maybe(true);
 		}
@@ -399,6 +399,15 @@ static void suspect_port(struct subject *w, const struct tcp_side *end)
 	w->acks_wait = end == w->receiver;
 }
 
+/* Packets also seem to wait for a port while other work holds up their completions. */
+static bool completions_wait(const struct subject *w)
+{
+	return w->raw->verdict.signs.sender_waited_percent >=
+		       w->signs.gap_percent ||
+	       (most_waiting(w->sender)->waiting_percent >= th.often_percent &&
+		most_interrupts(w->sender) >= th.irq_half_percent);
+}
+
 static void find_queue(struct subject *w)
 {
 	const struct tcp_thread *reader = most_waiting(w->receiver);
@@ -413,9 +422,7 @@ static void find_queue(struct subject *w)
 		/* The port may have slowed since, as from heat. Its bus has not. */
 		suspect_port(w, w->sender);
 		g->fixed_in_bytes = perhaps(!raw_is_faster);
-		/* Packets also seem to wait while other work holds up their completions. */
-		if (w->raw->verdict.signs.sender_waited_percent >=
-		    g->gap_percent)
+		if (completions_wait(w))
 			g->sender_core_full = UNSURE;
 	} else if (receiver_is_busy(w)) {
 		g->receiver_core_full = (struct maybe){

@@ -153,8 +153,8 @@ static struct maybe receiving_fills_core(const struct raw_port *port,
 		return NO;
 	/* A thread that was often kept waiting may have waited for nothing else. */
 	if (all->receiving_percent < th.receiving_percent &&
-	    all->receiving_percent >= all->starved_percent &&
-	    2 * all->starved_percent >= all->receiving_percent)
+	    all->starved_percent >= th.often_percent &&
+	    all->receiving_percent >= th.most_share * all->starved_percent)
 		return UNSURE;
 	return reaches(all->receiving_percent, th.sending_percent,
 		       th.receiving_percent);
