@@ -41,6 +41,15 @@ struct fmt fmt_count(double n)
 	return f;
 }
 
+struct fmt fmt_counted(double n, const char *noun)
+{
+	struct fmt f;
+
+	snprintf(f.s, sizeof(f.s), "%.26s %.19s%s", COUNT(n), noun,
+		 round(n) == 1 ? "" : "s");
+	return f;
+}
+
 struct fmt fmt_si(double value, const char *unit)
 {
 	static const char *const prefix[] = { "", "k", "M", "G", "T" };

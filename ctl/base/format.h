@@ -36,6 +36,7 @@ char *shell_escape(const char *text);
 struct fmt program_of(const char *command);
 
 struct fmt fmt_count(double n); /* 1,488,095 */
+struct fmt fmt_counted(double n, const char *noun); /* 1 frame, 2 frames */
 struct fmt fmt_si(double value, const char *unit); /* 1.488 Mpps */
 struct fmt fmt_bytes(double bytes); /* 32 KiB */
 struct fmt fmt_ns(double ns); /* 12.3 us */
@@ -52,6 +53,8 @@ struct fmt fmt_mac(u64 mac); /* 02:00:00:00:00:01 */
 #define BPS(x) fmt_si(x, "b/s").s
 #define BYTES(x) fmt_bytes(round(x)).s
 #define COUNT(x) fmt_count(x).s
+#define COUNTED(x, noun) fmt_counted((double)(x), noun).s
+#define FRAMES(x) COUNTED(x, "frame")
 #define NS(x) fmt_ns(x).s
 #define PERCENT(x) fmt_percent(x).s
 #define POWER(x) fmt_power(x, ceil).s

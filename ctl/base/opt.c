@@ -207,8 +207,8 @@ int per_port_check(const struct per_port *values, const char *option,
 	if (values->n <= 1 || values->n == ports)
 		return 0;
 	return refuse(
-		"--%s is given %u times for %u port%s; give it once for all, or once for each",
-		option, values->n, ports, ports == 1 ? "" : "s");
+		"--%s is given %u times for %s; give it once for all, or once for each",
+		option, values->n, COUNTED(ports, "port"));
 }
 
 const char *per_port_get(const struct per_port *values, unsigned int i)

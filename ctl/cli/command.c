@@ -153,10 +153,9 @@ static int call_check_operands(const struct call *call)
 		return refuse("usage: wirerate %s %s; --help has examples",
 			      c->name, c->operands);
 	if (call->nr_operands > c->max_operands)
-		return refuse(
-			"'%s' is one too many: %s takes %u operand%s at most",
-			call->operand[c->max_operands], c->name,
-			c->max_operands, c->max_operands == 1 ? "" : "s");
+		return refuse("'%s' is one too many: %s takes %s at most",
+			      call->operand[c->max_operands], c->name,
+			      COUNTED(c->max_operands, "operand"));
 	return 0;
 }
 

@@ -9,7 +9,7 @@
 #define HELD_UP_SECONDS 0.5
 
 #define NOT_ALL_SENT \
-	"%s: the driver accepted %s frames, but the adapter counted only %s as sent"
+	"%s: the driver accepted %s, but the adapter counted only %s as sent"
 #define warn(run, ...) line_merge(&(run)->warnings, __VA_ARGS__)
 
 /* A port's own fault comes first, since it ends the others too. */
@@ -81,7 +81,7 @@ static int check_count(const struct raw_port *port)
 	bool exact = direct || port->engine == WIRERATE_ENGINE_OFFLOAD;
 
 	if (!exact && frames_not_sent(port) > 0)
-		return fail(NOT_ALL_SENT, text_of(port->dev), COUNT(ours),
+		return fail(NOT_ALL_SENT, text_of(port->dev), FRAMES(ours),
 			    COUNT(nic));
 	if (!exact || port->tx.carrier_lost ||
 	    (nic >= ours && nic <= ours + host))
@@ -133,7 +133,7 @@ static void warn_sender(struct run *run, const struct raw_port *port)
 		     "%s: the driver still held %s of the frames at the end; they may not have left",
 		     dev, COUNT(port->tx.held));
 	else if (nic < ours && !port->tx.carrier_lost)
-		warn(run, NOT_ALL_SENT, dev, COUNT(ours), COUNT(nic));
+		warn(run, NOT_ALL_SENT, dev, FRAMES(ours), COUNT(nic));
 	if (has_tx(port) && isnan(nic) &&
 	    port->engine != WIRERATE_ENGINE_INJECT)
 		warn(run,
@@ -166,18 +166,17 @@ static void warn_receiver(struct run *run, const struct raw_port *port)
 			     dev);
 	if (rx->late > 0)
 		warn(run,
-		     "%s: %s frames came too late to be told from duplicates, and count as reordered",
-		     dev, COUNT(rx->late));
+		     "%s: %s came too late to be told from duplicates, and counted as reordered",
+		     dev, FRAMES(rx->late));
 	/* A switch floods until it has learnt an address, so this is no fault by itself. */
 	for_each(stray, rx->wrong_ports)
 		if (!port->tx.repeated)
-			warn(run, "%s frames from %s to %s arrived on %s",
-			     COUNT(stray->frames), text_of(port->dev), dev,
+			warn(run, "%s from %s to %s arrived on %s",
+			     FRAMES(stray->frames), text_of(port->dev), dev,
 			     text_of(stray->dev));
 	if (outages)
-		warn(run, "%s had %s outage%s",
-		     has_rx(port) ? dev : text_of(port->dev), COUNT(outages),
-		     outages == 1 ? "" : "s");
+		warn(run, "%s had %s", has_rx(port) ? dev : text_of(port->dev),
+		     COUNTED(outages, "outage"));
 }
 
 static int check_end(const struct raw_port *port)
@@ -245,8 +244,8 @@ static int nothing_arrived(const struct raw_port *port)
 		return fail("every frame that arrived on %s was corrupt", dev);
 	if (port->rx.crc_errors > 0)
 		return fail(
-			"nothing arrived on %s but %s frames with a bad CRC; try another cable",
-			dev, COUNT(port->rx.crc_errors));
+			"nothing arrived on %s but %s with a bad CRC; try another cable",
+			dev, FRAMES(port->rx.crc_errors));
 	if (port->rx.wrapped)
 		return fail(
 			"none of our %s frames was seen on %s, but %s longer ones arrived: something on the way wraps them in a tunnel, such as VXLAN or GRE; receive where that ends, as on its VXLAN device",

@@ -240,8 +240,8 @@ static void blame_errors(struct verdict *v, const struct validation *all)
 	words = account_claim(&a, LIMIT_LOSS, a.cost);
 	verdict_evidence(
 		words,
-		"%s frames were damaged or lost at rates that the link carries, %s of them with a bad CRC",
-		COUNT(test->errors), COUNT(test->crc_errors));
+		"the link damaged or lost %s at rates that it carries, %s with a bad CRC",
+		FRAMES(test->errors), COUNT(test->crc_errors));
 	verdict_advice(words, FOR_VALIDATE,
 		       "another cable, transceiver or port");
 	account_close(&a);

@@ -232,7 +232,7 @@ test_outages_add_up() {
 	TIME=0.85 flood --rate 950pps
 	expect_limit loss
 	expect_json '.ports[0] as $p | ($p.outages | length) == 4 and any(.verdict.evidence[];
-		. == "\($p.rx.lost) frames were lost in 4 outages")'
+		. == "4 outages took \($p.rx.lost) frames")'
 }
 
 test_slow_receiver_on_the_core_of_the_sender() {

@@ -156,7 +156,7 @@ test_two_faults_at_once() {
 	expect_json '.probe.loaded.lost_percent | . > 45 and . < 65'
 	# The probes' bad CRCs must not be taken for frames that were never sent.
 	expect_port '.tx.unsent as $unsent | any(.verdict.evidence[];
-		capture("(?<n>[0-9]+) frames were lost in 1 outage").n | tonumber >= $unsent)'
+		capture("1 outage took (?<n>[0-9]+) frames").n | tonumber >= $unsent)'
 }
 
 test_live_view() {

@@ -26,8 +26,8 @@ static void judge_alone(struct verdict *v, const struct raw_port *port,
 	find_loss_signs(&s);
 	if (ended_early(port) && !(s.signs.cut_percent > 0)) {
 		verdict_set(v, LIMIT_UNDETERMINED);
-		verdict_evidence(v, "%s sent %s frames and ended by %s",
-				 text_of(port->dev), COUNT(port->tx.frames),
+		verdict_evidence(v, "%s sent %s and ended by %s",
+				 text_of(port->dev), FRAMES(port->tx.frames),
 				 text_of(end_names[port->end]));
 	} else {
 		diagnose(v, &s, asker);

@@ -231,8 +231,8 @@ char *errors_in_words(const struct validation *v)
 
 	if (isnan(t->ber_below))
 		return NULL;
-	set_textf(&text, "%s error%s in %s bits%s",
-		  t->errors ? COUNT(t->errors) : "no", t->errors > 1 ? "s" : "",
+	set_textf(&text, "%s in %s bits%s",
+		  t->errors ? COUNTED(t->errors, "error") : "no error",
 		  fmt_power(t->bits, floor).s, way);
 	if (t->allowed)
 		set_textf(&text, "%s, beside the loss that is allowed", text);

@@ -151,8 +151,8 @@ static void check_hits(struct grade *t, const struct hits *hits,
 
 	if (port)
 		fault(t, mark, text_of(port->rx.dev), hits->frames,
-		      "%s frame%s arrived %s on %s%s", COUNT(hits->frames),
-		      hits->frames == 1 ? "" : "s", how, text_of(port->rx.dev),
+		      "%s arrived %s on %s%s", FRAMES(hits->frames), how,
+		      text_of(port->rx.dev),
 		      has_tx(port) ? TEXTF(", the first from %s at %s bytes",
 					   text_of(port->dev),
 					   COUNT(port->tx.size_bytes)) :

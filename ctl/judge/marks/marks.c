@@ -149,8 +149,8 @@ void check_loss(struct grade *t, const char *subject, const struct verdict *v,
 			   check_add(t, "max-loss", "%", percent, 0, subject),
 			   !sure, "%s: %s; to allow some loss, give --max-loss",
 			   subject,
-			   crc_errors > 0 ? TEXTF("%s frames had a bad CRC",
-						  COUNT(crc_errors)) :
+			   crc_errors > 0 ? TEXTF("%s had a bad CRC",
+						  FRAMES(crc_errors)) :
 					    why);
 }
 

@@ -33,10 +33,10 @@ void mark_loss(struct grade *t, const char *name, const struct raw_port *port,
 	if (!(percent <= max_loss))
 		check_miss(
 			t, c, !sure,
-			"%s: the loss is %s (%s frames), and %smax-loss allows %g%%%s",
+			"%s: the loss is %s (%s), and %smax-loss allows %g%%%s",
 			name, fmt_beside(percent, max_loss, "%").s,
-			COUNT(percent > rx->lost_percent ? rx->crc_errors :
-							   rx->lost),
+			FRAMES(percent > rx->lost_percent ? rx->crc_errors :
+							    rx->lost),
 			DASHES(m), max_loss,
 			on_path <= max_loss && !sure ?
 				"; the receiving host dropped them" :
@@ -159,8 +159,8 @@ static void check_unchecked(struct grade *t, const struct rx *rx)
 			frames += stream->frames;
 	if (frames > 0)
 		check_miss(t, check_add(t, "unchecked", NULL, frames, 0, dev),
-			   true, "%s: %s frames could not be checked", dev,
-			   COUNT(frames));
+			   true, "%s: %s could not be checked", dev,
+			   FRAMES(frames));
 }
 
 void mark_the_rest(struct grade *t, const struct raw_port *port,

@@ -114,8 +114,8 @@ static void mark_errors(struct grade *t, const struct validation *v)
 	words = errors_in_words(v);
 	if (test->unchecked > 0)
 		check_miss(t, c, doubt,
-			   "%s frames of the error test could not be checked",
-			   COUNT(test->unchecked));
+			   "%s of the error test could not be checked",
+			   FRAMES(test->unchecked));
 	else if (!words)
 		check_miss(t, c, doubt, "the error test has no result");
 	else
@@ -137,8 +137,8 @@ static void mark_integrity(struct grade *t, const struct validation *v,
 		return;
 	c = check_add(t, "integrity", NULL, all->corrupt, 0, SUBJECT(v, all));
 	if (all->corrupt > 0)
-		check_miss(t, c, false, "%s, %s frames arrived corrupt",
-			   c->subject, COUNT(all->corrupt));
+		check_miss(t, c, false, "%s, %s arrived corrupt", c->subject,
+			   FRAMES(all->corrupt));
 	else if (row->checked < row->frames)
 		check_miss(t, c, true,
 			   "%s, only %s of %s frames could be checked",

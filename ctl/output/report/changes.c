@@ -301,8 +301,8 @@ static void check_run(struct grade *t, const struct result *r,
 		      const char *which, enum outcome if_corrupt)
 {
 	if (corrupt_frames(r) > 0) {
-		error_set("%s frames arrived corrupt in the %s run",
-			  COUNT(corrupt_frames(r)), which);
+		error_set("%s arrived corrupt in the %s run",
+			  FRAMES(corrupt_frames(r)), which);
 		grade_worsen(t, if_corrupt);
 	} else if (!ended_well(r)) {
 		error_set("the %s run did not end well: %s", which,

@@ -75,6 +75,6 @@ void render_error_step(FILE *out, const struct step *step)
 {
 	fprintf(out, "%s at %.0f bytes", step->test, step->size);
 	if (known(step->ber_below))
-		fprintf(out, ": %s error%s, below %s", COUNT(step->errors),
-			step->errors == 1 ? "" : "s", POWER(step->ber_below));
+		fprintf(out, ": %s, below %s", COUNTED(step->errors, "error"),
+			POWER(step->ber_below));
 }

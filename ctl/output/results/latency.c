@@ -72,9 +72,9 @@ static void add_run(struct table *added, struct table *spread,
 	const struct probe *p = &run->probe;
 	const struct latency *l = &p->loaded.latency_ns;
 	enum way way = pattern_way(run->tcp.pattern);
-	u64 flows = run->tcp.settings.flows;
-	const char *name = TEXTF("%llu flow%s, %s", flows,
-				 flows == 1 ? "" : "s", way_names[way]);
+	const char *name = TEXTF("%s, %s",
+				 COUNTED(run->tcp.settings.flows, "flow"),
+				 way_names[way]);
 
 	table_add_cells(added, name, NS(p->added_ns), NS(l->p99), NS(l->jitter),
 			PERCENT(p->loaded.lost_percent), places[p->queue]);

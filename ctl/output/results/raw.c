@@ -41,11 +41,11 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 {
 	const struct tx *tx = &port->tx;
 
-	doc_row(doc, "sent", "%s frames of %s bytes in %s", COUNT(tx->frames),
+	doc_row(doc, "sent", "%s of %s bytes in %s", FRAMES(tx->frames),
 		COUNT(tx->size_bytes), SECONDS(tx->seconds));
 	if (tx->unsent > 0)
-		doc_row(doc, "unsent", "%s frames, while there was no carrier",
-			COUNT(tx->unsent));
+		doc_row(doc, "unsent", "%s, while there was no carrier",
+			FRAMES(tx->unsent));
 	doc_row(doc, "rate", "%s, %s on the wire%s", PPS(tx->pps),
 		BPS(tx->wire_bps),
 		known(tx->line_percent) ?
@@ -55,7 +55,7 @@ static void print_tx(struct doc *doc, const struct raw_port *port)
 		BPS(frame_bps(tx->wire_bps, tx->pps)));
 	if (port->engine != WIRERATE_ENGINE_INJECT &&
 	    (doc->verbose || tx->nic_frames < tx->frames))
-		doc_row(doc, "NIC count", "%s frames%s", COUNT(tx->nic_frames),
+		doc_row(doc, "NIC count", "%s%s", FRAMES(tx->nic_frames),
 			known(tx->beside.frames) ? ", to all receivers" : "");
 	if (!doc->verbose)
 		return;
@@ -71,7 +71,7 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 	char *changes = NULL;
 
 	doc_counters(doc, "received",
-		     TEXTF("%s frames at %s, %s on the wire", COUNT(rx->frames),
+		     TEXTF("%s at %s, %s on the wire", FRAMES(rx->frames),
 			   PPS(rx->pps), BPS(rx->wire_bps)),
 		     COUNTERS({ "reordered", rx->reordered },
 			      { "duplicates", rx->duplicates },
@@ -86,8 +86,8 @@ static void print_rx(struct doc *doc, const struct rx *rx)
 		     COUNTERS({ "corrupt", rx->corrupt },
 			      { "with a bad CRC", rx->crc_errors }));
 	if (text_is(rx->checked_by, "checksums"))
-		doc_row(doc, "checked", "only the checksums, of %s frames",
-			COUNT(rx->checked));
+		doc_row(doc, "checked", "only the checksums, of %s",
+			FRAMES(rx->checked));
 	else if (rx->checked < rx->frames)
 		doc_row(doc, "checked", "%s of those received",
 			rx->checked > 0 ? COUNT(rx->checked) : "none");

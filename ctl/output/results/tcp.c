@@ -216,10 +216,9 @@ static void print_goodput(struct doc *doc, const struct tcp_result *tcp)
 
 static void print_totals(struct doc *doc, const struct tcp_result *tcp)
 {
-	doc_heading(doc, "%s with %s: %s flow%s, %s messages, %s",
+	doc_heading(doc, "%s with %s: %s, %s messages, %s",
 		    text_of(pattern_names[tcp->pattern]), text_of(tcp->remote),
-		    COUNT((double)tcp->settings.flows),
-		    tcp->settings.flows == 1 ? "" : "s",
+		    COUNTED(tcp->settings.flows, "flow"),
 		    BYTES((double)tcp->settings.size[NEAR]),
 		    SECONDS(tcp->seconds));
 	if (known(tcp->transactions))

@@ -2,6 +2,7 @@
 /* Gives a sender the frames of a capture, which a run reads only once. */
 #include <linux/if_ether.h>
 
+#include "base/format.h"
 #include "base/wire.h"
 #include "raw/agent/agent.h"
 
@@ -73,9 +74,8 @@ static int check_times(const struct capture *capture, const char *path)
 		return refuse("no time passes in it; use --rate");
 	if (capture->steps_back)
 		warning_add(
-			"--pcap '%s': its clock steps back in %zu place%s, as where captures were joined; no gap is left there",
-			path, capture->steps_back,
-			capture->steps_back == 1 ? "" : "s");
+			"--pcap '%s': its clock steps back in %s, as where captures were joined; no gap is left there",
+			path, COUNTED(capture->steps_back, "place"));
 	return 0;
 }
 

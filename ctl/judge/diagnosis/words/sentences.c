@@ -143,7 +143,7 @@ static const struct sentence {
 	  "on a short path, see the interrupt moderation{from.on}: wirerate inspect {from.dev}" },
 	{ "shaper", BECAUSE, "a {shaper} qdisc on the sender's port kept packets waiting {delays?} "
 	  "times{shaper_rate}" },
-	{ "shaper", BECAUSE, "{sure}its own host dropped {host_dropped} frames on their way out" },
+	{ "shaper", BECAUSE, "{sure}its own host dropped {host_dropped} on the way out" },
 	{ "shaper", FOR_ANY, "see the qdiscs of that port, and of any under it{from.on}: tc -s "
 	  "qdisc show dev {from.dev}" },
 
@@ -180,7 +180,7 @@ static const struct sentence {
 	{ HELD, BECAUSE, "{tcp}{!behind}{acks:the ACKs}{!acks:its packets} waited for the port of "
 	  "the {acks:receiver}{!acks:sender}" },
 	{ HELD, BECAUSE,
-	  "{to} lost {lost} frames ({lost_share?}), and its own host dropped {dropped}" },
+	  "{to} lost {lost} ({lost_share?}), and its own host dropped {dropped}" },
 	{ HELD, BECAUSE, "{behind}{!dropped}{to} sent {far_pauses} pause frames, as a port does "
 	  "that cannot keep up" },
 	{ HELD, BECAUSE,
@@ -219,7 +219,7 @@ static const struct sentence {
 	{ "queued", BECAUSE,
 	  "{delay_grew}their delay grew until the end: something on the way is queueing them" },
 	{ "queued", BECAUSE, "{!delay_grew}a queue on the way took {drain?} to drain" },
-	{ VANISHED, BECAUSE, "{silent} frames ({silent_share?}) never reached {to}{alike:; a fault "
+	{ VANISHED, BECAUSE, "{silent} ({silent_share?}) never reached {to}{alike:; a fault "
 	  "and a slower hop look alike at one rate}" },
 	{ VANISHED, BECAUSE, "at {slow_rate} of the line or less, {slow_lost} of {slow_frames} "
 	  "frames were lost ({slow_share}), so the loss {follows_rate:depends}{!follows_rate:does "
@@ -237,24 +237,24 @@ static const struct sentence {
 	{ "far_queue queued dropping_hop", FOR_ANY, "{!alike}{!converged}find the slower hop, or "
 	  "if it is meant to be there give --link {hop_mbps}M" },
 	{ "hidden_drops", BECAUSE, "{to} {hiding}" },
-	{ "corrupt", BECAUSE, "{corrupt} frames reached {to} with a good CRC and changed contents, "
+	{ "corrupt", BECAUSE, "{corrupt} reached {to} with a good CRC and changed contents, "
 	  "and {intact?} arrived intact" },
 	{ "corrupt", BECAUSE, "{tcp}the receiver counted {bad_sums?} bad checksums" },
 	{ "corrupt", FOR_ANY, "a cable would spoil the CRC too, so suspect a device on the path, "
 	  "or either adapter, its slot or its host's memory" },
-	{ "bad_crc", BECAUSE, "{to} lost {lost} frames ({lost_share?})" },
+	{ "bad_crc", BECAUSE, "{to} lost {lost} ({lost_share?})" },
 	{ "bad_crc", BECAUSE, "{to} counted {errors?} errors, {crc_errors?} of them bad CRCs" },
 	{ "bad_crc", FOR_ANY, "errors point to the cable or a connector; try another" },
-	{ "outages", BECAUSE, "{in_outages?} frames were lost in {outages} outage{!one_outage:s}" },
+	{ "outages", BECAUSE, "{outages} took {in_outages?}" },
 	{ "outages", FOR_ANY,
 	  "see what the logs of both hosts, and of the switches between, have at that time" },
 	{ "unsent", BECAUSE, "its adapter counted only {nic_frames} of them as sent" },
 	{ "filtered", BECAUSE,
-	  "{!tcp}the adapter of {to} counted {filtered} frames that its host then dropped" },
+	  "{!tcp}the adapter of {to} counted {filtered} that its host then dropped" },
 	{ "filtered", BECAUSE, "tc dropped {tc_drops} packets as they came in at the receiver" },
 	{ "filtered", FOR_ANY,
 	  "see the filters{to.on}: tc -s filter show dev {to.dev} ingress, and nft list ruleset" },
-	{ "misdirected", BECAUSE, "{strays} frames for {to} arrived on {wrong_port} instead" },
+	{ "misdirected", BECAUSE, "{strays} for {to} arrived on {wrong_port} instead" },
 	{ "misdirected", FOR_ANY, "check the cables, and which port each --to names" },
 	{ "mislaid", BECAUSE, "yet the receiver's adapter counted every frame" },
 	{ "oversize", BECAUSE,

@@ -122,7 +122,7 @@ static void find_frames(struct lookup *l, const struct saying *y, const struct r
 	FIGURE_IF("larger", tx->size_bytes < port->mtu, PLAIN, port->mtu + HEADER_AND_FCS);
 	HOLDS("unsent", tx->unsent > 0);
 	FIGURE("nic_frames", COUNT, tx->nic_frames);
-	FIGURE("host_dropped", COUNT, tx->host_dropped);
+	FIGURE("host_dropped", FRAMES, tx->host_dropped);
 	FIGURE("speed", BPS, port->port_bps);
 	FIGURE_IF("new_speed", tx->nic.link_bps < port->port_bps, BPS, tx->nic.link_bps);
 
@@ -156,23 +156,22 @@ static void find_frames(struct lookup *l, const struct saying *y, const struct r
 	HOLDS("all_arrived", rx->lost == 0);
 	FIGURE("arrived", BPS, rx->wire_bps);
 	FIGURE("intact", COUNT, rx->frames);
-	FIGURE("corrupt", COUNT, rx->corrupt);
-	FIGURE("lost", COUNT, rx->lost);
+	FIGURE("corrupt", FRAMES, rx->corrupt);
+	FIGURE("lost", FRAMES, rx->lost);
 	FIGURE("lost_share", PERCENT, rx->lost_percent);
 	FIGURE_IF("dropped", rx->lost > 0 && host_drops(rx) > 0 && !s->signs.receiver_behind.no,
 		  COUNT, fmin(host_drops(rx), rx->lost));
 	FIGURE_IF("far_pauses", rx->nic.tx_pause > 0, COUNT, rx->nic.tx_pause);
-	FIGURE_IF("silent", s->port, COUNT, silent_losses(rx));
+	FIGURE_IF("silent", s->port, FRAMES, silent_losses(rx));
 	FIGURE("silent_share", PERCENT, 100 * silent_losses(rx) / tx->frames);
-	FIGURE("strays", COUNT, misdirected(rx)->frames);
+	FIGURE("strays", FRAMES, misdirected(rx)->frames);
 	TERM("wrong_port", misdirected(rx)->dev, misdirected(rx)->dev);
-	FIGURE("filtered", COUNT, sort_losses(rx, 0).filtered);
+	FIGURE("filtered", FRAMES, sort_losses(rx, 0).filtered);
 	FIGURE_IF("burst", s->signs.in_bursts.yes, COUNT, rx->longest_gap);
 	HOLDS("delay_grew", delay_grew(port));
 	FIGURE("drain", SECONDS, rx->seconds - tx->seconds);
-	FIGURE("outages", COUNT, outages);
-	HOLDS("one_outage", outages == 1);
-	FIGURE("in_outages", COUNT, fmax(rx->lost_in_outages, tx->unsent));
+	TERM("outages", true, COUNTED(outages, "outage"));
+	FIGURE("in_outages", FRAMES, fmax(rx->lost_in_outages, tx->unsent));
 	FIGURE("too_long", PLAIN, tx->mixed ? path_sizes(s->log, port->direction).vanishes :
 		tx->size_bytes);
 	FIGURE("fits", PLAIN, path_sizes(s->log, port->direction).fits);
