@@ -96,7 +96,7 @@ test_bad_captures_are_refused_by_frame() {
 	head -c 50 "$TMP/long" >"$TMP/torn"
 	expect_refusal 'frame 3.*1519.*1500' wirerate send eth0 --pcap "$TMP/long"
 	expect_refusal 'frame 2.*truncated' wirerate send eth0 --pcap "$TMP/cut"
-	expect_refusal 'RAW.*--dst-mac' wirerate send eth0 --pcap "$TMP/raw"
+	expect_refusal 'frame 1.*nothing that Ethernet carries' wirerate send eth0 --pcap "$TMP/raw"
 	expect_refusal 'no whole frame' wirerate send eth0 --pcap "$TMP/torn"
 }
 

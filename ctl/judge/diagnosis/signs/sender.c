@@ -112,6 +112,12 @@ struct raw_worker busiest_worker(const struct raw_port *port)
 	return all;
 }
 
+bool receives_here(const struct raw_port *port)
+{
+	return has_rx(port) && (port->rx.host == port->host ||
+				text_is(port->rx.host, port->host));
+}
+
 /*
  * A thread that never rests is full, and so is one whose queue's interrupts fill a core. It
  * is not if it rests and meets a full queue, or if it kept its pace and the port took longer.
@@ -131,7 +137,7 @@ static struct maybe is_full(const struct raw_port *port,
 		    w->idle_percent < th.busy_idle_percent *
 					      (1 - w->absent_percent / 100))
 			return maybe(true);
-	if (all->idle_percent < th.shared_idle_percent &&
+	if (receives_here(port) && all->idle_percent < th.shared_idle_percent &&
 	    all->blocked_percent < 2 * th.blocked_percent)
 		return maybe(true);
 	if (held)
@@ -143,10 +149,7 @@ static struct maybe is_full(const struct raw_port *port,
 static struct maybe receiving_fills_core(const struct raw_port *port,
 					 const struct raw_worker *all)
 {
-	bool here = has_rx(port) && (port->rx.host == port->host ||
-				     text_is(port->rx.host, port->host));
-
-	if (!here ||
+	if (!receives_here(port) ||
 	    (isnan(all->receiving_percent) && port->rx.hook == HOOK_XDP &&
 	     port->engine != WIRERATE_ENGINE_DIRECT &&
 	     port->engine != WIRERATE_ENGINE_OFFLOAD))
