@@ -224,8 +224,11 @@ static void describe(struct tcp_result *tcp, const struct tcp_client *c)
 	set_text(&tcp->remote, address_text(&remote).s);
 	tcp->ip_version = remote.any.sa_family == AF_INET ? 4 : 6;
 	tcp->same_host = c->same_host;
-	if (!c->same_host)
-		set_text(&tcp->side[FAR].port.host, host_name(c->host));
+	/* The name of a server that was dialled has its TCP port too. */
+	if (!c->same_host && c->host)
+		set_text(&tcp->side[FAR].port.host, link_has(c->link, FAR) ?
+							    host_name(c->host) :
+							    tcp->remote);
 	tcp->settings = c->test;
 	record_move(&tcp->latency_ns, &tcp->side[NEAR].latency_ns);
 	tcp_summarize(&tcp->span, &c->test);

@@ -91,6 +91,8 @@ test_tcp_fills_a_queue_on_the_path() {
 	wait_for wirerate tcp "$FAR" --time 50ms --pattern rr
 	beside_ping 190 tcp "$FAR" --warmup 1 --time 4
 	expect_json '.probe | .added_ns > 20e6 and .queue == "elsewhere"'
+	# Advice names the server as --to would.
+	expect_json ".tcp.far.port.host == \"$FAR\""
 }
 
 test_compare_finds_the_queue_on_this_host() {

@@ -89,6 +89,12 @@ static void put_link(struct nlmsghdr *reply)
 	mnl_attr_put(reply, IFLA_STATS64, sizeof(stats), &stats);
 }
 
+/* Nothing is sent on it, and qemu-user has no generic netlink. */
+struct mnl_socket *mnl_socket_open2(int bus, int flags)
+{
+	return mnl_socket_open(NETLINK_ROUTE);
+}
+
 ssize_t mnl_socket_sendto(const struct mnl_socket *nl, const void *request,
 			  size_t len)
 {

@@ -470,6 +470,12 @@ static void advice_fits_the_command_and_the_host(void **state)
 	assert_string_equal(run.verdict.advice.item[0]->text,
 			    "wirerate validate eth0 --to far:eth1 --size 1230");
 	record_clear(&run);
+	add_port(&run,
+		 &(struct sample){ 50, .rx = ",'host':'root@2001:db8::2'" });
+	judge_raw(&run, FOR_SEND);
+	assert_non_null(strstr(run.verdict.advice.item[0]->text,
+			       "--to 'root@[2001:db8::2]':eth1 "));
+	record_clear(&run);
 	add_port(
 		&run,
 		&(struct sample){

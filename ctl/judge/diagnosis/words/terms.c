@@ -21,6 +21,16 @@ struct lookup {
 	 TERM(key ".dev", true, word_of((place).dev ?: "DEV").s), \
 	 TERM(key ".on", true, ON((place).host)))
 
+/* As --to takes it, with an IPv6 address in brackets. */
+static struct fmt host_word(const char *host)
+{
+	const char *name = strchr(host, '@') ? strchr(host, '@') + 1 : host;
+
+	if (!strchr(name, ':') || *name == '[')
+		return word_of(host);
+	return word_of(TEXTF("%.*s[%s]", (int)(name - host), host, name));
+}
+
 /* clang-format off */
 static void find_places(struct lookup *l, const struct subject *s, const struct raw_port *port)
 {
@@ -43,7 +53,7 @@ static void find_places(struct lookup *l, const struct subject *s, const struct 
 	PLACE("crowded", converges ? s->to : s->from);
 	PLACE("ringed", rx ? s->to : s->from);
 	TERM("ports", true, TEXTF("%s --to %s%s%s", word_of(near.dev ?: "DEV").s,
-				  far.host ? word_of(far.host).s : "", far.host ? ":" : "",
+				  far.host ? host_word(far.host).s : "", far.host ? ":" : "",
 				  word_of(far.dev ?: "PORT").s));
 	TERM("pause_off", true, TEXTF(PAUSE_OFF, word_of(paused.dev ?: "DEV").s));
 	FIGURE("pauses", COUNT, paused.counters->rx_pause);
