@@ -2,6 +2,6 @@
 #ifndef WIRERATE_VERSION_H
 #define WIRERATE_VERSION_H
 
-#define WIRERATE_VERSION "2.0.0~dev"
+#define WIRERATE_VERSION "2.0.0"
 
 #endif
