@@ -145,7 +145,8 @@ static __always_inline void *wr_reference_at(struct wr_reference *ref, u64 at,
 {
 	at = wr_opaque(at);
 #ifdef __bpf__
-	return at > WR_REFERENCE_MAX ? NULL : (u8 *)(ref + 1) + at;
+	/* The verifier must see the bound before the sum. */
+	return at > WR_REFERENCE_MAX ? NULL : (u8 *)(ref + 1) + wr_opaque(at);
 #else
 	return at + len > ref->size ? NULL : (u8 *)(ref + 1) + at;
 #endif
@@ -258,7 +259,11 @@ static __always_inline bool wr_differ(const u8 *got, const u8 *end,
 				      const u8 *sent, u64 at, u64 n)
 {
 #ifdef __bpf__
-	/* The verifier needs an end to each loop, and a test of each read. */
+	/*
+	 * The verifier needs an end to each loop, and a test of each read, even
+	 * where the compiler could prove it from another.
+	 */
+	at = wr_opaque(at);
 	if (at >= (n == 256 ? WR_BPF_LEN : 8 * n) || got + at + n > end)
 		return true;
 #endif
