@@ -11,6 +11,7 @@
 
 /* The kernel stacks links no deeper. */
 #define DEPTH_MAX 8
+#define OWN_SPACE "/proc/thread-self/ns/net"
 
 struct space {
 	const char *path;
@@ -63,7 +64,7 @@ static void list_spaces(struct guard *g)
 {
 	glob("{/run/netns/*,/proc/[0-9]*/ns/net}", GLOB_BRACE, NULL, &g->paths);
 	g->spaces = must(calloc(g->paths.gl_pathc + 1, sizeof(*g->spaces)));
-	add_space(g, "/proc/thread-self/ns/net");
+	add_space(g, OWN_SPACE);
 	for (size_t i = 0; g->n && i < g->paths.gl_pathc; i++)
 		add_space(g, g->paths.gl_pathv[i]);
 }
@@ -259,7 +260,7 @@ int port_guard(const struct port *port)
 
 	list_spaces(&g);
 	home.space = g.spaces;
-	home.fd = g.n ? open(g.spaces->path, O_RDONLY | O_CLOEXEC) : -1;
+	home.fd = open(OWN_SPACE, O_RDONLY | O_CLOEXEC);
 	err = check_space(&g, &home, port->ifindex);
 	closep(&home.fd);
 	globfree(&g.paths);

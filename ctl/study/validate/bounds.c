@@ -130,7 +130,7 @@ void bounds_find(const struct samples *all, unsigned int index,
 	if (b->upper.bad)
 		b->high_pps = load_pps(b->upper.bad);
 	for (const struct load_state *l = loads; l < loads + n; l++)
-		if (l->leaning == BOUND_LOWER &&
+		if (l->leaning == BOUND_LOWER && l->good &&
 		    (!b->upper.pps || l->pps < b->upper.pps))
 			take_lower(b, l);
 	for_each_sample(s, all)
