@@ -102,6 +102,15 @@ figure() {
 	print_row "$1" "$(rounded "${4:-0}" "$value")" '' '' '' "$2" "$value"
 }
 
+# Waits for the last background job to attach its program, and for the port's reset.
+# await_xdp PORT
+await_xdp() {
+	while kill -0 $! 2>/dev/null && [[ $(ip link show "$1") != *xdp* ]]; do
+		sleep 0.1
+	done
+	sleep 5
+}
+
 # report FILTER ARGUMENT...: runs wirerate and applies jq to its result.
 report() {
 	local result

@@ -23,7 +23,7 @@ repeat_cost() {
 # socket_receive_cost MODE COUNT
 socket_receive_cost() {
 	socket_peers "$@" >/dev/null &
-	sleep 5
+	await_xdp eth1
 	repeat_cost
 	kill $! 2>/dev/null
 	wait

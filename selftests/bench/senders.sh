@@ -121,7 +121,7 @@ with_xdp() {
 	local status=0
 
 	wirerate recv eth0 --xdp-recv --time forever &>/dev/null &
-	sleep 5
+	await_xdp eth0
 	"$@" || status=$?
 	kill $!
 	wait
