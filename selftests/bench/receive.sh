@@ -65,7 +65,7 @@ if [[ $LAB_NIC == 82599 && $vectors == SSE2 ]]; then
 	figure "1518 B, in XDP" - "xdp_receive_cost --size 1518 --payload random"
 fi
 
-for peer in 'XDP_DROP:socket_receive_cost drop 10' AF_XDP:xsk_receive_cost \
+for peer in 'XDP_DROP:socket_receive_cost drop 600' AF_XDP:xsk_receive_cost \
 	'DPDK:with_dpdk eth1 testpmd_receiving'; do
 	[[ $LAB_NIC == 82599 && $vectors == SSE2 ]] || break
 	heading "64 B, beside one that checks nothing" "${peer%%:*}"

@@ -14,7 +14,7 @@ bpf.bpf_map__set_max_entries(ctypes.c_void_p(bpf.bpf_object__find_map_by_name(pr
 print(bpf.bpf_object__load(program))'
 
 test_clang_19() {
-	on_host make -s CLANG=clang-19 BUILD="$TMP" "$TMP/receive.bpf.o"
+	on_host make -s CLANG=clang-19 BUILD="$TMP" "${TMP#"$ROOT"/}/receive.bpf.o"
 	expect_exit 0 python3 -c "$LOAD" "$TMP/receive.bpf.o"
 	expect_equal "$OUT" 0
 }
