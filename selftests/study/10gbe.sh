@@ -27,6 +27,15 @@ test_smallest_frames_fill_the_line() {
 	expect_json 'has("sender_alone") | not'
 }
 
+# On the one CPU, this receiver and the sender take turns.
+if [[ ${SENDER:-auto} == auto ]]; then
+	test_slow_receiver_on_the_core_fails_no_card() {
+		validate 1 --size 64 --one-way --tests back-to-back --no-xdp-recv
+		expect_json '.outcome == "inconclusive" and
+			any(.verdict | .limit, .suspects[]?; . == "receiver-cpu")'
+	}
+fi
+
 test_every_size_fills_the_line() {
 	validate 0 --tests back-to-back
 	expect_line_rate .throughput 64,128,256,512,1024,1280,1518

@@ -295,6 +295,35 @@ static void fit(struct signs *g, const struct trials *t,
 	}
 }
 
+/* Whether receiving took much of the sender's core, or in a short run may have. */
+static bool shares_its_core(const struct raw_port *port)
+{
+	const struct raw_worker all = busiest_worker(port);
+
+	if (known(all.receiving_percent))
+		return all.receiving_percent >= th.irq_half_percent;
+	return !subject_of_port(port).signs.receiving_fills_core.no &&
+	       100 - all.idle_percent >= th.irq_half_percent;
+}
+
+/*
+ * A sender that takes turns with the receiver lets its ring run dry, and then fills it. Each
+ * frame then costs time on the wire and on the CPU, which looks like a bus. A trial with
+ * the core to spare clears the host, as do pause frames and a fixed frame rate.
+ */
+static void doubt_a_shared_core(struct subject *s, const struct trials *t)
+{
+	struct signs *g = &s->signs;
+
+	if (!(g->gap_percent > 0) || g->fixed_in_frames.yes ||
+	    both(g->fixed_in_time, g->paused).yes ||
+	    !shares_its_core(s->port) ||
+	    (has_tx(t->farthest) && !shares_its_core(t->farthest)))
+		return;
+	g->fixed_in_bytes.yes = false;
+	g->receiver_core_full = UNSURE;
+}
+
 void find_ceiling_signs(struct subject *s)
 {
 	struct signs *g = &s->signs;
@@ -316,6 +345,7 @@ void find_ceiling_signs(struct subject *s)
 	}
 	t = gather(s);
 	fit(g, &t, s->port);
+	doubt_a_shared_core(s, &t);
 	g->slower_wire = perhaps(g->fixed_in_time.yes && !g->paused.yes &&
 				 !g->receiver_behind.yes);
 	other = g->fixed_in_frames.yes ? t.resized : t.farthest;
