@@ -10,6 +10,7 @@ DEFS='def near($want; $within): . - $want | fabs <= $within;
 		(.unix_ns / 1e9) as $from | [$from, $from + .seconds]];
 	def placed($from; $to; $within):
 		(first[0] | near($from; $within)) and (last[1] | near($to; $within));
+	def holds($time): .[0] - 0.15 <= $time and $time <= .[1] + 0.15;
 	def is_outage($from; $to): (.start_unix_ns / 1e9 | near($from; 0.25)) and
 		(.seconds / ($to - $from) | near(1; 0.02));
 	def is_flap($from; $to): .carrier_lost and (.start_unix_ns / 1e9 | near($from; 0.1)) and

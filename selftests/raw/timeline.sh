@@ -27,7 +27,8 @@ test_pulled_cable_is_one_outage() {
 		(.outages[0] | is_flap($FROM; $TO)) and
 		.outages[0].lost == .rx.lost and .rx.frames + .rx.lost == 800 and
 		.tx.frames + .tx.unsent == 800 and .tx.nic_frames <= .tx.frames and
-		(spans(.lost) | placed($FROM; $TO; 1)) and .verdict.limit == \"loss\""
+		(spans(.lost) | (first | holds($FROM)) and (last | holds($TO))) and
+		.verdict.limit == \"loss\""
 	# The loss is reported while the cable is still out.
 	expect_match '"received":0,"lost":[1-9]' "$(grep '"event"' /run/stream)"
 }

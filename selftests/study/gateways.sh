@@ -61,7 +61,7 @@ start_vrrp() {
 		done
 	} >"$TMP/$1.conf"
 	ip netns exec "$1" keepalived -nlP -f "$TMP/$1.conf" -p "$TMP/$1.pid" -r "$TMP/$1.vrrp" \
-		>"$TMP/$1.log" 2>&1 &
+		-c "$TMP/$1.checkers" -b "$TMP/$1.bfd" >"$TMP/$1.log" 2>&1 &
 	defer kill $!
 }
 
