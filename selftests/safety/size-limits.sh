@@ -43,7 +43,7 @@ test_limits_of_traffic() {
 }
 
 test_limits_of_reports() {
-	past 2 '4000 operands' report absent{0..4000}
+	past 2 '4,000 operands' report absent{0..4000}
 	past 2 '24 levels' report <(repeat 25 '[')
 	past 2 '128 MiB' report <(yes '')
 	# Its start would take more memory than there is.

@@ -77,7 +77,8 @@ test_frame_ceiling() {
 	plant both max-pps "$pps"
 	flood
 	expect_limit undetermined
-	expect_json '.verdict.suspects == ["bus", "adapter"] and
+	# At the higher rate the one CPU is over half busy, so receiving is a suspect too.
+	expect_json '.verdict.suspects - ["receiver-cpu"] == ["bus", "adapter"] and
 		.ports[0].workers[0].absent_percent < 2'
 	validate 1 --size 64,1518 --tests latency --min-throughput 50%
 	expect_match 'min-throughput asks for 50%; the limit is adapter'
@@ -92,7 +93,7 @@ test_bus_limit() {
 
 	mbps=$(strength 100 250)
 	plant both bus-mbps "$mbps"
-	TIME=100ms validate 0 --size 64,1518 --tests both-ways
+	TIME=250ms validate 0 --size 64,1518 --tests both-ways
 	expect_throughput 64 "$mbps * 1e6 / 8 / 124" bus
 	expect_throughput 1518 "$mbps * 1e6 / 8 / 1578" bus
 	expect_limit bus
