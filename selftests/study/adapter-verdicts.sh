@@ -210,7 +210,12 @@ test_receiver_cpu() {
 	ethtool -C eth1 rx-usecs 1000
 	at_speed 10000
 	flood --size 1518
-	expect_suspect receiver-cpu
+	# With few enough interrupts, one run can show that the ring is too small.
+	if [[ $(json .verdict.limit) == host-settings ]]; then
+		expect_match 'ethtool -G eth1 rx' "$(json .verdict.advice)"
+	else
+		expect_suspect receiver-cpu
+	fi
 	TIME=250ms validate 0 --size 1518 --tests latency --one-way
 	# The one CPU does both, so the sender's waits are no sign of other work.
 	expect_json 'any(.verdict | .limit, .suspects[]?; . == "receiver-cpu")'

@@ -39,6 +39,10 @@ test_both_ends_give_up_when_all_goes_silent() {
 	tc qdisc add dev bare0 root netem loss 100%
 	tc qdisc add dev near0 root netem loss 100%
 	defer tc qdisc del dev near0 root
+	# Both ways, or the far end's resends would be signs of life for 13 s more.
+	tc -n far qdisc add dev bare1 root netem loss 100%
+	tc -n far qdisc add dev far0 root netem loss 100%
+	defer tc -n far qdisc del dev far0 root
 	wait_for 30 far_end_is_gone
 	finish 1
 	expect_json '(.error.message | test("lost the far end")) and
