@@ -6,8 +6,8 @@ struct fmt tcp_name(const struct tcp_result *tcp)
 {
 	struct fmt name;
 
-	snprintf(name.s, sizeof(name.s), "TCP, %.40s",
-		 COUNTED(tcp->settings.flows, "flow"));
+	snprintf(name.s, sizeof(name.s), "TCP, %llu flow%s",
+		 tcp->settings.flows, tcp->settings.flows == 1 ? "" : "s");
 	return name;
 }
 
