@@ -53,6 +53,7 @@ int nl_finish(struct nl *nl, nl_reply_fn *fn, void *arg);
 
 /* The first attribute of @type, after a header of @skip bytes; or NULL. */
 const struct nlattr *nl_attr(const struct nlmsghdr *h, size_t skip, u16 type);
+#define route_attr(h, type) nl_attr(h, sizeof(struct rtmsg), type)
 /* The same in @nest, which may be NULL. */
 const struct nlattr *nl_attr_in(const struct nlattr *nest, u16 type);
 /* Copies up to @size bytes of the payload, and returns whether there is an @attr. */

@@ -21,7 +21,6 @@
 #define TAPS " tun macvtap ipvtap "
 
 #define link_attr(h, type) nl_attr(h, sizeof(struct ifinfomsg), type)
-#define route_attr(h, type) nl_attr(h, sizeof(struct rtmsg), type)
 
 struct walk {
 	route_link_fn fn;

@@ -116,13 +116,12 @@ static void on_forwarding_entry(const struct nlmsghdr *h, void *arg)
 
 static void on_route(const struct nlmsghdr *h, void *arg)
 {
-	size_t skip = sizeof(struct rtmsg);
-	const struct nlattr *encap = nl_attr(h, skip, RTA_ENCAP);
+	const struct nlattr *encap = route_attr(h, RTA_ENCAP);
 	struct search *s = arg;
 	u16 type = 0;
 
-	nl_copy(&type, sizeof(type), nl_attr(h, skip, RTA_ENCAP_TYPE));
-	s->tunnel = (int)nl_u32(nl_attr(h, skip, RTA_OIF));
+	nl_copy(&type, sizeof(type), route_attr(h, RTA_ENCAP_TYPE));
+	s->tunnel = (int)nl_u32(route_attr(h, RTA_OIF));
 	if (type == LWTUNNEL_ENCAP_IP)
 		follow(s, nl_attr_in(encap, LWTUNNEL_IP_DST));
 	if (type == LWTUNNEL_ENCAP_IP6)

@@ -91,7 +91,6 @@ double late_share(const struct raw_port *port);
 /* sender.c */
 bool is_short(const struct raw_port *port);
 bool filled_the_line(const struct raw_port *port);
-bool receives_here(const struct raw_port *port);
 double sent_percent(const struct raw_port *port);
 /* What else the port sent meanwhile. Zero if that is unknown. */
 double other_pps(const struct raw_port *port);

@@ -112,7 +112,7 @@ struct raw_worker busiest_worker(const struct raw_port *port)
 	return all;
 }
 
-bool receives_here(const struct raw_port *port)
+static bool receives_here(const struct raw_port *port)
 {
 	return has_rx(port) && (port->rx.host == port->host ||
 				text_is(port->rx.host, port->host));
