@@ -295,6 +295,12 @@ static void fit(struct signs *g, const struct trials *t,
 	}
 }
 
+static void suspect_receiving(struct signs *g)
+{
+	g->fixed_in_bytes.yes = false;
+	g->receiver_core_full = UNSURE;
+}
+
 /* Whether receiving took much of the sender's core, or in a short run may have. */
 static bool shares_its_core(const struct raw_port *port)
 {
@@ -320,8 +326,20 @@ static void doubt_a_shared_core(struct subject *s, const struct trials *t)
 	    !shares_its_core(s->port) ||
 	    (has_tx(t->farthest) && !shares_its_core(t->farthest)))
 		return;
-	g->fixed_in_bytes.yes = false;
-	g->receiver_core_full = UNSURE;
+	suspect_receiving(g);
+}
+
+/* A port whose CPU is full of the other way's frames is late to free those that it sent. */
+static void doubt_a_full_port(struct subject *s)
+{
+	for_each(trial, s->log->trials) {
+		if (same_sender(trial, s->port) != s->port)
+			continue;
+		for_each(port, trial->ports)
+			if (port != s->port &&
+			    subject_of_port(port).signs.receiver_full.yes)
+				suspect_receiving(&s->signs);
+	}
 }
 
 void find_ceiling_signs(struct subject *s)
@@ -346,6 +364,7 @@ void find_ceiling_signs(struct subject *s)
 	t = gather(s);
 	fit(g, &t, s->port);
 	doubt_a_shared_core(s, &t);
+	doubt_a_full_port(s);
 	g->slower_wire = perhaps(g->fixed_in_time.yes && !g->paused.yes &&
 				 !g->receiver_behind.yes);
 	other = g->fixed_in_frames.yes ? t.resized : t.farthest;
